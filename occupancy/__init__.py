@@ -1,0 +1,1 @@
+"""What training and the service share: the model, the campus, ventilation and storage."""

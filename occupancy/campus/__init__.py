@@ -1,0 +1,1 @@
+"""Rooms, calendar and timetable, and the answer they give for a room at a moment."""

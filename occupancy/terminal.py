@@ -1,0 +1,34 @@
+"""What every command does alike: plain output, and one way to stop on an error."""
+
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+
+from occupancy.errors import RoomcastError
+
+BAD_INPUT = 2
+HELD_BACK = 3
+
+
+@contextmanager
+def errors_as_messages() -> Iterator[None]:
+    """Turn an error of ours into its message and exit code 2. Also works as a decorator."""
+    try:
+        yield
+    except RoomcastError as error:
+        print(f"Error: {error}", file=sys.stderr)
+        raise SystemExit(BAD_INPUT) from None
+
+
+def print_table(title: str, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """Print cells as text, never as markup, and never cut to the terminal's width."""
+    from rich import box
+    from rich.console import Console
+    from rich.table import Table
+
+    table = Table(*header, box=box.SIMPLE_HEAD, show_edge=False)
+    for row in rows:
+        table.add_row(*map(str, row))
+    console = Console(markup=False, emoji=False, highlight=False, width=1000)
+    console.print(f"\n{title}", style="bold")
+    console.print(table)

@@ -1,0 +1,5 @@
+"""The `roomcast` command."""
+
+import typer
+
+app = typer.Typer()

@@ -1,0 +1,1 @@
+"""The model on the wire: HTTP, dashboard, BACnet and MQTT."""
