@@ -157,7 +157,8 @@ class CampusSettings(_Table):
         return match_key(building) in declared
 
     def is_closed(self, day: dt.date) -> bool:
-        return any(first <= day <= last for first, last in self.closed)
+        """A date that `follows` a weekday has classes, even inside a closed range."""
+        return day not in self.follows and any(first <= day <= last for first, last in self.closed)
 
     def is_open_at(self, minute: int) -> bool:
         """Whether a minute of the day lies in `open_hours`, which may run past midnight."""
