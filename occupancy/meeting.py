@@ -65,6 +65,10 @@ class Forecast(NamedTuple):
     basis: Basis
     warnings: tuple[str, ...] = ()
 
+    def at_least(self, other: "Forecast") -> "Forecast":
+        """This forecast, with each number raised to the other's."""
+        return self._replace(mean=max(self.mean, other.mean), upper=max(self.upper, other.upper))
+
 
 def every_seat(seats: int, reason: str) -> Forecast:
     """The answer when nothing is trustworthy."""

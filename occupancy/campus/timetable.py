@@ -19,7 +19,7 @@ class Term:
     meetings: tuple[Meeting, ...]
     exported: dt.date
     doubtful_rooms: frozenset[str] = frozenset()
-    """Rooms with a broken row, or an enrolled row without a time: they may be in use at any hour."""
+    """Rooms with a broken row, or an enrolled row without a time: in use at unknown hours."""
 
     @cached_property
     def room_ids(self) -> frozenset[str]:

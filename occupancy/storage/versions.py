@@ -1,0 +1,158 @@
+"""Numbered, immutable folders of one kind of thing, and a pointer to the one that is served."""
+
+import datetime as dt
+import hashlib
+import io
+import json
+import os
+import pickle
+import shutil
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, NoReturn
+
+from occupancy.errors import BadInput, StorageError
+
+FORMAT = 1
+MANIFEST = "manifest.json"
+_POINTER = "served.json"
+_UNFINISHED = ".unfinished"
+
+Manifest = dict[str, Any]
+
+
+class _BuiltinsOnly(pickle.Unpickler):
+    """Pickle can run code only through a named class or function, so refusing all runs none."""
+
+    def find_class(self, module: str, name: str) -> NoReturn:
+        raise pickle.UnpicklingError(f"it names the class {module}.{name}, which is refused")
+
+
+@contextmanager
+def as_storage_error(work: str) -> Iterator[None]:
+    """A damaged pickle can raise nearly anything, so everything is caught."""
+    try:
+        yield
+    except StorageError:
+        raise
+    except Exception as error:
+        raise StorageError(f"Cannot {work}: {str(error)[:300]}.") from error
+
+
+@dataclass(frozen=True)
+class Versions:
+    """Whoever writes holds the store's lock. Readers need none: every change is one rename."""
+
+    folder: Path
+    kind: str
+
+    def numbers(self) -> list[int]:
+        return sorted(int(path.name) for path in self.folder.glob("*") if path.name.isdecimal())
+
+    def promoted(self) -> list[int]:
+        """The versions that a rollback passes through, with the served one last."""
+        path = self.folder / _POINTER
+        with as_storage_error(f"read {path}"):
+            return [int(n) for n in json.loads(path.read_bytes())] if path.exists() else []
+
+    def served(self) -> int | None:
+        return next(reversed(self.promoted()), None)
+
+    def manifest(self, version: int) -> Manifest:
+        with as_storage_error(f"read {self.kind} version {version}"):
+            manifest = dict(json.loads((self.folder / str(version) / MANIFEST).read_bytes()))
+            if manifest["format_version"] > FORMAT:
+                raise ValueError("a later release of Roomcast wrote it, so upgrade this one")
+            return manifest
+
+    def read(self, version: int, name: str) -> bytes:
+        with as_storage_error(f"read {self.kind} version {version}"):
+            content = (self.folder / str(version) / name).read_bytes()
+            if hashlib.sha256(content).hexdigest() != self.manifest(version)["checksums"][name]:
+                raise ValueError(f"{name} is damaged (its checksum differs)")
+            return content
+
+    def load(self, version: int) -> Any:
+        with as_storage_error(f"read {self.kind} version {version}"):
+            return _BuiltinsOnly(io.BytesIO(self.read(version, f"{self.kind}.joblib"))).load()
+
+    def add(self, plain: object, facts: Manifest, files: Mapping[str, bytes]) -> int:
+        """Store built-in values as a new version, which is not yet served."""
+        files = {f"{self.kind}.joblib": pickle.dumps(plain, protocol=4), **files}
+        version = max(self.numbers(), default=0) + 1
+        manifest = {
+            "format_version": FORMAT,
+            "created": dt.datetime.now(dt.UTC).isoformat(timespec="seconds"),
+            "checksums": {name: hashlib.sha256(data).hexdigest() for name, data in files.items()},
+            **facts,
+        }
+        with as_storage_error(f"write to {self.folder}"):
+            unfinished = self._scratch()
+            unfinished.mkdir(parents=True)
+            for name, content in {
+                **files,
+                MANIFEST: json.dumps(manifest, indent=1).encode(),
+            }.items():
+                _write(unfinished / name, content)
+            _flush_folder(unfinished)
+            unfinished.rename(self.folder / str(version))
+            _flush_folder(self.folder)
+        return version
+
+    def promote(self, version: int) -> None:
+        try:
+            earlier = [each for each in self.promoted() if each != version]
+        except StorageError:  # promoting is how a damaged pointer is mended
+            earlier = []
+        self._point([*earlier, version])
+
+    def before_served(self) -> int:
+        """The version that a rollback would serve."""
+        if len(promoted := self.promoted()) < 2:
+            raise BadInput(f"No {self.kind} was served before this one, so there is no way back.")
+        return promoted[-2]
+
+    def roll_back(self) -> None:
+        self._point(self.promoted()[:-1])
+
+    def prune(self, keep: int) -> list[int]:
+        """Delete all but the `keep` newest versions and the `keep` last served."""
+        kept = self.promoted()[-keep:]
+        doomed = [version for version in self.numbers()[:-keep] if version not in kept]
+        if doomed:
+            self._point([version for version in self.promoted() if version not in doomed])
+        with as_storage_error(f"delete from {self.folder}"):
+            for version in doomed:
+                shutil.rmtree((self.folder / str(version)).rename(self._scratch()))
+        return doomed
+
+    def _scratch(self) -> Path:
+        """A free name, cleared of whatever a killed writer left under it."""
+        shutil.rmtree(self.folder / _UNFINISHED, ignore_errors=True)
+        return self.folder / _UNFINISHED
+
+    def _point(self, promoted: list[int]) -> None:
+        with as_storage_error(f"write to {self.folder}"):
+            unfinished = self.folder / f".{_POINTER}"
+            _write(unfinished, json.dumps(promoted).encode())
+            unfinished.replace(self.folder / _POINTER)
+            _flush_folder(self.folder)
+
+
+def _write(path: Path, content: bytes) -> None:
+    with path.open("wb") as file:
+        file.write(content)
+        file.flush()
+        os.fsync(file.fileno())
+
+
+def _flush_folder(path: Path) -> None:
+    """Make a rename outlast a power cut. Windows cannot open a folder."""
+    if os.name == "posix":
+        descriptor = os.open(path, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
