@@ -3,11 +3,20 @@
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from pathlib import Path
+from typing import Annotated
+
+import typer
 
 from occupancy.errors import RoomcastError
 
 BAD_INPUT = 2
 HELD_BACK = 3
+
+DEFAULT_STORE = Path("models_store")
+StoreOption = Annotated[
+    Path, typer.Option(envvar="ROOMCAST_STORE", metavar="DIR", help="The store's folder.")
+]
 
 
 @contextmanager

@@ -1,11 +1,15 @@
 """The rules that make a room's answer from what is booked and counted in it."""
 
+from bisect import bisect_right
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
+from operator import attrgetter
 from typing import NamedTuple
 
 from occupancy.campus.events import COUNT_FRESH_SECONDS, Count, Override
 from occupancy.meeting import Basis, Forecast
+
+_WHEN = attrgetter("at")
 
 
 class Period(NamedTuple):
@@ -29,7 +33,7 @@ def _largest(forecasts: Iterable[Forecast]) -> Forecast:
     return max(forecasts, key=lambda forecast: (forecast.upper, forecast.mean))
 
 
-def _edges(periods: Iterable[Period | Override]) -> set[int]:
+def _edges(periods: Iterable[Period]) -> set[int]:
     return {moment for period in periods for moment in (period.start, period.end)}
 
 
@@ -103,7 +107,8 @@ def with_events(
 ) -> Period:
     """The answer from a moment on, up to where it may next change.
 
-    Only a closure lowers what was planned. Bookings, with their lead time, and fresh counts raise it.
+    Only a closure lowers what was planned. Bookings, with their lead time, and fresh counts
+    raise it. `counts` are in order of time.
     """
     _, end, forecast, occupied = planned
     booked = 0
@@ -118,14 +123,15 @@ def with_events(
     if booked:
         forecast, occupied = _raised(forecast, _exactly(booked, "override")), True
 
-    counted = 0
-    for count in counts:
+    counted = fresh_until = 0
+    for count in counts[bisect_right(counts, at - COUNT_FRESH_SECONDS, key=_WHEN) :]:
         if at < count.at:
             end = min(end, count.at)
-        elif at < count.at + COUNT_FRESH_SECONDS and count.headcount >= max(counted, 1):
+            break
+        if count.headcount >= counted:
             counted, fresh_until = count.headcount, count.at + COUNT_FRESH_SECONDS
-    if counted > forecast.upper or (counted and not occupied):
-        end, occupied = min(end, fresh_until), True
-        if counted > forecast.upper:
-            forecast = _exactly(counted, "live_count")
+    if counted > forecast.upper:
+        return Period(at, min(end, fresh_until), _exactly(counted, "live_count"))
+    if counted and not occupied:
+        return Period(at, min(end, fresh_until), forecast)
     return Period(at, end, forecast, occupied)

@@ -19,3 +19,8 @@ class Room:
     hosts_labs: bool = False
     weekly_hours: float = 0.0
     avg_enrollment: float = 0.0
+
+    @property
+    def most_people(self) -> int:
+        """A count above this is a sensor's fault. Generous, since to refuse one loses air."""
+        return 10 * self.room_capacity + 100
