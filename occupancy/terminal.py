@@ -1,7 +1,7 @@
 """What every command does alike: plain output, and one way to stop on an error."""
 
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated
@@ -17,6 +17,24 @@ DEFAULT_STORE = Path("models_store")
 StoreOption = Annotated[
     Path, typer.Option(envvar="ROOMCAST_STORE", metavar="DIR", help="The store's folder.")
 ]
+
+
+def command_group(summary: str = "") -> typer.Typer:
+    """Tracebacks stay plain, since Typer's own can show local values, such as keys."""
+    return typer.Typer(
+        help=summary or None,
+        no_args_is_help=bool(summary),
+        add_completion=False,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,
+    )
+
+
+def run_alone(command: Callable[..., None]) -> None:
+    """Run one command as a program of its own."""
+    program = command_group()
+    program.command()(command)
+    program()
 
 
 @contextmanager

@@ -1,10 +1,10 @@
 """From a headcount to breathing-zone outdoor air: ASHRAE 62.1's Rp * people + Ra * area."""
 
-from dataclasses import dataclass
 from decimal import Decimal
 from math import ceil
 from typing import NamedTuple
 
+from occupancy.campus.rooms import Room
 from occupancy.names import match_key
 
 LS_PER_CFM = 0.47194745
@@ -62,8 +62,7 @@ def space_type_of(code: str) -> str | None:
     return _SPACE_TYPES.get(match_key(code))
 
 
-@dataclass(frozen=True, slots=True)
-class Space:
+class Space(NamedTuple):
     """All that ventilation needs to know of a room, with a warning for each guess."""
 
     space_type: str
@@ -78,17 +77,16 @@ class Airflow(NamedTuple):
     area_cfm: float
 
 
-def describe_space(
-    seats: int, space_type: str, area_ft2: float, hosts_labs: bool, rates: dict[str, Rates]
-) -> Space:
-    """A room's rates and area. An empty `space_type` or an area of 0 is guessed, on the high side."""
-    warnings: tuple[str, ...] = ()
+def describe_space(room: Room, rates: dict[str, Rates]) -> Space:
+    """A room's rates and area. What is not known is guessed, on the high side."""
+    space_type, area_ft2 = room.space_type, room.area_ft2
+    warnings: tuple[str, ...] = ("seats_estimated",) if room.seats_estimated else ()
     if not space_type:
-        space_type = LABORATORY if hosts_labs else DEFAULT_SPACE_TYPE
+        space_type = LABORATORY if room.hosts_labs else DEFAULT_SPACE_TYPE
         warnings += ("space_type_assumed",)
     per_person, per_ft2, density = rates[space_type]
     if not area_ft2:
-        area_ft2 = seats * max(1000 / density, LEAST_FT2_A_SEAT)
+        area_ft2 = room.room_capacity * max(1000 / density, LEAST_FT2_A_SEAT)
         warnings += ("area_estimated",)
     return Space(space_type, per_person, per_ft2, area_ft2, warnings)
 

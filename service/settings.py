@@ -1,8 +1,9 @@
 """The service's settings. Each is also a `ROOMCAST_*` variable; a command-line option wins."""
 
+import os
 from ipaddress import ip_address
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import Literal, Self
 
 from pydantic import Field, FilePath, SecretStr, ValidationError, model_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
@@ -44,10 +45,12 @@ class Settings(BaseSettings):
         return self
 
 
-def read_settings(**options: Any) -> Settings:
-    """Settings from the environment, under the options that were given."""
+def read_settings(**options: object) -> Settings:
+    """The options are put into the environment first, which is how workers inherit them."""
+    given = {name: value for name, value in options.items() if value is not None}
+    os.environ.update({f"{PREFIX}{name.upper()}": str(value) for name, value in given.items()})
     try:
-        return Settings(**{name: value for name, value in options.items() if value is not None})
+        return Settings()
     except ValidationError as error:
         first = error.errors(include_input=False)[0]
         where = "".join(f"{PREFIX}{str(name).upper()}: " for name in first["loc"])

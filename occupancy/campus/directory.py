@@ -29,8 +29,8 @@ class Directory:
     def room(self, room_id: str) -> Room | None:
         return self._rooms.get(match_key(room_id))
 
-    def room_at(self, campus: str, building: str, room: str) -> Room | None:
-        name = f"{building} {room}"
+    def room_at(self, campus: str, name: str) -> Room | None:
+        """Where two campuses share a room's name, its id has the campus in front."""
         return (self.room(f"{campus} {name}") if campus else None) or self.room(name)
 
     def building(self, name: str) -> list[Room]:

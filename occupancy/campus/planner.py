@@ -35,13 +35,7 @@ class Planner:
         self.timetable, self.campus, self.model = timetable, timetable.campus, model
         self.directory = Directory(timetable)
         self.spaces = {
-            room_id: describe_space(
-                room.room_capacity,
-                room.space_type,
-                room.area_ft2,
-                room.hosts_labs,
-                self.campus.rates,
-            )
+            room_id: describe_space(room, self.campus.rates)
             for room_id, room in timetable.rooms.items()
         }
         self.day = lru_cache(maxsize=3 * len(timetable.rooms) + 500)(self._day)

@@ -22,13 +22,13 @@ from occupancy.ventilation import LS_PER_CFM, M2_PER_FT2, RATES, Rates, space_ty
 from occupancy.vocabulary import DAYS, term_name
 
 
-def _term(text: str) -> str:
+def known_term(text: str) -> str:
     if name := term_name(text):
         return name
     raise ValueError("a term is named like 2025-fall")
 
 
-def _space_type(text: str) -> str:
+def known_space_type(text: str) -> str:
     if name := space_type_of(text):
         return name
     raise ValueError(f"the space types are {', '.join(RATES)}")
@@ -63,8 +63,8 @@ def _open_hours(hours: tuple[str, str]) -> tuple[str, str]:
     return hours
 
 
-TermName = Annotated[str, AfterValidator(_term)]
-SpaceType = Annotated[str, AfterValidator(_space_type)]
+TermName = Annotated[str, AfterValidator(known_term)]
+SpaceType = Annotated[str, AfterValidator(known_space_type)]
 _Day = Annotated[dt.date, Field(ge=dt.date(1971, 1, 1), le=dt.date(2200, 1, 1))]
 _DateRange = Annotated[tuple[_Day, _Day], BeforeValidator(_as_range), AfterValidator(_in_order)]
 _Clock = Annotated[str, BeforeValidator(_clock)]

@@ -1,0 +1,44 @@
+"""Puts the HTTP service together from its parts."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from importlib.metadata import version
+
+from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from starlette.exceptions import HTTPException
+
+from occupancy.errors import RoomcastError
+from service.access import Access
+from service.follower import Follower
+from service.gateway import Gateway
+from service.problems import as_response
+from service.routes import predict, rooms, spec, status, writes
+from service.settings import Settings
+
+
+def create_app(settings: Settings, follower: Follower) -> Gateway:
+    @asynccontextmanager
+    async def lifespan(_: FastAPI) -> AsyncIterator[None]:
+        with follower.running():
+            yield
+
+    app = FastAPI(
+        title="Roomcast",
+        summary="How many people to ventilate each classroom for.",
+        version=version("roomcast"),
+        lifespan=lifespan,
+        openapi_url=None,
+        exception_handlers=dict.fromkeys(
+            (RoomcastError, HTTPException, RequestValidationError, Exception), _problem
+        ),
+    )
+    app.state.follower, app.state.settings = follower, settings
+    for routes in (rooms, predict, writes, status, spec):
+        app.include_router(routes.router)
+    direct = {"/v1/predict": predict.predict, "/v1/forecast": rooms.forecast}
+    return Gateway(app, Access(settings), direct)
+
+
+async def _problem(_: Request, error: Exception) -> Response:
+    return as_response(error)

@@ -1,0 +1,93 @@
+"""The kinds of value that requests carry. Null and empty text mean "not given"."""
+
+import datetime as dt
+import re
+from collections.abc import Callable
+from functools import lru_cache
+from typing import Annotated, Any
+
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    PlainValidator,
+    StringConstraints,
+)
+
+from occupancy.campus.moments import on_the_clock
+from occupancy.campus.settings import known_space_type, known_term
+from occupancy.clock import parse_clock
+from occupancy.meeting import MINUTES_A_DAY, MOST_PEOPLE
+from occupancy.vocabulary import component_name, day_letters, level_name
+
+LONGEST_TEXT = 200
+STRICT = ConfigDict(extra="forbid", allow_inf_nan=False, coerce_numbers_to_str=True)
+
+_YEARS = range(1972, 2200)
+_DATE_AND_TIME = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d", re.IGNORECASE)
+# In a query string, an offset's unescaped "+" arrives as a space.
+_LOST_PLUS = re.compile(r"(:\d\d(?:\.\d+)?) (\d\d:?\d\d)$")
+
+
+def _no_flag(value: Any) -> Any:
+    if value is True or value is False:
+        raise ValueError("Give a number, not true or false")
+    return value
+
+
+def _date(text: Any) -> dt.date:
+    try:
+        day = dt.date.fromisoformat(text)
+    except (TypeError, ValueError):
+        raise ValueError("Give a date that exists, like 2025-09-08") from None
+    _check_year(day)
+    return day
+
+
+def _date_and_time(text: Any) -> dt.datetime:
+    try:
+        if not _DATE_AND_TIME.match(text):
+            raise ValueError
+        clock = dt.datetime.fromisoformat(_LOST_PLUS.sub(r"\1+\2", text).upper())
+    except (TypeError, ValueError):
+        raise ValueError("Give a date and time that exist, like 2025-09-08T10:30") from None
+    _check_year(clock)
+    return clock
+
+
+def _check_year(day: dt.date) -> None:
+    if day.year not in _YEARS:
+        raise ValueError(f"Give a year from {_YEARS[0]} to {_YEARS[-1]}")
+
+
+def _word(read: Callable[[str], object]) -> AfterValidator:
+    """Requests repeat the same few words, so each is read once."""
+    return AfterValidator(lru_cache(maxsize=2048)(lambda text: read(text) if text else None))
+
+
+def moment(clock: dt.datetime, zone: dt.tzinfo) -> int:
+    """Seconds since 1970. A time with no offset is campus time; of a repeated one, the first."""
+    if clock.tzinfo:
+        return int(clock.timestamp())
+    seconds = int(clock.replace(tzinfo=zone).timestamp())
+    if on_the_clock(seconds, zone).time() != clock.time().replace(microsecond=0):
+        raise ValueError(f"The clocks skip {clock:%H:%M} on {clock:%Y-%m-%d}. Give another time.")
+    return seconds
+
+
+Text = Annotated[str, StringConstraints(strip_whitespace=True, max_length=LONGEST_TEXT)]
+People = Annotated[int, Field(ge=0, le=MOST_PEOPLE), BeforeValidator(_no_flag)]
+Seats = Annotated[int, Field(ge=1, le=MOST_PEOPLE), BeforeValidator(_no_flag)]
+Area = Annotated[float, Field(gt=0, le=10_000_000), BeforeValidator(_no_flag)]
+WeeklyHours = Annotated[float, Field(ge=0, le=1000), BeforeValidator(_no_flag)]
+Date = Annotated[dt.date, PlainValidator(_date, json_schema_input_type=dt.date)]
+DateAndTime = Annotated[dt.datetime, PlainValidator(_date_and_time, json_schema_input_type=str)]
+
+Term = Annotated[Text, _word(known_term)]
+Level = Annotated[Text, _word(level_name)]
+Component = Annotated[Text, _word(component_name)]
+Days = Annotated[Text, _word(day_letters)]
+StartTime = Annotated[Text, _word(lambda text: parse_clock(text) % MINUTES_A_DAY)]
+EndTime = Annotated[Text, _word(parse_clock)]
+SpaceType = Annotated[Text, _word(known_space_type)]

@@ -1,0 +1,108 @@
+"""Prometheus metrics. With several workers, `server` sets the library's multiprocess mode first."""
+
+import collections
+import datetime as dt
+import os
+import time
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import cache
+from typing import get_args
+
+from prometheus_client import CollectorRegistry, Counter, Histogram, generate_latest, multiprocess
+from prometheus_client.core import GaugeMetricFamily, Metric
+from prometheus_client.registry import Collector
+
+from occupancy.campus.events import Count
+from occupancy.campus.moments import start_of
+from occupancy.campus.snapshot import Snapshot, answer_room
+from occupancy.meeting import Basis
+from occupancy.ventilation import design_headcount
+from service.answers import Answer
+from service.follower import PARTS, Follower
+
+_COMPARED_SECONDS = 86_400
+_BUCKETS = (0.0005, 0.001, 0.005, 0.025, 0.1, 0.5, 2.5)
+
+_OWN = CollectorRegistry()
+_REQUESTS = Counter(
+    "roomcast_requests", "HTTP requests", ["route", "method", "status"], registry=_OWN
+)
+_LATENCY = Histogram(
+    "roomcast_request_seconds", "Time to answer", ["route"], buckets=_BUCKETS, registry=_OWN
+)
+_ANSWERS = Counter("roomcast_answers", "Answers given over HTTP", ["basis"], registry=_OWN)
+_BY_BASIS = {basis: _ANSWERS.labels(basis) for basis in get_args(Basis)}
+_COUNTS = Counter("roomcast_counts", "Counts of the last day, as they arrived", registry=_OWN)
+_SHORTFALLS = Counter(
+    "roomcast_shortfalls", "Those counts that were above the forecast", ["above"], registry=_OWN
+)
+_ABOVE_UPPER, _ABOVE_DESIGN = map(_SHORTFALLS.labels, ("upper_headcount", "design_headcount"))
+
+
+def count_request(route: str, method: str, status: int, seconds: float) -> None:
+    requests, latency = _series(route, method, status)
+    requests.inc()
+    latency.observe(seconds)
+
+
+def count_answers(answers: Sequence[Answer]) -> None:
+    if len(answers) == 1:
+        _BY_BASIS[answers[0]["basis"]].inc()
+        return
+    for basis, number in collections.Counter(each["basis"] for each in answers).items():
+        _BY_BASIS[basis].inc(number)
+
+
+def count_shortfalls(counts: Sequence[Count], snapshot: Snapshot) -> None:
+    """Compare each recent count with what would be answered had nothing been counted."""
+    uncounted, planner = replace(snapshot, counts={}), snapshot.planner
+    earliest = time.time() - _COMPARED_SECONDS
+    recent = [count for count in counts if count.at > earliest]
+    _COUNTS.inc(len(recent))
+    for room_id, at, headcount in recent:
+        upper = answer_room(planner.timetable.rooms[room_id], at, uncounted).forecast.upper
+        if headcount > upper:
+            _ABOVE_UPPER.inc()
+            _ABOVE_DESIGN.inc(headcount > design_headcount(upper, planner.campus.safety_multiplier))
+
+
+def exposition(follower: Follower) -> bytes:
+    registry = CollectorRegistry()
+    if "PROMETHEUS_MULTIPROC_DIR" in os.environ:
+        multiprocess.MultiProcessCollector(registry)  # type: ignore[no-untyped-call]
+    else:
+        registry.register(_OWN)
+    registry.register(_State(follower))
+    return generate_latest(registry)
+
+
+@cache
+def _series(route: str, method: str, status: int) -> tuple[Counter, Histogram]:
+    return _REQUESTS.labels(route, method, status), _LATENCY.labels(route)
+
+
+class _State(Collector):
+    """What is loaded. Every worker follows the same store, so the one that is asked answers."""
+
+    def __init__(self, follower: Follower) -> None:
+        self._follower = follower
+
+    def collect(self) -> Iterator[Metric]:
+        follower, now = self._follower, time.time()
+        yield GaugeMetricFamily("roomcast_ready", "1 once a model is loaded", follower.ready)
+        failing = GaugeMetricFamily(
+            "roomcast_source_failing", "1 while a source cannot be followed", labels=["source"]
+        )
+        for part in PARTS:
+            failing.add_metric([part], part in follower.troubles)
+        yield failing
+        if model := follower.model:
+            fitted = dt.datetime.fromisoformat(model.manifest["created"]).timestamp()
+            yield GaugeMetricFamily("roomcast_model_version", "The served version", model.version)
+            yield GaugeMetricFamily("roomcast_model_age_seconds", "Since its fit", now - fitted)
+        timetable = follower.snapshot.planner.timetable
+        if timetable.terms:
+            exported = max(term.exported for term in timetable.terms.values())
+            age = now - start_of(exported, timetable.campus.zone)
+            yield GaugeMetricFamily("roomcast_timetable_age_seconds", "Since the last export", age)

@@ -1,0 +1,82 @@
+"""Runs the service: the listening socket, TLS and the workers."""
+
+import os
+import socket
+import ssl
+import tempfile
+from contextlib import ExitStack
+
+import uvicorn
+from starlette.types import ASGIApp
+
+from occupancy.errors import BadInput
+from occupancy.storage.database import Database
+from occupancy.storage.store import Store
+from service.follower import Follower
+from service.logs import start_logging
+from service.settings import Settings, read_settings
+
+SHUTDOWN_SECONDS = 10
+
+
+def run(settings: Settings) -> None:
+    """Serve until SIGTERM or Ctrl-C, then finish the requests under way."""
+    start_logging(settings.log_level)
+    password = settings.ssl_keyfile_password.get_secret_value()
+    _check_certificate(settings, password)
+    _check_address(settings)
+    new_follower(settings)  # a wrong database URL stops the command, not each worker
+    with ExitStack() as stack:
+        if settings.workers > 1:
+            folder = stack.enter_context(tempfile.TemporaryDirectory(prefix="roomcast-"))
+            os.environ["PROMETHEUS_MULTIPROC_DIR"] = folder
+        uvicorn.run(
+            "service.server:worker_app",
+            factory=True,
+            host=settings.host,
+            port=settings.port,
+            workers=settings.workers,
+            ssl_certfile=settings.ssl_certfile,
+            ssl_keyfile=settings.ssl_keyfile,
+            ssl_keyfile_password=password,
+            ws="none",
+            log_config=None,
+            access_log=False,
+            proxy_headers=False,
+            server_header=False,
+            timeout_graceful_shutdown=SHUTDOWN_SECONDS,
+        )
+
+
+def worker_app() -> ASGIApp:
+    """One worker's app. Metrics are imported only now, once their mode is set."""
+    from service.app import create_app
+
+    settings = read_settings()
+    start_logging(settings.log_level)
+    return create_app(settings, new_follower(settings))
+
+
+def new_follower(settings: Settings) -> Follower:
+    database = Database(settings.store, settings.database_url.get_secret_value())
+    return Follower(Store(settings.store), database)
+
+
+def _check_certificate(settings: Settings, password: str) -> None:
+    try:
+        if settings.ssl_certfile:
+            context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+            context.load_cert_chain(settings.ssl_certfile, settings.ssl_keyfile, password)
+    except OSError as error:
+        raise BadInput(f"The TLS certificate, key or password is wrong: {error}.") from None
+
+
+def _check_address(settings: Settings) -> None:
+    family = socket.AF_INET6 if ":" in settings.host else socket.AF_INET
+    try:
+        socket.create_server((settings.host, settings.port), family=family).close()
+    except OSError as error:
+        raise BadInput(
+            f"Cannot listen on {settings.host} port {settings.port}: {error.strerror}. "
+            "Choose another with --host or --port."
+        ) from None
