@@ -1,0 +1,34 @@
+PYTHON ?= python3
+BIN := .venv/bin
+BASE_IMAGE ?= python:3.13-slim
+EXTRAS := postgres,bacnet,mqtt,dev
+
+.PHONY: demo test lint constraints
+
+demo: .venv/.core  ## Fit the synthetic sample campus and serve it on port 8000
+	$(BIN)/roomcast demo
+
+test: .venv/.all
+	$(BIN)/pytest -n auto --dist loadfile
+
+lint: .venv/.all
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+constraints: $(BIN)/uv  ## Pin the newest versions that pyproject.toml allows
+	$(BIN)/uv pip compile pyproject.toml --all-extras --universal --python-version 3.11 \
+		--upgrade --no-header --no-annotate --quiet --output-file constraints.txt
+
+$(BIN)/uv:
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --disable-pip-version-check uv
+
+.venv/.core: pyproject.toml constraints.txt | $(BIN)/uv
+	$(BIN)/uv pip install --quiet --python .venv --constraint constraints.txt --editable .
+	touch $@
+
+.venv/.all: pyproject.toml constraints.txt | $(BIN)/uv
+	$(BIN)/uv pip install --quiet --python .venv --constraint constraints.txt --editable '.[$(EXTRAS)]'
+	touch $@ .venv/.core
