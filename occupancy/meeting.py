@@ -19,6 +19,8 @@ NO_TIME = -1
 MINUTES_A_DAY = 24 * 60
 MOST_PEOPLE = 100_000
 """Above any room on any campus: the limit on seats, enrolments and counts."""
+PLACEHOLDERS = (999, 9999, 99_999)
+"""What registrars enter as a capacity when there is none."""
 
 
 class Meeting(NamedTuple):

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from occupancy.campus.rooms import Room
 from occupancy.names import match_key
+from occupancy.vocabulary import spellings
 
 LS_PER_CFM = 0.47194745
 M2_PER_FT2 = 0.09290304
@@ -40,21 +41,17 @@ _ROOM_CODES = {
     "general purpose, general purpose classroom, seminar, seminar room, SEM, SEMR, LEC, lecture, "
     "lecture room, 110",
     "lecture_hall": "LH, LCTR, LECH, lecture theatre, lecture theater",
-    LABORATORY: "LAB, LABS, wet lab, science lab, teaching lab, class lab, class laboratory, "
+    LABORATORY: "LAB, LABS, RSRC, classlab, wet lab, science lab, teaching lab, class lab, class laboratory, "
     "research lab, open lab, 210, 220, 250",
-    "computer_lab": "COMP, CMPL, CLAB, PC lab, computer, computer classroom, computer laboratory",
-    "art_studio": "ART, studio, STU, STUD, STDO",
-    "workshop": "SHOP, wood shop, metal shop, machine shop",
-    "music_theatre_dance": "music, music room, dance, dance studio, theatre, theater, THTR, "
+    "computer_lab": "COMP, CMPL, CMLB, CLAB, PC lab, computer, computer classroom, computer laboratory",
+    "art_studio": "ART, ARTG, studio, STU, STUD, STDO",
+    "workshop": "SHOP, MCHS, wood shop, metal shop, machine shop",
+    "music_theatre_dance": "MUSI, music, music room, dance, dance studio, theatre, theater, THTR, "
     "rehearsal, music theater dance",
-    "assembly": "AUD, AUDT, auditorium, multipurpose, 610",
+    "assembly": "AUD, AUDT, MULT, auditorium, multipurpose, 610",
     "conference": "CONF, CNFR, conference room, meeting room, 350, 680",
 }
-_SPACE_TYPES = {
-    match_key(code): name
-    for name in RATES
-    for code in (name, *_ROOM_CODES.get(name, name).split(","))
-}
+_SPACE_TYPES = spellings({name: _ROOM_CODES.get(name, name) for name in RATES})
 
 
 def space_type_of(code: str) -> str | None:

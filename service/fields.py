@@ -19,7 +19,8 @@ from occupancy.campus.moments import on_the_clock
 from occupancy.campus.settings import known_space_type, known_term
 from occupancy.clock import parse_clock
 from occupancy.meeting import MINUTES_A_DAY, MOST_PEOPLE
-from occupancy.vocabulary import component_name, day_letters, level_name
+from occupancy.vocabulary import component_name, level_name
+from occupancy.weekdays import day_letters
 
 LONGEST_TEXT = 200
 STRICT = ConfigDict(extra="forbid", allow_inf_nan=False, coerce_numbers_to_str=True)

@@ -3,7 +3,7 @@
 import datetime as dt
 from decimal import Decimal
 from functools import cached_property
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, Self
 from zoneinfo import ZoneInfo
 
 from pydantic import (
@@ -15,11 +15,11 @@ from pydantic import (
     model_validator,
 )
 
-from occupancy.campus.file_settings import FileSettings
 from occupancy.clock import parse_clock
 from occupancy.names import match_key
 from occupancy.ventilation import LS_PER_CFM, M2_PER_FT2, RATES, Rates, space_type_of
-from occupancy.vocabulary import DAYS, term_name
+from occupancy.vocabulary import term_name
+from occupancy.weekdays import DAYS, day_letters
 
 
 def known_term(text: str) -> str:
@@ -35,11 +35,8 @@ def known_space_type(text: str) -> str:
 
 
 def _weekday(text: str) -> str:
-    names = ("MONDAY", "TUESDAY", "WEDNESDAY", "THURSDAY", "FRIDAY", "SATURDAY", "SUNDAY")
-    word = text.strip().upper()
-    for letter, name in zip(DAYS, names, strict=True):
-        if word == letter or (len(word) > 1 and name.startswith(word)):
-            return letter
+    if len(letter := day_letters(text)) == 1:
+        return letter
     raise ValueError(f"a weekday is one letter of {DAYS}, or its name")
 
 
@@ -112,6 +109,20 @@ class OwnRates(_Table):
         )
 
 
+class FileSettings(_Table):
+    """What a registrar's export may not say about itself. Each is worked out where it can be."""
+
+    th_means: Literal["R", "TR"] | None = None
+    su_means: Literal["U", "SU"] | None = None
+    week_starts: Literal["sunday", "monday"] | None = None
+    date_order: Literal["month-first", "day-first"] | None = None
+    cross_listed: Literal["own", "total"] | None = None
+    graduate_from: int | None = Field(None, ge=1)
+    not_rooms: tuple[str, ...] = ()
+    terms: dict[str, TermName] = {}
+    """The term that a code, a sheet or a file stands for."""
+
+
 class CampusSettings(_Table):
     timezone: ZoneInfo | None = None
     timetable_complete: bool | tuple[str, ...] = False
@@ -168,3 +179,8 @@ class CampusSettings(_Table):
     def weekday(self, day: dt.date) -> str:
         """The letter of the weekday whose timetable this date runs."""
         return self.follows.get(day) or DAYS[day.weekday()]
+
+    def term_on(self, day: dt.date) -> str:
+        """The dated term that holds a day. Of several, the one that began last."""
+        holding = [(t.start, name) for name, t in self.terms.items() if t.start <= day <= t.end]
+        return max(holding)[1] if holding else ""

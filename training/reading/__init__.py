@@ -1,0 +1,1 @@
+"""Registrar exports, room lists and counts in; the standard tables out."""

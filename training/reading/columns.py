@@ -1,0 +1,74 @@
+"""Work on columns of text at the cost of their distinct values, not of their rows."""
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from pandas.api.types import union_categoricals
+
+from occupancy.arrays import Flags, Ints
+
+
+def texts(distinct: Sequence[str], codes: Ints) -> "pd.Categorical[str]":
+    """The text that each code points to. Categories are sorted, so codes sort as the text does."""
+    merged, categories = pd.factorize(np.array(distinct, object), sort=True)
+    return pd.Categorical.from_codes(merged[codes], pd.Index(categories, object), validate=False)
+
+
+def as_texts(cells: "Sequence[str] | pd.Series[str]") -> "pd.Categorical[str]":
+    codes, different = pd.factorize(np.asarray(cells, object))
+    return texts(different.tolist(), codes)
+
+
+def constant(text: str, rows: int) -> "pd.Categorical[str]":
+    return texts([text], np.zeros(rows, np.int8))
+
+
+def mapped(column: pd.Series, change: Callable[[str], str]) -> "pd.Categorical[str]":
+    return texts(list(map(change, column.cat.categories.tolist())), column.array.codes)  # type: ignore[attr-defined]
+
+
+def where(column: pd.Series, test: Callable[[str], object]) -> Flags:
+    passed = np.array([bool(test(text)) for text in column.cat.categories.tolist()], bool)
+    return passed[column.cat.codes.to_numpy()]
+
+
+def group_numbers(table: pd.DataFrame, names: Iterable[str]) -> Ints:
+    """One number for each combination of values, in order of first appearance."""
+    key, span = np.zeros(len(table), np.int64), 1
+    for name in names:
+        column = table[name]
+        codes = (column.cat.codes if column.dtype == "category" else column).to_numpy(np.int64)
+        lowest = int(codes.min(initial=0))
+        size = int(codes.max(initial=0)) - lowest + 1
+        if span * size >= 2**62:
+            key, span = pd.factorize(key)[0], len(table)
+        key, span = key * size + codes - lowest, span * size
+    return pd.factorize(key)[0]
+
+
+def first_rows(groups: Ints) -> Ints:
+    """Where each group first appears."""
+    return np.flatnonzero(np.diff(np.maximum.accumulate(groups), prepend=-1))
+
+
+def distinct(table: pd.DataFrame, names: Sequence[str]) -> tuple[list[tuple[Any, ...]], Ints]:
+    """The combinations of values that occur, and which of them each row has."""
+    groups = group_numbers(table, names)
+    first = table[list(names)].iloc[first_rows(groups)]
+    return list(zip(*(first[name].tolist() for name in names), strict=True)), groups
+
+
+def stacked(tables: Sequence[pd.DataFrame]) -> pd.DataFrame:
+    """Tables with the same columns, one below the other, with categories kept."""
+    if len(tables) == 1:
+        return tables[0].reset_index(drop=True)
+    return pd.DataFrame(
+        {
+            name: union_categoricals([table[name] for table in tables], sort_categories=True)
+            if tables[0][name].dtype == "category"
+            else np.concatenate([table[name] for table in tables])
+            for name in tables[0]
+        }
+    )

@@ -1,0 +1,35 @@
+"""Numbers as spreadsheets write them."""
+
+import datetime as dt
+import re
+
+from occupancy.meeting import MOST_PEOPLE
+
+UNKNOWN = -1
+_NO_NUMBER = re.compile(r"tb[ad]|na|unknown|unlimited|varies|", re.IGNORECASE)
+_THOUSANDS = re.compile(r"[1-9]\d{0,2}([, ']\d{3})+(\.\d+)?")
+_SHOWN_AS_DATE = re.compile(r"(1899|190\d)-\d\d-\d\d")
+
+
+def read_amount(text: str) -> float:
+    """A number from 0 up, such as an area."""
+    if _NO_NUMBER.fullmatch(text):
+        return UNKNOWN
+    if _THOUSANDS.fullmatch(text):
+        text = re.sub("[, ']", "", text)
+    elif re.fullmatch(r"\d{1,3}(\.\d{3})+,\d+", text):
+        text = text.replace(".", "")
+    if not re.fullmatch(r"\+?\d{1,9}([.,]\d+)?([eE]\+?0?\d)?", text):
+        raise ValueError("it is not a number from 0 up")
+    return float(text.replace(",", "."))
+
+
+def read_people(text: str) -> int:
+    """A whole number of people, also where the cell has a date's format: 20 is 1900-01-20."""
+    if found := _SHOWN_AS_DATE.match(text):
+        days = (dt.date.fromisoformat(found[0]) - dt.date(1899, 12, 31)).days
+        return max(days + (days >= 60), 0)  # spreadsheets count a 29 February 1900
+    people = 0 if text == "00:00:00" else read_amount(text)
+    if people > MOST_PEOPLE or people % 1:
+        raise ValueError(f"it is not a whole number of people up to {MOST_PEOPLE:,}")
+    return int(people)

@@ -1,0 +1,55 @@
+"""A table as it lies in a file, and how its header is told from the titles above it."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+import pandas as pd
+
+HEAD_ROWS = 100
+"""The header is looked for in this many rows."""
+
+Recogniser = Callable[[str], bool]
+"""Whether a cell is a header that the caller knows."""
+
+
+class Sheet(ABC):
+    """A text file or one sheet of a workbook. Rows are numbered as a spreadsheet shows them."""
+
+    def __init__(self, path: Path, name: str, head: list[list[str]], known: Recogniser) -> None:
+        at = find_header(head, known)
+        self.path = path
+        self.name = name
+        self.titles = [" ".join(row).strip() for row in head[:at]]
+        self.header = [tidy(cell) for cell in head[at]]
+        self.first_row = at + 2
+        self.damaged: dict[int, str] = {}
+        """Rows whose cells cannot be trusted, and why. Known once the cells are read."""
+
+    def __str__(self) -> str:
+        return f'{self.path}, sheet "{self.name}"' if self.name else str(self.path)
+
+    @abstractmethod
+    def text(self, positions: Sequence[int]) -> pd.DataFrame:
+        """These columns as categories of text, labelled by position and row number."""
+
+    @abstractmethod
+    def values(self) -> pd.DataFrame:
+        """Every column, as numbers where it plainly holds numbers, and labelled likewise."""
+
+
+def tidy(cell: str) -> str:
+    return " ".join(cell.split())
+
+
+def find_header(head: list[list[str]], known: Recogniser) -> int:
+    """The row with most known headers; without any, the first that is about as wide as the data."""
+    scores = [sum(map(known, set(row))) for row in head]
+    if max(scores) > 1:
+        return scores.index(max(scores))
+    widths = [sum(bool(cell.strip()) for cell in row) for row in head]
+    if max(widths) == 1:
+        numbers = (at for at, row in enumerate(head) if "".join(row).strip()[:1].isdigit())
+        return max((at for at in range(next(numbers, 0)) if widths[at]), default=widths.index(1))
+    usual = sorted(width for width in widths if width > 1)
+    return next(at for at, width in enumerate(widths) if width > 0.6 * usual[len(usual) // 2])
