@@ -1,0 +1,1 @@
+"""Count regressions: every family on one sparse Newton solver, and their comparison."""

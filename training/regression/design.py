@@ -1,0 +1,101 @@
+"""The data of a regression: its response and its design matrices."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+from scipy.linalg import lapack
+
+from occupancy.arrays import Flags, Floats, Ints
+
+Matrix = Any
+"""A NumPy array or a SciPy sparse array."""
+
+INTERCEPT = "Intercept"
+_DENSE_COLUMNS = 12
+
+
+@dataclass(frozen=True)
+class Design:
+    matrix: Matrix
+    names: Sequence[str]
+    terms: Sequence[str]
+    """The term that each column belongs to."""
+    aliased: Sequence[str] = ()
+
+    @classmethod
+    def constant(cls, rows: int) -> "Design":
+        return cls(np.ones((rows, 1)), [INTERCEPT], [INTERCEPT])
+
+    @classmethod
+    def of_numbers(cls, columns: Mapping[str, Floats]) -> "Design":
+        matrix = np.column_stack(list(columns.values()))
+        names = [INTERCEPT, *columns]
+        return cls(np.column_stack([np.ones(len(matrix)), matrix]), names, names)
+
+    @cached_property
+    def transposed(self) -> Matrix:
+        return self.matrix.T.tocsr() if sparse.issparse(self.matrix) else self.matrix.T.copy()
+
+    def cross(self, weights: Floats, other: "Design") -> Floats:
+        """This matrix transposed, times the weights, times the other."""
+        left = self.transposed
+        if len(other.names) == 1 and not sparse.issparse(other.matrix):
+            return np.asarray(left @ (weights[:, None] * other.matrix))
+        if not sparse.issparse(left):
+            return np.asarray((left * weights) @ other.matrix)
+        scaled = (left.data * weights[left.indices], left.indices, left.indptr)
+        product = sparse.csr_array(scaled, left.shape) @ other.matrix
+        return np.asarray(product.toarray() if sparse.issparse(product) else product)
+
+    def take(self, rows: Flags | Ints) -> "Design":
+        return replace(self, matrix=self.matrix[rows])
+
+    def independent(self, rows: Floats) -> "Design":
+        """Without the columns that others explain on the rows marked 1, by pivoted Cholesky.
+
+        The columns are tilted so that of two aliased ones the earlier tends to stay.
+        """
+        gram = self.cross(rows, self)
+        lengths = np.sqrt(np.diag(gram))
+        scale = np.geomspace(1, 0.1, len(gram)) / np.where(lengths > 0, lengths, 1)
+        _, pivots, rank, _ = lapack.dpstrf(gram * np.outer(scale, scale), tol=1e-12)
+        kept, dropped = np.sort(pivots[:rank] - 1), np.sort(pivots[rank:] - 1)
+        matrix = self.matrix[:, kept]
+        return Design(
+            matrix.toarray() if sparse.issparse(matrix) and rank <= _DENSE_COLUMNS else matrix,
+            [self.names[at] for at in kept],
+            [self.terms[at] for at in kept],
+            [*self.aliased, *(self.names[at] for at in dropped)],
+        )
+
+
+@dataclass(frozen=True)
+class Observations:
+    y: Floats
+    count: Design
+    zero: Design
+    weights: Floats
+    """Frequencies."""
+    offset: Floats
+    censored: Flags
+    """Rows that say only that the count is `y` or more."""
+
+    @classmethod
+    def of(cls, y: Floats, count: Design | None = None, **given: Any) -> "Observations":
+        n, constant = len(y), Design.constant(len(y))
+        usual = {"weights": np.ones(n), "offset": np.zeros(n), "censored": np.zeros(n, bool)}
+        return cls(np.asarray(y, float), count or constant, **{"zero": constant, **usual, **given})
+
+    def take(self, rows: Flags | Ints) -> "Observations":
+        return Observations(
+            self.y[rows],
+            self.count.take(rows),
+            self.zero.take(rows),
+            self.weights[rows],
+            self.offset[rows],
+            self.censored[rows],
+        )

@@ -1,0 +1,193 @@
+"""Fits a family: aliased columns, starting values, several starts, and boundaries."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+from scipy import linalg, special
+
+from occupancy.arrays import Floats
+from occupancy.errors import BadInput
+from training.regression.design import Design, Observations
+from training.regression.families import (
+    Family,
+    Hurdle,
+    LatentPoisson,
+    Part,
+    Truncated,
+    ZeroInflated,
+    without_theta,
+)
+from training.regression.solver import HIGHEST_LOG_THETA, Maximum, Problem, maximise
+
+STARTS = 24
+"""A mixture's likelihood can have several peaks."""
+_SCOUTED_ROWS = 2000
+_VANISHING = 1e-6
+
+
+@dataclass(frozen=True)
+class Fit:
+    name: str
+    problem: Problem
+    """Its family is the Poisson twin of the named one where theta is infinite."""
+    params: Floats
+    loglik: float
+    n_params: int
+    converged: bool
+
+    @property
+    def family(self) -> Family:
+        return self.problem.family
+
+    @property
+    def data(self) -> Observations:
+        return self.problem.data
+
+    @property
+    def n(self) -> float:
+        return float(self.data.weights.sum())
+
+    @property
+    def aic(self) -> float:
+        return 2 * (self.n_params - self.loglik)
+
+    @property
+    def bic(self) -> float:
+        return float(np.log(self.n) * self.n_params - 2 * self.loglik)
+
+    @cached_property
+    def etas(self) -> Floats:
+        return self.problem.etas(self.params)
+
+    def span(self, part: Part) -> slice:
+        """Where a part's parameters lie."""
+        return self.problem.slices[self.family.parts.index(part)]
+
+    @property
+    def theta(self) -> float | None:
+        """None where it is absent or infinite."""
+        return float(np.exp(self.etas[1, 0])) if "theta" in self.family.parts else None
+
+    @cached_property
+    def covariance(self) -> Floats:
+        """The inverse of the observed information, theta included."""
+        information = self.problem.information(self.problem.log_probability(self.params))
+        roots = np.sqrt(np.abs(np.diag(information))) + 1e-100
+        scale, unit = np.outer(roots, roots), np.eye(len(roots))
+        try:
+            return np.asarray(
+                linalg.cho_solve(linalg.cho_factor(information / scale), unit) / scale
+            )
+        except linalg.LinAlgError:  # on a boundary, the likelihood is flat in some direction
+            return np.asarray(linalg.pinvh(information / scale) / scale)
+
+    @property
+    def boundaries(self) -> list[str]:
+        """The ways in which the maximum lies on the edge of what the family can do."""
+        family, etas = self.family, self.etas
+        found = {
+            "theta is infinite, so this is the Poisson fit": self.name != family.name,
+            "theta is 0": (self.theta or 1) < _VANISHING,
+        }
+        if "zero" in family.parts:
+            chances = special.expit(etas[-1])
+            is_idle = isinstance(family, ZeroInflated) and chances.max() < _VANISHING
+            found["zero inflation is 0"] = is_idle
+            found["some rows are certain to be zero or not"] = not is_idle and (
+                np.minimum(chances, 1 - chances).min() < _VANISHING**1.5
+            )
+        if isinstance(family, LatentPoisson):
+            rates = np.sort(np.exp(etas[: family.segments]).mean(axis=1))
+            found["a segment's rate is 0"] = rates[0] < _VANISHING
+            found["a segment is empty or repeats another"] = bool(
+                family.shares(etas).min() < _VANISHING or (np.diff(rates) < 1e-3 * rates[1:]).any()
+            )
+        else:
+            found["the mean of some rows is 0"] = bool(family.mean(etas).min() < _VANISHING**1.5)
+        return [text for text, holds in found.items() if holds]
+
+
+def fit(family: Family, data: Observations) -> Fit:
+    """A truncated family is fitted to the positive rows."""
+    used = (data.weights > 0) & ((data.y > 0) | (not isinstance(family, Truncated)))
+    data = data if used.all() else data.take(used)
+    if not data.y.any():
+        raise BadInput("Every count is zero, so there is nothing to fit.")
+    every = np.ones(len(data.y))
+    count = data.count.independent(every * (data.y > 0) if isinstance(family, Hurdle) else every)
+    problem = Problem(family, replace(data, count=count, zero=data.zero.independent(every)))
+    best = _highest(problem)
+    n_params = len(best.params)
+    if "theta" in family.parts and best.params[problem.slices[1].start] > HIGHEST_LOG_THETA - 4:
+        twin = Problem(without_theta(family), problem.data)
+        limit = maximise(twin, np.delete(best.params, problem.slices[1]))
+        if (
+            limit.loglik > best.loglik - 1e-6
+            or best.params[problem.slices[1].start] > HIGHEST_LOG_THETA
+        ):
+            problem, best = twin, limit
+    return Fit(family.name, problem, best.params, best.loglik, n_params, best.converged)
+
+
+def _highest(problem: Problem) -> Maximum:
+    family, data = problem.family, problem.data
+    is_mixture = "share" in family.parts or isinstance(family, ZeroInflated)
+    if not is_mixture:
+        return maximise(problem, _start(problem))
+    random = np.random.default_rng(0)
+    scouted = problem
+    if len(data.y) > _SCOUTED_ROWS:  # peaks are sought on a sample, and climbed on everything
+        scouted = Problem(family, data.take(random.permutation(len(data.y))[:_SCOUTED_ROWS]))
+    plain = _start(scouted)
+    tries = STARTS if scouted is problem else STARTS // 4
+    peaks = [maximise(scouted, _start(scouted, random)) for _ in range(tries)]
+    first = maximise(scouted, plain)
+    best = max(peaks, key=lambda peak: peak.loglik)
+    if scouted is problem:
+        return best if best.loglik > first.loglik + 1e-7 else first
+    starts = [_start(problem), *([best.params] if best.loglik > first.loglik + 1e-4 else [])]
+    return max((maximise(problem, start) for start in starts), key=lambda peak: peak.loglik)
+
+
+def _start(problem: Problem, random: np.random.Generator | None = None) -> Floats:
+    """One weighted least-squares step from the counts themselves, as for any GLM."""
+    family, data = problem.family, problem.data
+    y, weights = data.y, data.weights
+    counted = weights * (y > 0) if "zero" in family.parts else weights
+    mu = (y + np.average(y, weights=counted)) / 2
+    beta = _least_squares(data.count, np.log(mu) + y / mu - 1 - data.offset, counted * mu**0.5)
+    mu = np.exp((data.count.matrix @ beta + data.offset).clip(-30, 30))
+    excess = (counted @ ((y - mu) ** 2 - y)) / (counted @ mu**2)
+    zeros = np.average(y == 0, weights=weights).clip(0.02, 0.98)
+    levels = {
+        "theta": -np.log(np.clip(excess, 0.01, 10)),
+        "zero": special.logit(1 - zeros if isinstance(family, Hurdle) else zeros / 2),
+        "share": 0.0,
+    }
+    segments = family.parts.count("count")
+    shifts = np.linspace(-1, 0.5, segments) if segments > 1 else [0.0]
+    params = []
+    for at, (part, design) in enumerate(zip(family.parts, problem.designs, strict=True)):
+        own = beta if part == "count" else np.zeros(len(design.names))
+        level = shifts[at] if part == "count" else levels[part]
+        target = np.full(len(y), level)
+        if random and (part != "count" or segments > 1):
+            target += random.normal()
+        if random and part == "zero":
+            spread = design.matrix @ (random.normal(size=len(own)) / _lengths(design))
+            target += (spread - spread.mean()) / (spread.std() + 1e-9) * random.exponential(4)
+        params.append(own + _least_squares(design, target, weights) if target.any() else own)
+    return np.concatenate(params)
+
+
+def _lengths(design: Design) -> Floats:
+    return np.sqrt(np.diag(design.cross(np.ones(design.matrix.shape[0]), design))) + 1e-9
+
+
+def _least_squares(design: Design, target: Floats, weights: Floats) -> Floats:
+    gram = design.cross(weights, design)
+    gram.flat[:: len(gram) + 1] += 1e-9 * np.diag(gram) + 1e-12
+    return np.asarray(
+        linalg.cho_solve(linalg.cho_factor(gram), design.transposed @ (weights * target))
+    )
