@@ -1,5 +1,6 @@
-"""NumPy array types. As dataclass fields they are stored as plain bytes, with dtype and shape."""
+"""NumPy array types. As dataclass fields they are stored as packed bytes, with dtype and shape."""
 
+import zlib
 from typing import Annotated, Any
 
 import numpy as np
@@ -9,11 +10,13 @@ from pydantic_core import core_schema
 
 
 def _pack(array: NDArray[Any]) -> dict[str, Any]:
-    return {"dtype": array.dtype.str, "shape": list(array.shape), "bytes": array.tobytes()}
+    packed = zlib.compress(array.tobytes(), 1)
+    return {"dtype": array.dtype.str, "shape": list(array.shape), "zlib": packed}
 
 
 def _unpack(packed: dict[str, Any]) -> NDArray[Any]:
-    return np.frombuffer(packed["bytes"], packed["dtype"]).reshape(packed["shape"]).copy()
+    content = zlib.decompress(packed["zlib"])
+    return np.frombuffer(content, packed["dtype"]).reshape(packed["shape"])
 
 
 _AS_BYTES = GetPydanticSchema(

@@ -2,6 +2,8 @@
 
 from bisect import bisect_left
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
 
 
 @dataclass(frozen=True)
@@ -16,9 +18,9 @@ class SizeClusters:
         """The index of the cluster that holds a room of this size."""
         return bisect_left(self.edges, seats)
 
-    def label(self, index: int) -> str:
-        """A cluster's range in words, such as `26-60 seats`."""
-        fewest = int(self.edges[index - 1]) + 1 if index else 1
-        if index == len(self.edges):
-            return f"{fewest}+ seats"
-        return f"{fewest}-{int(self.edges[index])} seats"
+    @cached_property
+    def labels(self) -> list[str]:
+        """Each cluster's range in words, such as `26-60 seats`."""
+        bounds = [0, *map(int, self.edges)]
+        closed = [f"{low + 1}-{high} seats" for low, high in pairwise(bounds)]
+        return [*closed, f"{bounds[-1] + 1}+ seats"]

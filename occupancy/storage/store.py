@@ -1,7 +1,7 @@
 """The store: a folder of model versions and timetable versions, each with its own pointer."""
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -40,8 +40,8 @@ class Store:
         finally:
             lock.release()
 
-    def add_model(self, model: Model, facts: Manifest, report: str) -> int:
-        return self.models.add(_MODEL.dump_python(model), facts, {REPORT: report.encode()})
+    def add_model(self, model: Model, facts: Manifest, files: Mapping[str, bytes]) -> int:
+        return self.models.add(_MODEL.dump_python(model), facts, files)
 
     def model(self, version: int) -> Model:
         with as_storage_error(f"read model version {version}"):

@@ -76,7 +76,8 @@ class Versions:
 
     def load(self, version: int) -> Any:
         with as_storage_error(f"read {self.kind} version {version}"):
-            return _BuiltinsOnly(io.BytesIO(self.read(version, f"{self.kind}.joblib"))).load()
+            content = self.read(version, f"{self.kind}.joblib")
+            return _BuiltinsOnly(io.BytesIO(content)).load()
 
     def add(self, plain: object, facts: Manifest, files: Mapping[str, bytes]) -> int:
         """Store built-in values as a new version, which is not yet served."""

@@ -54,6 +54,10 @@ class Design:
     def take(self, rows: Flags | Ints) -> "Design":
         return replace(self, matrix=self.matrix[rows])
 
+    def only(self, names: Sequence[str]) -> "Design":
+        kept = list(map(self.names.index, names))
+        return Design(self.matrix[:, kept], names, [self.terms[at] for at in kept])
+
     def independent(self, rows: Floats) -> "Design":
         """Without the columns that others explain on the rows marked 1, by pivoted Cholesky.
 

@@ -108,7 +108,7 @@ class Fit:
         return [text for text, holds in found.items() if holds]
 
 
-def fit(family: Family, data: Observations) -> Fit:
+def fit(family: Family, data: Observations, starts: int = STARTS) -> Fit:
     """A truncated family is fitted to the positive rows."""
     used = (data.weights > 0) & ((data.y > 0) | (not isinstance(family, Truncated)))
     data = data if used.all() else data.take(used)
@@ -117,7 +117,7 @@ def fit(family: Family, data: Observations) -> Fit:
     every = np.ones(len(data.y))
     count = data.count.independent(every * (data.y > 0) if isinstance(family, Hurdle) else every)
     problem = Problem(family, replace(data, count=count, zero=data.zero.independent(every)))
-    best = _highest(problem)
+    best = _highest(problem, starts)
     n_params = len(best.params)
     if "theta" in family.parts and best.params[problem.slices[1].start] > HIGHEST_LOG_THETA - 4:
         twin = Problem(without_theta(family), problem.data)
@@ -130,7 +130,7 @@ def fit(family: Family, data: Observations) -> Fit:
     return Fit(family.name, problem, best.params, best.loglik, n_params, best.converged)
 
 
-def _highest(problem: Problem) -> Maximum:
+def _highest(problem: Problem, starts: int) -> Maximum:
     family, data = problem.family, problem.data
     is_mixture = "share" in family.parts or isinstance(family, ZeroInflated)
     if not is_mixture:
@@ -140,14 +140,14 @@ def _highest(problem: Problem) -> Maximum:
     if len(data.y) > _SCOUTED_ROWS:  # peaks are sought on a sample, and climbed on everything
         scouted = Problem(family, data.take(random.permutation(len(data.y))[:_SCOUTED_ROWS]))
     plain = _start(scouted)
-    tries = STARTS if scouted is problem else STARTS // 4
+    tries = starts if scouted is problem else 1 + starts // 5
     peaks = [maximise(scouted, _start(scouted, random)) for _ in range(tries)]
     first = maximise(scouted, plain)
     best = max(peaks, key=lambda peak: peak.loglik)
     if scouted is problem:
         return best if best.loglik > first.loglik + 1e-7 else first
-    starts = [_start(problem), *([best.params] if best.loglik > first.loglik + 1e-4 else [])]
-    return max((maximise(problem, start) for start in starts), key=lambda peak: peak.loglik)
+    origins = [_start(problem), *([best.params] if best.loglik > first.loglik + 1e-4 else [])]
+    return max((maximise(problem, start) for start in origins), key=lambda peak: peak.loglik)
 
 
 def _start(problem: Problem, random: np.random.Generator | None = None) -> Floats:

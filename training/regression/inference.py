@@ -1,5 +1,6 @@
 """Standard errors, intervals and tests of a fit's terms, and tests between fits."""
 
+from types import SimpleNamespace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -38,7 +39,8 @@ class Vuong(NamedTuple):
 def _results(fit: Fit) -> Any:
     from statsmodels.base.model import LikelihoodModelResults
 
-    return LikelihoodModelResults(None, fit.params, normalized_cov_params=fit.covariance)
+    model = SimpleNamespace(data=SimpleNamespace(cov_names=list(map(str, range(len(fit.params))))))
+    return LikelihoodModelResults(model, fit.params, normalized_cov_params=fit.covariance)
 
 
 def _part_names(fit: Fit) -> list[str]:

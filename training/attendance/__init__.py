@@ -1,0 +1,1 @@
+"""Learns from measured counts: attendance, informal use and the shadow record."""

@@ -1,0 +1,190 @@
+"""Learns the attendance rung, and serves it only where later weeks bear it out."""
+
+import datetime as dt
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import groupby
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import bdtr
+
+from occupancy.campus.settings import CampusSettings
+from occupancy.meeting import Forecast
+from occupancy.model.attendance import (
+    FRESH_DAYS,
+    SETTLING_DAYS,
+    AttendanceModel,
+    Turnout,
+    turnout_features,
+    turnout_keys,
+)
+from training.attendance.counts import Counted
+from training.forests import grow_forest
+
+LONGEST_BREAK_DAYS = 14
+"""Without term dates, a longer pause in the counts may be the end of a term."""
+BACKTEST_WEEKS = 4
+LEAST_TESTED = 30
+_LEAST_LEARNED = 50
+_MOST_GROWN_ON = 20_000
+_SIGNIFICANCE = 0.01
+
+
+class _Term(NamedTuple):
+    name: str
+    start: int
+    end: int | None
+    counts: list[Counted]
+
+
+class _Week(NamedTuple):
+    """A week's classes, with all that was known when it began."""
+
+    term: _Term
+    counts: list[Counted]
+    before: dict[str, Turnout]
+    held: list[Counted]
+    features: list[tuple[float, ...]]
+
+
+class Attendance(NamedTuple):
+    model: AttendanceModel | None
+    verdict: str
+    replayed: Sequence[tuple[Counted, Forecast]] = ()
+    """The backtest, at the level that had been learned before each week."""
+
+
+def learn_attendance(counts: Sequence[Counted], campus: CampusSettings) -> Attendance:
+    """`counts` are in order of date."""
+    terms = _terms([c for c in counts if c.meeting.enrollment and c.meeting.settled], campus)
+    weeks, turnouts = [], dict[str, Turnout]()
+    for term in terms:
+        turnouts = {}
+        weeks += _weeks(term, turnouts)
+    late = [
+        at
+        for at, w in enumerate(weeks)
+        if w.held and _day(w.counts[0]) >= w.term.start + SETTLING_DAYS
+    ]
+    learned = np.cumsum([0, *(len(week.held) for week in weeks)])
+    levels = [campus.quantile + (1 - campus.quantile) * step for step in (0, 0.2, 0.4, 0.6, 0.8)]
+    tested: list[Counted] = []
+    covered: list[list[bool]] = [[] for _ in levels]
+    replayed, best = [], 0
+    for at in [at for at in late if learned[at] >= _LEAST_LEARNED][-BACKTEST_WEEKS:]:
+        week = weeks[at]
+        model = _model(weeks[:at], week.term, week.before, _day(week.counts[-1]), trees=32)
+        meetings = [each.meeting for each in week.held]
+        for step, level in enumerate(levels):
+            forecasts = replace(model, level=level).forecast(meetings)
+            pairs = [(each, f) for each, f in zip(week.held, forecasts, strict=True) if f]
+            covered[step] += [each.headcount <= forecast.upper for each, forecast in pairs]
+            replayed += pairs if step == best else []
+        tested += [each for each, _ in pairs]
+        best = next(
+            (s for s, hits in enumerate(covered) if _holds(hits, campus.quantile, 0.2)), step
+        )
+    if len(tested) < LEAST_TESTED:
+        why = f"it needs {LEAST_TESTED} counted classes after a term's first three weeks to be tested on"
+        return Attendance(None, f"not served: {why}", replayed)
+    cover = f"covered {np.mean(covered[best]):.1%} of {len(tested):,} later classes"
+    if not _holds(covered[best], campus.quantile, 0.2):
+        return Attendance(None, f"not served: at its widest it {cover}", replayed)
+
+    term = terms[-1]
+    latest = max(_day(each) for each in term.counts if each.headcount)
+    later_terms = [
+        t.start.toordinal() - 1 for t in campus.terms.values() if t.start.toordinal() > latest
+    ]
+    last_day = (
+        min(latest + FRESH_DAYS, term.end)
+        if term.end
+        else min([latest + LONGEST_BREAK_DAYS, *later_terms])
+    )
+    rooms = defaultdict(list)
+    for each, hit in zip(tested, covered[best], strict=True):
+        rooms[each.meeting.room_id].append(hit)
+    doubted = [
+        room for room, hits in rooms.items() if not _holds(hits, campus.quantile, _SIGNIFICANCE)
+    ]
+    model = _model(weeks, term, turnouts, last_day, trees=128)
+    verdict = f"served until {dt.date.fromordinal(last_day)}; it {cover}"
+    verdict += f", and is withheld from {len(doubted)} of {len(rooms)} rooms" * bool(doubted)
+    return Attendance(
+        replace(model, level=levels[best], doubted_rooms=tuple(doubted)), verdict, replayed
+    )
+
+
+def _holds(covered: list[bool], quantile: float, chance: float) -> bool:
+    """Whether so few hits would be more than this likely, were the quantile right."""
+    return bool(bdtr(sum(covered), len(covered), quantile) > chance)
+
+
+def _day(counted: Counted) -> int:
+    return counted.day.toordinal()
+
+
+def _terms(counts: Sequence[Counted], campus: CampusSettings) -> list[_Term]:
+    """Terms in which some class was held. Where any count lies in a dated term, only those do."""
+    names = {day: campus.term_on(day) for day in {each.day for each in counts}}
+    terms: list[_Term] = []
+    if any(names.values()):
+        for name, dates in campus.terms.items():
+            own = [each for each in counts if names[each.day] == name]
+            terms.append(_Term(name, dates.start.toordinal(), dates.end.toordinal(), own))
+        terms.sort(key=lambda term: term.start)
+    else:
+        for each in counts:
+            last = terms[-1].counts[-1] if terms else None
+            if (
+                not last
+                or _day(each) - _day(last) > LONGEST_BREAK_DAYS
+                or each.meeting.term != terms[-1].name
+            ):
+                terms.append(_Term(each.meeting.term, _day(each), None, []))
+            terms[-1].counts.append(each)
+    return [term for term in terms if any(each.headcount for each in term.counts)]
+
+
+def _weeks(term: _Term, turnouts: dict[str, Turnout]) -> Iterator[_Week]:
+    """Brings `turnouts` up to the end of the term. Empty meetings never enter a share."""
+    shares: dict[str, list[float]] = defaultdict(list)
+    for _, group in groupby(term.counts, lambda each: (_day(each) - term.start) // 7):
+        counts = list(group)
+        held = [each for each in counts if each.headcount]
+        features = [turnout_features(c.meeting, c.day, term.start, turnouts)[1] for c in held]
+        yield _Week(term, counts, dict(turnouts), held, features)
+        by_key = defaultdict(list)
+        for each in counts:
+            for key in turnout_keys(each.meeting, each.day):
+                by_key[key].append(each)
+        for key, own in by_key.items():
+            old = turnouts.get(key, Turnout())
+            turnouts[key] = old._replace(empty=old.empty + sum(not c.headcount for c in own))
+            if new := [c.headcount / c.meeting.enrollment for c in own if c.headcount]:
+                mean = sum(new) / len(new)
+                shares[key].append(max(new))
+                turnouts[key] = turnouts[key]._replace(
+                    last=mean,
+                    smooth=0.4 * mean + 0.6 * (old.smooth if old.held else mean),
+                    recent_peak=max(shares[key][-3:]),
+                    peak=max(shares[key]),
+                    held=old.held + len(new),
+                    last_day=max(_day(c) for c in own if c.headcount),
+                )
+
+
+def _model(
+    weeks: Sequence[_Week], term: _Term, turnouts: dict[str, Turnout], last_day: int, trees: int
+) -> AttendanceModel:
+    held = [each for week in weeks for each in week.held][-_MOST_GROWN_ON:]
+    table = np.array([row for week in weeks for row in week.features][-_MOST_GROWN_ON:], np.float32)
+    enrolled = np.array([each.meeting.enrollment for each in held], float)
+    shares = np.array([each.headcount for each in held]) / enrolled
+    forest = grow_forest(
+        table, shares, shares.clip(max=1.5), enrolled, np.ones(len(held)), 5, trees
+    )
+    held_share = sum(len(week.held) for week in weeks) / sum(len(week.counts) for week in weeks)
+    return AttendanceModel(term.name, term.start, last_day, turnouts, forest, 0.0, held_share)

@@ -1,0 +1,1 @@
+"""Learns the enrolment rungs, backtests them and gates them."""

@@ -1,0 +1,90 @@
+"""What meetings with each key drew, and each key's term in a shrunken NB regression."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from occupancy.arrays import Flags, Floats, Ints
+from occupancy.model.enrollment import evidence
+from training.regression.families import NegativeBinomial
+
+PENALTIES = (15.0, 60.0, 240.0)
+"""Ridge penalties to choose from. One meeting carries an information of about 7."""
+_THETA = 10.0
+_SWEEPS = 6
+_PRIOR_MEETINGS = 3
+
+
+class Sample(NamedTuple):
+    rows: Ints
+    """Each meeting's row in the history, for each key."""
+    people: Floats
+    scale: Floats
+    """The cap, or else the seats."""
+    weights: Floats
+
+    def take(self, chosen: Flags | Ints) -> "Sample":
+        return Sample(*(each[chosen] for each in self))
+
+
+def history(sample: Sample, size: int, penalty: float) -> Floats:
+    rows, people, scale, weights = sample
+    fill, flat = (people / scale).clip(max=2), rows.ravel()
+
+    def summed(values: Floats) -> Floats:
+        sums = np.bincount(flat, np.repeat(weights * values, rows.shape[1]), size)
+        sums[0] = 0
+        return sums
+
+    def pooled(values: Floats) -> Floats:
+        usual = np.average(values, weights=weights)
+        return np.asarray((summed(values) + _PRIOR_MEETINGS * usual) / (seen + _PRIOR_MEETINGS))
+
+    table, seen = np.full((size, evidence.EFFECT + 1), -1.0), summed(np.ones(len(people)))
+    for mean, most, values in (
+        (evidence.MEAN_PEOPLE, evidence.MOST_PEOPLE, people),
+        (evidence.MEAN_FILL, evidence.MOST_FILL, fill),
+    ):
+        np.divide(summed(values), seen, out=table[:, mean], where=seen > 0)
+        np.maximum.at(table[:, most], flat, np.repeat(values, rows.shape[1]))
+        table[0, most] = -1
+    table[:, evidence.WEIGHT] = seen
+    table[:, evidence.POOLED_FILL] = pooled(fill)
+    table[:, evidence.OVER_SHARE] = pooled(1.0 * (fill > 1))
+    table[:, evidence.EFFECT] = _effects(sample, size, penalty)
+    return table.astype(np.float32)
+
+
+def choose_penalty(earlier: Sample, later: Sample, size: int) -> float:
+    """The one under which the later meetings are likeliest."""
+
+    def loglik(penalty: float) -> float:
+        eta = _offset(earlier, later) + _effects(earlier, size, penalty)[later.rows].sum(axis=1)
+        etas = np.array([eta, np.full(len(eta), np.log(_THETA))])
+        return float(NegativeBinomial().log_pmf(later.people, etas).value.sum())
+
+    return max(PENALTIES, key=loglik)
+
+
+def _offset(known: Sample, asked: Sample) -> Floats:
+    return np.log(asked.scale * np.median(known.people / known.scale))
+
+
+def _effects(sample: Sample, size: int, penalty: float) -> Floats:
+    """Log link, with the log of the scale as offset.
+
+    There are too many terms to factorise, but one key's terms share no row, so Fisher scoring
+    goes key by key, the widest first.
+    """
+    effects, eta = np.zeros(size), _offset(sample, sample)
+    keys = [np.ascontiguousarray(rows) for rows in sample.rows.T[::-1]]
+    for rows in keys * _SWEEPS:
+        mu = np.exp(eta)
+        weights = sample.weights / (1 + mu / _THETA)
+        score = np.bincount(rows, weights * (sample.people - mu), size)
+        information = np.bincount(rows, weights * mu, size)
+        step = ((score - penalty * effects) / (information + penalty)).clip(-1, 1)
+        step[information == 0] = step[0] = 0
+        effects += step
+        eta += step[rows]
+    return effects

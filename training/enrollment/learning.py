@@ -1,0 +1,129 @@
+"""Learns each rung. A forest sees only features worked out without the meeting that it explains,
+so the spread in its leaves is that of real forecasts."""
+
+import zlib
+from collections.abc import Sequence
+from itertools import count, repeat
+from typing import NamedTuple
+
+import numpy as np
+
+from occupancy.arrays import Floats, Ints
+from occupancy.meeting import NO_TIME, Meeting
+from occupancy.model.enrollment.evidence import RUNG_KINDS, WEIGHT, Description, RungKind, features
+from occupancy.model.enrollment.model import FEW_MEETINGS, EnrollmentModel, Rung
+from occupancy.model.forest import Forest
+from occupancy.model.sizes import SizeClusters
+from occupancy.vocabulary import SEASONS, term_order
+from training.enrollment.history import Sample, choose_penalty, history
+from training.forests import grow_forest
+
+HALF_LIFE_YEARS = 2
+FOLDS = 5
+MOST_GROWN_ON = 8000
+"""The latest meetings, that is. All of them go into the history."""
+_LEAST_LEAF = {"cap": 8, "course": 12, "class": 10, "room": 60}
+_BLANKS = (
+    {"subject": "", "course_number": ""},
+    {"acad_group": ""},
+    {"level": ""},
+    {"component": ""},
+    {"term": ""},
+    {"days": "", "end_time": NO_TIME},
+    {"start_time": NO_TIME},
+    {"room_id": "", "weekly_hours": 0.0, "campus": ""},
+    {"room_id": "", "building": ""},
+)
+
+
+def learn_enrollment(
+    meetings: Sequence[Meeting], sizes: SizeClusters, quantile: float
+) -> EnrollmentModel:
+    """From meetings with a settled enrolment above 0."""
+    meetings = sorted(meetings, key=lambda meeting: term_order(meeting.term))
+    rungs = {}
+    for name, kind in RUNG_KINDS.items():
+        own = list(filter(kind.applies, meetings))
+        if len(own) >= min(FEW_MEETINGS, len(meetings)):
+            rungs[name] = _learn_rung(kind, own, _LEAST_LEAF[name])
+    fills = np.array([meeting.enrollment / meeting.room_capacity for meeting in meetings])
+    clusters = np.array([sizes.of(meeting.room_capacity) for meeting in meetings])
+    most_fill = [
+        float(np.quantile([1, *fills[clusters == at]], 0.999, method="higher"))
+        for at in range(len(sizes.medoids))
+    ]
+    return EnrollmentModel(quantile, rungs, sizes, tuple(max(fill, 1) for fill in most_fill))
+
+
+def course_fold(meeting: Meeting, index: int, folds: int) -> int:
+    """The same for all of a course's meetings."""
+    course = f"{meeting.course_number} {meeting.subject}" if meeting.course_number else str(index)
+    return zlib.adler32(zlib.crc32(course.encode()).to_bytes(4)) % folds
+
+
+class _View(NamedTuple):
+    """Some meetings, as a request might describe them."""
+
+    origins: Ints
+    rows: Ints
+    numbers: Floats
+
+
+def _learn_rung(kind: RungKind, meetings: list[Meeting], least_leaf: int) -> Rung:
+    described, numbering = list(map(kind.describe, meetings)), count(1)
+    columns = zip(*(keys for keys, _ in described), strict=True)
+    index = tuple({key: next(numbering) for key in dict.fromkeys(each) if key} for each in columns)
+    size = next(numbering)
+
+    def view(origins: Ints, descriptions: Sequence[Description]) -> _View:
+        rows = [list(map(dict.get, index, keys, repeat(0))) for keys, _ in descriptions]
+        numbers = np.array([numbers for _, numbers in descriptions], np.float32)
+        return _View(origins, np.array(rows), numbers)
+
+    every = view(np.arange(len(meetings)), described)
+    order = np.array([term_order(meeting.term) for meeting in meetings])
+    recency = 0.5 ** ((order[-1] - order).clip(max=80) / (HALF_LIFE_YEARS * len(SEASONS)))
+    people = np.array([meeting.enrollment for meeting in meetings], float)
+    sample = Sample(every.rows, people, every.numbers[:, 0].astype(float), recency)
+
+    # A meeting is seen as one of a new term, of a new course, and of a course like its others;
+    # and once more with fields left out, as requests may leave them.
+    random = np.random.default_rng(0)
+    terms = np.unique(order, return_inverse=True)[1]
+    by_course = np.array([course_fold(m, at, FOLDS) for at, m in enumerate(meetings)])
+    by_chance = random.integers(FOLDS, size=len(meetings))
+    foldings = [terms % FOLDS, by_course, by_chance] if terms.any() else [by_chance, by_course]
+    latest = _View(*(each[-MOST_GROWN_ON:] for each in every))
+    half = random.permutation(latest.origins)[len(latest.origins) // 2 :]
+    thinned = view(half, [kind.describe(_blanked(meetings[at], random)) for at in half])
+
+    later = terms == terms[-1] if terms.any() else by_course == by_course[0]
+    penalty = choose_penalty(sample.take(~later | later.all()), sample.take(later), size)
+    tables, origins = [], []
+    for folds in foldings:
+        for fold in np.unique(folds[latest.origins]):
+            others = folds != fold
+            known = history(sample.take(others | ~others.any()), size, penalty)
+            for each in (latest, thinned) if folds is foldings[0] else (latest,):
+                if (held := folds[each.origins] == fold).any():
+                    seen = each.rows[held] * (known[each.rows[held], WEIGHT] > 0)
+                    tables.append(features(seen, each.numbers[held], known))
+                    origins.append(each.origins[held])
+
+    forest = _forest(np.vstack(tables), sample.take(np.concatenate(origins)), least_leaf)
+    courses = {(m.subject, m.course_number or at) for at, m in enumerate(meetings)}
+    return Rung(index, history(sample, size, penalty), forest, len(meetings), len(courses))
+
+
+def _forest(table: Floats, sample: Sample, least_leaf: int) -> Forest:
+    fills = sample.people / sample.scale
+    # Splits should separate the upper tail, not only the mean.
+    split_on = np.column_stack([2 * fills.clip(max=1.5), fills[:, None] > (0.6, 0.8, 0.95, 1, 1.1)])
+    least_leaf = max(least_leaf, round(3000 / len(fills) ** 0.7))  # small data need wide leaves
+    return grow_forest(table, fills, split_on, sample.scale, sample.weights, least_leaf)
+
+
+def _blanked(meeting: Meeting, random: np.random.Generator) -> Meeting:
+    chances = random.random(len(_BLANKS) + 1).tolist()
+    blanks = (each for each, chance in zip(_BLANKS, chances, strict=False) if chance < chances[-1])
+    return meeting._replace(**{name: value for each in blanks for name, value in each.items()})  # type: ignore[arg-type]

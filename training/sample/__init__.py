@@ -1,0 +1,1 @@
+"""The synthetic sample campus. No figure from it says anything about a real one."""
