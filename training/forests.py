@@ -9,6 +9,7 @@ from occupancy.arrays import Flags, Floats, Ints
 from occupancy.model.forest import WHOLE, Forest, bins
 
 BINS = 32
+MOST_LEAVES = 256
 # Fine where classes lie, with a step of its own for those that are exactly full.
 _GRID = np.unique(
     [0, 0.05, 0.9999, *np.arange(10, 125, 2) / 100, *np.geomspace(1.28, 4, 12), 6, 10]
@@ -22,17 +23,16 @@ def grow_forest(
     importance: Floats,
     recency: Floats,
     least_leaf: int,
-    trees: int = 64,
-    most_leaves: int = 256,
+    trees: int,
 ) -> Forest:
     """Trees split to explain `split_on`, by `importance`. Leaves count rows by `recency`."""
     edges = np.array([_edges(column) for column in features.T], np.float32)
-    binned = bins(features, edges)
+    binned = bins(features, edges).astype(np.float32)
     grown = ExtraTreesRegressor(
         trees,
         min_samples_leaf=least_leaf,
         max_features=0.5,
-        max_leaf_nodes=most_leaves,
+        max_leaf_nodes=MOST_LEAVES,
         random_state=0,
         n_jobs=-1,
     ).fit(binned, split_on, sample_weight=importance * recency)
@@ -43,7 +43,7 @@ def grow_forest(
         tree = estimator.tree_
         is_leaf = tree.children_left < 0
         slots = -(-is_leaf.sum() // 64) * 64
-        leaves = (is_leaf.cumsum() - 1)[tree.apply(binned.astype(np.float32))]
+        leaves = (is_leaf.cumsum() - 1)[tree.apply(binned)]
         counts = np.bincount(leaves * len(grid) + cells, recency, slots * len(grid))
         cumulative = counts.reshape(slots, -1).cumsum(axis=1)
         cdfs.append((WHOLE * cumulative / cumulative[:, -1:].clip(min=1e-30)).round())

@@ -20,6 +20,7 @@ from training.scores import score
 ROOMCAST = "Roomcast"
 LEAST_MEETINGS = 20
 _COURSE_FOLDS = 4
+_TREES = 24  # fewer than are served, for speed, which can only make the scores worse
 _CALIBRATION_BANDS = 10
 
 
@@ -57,7 +58,9 @@ def trials(
         if len(known) >= LEAST_MEETINGS and unseen:
             rit, _ = fit_rit(Study.of_meetings(known, sizes))
             yield Trial(
-                label, unseen, Model(quantile, rit, None, learn_enrollment(known, sizes, quantile))
+                label,
+                unseen,
+                Model(quantile, rit, None, learn_enrollment(known, sizes, quantile, _TREES)),
             )
 
 

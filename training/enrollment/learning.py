@@ -20,9 +20,24 @@ from training.forests import grow_forest
 
 HALF_LIFE_YEARS = 2
 FOLDS = 5
+TREES = 64
 MOST_GROWN_ON = 8000
 """The latest meetings, that is. All of them go into the history."""
-_LEAST_LEAF = {"cap": 8, "course": 12, "class": 10, "room": 60}
+
+
+class _Growth(NamedTuple):
+    least_leaf: int
+    share_of_trees: float = 1
+    marks: tuple[float, ...] = ()
+    """Fills that splits should tell apart, besides the mean. Classes pile up at their cap."""
+
+
+_GROWTH = {
+    "cap": _Growth(8, marks=(0.6, 0.8, 0.95, 1, 1.1)),
+    "course": _Growth(12, 0.75),
+    "class": _Growth(10),
+    "room": _Growth(60, 0.33),
+}
 _BLANKS = (
     {"subject": "", "course_number": ""},
     {"acad_group": ""},
@@ -37,7 +52,7 @@ _BLANKS = (
 
 
 def learn_enrollment(
-    meetings: Sequence[Meeting], sizes: SizeClusters, quantile: float
+    meetings: Sequence[Meeting], sizes: SizeClusters, quantile: float, trees: int = TREES
 ) -> EnrollmentModel:
     """From meetings with a settled enrolment above 0."""
     meetings = sorted(meetings, key=lambda meeting: term_order(meeting.term))
@@ -45,7 +60,7 @@ def learn_enrollment(
     for name, kind in RUNG_KINDS.items():
         own = list(filter(kind.applies, meetings))
         if len(own) >= min(FEW_MEETINGS, len(meetings)):
-            rungs[name] = _learn_rung(kind, own, _LEAST_LEAF[name])
+            rungs[name] = _learn_rung(kind, own, _GROWTH[name], trees)
     fills = np.array([meeting.enrollment / meeting.room_capacity for meeting in meetings])
     clusters = np.array([sizes.of(meeting.room_capacity) for meeting in meetings])
     most_fill = [
@@ -69,7 +84,7 @@ class _View(NamedTuple):
     numbers: Floats
 
 
-def _learn_rung(kind: RungKind, meetings: list[Meeting], least_leaf: int) -> Rung:
+def _learn_rung(kind: RungKind, meetings: list[Meeting], growth: _Growth, trees: int) -> Rung:
     described, numbering = list(map(kind.describe, meetings)), count(1)
     columns = zip(*(keys for keys, _ in described), strict=True)
     index = tuple({key: next(numbering) for key in dict.fromkeys(each) if key} for each in columns)
@@ -110,17 +125,26 @@ def _learn_rung(kind: RungKind, meetings: list[Meeting], least_leaf: int) -> Run
                     tables.append(features(seen, each.numbers[held], known))
                     origins.append(each.origins[held])
 
-    forest = _forest(np.vstack(tables), sample.take(np.concatenate(origins)), least_leaf)
-    courses = {(m.subject, m.course_number or at) for at, m in enumerate(meetings)}
-    return Rung(index, history(sample, size, penalty), forest, len(meetings), len(courses))
+    forest = _forest(np.vstack(tables), sample.take(np.concatenate(origins)), growth, trees)
+    return Rung(index, history(sample, size, penalty), forest, len(meetings))
 
 
-def _forest(table: Floats, sample: Sample, least_leaf: int) -> Forest:
+def _forest(table: Floats, sample: Sample, growth: _Growth, trees: int) -> Forest:
     fills = sample.people / sample.scale
-    # Splits should separate the upper tail, not only the mean.
-    split_on = np.column_stack([2 * fills.clip(max=1.5), fills[:, None] > (0.6, 0.8, 0.95, 1, 1.1)])
-    least_leaf = max(least_leaf, round(3000 / len(fills) ** 0.7))  # small data need wide leaves
-    return grow_forest(table, fills, split_on, sample.scale, sample.weights, least_leaf)
+    split_on = np.column_stack([2 * fills.clip(max=1.5), fills[:, None] > growth.marks])
+    least_leaf = max(
+        growth.least_leaf, round(3000 / len(fills) ** 0.7)
+    )  # small data need wide leaves
+    trees = round(trees * growth.share_of_trees)
+    return grow_forest(
+        table,
+        fills,
+        split_on if growth.marks else split_on[:, 0],
+        sample.scale,
+        sample.weights,
+        least_leaf,
+        trees,
+    )
 
 
 def _blanked(meeting: Meeting, random: np.random.Generator) -> Meeting:

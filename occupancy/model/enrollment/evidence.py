@@ -50,10 +50,7 @@ def _of_class(meeting: Meeting) -> Description:
         group,
         building,
         kind,
-        kind and f"{kind}|{seats}",
         f"{seats}",
-        "" if start == NO_TIME else f"{start}",
-        meeting.component,
     )
     return keys, (seats, start, _LEVELS.get(meeting.level, 0))
 

@@ -25,8 +25,6 @@ class Rung:
     history: Floats
     forest: Forest
     meetings: int
-    courses: int
-    """Meetings of one course are much alike, so this is how many independent cases there were."""
 
 
 @dataclass(frozen=True)
@@ -58,8 +56,10 @@ class EnrollmentModel:
 
     def _forecast(self, name: str, meetings: Sequence[Meeting]) -> list[Forecast]:
         rung, (basis, _, describe, watched) = self.rungs[name], RUNG_KINDS[name]
-        # Few cases raise the level, as in conformal prediction.
-        usual = min(self.quantile * (1 + 1 / rung.courses), (1 + self.quantile) / 2)
+        # Few cases raise the level, as in conformal prediction. Meetings with one first key,
+        # such as a course's, are so alike that they are one case.
+        cases = len(rung.rows[0]) or rung.meetings
+        usual = min(self.quantile * (1 + 1 / cases), (1 + self.quantile) / 2)
         rows, numbers, warnings, levels = [], [], [], []
         for keys, own in map(describe, meetings):
             found = list(map(dict.get, rung.rows, keys, repeat(0)))
