@@ -1,5 +1,6 @@
 """What every command does alike: plain output, and one way to stop on an error."""
 
+import os
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -9,6 +10,9 @@ from typing import Annotated
 import typer
 
 from occupancy.errors import RoomcastError
+
+# Before NumPy loads. Our matrices are small, so its threads only compete with forests and workers.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 BAD_INPUT = 2
 HELD_BACK = 3

@@ -41,9 +41,11 @@ _ROOM_CODES = {
     "general purpose, general purpose classroom, seminar, seminar room, SEM, SEMR, LEC, lecture, "
     "lecture room, 110",
     "lecture_hall": "LH, LCTR, LECH, lecture theatre, lecture theater",
-    LABORATORY: "LAB, LABS, RSRC, classlab, wet lab, science lab, teaching lab, class lab, class laboratory, "
+    LABORATORY: "LAB, LABS, RSRC, classlab, wet lab, science lab, teaching lab, "
+    "class lab, class laboratory, "
     "research lab, open lab, 210, 220, 250",
-    "computer_lab": "COMP, CMPL, CMLB, CLAB, PC lab, computer, computer classroom, computer laboratory",
+    "computer_lab": "COMP, CMPL, CMLB, CLAB, PC lab, computer, "
+    "computer classroom, computer laboratory",
     "art_studio": "ART, ARTG, studio, STU, STUD, STDO",
     "workshop": "SHOP, MCHS, wood shop, metal shop, machine shop",
     "music_theatre_dance": "MUSI, music, music room, dance, dance studio, theatre, theater, THTR, "

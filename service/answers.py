@@ -89,7 +89,16 @@ def room_forecast(room: Room, at: int, snapshot: Snapshot) -> RoomForecast:
         found = answer_room(room, at, snapshot)
     except Exception:
         log_fault("forecast_failed", room_id=room.room_id)
-        found = RoomAnswer(every_seat(room.room_capacity, "fault"), True, at + _RETRY_SECONDS, 0)
+        return full_room(room, at, snapshot, "fault")
+    return _room_forecast(room, found, snapshot)
+
+
+def full_room(room: Room, at: int, snapshot: Snapshot, reason: str) -> RoomForecast:
+    found = RoomAnswer(every_seat(room.room_capacity, reason), True, at + _RETRY_SECONDS, 0)
+    return _room_forecast(room, found, snapshot)
+
+
+def _room_forecast(room: Room, found: RoomAnswer, snapshot: Snapshot) -> RoomForecast:
     space = snapshot.planner.spaces[room.room_id]
     whole = cast(RoomForecast, answer(found.forecast, space, snapshot))
     whole["room_id"] = room.room_id

@@ -6,14 +6,16 @@ from importlib.metadata import version
 
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
+from fastapi.staticfiles import StaticFiles
 from starlette.exceptions import HTTPException
 
 from occupancy.errors import RoomcastError
 from service.access import Access
+from service.dashboard import pages
 from service.follower import Follower
 from service.gateway import Gateway
 from service.problems import as_response
-from service.routes import predict, rooms, spec, status, writes
+from service.routes import points, predict, rooms, spec, status, writes
 from service.settings import Settings
 
 
@@ -34,8 +36,9 @@ def create_app(settings: Settings, follower: Follower) -> Gateway:
         ),
     )
     app.state.follower, app.state.settings = follower, settings
-    for routes in (rooms, predict, writes, status, spec):
+    for routes in (rooms, predict, writes, status, points, spec, pages):
         app.include_router(routes.router)
+    app.mount("/docs", StaticFiles(packages=[("fastapi_offline", "static")]))
     direct = {"/v1/predict": predict.predict, "/v1/forecast": rooms.forecast}
     return Gateway(app, Access(settings), direct)
 

@@ -105,7 +105,7 @@ def _forecast(model: Model, name: Published | None, meetings: list[Meeting]) -> 
 
 
 def _describe(question: ClassQuestion, planner: Planner) -> tuple[Meeting, Space]:
-    get = question.get
+    get = cast("dict[str, Any]", question).get
     room, space = _place(planner, get("component") == "lab", *map(get, _OF_THE_ROOM))
     start, end = get("start_time"), get("end_time")
     meeting = Meeting(
@@ -121,8 +121,8 @@ def _describe(question: ClassQuestion, planner: Planner) -> tuple[Meeting, Space
         get("level") or "",
         get("component") or "",
         get("days") or "",
-        NO_TIME if start is None else cast(int, start),
-        NO_TIME if end is None else cast(int, end),
+        NO_TIME if start is None else start,
+        NO_TIME if end is None else end,
         get("start_date"),
         get("end_date"),
         get("enrollment_cap") or 0,

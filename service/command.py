@@ -1,6 +1,5 @@
 """`roomcast serve`, which is also `python -m service`."""
 
-import os
 from pathlib import Path
 from typing import Annotated
 
@@ -21,11 +20,15 @@ def serve(
     ssl_certfile: Annotated[Path | None, Option(help="Serve HTTPS with this certificate.")] = None,
     ssl_keyfile: Annotated[Path | None, Option(help="The certificate's key.")] = None,
     ssl_keyfile_password: Annotated[str | None, Option(help="The key's password.")] = None,
+    bacnet: Annotated[
+        str | None, Option(metavar="ADDRESS", help="Be a BACnet/IP device, like 10.0.0.5/24.")
+    ] = None,
+    mqtt: Annotated[
+        str | None, Option(metavar="URL", help="Publish to a broker, like mqtts://host.")
+    ] = None,
 ) -> None:
     """Answer from the store, and follow its promotions. ROOMCAST_* variables work too."""
     options = dict(locals())
-    # Before NumPy loads: its threads would multiply by the workers, and gain nothing.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     from service.server import run
     from service.settings import read_settings
 

@@ -25,6 +25,7 @@ from occupancy.storage.database import Database, Revision
 from occupancy.storage.store import Store
 from occupancy.storage.versions import Manifest, Versions
 from service.logs import log
+from service.settings import Settings
 
 POLL_SECONDS = 0.25
 COUNTS_HELD_SECONDS = 3600
@@ -156,6 +157,11 @@ class Follower:
         else:
             if self.troubles.pop(part, None) is not None:
                 log(f"{part}_recovered")
+
+
+def new_follower(settings: Settings) -> Follower:
+    database = Database(settings.store, settings.database_url.get_secret_value())
+    return Follower(Store(settings.store), database)
 
 
 def _no_model(timetable: Timetable) -> Model:

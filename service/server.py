@@ -10,10 +10,9 @@ import uvicorn
 from starlette.types import ASGIApp
 
 from occupancy.errors import BadInput
-from occupancy.storage.database import Database
-from occupancy.storage.store import Store
-from service.follower import Follower
+from service.follower import new_follower
 from service.logs import start_logging
+from service.publishing.process import publishing
 from service.settings import Settings, read_settings
 
 SHUTDOWN_SECONDS = 10
@@ -27,9 +26,11 @@ def run(settings: Settings) -> None:
     _check_address(settings)
     new_follower(settings)  # a wrong database URL stops the command, not each worker
     with ExitStack() as stack:
-        if settings.workers > 1:
+        if settings.workers > 1 or settings.mqtt_counts:
             folder = stack.enter_context(tempfile.TemporaryDirectory(prefix="roomcast-"))
             os.environ["PROMETHEUS_MULTIPROC_DIR"] = folder
+        if settings.bacnet or settings.mqtt:
+            stack.enter_context(publishing(settings))
         uvicorn.run(
             "service.server:worker_app",
             factory=True,
@@ -55,11 +56,6 @@ def worker_app() -> ASGIApp:
     settings = read_settings()
     start_logging(settings.log_level)
     return create_app(settings, new_follower(settings))
-
-
-def new_follower(settings: Settings) -> Follower:
-    database = Database(settings.store, settings.database_url.get_secret_value())
-    return Follower(Store(settings.store), database)
 
 
 def _check_certificate(settings: Settings, password: str) -> None:

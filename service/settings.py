@@ -31,13 +31,25 @@ class Settings(BaseSettings):
     write_key_file: FilePath | None = None
 
     database_url: SecretStr = SecretStr("")
+    database_url_file: FilePath | None = None
     keep_counts_days: int = Field(400, ge=1, le=36_500)
     log_level: Literal["debug", "info", "warning", "error"] = "info"
 
+    bacnet: str = ""
+    bacnet_device: int = Field(4_047_808, ge=0, le=4_194_302)
+    bacnet_units: Literal["cfm", "ls"] = "cfm"
+
+    mqtt: SecretStr = SecretStr("")
+    mqtt_file: FilePath | None = None
+    mqtt_ca_file: FilePath | None = None
+    mqtt_prefix: str = Field("roomcast", pattern=r"^[^#+$]+$")
+    mqtt_counts: bool = False
+
     @model_validator(mode="after")
     def _check_keys(self) -> Self:
-        self.read_key = _secret(self.read_key_file) if self.read_key_file else self.read_key
-        self.write_key = _secret(self.write_key_file) if self.write_key_file else self.write_key
+        for name in ("read_key", "write_key", "database_url", "mqtt"):
+            if path := getattr(self, f"{name}_file"):
+                setattr(self, name, _secret(path))
         if not (self.read_key or is_loopback(self.host)):
             raise ValueError(f"set {PREFIX}READ_KEY to serve on {self.host}, or leave --host out")
         if self.ssl_keyfile and not self.ssl_certfile:
@@ -70,5 +82,5 @@ def _secret(path: Path) -> SecretStr:
     except OSError as error:
         raise ValueError(f"{path} cannot be read: {error.strerror}") from None
     if not key:
-        raise ValueError(f"{path} is empty; put the key in it")
+        raise ValueError(f"{path} is empty; put the secret in it")
     return SecretStr(key)

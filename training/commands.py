@@ -144,7 +144,8 @@ def sample(folder: Annotated[Path, Argument(metavar="DIR")]) -> None:
     write_sample(folder, sample_today())
     print(f"Wrote the synthetic sample campus to {folder}. Fit it, in that folder, with:")
     print(
-        f"  roomcast fit sections.csv --rooms rooms.csv --counts counts.csv --campus campus.toml --as-of {sample_today()}"
+        "  roomcast fit sections.csv --rooms rooms.csv --counts counts.csv "
+        f"--campus campus.toml --as-of {sample_today()}"
     )
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from occupancy.campus.rooms import Room
+from occupancy.campus.rooms import Room, numbered
 from occupancy.campus.timetable import Term, Timetable
 from occupancy.errors import BadInput
 from occupancy.meeting import MINUTES_A_DAY, NO_TIME, Meeting
@@ -49,7 +49,9 @@ def gather(inputs: Inputs, stored: Timetable, database: Database | None) -> Evid
     records = read_records(inputs.files, inputs.rooms, inputs.counts, campus, inputs.as_of, stored)
     print_reading(records)
     terms = _terms(records, inputs, stored, inputs.as_of or today)
-    timetable = Timetable(campus, records.rooms, terms)
+    in_use = records.current_rooms.union(*(term.room_ids for term in terms.values()))
+    rooms = {room_id: room for room_id, room in records.rooms.items() if room_id in in_use}
+    timetable = Timetable(campus, rooms, terms, numbered(rooms, stored.numbers))
     counts = sort_counts(records.counted, _readings(records, timetable, database), timetable)
     meetings = [m for term in terms.values() for m in term.meetings if m.settled and m.enrollment]
     if not terms:  # counted meetings alone: each class once, however often it was counted
@@ -57,7 +59,7 @@ def gather(inputs: Inputs, stored: Timetable, database: Database | None) -> Evid
         meetings = [meeting for meeting in dict.fromkeys(counted) if meeting.enrollment]
     if not (terms or records.rooms):
         raise BadInput("There is nothing to fit. Name section files, or give --rooms or --counts.")
-    return Evidence(timetable, meetings, _averaged(records, meetings), counts, records)
+    return Evidence(timetable, meetings, _averaged(rooms, meetings), counts, records)
 
 
 def _terms(
@@ -112,9 +114,9 @@ def _readings(records: Records, timetable: Timetable, database: Database | None)
     return readings[readings["headcount"] <= most.astype(float)]
 
 
-def _averaged(records: Records, meetings: Sequence[Meeting]) -> list[Room]:
+def _averaged(rooms: dict[str, Room], meetings: Sequence[Meeting]) -> list[Room]:
     """Rooms as the SUNY study had them: from the room list, or else worked out from meetings."""
-    if listed := [room for room in records.rooms.values() if room.avg_enrollment]:
+    if listed := [room for room in rooms.values() if room.avg_enrollment]:
         return listed
     by_room = defaultdict(list)
     for at, meeting in enumerate(meetings):

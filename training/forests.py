@@ -1,12 +1,14 @@
-"""Grows the forest that `occupancy.model.forest` serves. Its response is a ratio near 1."""
+"""Grows the trees that `occupancy.model.forest` serves. Their response is a ratio near 1."""
 
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
-from sklearn.ensemble import ExtraTreesRegressor
+from numpy.typing import NDArray
+from sklearn.ensemble import ExtraTreesRegressor, GradientBoostingRegressor
 
 from occupancy.arrays import Flags, Floats, Ints
-from occupancy.model.forest import WHOLE, Forest, bins
+from occupancy.model.forest import WHOLE, Boosted, Forest, Trees, bins
 
 BINS = 32
 MOST_LEAVES = 256
@@ -26,8 +28,7 @@ def grow_forest(
     trees: int,
 ) -> Forest:
     """Trees split to explain `split_on`, by `importance`. Leaves count rows by `recency`."""
-    edges = np.array([_edges(column) for column in features.T], np.float32)
-    binned = bins(features, edges).astype(np.float32)
+    edges, binned = _binned(features)
     grown = ExtraTreesRegressor(
         trees,
         min_samples_leaf=least_leaf,
@@ -38,20 +39,50 @@ def grow_forest(
     ).fit(binned, split_on, sample_weight=importance * recency)
     grid = np.append(_GRID, max(ratios.max(), _GRID[-1] + 1))
     cells = np.searchsorted(grid, ratios - 1e-9).clip(min=1)
-    admits, cdfs = [], []
-    for estimator in grown.estimators_:
-        tree = estimator.tree_
-        is_leaf = tree.children_left < 0
-        slots = -(-is_leaf.sum() // 64) * 64
-        leaves = (is_leaf.cumsum() - 1)[tree.apply(binned)]
-        counts = np.bincount(leaves * len(grid) + cells, recency, slots * len(grid))
-        cumulative = counts.reshape(slots, -1).cumsum(axis=1)
-        cdfs.append((WHOLE * cumulative / cumulative[:, -1:].clip(min=1e-30)).round())
-        admitted = _admitted(tree, is_leaf)
-        admitted = np.pad(admitted, ((0, 0), (0, slots - admitted.shape[1])))
-        admits.append(np.packbits(admitted, axis=1, bitorder="little"))
-    words = np.ascontiguousarray(np.hstack(admits)).view("<u8")
-    return Forest(edges, words, grid, np.vstack(cdfs).astype(np.uint16), trees)
+    cdfs = []
+    for each in grown.estimators_:
+        is_leaf = each.tree_.children_left < 0
+        leaves = (is_leaf.cumsum() - 1)[each.tree_.apply(binned)]
+        counts = np.bincount(leaves * len(grid) + cells, recency, is_leaf.sum() * len(grid))
+        cumulative = counts.reshape(-1, len(grid)).cumsum(axis=1)
+        cdfs.append((WHOLE * cumulative / cumulative[:, -1:]).round().astype(np.uint16))
+    return Forest(_trees(grown.estimators_, edges), tuple(grid.tolist()), _in_words(cdfs))
+
+
+def boost_quantile(features: Floats, ratios: Floats, weights: Floats, quantile: float) -> Boosted:
+    edges, binned = _binned(features)
+    grown = GradientBoostingRegressor(
+        loss="quantile",
+        alpha=quantile,
+        n_estimators=160,
+        learning_rate=0.06,
+        min_samples_leaf=40,
+        max_features=0.4,
+        random_state=0,
+    ).fit(binned, ratios, sample_weight=weights)
+    estimators = grown.estimators_.ravel()
+    values = [
+        grown.learning_rate * e.tree_.value[e.tree_.children_left < 0, 0, 0] for e in estimators
+    ]
+    values[0] += grown.init_.constant_.item()
+    return Boosted(_trees(estimators, edges), _in_words(values), float(ratios.max()))
+
+
+def _binned(features: Floats) -> tuple[Floats, Floats]:
+    edges = np.array([_edges(column) for column in features.T], np.float32)
+    return edges, bins(features, edges).astype(np.float32)
+
+
+def _in_words(leaves: Iterable[NDArray[Any]]) -> NDArray[Any]:
+    """Each tree's rows, one for each leaf, padded to a multiple of 64."""
+    padded = ((each, np.zeros((-len(each) % 64, *each.shape[1:]), each.dtype)) for each in leaves)
+    return np.concatenate([part for pair in padded for part in pair])
+
+
+def _trees(estimators: Sequence[Any], edges: Floats) -> Trees:
+    admitted = _in_words(_admitted(each.tree_) for each in estimators)
+    words = np.ascontiguousarray(np.packbits(admitted.T, axis=1, bitorder="little")).view("<u8")
+    return Trees(edges, words, len(estimators))
 
 
 def _edges(column: Floats) -> Floats:
@@ -62,13 +93,12 @@ def _edges(column: Floats) -> Floats:
         values if len(values) <= BINS else np.unique(np.quantile(column, shares, method="lower"))
     )
     at = np.searchsorted(values, below[below < values[-1]])
-    return np.pad(
-        (values[at] + values[at + 1]) / 2, (0, BINS - 1 - len(at)), constant_values=np.inf
-    )
+    return np.pad((values[at] + values[at + 1]) / 2, (0, BINS - len(at)), constant_values=np.inf)
 
 
-def _admitted(tree: Any, is_leaf: Flags) -> Flags:
-    """For each feature and bin, which leaves it can reach."""
+def _admitted(tree: Any) -> Flags:
+    """For each leaf, which bins of each feature can reach it."""
+    is_leaf = tree.children_left < 0
     lowest: Ints = np.zeros((tree.node_count, tree.n_features), np.int8)
     highest = np.full_like(lowest, BINS - 1)
     nodes = np.array([0])
@@ -80,6 +110,6 @@ def _admitted(tree: Any, is_leaf: Flags) -> Flags:
         highest[left, tree.feature[nodes]] = last_left
         lowest[right, tree.feature[nodes]] = last_left + 1
         nodes = np.concatenate([left, right])
-    every = np.arange(BINS, dtype=np.int8)[:, None]
-    within = (lowest[is_leaf].T[:, None] <= every) & (every <= highest[is_leaf].T[:, None])
-    return np.asarray(within.reshape(tree.n_features * BINS, -1))
+    every = np.arange(BINS, dtype=np.int8)
+    within = (lowest[is_leaf, :, None] <= every) & (every <= highest[is_leaf, :, None])
+    return within.reshape(len(within), -1)

@@ -67,7 +67,7 @@ def model_objection(
         old, now = (pinball_losses(people, each, new.quantile) for each in (old_uppers, new_uppers))
         doubt = _STANDARD_ERRORS * np.std(now - old) / np.sqrt(len(people))
         if now.mean() > max(CLEARLY_WORSE * old.mean(), old.mean() + doubt):
-            return f"on {label}, its pinball loss is {now.mean():.2f} against the served model's {old.mean():.2f}"
+            return f"its pinball loss on {label} is {now.mean():.2f}, up from {old.mean():.2f}"
     return None
 
 

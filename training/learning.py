@@ -67,7 +67,9 @@ def learn(
     if counts.classes:
         progress(f"Learning from {len(counts.classes):,} counted classes")
         attendance, verdicts["attendance"], replayed = learn_attendance(counts.classes, campus)
-        shadow = shadow_record(shadow, counts.classes, served and served.forecaster, replayed)
+        shadow = shadow_record(
+            shadow, counts.classes, served.forecaster if served else None, replayed
+        )
     if len(counts.between):
         progress(f"Learning from {len(counts.between):,} hours outside classes")
         informal, verdicts["informal_use"] = learn_informal(counts.between, campus.quantile)

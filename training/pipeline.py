@@ -2,13 +2,13 @@
 
 import os
 from collections.abc import Iterator
-
-from threadpoolctl import threadpool_limits
+from pathlib import Path
 
 from occupancy.campus.timetable import Timetable
 from occupancy.errors import StorageError
 from occupancy.storage.database import Database
 from occupancy.storage.store import REPORT, Store
+from occupancy.storage.versions import as_storage_error
 from training import gates
 from training.evidence import Evidence, Inputs, gather
 from training.learning import Learned, learn, progress
@@ -17,7 +17,6 @@ from training.report.page import report_page
 from training.served import RECORD, Served, load_served, pack_record
 
 
-@threadpool_limits.wrap(1, "blas")  # the matrices are small, and forests need the cores
 def fit_store(inputs: Inputs, store: Store, force: bool) -> bool:
     """Fit and store. Says whether the gates let the result be served."""
     pointer, stored = _stored_timetable(store, force)
@@ -61,7 +60,6 @@ def fit_store(inputs: Inputs, store: Store, force: bool) -> bool:
     return False
 
 
-@threadpool_limits.wrap(1, "blas")
 def evaluate_files(inputs: Inputs, store: Store) -> Learned:
     """Section files are judged by themselves. Without any, the store is."""
     if inputs.files:
@@ -73,7 +71,12 @@ def evaluate_files(inputs: Inputs, store: Store) -> Learned:
 
 
 def _database(store: Store) -> Database:
-    return Database(store.folder, os.environ.get("ROOMCAST_DATABASE_URL", ""))
+    """The service's own, from the same variables."""
+    url = os.environ.get("ROOMCAST_DATABASE_URL", "")
+    if path := os.environ.get("ROOMCAST_DATABASE_URL_FILE"):
+        with as_storage_error(f"read {path}"):
+            url = Path(path).read_text("utf-8-sig").strip()
+    return Database(store.folder, url)
 
 
 def _stored_timetable(store: Store, force: bool) -> tuple[int | None, Timetable]:

@@ -61,7 +61,8 @@ def print_fit(facts: Facts) -> None:
     for name, found in facts["regressions"].items():
         theta = f"{found['theta']:.2f}" if found["theta"] else "infinite (Poisson)"
         print(
-            f"{name.upper()} regression: {found['rows']:,} rows, theta {theta}, AIC {found['aic']:,.0f}"
+            f"{name.upper()} regression: {found['rows']:,} rows, "
+            f"theta {theta}, AIC {found['aic']:,.0f}"
         )
     if overall := facts["scores"]["backtest"].get("overall"):
         own, seats = overall["Roomcast"], overall["all seats"]

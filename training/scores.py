@@ -28,7 +28,7 @@ class Score:
 def pinball_losses(actual: ArrayLike, upper: ArrayLike, quantile: float) -> Floats:
     """Each meeting's loss: `quantile` for a person too few, the rest for a person too many."""
     missed = np.asarray(actual, float) - np.asarray(upper, float)
-    return np.maximum(quantile * missed, (quantile - 1) * missed)
+    return np.asarray(np.maximum(quantile * missed, (quantile - 1) * missed))
 
 
 def score(

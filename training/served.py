@@ -28,7 +28,7 @@ class Served:
 
     @property
     def forecaster(self) -> tuple[str, Model, dt.date]:
-        """With the last date whose counts it may have known. Without any, the day before its fit."""
+        """With the last date whose counts it knew; without any, the day before its fit."""
         fitted = dt.date.fromisoformat(self.manifest["created"][:10]) - dt.timedelta(1)
         until = self.manifest["data"]["counted_until"]
         return str(self.version), self.model, dt.date.fromisoformat(until) if until else fitted

@@ -34,14 +34,14 @@ def _partitions(values: Floats, counts: Ints) -> Iterator[SizeClusters]:
     first, past = np.triu_indices(len(values) + 1, 1)
 
     def medoid(first: Ints, past: Ints) -> Ints:
-        return np.searchsorted(rooms, (rooms[first] + rooms[past]) / 2) - 1
+        return np.asarray(np.searchsorted(rooms, (rooms[first] + rooms[past]) / 2) - 1)
 
     at = medoid(first, past)
     cost = np.full((len(values) + 1,) * 2, np.inf)
     cost[first, past] = (seats[past] + seats[first] - 2 * seats[at]) - values[at] * (
         rooms[past] + rooms[first] - 2 * rooms[at]
     )
-    best, splits = cost[0], []
+    best, splits = cost[0], list[Ints]()
     for _ in values:
         bounds = [len(values)]
         for split in reversed(splits):

@@ -1,6 +1,11 @@
 """The rooms of a campus."""
 
+import zlib
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+
+MOST_NUMBER = 400_000
+"""Ten times this fits in a BACnet instance number."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,3 +29,18 @@ class Room:
     def most_people(self) -> int:
         """A count above this is a sensor's fault. Generous, since to refuse one loses air."""
         return 10 * self.room_capacity + 100
+
+
+def numbered(room_ids: Iterable[str], earlier: Mapping[str, int]) -> dict[str, int]:
+    """A number, once given, is never changed or given again.
+
+    It comes from the id's hash, so that even a rebuilt store gives nearly every room its old one.
+    """
+    numbers, taken = dict(earlier), set(earlier.values())
+    for room_id in sorted(set(room_ids) - set(earlier)):
+        number = 1 + zlib.crc32(room_id.encode()) % MOST_NUMBER
+        while number in taken:
+            number = 1 + number % MOST_NUMBER
+        numbers[room_id] = number
+        taken.add(number)
+    return numbers

@@ -33,6 +33,8 @@ class Timetable:
     """By room id."""
     terms: dict[str, Term] = field(default_factory=dict)
     """By name. Meetings whose file named no term are under the empty name."""
+    numbers: dict[str, int] = field(default_factory=dict)
+    """Of every room that there has ever been, for protocols that have no names."""
 
     @cached_property
     def term_dates(self) -> dict[str, DateRange]:

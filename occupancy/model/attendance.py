@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from occupancy.meeting import NO_TIME, Forecast, Meeting
-from occupancy.model.forest import Forest
+from occupancy.model.forest import Boosted, Forest
 from occupancy.names import match_key
 
 SETTLING_DAYS = 21
@@ -25,6 +25,7 @@ class Turnout(NamedTuple):
     smooth: float = _NEVER
     recent_peak: float = _NEVER
     peak: float = _NEVER
+    least: float = _NEVER
     held: int = 0
     empty: int = 0
     last_day: int = 0
@@ -44,7 +45,6 @@ def turnout_keys(meeting: Meeting, day: dt.date) -> tuple[str, ...]:
         f"course|{group}|{match_key(meeting.subject)}|{course}|{component}|{meeting.enrollment}",
         f"room|{room}",
         f"kind|{group}|{meeting.level}|{component}",
-        f"component|{component}",
     )
 
 
@@ -61,7 +61,7 @@ def turnout_features(
     return own, (
         *(enrolled, enrolled / meeting.room_capacity, (today - term_start) // 7, day.weekday()),
         *(meeting.start_time, max(meeting.end_time - meeting.start_time, 0)),
-        *(*nearest[:4], own.held, course.smooth, course.recent_peak),
+        *(*nearest[:5], own.held, course.recent_peak),
         *(each.smooth for each in wider),
     )
 
@@ -77,6 +77,8 @@ class AttendanceModel:
     """Ordinals. After the last day, the term has ended or its counts are too old."""
     turnouts: dict[str, Turnout]
     forest: Forest
+    boosted: Boosted
+    """A second opinion on the quantile, for classes with counts of their own."""
     level: float
     """The forest's quantile that covered later weeks as often as the campus asks."""
     held_share: float
@@ -93,9 +95,13 @@ class AttendanceModel:
         wider = (1 + self.level) / 2
         levels = [self.level if own.held else wider for own, _ in asked.values()]
         table = np.array([numbers for _, numbers in asked.values()], np.float32)
-        for (at, (own, _)), (mean, upper) in zip(
-            asked.items(), self.forest.predict(table, levels), strict=True
+        for (at, (own, _)), (mean, upper), second in zip(
+            asked.items(),
+            self.forest.predict(table, levels),
+            self.boosted.predict(table),
+            strict=True,
         ):
+            upper = (upper + second) / 2 if own.held else max(upper, second)
             # The hurdle lowers the mean alone: a class that is often cancelled may yet be held.
             held = (own.held + 3 * self.held_share) / (own.held + own.empty + 3)
             enrolled = meetings[at].enrollment

@@ -17,6 +17,7 @@ def pack_timetable(timetable: Timetable) -> dict[str, Any]:
     return {
         "campus": timetable.campus.model_dump(mode="json"),
         "rooms": [asdict(room) for room in timetable.rooms.values()],
+        "numbers": timetable.numbers,
         "terms": {name: _pack_term(term) for name, term in timetable.terms.items()},
     }
 
@@ -26,11 +27,14 @@ def unpack_timetable(plain: dict[str, Any]) -> Timetable:
         campus=CampusSettings.model_validate(plain["campus"]),
         rooms={room["room_id"]: Room(**room) for room in plain["rooms"]},
         terms={name: _unpack_term(term) for name, term in plain["terms"].items()},
+        numbers=plain["numbers"],
     )
 
 
 def _pack_term(term: Term) -> dict[str, Any]:
-    columns = {name: [row[i] for row in term.meetings] for i, name in enumerate(Meeting._fields)}
+    columns: dict[str, list[Any]] = {
+        name: [row[i] for row in term.meetings] for i, name in enumerate(Meeting._fields)
+    }
     for name in _DATES:
         columns[name] = [day and day.toordinal() for day in columns[name]]
     return {

@@ -28,14 +28,14 @@ class Results(TypedDict):
 
 
 _EXAMPLE = {"room_capacity": 60, "level": "undergraduate", "start_time": "10:00"}
-_CLASS = Body(ClassQuestion, _EXAMPLE)
+CLASS = Body(ClassQuestion, _EXAMPLE)
 _BATCH = Body(Batch, {"classes": [_EXAMPLE, {"room_capacity": 120, "enrollment": 85}]}, BATCH_BYTES)
 
 
-@router.post("/v1/predict", response_model=Answer, openapi_extra=_CLASS.openapi)
+@router.post("/v1/predict", response_model=Answer, openapi_extra=CLASS.openapi)
 async def predict(request: Request) -> Response:
     """One meeting's headcount and outdoor air. The more it says, the sharper the answer."""
-    question = _CLASS.parse(await _CLASS.receive(request))
+    question = CLASS.parse(await CLASS.receive(request))
     answers = answer_classes([question], ready_snapshot(request))
     count_answers(answers)
     return json_response(answers[0])

@@ -3,6 +3,7 @@
 import json
 
 from fastapi import APIRouter, Request, Response
+from fastapi.openapi.docs import get_swagger_ui_html
 from pydantic import TypeAdapter
 
 from service.lookup import follower_of
@@ -17,6 +18,19 @@ _PROBLEM = {
     "content": {MEDIA_TYPE: {"schema": {"$ref": f"{_SCHEMAS}ProblemDetails"}}},
 }
 _KEYS = {name: {"type": "http", "scheme": name} for name in ("bearer", "basic")}
+
+
+@router.get("/docs")
+def docs() -> Response:
+    """Every file comes from this service, since BMS networks seldom reach the internet."""
+    return get_swagger_ui_html(
+        openapi_url="openapi.json",
+        title="Roomcast API",
+        swagger_js_url="docs/swagger-ui-bundle.js",
+        swagger_css_url="docs/swagger-ui.css",
+        swagger_favicon_url="docs/favicon.png",
+        swagger_ui_parameters={"validatorUrl": None, "tryItOutEnabled": True},
+    )
 
 
 @router.get("/openapi.json")

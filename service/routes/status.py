@@ -11,7 +11,7 @@ from service.problems import Problem
 
 router = APIRouter(tags=["Status"])
 
-_OPEN = {"security": []}
+_OPEN: dict[str, Any] = {"security": []}
 
 
 @router.get("/healthz", openapi_extra=_OPEN)

@@ -39,9 +39,9 @@ def sort_counts(
 ) -> Sorted:
     listed, dead = _without_dead_days(_listed(counted, timetable) if counted is not None else [])
     live, flat = _live_readings(readings, timetable)
-    in_class, matched = np.zeros(len(live), bool), []
+    in_class, matched = np.zeros(len(live), bool), list[Counted]()
     for room_id, rows in live.groupby("room_id", observed=True).indices.items():
-        matched += _match(str(room_id), live.iloc[rows], timetable, in_class, rows)
+        matched += _match(str(room_id), live.iloc[rows], timetable, in_class, np.asarray(rows))
     largest = sorted([*listed, *matched], key=lambda each: (each.day, each.headcount))
     classes = list({(c.day, c.meeting.room_id, c.meeting.start_time): c for c in largest}.values())
     keys = ["room_id", "day", "hour"]

@@ -1,6 +1,6 @@
 """Learns each room's use outside classes, by hour, with the count family that fits best."""
 
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -69,7 +69,7 @@ def _described(hours: pd.DataFrame, leave_own_out: bool) -> pd.DataFrame:
         {"often": hours["headcount"] > 0, "busy": hours["headcount"]}, dtype=float
     )
 
-    def grouped(how: str, *keys: str) -> pd.DataFrame:
+    def grouped(how: Literal["mean", "sum", "count"], *keys: str) -> pd.DataFrame:
         return values.groupby([hours[key] for key in keys], observed=True).transform(how)
 
     prior = grouped("mean", "room_id") * grouped("mean", "cell") / (values.mean() + 1e-9)

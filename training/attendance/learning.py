@@ -21,14 +21,15 @@ from occupancy.model.attendance import (
     turnout_keys,
 )
 from training.attendance.counts import Counted
-from training.forests import grow_forest
+from training.forests import boost_quantile, grow_forest
 
 LONGEST_BREAK_DAYS = 14
 """Without term dates, a longer pause in the counts may be the end of a term."""
 BACKTEST_WEEKS = 4
 LEAST_TESTED = 30
 _LEAST_LEARNED = 50
-_MOST_GROWN_ON = 20_000
+_MOST_GROWN_ON = 15_000
+_HALF_LIFE_DAYS = 28
 _SIGNIFICANCE = 0.01
 
 
@@ -59,7 +60,8 @@ class Attendance(NamedTuple):
 def learn_attendance(counts: Sequence[Counted], campus: CampusSettings) -> Attendance:
     """`counts` are in order of date."""
     terms = _terms([c for c in counts if c.meeting.enrollment and c.meeting.settled], campus)
-    weeks, turnouts = [], dict[str, Turnout]()
+    weeks: list[_Week] = []
+    turnouts: dict[str, Turnout] = {}
     for term in terms:
         turnouts = {}
         weeks += _weeks(term, turnouts)
@@ -69,13 +71,13 @@ def learn_attendance(counts: Sequence[Counted], campus: CampusSettings) -> Atten
         if w.held and _day(w.counts[0]) >= w.term.start + SETTLING_DAYS
     ]
     learned = np.cumsum([0, *(len(week.held) for week in weeks)])
-    levels = [campus.quantile + (1 - campus.quantile) * step for step in (0, 0.2, 0.4, 0.6, 0.8)]
+    levels = [campus.quantile + (1 - campus.quantile) * step for step in (0, 0.3, 0.6, 0.8, 0.95)]
     tested: list[Counted] = []
     covered: list[list[bool]] = [[] for _ in levels]
     replayed, best = [], 0
     for at in [at for at in late if learned[at] >= _LEAST_LEARNED][-BACKTEST_WEEKS:]:
         week = weeks[at]
-        model = _model(weeks[:at], week.term, week.before, _day(week.counts[-1]), trees=32)
+        model = _model(weeks[:at], week.term, week.before, _day(week.counts[-1]), campus.quantile)
         meetings = [each.meeting for each in week.held]
         for step, level in enumerate(levels):
             forecasts = replace(model, level=level).forecast(meetings)
@@ -87,7 +89,7 @@ def learn_attendance(counts: Sequence[Counted], campus: CampusSettings) -> Atten
             (s for s, hits in enumerate(covered) if _holds(hits, campus.quantile, 0.2)), step
         )
     if len(tested) < LEAST_TESTED:
-        why = f"it needs {LEAST_TESTED} counted classes after a term's first three weeks to be tested on"
+        why = f"its backtest needs {LEAST_TESTED} counted classes after a term's third week"
         return Attendance(None, f"not served: {why}", replayed)
     cover = f"covered {np.mean(covered[best]):.1%} of {len(tested):,} later classes"
     if not _holds(covered[best], campus.quantile, 0.2):
@@ -109,7 +111,7 @@ def learn_attendance(counts: Sequence[Counted], campus: CampusSettings) -> Atten
     doubted = [
         room for room, hits in rooms.items() if not _holds(hits, campus.quantile, _SIGNIFICANCE)
     ]
-    model = _model(weeks, term, turnouts, last_day, trees=128)
+    model = _model(weeks, term, turnouts, last_day, campus.quantile)
     verdict = f"served until {dt.date.fromordinal(last_day)}; it {cover}"
     verdict += f", and is withheld from {len(doubted)} of {len(rooms)} rooms" * bool(doubted)
     return Attendance(
@@ -171,20 +173,27 @@ def _weeks(term: _Term, turnouts: dict[str, Turnout]) -> Iterator[_Week]:
                     smooth=0.4 * mean + 0.6 * (old.smooth if old.held else mean),
                     recent_peak=max(shares[key][-3:]),
                     peak=max(shares[key]),
+                    least=min(shares[key]),
                     held=old.held + len(new),
                     last_day=max(_day(c) for c in own if c.headcount),
                 )
 
 
 def _model(
-    weeks: Sequence[_Week], term: _Term, turnouts: dict[str, Turnout], last_day: int, trees: int
+    weeks: Sequence[_Week],
+    term: _Term,
+    turnouts: dict[str, Turnout],
+    last_day: int,
+    quantile: float,
 ) -> AttendanceModel:
     held = [each for week in weeks for each in week.held][-_MOST_GROWN_ON:]
     table = np.array([row for week in weeks for row in week.features][-_MOST_GROWN_ON:], np.float32)
-    enrolled = np.array([each.meeting.enrollment for each in held], float)
-    shares = np.array([each.headcount for each in held]) / enrolled
-    forest = grow_forest(
-        table, shares, shares.clip(max=1.5), enrolled, np.ones(len(held)), 5, trees
-    )
+    shares = np.array([each.headcount / each.meeting.enrollment for each in held])
+    ages = np.array([_day(held[-1]) - _day(each) for each in held])
+    recency = 0.5 ** np.minimum(ages / _HALF_LIFE_DAYS, 3)
+    forest = grow_forest(table, shares, shares.clip(max=1.5), np.ones(len(held)), recency, 8, 128)
+    boosted = boost_quantile(table, shares, recency, quantile)
     held_share = sum(len(week.held) for week in weeks) / sum(len(week.counts) for week in weeks)
-    return AttendanceModel(term.name, term.start, last_day, turnouts, forest, 0.0, held_share)
+    return AttendanceModel(
+        term.name, term.start, last_day, turnouts, forest, boosted, quantile, held_share
+    )

@@ -24,7 +24,7 @@ class Sample(NamedTuple):
     weights: Floats
 
     def take(self, chosen: Flags | Ints) -> "Sample":
-        return Sample(*(each[chosen] for each in self))
+        return Sample._make(each[chosen] for each in self)
 
 
 def history(sample: Sample, size: int, penalty: float) -> Floats:
@@ -32,7 +32,7 @@ def history(sample: Sample, size: int, penalty: float) -> Floats:
     fill, flat = (people / scale).clip(max=2), rows.ravel()
 
     def summed(values: Floats) -> Floats:
-        sums = np.bincount(flat, np.repeat(weights * values, rows.shape[1]), size)
+        sums = np.bincount(flat, np.repeat(weights * values, rows.shape[1]), size).astype(float)
         sums[0] = 0
         return sums
 

@@ -4,7 +4,7 @@ so the spread in its leaves is that of real forecasts."""
 import zlib
 from collections.abc import Sequence
 from itertools import count, repeat
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -38,7 +38,7 @@ _GROWTH = {
     "class": _Growth(10),
     "room": _Growth(60, 0.33),
 }
-_BLANKS = (
+_BLANKS: tuple[dict[str, Any], ...] = (
     {"subject": "", "course_number": ""},
     {"acad_group": ""},
     {"level": ""},
@@ -108,7 +108,7 @@ def _learn_rung(kind: RungKind, meetings: list[Meeting], growth: _Growth, trees:
     by_course = np.array([course_fold(m, at, FOLDS) for at, m in enumerate(meetings)])
     by_chance = random.integers(FOLDS, size=len(meetings))
     foldings = [terms % FOLDS, by_course, by_chance] if terms.any() else [by_chance, by_course]
-    latest = _View(*(each[-MOST_GROWN_ON:] for each in every))
+    latest = _View._make(each[-MOST_GROWN_ON:] for each in every)
     half = random.permutation(latest.origins)[len(latest.origins) // 2 :]
     thinned = view(half, [kind.describe(_blanked(meetings[at], random)) for at in half])
 
@@ -150,4 +150,4 @@ def _forest(table: Floats, sample: Sample, growth: _Growth, trees: int) -> Fores
 def _blanked(meeting: Meeting, random: np.random.Generator) -> Meeting:
     chances = random.random(len(_BLANKS) + 1).tolist()
     blanks = (each for each, chance in zip(_BLANKS, chances, strict=False) if chance < chances[-1])
-    return meeting._replace(**{name: value for each in blanks for name, value in each.items()})  # type: ignore[arg-type]
+    return meeting._replace(**{name: value for each in blanks for name, value in each.items()})

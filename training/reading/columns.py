@@ -13,7 +13,8 @@ from occupancy.arrays import Flags, Ints
 def texts(distinct: Sequence[str], codes: Ints) -> "pd.Categorical[str]":
     """The text that each code points to. Categories are sorted, so codes sort as the text does."""
     merged, categories = pd.factorize(np.array(distinct, object), sort=True)
-    return pd.Categorical.from_codes(merged[codes], pd.Index(categories, object), validate=False)
+    kind: Any = pd.CategoricalDtype(pd.Series(categories, dtype=object))
+    return pd.Categorical.from_codes(merged[codes], dtype=kind, validate=False)
 
 
 def as_texts(cells: "Sequence[str] | pd.Series[str]") -> "pd.Categorical[str]":
@@ -26,7 +27,7 @@ def constant(text: str, rows: int) -> "pd.Categorical[str]":
 
 
 def mapped(column: pd.Series, change: Callable[[str], str]) -> "pd.Categorical[str]":
-    return texts(list(map(change, column.cat.categories.tolist())), column.array.codes)  # type: ignore[attr-defined]
+    return texts(list(map(change, column.cat.categories.tolist())), column.array.codes)
 
 
 def where(column: pd.Series, test: Callable[[str], object]) -> Flags:

@@ -5,6 +5,7 @@ import unicodedata
 from collections import defaultdict
 from dataclasses import dataclass
 
+import numpy as np
 import pandas as pd
 
 from occupancy.campus.settings import CampusSettings
@@ -60,7 +61,7 @@ def read_layout(sheet: Sheet, campus: CampusSettings) -> Layout:
     raw = sheet.text(sorted({0, *(at for each in candidates.values() for _, at in each)}))
     cells = pd.DataFrame({at: mapped(raw[at], _tidy) for at in raw.columns}, raw.index)
     cells = _data_rows(cells, sheet)
-    filled = {at for at in cells.columns if (cells[at] != "").any()}
+    filled = {int(at) for at in cells.columns if (cells[at] != "").any()}
 
     chosen = {}
     for place, ranked in candidates.items():
@@ -89,14 +90,18 @@ def _tidy(cell: str) -> str:
 def _data_rows(cells: pd.DataFrame, sheet: Sheet) -> pd.DataFrame:
     filled = sum((cells[at] != "").to_numpy(int) for at in cells.columns)
     headers = sum(
-        (cells[at] == sheet.header[at]).to_numpy(int) for at in cells.columns if sheet.header[at]
+        (cells[at] == name).to_numpy(int)
+        for at, name in enumerate(sheet.header)
+        if name and at in cells
     )
-    keep = (filled > 1) & (headers < 2)
+    keep = np.logical_and(filled > 1, headers < 2)
     for at in cells.columns[:3]:
         keep &= ~where(cells[at], _TOTAL.fullmatch)
     if keep.all():
         return cells
-    return cells[keep].apply(lambda column: column.cat.remove_unused_categories())
+    return pd.DataFrame(
+        {at: cells[at][keep].cat.remove_unused_categories() for at in cells.columns}
+    )
 
 
 def _settle_rivals(

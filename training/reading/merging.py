@@ -93,7 +93,7 @@ def _repeats_a_total(rows: pd.DataFrame, setting: str | None, summary: Summary) 
     ]
     if len(terms):
         summary.note(
-            f"In {', '.join(terms) or 'these files'}, cross-listed rows repeat their group's total, "
+            f"In {', '.join(terms) or 'these files'}, cross-listed rows repeat their total, "
             'so equal ones count once. [files] cross_listed = "own" sums them.'
         )
     return (twins & later & rows["term"].isin(terms)).to_numpy()

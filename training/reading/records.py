@@ -37,6 +37,8 @@ class Records:
     """Tables have the fields of `Meeting`, with dates as ordinals. One with no source is None."""
 
     rooms: dict[str, Room]
+    current_rooms: set[str]
+    """All of them, but for stored ones that a new room list and these files leave out."""
     summary: Summary
     meetings: pd.DataFrame | None = None
     counted: pd.DataFrame | None = None
@@ -58,7 +60,7 @@ def read_records(
     stored, summary = stored or Timetable(), Summary()
     asked = [(path, SECTIONS) for path in files] + [(path, COUNTED) for path in counts]
     parts, damaged_terms = defaultdict(list), set()
-    for path, role in dict.fromkeys(asked + [(rooms, ROOMS)] if rooms else asked):
+    for path, role in dict.fromkeys([*asked, (rooms, ROOMS)] if rooms else asked):
         for layout, kind in _layouts(path, role, campus, summary):
             rows = Rows(layout, kind, campus, summary)
             if kind == READINGS:
@@ -89,14 +91,15 @@ def read_records(
         tables[kind] = merge_sections(tables[kind], campus.files.cross_listed, summary)
     register.estimate_seats(_uses(tables))
 
-    records = Records(register.rooms, summary, readings=tables.get(READINGS))
-    listed = tables[ROOMS].query("room_capacity > 0")["room_id"] if ROOMS in tables else []
+    rooms_named = register.named if ROOMS in tables else set(register.rooms)
+    records = Records(register.rooms, rooms_named, summary, readings=tables.get(READINGS))
+    listed = set(tables[ROOMS].query("room_capacity > 0")["room_id"] if ROOMS in tables else ())
     if COUNTED in tables:
-        counted = _with_rooms(tables[COUNTED], register.rooms, set(listed)).assign(settled=True)
+        counted = _with_rooms(tables[COUNTED], register.rooms, listed).assign(settled=True)
         summary.leave_out("no count", counted[counted["headcount"] < 0])
         records.counted = counted[counted["headcount"] >= 0]
     if SECTIONS in tables:
-        meetings = _with_rooms(tables[SECTIONS], register.rooms, set(listed))
+        meetings = _with_rooms(tables[SECTIONS], register.rooms, listed)
         records.unsettled = unsettled_terms(meetings, stored, campus, as_of)
         records.meetings = meetings.assign(settled=~meetings["term"].isin(records.unsettled))
         for term, room_id in tables[_UNPLACED][["term", "room_id"]].to_numpy():

@@ -27,6 +27,7 @@ class RoomRegister:
 
     def __init__(self, tables: list[pd.DataFrame], stored: Mapping[str, Room]) -> None:
         self.rooms = dict(stored)
+        self.named: set[str] = set()
         self._ids = {match_key(room_id): room_id for room_id in stored}
         campuses = defaultdict(set)
         places = [(room.campus, room.building, room.room) for room in stored.values()]
@@ -49,6 +50,7 @@ class RoomRegister:
         name = slug(campus if is_shared else "", building, room)
         room_id = self._ids.setdefault(match_key(name), name)
         self.rooms.setdefault(room_id, Room(room_id, building, room, 0, seats_estimated=True))
+        self.named.add(room_id)
         return room_id
 
     def namesakes(self, room_id: str) -> list[str]:
@@ -81,8 +83,10 @@ class RoomRegister:
                 rows = table.loc[known, ["room_id", "order", field]].drop_duplicates()
                 rows = rows.sort_values(["order", field]).drop_duplicates("room_id", keep="last")
                 for room_id, value in zip(rows["room_id"], rows[field].tolist(), strict=True):
-                    sure = {"seats_estimated": False} if field == "room_capacity" else {}
-                    self.rooms[room_id] = replace(self.rooms[room_id], **{field: value}, **sure)
+                    change = {field: value}
+                    if field == "room_capacity":
+                        change["seats_estimated"] = False
+                    self.rooms[room_id] = replace(self.rooms[room_id], **change)
 
     def note_labs(self, sections: pd.DataFrame) -> None:
         for room_id in set(sections["room_id"][sections["component"] == "lab"].unique()) - {""}:

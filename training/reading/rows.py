@@ -73,7 +73,7 @@ class Rows:
         """The room that each row names, and what the row says about it."""
         table, apart = self.table, self.layout.has("building")
         places, codes = self.read(
-            ["building", "room"], lambda *cells: read_place(*cells, apart, self.campus), ("", "")
+            ["building", "room"], lambda b, r: read_place(b, r, apart, self.campus), ("", "")
         )
         table["building"], table["room"] = (texts(n, codes) for n in zip(*places, strict=True))
         self.numbers("room_capacity")
@@ -95,11 +95,11 @@ class Rows:
             len(at) and 3 * len(at) >= counted.sum()
         ):
             raise BadInput(
-                f"{len(at):,} of {max(counted.sum(), len(at)):,} rows cannot be read. Correct them, "
-                "or name the right columns under [columns] in campus.toml.\n"
-                + "\n".join(map(self._explain, at[:_SHOWN]))
+                f"{len(at):,} of {max(counted.sum(), len(at)):,} rows cannot be read. "
+                "Correct them, or name the right columns under [columns] in campus.toml.\n"
+                + "\n".join(map(self._explain, at[:_SHOWN].tolist()))
             )
-        self.summary.broken += dict.fromkeys(map(self._explain, at))
+        self.summary.broken += dict.fromkeys(map(self._explain, at.tolist()))
         self.summary.leave_out("broken", self.table[broken])
         return broken
 

@@ -69,7 +69,7 @@ class TextSheet(Sheet):
             ) from None
         cells.columns = cells.columns.astype(int)
         cells.index += self.first_row
-        extra = cells.pop(spare)
+        extra, cells = cells[spare], cells.drop(columns=spare)
         for row in cells.index[extra.notna() & (extra != "")]:
             self.damaged[row] = (
                 "it has more cells than the header. "

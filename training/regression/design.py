@@ -18,6 +18,10 @@ INTERCEPT = "Intercept"
 _DENSE_COLUMNS = 12
 
 
+def _is_sparse(matrix: Matrix) -> bool:
+    return not isinstance(matrix, np.ndarray)
+
+
 @dataclass(frozen=True)
 class Design:
     matrix: Matrix
@@ -38,18 +42,18 @@ class Design:
 
     @cached_property
     def transposed(self) -> Matrix:
-        return self.matrix.T.tocsr() if sparse.issparse(self.matrix) else self.matrix.T.copy()
+        return self.matrix.T.tocsr() if _is_sparse(self.matrix) else self.matrix.T.copy()
 
     def cross(self, weights: Floats, other: "Design") -> Floats:
         """This matrix transposed, times the weights, times the other."""
         left = self.transposed
-        if len(other.names) == 1 and not sparse.issparse(other.matrix):
+        if len(other.names) == 1 and not _is_sparse(other.matrix):
             return np.asarray(left @ (weights[:, None] * other.matrix))
-        if not sparse.issparse(left):
+        if not _is_sparse(left):
             return np.asarray((left * weights) @ other.matrix)
         scaled = (left.data * weights[left.indices], left.indices, left.indptr)
         product = sparse.csr_array(scaled, left.shape) @ other.matrix
-        return np.asarray(product.toarray() if sparse.issparse(product) else product)
+        return np.asarray(product.toarray() if _is_sparse(product) else product)
 
     def take(self, rows: Flags | Ints) -> "Design":
         return replace(self, matrix=self.matrix[rows])
@@ -70,7 +74,7 @@ class Design:
         kept, dropped = np.sort(pivots[:rank] - 1), np.sort(pivots[rank:] - 1)
         matrix = self.matrix[:, kept]
         return Design(
-            matrix.toarray() if sparse.issparse(matrix) and rank <= _DENSE_COLUMNS else matrix,
+            matrix.toarray() if _is_sparse(matrix) and rank <= _DENSE_COLUMNS else matrix,
             [self.names[at] for at in kept],
             [self.terms[at] for at in kept],
             [*self.aliased, *(self.names[at] for at in dropped)],

@@ -39,7 +39,7 @@ class Frequencies(NamedTuple):
 def pearson_residuals(fit: Fit) -> Floats:
     """Over the model's own standard deviation."""
     variance = fit.family.variance(fit.etas).clip(min=1e-12)
-    return (fit.data.y - fit.family.mean(fit.etas)) / np.sqrt(variance)
+    return np.asarray((fit.data.y - fit.family.mean(fit.etas)) / np.sqrt(variance))
 
 
 def deviance_residuals(fit: Fit) -> Floats:
@@ -47,7 +47,7 @@ def deviance_residuals(fit: Fit) -> Floats:
     y, saturated = fit.data.y, fit.etas.copy()
     saturated[0] = np.log(y.clip(min=1e-12))
     gap = fit.family.log_pmf(y, saturated).value - fit.family.log_pmf(y, fit.etas).value
-    return np.sign(y - fit.family.mean(fit.etas)) * np.sqrt(2 * gap.clip(min=0))
+    return np.asarray(np.sign(y - fit.family.mean(fit.etas)) * np.sqrt(2 * gap.clip(min=0)))
 
 
 def leverages(fit: Fit) -> Floats:
@@ -57,7 +57,7 @@ def leverages(fit: Fit) -> Floats:
     inverse = np.linalg.pinv(design.cross(weights, design)[span, span], hermitian=True)
     chunks = (design.matrix[at : at + 5000] for at in range(0, len(weights), 5000))
     spread = np.concatenate([(chunk * (chunk @ inverse)).sum(axis=1) for chunk in chunks])
-    return (weights * spread).clip(0, 1 - 1e-9)
+    return np.asarray(weights * spread).clip(0, 1 - 1e-9)
 
 
 def dispersion(fit: Fit) -> Dispersion:

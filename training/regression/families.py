@@ -60,7 +60,7 @@ class Family(ABC):
             middle = (low + high) // 2
             reached = self.cdf(middle, etas) >= level
             low, high = np.where(reached, low, middle + 1), np.where(reached, middle, high)
-        return high
+        return np.asarray(high)
 
 
 def _distinct(y: Floats) -> tuple[Floats, np.ndarray]:
@@ -234,7 +234,9 @@ class LatentPoisson(Family):
 
     @property
     def parts(self) -> tuple[Part, ...]:
-        return ("count",) * self.segments + ("share",) * (self.segments - 1)
+        return tuple(
+            "count" if at < self.segments else "share" for at in range(2 * self.segments - 1)
+        )
 
     def shares(self, etas: Floats) -> Floats:
         """The same in every row."""

@@ -1,4 +1,4 @@
-"""From a table and a formula to observations. Formulas run code, so only the user's own come here."""
+"""From a table and a formula to observations. Formulas run code, so none comes from a file."""
 
 import re
 from difflib import get_close_matches

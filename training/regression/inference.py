@@ -85,7 +85,7 @@ def likelihood_ratio(small: Fit, large: Fit, on_boundary: bool = False) -> Test:
     """Where the small model fixes one parameter on its boundary, the null is an even mixture of
     chi-squares, which for one parameter halves the p-value."""
     statistic, df = max(2 * (large.loglik - small.loglik), 0), large.n_params - small.n_params
-    tails = [special.chdtrc(n, statistic) if n > 0 else 0.0 for n in (df, df - on_boundary)]
+    tails = [float(special.chdtrc(n, statistic)) if n > 0 else 0.0 for n in (df, df - on_boundary)]
     p = float(np.mean(tails)) if df > 0 else 1.0
     return Test(f"{small.name} against {large.name}", statistic, df, p)
 

@@ -1,6 +1,7 @@
 """The RIT study's procedure, run on the campus's own meetings."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 from math import exp
 
 import numpy as np
@@ -58,19 +59,18 @@ def model_table(study: Study, rit: Fit) -> tuple[str, Table]:
     )
     fits["9. acad_group * (level + size) + room_capacity + time + building"] = rit
     ordered = list(fits.values())
-    nested = [
-        inference.likelihood_ratio(*pair).p for pair in zip(ordered[1:7], ordered[2:8], strict=True)
-    ]
+    nested = [inference.likelihood_ratio(*pair).p for pair in pairwise(ordered[1:8])]
     rows = [
         (name, *_fit_cells(found), p_value(p))
         for (name, found), p in zip(fits.items(), (None, None, *nested, None), strict=True)
     ]
     ratio, p = diagnostics.dispersion(poisson)
     against = inference.likelihood_ratio(poisson, main, on_boundary=True).p
+    finding = "are" if p is not None and p < 0.05 else "are not shown to be"
     verdict = (
-        f"The Poisson model's Pearson dispersion is {figure(ratio)} (p {p_value(p)}), so the counts "
-        f"{'are' if p is not None and p < 0.05 else 'are not shown to be'} overdispersed. Against the NB "
-        f"with the same terms, the likelihood-ratio p, halved for the boundary, is {p_value(against)}. "
+        f"The Poisson model's Pearson dispersion is {figure(ratio)} (p {p_value(p)}), so the "
+        f"counts {finding} overdispersed. Against the NB with the same terms, the "
+        f"likelihood-ratio p, halved for the boundary, is {p_value(against)}. "
         f"The lowest AIC is that of model {min(fits, key=lambda name: fits[name].aic)[0]}."
     )
     return verdict, Table(

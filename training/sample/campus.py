@@ -2,7 +2,7 @@
 
 import datetime as dt
 from collections.abc import Iterator
-from itertools import cycle, islice, product
+from itertools import cycle, islice, pairwise, product
 from random import Random
 from typing import NamedTuple
 
@@ -70,7 +70,7 @@ def terms_until(today: dt.date, count: int) -> list[SampleTerm]:
     ]
     terms = [
         SampleTerm(name, start, following - dt.timedelta(1))
-        for (name, start), (_, following) in zip(starts, starts[1:], strict=False)
+        for (name, start), (_, following) in pairwise(starts)
         if start <= today
     ]
     return terms[-count:]
@@ -116,7 +116,19 @@ def sections(room: SampleRoom, terms: list[SampleTerm], seed: int) -> Iterator[S
                 wanted = own_cap * appeal * random.lognormvariate(-0.2 * is_summer, 0.15)
                 enrolled = max(min(round(wanted), own_cap + random.choice((0, 0, 0, 0, 1, 2))), 1)
                 yield Section(
-                    *(term.name, name, number, f"{random.randrange(1, 9):02}", group),
-                    *("graduate" if year > 4 else "undergraduate", component, days),
-                    *(start, start + length, room.building, room.room, seats, own_cap, enrolled),
+                    term=term.name,
+                    subject=name,
+                    course_number=number,
+                    section=f"{random.randrange(1, 9):02}",
+                    acad_group=group,
+                    level="graduate" if year > 4 else "undergraduate",
+                    component=component,
+                    days=days,
+                    start_time=start,
+                    end_time=start + length,
+                    building=room.building,
+                    room=room.room,
+                    room_capacity=seats,
+                    enrollment_cap=own_cap,
+                    enrollment=enrolled,
                 )

@@ -1,0 +1,150 @@
+"""The dashboard's routes. They run in threads, so that a large campus delays no forecast."""
+
+import time
+from collections import defaultdict
+from contextlib import suppress
+from functools import cache
+from typing import TYPE_CHECKING, Annotated, Any
+
+from fastapi import APIRouter, Query, Request, Response
+from fastapi.responses import HTMLResponse
+from pydantic_core import to_json
+
+from occupancy.campus.moments import ONE_DAY, on_the_clock, start_of
+from occupancy.campus.snapshot import day_schedule
+from occupancy.errors import BadInput, StorageError
+from occupancy.storage.store import REPORT
+from service import fields
+from service.answers import room_forecast, scheduled, total
+from service.classes import answer_classes
+from service.dashboard import words
+from service.dashboard.chart import chart
+from service.lookup import NOT_READY, campus_snapshot, find_room, follower_of, ready_snapshot
+from service.problems import Problem
+from service.routes.predict import CLASS
+
+if TYPE_CHECKING:
+    from jinja2 import Environment
+
+router = APIRouter(include_in_schema=False)
+
+_POLICY = {
+    "Content-Security-Policy": "default-src 'none'; style-src 'unsafe-inline'; "
+    "img-src data:; form-action 'self'"
+}
+_FORM = {
+    "room_id": "Room",
+    "room_capacity": "Seats, if it is not a known room",
+    "subject": "Subject",
+    "course_number": "Course number",
+    "acad_group": "Academic group",
+    "level": "Level",
+    "start_time": "Start time",
+    "enrollment_cap": "Section cap",
+    "enrollment": "Enrolment, once settled",
+    "date": "Date",
+}
+
+
+@cache
+def _templates() -> "Environment":
+    from jinja2 import Environment, PackageLoader
+
+    templates = Environment(
+        loader=PackageLoader("service.dashboard"),
+        autoescape=True,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    templates.globals["words"] = words
+    templates.filters["whole"] = "{:,.0f}".format
+    templates.filters["percent"] = "{:.1%}".format
+    return templates
+
+
+def _page(request: Request, name: str, status: int = 200, **values: Any) -> Response:
+    """Links are relative, so that the pages work under a proxy's prefix."""
+    home = "../" * (request.scope["path"].count("/") - 1) or "./"
+    html = _templates().get_template(f"{name}.html").render(home=home, **values)
+    return HTMLResponse(html, status, _POLICY)
+
+
+def _problem_page(request: Request, problem: Problem) -> Response:
+    return _page(request, "problem", problem.status, problem=problem)
+
+
+@router.get("/")
+def campus_page(request: Request) -> Response:
+    follower, now = follower_of(request), int(time.time())
+    if not follower.timetable:
+        return _problem_page(request, Problem(503, NOT_READY))
+    snapshot, buildings = follower.snapshot, defaultdict(list)
+    for _, room in sorted(snapshot.planner.timetable.rooms.items()):
+        buildings[room.building].append(room)
+    totals = [total(name, rooms, now, snapshot) for name, rooms in buildings.items()]
+    return _page(
+        request,
+        "campus",
+        buildings=sorted(totals, key=lambda building: building["valid"]),
+        rooms=snapshot.planner.timetable.rooms,
+        now=on_the_clock(now, snapshot.planner.campus.zone),
+        model=follower.model,
+        troubles=follower.troubles,
+    )
+
+
+@router.get("/rooms/{room_id}")
+def room_page(
+    request: Request, room_id: str, date: Annotated[fields.Date | None, Query()] = None
+) -> Response:
+    try:
+        snapshot = campus_snapshot(request)
+        room = find_room(room_id, snapshot)
+    except Problem as problem:
+        return _problem_page(request, problem)
+    follower, zone, now = follower_of(request), snapshot.planner.campus.zone, int(time.time())
+    day = date or on_the_clock(now, zone).date()
+    week = [day + (n - day.weekday()) * ONE_DAY for n in range(7)]
+    counts = snapshot.counts.get(room.room_id, ())
+    if "database" not in follower.troubles:
+        with suppress(StorageError):
+            span = start_of(week[0], zone), start_of(week[-1] + ONE_DAY, zone)
+            counts = follower.database.counts(room.room_id, *span)
+    return _page(
+        request,
+        "room",
+        room=room,
+        space=snapshot.planner.spaces[room.room_id],
+        answer=room_forecast(room, now, snapshot),
+        day=day,
+        week=week,
+        one_day=ONE_DAY,
+        day_chart=chart(room, [day], counts, snapshot, now),
+        week_chart=chart(room, week, counts, snapshot, now),
+        periods=[scheduled(period, room, snapshot) for period in day_schedule(room, day, snapshot)],
+    )
+
+
+@router.get("/try")
+def try_page(request: Request) -> Response:
+    given = {name: text for name in _FORM if (text := request.query_params.get(name, "").strip())}
+    answer = trouble = None
+    try:
+        snapshot = ready_snapshot(request)
+        if request.query_params:
+            (answer,) = answer_classes([CLASS.parse(to_json(given))], snapshot)
+    except (Problem, BadInput) as error:
+        trouble = error
+    rooms = follower_of(request).snapshot.planner.timetable.rooms
+    status = getattr(trouble, "status", 200)
+    return _page(
+        request, "try", status, form=_FORM, given=given, answer=answer, trouble=trouble, rooms=rooms
+    )
+
+
+@router.get("/report")
+def report_page(request: Request) -> Response:
+    follower = follower_of(request)
+    if not follower.model:
+        return _problem_page(request, Problem(503, NOT_READY))
+    return HTMLResponse(follower.store.models.read(follower.model.version, REPORT), headers=_POLICY)
