@@ -1,15 +1,12 @@
-"""What every benchmark shares: where the data lies, how to time, how to print a figure."""
+"""What every benchmark shares: how to time, and how to print a figure."""
 
 import os
+import re
 import subprocess
-import sys
 import time
 from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
-
-SHARED = Path(__file__).resolve().parents[2] / "shared"
-ROOMCAST = Path(sys.executable).with_name("roomcast")
 
 
 class Cost(NamedTuple):
@@ -30,7 +27,9 @@ def best_seconds(work: Callable[[], object], repeats: int = 5) -> float:
 def process_cost(*command: object) -> Cost:
     """Wall time and peak memory of a whole process, which must succeed."""
     start = time.perf_counter()
-    process = subprocess.Popen(list(map(str, command)), stdout=subprocess.DEVNULL)
+    process = subprocess.Popen(
+        list(map(str, command)), stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
+    )
     _, status, usage = os.wait4(process.pid, 0)
     if status:
         raise SystemExit(f"failed: {' '.join(map(str, command))}")
@@ -39,3 +38,7 @@ def process_cost(*command: object) -> Cost:
 
 def show(work: str, figure: str) -> None:
     print(f"{work:<64} {figure}", flush=True)
+
+
+def resident_megabytes(pid: int) -> float:
+    return int(re.search(r"VmRSS:\s*(\d+)", Path(f"/proc/{pid}/status").read_text())[1]) / 1024

@@ -10,6 +10,7 @@ from typing import Any
 from occupancy.meeting import Meeting
 from occupancy.model.ladder import Model
 from occupancy.model.sizes import SizeClusters
+from occupancy.names import match_key
 from training.air import air_figures
 from training.attendance.informal import learn_informal
 from training.attendance.learning import learn_attendance
@@ -74,7 +75,8 @@ def learn(
         progress(f"Learning from {len(counts.between):,} hours outside classes")
         informal, verdicts["informal_use"] = learn_informal(counts.between, campus.quantile)
 
-    model = Model(campus.quantile, rit, suny, enrollment, attendance, informal)
+    groups = {match_key(m.subject): m.acad_group for m in meetings if m.subject and m.acad_group}
+    model = Model(campus.quantile, rit, suny, enrollment, attendance, informal, groups)
     facts = {
         "data": _data_facts(evidence),
         "libraries": {name: version(name) for name in _LIBRARIES},

@@ -1,5 +1,6 @@
 """The work of `fit` and `evaluate`, step by step."""
 
+import json
 import os
 from collections.abc import Iterator
 from pathlib import Path
@@ -7,9 +8,10 @@ from pathlib import Path
 from occupancy.campus.timetable import Timetable
 from occupancy.errors import StorageError
 from occupancy.storage.database import Database
-from occupancy.storage.store import REPORT, Store
+from occupancy.storage.store import CLASS_COUNTS, REPORT, Store
 from occupancy.storage.versions import as_storage_error
 from training import gates
+from training.attendance.counts import lately
 from training.evidence import Evidence, Inputs, gather
 from training.learning import Learned, learn, progress
 from training.printing import print_fit
@@ -31,6 +33,9 @@ def fit_store(inputs: Inputs, store: Store, force: bool) -> bool:
         progress("Writing the report")
         files = {
             REPORT: report_page(evidence, learned).encode(),
+            CLASS_COUNTS: json.dumps(
+                lately(evidence.counts.classes, evidence.timetable.campus.zone)
+            ).encode(),
             RECORD: pack_record(gates.holdout(trial) if trial else None, learned.shadow),
         }
         lost = gates.timetable_objection(stored, evidence.timetable)

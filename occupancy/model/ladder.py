@@ -1,7 +1,8 @@
 """The fitted model as a whole: each meeting is answered from the best evidence there is for it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from operator import attrgetter
 from typing import Literal
 
 from occupancy.errors import BadInput
@@ -10,8 +11,10 @@ from occupancy.model.attendance import AttendanceModel
 from occupancy.model.enrollment.model import EnrollmentModel
 from occupancy.model.informal import InformalUse
 from occupancy.model.published import Regression
+from occupancy.names import match_key
 
 TEACHERS = 1
+_ENROLLMENT = attrgetter("enrollment")
 
 Published = Literal["rit", "suny"]
 
@@ -26,8 +29,13 @@ class Model:
     enrollment: EnrollmentModel | None = None
     attendance: AttendanceModel | None = None
     informal: InformalUse | None = None
+    groups: dict[str, str] = field(default_factory=dict)
+    """The academic group of each subject, for requests that give only the subject."""
 
     def forecast(self, meetings: Sequence[Meeting]) -> list[Forecast]:
+        meetings = list(map(self._with_group, meetings))
+        if not any(map(_ENROLLMENT, meetings)):
+            return self._expected(meetings)
         known = [meeting.enrollment > 0 and meeting.settled for meeting in meetings]
         enrolled = iter(self._enrolled([m for m, yes in zip(meetings, known, strict=True) if yes]))
         unknown = [m for m, yes in zip(meetings, known, strict=True) if not yes]
@@ -42,7 +50,12 @@ class Model:
                 f'model: the files held no settled enrolment to fit "{name}" on. '
                 "Leave `model` out, or fit section files."
             )
-        return regression.forecast(meetings, self.quantile)
+        return regression.forecast(list(map(self._with_group, meetings)), self.quantile)
+
+    def _with_group(self, meeting: Meeting) -> Meeting:
+        if meeting.acad_group or not (group := self.groups.get(match_key(meeting.subject))):
+            return meeting
+        return meeting._replace(acad_group=group)
 
     def _enrolled(self, meetings: list[Meeting]) -> list[Forecast]:
         everyone = [_everyone(meeting) for meeting in meetings]

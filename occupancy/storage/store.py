@@ -13,6 +13,8 @@ from occupancy.storage.timetables import pack_timetable, unpack_timetable
 from occupancy.storage.versions import Manifest, Versions, as_storage_error
 
 REPORT = "report.html"
+CLASS_COUNTS = "class_counts.json"
+"""For each room, the moment and headcount of the classes that a fit saw counted lately."""
 _MODEL = TypeAdapter(Model)
 
 

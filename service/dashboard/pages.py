@@ -1,5 +1,6 @@
 """The dashboard's routes. They run in threads, so that a large campus delays no forecast."""
 
+import json
 import time
 from collections import defaultdict
 from contextlib import suppress
@@ -10,15 +11,17 @@ from fastapi import APIRouter, Query, Request, Response
 from fastapi.responses import HTMLResponse
 from pydantic_core import to_json
 
+from occupancy.campus.events import Count
 from occupancy.campus.moments import ONE_DAY, on_the_clock, start_of
 from occupancy.campus.snapshot import day_schedule
 from occupancy.errors import BadInput, StorageError
-from occupancy.storage.store import REPORT
+from occupancy.storage.store import CLASS_COUNTS, REPORT
 from service import fields
 from service.answers import room_forecast, scheduled, total
 from service.classes import answer_classes
 from service.dashboard import words
 from service.dashboard.chart import chart
+from service.follower import Follower
 from service.lookup import NOT_READY, campus_snapshot, find_room, follower_of, ready_snapshot
 from service.problems import Problem
 from service.routes.predict import CLASS
@@ -105,11 +108,9 @@ def room_page(
     follower, zone, now = follower_of(request), snapshot.planner.campus.zone, int(time.time())
     day = date or on_the_clock(now, zone).date()
     week = [day + (n - day.weekday()) * ONE_DAY for n in range(7)]
-    counts = snapshot.counts.get(room.room_id, ())
-    if "database" not in follower.troubles:
-        with suppress(StorageError):
-            span = start_of(week[0], zone), start_of(week[-1] + ONE_DAY, zone)
-            counts = follower.database.counts(room.room_id, *span)
+    counts = _counts(
+        follower, room.room_id, start_of(week[0], zone), start_of(week[-1] + ONE_DAY, zone)
+    )
     return _page(
         request,
         "room",
@@ -123,6 +124,18 @@ def room_page(
         week_chart=chart(room, week, counts, snapshot, now),
         periods=[scheduled(period, room, snapshot) for period in day_schedule(room, day, snapshot)],
     )
+
+
+def _counts(follower: Follower, room_id: str, start: int, end: int) -> list[Count]:
+    """Those that were posted, and those that the last fit read from files."""
+    counts = list(follower.snapshot.counts.get(room_id, ()))
+    with suppress(StorageError):
+        if follower.model:
+            fitted = json.loads(follower.store.models.read(follower.model.version, CLASS_COUNTS))
+            counts += [Count(room_id, *count) for count in fitted.get(room_id, ())]
+        if "database" not in follower.troubles:
+            counts += follower.database.counts(room_id, start, end)
+    return counts
 
 
 @router.get("/try")

@@ -2,7 +2,7 @@
 
 import datetime as dt
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -17,6 +17,7 @@ KEPT_DAYS = 400
 """Counts so much older than the newest teach nothing."""
 _EPOCH = dt.date(1970, 1, 1).toordinal()
 _LEAST_MARGIN_MINUTES = 10
+_SHOWN_DAYS = 42
 
 
 class Counted(NamedTuple):
@@ -49,6 +50,16 @@ def sort_counts(
     return Sorted(
         [c for c in classes if (classes[-1].day - c.day).days < KEPT_DAYS], between, dead + flat
     )
+
+
+def lately(classes: Sequence[Counted], zone: dt.tzinfo) -> dict[str, list[tuple[int, int]]]:
+    """By room, the counts of the last weeks, each in the middle of its class."""
+    rooms = defaultdict(list)
+    for day, meeting, headcount in classes:
+        if (classes[-1].day - day).days < _SHOWN_DAYS:
+            middle = (meeting.start_time + max(meeting.end_time, meeting.start_time)) // 2
+            rooms[meeting.room_id].append((start_of(day, zone, middle), headcount))
+    return rooms
 
 
 def _listed(counted: pd.DataFrame, timetable: Timetable) -> Iterator[Counted]:

@@ -1,0 +1,15 @@
+"""`python -m benchmarks [PART...]` times everything, or some parts, beside the peers."""
+
+import sys
+import tempfile
+from importlib import import_module
+from pathlib import Path
+
+PARTS = ("regressions", "commands", "serving", "air", "simulation", "soak", "kills")
+
+if unknown := set(sys.argv[1:]) - set(PARTS):
+    sys.exit(f"There is no part {min(unknown)}. Choose from {', '.join(PARTS)}.")
+for part in sys.argv[1:] or PARTS:
+    print(f"\n{part}", flush=True)
+    with tempfile.TemporaryDirectory() as folder:
+        import_module(f"benchmarks.{part}").main(Path(folder))

@@ -1,0 +1,172 @@
+"""Every route beside an empty FastAPI route and MLServer, on uconn and on 5,000 rooms."""
+
+import datetime as dt
+import json
+import random
+import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
+from statistics import median
+
+import httpx
+
+from benchmarks import campuses, mlserver
+from benchmarks.load import rate
+from benchmarks.measure import best_seconds, resident_megabytes, show
+from tests.running import AS_WRITER, free_port, serving, started, until
+
+ROUNDS = 3
+
+
+def main(folder):
+    store = campuses.fitted(campuses.real("uconn", folder), folder / "uconn")
+    classes = [row for row in campuses.rows(campuses.sections("uconn")) if "room_capacity" in row]
+    classes = [row | {"enrollment": None} for row in classes]
+    began = time.perf_counter()
+    with serving(store) as client:
+        show("uconn: ready", f"{time.perf_counter() - began:.2f} s")
+        asked = _requests(client, classes, "2024-10-02")
+        rates = _beside_an_empty_route(client, asked)
+        show("uconn: a worker", f"{resident_megabytes(client.process.pid):.0f} MB")
+        _batch(client, classes, rates["POST /v1/predict"])
+        _counts(client, asked["POST /v1/forecast"])
+        _pages(client, "uconn")
+    if peer := mlserver.rate_of(classes, folder):
+        times = ", ".join(
+            f"{rates[f'POST /v1/{r}'] / peer:.0f}x on {r}" for r in ("predict", "forecast")
+        )
+        show("MLServer with a scikit-learn pipeline", f"{peer:,.0f}/s; Roomcast is {times}")
+    with serving(store, "--bacnet", f"127.0.0.1/32:{free_port()}") as client:
+        slowest = max(best_seconds(lambda: client.get("/healthz"), 1) for _ in range(10_000))
+        show(
+            "uconn: slowest of 10,000 probes as BACnet starts and refreshes",
+            f"{slowest * 1e3:.0f} ms",
+        )
+
+    for buildings in (77, 770):
+        store = campuses.fitted(
+            campuses.synthetic(folder / "big", buildings, 1), folder / f"big{buildings}"
+        )
+        began = time.perf_counter()
+        with serving(store) as client:
+            name, ready = (
+                f"{len(client.get('/v1/rooms').json()['rooms']):,} rooms",
+                time.perf_counter() - began,
+            )
+            asked = _requests(client, classes, campuses.TODAY)["POST /v1/forecast"]
+            found = max(rate(client.base_url, asked) for _ in range(ROUNDS))
+            megabytes = resident_megabytes(client.process.pid)
+            show(
+                f"{name}: ready, a worker, /v1/forecast",
+                f"{ready:.2f} s, {megabytes:.0f} MB, {found:,.0f}/s",
+            )
+            _pages(client, name)
+
+
+def _requests(client, classes, day):
+    rooms, chance = client.get("/v1/rooms").json()["rooms"], random.Random(0)
+    moments = [
+        (
+            chance.choice(rooms)["room_id"],
+            f"{day}T{chance.randrange(7, 22):02}:{chance.randrange(60):02}",
+        )
+        for _ in range(20_000)
+    ]
+    profile = ("room_capacity", "subject", "level", "start_time", "building")
+    return {
+        "POST /v1/predict": [("/v1/predict", row) for row in classes],
+        "POST /v1/predict, class profile": [
+            ("/v1/predict", {k: row[k] for k in profile}) for row in classes
+        ],
+        "POST /v1/predict, rit": [
+            ("/v1/predict", {k: row[k] for k in profile} | {"model": "rit"}) for row in classes
+        ],
+        "POST /v1/forecast": [("/v1/forecast", {"room_id": r, "at": at}) for r, at in moments],
+        "GET a room's forecast": [(f"/v1/rooms/{r}/forecast?at={at}", None) for r, at in moments],
+        "GET a room's schedule": [(f"/v1/rooms/{r}/schedule?date={day}", None) for r, _ in moments],
+    }
+
+
+def _beside_an_empty_route(client, asked):
+    """Rounds take turns, since the machine's speed drifts. The median round counts."""
+    port = free_port()
+    command = [sys.executable, "-m", "uvicorn", "benchmarks.empty_route:app", "--port", port]
+    with started(*command, "--log-level", "warning", "--no-access-log"):
+        url = f"http://127.0.0.1:{port}"
+        until(lambda: httpx.post(f"{url}/empty", trust_env=False))
+        empty = [("/empty", body) for _, body in asked["POST /v1/predict"]]
+        rounds = [
+            {"empty": rate(url, empty)}
+            | {name: rate(client.base_url, r) for name, r in asked.items()}
+            for _ in range(ROUNDS)
+        ]
+    rates = {name: median(each[name] for each in rounds) for name in rounds[0]}
+    for name, found in rates.items():
+        show(f"uconn: {name}", f"{found:,.0f}/s, {found / rates['empty']:.2f} of the empty route")
+    return rates
+
+
+def _batch(client, classes, single_rate):
+    body = json.dumps({"classes": (classes * 2)[:10_000]})
+    seconds = best_seconds(
+        lambda: client.post("/v1/predict/batch", content=body).raise_for_status()
+    )
+    show(
+        "uconn: batch of 10,000",
+        f"{seconds:.2f} s, {10_000 / seconds / single_rate:.1f}x the single route",
+    )
+
+
+def _counts(client, forecasts):
+    """Forecasts with and without 5,000 readings a second arriving."""
+    rooms = sorted({body["room_id"] for _, body in forecasts})[:500]
+    start = dt.datetime.now(dt.UTC) - dt.timedelta(minutes=10)
+    batches = [
+        json.dumps(
+            {
+                "counts": [
+                    {
+                        "room_id": r,
+                        "at": str(start + dt.timedelta(seconds=2 * n + k)),
+                        "headcount": n % 9,
+                    }
+                    for r in rooms
+                    for k in (0, 1)
+                ]
+            }
+        )
+        for n in range(50)
+    ]
+
+    def post(some, every):
+        began = time.perf_counter()
+        for n, batch in enumerate(some):
+            time.sleep(max(began + n * every - time.perf_counter(), 0))
+            client.post("/v1/counts", content=batch, headers=AS_WRITER).raise_for_status()
+        return 1000 * len(some) / max(time.perf_counter() - began, len(some) * every)
+
+    show("uconn: POST /v1/counts alone", f"{post(batches[:20], 0):,.0f} readings/s")
+    quiet = rate(client.base_url, forecasts, seconds=5)
+    with ThreadPoolExecutor() as pool:
+        posting = pool.submit(post, batches[20:], 0.2)
+        busy = rate(client.base_url, forecasts, seconds=5)
+    show(
+        "uconn: counts beside forecasts",
+        f"{posting.result():,.0f} readings/s; forecasts keep {busy / quiet:.2f}",
+    )
+
+
+def _pages(client, name):
+    room = client.get("/v1/rooms").json()["rooms"][0]["room_id"]
+    paths = (
+        "/",
+        f"/rooms/{room}",
+        "/report",
+        "/v1/rooms",
+        "/v1/model",
+        "/metrics",
+        "/v1/bacnet/points.csv",
+    )
+    for path in paths:
+        seconds = best_seconds(lambda path=path: client.get(path).raise_for_status(), 3)
+        show(f"{name}: GET {path}", f"{seconds * 1e3:.0f} ms")
