@@ -13,6 +13,7 @@ from service.classes import ClassQuestion, answer_classes
 from service.fields import STRICT
 from service.lookup import ready_snapshot
 from service.metrics import count_answers
+from service.pooling import ClassPool
 from service.wire import BATCH_BYTES, LONGEST_BATCH, Body, json_response
 
 router = APIRouter(tags=["Classes"])
@@ -28,6 +29,7 @@ class Results(TypedDict):
 
 
 _EXAMPLE = {"room_capacity": 60, "level": "undergraduate", "start_time": "10:00"}
+_POOL = ClassPool()
 CLASS = Body(ClassQuestion, _EXAMPLE)
 _BATCH = Body(Batch, {"classes": [_EXAMPLE, {"room_capacity": 120, "enrollment": 85}]}, BATCH_BYTES)
 
@@ -36,9 +38,9 @@ _BATCH = Body(Batch, {"classes": [_EXAMPLE, {"room_capacity": 120, "enrollment":
 async def predict(request: Request) -> Response:
     """One meeting's headcount and outdoor air. The more it says, the sharper the answer."""
     question = CLASS.parse(await CLASS.receive(request))
-    answers = answer_classes([question], ready_snapshot(request))
-    count_answers(answers)
-    return json_response(answers[0])
+    answer = await _POOL.answer(question, ready_snapshot(request))
+    count_answers([answer])
+    return json_response(answer)
 
 
 @router.post("/v1/predict/batch", response_model=Results, openapi_extra=_BATCH.openapi)
