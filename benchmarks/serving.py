@@ -10,9 +10,10 @@ from statistics import median
 
 import httpx
 
-from benchmarks import campuses, mlserver
+from benchmarks import mlserver
 from benchmarks.load import rate
 from benchmarks.measure import best_seconds, resident_megabytes, show
+from tests import campuses
 from tests.running import AS_WRITER, free_port, serving, started, until
 
 ROUNDS = 3

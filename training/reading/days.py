@@ -12,10 +12,11 @@ from training.reading.times import UNSCHEDULED
 
 def day_style(column: pd.Series, settings: FileSettings, source: str) -> DayStyle:
     uses = {str(text): n for text, n in column.value_counts().items() if n}
-    spelt = "\n".join(text for text in uses if not UNSCHEDULED.fullmatch(text))
+    cells = [text for text in uses if not UNSCHEDULED.fullmatch(text)]
+    spelt = " ".join(cells)
 
     def seen(pattern: str) -> bool:
-        return bool(re.search(pattern, spelt.upper()))
+        return any(re.search(pattern, cell.upper()) for cell in cells)
 
     def decided(key: str, doubt: str, evidence: dict[str, bool]) -> str:
         backed = [meaning for meaning, found in evidence.items() if found]

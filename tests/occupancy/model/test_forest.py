@@ -1,0 +1,33 @@
+import numpy as np
+import pytest
+from sklearn.ensemble import ExtraTreesRegressor
+
+from training import forests
+
+RANDOM = np.random.default_rng(0)
+FEATURES = RANDOM.random((6000, 4)).astype(np.float32)
+RATIOS = 0.3 + 0.5 * FEATURES[:, 0] + 0.3 * RANDOM.random(6000)
+ONES = np.ones(6000)
+
+
+def test_bitsets_find_the_leaves_that_scikit_learn_walks_to():
+    edges, binned = forests._binned(FEATURES)
+    grown = ExtraTreesRegressor(5, max_leaf_nodes=200, random_state=0).fit(binned, RATIOS)
+    trees = forests._trees(grown.estimators_, edges)
+    nodes = forests._in_words(np.flatnonzero(e.tree_.children_left < 0) for e in grown.estimators_)
+    found = nodes[np.hstack(list(trees.leaves(FEATURES[:500])))]
+    assert (grown.apply(binned[:500]) == found.T).all()
+
+
+@pytest.mark.parametrize("level", [0.5, 0.95])
+def test_the_forest_recovers_a_known_mean_and_quantile(level):
+    forest = forests.grow_forest(FEATURES, RATIOS, RATIOS, ONES, ONES, 20, 32)
+    means, uppers = np.array(forest.predict(FEATURES[:300], [level] * 300)).T
+    floor = 0.3 + 0.5 * FEATURES[:300, 0]
+    assert np.abs(means - floor - 0.15).mean() < 0.02
+    assert np.abs(uppers - floor - 0.3 * level).mean() < 0.04
+
+
+def test_boosting_recovers_a_known_quantile():
+    uppers = forests.boost_quantile(FEATURES, RATIOS, ONES, 0.9).predict(FEATURES[:300])
+    assert np.abs(uppers - (0.57 + 0.5 * FEATURES[:300, 0])).mean() < 0.02
