@@ -6,7 +6,11 @@ from training.reading.records import as_meetings, read_records
 
 HEADER = "term,subject,course_number,section,days,start_time,end_time,building,room,enrollment"
 ROW = dict(
-    zip(HEADER.split(","), ["2024-fall", "BIO", "101", "1", "MWF", "13:15", "14:05", "SCI", "10", "20"], strict=True)
+    zip(
+        HEADER.split(","),
+        ["2024-fall", "BIO", "101", "1", "MWF", "13:15", "14:05", "SCI", "10", "20"],
+        strict=True,
+    )
 )
 
 
