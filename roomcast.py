@@ -6,7 +6,7 @@ from typing import Annotated
 
 from typer import Option
 
-from occupancy.terminal import command_group
+from occupancy.terminal import command_group, prepare_process
 from service.command import serve
 from training.commands import check, compare, evaluate, fit, fit_sample, sample
 from training.model_commands import models
@@ -21,6 +21,7 @@ def demo(port: Annotated[int, Option(help="The HTTP port.")] = 8000) -> None:
 
 
 app = command_group("How many people to ventilate each classroom for.")
+app.callback()(prepare_process)
 for command in (fit, serve, check, evaluate, compare, demo, sample):
     app.command()(command)
 app.add_typer(models, name="models")

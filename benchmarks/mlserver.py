@@ -7,9 +7,9 @@ from pathlib import Path
 
 import httpx
 
-from benchmarks import campuses
 from benchmarks.load import rate
 from benchmarks.measure import show
+from tests import campuses
 from tests.running import free_port, started, until
 
 _CATEGORIES = ["subject", "level", "building"]

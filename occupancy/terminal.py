@@ -1,5 +1,7 @@
 """What every command does alike: plain output, and one way to stop on an error."""
 
+import atexit
+import gc
 import os
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -10,9 +12,6 @@ from typing import Annotated
 import typer
 
 from occupancy.errors import RoomcastError
-
-# Before NumPy loads. Our matrices are small, so its threads only compete with forests and workers.
-os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 BAD_INPUT = 2
 HELD_BACK = 3
@@ -34,8 +33,18 @@ def command_group(summary: str = "") -> typer.Typer:
     )
 
 
+def prepare_process() -> None:
+    """Settings of the whole process, made before NumPy loads."""
+    # Our matrices are small, so its threads only compete with forests and workers.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Meetings are many small tuples without cycles, which the collector would scan in vain.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
+
+
 def run_alone(command: Callable[..., None]) -> None:
     """Run one command as a program of its own."""
+    prepare_process()
     program = command_group()
     program.command()(command)
     program()

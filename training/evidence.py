@@ -1,6 +1,7 @@
 """All that a fit learns from: its files, laid over what the store already holds."""
 
 import datetime as dt
+import os
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -8,11 +9,13 @@ from pathlib import Path
 
 import pandas as pd
 
+from occupancy.campus.events import Count
 from occupancy.campus.rooms import Room, numbered
 from occupancy.campus.timetable import Term, Timetable
 from occupancy.errors import BadInput
 from occupancy.meeting import MINUTES_A_DAY, NO_TIME, Meeting
-from occupancy.storage.database import Database
+from occupancy.storage.store import SQLITE_FILE
+from occupancy.storage.versions import as_storage_error
 from occupancy.vocabulary import term_order
 from training.attendance.counts import Sorted, sort_counts
 from training.campus_file import read_campus
@@ -41,7 +44,8 @@ class Evidence:
     records: Records
 
 
-def gather(inputs: Inputs, stored: Timetable, database: Database | None) -> Evidence:
+def gather(inputs: Inputs, stored: Timetable, store: Path | None) -> Evidence:
+    """With a store, the counts that its service has taken are learned from too."""
     campus = read_campus(inputs.campus) if inputs.campus else stored.campus
     today = dt.datetime.now(campus.zone).date()
     if inputs.as_of and (inputs.as_of - today).days > 1:
@@ -52,7 +56,7 @@ def gather(inputs: Inputs, stored: Timetable, database: Database | None) -> Evid
     in_use = records.current_rooms.union(*(term.room_ids for term in terms.values()))
     rooms = {room_id: room for room_id, room in records.rooms.items() if room_id in in_use}
     timetable = Timetable(campus, rooms, terms, numbered(rooms, stored.numbers))
-    counts = sort_counts(records.counted, _readings(records, timetable, database), timetable)
+    counts = sort_counts(records.counted, _readings(records, timetable, store), timetable)
     meetings = [m for term in terms.values() for m in term.meetings if m.settled and m.enrollment]
     if not terms:  # counted meetings alone: each class once, however often it was counted
         counted = (each.meeting._replace(date=None) for each in counts.classes)
@@ -97,11 +101,22 @@ def _with_known_seats(meeting: Meeting, rooms: dict[str, Room]) -> Meeting:
     return meeting._replace(room_capacity=room.room_capacity, seats_estimated=room.seats_estimated)
 
 
-def _readings(records: Records, timetable: Timetable, database: Database | None) -> pd.DataFrame:
+def _posted_counts(store: Path) -> list[Count]:
+    """From the service's database, which the same variables name."""
+    url = os.environ.get("ROOMCAST_DATABASE_URL", "")
+    if path := os.environ.get("ROOMCAST_DATABASE_URL_FILE"):
+        with as_storage_error(f"read {path}"):
+            url = Path(path).read_text("utf-8-sig").strip()
+    if not (url or (store / SQLITE_FILE).exists()):
+        return []
+    from occupancy.storage.database import Database
+
+    return database.counts() if (database := Database(store, url)).exists() else []
+
+
+def _readings(records: Records, timetable: Timetable, store: Path | None) -> pd.DataFrame:
     columns = ["room_id", "at", "headcount"]
-    stored = pd.DataFrame(
-        database.counts() if database and database.exists() else [], columns=columns
-    )
+    stored = pd.DataFrame(_posted_counts(store) if store else [], columns=columns)
     if len(stored):
         print(f"Read {len(stored):,} readings from the database")
     tables = [stored.assign(offset=0)]

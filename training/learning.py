@@ -3,9 +3,10 @@
 import hashlib
 import sys
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict, dataclass
 from importlib.metadata import version
-from typing import Any
+from typing import Any, NamedTuple
 
 from occupancy.meeting import Meeting
 from occupancy.model.ladder import Model
@@ -16,7 +17,7 @@ from training.attendance.informal import learn_informal
 from training.attendance.learning import learn_attendance
 from training.attendance.shadow import Entry, shadow_record, shadow_scores
 from training.enrollment.backtest import Trial, backtest_scores, trials
-from training.enrollment.learning import learn_enrollment
+from training.enrollment.learning import TREES, learn_enrollment
 from training.evidence import Evidence
 from training.published import Study, fit_rit, fit_suny
 from training.regression.fitting import Fit
@@ -25,6 +26,18 @@ from training.served import Served
 from training.size_clusters import cluster_rooms
 
 _LIBRARIES = ("roomcast", "numpy", "scipy", "pandas", "scikit-learn", "statsmodels")
+
+
+class Effort(NamedTuple):
+    """How much is spent on scoring a model. The model itself is the same."""
+
+    trials: int
+    trees: int
+    """Of a trial's forests. Fewer than are served make the scores a little worse."""
+    room_days: int
+
+
+QUICK, THOROUGH = Effort(2, 12, 4000), Effort(4, TREES, 150_000)
 
 
 @dataclass(frozen=True)
@@ -43,24 +56,25 @@ def progress(step: str) -> None:
     print(f"{step}...", file=sys.stderr, flush=True)
 
 
-def learn(
-    evidence: Evidence, served: Served | None, most_trials: int, most_room_days: int
-) -> Learned:
+def learn(evidence: Evidence, served: Served | None, effort: Effort) -> Learned:
     meetings, timetable, campus = evidence.meetings, evidence.timetable, evidence.timetable.campus
     empty = [Meeting(room.room_capacity) for room in evidence.rooms or timetable.rooms.values()]
     booked = [meeting for term in timetable.terms.values() for meeting in term.meetings]
     sizes = cluster_rooms(meetings or empty or booked, campus.size_clusters)
     study = rit = suny = enrollment = None
-    fits, held = {}, []
+    fits, held, scores = {}, list[Trial](), dict[str, Any]()
     if evidence.rooms:
         suny, fits["suny"] = fit_suny(evidence.rooms, sizes)
     if meetings:
         progress(f"Fitting {len(meetings):,} meetings")
-        study = Study.of_meetings(meetings, sizes)
-        rit, fits["rit"] = fit_rit(study)
-        enrollment = learn_enrollment(meetings, sizes, campus.quantile)
-        progress("Backtesting")
-        held = list(trials(meetings, sizes, campus.quantile, most_trials))
+        with ThreadPoolExecutor(1) as beside:  # trees grow outside the interpreter's lock
+            learning = beside.submit(learn_enrollment, meetings, sizes, campus.quantile)
+            study = Study.of_meetings(meetings, sizes)
+            rit, fits["rit"] = fit_rit(study)
+            progress("Backtesting")
+            held = list(trials(meetings, sizes, campus.quantile, effort.trials, effort.trees))
+            scores = backtest_scores(held, sizes, campus)
+            enrollment = learning.result()
 
     counts, verdicts = evidence.counts, {}
     attendance = informal = None
@@ -84,9 +98,9 @@ def learn(
         "regressions": {name: _regression_facts(found) for name, found in fits.items()},
         "counts": verdicts,
         "scores": {
-            "backtest": backtest_scores(held, sizes, campus),
+            "backtest": scores,
             "shadow": shadow_scores(shadow, campus),
-            "air": air_figures(timetable, model, most_room_days),
+            "air": air_figures(timetable, model, effort.room_days),
         },
     }
     return Learned(model, facts, sizes, study, fits, held, shadow)

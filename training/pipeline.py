@@ -1,19 +1,15 @@
 """The work of `fit` and `evaluate`, step by step."""
 
 import json
-import os
 from collections.abc import Iterator
-from pathlib import Path
 
 from occupancy.campus.timetable import Timetable
 from occupancy.errors import StorageError
-from occupancy.storage.database import Database
 from occupancy.storage.store import CLASS_COUNTS, REPORT, Store
-from occupancy.storage.versions import as_storage_error
 from training import gates
 from training.attendance.counts import lately
 from training.evidence import Evidence, Inputs, gather
-from training.learning import Learned, learn, progress
+from training.learning import QUICK, THOROUGH, Learned, learn, progress
 from training.printing import print_fit
 from training.report.page import report_page
 from training.served import RECORD, Served, load_served, pack_record
@@ -22,13 +18,13 @@ from training.served import RECORD, Served, load_served, pack_record
 def fit_store(inputs: Inputs, store: Store, force: bool) -> bool:
     """Fit and store. Says whether the gates let the result be served."""
     pointer, stored = _stored_timetable(store, force)
-    evidence = gather(inputs, stored, _database(store))
+    evidence = gather(inputs, stored, store.folder)
     with store.locked():
         if (now := _stored_timetable(store, force))[0] != pointer:  # another fit came first
             stored = now[1]
-            evidence = gather(inputs, stored, _database(store))
+            evidence = gather(inputs, stored, store.folder)
         served = load_served(store)
-        learned = learn(evidence, served, most_trials=2, most_room_days=4000)
+        learned = learn(evidence, served, QUICK)
         trial = next(iter(learned.trials), None)
         progress("Writing the report")
         files = {
@@ -70,18 +66,9 @@ def evaluate_files(inputs: Inputs, store: Store) -> Learned:
     if inputs.files:
         evidence, served = gather(inputs, Timetable(), None), None
     else:
-        evidence = gather(inputs, _stored_timetable(store, False)[1], _database(store))
+        evidence = gather(inputs, _stored_timetable(store, False)[1], store.folder)
         served = load_served(store)
-    return learn(evidence, served, most_trials=4, most_room_days=150_000)
-
-
-def _database(store: Store) -> Database:
-    """The service's own, from the same variables."""
-    url = os.environ.get("ROOMCAST_DATABASE_URL", "")
-    if path := os.environ.get("ROOMCAST_DATABASE_URL_FILE"):
-        with as_storage_error(f"read {path}"):
-            url = Path(path).read_text("utf-8-sig").strip()
-    return Database(store.folder, url)
+    return learn(evidence, served, THOROUGH)
 
 
 def _stored_timetable(store: Store, force: bool) -> tuple[int | None, Timetable]:

@@ -16,9 +16,9 @@ from sqlalchemy.dialects import postgresql, sqlite
 
 from occupancy.campus.events import Count, Override
 from occupancy.errors import BadInput, StorageError
+from occupancy.storage.store import SQLITE_FILE
 
 FORMAT = 1
-SQLITE_FILE = "roomcast.db"
 _MICROSECONDS_A_DAY = 86_400 * 10**6
 
 _TABLES = sql.MetaData()

@@ -12,6 +12,7 @@ from occupancy.model.ladder import Model
 from occupancy.storage.timetables import pack_timetable, unpack_timetable
 from occupancy.storage.versions import Manifest, Versions, as_storage_error
 
+SQLITE_FILE = "roomcast.db"
 REPORT = "report.html"
 CLASS_COUNTS = "class_counts.json"
 """For each room, the moment and headcount of the classes that a fit saw counted lately."""

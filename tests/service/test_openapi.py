@@ -2,7 +2,10 @@ import subprocess
 
 from tests.running import AS_WRITER, ROOMCAST, WRITE_KEY
 
-CHECKS = "not_a_server_error,status_code_conformance,content_type_conformance,response_schema_conformance"
+CHECKS = (
+    "not_a_server_error,status_code_conformance,"
+    "content_type_conformance,response_schema_conformance"
+)
 
 
 def test_every_example_runs(sample):

@@ -111,7 +111,8 @@ def test_no_personal_detail_is_kept_and_names_stay_text(tmp_path):
 
 
 def test_check_shows_what_deserves_a_second_look(tmp_path):
-    extra = "2025-fall,BIO,102,1,M,09:30,10:30,SCI,101,90,85\n2099-fall,BIO,1,1,M,09:00,10:00,NEW,1,9,2\n"
+    extra = "2025-fall,BIO,102,1,M,09:30,10:30,SCI,101,90,85\n"
+    extra += "2099-fall,BIO,1,1,M,09:00,10:00,NEW,1,9,2\n"
     out = run("check", *campuses.small(tmp_path, SMALL_SECTIONS + extra)).stdout
     for words in ('days = "days"', "85 in 60 seats", "Overlaps", "NEW-1: taken as", "not settled"):
         assert words in out

@@ -20,7 +20,6 @@ from training.scores import score
 ROOMCAST = "Roomcast"
 LEAST_MEETINGS = 20
 _COURSE_FOLDS = 4
-_TREES = 24  # fewer than are served, for speed, which can only make the scores worse
 _CALIBRATION_BANDS = 10
 
 
@@ -33,7 +32,7 @@ class Trial(NamedTuple):
 
 
 def trials(
-    meetings: Sequence[Meeting], sizes: SizeClusters, quantile: float, most: int
+    meetings: Sequence[Meeting], sizes: SizeClusters, quantile: float, most: int, trees: int
 ) -> Iterator[Trial]:
     """The latest full terms, newest first. With only one, a quarter of its courses at a time."""
     terms = Counter(meeting.term for meeting in meetings)
@@ -60,7 +59,7 @@ def trials(
             yield Trial(
                 label,
                 unseen,
-                Model(quantile, rit, None, learn_enrollment(known, sizes, quantile, _TREES)),
+                Model(quantile, rit, None, learn_enrollment(known, sizes, quantile, trees)),
             )
 
 

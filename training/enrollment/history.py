@@ -76,15 +76,22 @@ def _effects(sample: Sample, size: int, penalty: float) -> Floats:
     There are too many terms to factorise, but one key's terms share no row, so Fisher scoring
     goes key by key, the widest first.
     """
-    effects, eta = np.zeros(size), _offset(sample, sample)
-    keys = [np.ascontiguousarray(rows) for rows in sample.rows.T[::-1]]
-    for rows in keys * _SWEEPS:
-        mu = np.exp(eta)
-        weights = sample.weights / (1 + mu / _THETA)
-        score = np.bincount(rows, weights * (sample.people - mu), size)
-        information = np.bincount(rows, weights * mu, size)
-        step = ((score - penalty * effects) / (information + penalty)).clip(-1, 1)
+    effects, mu = np.zeros(size), np.exp(_offset(sample, sample))
+    keys = list(map(_own_rows, sample.rows.T[::-1]))
+    weights, weighted_people = _THETA * sample.weights, _THETA * sample.weights * sample.people
+    for first, rows in keys * _SWEEPS:
+        spread = _THETA + mu
+        information = np.bincount(rows, weights * mu / spread)
+        score = np.bincount(rows, weighted_people / spread) - information
+        own = effects[first : first + len(score)]
+        step = ((score - penalty * own) / (information + penalty)).clip(-1, 1)
         step[information == 0] = step[0] = 0
-        effects += step
-        eta += step[rows]
+        own += step
+        mu *= np.exp(step)[rows]
     return effects
+
+
+def _own_rows(rows: Ints) -> tuple[int, Ints]:
+    """One key's rows lie together, so they are counted from just before them. 0 stays 0."""
+    first = int(rows[rows > 0].min(initial=rows.max() or 1)) - 1
+    return first, (rows - first).clip(min=0)

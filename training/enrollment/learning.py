@@ -21,6 +21,7 @@ from training.forests import grow_forest
 HALF_LIFE_YEARS = 2
 FOLDS = 5
 TREES = 64
+_FEWEST_TREES = 6
 MOST_GROWN_ON = 8000
 """The latest meetings, that is. All of them go into the history."""
 
@@ -56,11 +57,14 @@ def learn_enrollment(
 ) -> EnrollmentModel:
     """From meetings with a settled enrolment above 0."""
     meetings = sorted(meetings, key=lambda meeting: term_order(meeting.term))
-    rungs = {}
+    rungs: dict[str, Rung] = {}
     for name, kind in RUNG_KINDS.items():
         own = list(filter(kind.applies, meetings))
         if len(own) >= min(FEW_MEETINGS, len(meetings)):
-            rungs[name] = _learn_rung(kind, own, _GROWTH[name], trees)
+            growth = _GROWTH[name]
+            if name == "course" and "cap" in rungs and rungs["cap"].meetings > 0.9 * len(own):
+                growth = growth._replace(share_of_trees=0.33)  # the cap's rung answers nearly all
+            rungs[name] = _learn_rung(kind, own, growth, trees)
     fills = np.array([meeting.enrollment / meeting.room_capacity for meeting in meetings])
     clusters = np.array([sizes.of(meeting.room_capacity) for meeting in meetings])
     most_fill = [
@@ -91,9 +95,10 @@ def _learn_rung(kind: RungKind, meetings: list[Meeting], growth: _Growth, trees:
     size = next(numbering)
 
     def view(origins: Ints, descriptions: Sequence[Description]) -> _View:
-        rows = [list(map(dict.get, index, keys, repeat(0))) for keys, _ in descriptions]
-        numbers = np.array([numbers for _, numbers in descriptions], np.float32)
-        return _View(origins, np.array(rows), numbers)
+        keys, numbers = zip(*descriptions, strict=True)
+        columns = zip(index, zip(*keys, strict=True), strict=True)
+        rows = [np.fromiter(map(own.get, column, repeat(0)), np.intp) for own, column in columns]
+        return _View(origins, np.column_stack(rows), np.array(numbers, np.float32))
 
     every = view(np.arange(len(meetings)), described)
     order = np.array([term_order(meeting.term) for meeting in meetings])
@@ -132,10 +137,9 @@ def _learn_rung(kind: RungKind, meetings: list[Meeting], growth: _Growth, trees:
 def _forest(table: Floats, sample: Sample, growth: _Growth, trees: int) -> Forest:
     fills = sample.people / sample.scale
     split_on = np.column_stack([2 * fills.clip(max=1.5), fills[:, None] > growth.marks])
-    least_leaf = max(
-        growth.least_leaf, round(3000 / len(fills) ** 0.7)
-    )  # small data need wide leaves
-    trees = round(trees * growth.share_of_trees)
+    # Small data need wide leaves.
+    least_leaf = max(growth.least_leaf, round(3000 / len(fills) ** 0.7))
+    trees = max(round(trees * growth.share_of_trees), _FEWEST_TREES)
     return grow_forest(
         table,
         fills,

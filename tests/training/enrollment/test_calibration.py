@@ -88,7 +88,7 @@ def test_with_a_handful_of_meetings_no_forecast_is_under_the_cap():
 
 def test_a_backtest_learns_only_from_earlier_terms():
     meetings = campus(5, 4)
-    found = list(trials(meetings, cluster_rooms(meetings, None), 0.95, 4))
+    found = list(trials(meetings, cluster_rooms(meetings, None), 0.95, 4, 8))
     assert [trial.label for trial in found] == [term.name for term in TERMS[:0:-1]]
     first_term = sum(meeting.term == TERMS[0].name for meeting in meetings)
     assert found[-1].model.enrollment.rungs["room"].meetings == first_term

@@ -33,6 +33,7 @@ def read(folder, text, name="sections.csv", rooms=None, as_of=None, **settings):
 def slots(records):
     """Each meeting as text, such as `SCI-10 MWF 13:15-14:05 20`."""
     return sorted(
-        f"{m.room_id} {m.days} {format_clock(m.start_time)}-{format_clock(m.end_time)} {m.enrollment}"
+        f"{m.room_id} {m.days} {format_clock(m.start_time)}-{format_clock(m.end_time)} "
+        f"{m.enrollment}"
         for m in as_meetings(records.meetings)
     )
