@@ -3,7 +3,7 @@ BIN := .venv/bin
 BASE_IMAGE ?= python:3.13-slim
 EXTRAS := postgres,bacnet,mqtt,dev
 
-.PHONY: demo test lint constraints
+.PHONY: demo test lint benchmarks image constraints
 
 demo: .venv/.core  ## Fit the synthetic sample campus and serve it on port 8000
 	$(BIN)/roomcast demo
@@ -16,6 +16,13 @@ lint: .venv/.all
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+benchmarks: .venv/.all  ## Everything, or some PARTS
+	$(BIN)/python -m benchmarks $(PARTS)
+
+image:  ## Build the image with buildah, then fit and serve in it
+	buildah build --format docker --build-arg BASE_IMAGE=$(BASE_IMAGE) --tag roomcast .
+	deploy/check-image.sh localhost/roomcast
 
 constraints: $(BIN)/uv  ## Pin the newest versions that pyproject.toml allows
 	$(BIN)/uv pip compile pyproject.toml --all-extras --universal --python-version 3.11 \

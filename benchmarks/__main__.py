@@ -5,10 +5,13 @@ import tempfile
 from importlib import import_module
 from pathlib import Path
 
+from occupancy.terminal import prepare_process
+
 PARTS = ("regressions", "commands", "serving", "air", "simulation", "soak", "kills")
 
 if unknown := set(sys.argv[1:]) - set(PARTS):
     sys.exit(f"There is no part {min(unknown)}. Choose from {', '.join(PARTS)}.")
+prepare_process()
 for part in sys.argv[1:] or PARTS:
     print(f"\n{part}", flush=True)
     with tempfile.TemporaryDirectory() as folder:

@@ -3,10 +3,15 @@
 import datetime as dt
 import json
 import random
+import resource
+import socket
 import sys
 import time
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 from statistics import median
+from urllib.parse import quote
 
 import httpx
 
@@ -32,12 +37,14 @@ def main(folder):
         _batch(client, classes, rates["POST /v1/predict"])
         _counts(client, asked["POST /v1/forecast"])
         _pages(client, "uconn")
+        _building(client)
+        _hostile_bodies(client)
     if peer := mlserver.rate_of(classes, folder):
         times = ", ".join(
             f"{rates[f'POST /v1/{r}'] / peer:.0f}x on {r}" for r in ("predict", "forecast")
         )
         show("MLServer with a scikit-learn pipeline", f"{peer:,.0f}/s; Roomcast is {times}")
-    with serving(store, "--bacnet", f"127.0.0.1/32:{free_port()}") as client:
+    with serving(store, "--bacnet", f"127.0.0.1/32:{free_port(socket.SOCK_DGRAM)}") as client:
         slowest = max(best_seconds(lambda: client.get("/healthz"), 1) for _ in range(10_000))
         show(
             "uconn: slowest of 10,000 probes as BACnet starts and refreshes",
@@ -112,10 +119,46 @@ def _batch(client, classes, single_rate):
     seconds = best_seconds(
         lambda: client.post("/v1/predict/batch", content=body).raise_for_status()
     )
-    show(
-        "uconn: batch of 10,000",
-        f"{seconds:.2f} s, {10_000 / seconds / single_rate:.1f}x the single route",
+    times = 10_000 / seconds / single_rate
+    show("uconn: batch of 10,000", f"{seconds:.2f} s, {times:.1f}x the single route")
+    with ThreadPoolExecutor() as pool:
+        batch, waits = pool.submit(client.post, "/v1/predict/batch", content=body), []
+        while not batch.done():
+            waits.append(best_seconds(lambda: client.get("/healthz"), 1))
+    show("uconn: slowest probe during that batch", f"{max(waits) * 1e3:.0f} ms")
+
+
+def _building(client):
+    """One request at a time, as a BMS asks."""
+    rooms = client.get("/v1/rooms").json()["rooms"]
+    sizes = Counter(room["building"] for room in rooms)
+    name = min(sizes, key=lambda building: abs(sizes[building] - 50))
+    room_id = next(room["room_id"] for room in rooms if room["building"] == name)
+    paths = (f"/v1/rooms/{room_id}", f"/v1/buildings/{quote(name)}")
+    times = [f"2024-10-02T{hour:02}:{minute:02}" for hour in range(24) for minute in range(60)]
+    one, whole = (
+        rate(client.base_url, [(f"{path}/forecast?at={at}", None) for at in times], connections=1)
+        for path in paths
     )
+    work = f"uconn: a building of {sizes[name]} rooms"
+    show(work, f"{1e3 / whole:.2f} ms, {one / whole:.1f}x one room")
+
+
+def _hostile_bodies(client):
+    """The worker may take no more than 100 MB above what it holds."""
+    pid = client.process.pid
+    held = int(Path(f"/proc/{pid}/statm").read_text().split()[5]) * resource.getpagesize()
+    resource.prlimit(pid, resource.RLIMIT_DATA, (held + 10**8,) * 2)
+    bodies = {
+        "100 MB": b" " * 10**8,
+        "100 MB, chunked": iter([b" " * 10**6] * 100),
+        "nested 300,000 deep": b"[" * 300_000,
+        "nested 5 million deep": b'{"a":' * 10**6 + b"[" * 4 * 10**6,
+    }
+    for name, body in bodies.items():
+        began = time.perf_counter()
+        status = client.post("/v1/predict/batch", content=body).status_code
+        show(f"a body of {name}", f"{status} in {time.perf_counter() - began:.2f} s")
 
 
 def _counts(client, forecasts):

@@ -1,0 +1,49 @@
+"""Each command as a whole process, on small and large inputs."""
+
+import pandas as pd
+
+from benchmarks.measure import best_seconds, process_cost, show
+from occupancy.campus.settings import CampusSettings
+from tests import campuses
+from tests.running import ROOMCAST
+from training.reading.records import read_records
+
+
+def main(folder):
+    show("--help", f"{min(process_cost(ROOMCAST, '--help').seconds for _ in range(5)):.2f} s")
+    _reading(folder)
+    for name in ("uvm", "uconn", "uva"):
+        _run(f"fit {name}", "fit", campuses.sections(name), "--store", folder / name)
+    _run("fit 10x uva", "fit", _many_uvas(folder, 10 * 71_856), "--store", folder / "large")
+    for name in ("uvm", "uva"):
+        _run(f"evaluate {name}", "evaluate", campuses.sections(name))
+    for buildings in (77, 770):
+        arguments = campuses.synthetic(folder / "many", buildings, 1)
+        rooms = len(campuses.rows(folder / "many/rooms.csv"))
+        _run(f"fit {rooms:,} rooms", "fit", *arguments, "--store", folder / str(rooms))
+    arguments = campuses.synthetic(folder / "counted", 65, 1, 421)
+    _run("fit a million readings", "fit", *arguments, "--store", folder / "counted/store")
+    _run("sample", "sample", folder / "sample")
+    for command in (["list"], ["promote", 1], ["prune"]):
+        _run(f"models {command[0]}", "models", *command, "--store", folder / "uva")
+
+
+def _run(work, *arguments):
+    show(work, "{:.1f} s, {:.0f} MB".format(*process_cost(ROOMCAST, *arguments)))
+
+
+def _many_uvas(folder, rows):
+    """Copies of uva, each in rooms of its own, as if the university were larger."""
+    uva = pd.read_csv(campuses.sections("uva"), dtype=str)
+    copies = (uva.assign(room=uva["room"] + chr(65 + n)) for n in range(1 + rows // len(uva)))
+    pd.concat(copies).head(rows).to_csv(folder / f"{rows}.csv", index=False)
+    return folder / f"{rows}.csv"
+
+
+def _reading(folder):
+    for rows in (50_000, 500_000):
+        path = _many_uvas(folder, rows)
+        own = best_seconds(lambda p=path: read_records([p], None, [], CampusSettings()), 3)
+        pandas = best_seconds(lambda p=path: pd.read_csv(p, dtype=str), 3)
+        show(f"read {rows:,} rows", f"{own:.2f} s, {own / pandas:.1f}x pandas' {pandas:.2f} s")
+        _run(f"check {rows:,} rows", "check", path)

@@ -1,0 +1,106 @@
+"""A million requests on two workers, through promotions, a corrupt version and a database crash."""
+
+import itertools
+import random
+import shutil
+import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from benchmarks.load import load
+from benchmarks.measure import resident_megabytes, show
+from occupancy.storage.database import Database
+from occupancy.storage.store import Store
+from tests import campuses
+from tests.running import AS_WRITER, Postgres, serving, until
+
+REQUESTS, PROMOTIONS = 1_000_000, 20
+
+
+def main(folder):
+    store = Store(campuses.fitted(campuses.synthetic(folder, 16, 3), folder / "store"))
+    with (
+        Postgres() as database,
+        serving(store.folder, "--workers", 2, ROOMCAST_DATABASE_URL=database.url) as client,
+        ThreadPoolExecutor() as pool,
+    ):
+        rooms = [room["room_id"] for room in client.get("/v1/rooms").json()["rooms"]]
+        asked, stop = _requests(rooms), threading.Event()
+        writing = pool.submit(_write, client, rooms[0], stop)
+        loads, memory, delays = [], [], []
+        try:
+            while len(loads) <= PROMOTIONS or sum(each.requests for each in loads) < REQUESTS:
+                running = pool.submit(load, client.base_url, asked, 8)
+                if len(loads) <= PROMOTIONS:
+                    delays += _promote(store, client, is_corrupt=len(loads) == 7)
+                if len(loads) == 12:
+                    database.stop()
+                    time.sleep(3)
+                    database.start()
+                loads.append(running.result())
+                memory.append(_megabytes(client.process.pid))
+        finally:
+            stop.set()
+        acknowledged, refused = writing.result()
+        stored = Database(store.folder, database.url)
+        kept = {each.id for each in stored.overrides()} | {each.at for each in stored.counts()}
+        faults = client.log().count("forecast_failed")
+    requests, failed = (sum(getattr(each, n) for each in loads) for n in ("requests", "failed"))
+    show(f"{requests:,} forecasts", f"{failed + faults} failed")
+    show(f"{len(delays)} promotions", f"the slowest reached every worker in {max(delays):.2f} s")
+    lost = len(acknowledged - kept)
+    show(f"{len(acknowledged):,} acknowledged writes", f"{lost} lost; {refused} others got a 503")
+    quarters = (max(memory[n * len(memory) // 4 : (n + 1) * len(memory) // 4]) for n in range(4))
+    show("the workers' memory, highest in each quarter", ", ".join(f"{m:.0f} MB" for m in quarters))
+
+
+def _requests(rooms):
+    chance, asked = random.Random(0), []
+    for _ in range(5000):
+        room, at = chance.choice(rooms), f"{campuses.TODAY}T{chance.randrange(24):02}:30"
+        asked.append(("/v1/forecast", {"room_id": room, "at": at}))
+        asked.append(("/v1/predict", {"room_id": room, "enrollment_cap": chance.randrange(99)}))
+    return asked
+
+
+def _promote(store, client, is_corrupt):
+    """The seconds until 12 new connections in a row had the new version, if it is whole."""
+    version = max(store.models.numbers()) + 1
+    copy = shutil.copytree(store.models.folder / "1", store.models.folder / str(version))
+    if is_corrupt:
+        (copy / "model.joblib").write_text("damaged")
+    store.models.promote(version)
+    began = time.perf_counter()
+
+    def has_arrived():
+        answers = (client.get("/readyz", headers={"Connection": "close"}) for _ in range(12))
+        return all(each.json()["model_version"] == str(version) for each in answers)
+
+    return [] if is_corrupt else [until(has_arrived) and time.perf_counter() - began]
+
+
+def _write(client, room_id, stop):
+    acknowledged, refused = set(), 0
+    booking = {"room_id": room_id, "start": "2025-01-01T09:00", "end": "2025-01-01T10:00"}
+    for at in itertools.count(int(time.time()) - 86_400):
+        if stop.wait(0.1):
+            break
+        if at % 10:
+            when = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(at))
+            body = {"counts": [{"room_id": room_id, "at": when, "headcount": 3}]}
+            key, response = at, client.post("/v1/counts", json=body, headers=AS_WRITER)
+        else:
+            body = booking | {"headcount": 9}
+            key, response = str(at), client.put(f"/v1/overrides/{at}", json=body, headers=AS_WRITER)
+        if response.status_code == 503:
+            refused += 1
+        else:
+            response.raise_for_status()
+            acknowledged.add(key)
+    return acknowledged, refused
+
+
+def _megabytes(pid):
+    children = Path(f"/proc/{pid}/task/{pid}/children").read_text().split()
+    return sum(map(resident_megabytes, children))
