@@ -21,6 +21,9 @@ from training.regression.formula import observations
 from training.size_clusters import cluster_rooms
 
 _TERMS = "x1 + x2 + x3 + group"
+_GLM_NB = "MASS::glm.nb(y ~ acad_group * (level + size) + room_capacity + time + building, d)"
+_FENEGBIN = """fixest::fenegbin(y ~ room_capacity | acad_group^level + acad_group^size + time +
+  building, d, notes = FALSE, nthreads = 2)"""
 
 
 def main(folder):
@@ -48,13 +51,8 @@ def _rit(name, path):
     sizes = cluster_rooms(meetings, None)
     table = pd.DataFrame([variables(m, sizes) | {"y": m.enrollment} for m in meetings])
     table.to_csv(path, index=False)
-    peers = timed_in_r(f"""
-        d <- read.csv("{path}", stringsAsFactors = TRUE, na.strings = character())
-        timed("fenegbin", 5, function() fixest::fenegbin(y ~ room_capacity |
-          acad_group^level + acad_group^size + time + building, d, notes = FALSE, nthreads = 2))
-        timed("glm.nb", 1, function()
-          MASS::glm.nb(y ~ acad_group * (level + size) + room_capacity + time + building, d))
-    """)
+    setup = f'd <- read.csv("{path}", stringsAsFactors = TRUE, na.strings = character())'
+    peers = timed_in_r("fenegbin", 3, setup, _FENEGBIN) | timed_in_r("glm.nb", 1, setup, _GLM_NB)
     own = _timed(lambda: Study.of_meetings(meetings, sizes).fit(RIT_TERMS), "loglik", 5)
     _beside(f"RIT on {name}", own, peers)
 
@@ -78,10 +76,8 @@ def _many_zeros(path):
         "hurdle_nb": ("hurdle", lambda: HurdleCountModel(table["y"], design, dist="negbin")),
     }
     for family, (in_r, model) in peers.items():
-        found = timed_in_r(f"""
-            d <- read.csv("{path}")
-            timed("pscl", 2, function() pscl::{in_r}(y ~ {_TERMS}, d, dist = "negbin"))
-        """)
+        fit_in_r = f'pscl::{in_r}(y ~ {_TERMS}, d, dist = "negbin")'
+        found = timed_in_r("pscl", 2, f'd <- read.csv("{path}")', fit_in_r)
         with warnings.catch_warnings(action="ignore"):
             found["statsmodels"] = _timed(lambda m=model: m().fit(maxiter=200, disp=0), "llf", 2)
 

@@ -7,10 +7,11 @@ import subprocess
 from benchmarks.measure import show
 
 RSCRIPT = os.environ.get("RSCRIPT") or shutil.which("Rscript")
+PATIENCE = 120
 _TIMED = """
-timed <- function(name, repeats, work) {
+timed <- function(repeats, work) {
   seconds <- min(replicate(repeats, system.time(found <<- suppressWarnings(work()))[["elapsed"]]))
-  cat(name, seconds, sprintf("%.4f", logLik(found)), "\\n")
+  cat(seconds, sprintf("%.4f", logLik(found)), "\\n")
 }
 """
 
@@ -19,12 +20,13 @@ def has_r():
     return bool(RSCRIPT or show("R", "not run: put Rscript on the PATH, or set RSCRIPT"))
 
 
-def timed_in_r(code):
-    """The seconds and log-likelihood of each `timed(name, repeats, function)` in the code."""
+def timed_in_r(name, repeats, setup, fit):
+    """Under its name, the seconds that a fit takes and the log-likelihood that it reaches."""
     if not has_r():
         return {}
-    done = subprocess.run([RSCRIPT, "-"], input=_TIMED + code, capture_output=True, text=True)
-    if done.returncode:
-        raise SystemExit(done.stderr)
-    lines = map(str.split, done.stdout.splitlines())
-    return {name: (float(seconds), float(loglik)) for name, seconds, loglik in lines}
+    script = f"{_TIMED}{setup}\ntimed({repeats}, function() {fit})"
+    try:
+        out = subprocess.check_output([RSCRIPT, "-"], input=script, text=True, timeout=PATIENCE)
+    except subprocess.TimeoutExpired:
+        return {f"{name}, stopped unfinished": (PATIENCE, float("nan"))}
+    return {name: tuple(map(float, out.split()))}
