@@ -62,7 +62,7 @@ def main(folder):
                 time.perf_counter() - began,
             )
             asked = _requests(client, classes, campuses.TODAY)["POST /v1/forecast"]
-            found = max(rate(client.base_url, asked) for _ in range(ROUNDS))
+            found = max(rate(client.base_url, asked) for _ in range(3 * ROUNDS))  # plans come first
             megabytes = resident_megabytes(client.process.pid)
             show(
                 f"{name}: ready, a worker, /v1/forecast",

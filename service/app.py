@@ -6,6 +6,7 @@ from importlib.metadata import version
 
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
+from fastapi.routing import APIRoute
 from fastapi.staticfiles import StaticFiles
 from starlette.exceptions import HTTPException
 
@@ -39,7 +40,12 @@ def create_app(settings: Settings, follower: Follower) -> Gateway:
     for routes in (rooms, predict, writes, status, points, spec, pages):
         app.include_router(routes.router)
     app.mount("/docs", StaticFiles(packages=[("fastapi_offline", "static")]))
-    direct = {"/v1/predict": predict.predict, "/v1/forecast": rooms.forecast}
+    busiest = (predict.predict, rooms.forecast, rooms.get_forecast)
+    direct = [
+        route
+        for route in (*predict.router.routes, *rooms.router.routes)
+        if isinstance(route, APIRoute) and route.endpoint in busiest
+    ]
     return Gateway(app, Access(settings), direct)
 
 

@@ -57,7 +57,8 @@ _OF_THE_ROOM = (
     *("room_id", "campus", "building", "room"),
     *("room_capacity", "space_type", "area_ft2", "area_m2"),
 )
-_PLACES: WeakKeyDictionary[Planner, dict[object, tuple[Room, Space]]] = WeakKeyDictionary()
+_Places = dict[object, tuple[Room, Space]]
+_PLACES: WeakKeyDictionary[Planner, _Places] = WeakKeyDictionary()
 """Requests name the same rooms again and again, so each is looked up once for a timetable."""
 _MOST_PLACES = 10_000
 
@@ -72,9 +73,10 @@ def answer_classes(
     """In order. `position` is the pattern that errors put before a field, like `classes[{}].`."""
     meetings, spaces, errors = [], [], []
     by_model: dict[Published | None, list[int]] = {}
+    planner, places = snapshot.planner, _PLACES.setdefault(snapshot.planner, {})
     for index, question in enumerate(questions):
         try:
-            meeting, space = _describe(question, snapshot.planner)
+            meeting, space = _describe(question, planner, places)
         except _WrongField as error:
             field, message = error.args
             errors.append(FieldError(field=position.format(index) + field, message=message))
@@ -89,7 +91,7 @@ def answer_classes(
 
     forecasts: dict[int, Forecast] = {}
     for name, indexes in by_model.items():
-        found = _forecast(snapshot.planner.model, name, [meetings[index] for index in indexes])
+        found = _forecast(planner.model, name, [meetings[index] for index in indexes])
         forecasts.update(zip(indexes, found, strict=True))
     return [answer(forecasts[index], space, snapshot) for index, space in enumerate(spaces)]
 
@@ -104,9 +106,14 @@ def _forecast(model: Model, name: Published | None, meetings: list[Meeting]) -> 
         return [every_seat(meeting.room_capacity, "fault") for meeting in meetings]
 
 
-def _describe(question: ClassQuestion, planner: Planner) -> tuple[Meeting, Space]:
+def _describe(question: ClassQuestion, planner: Planner, places: _Places) -> tuple[Meeting, Space]:
     get = cast("dict[str, Any]", question).get
-    room, space = _place(planner, get("component") == "lab", *map(get, _OF_THE_ROOM))
+    said = (get("component") == "lab", *map(get, _OF_THE_ROOM))
+    if (place := places.get(said)) is None:
+        if len(places) >= _MOST_PLACES:
+            places.clear()
+        place = places[said] = _place(planner, said)
+    room, space = place
     start, end = get("start_time"), get("end_time")
     meeting = Meeting(
         room.room_capacity,
@@ -134,12 +141,9 @@ def _describe(question: ClassQuestion, planner: Planner) -> tuple[Meeting, Space
     return meeting, space
 
 
-def _place(planner: Planner, is_lab: bool, *values: Any) -> tuple[Room, Space]:
+def _place(planner: Planner, said: tuple[Any, ...]) -> tuple[Room, Space]:
     """The room that is asked about: what the request says, over what the campus knows of it."""
-    places = _PLACES.setdefault(planner, {})
-    if found := places.get((is_lab, values)):
-        return found
-    room_id, campus, building, number, seats, space_type, area_ft2, area_m2 = values
+    is_lab, room_id, campus, building, number, seats, space_type, area_ft2, area_m2 = said
     if area_ft2 and area_m2:
         raise _WrongField("area_m2", "Give the area in one unit only.")
     building = planner.campus.building(building or "")
@@ -157,7 +161,4 @@ def _place(planner: Planner, is_lab: bool, *values: Any) -> tuple[Room, Space]:
         area_ft2=area_ft2 or (area_m2 or 0) / M2_PER_FT2 or room.area_ft2,
         hosts_labs=room.hosts_labs or is_lab,
     )
-    if len(places) >= _MOST_PLACES:
-        places.clear()
-    found = places[is_lab, values] = room, describe_space(room, planner.campus.rates)
-    return found
+    return room, describe_space(room, planner.campus.rates)

@@ -4,11 +4,12 @@ import itertools
 import logging
 import re
 import secrets
-from collections.abc import Awaitable, Callable, Mapping
+from collections.abc import Awaitable, Sequence
 from http import HTTPMethod
 from time import perf_counter
 
-from fastapi import FastAPI, Request, Response
+from fastapi import FastAPI, Request
+from fastapi.routing import APIRoute
 from starlette.types import Message, Receive, Scope, Send
 
 from service.access import Access
@@ -17,17 +18,15 @@ from service.metrics import count_request
 from service.problems import as_response
 from service.wire import BATCH_BYTES, too_large
 
-Endpoint = Callable[[Request], Awaitable[Response]]
-
 _PLAIN_ID = re.compile(rb"[\w.:-]{1,64}")
 _METHODS = frozenset(HTTPMethod)
 
 
 class Gateway:
-    """`direct` holds POST endpoints of the app that are called without FastAPI's routing, which
-    would cost as much as the forecast itself."""
+    """`direct` holds routes of the app whose endpoints take the request alone. They are called
+    without FastAPI's routing, which would cost as much as the forecast itself."""
 
-    def __init__(self, app: FastAPI, access: Access, direct: Mapping[str, Endpoint]) -> None:
+    def __init__(self, app: FastAPI, access: Access, direct: Sequence[APIRoute]) -> None:
         self._app, self._access, self._direct = app, access, direct
         prefix = secrets.token_hex(4).encode()
         self._ids = (b"%s-%d" % (prefix, number) for number in itertools.count(1))
@@ -50,15 +49,16 @@ class Gateway:
                 message["headers"] = [*message["headers"], (b"x-request-id", request_id)]
             return send(message)
 
-        endpoint = self._direct.get(path) if method == "POST" else None
         try:
             self._access.check(method, path, headers)
             if int(headers.get(b"content-length", 0)) > BATCH_BYTES:
                 raise too_large(BATCH_BYTES)
-            if endpoint:
-                scope["app"] = self._app
-                response = await endpoint(Request(scope, receive))
-                await response(scope, receive, respond)
+            for direct in self._direct:
+                if method in (direct.methods or ()) and (found := direct.path_regex.match(path)):
+                    scope.update(app=self._app, route=direct, path_params=found.groupdict())
+                    response = await direct.endpoint(Request(scope, receive))
+                    await response(scope, receive, respond)
+                    break
             else:
                 await self._app(scope, receive, respond)
         except Exception as error:
@@ -67,16 +67,10 @@ class Gateway:
             await as_response(error)(scope, receive, respond)
 
         # The route's pattern, never the path: that is the caller's text, and may hold a key.
-        route = path if endpoint else getattr(scope.get("route"), "path_format", "other")
+        route = getattr(scope.get("route"), "path_format", "other")
         seconds = perf_counter() - began
         count_request(route, method if method in _METHODS else "other", status, seconds)
         level = logging.INFO if status >= 400 else logging.DEBUG
         if LOG.isEnabledFor(level):
-            log(
-                "request",
-                level,
-                method=method,
-                route=route,
-                status=status,
-                seconds=round(seconds, 6),
-            )
+            facts = {"method": method, "route": route, "status": status}
+            log("request", level, **facts, seconds=round(seconds, 6))

@@ -2,6 +2,9 @@
 
 Each write first advances one revision number, which puts all writers in a single order. A reader
 that has seen a revision has therefore seen every earlier write, and asks only for later ones.
+
+Fresh counts travel as one value, not as rows: SQLite gives up the interpreter's lock at every row,
+and in a busy worker it takes half a millisecond to come back.
 """
 
 import time
@@ -91,8 +94,14 @@ class Database:
 
     def add_counts(self, counts: Sequence[Count], keep_days: int) -> None:
         """Store all or none. Of two counts for one room and moment, the larger stays."""
-        largest = {count[:2]: count for count in sorted(counts)}.values()
-        insert = self._insert(_COUNTS)
+        largest = list({count[:2]: count for count in sorted(counts)}.values())
+        batch = sql.literal(largest, sql.JSON)
+        each = sql.func.json_each if self._engine.name == "sqlite" else sql.func.json_array_elements
+        row = each(batch).table_valued(sql.column("value", sql.JSON)).c.value
+        cells = (row[0].as_string(), row[1].as_string().cast(sql.BigInteger), row[2].as_integer())
+        rows = sql.select(*cells, _STATE.c.revision).join_from(_STATE, row.table, sql.true())
+        # SQLite needs a WHERE between a join and ON CONFLICT.
+        insert = self._insert(_COUNTS).from_select(_COUNTS.c.keys(), rows.where(_STATE.c.id == 1))
         upsert = insert.on_conflict_do_update(
             index_elements=_COUNTS.primary_key,
             set_={name: insert.excluded[name] for name in ("headcount", "revision")},
@@ -102,15 +111,20 @@ class Database:
             revision = _advance(connection, _STATE.c.revision)
             expired = _COUNTS.c.revision < revision - keep_days * _MICROSECONDS_A_DAY
             connection.execute(_COUNTS.delete().where(expired))
-            if largest:
-                connection.execute(upsert.values(revision=revision), [c._asdict() for c in largest])
+            connection.execute(upsert)
 
     def counts(self, room_id: str | None = None, start: int = 0, end: int = 2**62) -> list[Count]:
         query = _SELECT_COUNTS.where(_COUNTS.c.at.between(start, end - 1))
         return self._counts(query.where(_COUNTS.c.room_id == room_id) if room_id else query)
 
     def counts_since(self, revision: int) -> list[Count]:
-        return self._counts(_SELECT_COUNTS.where(_COUNTS.c.revision > revision))
+        """Fetched as one text, in which no room id holds a space."""
+        room_id, at, people = (sql.cast(column, sql.Text) for column in _COUNTS.c[Count._fields])
+        joined = sql.func.aggregate_strings(room_id + " " + at + " " + people, " ")
+        with self._transaction() as connection:
+            text = connection.scalar(sql.select(joined).where(_COUNTS.c.revision > revision))
+        words = (text or "").split()
+        return list(map(Count, words[::3], map(int, words[1::3]), map(int, words[2::3])))
 
     def last_counts(self, seconds: int) -> list[Count]:
         """Each room's counts from the `seconds` up to its newest.

@@ -3,9 +3,11 @@
 import datetime as dt
 from dataclasses import replace
 from typing import Annotated, Literal, NotRequired
+from urllib.parse import parse_qsl
 
 from fastapi import APIRouter, Path, Query, Request, Response
 from pydantic import BaseModel, Field, with_config
+from pydantic_core import to_json
 from typing_extensions import TypedDict
 
 from occupancy.campus.rooms import Room
@@ -51,21 +53,26 @@ class Rooms(TypedDict):
 
 
 _QUESTION = Body(RoomQuestion, {"room_id": EXAMPLE_ROOM})
+_ROOM_SCHEMA = {"type": "string", "maxLength": fields.LONGEST_TEXT, "examples": [EXAMPLE_ROOM]}
+_IN_THE_URL = {
+    "parameters": [
+        {"name": "room_id", "in": "path", "required": True, "schema": _ROOM_SCHEMA},
+        {"name": "at", "in": "query", "schema": When.model_json_schema()["properties"]["at"]},
+    ]
+}
 
 
 @router.post("/v1/forecast", response_model=RoomForecast, openapi_extra=_QUESTION.openapi)
 async def forecast(request: Request) -> Response:
     """A room's answer at a moment."""
-    question = _QUESTION.parse(await _QUESTION.receive(request))
-    return _one_room(question["room_id"], question.get("at"), campus_snapshot(request))
+    return _one_room(await _QUESTION.receive(request), request)
 
 
-@router.get("/v1/rooms/{room_id}/forecast", response_model=RoomForecast)
-async def get_forecast(
-    request: Request, room_id: RoomId, when: Annotated[When, Query()]
-) -> Response:
+@router.get("/v1/rooms/{room_id}/forecast", response_model=RoomForecast, openapi_extra=_IN_THE_URL)
+async def get_forecast(request: Request) -> Response:
     """The same answer as POST /v1/forecast."""
-    return _one_room(room_id, when.at, campus_snapshot(request))
+    query = dict(parse_qsl(request.scope["query_string"].decode("latin-1"), True))
+    return _one_room(to_json(query | request.path_params), request)
 
 
 @router.get(
@@ -125,8 +132,10 @@ def get_rooms(request: Request) -> Response:
     return json_response(Rooms(rooms=rooms))
 
 
-def _one_room(room_id: str, at: dt.datetime | None, snapshot: Snapshot) -> Response:
-    found = room_forecast(find_room(room_id, snapshot), find_moment("at", at, snapshot), snapshot)
+def _one_room(content: bytes, request: Request) -> Response:
+    question, snapshot = _QUESTION.parse(content), campus_snapshot(request)
+    room = find_room(question["room_id"], snapshot)
+    found = room_forecast(room, find_moment("at", question.get("at"), snapshot), snapshot)
     count_answers([found])
     return json_response(found)
 

@@ -44,6 +44,8 @@ def test_the_last_counts_are_those_near_each_rooms_newest(database):
     ]
     database.add_counts(counts, 400)
     assert sorted(database.last_counts(60)) == counts[1:]
+    assert sorted(database.counts_since(0)) == counts
+    assert database.counts_since(database.revision().latest) == []
 
 
 def test_concurrent_writers_lose_nothing_and_text_stays_text(database):
