@@ -1,6 +1,5 @@
 """What every benchmark shares: how to time, and how to print a figure."""
 
-import os
 import re
 import subprocess
 import time
@@ -26,14 +25,12 @@ def best_seconds(work: Callable[[], object], repeats: int = 5) -> float:
 
 def process_cost(*command: object) -> Cost:
     """Wall time and peak memory of a whole process, which must succeed."""
-    start = time.perf_counter()
-    process = subprocess.Popen(
-        list(map(str, command)), stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
-    )
-    _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        raise SystemExit(f"failed: {' '.join(map(str, command))}")
-    return Cost(time.perf_counter() - start, usage.ru_maxrss / 1024)
+    timed = ["time", "--format", "%e %M", *map(str, command)]  # GNU time
+    done = subprocess.run(timed, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True)
+    if done.returncode:
+        raise SystemExit(done.stderr)
+    seconds, kilobytes = map(float, done.stderr.split()[-2:])
+    return Cost(seconds, kilobytes / 1024)
 
 
 def show(work: str, figure: str) -> None:

@@ -56,6 +56,9 @@ def first_rows(groups: Ints) -> Ints:
 
 def distinct(table: pd.DataFrame, names: Sequence[str]) -> tuple[list[tuple[Any, ...]], Ints]:
     """The combinations of values that occur, and which of them each row has."""
+    if all(table[n].dtype == "category" and len(table[n].cat.categories) == 1 for n in names):
+        only = tuple(table[name].cat.categories[0] for name in names)  # absent columns, mostly
+        return [only][: len(table)], np.zeros(len(table), np.intp)
     groups = group_numbers(table, names)
     first = table[list(names)].iloc[first_rows(groups)]
     return list(zip(*(first[name].tolist() for name in names), strict=True)), groups

@@ -12,6 +12,10 @@ from training.reading.summary import Summary
 _WHEN = ["term", "room_id", "days", "start_time", "end_time", "start_date", "end_date"]
 _COURSE = ["subject", "course_number"]
 _SECTION = [*_COURSE, "section", "class_id"]
+_PEOPLE = ["enrollment", "enrollment_cap", "room_capacity", "headcount"]
+_MERGED_BY = [*_WHEN, *_SECTION, *_PEOPLE, "part", "source", "row"]
+_PLACE = ["when", "alone", "part"]
+_SPENT = [*_PEOPLE, "area_ft2", "area_m2", "avg_enrollment", "slot"]
 _LEAST_TWIN_GROUPS = 10
 _TWIN_SHARE = 0.25
 
@@ -23,7 +27,7 @@ def merge_sections(rows: pd.DataFrame, cross_listed: str | None, summary: Summar
     term, where no dates tell them apart.
     """
     order = np.lexsort([rows[name].cat.codes for name in reversed(_SECTION[:3])])
-    rows = rows.iloc[order]
+    whole, rows = rows, rows[_MERGED_BY].iloc[order]
     slotless = (rows["room_id"] == "") | (rows["start_time"] == NO_TIME) | (rows["days"] == "")
     rows = rows.assign(
         enrollment=rows["enrollment"].clip(lower=0),
@@ -32,7 +36,7 @@ def merge_sections(rows: pd.DataFrame, cross_listed: str | None, summary: Summar
         alone=np.where(slotless, np.arange(1, len(rows) + 1), 0),
         part=rows["part"].cat.codes.where(rows["start_date"] == 0, -1),
     )
-    rows["slot"] = group_numbers(rows, ["when", "alone", "part"])
+    rows["slot"] = group_numbers(rows, _PLACE)
     slots = rows["slot"].to_numpy()
     in_shared = np.bincount(slots)[slots] > 1
     shared = rows[in_shared]
@@ -51,13 +55,17 @@ def merge_sections(rows: pd.DataFrame, cross_listed: str | None, summary: Summar
         return values
 
     uncapped = summed(rows["enrollment_cap"].isin(PLACEHOLDERS)) > 0
-    meetings = rows.iloc[first_rows(slots)].assign(
+    first = first_rows(slots)
+    meetings = whole.drop(columns=_SPENT).iloc[order[first]]
+    meetings = meetings.assign(
         enrollment=summed(rows["enrollment"]),
         enrollment_cap=np.where(uncapped, 0, summed(rows["enrollment_cap"])),
         room_capacity=largest("room_capacity"),
         headcount=largest("headcount"),
     )
-    return meetings.assign(alternate=_alternates(meetings)).reset_index(drop=True)
+    return meetings.assign(
+        alternate=_alternates(rows[_PLACE].iloc[first], meetings["enrollment"])
+    ).reset_index(drop=True)
 
 
 def _repeated(rows: pd.DataFrame) -> Flags:
@@ -99,11 +107,11 @@ def _repeats_a_total(rows: pd.DataFrame, setting: str | None, summary: Summary) 
     return (twins & later & rows["term"].isin(terms)).to_numpy()
 
 
-def _alternates(meetings: pd.DataFrame) -> pd.Series:
+def _alternates(meetings: pd.DataFrame, enrolled: pd.Series) -> pd.Series:
     """The commonest part is the whole term, which runs alongside every other."""
     alternate = pd.Series(False, meetings.index)
     if meetings["part"].nunique() > 1:
-        parts = meetings["part"]
+        meetings, parts = meetings.assign(enrollment=enrolled), meetings["part"]
         short = meetings[(parts != parts.mode()[0]) & (parts >= 0) & (meetings["alone"] == 0)]
         short = short[short["enrollment"] > 0].sort_values("enrollment", ascending=False)
         alternate[short.index] = short.duplicated("when")

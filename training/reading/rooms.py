@@ -35,7 +35,8 @@ class RoomRegister:
             found, _ = distinct(table, ["campus", "building", "room", "campus_of_room"])
             places += [place[:3] for place in found if place[3]]
         for campus, *names in places:
-            campuses[match_key(slug(*names))].update([match_key(campus)] if campus else [])
+            if campus:
+                campuses[match_key(slug(*names))].add(match_key(campus))
         self._shared = {key for key, each in campuses.items() if len(each) > 1}
 
     def identify(self, table: pd.DataFrame) -> pd.DataFrame:
@@ -46,10 +47,12 @@ class RoomRegister:
     def _id(self, campus: str, building: str, room: str) -> str:
         if not room:
             return ""
-        is_shared = match_key(slug(building, room)) in self._shared
-        name = slug(campus if is_shared else "", building, room)
+        name = slug(building, room)
+        if match_key(name) in self._shared:
+            name = slug(campus, name)
         room_id = self._ids.setdefault(match_key(name), name)
-        self.rooms.setdefault(room_id, Room(room_id, building, room, 0, seats_estimated=True))
+        if room_id not in self.rooms:
+            self.rooms[room_id] = Room(room_id, building, room, 0, seats_estimated=True)
         self.named.add(room_id)
         return room_id
 

@@ -63,7 +63,7 @@ class Rows:
 
     def numbers(self, field: str, read: Callable[[str], Any] = read_people) -> None:
         values, codes = self.read([field], read, UNKNOWN)
-        self.table[field] = np.array(values)[codes]
+        self.table[field] = np.array(values).take(codes)
 
     def refuse(self, wrong: Flags, field: str, why: str) -> None:
         self.fault = np.where(wrong & (self.fault == 0), len(self._faults), self.fault)

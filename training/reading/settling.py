@@ -50,11 +50,12 @@ def unsettled_terms(
 
 
 def _too_early(name: str, rows: pd.DataFrame, campus: CampusSettings, as_of: dt.date | None) -> str:
-    dates = rows[["start_date", "end_date"]].query("start_date > 0 and end_date > 0")
+    dates = np.column_stack([rows["start_date"], rows["end_date"]])
+    dates = dates[dates.all(axis=1)]
     if term := campus.terms.get(name):
         first, last = term.start, term.end
     elif 2 * len(dates) > len(rows):
-        first, last = (dt.date.fromordinal(int(day)) for day in dates.median())
+        first, last = (dt.date.fromordinal(int(day)) for day in np.median(dates, axis=0))
     elif name:
         first, last = (dt.date(int(name[:4]), *day) for day in _USUAL_DATES[season_of(name)])
     else:

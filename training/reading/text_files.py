@@ -12,11 +12,11 @@ import pandas as pd
 from charset_normalizer import from_bytes
 
 from occupancy.errors import BadInput
-from training.reading.columns import as_texts
 from training.reading.limits import MOST_COLUMNS, MOST_ROWS, check_limit
 from training.reading.sheet import HEAD_ROWS, Recogniser, Sheet, find_header
 
 _SEPARATORS = ",\t;|"
+_LABEL = "\x01"
 _HEAD_CHARACTERS = 130_000  # under the csv module's limit on one cell
 
 
@@ -37,18 +37,18 @@ class TextSheet(Sheet):
         list(islice(reader, self.first_row - 1))
         body = text[sum(map(len, lines[: reader.line_num])) :]
         # One spare column catches rows with too many cells, which pandas would cut silently.
-        labels = self._separator.join(map(str, range(len(self.header) + 1)))
-        self._bytes = f"{labels}\n{body}".encode()
+        self._bytes = f"{self._separator.join(_LABEL * (len(self.header) + 1))}\n{body}".encode()
         if self._ends_mid_row(body, head[self.first_row - 1 : -1]):
             raise BadInput(f"{path} stops in the middle of a row. Export or copy it again.")
 
     def text(self, positions: Sequence[int]) -> pd.DataFrame:
-        # Asked for categories, pandas would read the room 010 as the number 10.
-        cells = self._read(positions, dtype=object, na_filter=False)
-        return pd.DataFrame({at: as_texts(cells[at]) for at in cells.columns}, cells.index)
+        # With the labels as a row, no column is all numbers, so the room 010 does not become 10.
+        cells = self._read(positions, header=None, dtype="category", na_filter=False)
+        columns = {at: cells[at].cat.remove_categories(_LABEL) for at in cells.columns}
+        return pd.DataFrame(columns, copy=False)
 
     def values(self) -> pd.DataFrame:
-        return self._read(range(len(self.header)), low_memory=False)
+        return self._read(range(len(self.header)), header=0, low_memory=False)
 
     def _read(self, positions: Sequence[int], **options: Any) -> pd.DataFrame:
         spare = len(self.header)
@@ -56,6 +56,7 @@ class TextSheet(Sheet):
             cells: pd.DataFrame = pd.read_csv(
                 io.BytesIO(self._bytes),
                 sep=self._separator,
+                names=range(spare + 1),
                 usecols=[*positions, spare],
                 index_col=False,
                 skip_blank_lines=False,
@@ -67,8 +68,8 @@ class TextSheet(Sheet):
                 f"{self} cannot be split into rows ({str(error).strip()}). "
                 "Look for a quotation mark that is never closed, or export the file again."
             ) from None
-        cells.columns = cells.columns.astype(int)
-        cells.index += self.first_row
+        cells = cells.iloc[int(options["header"] is None) :]
+        cells.index = pd.RangeIndex(len(cells)) + self.first_row
         extra, cells = cells[spare], cells.drop(columns=spare)
         for row in cells.index[extra.notna() & (extra != "")]:
             self.damaged[row] = (
