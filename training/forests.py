@@ -12,6 +12,8 @@ from occupancy.model.forest import WHOLE, Boosted, Forest, Trees, bins
 
 BINS = 32
 MOST_LEAVES = 256
+_BOOSTED_ROWS = 4000
+"""Drawn afresh for each tree."""
 # Fine where classes lie, with a step of its own for those that are exactly full.
 _GRID = np.unique(
     [0, 0.05, 0.9999, *np.arange(10, 125, 2) / 100, *np.geomspace(1.28, 4, 12), 6, 10]
@@ -58,6 +60,7 @@ def boost_quantile(features: Floats, ratios: Floats, weights: Floats, quantile: 
         learning_rate=0.06,
         min_samples_leaf=40,
         max_features=0.4,
+        subsample=min(_BOOSTED_ROWS / len(ratios), 1.0),
         random_state=0,
     ).fit(binned, ratios, sample_weight=weights)
     estimators = grown.estimators_.ravel()

@@ -2,8 +2,9 @@
 
 import datetime as dt
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from functools import cache, partial
 from itertools import groupby
 from typing import NamedTuple
 
@@ -31,6 +32,11 @@ _LEAST_LEARNED = 50
 _MOST_GROWN_ON = 15_000
 _HALF_LIFE_DAYS = 28
 _SIGNIFICANCE = 0.01
+
+
+_Replayed = list[tuple[Counted, Forecast]]
+_Trial = Callable[[float], _Replayed]
+"""One week's forecasts, from the weeks before it, at any level."""
 
 
 class _Term(NamedTuple):
@@ -72,27 +78,20 @@ def learn_attendance(counts: Sequence[Counted], campus: CampusSettings) -> Atten
     ]
     learned = np.cumsum([0, *(len(week.held) for week in weeks)])
     levels = [campus.quantile + (1 - campus.quantile) * step for step in (0, 0.3, 0.6, 0.8, 0.95)]
-    tested: list[Counted] = []
-    covered: list[list[bool]] = [[] for _ in levels]
-    replayed, best = [], 0
+    trials: list[_Trial] = []
+    replayed, level = [], levels[0]
     for at in [at for at in late if learned[at] >= _LEAST_LEARNED][-BACKTEST_WEEKS:]:
         week = weeks[at]
         model = _model(weeks[:at], week.term, week.before, _day(week.counts[-1]), campus.quantile)
-        meetings = [each.meeting for each in week.held]
-        for step, level in enumerate(levels):
-            forecasts = replace(model, level=level).forecast(meetings)
-            pairs = [(each, f) for each, f in zip(week.held, forecasts, strict=True) if f]
-            covered[step] += [each.headcount <= forecast.upper for each, forecast in pairs]
-            replayed += pairs if step == best else []
-        tested += [each for each, _ in pairs]
-        best = next(
-            (s for s, hits in enumerate(covered) if _holds(hits, campus.quantile, 0.2)), step
-        )
-    if len(tested) < LEAST_TESTED:
+        trials.append(cache(partial(_replay, model, week.held)))
+        replayed += trials[-1](level)
+        held = (each for each in levels if _holds(_hits(trials, each), campus.quantile, 0.2))
+        level = next(held, levels[-1])
+    if len(hits := _hits(trials, level)) < LEAST_TESTED:
         why = f"its backtest needs {LEAST_TESTED} counted classes after a term's third week"
         return Attendance(None, f"not served: {why}", replayed)
-    cover = f"covered {np.mean(covered[best]):.1%} of {len(tested):,} later classes"
-    if not _holds(covered[best], campus.quantile, 0.2):
+    cover = f"covered {np.mean(hits):.1%} of {len(hits):,} later classes"
+    if not _holds(hits, campus.quantile, 0.2):
         return Attendance(None, f"not served: at its widest it {cover}", replayed)
 
     term = terms[-1]
@@ -106,17 +105,24 @@ def learn_attendance(counts: Sequence[Counted], campus: CampusSettings) -> Atten
         else min([latest + LONGEST_BREAK_DAYS, *later_terms])
     )
     rooms = defaultdict(list)
-    for each, hit in zip(tested, covered[best], strict=True):
+    for (each, _), hit in zip(replayed, hits, strict=True):
         rooms[each.meeting.room_id].append(hit)
     doubted = [
-        room for room, hits in rooms.items() if not _holds(hits, campus.quantile, _SIGNIFICANCE)
+        room for room, own in rooms.items() if not _holds(own, campus.quantile, _SIGNIFICANCE)
     ]
     model = _model(weeks, term, turnouts, last_day, campus.quantile)
     verdict = f"served until {dt.date.fromordinal(last_day)}; it {cover}"
     verdict += f", and is withheld from {len(doubted)} of {len(rooms)} rooms" * bool(doubted)
-    return Attendance(
-        replace(model, level=levels[best], doubted_rooms=tuple(doubted)), verdict, replayed
-    )
+    return Attendance(replace(model, level=level, doubted_rooms=tuple(doubted)), verdict, replayed)
+
+
+def _replay(model: AttendanceModel, counts: list[Counted], level: float) -> _Replayed:
+    forecasts = replace(model, level=level).forecast([each.meeting for each in counts])
+    return [(each, found) for each, found in zip(counts, forecasts, strict=True) if found]
+
+
+def _hits(trials: Sequence[_Trial], level: float) -> list[bool]:
+    return [each.headcount <= found.upper for trial in trials for each, found in trial(level)]
 
 
 def _holds(covered: list[bool], quantile: float, chance: float) -> bool:
