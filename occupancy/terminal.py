@@ -2,6 +2,7 @@
 
 import atexit
 import gc
+import io
 import os
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -40,6 +41,8 @@ def prepare_process() -> None:
     # Meetings are many small tuples without cycles, which the collector would scan in vain.
     gc.set_threshold(50_000)
     atexit.register(gc.freeze)
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a name that the locale lacks stops nothing
+        sys.stdout.reconfigure(errors="backslashreplace")
 
 
 def run_alone(command: Callable[..., None]) -> None:

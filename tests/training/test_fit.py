@@ -118,6 +118,11 @@ def test_check_shows_what_deserves_a_second_look(tmp_path):
         assert words in out
 
 
+def test_a_name_that_the_terminal_cannot_show_stops_nothing(tmp_path):
+    arguments = campuses.small(tmp_path, SMALL_SECTIONS.replace("L/L CM", "Café"))
+    assert "CAF\\xc9-115" in run("check", *arguments, PYTHONIOENCODING="ascii").stdout
+
+
 def test_evaluate_reports_air_as_worked_out_by_hand(tmp_path):
     """A full 30-seat room takes 292.5 + 58.5 cfm. The 30 classes, at 33 people, take 45 less."""
     found = json.loads(run("evaluate", *campuses.small(tmp_path), "--json").stdout)

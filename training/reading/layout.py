@@ -34,6 +34,7 @@ class Layout:
     headers: dict[Place, str]
     cells: dict[Place, pd.Series]
     """Tidy text by row number, without headings, totals and empty rows."""
+    rows: int
 
     def has(self, *fields: str) -> bool:
         return any(field in fields for field, _ in self.cells)
@@ -76,6 +77,7 @@ def read_layout(sheet: Sheet, campus: CampusSettings) -> Layout:
         sheet,
         {place: sheet.header[at] for place, at in chosen.items()},
         {place: cells[at] for place, at in chosen.items()},
+        len(cells),
     )
 
 

@@ -16,6 +16,7 @@ from occupancy.campus.timetable import Timetable
 from occupancy.errors import BadInput
 from occupancy.meeting import Meeting
 from training.reading.columns import constant, stacked, texts
+from training.reading.headers import match_header
 from training.reading.layout import Layout, read_layout, recognise
 from training.reading.merging import merge_sections
 from training.reading.questions import question
@@ -139,7 +140,7 @@ def _layouts(
 
 def _kind(layout: Layout, role: str) -> str | None:
     has = layout.has
-    if not any(len(cells) for cells in layout.cells.values()):
+    if not layout.rows:
         return None
     is_count = has("headcount") and has("room")
     if is_count and has("timestamp") and role != ROOMS:
@@ -156,7 +157,7 @@ def _kind(layout: Layout, role: str) -> str | None:
 
 def _missing_column(layout: Layout, role: str) -> BadInput:
     sheet = layout.sheet
-    if layout.cells and not any(len(cells) for cells in layout.cells.values()):
+    if not layout.rows and sum(bool(match_header(name)) for name in sheet.header) > 1:
         return BadInput(f"{sheet} has a header but no rows. Export it again.")
     needed = {
         SECTIONS: ["enrollment"],
@@ -164,9 +165,11 @@ def _missing_column(layout: Layout, role: str) -> BadInput:
         COUNTED: ["headcount", "room", "timestamp"],
     }[role]
     missing = next(name for name in needed if not layout.has(name))
-    unused = [header for header in sheet.header if header and header not in layout.headers.values()]
+    unused = [header for header in sheet.header if header and not match_header(header)]
     likely = get_close_matches(missing, unused, 1, 0.4) or ["its header"]
-    return question(f"{sheet} has no column that reads as `{missing}`.", "columns", missing, likely)
+    return question(
+        f"{sheet} has no filled column that reads as `{missing}`.", "columns", missing, likely
+    )
 
 
 def _read_room_list(rows: Rows) -> pd.DataFrame:

@@ -12,7 +12,7 @@ from occupancy.meeting import PLACEHOLDERS
 from occupancy.ventilation import M2_PER_FT2, space_type_of
 from training.reading.columns import distinct, mapped, texts
 from training.reading.layout import Layout
-from training.reading.numbers import UNKNOWN, read_amount, read_people
+from training.reading.numbers import UNKNOWN, point_reader, read_amount, read_people
 from training.reading.places import read_place
 from training.reading.questions import quoted
 from training.reading.slots import slot_rows
@@ -23,6 +23,7 @@ Value = TypeVar("Value")
 FEW_BROKEN_ROWS = 2
 FEW_BROKEN_SHARE = 0.05
 _SHOWN = 10
+_LEAST_FT2_A_SEAT = 3
 _SHARED_CELLS = {
     "start_time": "times",
     "end_time": "times",
@@ -40,8 +41,7 @@ class Rows:
         self.fault = np.zeros(len(self.table), np.int32)
         self._faults: list[tuple[str, str]] = [("", "")]
         columns = {field: layout.header(field) for field, _ in layout.headers}
-        rows = len(next(iter(layout.cells.values())))
-        summary.sources.append(Source(str(layout.sheet), kind, rows, columns))
+        summary.sources.append(Source(str(layout.sheet), kind, layout.rows, columns))
         self.is_damaged: Flags = self.table["row"].isin(layout.sheet.damaged).to_numpy()
 
     def read(
@@ -62,7 +62,8 @@ class Rows:
         return values, codes
 
     def numbers(self, field: str, read: Callable[[str], Any] = read_people) -> None:
-        values, codes = self.read([field], read, UNKNOWN)
+        plain = point_reader(self.table[field].cat.categories)
+        values, codes = self.read([field], lambda text: read(plain(text)), UNKNOWN)
         self.table[field] = np.array(values).take(codes)
 
     def refuse(self, wrong: Flags, field: str, why: str) -> None:
@@ -83,6 +84,10 @@ class Rows:
             self.numbers(field, lambda text: max(float(read_amount(text)), 0.0))
         metric = table["area_m2"].clip(lower=0) / M2_PER_FT2
         table["area_ft2"] = table["area_ft2"].where(table["area_ft2"] > 0, metric)
+        tiny = table["area_ft2"].between(0, _LEAST_FT2_A_SEAT * table["room_capacity"], "neither")
+        area = "area_ft2" if self.layout.has("area_ft2") else "area_m2"
+        self.refuse(tiny.to_numpy(), area, "is too small for the room's seats")
+        table["area_ft2"] = table["area_ft2"].mask(tiny, 0)
         if odd := [c for c in table["space_type"].cat.categories if c and not space_type_of(c)]:
             self.summary.note(f"Room types that are not known, so assumed: {', '.join(odd[:12])}.")
         table["space_type"] = mapped(table["space_type"], lambda code: space_type_of(code) or "")

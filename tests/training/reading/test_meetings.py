@@ -77,6 +77,23 @@ def test_the_room_list_gives_seats_whatever_the_leading_zeros(tmp_path):
     assert (room.room_capacity, room.space_type, room.area_ft2) == (75, "laboratory", 1200)
 
 
+@pytest.mark.parametrize(
+    ("areas", "first", "fault"),
+    [
+        (["1.200", "800,5"], 1200, ""),
+        (["1 200,5", "800"], 1200.5, ""),
+        (["812.345", "800.5"], 812.345, ""),
+        (["1.200", "800"], 0, "thousands or decimals"),
+        (["1.2", "800"], 0, "too small"),
+    ],
+)
+def test_an_area_is_never_read_a_thousand_times_too_small(tmp_path, areas, first, fault):
+    lines = [f"SCI;{10 + n};60;{area}" for n, area in enumerate(areas + areas[1:] * 3)]
+    records = read(tmp_path, table({}), rooms="\n".join(["building;room;seats;sq ft", *lines]))
+    assert records.rooms["SCI-10"].area_ft2 == first
+    assert [fault in each for each in records.summary.broken] == [True] * bool(fault)
+
+
 @pytest.mark.parametrize("placeholder", ["0", "999", "", "N/A"])
 def test_unknown_seats_are_estimated_on_the_high_side(tmp_path, placeholder):
     (room,) = read(tmp_path, table({"room_capacity": placeholder})).rooms.values()

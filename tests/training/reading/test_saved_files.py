@@ -64,7 +64,7 @@ def test_a_workbook_has_a_term_on_each_sheet_and_typed_cells(tmp_path):
     [
         ("", "is empty"),
         (HEADER, "no rows"),
-        (PLAIN.replace("enrollment", "bodies"), "no column that reads as `enrollment`"),
+        (PLAIN.replace("enrollment", "bodies"), "no filled column that reads as `enrollment`"),
         (PLAIN[:-20], "stops in the middle of a row"),
         (PLAIN.replace("Café,10", '"Café,10'), "quotation mark"),
         (b"\x00\x01\x02\xff" * 50, "neither text nor a workbook"),
