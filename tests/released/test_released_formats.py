@@ -1,0 +1,29 @@
+"""Stores and databases as releases wrote them. Never remake one: add the next beside it.
+
+format_1 is a synthetic campus of one building, fitted with counts, after one override and one
+posted count. Its answers.json holds requests, and what that release answered.
+"""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+from tests.running import run, serving
+
+FORMATS = sorted(Path(__file__).parent.glob("format_*"))
+
+
+@pytest.mark.parametrize("released", FORMATS, ids=lambda path: path.name)
+def test_a_released_store_opens_whole_and_can_be_fitted_on(released, tmp_path):
+    store = shutil.copytree(released / "store", tmp_path / "store")
+    with serving(store) as client:
+        for path, body, answer in json.loads((released / "answers.json").read_text()):
+            found = client.request("POST" if body else "GET", path, json=body).json()
+            assert {key: found.get(key) for key in answer} == answer
+        assert client.get("/report").is_success
+        assert "unavailable" not in client.log()
+    done = run("fit", "--store", store)
+    assert (done.returncode, "not compared" in done.stderr) == (0, False)
+    assert "Read 1 readings from the database" in done.stdout
