@@ -1,8 +1,10 @@
 """Runs the service: the listening socket, TLS and the workers."""
 
 import os
+import signal
 import socket
 import ssl
+import sys
 import tempfile
 from contextlib import ExitStack
 
@@ -25,6 +27,8 @@ def run(settings: Settings) -> None:
     _check_certificate(settings, password)
     _check_address(settings)
     new_follower(settings)  # a wrong database URL stops the command, not each worker
+    # uvicorn raises the signal again once it has shut down, which would skip all cleaning up.
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
     with ExitStack() as stack:
         if settings.workers > 1 or settings.mqtt_counts:
             folder = stack.enter_context(tempfile.TemporaryDirectory(prefix="roomcast-"))

@@ -77,7 +77,7 @@ def check(
     print_reading(records, in_full=True)
     meetings = records.counted if records.meetings is None else records.meetings
     if meetings is not None:
-        print_doubts(as_meetings(meetings))
+        print_doubts(as_meetings(meetings[~meetings["alternate"]]))
     if out:
         if meetings is None:
             raise BadInput("--out writes meetings, and these files hold none.")

@@ -3,7 +3,6 @@
 import json
 import resource
 import shutil
-import signal
 import socket
 
 import httpx
@@ -131,4 +130,4 @@ def test_sigterm_lets_a_request_under_way_finish(store):
         until(lambda: "Shutting down" in client.log())
         slow.sendall(body)
         assert slow.recv(99).startswith(b"HTTP/1.1 200")
-        assert client.process.wait(30) in (0, -signal.SIGTERM)
+        assert client.process.wait(30) == 0

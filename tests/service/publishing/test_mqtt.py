@@ -46,6 +46,15 @@ def test_values_arrive_with_an_expiry_and_the_will_fires_on_a_kill(store, tmp_pa
         until(lambda: heard.text("roomcast/status") == "offline")
 
 
+def test_a_clean_stop_also_says_offline(store, tmp_path):
+    port = free_port()
+    with mosquitto(tmp_path, port), subscriber(port) as heard:
+        with serving(store, "--mqtt", f"mqtt://127.0.0.1:{port}") as http:
+            until(lambda: heard.text("roomcast/status") == "online")
+        assert http.process.returncode == 0
+        until(lambda: heard.text("roomcast/status") == "offline")
+
+
 def test_publishing_starts_without_a_broker_and_resumes_after_its_restart(store, tmp_path):
     port = free_port()
     with serving(store, "--mqtt", f"mqtt://127.0.0.1:{port}") as http:
