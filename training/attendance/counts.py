@@ -11,11 +11,11 @@ import pandas as pd
 from occupancy.campus.moments import start_of
 from occupancy.campus.timetable import Timetable
 from occupancy.meeting import MINUTES_A_DAY, Meeting
+from training.reading.dates import EPOCH_DAY
 from training.reading.records import as_meetings
 
 KEPT_DAYS = 400
 """Counts so much older than the newest teach nothing."""
-_EPOCH = dt.date(1970, 1, 1).toordinal()
 _LEAST_MARGIN_MINUTES = 10
 _SHOWN_DAYS = 42
 
@@ -87,7 +87,7 @@ def _live_readings(readings: pd.DataFrame, timetable: Timetable) -> tuple[pd.Dat
     if zone := timetable.campus.timezone:
         local = pd.to_datetime(readings["at"], unit="s", utc=True).dt.tz_convert(zone)
         clock = local.dt.tz_localize(None).dt.as_unit("s").astype("int64")
-    readings = readings.assign(day=clock // 86_400 + _EPOCH, hour=clock % 86_400 // 3600)
+    readings = readings.assign(day=clock // 86_400 + EPOCH_DAY, hour=clock % 86_400 // 3600)
     days = readings.groupby(["room_id", "day"], observed=True)["headcount"]
     is_live = days.transform("max") > days.transform("min")
     return readings[is_live].sort_values("at"), int((days.max() == days.min()).sum())

@@ -19,6 +19,7 @@ DATE = re.compile(
 )
 _YEAR_LAST = re.compile(r"(\d\d?)([-/.])(\d\d?)[-/.]\d\d")
 SPREADSHEET_DAY_ZERO = dt.date(1899, 12, 30)
+EPOCH_DAY = dt.date(1970, 1, 1).toordinal()
 
 
 def is_day_first(cells: Iterable[str], setting: str | None, source: str) -> bool:

@@ -1,19 +1,17 @@
 """From a sheet of counts at moments to rows with `at`, in seconds since 1970."""
 
-import datetime as dt
 import re
 
 import numpy as np
 import pandas as pd
 
 from training.reading.columns import distinct
-from training.reading.dates import DATE, SPREADSHEET_DAY_ZERO, is_day_first, read_date
+from training.reading.dates import DATE, EPOCH_DAY, SPREADSHEET_DAY_ZERO, is_day_first, read_date
 from training.reading.rows import Rows
 from training.reading.times import read_time
 
 _OFFSET = re.compile(r" ?(?:Z|UTC|GMT|([-+])(\d\d):?(\d\d)?)$", re.IGNORECASE)
 _SECONDS = re.compile(r"\d:\d\d:(\d\d)")
-_EPOCH = dt.date(1970, 1, 1).toordinal()
 _CAMPUS_TIME = -1  # no offset is one second
 
 
@@ -57,13 +55,13 @@ class _Stamps:
         if re.fullmatch(r"\d{10}(\d{3}|\.\d+)?", text):
             return int(text[:10]), 0
         if re.fullmatch(r"\d{5}(\.\d+)?", text):
-            days = float(text) + SPREADSHEET_DAY_ZERO.toordinal() - _EPOCH
+            days = float(text) + SPREADSHEET_DAY_ZERO.toordinal() - EPOCH_DAY
             return round(days * 86_400), _CAMPUS_TIME
         if not (found := DATE.search(text)):
             raise ValueError("it is not a date and time, such as 2025-09-08T10:30")
         day, time = found[0], text[found.end() :]
         if day not in self._days:
-            self._days[day] = (read_date(day, self._day_first) - _EPOCH) * 86_400
+            self._days[day] = (read_date(day, self._day_first) - EPOCH_DAY) * 86_400
         if time not in self._times:
             self._times[time] = _time_and_offset(time)
         seconds, offset = self._times[time]

@@ -17,6 +17,7 @@ from training.reading.sheet import HEAD_ROWS, Recogniser, Sheet, find_header
 
 _SEPARATORS = ",\t;|"
 _LABEL = "\x01"
+"""Heads every column that pandas is given. No number, and no cell of a real file, reads so."""
 _HEAD_CHARACTERS = 130_000  # under the csv module's limit on one cell
 
 
