@@ -8,8 +8,8 @@ from typer import Option
 
 from occupancy.terminal import command_group, prepare_process
 from service.command import serve
-from training.commands import check, compare, evaluate, fit, fit_sample, sample
-from training.model_commands import models
+from training.cli.fitting import check, compare, evaluate, fit, fit_sample, sample
+from training.cli.models import models
 
 
 def demo(port: Annotated[int, Option(help="The HTTP port.")] = 8000) -> None:

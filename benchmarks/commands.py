@@ -3,10 +3,10 @@
 import pandas as pd
 
 from benchmarks.measure import best_seconds, process_cost, show
-from occupancy.campus.settings import CampusSettings
+from occupancy.campus.settings.campus import CampusSettings
 from tests import campuses
 from tests.running import ROOMCAST
-from training.reading.records import read_records
+from training.sources.records import read_records
 
 
 def main(folder):

@@ -10,15 +10,15 @@ from statsmodels.discrete.truncated_model import HurdleCountModel
 
 from benchmarks.measure import best_seconds, process_cost, show
 from benchmarks.rscript import RSCRIPT, has_r, timed_in_r
-from occupancy.campus.settings import CampusSettings
-from occupancy.model.published import variables
+from occupancy.campus.settings.campus import CampusSettings
+from occupancy.model.regressions import variables
 from tests import campuses
 from tests.running import ROOMCAST
-from training.published import RIT_TERMS, Study
-from training.reading.records import as_meetings, read_records
+from training.enrollment.regressions import RIT_TERMS, Study
+from training.enrollment.size_clusters import cluster_rooms
 from training.regression.comparison import fit_families
 from training.regression.formula import observations
-from training.size_clusters import cluster_rooms
+from training.sources.records import as_meetings, read_records
 
 _TERMS = "x1 + x2 + x3 + group"
 _GLM_NB = "MASS::glm.nb(y ~ acad_group * (level + size) + room_capacity + time + building, d)"

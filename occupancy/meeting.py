@@ -17,7 +17,7 @@ Basis = Literal[
 
 NO_TIME = -1
 MINUTES_A_DAY = 24 * 60
-MOST_PEOPLE = 100_000
+MAX_PEOPLE = 100_000
 """Above any room on any campus: the limit on seats, enrolments and counts."""
 PLACEHOLDERS = (999, 9999, 99_999)
 """What registrars enter as a capacity when there is none."""
@@ -26,7 +26,7 @@ PLACEHOLDERS = (999, 9999, 99_999)
 class Meeting(NamedTuple):
     """Everyone in one room at one time. Every default means "not known".
 
-    Term, level and component are in the words of `occupancy.vocabulary`. Other text is spelt as
+    Term, level and component are in the words of `campus.vocabulary`. Other text is spelt as
     its source spelt it, so compare it through `match_key`.
     """
 
@@ -70,6 +70,11 @@ class Forecast(NamedTuple):
     def at_least(self, other: "Forecast") -> "Forecast":
         """This forecast, with each number raised to the other's."""
         return self._replace(mean=max(self.mean, other.mean), upper=max(self.upper, other.upper))
+
+
+def exactly(people: int, basis: Basis) -> Forecast:
+    """The answer when a number is given or counted, and not forecast."""
+    return Forecast(float(people), people, basis)
 
 
 def every_seat(seats: int, reason: str) -> Forecast:

@@ -10,11 +10,11 @@ from typing import cast
 from typing_extensions import TypedDict
 
 from occupancy.campus.moments import on_the_clock
-from occupancy.campus.periods import Period
 from occupancy.campus.rooms import Room
-from occupancy.campus.snapshot import RoomAnswer, Snapshot, answer_room
+from occupancy.forecast.period import Period
+from occupancy.forecast.snapshot import RoomAnswer, Snapshot, answer_room
 from occupancy.meeting import Basis, Forecast, every_seat
-from occupancy.ventilation import LS_PER_CFM, Space, design_headcount, outdoor_air
+from occupancy.ventilation.room import LS_PER_CFM, Space, design_headcount, outdoor_air
 from service.logs import log_fault
 
 _RETRY_SECONDS = 60

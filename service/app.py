@@ -13,17 +13,17 @@ from starlette.exceptions import HTTPException
 from occupancy.errors import RoomcastError
 from service.access import Access
 from service.dashboard import pages
-from service.follower import Follower
 from service.gateway import Gateway
 from service.problems import as_response
 from service.routes import points, predict, rooms, spec, status, writes
 from service.settings import Settings
+from service.state.live import LiveState
 
 
-def create_app(settings: Settings, follower: Follower) -> Gateway:
+def create_app(settings: Settings, live: LiveState) -> Gateway:
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
-        with follower.running():
+        with live.running():
             yield
 
     app = FastAPI(
@@ -36,7 +36,7 @@ def create_app(settings: Settings, follower: Follower) -> Gateway:
             (RoomcastError, HTTPException, RequestValidationError, Exception), _problem
         ),
     )
-    app.state.follower, app.state.settings = follower, settings
+    app.state.live, app.state.settings = live, settings
     for routes in (rooms, predict, writes, status, points, spec, pages):
         app.include_router(routes.router)
     app.mount("/docs", StaticFiles(packages=[("fastapi_offline", "static")]))

@@ -8,18 +8,18 @@ from weakref import WeakKeyDictionary
 from pydantic import with_config
 from typing_extensions import TypedDict
 
-from occupancy.campus.planner import Planner
 from occupancy.campus.rooms import Room
-from occupancy.campus.snapshot import Snapshot
 from occupancy.errors import BadInput
+from occupancy.forecast.planner import Planner
+from occupancy.forecast.snapshot import Snapshot
 from occupancy.meeting import NO_TIME, Forecast, Meeting, every_seat
-from occupancy.model.ladder import Model, Published
+from occupancy.model.fitted import Model, Published
 from occupancy.names import slug
-from occupancy.ventilation import M2_PER_FT2, Space, describe_space
+from occupancy.ventilation.room import M2_PER_FT2, Space, describe_space
 from service import fields
 from service.answers import Answer, answer
 from service.logs import log_fault
-from service.problems import MOST_ERRORS, FieldError, unknown, wrong_fields
+from service.problems import MAX_ERRORS, FieldError, unknown, wrong_fields
 
 
 @with_config(fields.STRICT)
@@ -60,7 +60,7 @@ _OF_THE_ROOM = (
 _Places = dict[object, tuple[Room, Space]]
 _PLACES: WeakKeyDictionary[Planner, _Places] = WeakKeyDictionary()
 """Requests name the same rooms again and again, so each is looked up once for a timetable."""
-_MOST_PLACES = 10_000
+_MAX_PLACES = 10_000
 
 
 class _WrongField(BadInput):
@@ -80,7 +80,7 @@ def answer_classes(
         except _WrongField as error:
             field, message = error.args
             errors.append(FieldError(field=position.format(index) + field, message=message))
-            if len(errors) == MOST_ERRORS:
+            if len(errors) == MAX_ERRORS:
                 break
         else:
             meetings.append(meeting)
@@ -110,7 +110,7 @@ def _describe(question: ClassQuestion, planner: Planner, places: _Places) -> tup
     get = cast("dict[str, Any]", question).get
     said = (get("component") == "lab", *map(get, _OF_THE_ROOM))
     if (place := places.get(said)) is None:
-        if len(places) >= _MOST_PLACES:
+        if len(places) >= _MAX_PLACES:
             places.clear()
         place = places[said] = _place(planner, said)
     room, space = place

@@ -6,13 +6,13 @@ from typing import Annotated
 from pydantic import Field, with_config
 from typing_extensions import TypedDict
 
-from occupancy.campus.events import Count
-from occupancy.campus.snapshot import Snapshot
+from occupancy.forecast.snapshot import Snapshot
+from occupancy.sensors.readings import Count
 from service import fields
-from service.follower import Follower
 from service.metrics import count_shortfalls
-from service.problems import MOST_ERRORS, FieldError, unknown, wrong_fields
-from service.wire import BATCH_BYTES, EXAMPLE_ROOM, LONGEST_BATCH, Body
+from service.problems import MAX_ERRORS, FieldError, unknown, wrong_fields
+from service.state.live import LiveState
+from service.wire import BATCH_BYTES, EXAMPLE_ROOM, MAX_BATCH, Body
 
 CLOCK_SKEW_SECONDS = 60
 
@@ -26,19 +26,19 @@ class Reading(TypedDict):
 
 @with_config(fields.STRICT)
 class Readings(TypedDict):
-    counts: Annotated[list[Reading], Field(max_length=LONGEST_BATCH)]
+    counts: Annotated[list[Reading], Field(max_length=MAX_BATCH)]
 
 
 _EXAMPLE = {"counts": [{"room_id": EXAMPLE_ROOM, "at": "2025-09-08T10:30", "headcount": 24}]}
 READINGS = Body(Readings, _EXAMPLE, BATCH_BYTES)
 
 
-def accept_counts(content: bytes, follower: Follower, keep_days: int) -> int:
+def accept_counts(content: bytes, live: LiveState, keep_days: int) -> int:
     """Store a JSON batch durably, all or none, and say how many counts it held. It blocks."""
-    snapshot = follower.snapshot
+    snapshot = live.snapshot
     counts = _checked(READINGS.parse(content)["counts"], snapshot)
-    follower.database.add_counts(counts, keep_days)
-    follower.follow_database()
+    live.database.add_counts(counts, keep_days)
+    live.follow_database()
     count_shortfalls(counts, snapshot)
     return len(counts)
 
@@ -49,7 +49,7 @@ def _checked(readings: list[Reading], snapshot: Snapshot) -> list[Count]:
 
     def refuse(index: int, field: str, message: str) -> None:
         errors.append(FieldError(field=f"counts[{index}].{field}", message=message))
-        if len(errors) == MOST_ERRORS:
+        if len(errors) == MAX_ERRORS:
             raise wrong_fields(errors)
 
     for index, reading in enumerate(readings):
@@ -63,7 +63,7 @@ def _checked(readings: list[Reading], snapshot: Snapshot) -> list[Count]:
             refuse(index, "room_id", unknown("room", reading["room_id"], planner.timetable.rooms))
         elif at > latest:
             refuse(index, "at", "It is in the future. Check the sensor's clock and time zone.")
-        elif reading["headcount"] > room.most_people:
+        elif reading["headcount"] > room.max_people:
             refuse(
                 index, "headcount", f"The room has {room.room_capacity} seats. Check the sensor."
             )

@@ -15,14 +15,14 @@ from pydantic import (
     StringConstraints,
 )
 
+from occupancy.campus.clock import parse_clock
 from occupancy.campus.moments import on_the_clock
-from occupancy.campus.settings import known_space_type, known_term
-from occupancy.clock import parse_clock
-from occupancy.meeting import MINUTES_A_DAY, MOST_PEOPLE
-from occupancy.vocabulary import component_name, level_name
-from occupancy.weekdays import day_letters
+from occupancy.campus.settings.values import known_space_type, known_term
+from occupancy.campus.vocabulary import component_name, level_name
+from occupancy.campus.weekdays import day_letters
+from occupancy.meeting import MAX_PEOPLE, MINUTES_A_DAY
 
-LONGEST_TEXT = 200
+MAX_TEXT = 200
 STRICT = ConfigDict(extra="forbid", allow_inf_nan=False, coerce_numbers_to_str=True)
 
 _YEARS = range(1972, 2200)
@@ -77,9 +77,9 @@ def moment(clock: dt.datetime, zone: dt.tzinfo) -> int:
     return seconds
 
 
-Text = Annotated[str, StringConstraints(strip_whitespace=True, max_length=LONGEST_TEXT)]
-People = Annotated[int, Field(ge=0, le=MOST_PEOPLE), BeforeValidator(_no_flag)]
-Seats = Annotated[int, Field(ge=1, le=MOST_PEOPLE), BeforeValidator(_no_flag)]
+Text = Annotated[str, StringConstraints(strip_whitespace=True, max_length=MAX_TEXT)]
+People = Annotated[int, Field(ge=0, le=MAX_PEOPLE), BeforeValidator(_no_flag)]
+Seats = Annotated[int, Field(ge=1, le=MAX_PEOPLE), BeforeValidator(_no_flag)]
 Area = Annotated[float, Field(gt=0, le=10_000_000), BeforeValidator(_no_flag)]
 WeeklyHours = Annotated[float, Field(ge=0, le=1000), BeforeValidator(_no_flag)]
 Date = Annotated[dt.date, PlainValidator(_date, json_schema_input_type=dt.date)]

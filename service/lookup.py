@@ -6,21 +6,21 @@ import time
 from fastapi import Request
 
 from occupancy.campus.rooms import Room
-from occupancy.campus.snapshot import Snapshot
+from occupancy.forecast.snapshot import Snapshot
 from service.fields import moment
-from service.follower import Follower
 from service.problems import Problem, unknown, wrong_field
+from service.state.live import LiveState
 
 NOT_READY = "No model is loaded. Run `roomcast fit` on this store; until then use design airflow."
 
 
-def follower_of(request: Request) -> Follower:
-    follower: Follower = request.app.state.follower
-    return follower
+def state_of(request: Request) -> LiveState:
+    live: LiveState = request.app.state.live
+    return live
 
 
 def ready_snapshot(request: Request) -> Snapshot:
-    snapshot = follower_of(request).snapshot
+    snapshot = state_of(request).snapshot
     if not snapshot.model_version:
         raise Problem(503, NOT_READY)
     return snapshot
@@ -28,10 +28,10 @@ def ready_snapshot(request: Request) -> Snapshot:
 
 def campus_snapshot(request: Request) -> Snapshot:
     """Rooms are answered even with no model: from enrolment, or else as full."""
-    follower = follower_of(request)
-    if follower.timetable is None:
+    live = state_of(request)
+    if live.timetable is None:
         raise Problem(503, NOT_READY)
-    return follower.snapshot
+    return live.snapshot
 
 
 def find_room(room_id: str, snapshot: Snapshot) -> Room:

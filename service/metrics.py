@@ -13,13 +13,13 @@ from prometheus_client import CollectorRegistry, Counter, Histogram, generate_la
 from prometheus_client.core import GaugeMetricFamily, Metric
 from prometheus_client.registry import Collector
 
-from occupancy.campus.events import Count
 from occupancy.campus.moments import start_of
-from occupancy.campus.snapshot import Snapshot, answer_room
+from occupancy.forecast.snapshot import Snapshot, answer_room
 from occupancy.meeting import Basis
-from occupancy.ventilation import design_headcount
+from occupancy.sensors.readings import Count
+from occupancy.ventilation.room import design_headcount
 from service.answers import Answer
-from service.follower import PARTS, Follower
+from service.state.live import PARTS, LiveState
 
 _COMPARED_SECONDS = 86_400
 _BUCKETS = (0.0005, 0.001, 0.005, 0.025, 0.1, 0.5, 2.5)
@@ -67,13 +67,13 @@ def count_shortfalls(counts: Sequence[Count], snapshot: Snapshot) -> None:
             _ABOVE_DESIGN.inc(headcount > design_headcount(upper, planner.campus.safety_multiplier))
 
 
-def exposition(follower: Follower) -> bytes:
+def exposition(live: LiveState) -> bytes:
     registry = CollectorRegistry()
     if "PROMETHEUS_MULTIPROC_DIR" in os.environ:
         multiprocess.MultiProcessCollector(registry)  # type: ignore[no-untyped-call]
     else:
         registry.register(_OWN)
-    registry.register(_State(follower))
+    registry.register(_State(live))
     return generate_latest(registry)
 
 
@@ -85,23 +85,23 @@ def _series(route: str, method: str, status: int) -> tuple[Counter, Histogram]:
 class _State(Collector):
     """What is loaded. Every worker follows the same store, so the one that is asked answers."""
 
-    def __init__(self, follower: Follower) -> None:
-        self._follower = follower
+    def __init__(self, live: LiveState) -> None:
+        self._live = live
 
     def collect(self) -> Iterator[Metric]:
-        follower, now = self._follower, time.time()
-        yield GaugeMetricFamily("roomcast_ready", "1 once a model is loaded", follower.ready)
+        live, now = self._live, time.time()
+        yield GaugeMetricFamily("roomcast_ready", "1 once a model is loaded", live.ready)
         failing = GaugeMetricFamily(
             "roomcast_source_failing", "1 while a source cannot be followed", labels=["source"]
         )
         for part in PARTS:
-            failing.add_metric([part], part in follower.troubles)
+            failing.add_metric([part], part in live.troubles)
         yield failing
-        if model := follower.model:
+        if model := live.model:
             fitted = dt.datetime.fromisoformat(model.manifest["created"]).timestamp()
             yield GaugeMetricFamily("roomcast_model_version", "The served version", model.version)
             yield GaugeMetricFamily("roomcast_model_age_seconds", "Since its fit", now - fitted)
-        timetable = follower.snapshot.planner.timetable
+        timetable = live.snapshot.planner.timetable
         if timetable.terms:
             exported = max(term.exported for term in timetable.terms.values())
             age = now - start_of(exported, timetable.campus.zone)

@@ -5,7 +5,7 @@ A forest takes half as long for each of 16 rows as for one. No request waits for
 
 import asyncio
 
-from occupancy.campus.snapshot import Snapshot
+from occupancy.forecast.snapshot import Snapshot
 from service.answers import Answer
 from service.classes import ClassQuestion, answer_classes
 

@@ -16,7 +16,7 @@ from occupancy.errors import BadInput, RoomcastError, StorageError
 from service.logs import log, log_fault
 
 MEDIA_TYPE = "application/problem+json"
-MOST_ERRORS = 50
+MAX_ERRORS = 50
 
 
 class FieldError(TypedDict):
@@ -50,7 +50,7 @@ class Problem(RoomcastError):
 def wrong_fields(errors: Sequence[FieldError]) -> Problem:
     detail = " ".join(f"{error['field']}: {error['message']}" for error in errors[:3])
     more = f" And {len(errors) - 3} more." if len(errors) > 3 else ""
-    return Problem(422, detail + more, errors[:MOST_ERRORS])
+    return Problem(422, detail + more, errors[:MAX_ERRORS])
 
 
 def wrong_field(field: str, message: str) -> Problem:
@@ -59,7 +59,7 @@ def wrong_field(field: str, message: str) -> Problem:
 
 def invalid(errors: Sequence[Mapping[str, Any]], fields: Iterable[str]) -> Problem:
     """From pydantic's errors. A misspelt field is matched against `fields`."""
-    return wrong_fields([_field_error(error, fields) for error in errors[:MOST_ERRORS]])
+    return wrong_fields([_field_error(error, fields) for error in errors[:MAX_ERRORS]])
 
 
 def unknown(kind: str, name: str, known: Iterable[str]) -> str:

@@ -12,10 +12,10 @@ import uvicorn
 from starlette.types import ASGIApp
 
 from occupancy.errors import BadInput
-from service.follower import new_follower
 from service.logs import start_logging
 from service.publishing.process import publishing
 from service.settings import Settings, read_settings
+from service.state.live import new_state
 
 SHUTDOWN_SECONDS = 10
 
@@ -26,7 +26,7 @@ def run(settings: Settings) -> None:
     password = settings.ssl_keyfile_password.get_secret_value()
     _check_certificate(settings, password)
     _check_address(settings)
-    new_follower(settings)  # a wrong database URL stops the command, not each worker
+    new_state(settings)  # a wrong database URL stops the command, not each worker
     # uvicorn raises the signal again once it has shut down, which would skip all cleaning up.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
     with ExitStack() as stack:
@@ -59,7 +59,7 @@ def worker_app() -> ASGIApp:
 
     settings = read_settings()
     start_logging(settings.log_level)
-    return create_app(settings, new_follower(settings))
+    return create_app(settings, new_state(settings))
 
 
 def _check_certificate(settings: Settings, password: str) -> None:

@@ -13,10 +13,10 @@ from pydantic_core import to_json
 
 from service.problems import Problem, invalid
 
-LONGEST_BATCH = 10_000
+MAX_BATCH = 10_000
 SMALL_BYTES = 64_000
 BATCH_BYTES = 10_000_000
-_MOST_VALUES = 40 * LONGEST_BATCH
+_MAX_VALUES = 40 * MAX_BATCH
 
 EXAMPLE_ROOM, EXAMPLE_BUILDING, EXAMPLE_ZONE = "<room>", "<building>", "<zone>"
 """In the served OpenAPI spec, names from the loaded campus take the place of these."""
@@ -50,8 +50,8 @@ class Body(Generic[Shape]):
 
     def parse(self, content: bytes) -> Shape:
         # Parsed, a tiny value takes a hundred times its bytes, so values are limited too.
-        if len(content) > SMALL_BYTES and sum(map(content.count, b",[")) > _MOST_VALUES:
-            raise Problem(413, f"The body holds too much. Send at most {LONGEST_BATCH:,} items.")
+        if len(content) > SMALL_BYTES and sum(map(content.count, b",[")) > _MAX_VALUES:
+            raise Problem(413, f"The body holds too much. Send at most {MAX_BATCH:,} items.")
         try:
             return self._adapter.validate_json(content.removeprefix(codecs.BOM_UTF8))
         except ValidationError as error:

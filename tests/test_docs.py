@@ -11,7 +11,7 @@ import pytest
 from service.dashboard.words import GUESSES, REASONS
 from service.settings import Settings
 from tests.running import ROOMCAST, WRITE_KEY, environment, free_port, program, started, until
-from training.campus_file import read_campus
+from training.sources.campus_file import read_campus
 
 ROOT = Path(__file__).resolve().parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

@@ -11,7 +11,7 @@ from occupancy.arrays import Flags, Floats, Ints
 from occupancy.model.forest import WHOLE, Boosted, Forest, Trees, bins
 
 BINS = 32
-MOST_LEAVES = 256
+MAX_LEAVES = 256
 _BOOSTED_ROWS = 4000
 """Drawn afresh for each tree."""
 # Fine where classes lie, with a step of its own for those that are exactly full.
@@ -35,7 +35,7 @@ def grow_forest(
         trees,
         min_samples_leaf=least_leaf,
         max_features=0.5,
-        max_leaf_nodes=MOST_LEAVES,
+        max_leaf_nodes=MAX_LEAVES,
         random_state=0,
         n_jobs=-1,
     ).fit(binned, split_on, sample_weight=importance * recency)

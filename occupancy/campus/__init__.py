@@ -1,1 +1,1 @@
-"""Rooms, calendar and timetable, and the answer they give for a room at a moment."""
+"""What a campus is: its rooms, its settings, its calendar and its words for them."""

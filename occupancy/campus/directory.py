@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterable
 from difflib import get_close_matches
 
+from occupancy.bookings.timetable import Timetable
 from occupancy.campus.rooms import Room
-from occupancy.campus.timetable import Timetable
 from occupancy.names import match_key, slug
 
 

@@ -4,7 +4,7 @@ import zlib
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
-MOST_NUMBER = 400_000
+MAX_NUMBER = 400_000
 """Ten times this fits in a BACnet instance number."""
 
 
@@ -22,11 +22,14 @@ class Room:
     space_type: str = ""
     area_ft2: float = 0.0
     hosts_labs: bool = False
+    design_outdoor_air_cfm: float = 0.0
+    fixed_headcount: int | None = None
+    """The people in a room that needs no timetable, such as an office."""
     weekly_hours: float = 0.0
     avg_enrollment: float = 0.0
 
     @property
-    def most_people(self) -> int:
+    def max_people(self) -> int:
         """A count above this is a sensor's fault. Generous, since to refuse one loses air."""
         return 10 * self.room_capacity + 100
 
@@ -38,9 +41,9 @@ def numbered(room_ids: Iterable[str], earlier: Mapping[str, int]) -> dict[str, i
     """
     numbers, taken = dict(earlier), set(earlier.values())
     for room_id in sorted(set(room_ids) - set(earlier)):
-        number = 1 + zlib.crc32(room_id.encode()) % MOST_NUMBER
+        number = 1 + zlib.crc32(room_id.encode()) % MAX_NUMBER
         while number in taken:
-            number = 1 + number % MOST_NUMBER
+            number = 1 + number % MAX_NUMBER
         numbers[room_id] = number
         taken.add(number)
     return numbers

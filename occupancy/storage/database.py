@@ -17,8 +17,9 @@ from typing import NamedTuple
 import sqlalchemy as sql
 from sqlalchemy.dialects import postgresql, sqlite
 
-from occupancy.campus.events import Count, Override
+from occupancy.bookings.overrides import Override
 from occupancy.errors import BadInput, StorageError
+from occupancy.sensors.readings import Count
 from occupancy.storage.store import SQLITE_FILE
 
 FORMAT = 1

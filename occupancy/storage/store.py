@@ -7,8 +7,8 @@ from pathlib import Path
 
 from pydantic import TypeAdapter
 
-from occupancy.campus.timetable import Timetable
-from occupancy.model.ladder import Model
+from occupancy.bookings.timetable import Timetable
+from occupancy.model.fitted import Model
 from occupancy.storage.timetables import pack_timetable, unpack_timetable
 from occupancy.storage.versions import Manifest, Versions, as_storage_error
 

@@ -5,9 +5,9 @@ from dataclasses import asdict
 from itertools import repeat
 from typing import Any
 
+from occupancy.bookings.timetable import Term, Timetable
 from occupancy.campus.rooms import Room
-from occupancy.campus.settings import CampusSettings
-from occupancy.campus.timetable import Term, Timetable
+from occupancy.campus.settings.campus import CampusSettings
 from occupancy.meeting import Meeting
 
 _DATES = ("start_date", "end_date", "date")

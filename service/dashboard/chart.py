@@ -5,13 +5,13 @@ from collections.abc import Iterable, Sequence
 from math import ceil
 from typing import NamedTuple
 
-from occupancy.campus.events import Count
 from occupancy.campus.moments import ONE_DAY, start_of
 from occupancy.campus.rooms import Room
-from occupancy.campus.snapshot import Snapshot, day_schedule
-from occupancy.ventilation import design_headcount
+from occupancy.forecast.snapshot import Snapshot, day_schedule
+from occupancy.sensors.readings import Count
+from occupancy.ventilation.room import design_headcount
 
-_MOST_DOTS = 600
+_MAX_DOTS = 600
 
 
 class Chart(NamedTuple):
@@ -32,7 +32,7 @@ def chart(
     peaks: dict[int, Count] = {}
     for count in sorted(counts, key=lambda count: count.headcount):
         if first <= count.at < last:
-            peaks[(count.at - first) * _MOST_DOTS // (last - first)] = count
+            peaks[(count.at - first) * _MAX_DOTS // (last - first)] = count
 
     def x(moment: float) -> str:
         return f"{(moment - first) / 60:.0f}"

@@ -11,20 +11,20 @@ from fastapi import APIRouter, Query, Request, Response
 from fastapi.responses import HTMLResponse
 from pydantic_core import to_json
 
-from occupancy.campus.events import Count
 from occupancy.campus.moments import ONE_DAY, on_the_clock, start_of
-from occupancy.campus.snapshot import day_schedule
 from occupancy.errors import BadInput, StorageError
+from occupancy.forecast.snapshot import day_schedule
+from occupancy.sensors.readings import Count
 from occupancy.storage.store import CLASS_COUNTS, REPORT
 from service import fields
 from service.answers import room_forecast, scheduled, total
 from service.classes import answer_classes
 from service.dashboard import words
 from service.dashboard.chart import chart
-from service.follower import Follower
-from service.lookup import NOT_READY, campus_snapshot, find_room, follower_of, ready_snapshot
+from service.lookup import NOT_READY, campus_snapshot, find_room, ready_snapshot, state_of
 from service.problems import Problem
 from service.routes.predict import CLASS
+from service.state.live import LiveState
 
 if TYPE_CHECKING:
     from jinja2 import Environment
@@ -78,10 +78,10 @@ def _problem_page(request: Request, problem: Problem) -> Response:
 
 @router.get("/")
 def campus_page(request: Request) -> Response:
-    follower, now = follower_of(request), int(time.time())
-    if not follower.timetable:
+    live, now = state_of(request), int(time.time())
+    if not live.timetable:
         return _problem_page(request, Problem(503, NOT_READY))
-    snapshot, buildings = follower.snapshot, defaultdict(list)
+    snapshot, buildings = live.snapshot, defaultdict(list)
     for _, room in sorted(snapshot.planner.timetable.rooms.items()):
         buildings[room.building].append(room)
     totals = [total(name, rooms, now, snapshot) for name, rooms in buildings.items()]
@@ -91,8 +91,8 @@ def campus_page(request: Request) -> Response:
         buildings=sorted(totals, key=lambda building: building["valid"]),
         rooms=snapshot.planner.timetable.rooms,
         now=on_the_clock(now, snapshot.planner.campus.zone),
-        model=follower.model,
-        troubles=follower.troubles,
+        model=live.model,
+        troubles=live.troubles,
     )
 
 
@@ -105,11 +105,11 @@ def room_page(
         room = find_room(room_id, snapshot)
     except Problem as problem:
         return _problem_page(request, problem)
-    follower, zone, now = follower_of(request), snapshot.planner.campus.zone, int(time.time())
+    live, zone, now = state_of(request), snapshot.planner.campus.zone, int(time.time())
     day = date or on_the_clock(now, zone).date()
     week = [day + (n - day.weekday()) * ONE_DAY for n in range(7)]
     counts = _counts(
-        follower, room.room_id, start_of(week[0], zone), start_of(week[-1] + ONE_DAY, zone)
+        live, room.room_id, start_of(week[0], zone), start_of(week[-1] + ONE_DAY, zone)
     )
     return _page(
         request,
@@ -126,15 +126,15 @@ def room_page(
     )
 
 
-def _counts(follower: Follower, room_id: str, start: int, end: int) -> list[Count]:
+def _counts(live: LiveState, room_id: str, start: int, end: int) -> list[Count]:
     """Those that were posted, and those that the last fit read from files."""
-    counts = list(follower.snapshot.counts.get(room_id, ()))
+    counts = list(live.snapshot.counts.get(room_id, ()))
     with suppress(StorageError):
-        if follower.model:
-            fitted = json.loads(follower.store.models.read(follower.model.version, CLASS_COUNTS))
+        if live.model:
+            fitted = json.loads(live.store.models.read(live.model.version, CLASS_COUNTS))
             counts += [Count(room_id, *count) for count in fitted.get(room_id, ())]
-        if "database" not in follower.troubles:
-            counts += follower.database.counts(room_id, start, end)
+        if "database" not in live.troubles:
+            counts += live.database.counts(room_id, start, end)
     return counts
 
 
@@ -148,7 +148,7 @@ def try_page(request: Request) -> Response:
             (answer,) = answer_classes([CLASS.parse(to_json(given))], snapshot)
     except (Problem, BadInput) as error:
         trouble = error
-    rooms = follower_of(request).snapshot.planner.timetable.rooms
+    rooms = state_of(request).snapshot.planner.timetable.rooms
     status = getattr(trouble, "status", 200)
     return _page(
         request, "try", status, form=_FORM, given=given, answer=answer, trouble=trouble, rooms=rooms
@@ -157,7 +157,7 @@ def try_page(request: Request) -> Response:
 
 @router.get("/report")
 def report_page(request: Request) -> Response:
-    follower = follower_of(request)
-    if not follower.model:
+    live = state_of(request)
+    if not live.model:
         return _problem_page(request, Problem(503, NOT_READY))
-    return HTMLResponse(follower.store.models.read(follower.model.version, REPORT), headers=_POLICY)
+    return HTMLResponse(live.store.models.read(live.model.version, REPORT), headers=_POLICY)

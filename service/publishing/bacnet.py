@@ -16,10 +16,10 @@ from bacpypes3.local.networkport import NetworkPortObject
 from bacpypes3.pdu import IPv4Address
 
 from occupancy.errors import BadInput
-from service.follower import Follower
 from service.publishing.feed import HEARTBEAT_SECONDS, answers, breathe
 from service.publishing.points import ANALOG, HEARTBEAT, Point, room_points
 from service.settings import Settings
+from service.state.live import LiveState
 
 _HEARTBEAT_WRAPS_AT = 100_000
 
@@ -51,7 +51,7 @@ def check(settings: Settings) -> None:
         ) from None
 
 
-async def serve(settings: Settings, follower: Follower) -> None:
+async def serve(settings: Settings, live: LiveState) -> None:
     device = DeviceObject(
         objectIdentifier=("device", settings.bacnet_device),
         objectName=f"Roomcast-{settings.bacnet_device}",
@@ -63,11 +63,11 @@ async def serve(settings: Settings, follower: Follower) -> None:
     app.add_object(heartbeat)
     points: dict[str, list[Point]] = {}
     shown: dict[Point, tuple[object, bool]] = {}
-    async for found in answers(follower):
+    async for found in answers(live):
         for at, answer in enumerate(found):
             room_id, values = answer["room_id"], dict(answer)
             if is_new := room_id not in points:
-                number = follower.snapshot.planner.timetable.numbers[room_id]
+                number = live.snapshot.planner.timetable.numbers[room_id]
                 points[room_id] = room_points(room_id, number, settings.bacnet_units)
                 await asyncio.sleep(0)
             for point in points[room_id]:

@@ -6,15 +6,15 @@ import time
 from collections.abc import AsyncIterator
 
 from occupancy.campus.rooms import Room
-from occupancy.campus.snapshot import Snapshot
+from occupancy.forecast.snapshot import Snapshot
 from service.answers import RoomForecast, full_room, room_forecast
-from service.follower import POLL_SECONDS, Follower
+from service.state.live import POLL_SECONDS, LiveState
 
 HEARTBEAT_SECONDS = 10
 _ROOMS_AT_ONCE = 50
 
 
-async def answers(follower: Follower) -> AsyncIterator[list[RoomForecast]]:
+async def answers(live: LiveState) -> AsyncIterator[list[RoomForecast]]:
     """At least once a heartbeat.
 
     A room that leaves the timetable goes on as a full one, so that no subscriber is left holding
@@ -23,8 +23,8 @@ async def answers(follower: Follower) -> AsyncIterator[list[RoomForecast]]:
     known: dict[str, tuple[Room, Snapshot]] = {}
     shown, due = None, 0.0
     while True:
-        snapshot, now = follower.snapshot, int(time.time())
-        if follower.timetable and (snapshot is not shown or now >= due):
+        snapshot, now = live.snapshot, int(time.time())
+        if live.timetable and (snapshot is not shown or now >= due):
             rooms, found = snapshot.planner.timetable.rooms, []
             known |= {room_id: (room, snapshot) for room_id, room in rooms.items()}
             for at, (room, last) in enumerate(known.values()):

@@ -16,10 +16,10 @@ from pydantic_core import to_json
 from occupancy.errors import BadInput, RoomcastError
 from service.answers import Air
 from service.counts import accept_counts
-from service.follower import Follower
 from service.logs import log
 from service.publishing.feed import answers
 from service.settings import Settings
+from service.state.live import LiveState
 from service.wire import BATCH_BYTES
 
 REPEAT_SECONDS = 60
@@ -34,7 +34,7 @@ KEYS = (
     "valid",
 )
 _PORTS = {"mqtt": 1883, "mqtts": 8883}
-_LONGEST_WAIT_SECONDS = 8
+_MAX_WAIT_SECONDS = 8
 
 
 def check(settings: Settings) -> None:
@@ -63,7 +63,7 @@ def _connection(settings: Settings) -> dict[str, Any]:
     }
 
 
-async def serve(settings: Settings, follower: Follower) -> None:
+async def serve(settings: Settings, live: LiveState) -> None:
     wait, trouble = 0.5, ""
     will = Will(f"{settings.mqtt_prefix}/status", "offline", qos=1, retain=True)
     while True:
@@ -74,17 +74,17 @@ async def serve(settings: Settings, follower: Follower) -> None:
             async with client, asyncio.TaskGroup() as tasks:
                 log("mqtt_connected")
                 wait, trouble = 0.5, ""
-                tasks.create_task(_publish(client, settings.mqtt_prefix, follower))
-                tasks.create_task(_listen(client, settings, follower))
+                tasks.create_task(_publish(client, settings.mqtt_prefix, live))
+                tasks.create_task(_listen(client, settings, live))
         except* MqttError as errors:
             if trouble != str(errors.exceptions[0]):
                 trouble = str(errors.exceptions[0])
                 log("mqtt_unavailable", logging.ERROR, reason=trouble)
         await asyncio.sleep(wait)
-        wait = min(2 * wait, _LONGEST_WAIT_SECONDS)
+        wait = min(2 * wait, _MAX_WAIT_SECONDS)
 
 
-async def _publish(client: Client, prefix: str, follower: Follower) -> None:
+async def _publish(client: Client, prefix: str, live: LiveState) -> None:
     expiring = Properties(PacketTypes.PUBLISH)  # type: ignore[no-untyped-call]
     expiring.MessageExpiryInterval = EXPIRY_SECONDS
     sent: dict[str, tuple[object, float]] = {}
@@ -97,7 +97,7 @@ async def _publish(client: Client, prefix: str, follower: Follower) -> None:
             await client.publish(f"{prefix}/{topic}", payload, retain=True, properties=expiring)
             sent[topic] = compared, now
 
-    async for found in answers(follower):
+    async for found in answers(live):
         for answer in found:
             topic, values = f"rooms/{answer['room_id']}", dict(answer)
             for key in KEYS:
@@ -107,7 +107,7 @@ async def _publish(client: Client, prefix: str, follower: Follower) -> None:
         await send("status", "online")
 
 
-async def _listen(client: Client, settings: Settings, follower: Follower) -> None:
+async def _listen(client: Client, settings: Settings, live: LiveState) -> None:
     """Runs with no subscription too, since this is where a lost connection shows first."""
     if settings.mqtt_counts:
         for topic in ("counts", "counts/+"):
@@ -115,7 +115,7 @@ async def _listen(client: Client, settings: Settings, follower: Follower) -> Non
     async for message in client.messages:
         try:
             batch = _batch(message, f"{settings.mqtt_prefix}/counts")
-            await asyncio.to_thread(accept_counts, batch, follower, settings.keep_counts_days)
+            await asyncio.to_thread(accept_counts, batch, live, settings.keep_counts_days)
         except RoomcastError as error:
             log("mqtt_count_refused", logging.WARNING, reason=str(error))
 

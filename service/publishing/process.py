@@ -12,9 +12,9 @@ from importlib import import_module
 from types import ModuleType
 
 from occupancy.errors import BadInput
-from service.follower import new_follower
 from service.logs import log, log_fault, start_logging
 from service.settings import Settings, read_settings
+from service.state.live import new_state
 
 _RESTART_SECONDS = 2
 
@@ -56,16 +56,16 @@ def _publish() -> None:
     threading.Thread(target=_die_with_the_service, daemon=True).start()
     settings = read_settings()
     start_logging(settings.log_level)
-    follower = new_follower(settings)
+    live = new_state(settings)
 
     async def serve() -> None:
         try:
-            await asyncio.gather(*(each.serve(settings, follower) for each in _protocols(settings)))
+            await asyncio.gather(*(each.serve(settings, live) for each in _protocols(settings)))
         except Exception:
             log_fault("publisher_failed")
         os._exit(1)
 
-    with follower.running():
+    with live.running():
         asyncio.run(serve())
 
 

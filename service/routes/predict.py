@@ -7,21 +7,21 @@ from fastapi.concurrency import run_in_threadpool
 from pydantic import Field, with_config
 from typing_extensions import TypedDict
 
-from occupancy.campus.snapshot import Snapshot
+from occupancy.forecast.snapshot import Snapshot
 from service.answers import Answer
 from service.classes import ClassQuestion, answer_classes
 from service.fields import STRICT
 from service.lookup import ready_snapshot
 from service.metrics import count_answers
 from service.pooling import ClassPool
-from service.wire import BATCH_BYTES, LONGEST_BATCH, Body, json_response
+from service.wire import BATCH_BYTES, MAX_BATCH, Body, json_response
 
 router = APIRouter(tags=["Classes"])
 
 
 @with_config(STRICT)
 class Batch(TypedDict):
-    classes: Annotated[list[ClassQuestion], Field(max_length=LONGEST_BATCH)]
+    classes: Annotated[list[ClassQuestion], Field(max_length=MAX_BATCH)]
 
 
 class Results(TypedDict):

@@ -11,7 +11,7 @@ from pydantic_core import to_json
 from typing_extensions import TypedDict
 
 from occupancy.campus.rooms import Room
-from occupancy.campus.snapshot import Snapshot, day_schedule
+from occupancy.forecast.snapshot import Snapshot, day_schedule
 from occupancy.spreadsheet import csv_text
 from service import fields
 from service.answers import RoomForecast, ScheduledPeriod, Total, room_forecast, scheduled, total
@@ -22,7 +22,7 @@ from service.wire import EXAMPLE_BUILDING, EXAMPLE_ROOM, EXAMPLE_ZONE, Body, jso
 
 router = APIRouter(tags=["Rooms"])
 
-RoomId = Annotated[str, Path(max_length=fields.LONGEST_TEXT, examples=[EXAMPLE_ROOM])]
+RoomId = Annotated[str, Path(max_length=fields.MAX_TEXT, examples=[EXAMPLE_ROOM])]
 
 
 @with_config(fields.STRICT)
@@ -53,7 +53,7 @@ class Rooms(TypedDict):
 
 
 _QUESTION = Body(RoomQuestion, {"room_id": EXAMPLE_ROOM})
-_ROOM_SCHEMA = {"type": "string", "maxLength": fields.LONGEST_TEXT, "examples": [EXAMPLE_ROOM]}
+_ROOM_SCHEMA = {"type": "string", "maxLength": fields.MAX_TEXT, "examples": [EXAMPLE_ROOM]}
 _IN_THE_URL = {
     "parameters": [
         {"name": "room_id", "in": "path", "required": True, "schema": _ROOM_SCHEMA},
@@ -96,7 +96,7 @@ async def get_schedule(request: Request, room_id: RoomId, day: Annotated[Day, Qu
 @router.get("/v1/buildings/{building:path}/forecast", response_model=Total)
 async def get_building_forecast(
     request: Request,
-    building: Annotated[str, Path(max_length=fields.LONGEST_TEXT, examples=[EXAMPLE_BUILDING])],
+    building: Annotated[str, Path(max_length=fields.MAX_TEXT, examples=[EXAMPLE_BUILDING])],
     when: Annotated[When, Query()],
 ) -> Response:
     """A building's total, and each of its rooms."""
@@ -109,7 +109,7 @@ async def get_building_forecast(
 @router.get("/v1/zones/{zone:path}/forecast", response_model=Total)
 async def get_zone_forecast(
     request: Request,
-    zone: Annotated[str, Path(max_length=fields.LONGEST_TEXT, examples=[EXAMPLE_ZONE])],
+    zone: Annotated[str, Path(max_length=fields.MAX_TEXT, examples=[EXAMPLE_ZONE])],
     when: Annotated[When, Query()],
 ) -> Response:
     """The total of the rooms that the room list puts in a zone, and each of them."""

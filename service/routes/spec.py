@@ -6,7 +6,7 @@ from fastapi import APIRouter, Request, Response
 from fastapi.openapi.docs import get_swagger_ui_html
 from pydantic import TypeAdapter
 
-from service.lookup import follower_of
+from service.lookup import state_of
 from service.problems import MEDIA_TYPE, ProblemDetails
 from service.wire import EXAMPLE_BUILDING, EXAMPLE_ROOM, EXAMPLE_ZONE
 
@@ -48,7 +48,7 @@ def openapi(request: Request) -> Response:
     spec["components"]["securitySchemes"] = _KEYS
     spec["security"] = [{}, *({name: []} for name in _KEYS)]
 
-    planner = follower_of(request).snapshot.planner
+    planner = state_of(request).snapshot.planner
     text = json.dumps(spec)
     for example, names in (
         (EXAMPLE_ROOM, planner.timetable.rooms),

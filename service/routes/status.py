@@ -5,7 +5,7 @@ from typing import Any
 from fastapi import APIRouter, Request, Response
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4
 
-from service.lookup import NOT_READY, follower_of, ready_snapshot
+from service.lookup import NOT_READY, ready_snapshot, state_of
 from service.metrics import exposition
 from service.problems import Problem
 
@@ -29,14 +29,14 @@ async def readyz(request: Request) -> dict[str, str]:
 @router.get("/metrics", response_class=Response, responses={200: {"content": {"text/plain": {}}}})
 def metrics(request: Request) -> Response:
     """Prometheus metrics, summed over the workers."""
-    return Response(exposition(follower_of(request)), media_type=CONTENT_TYPE_PLAIN_0_0_4)
+    return Response(exposition(state_of(request)), media_type=CONTENT_TYPE_PLAIN_0_0_4)
 
 
 @router.get("/v1/model")
 async def get_model(request: Request) -> dict[str, Any]:
     """The served model: its version, the data behind it, its measured accuracy, the timetable."""
-    follower = follower_of(request)
-    model, timetable = follower.model, follower.timetable
+    live = state_of(request)
+    model, timetable = live.model, live.timetable
     if not (model and timetable):
         raise Problem(503, NOT_READY)
     campus = timetable.thing.campus

@@ -7,20 +7,20 @@ from fastapi.concurrency import run_in_threadpool
 from pydantic import StrictBool, with_config
 from typing_extensions import TypedDict
 
-from occupancy.campus.events import LONGEST_OVERRIDE_DAYS, Override
-from occupancy.campus.snapshot import Snapshot
+from occupancy.bookings.overrides import MAX_OVERRIDE_DAYS, Override
+from occupancy.forecast.snapshot import Snapshot
 from service import fields
 from service.answers import clock_text
 from service.counts import READINGS, accept_counts
 from service.logs import log
-from service.lookup import campus_snapshot, find_moment, find_room, follower_of
+from service.lookup import campus_snapshot, find_moment, find_room, state_of
 from service.problems import Problem, wrong_field
 from service.wire import EXAMPLE_ROOM, Body
 
 router = APIRouter(tags=["Counts and overrides"])
 
 OverrideId = Annotated[
-    str, Path(max_length=fields.LONGEST_TEXT, pattern=r"^[^\x00-\x1f]+$", examples=["open-day"])
+    str, Path(max_length=fields.MAX_TEXT, pattern=r"^[^\x00-\x1f]+$", examples=["open-day"])
 ]
 
 
@@ -71,7 +71,7 @@ async def post_counts(request: Request) -> Accepted:
     campus_snapshot(request)
     keep_days = request.app.state.settings.keep_counts_days
     return {
-        "accepted": await run_in_threadpool(accept_counts, content, follower_of(request), keep_days)
+        "accepted": await run_in_threadpool(accept_counts, content, state_of(request), keep_days)
     }
 
 
@@ -79,47 +79,47 @@ async def post_counts(request: Request) -> Accepted:
 async def put_override(request: Request, id: OverrideId) -> StoredOverride:
     """Create or replace an override. A booking only raises the answer; a closure lowers it."""
     body = _OVERRIDE.parse(await _OVERRIDE.receive(request))
-    follower, snapshot = follower_of(request), campus_snapshot(request)
+    live, snapshot = state_of(request), campus_snapshot(request)
     override = _checked(id, body, snapshot)
-    await run_in_threadpool(follower.database.put_override, override)
+    await run_in_threadpool(live.database.put_override, override)
     shown = _shown(override, snapshot)
     log("override_put", **shown)
-    await run_in_threadpool(follower.follow_database)
+    await run_in_threadpool(live.follow_database)
     return shown
 
 
 @router.get("/v1/overrides")
 def get_overrides(request: Request) -> Overrides:
     """Every override, in order of start."""
-    snapshot = follower_of(request).snapshot
+    snapshot = state_of(request).snapshot
     return {"overrides": [_shown(each, snapshot) for each in _overrides(request).values()]}
 
 
 @router.get("/v1/overrides/{id}")
 def get_override(request: Request, id: OverrideId) -> StoredOverride:
     if override := _overrides(request).get(id):
-        return _shown(override, follower_of(request).snapshot)
+        return _shown(override, state_of(request).snapshot)
     raise _no_such_override()
 
 
 @router.delete("/v1/overrides/{id}", status_code=204)
 def delete_override(request: Request, id: OverrideId) -> Response:
-    follower = follower_of(request)
-    if not follower.database.delete_override(id):
+    live = state_of(request)
+    if not live.database.delete_override(id):
         raise _no_such_override()
     log("override_deleted", id=id)
-    follower.follow_database()
+    live.follow_database()
     return Response(status_code=204)
 
 
 def _overrides(request: Request) -> dict[str, Override]:
     """Caught up first, so that what another worker has just stored is found."""
-    follower = follower_of(request)
-    if "database" not in follower.troubles:
-        follower.follow_database()
-    if not follower.snapshot.events_known:
+    live = state_of(request)
+    if "database" not in live.troubles:
+        live.follow_database()
+    if not live.snapshot.events_known:
         raise Problem(503, "The database has not been reached yet. Ask again later.")
-    return follower.overrides
+    return live.overrides
 
 
 def _checked(override_id: str, body: OverrideBody, snapshot: Snapshot) -> Override:
@@ -131,8 +131,8 @@ def _checked(override_id: str, body: OverrideBody, snapshot: Snapshot) -> Overri
         raise wrong_field("id", "It differs from the id in the path. Leave it out.")
     if end <= start:
         raise wrong_field("end", "It must be after `start`.")
-    if end - start > LONGEST_OVERRIDE_DAYS * 86_400:
-        raise wrong_field("end", f"An override lasts {LONGEST_OVERRIDE_DAYS} days at most.")
+    if end - start > MAX_OVERRIDE_DAYS * 86_400:
+        raise wrong_field("end", f"An override lasts {MAX_OVERRIDE_DAYS} days at most.")
     if headcount if closed else headcount is None:
         raise wrong_field("headcount", 'Give either a `headcount` or `"closed": true`.')
     return Override(override_id, room.room_id, start, end, headcount or 0, closed)

@@ -8,15 +8,15 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from occupancy.bookings.timetable import Timetable
 from occupancy.campus.moments import start_of
-from occupancy.campus.timetable import Timetable
 from occupancy.meeting import MINUTES_A_DAY, Meeting
-from training.reading.dates import EPOCH_DAY
-from training.reading.records import as_meetings
+from training.sources.records import as_meetings
+from training.tables.cells.dates import EPOCH_DAY
 
 KEPT_DAYS = 400
 """Counts so much older than the newest teach nothing."""
-_LEAST_MARGIN_MINUTES = 10
+_MIN_MARGIN_MINUTES = 10
 _SHOWN_DAYS = 42
 
 
@@ -105,7 +105,7 @@ def _match(
     A class counts only with a reading from its middle, since people are still arriving at first.
     """
     zone = timetable.campus.zone
-    margin = 60 * max(timetable.campus.lead_minutes, _LEAST_MARGIN_MINUTES)
+    margin = 60 * max(timetable.campus.lead_minutes, _MIN_MARGIN_MINUTES)
     moments, people = readings["at"].to_numpy(), readings["headcount"].to_numpy()
     for day in map(dt.date.fromordinal, readings["day"].unique().tolist()):
         for meeting in timetable.classes_on(room_id, day):

@@ -13,10 +13,10 @@ from training.regression.fitting import Fit, fit
 from training.regression.solver import Problem
 
 FAMILIES = ("zinb", "hurdle_nb", "latent_poisson_2", "latent_poisson_3")
-LEAST_DAYS = 5
+MIN_DAYS = 5
 FRESH_DAYS = 60
-_LEAST_HOURS = 100
-_MOST_FITTED = 4000
+_MIN_HOURS = 100
+_MAX_FITTED = 4000
 _PRIOR_DAYS = 4
 _CELL = ["room_id", "cell"]
 
@@ -34,7 +34,7 @@ def learn_informal(hours: pd.DataFrame, quantile: float) -> Informal:
     earlier, later = hours[~is_later], hours[is_later]
     cells = _cells(earlier)
     tested = later.merge(cells.reset_index(), on=_CELL)
-    if min(len(earlier), 3 * len(tested)) < _LEAST_HOURS or earlier["headcount"].nunique() < 2:
+    if min(len(earlier), 3 * len(tested)) < _MIN_HOURS or earlier["headcount"].nunique() < 2:
         return Informal(None, "not served: too few hours outside classes were counted")
 
     cases = _cases(earlier)
@@ -83,7 +83,7 @@ def _described(hours: pd.DataFrame, leave_own_out: bool) -> pd.DataFrame:
 
 def _cells(hours: pd.DataFrame) -> pd.DataFrame:
     cells = _described(hours, False).drop_duplicates(_CELL).set_index(_CELL)
-    cells = cells[cells["days"] >= LEAST_DAYS]
+    cells = cells[cells["days"] >= MIN_DAYS]
     return cells.assign(row=np.arange(len(cells)))
 
 
@@ -95,7 +95,7 @@ def _observations(described: pd.DataFrame, people: np.ndarray) -> Observations:
 
 def _cases(hours: pd.DataFrame) -> Observations:
     every = _observations(_described(hours, True), hours["headcount"].to_numpy())
-    return every.take(np.random.default_rng(0).permutation(len(hours))[:_MOST_FITTED])
+    return every.take(np.random.default_rng(0).permutation(len(hours))[:_MAX_FITTED])
 
 
 def _forecast(found: Fit, cells: pd.DataFrame, level: float) -> tuple[np.ndarray, np.ndarray]:

@@ -6,11 +6,11 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import asdict
 from typing import Any, NamedTuple
 
-from occupancy.campus.settings import CampusSettings
+from occupancy.campus.settings.campus import CampusSettings
 from occupancy.meeting import Forecast
-from occupancy.model.ladder import Model
+from occupancy.model.fitted import Model
 from training.attendance.counts import KEPT_DAYS, Counted
-from training.scores import score
+from training.evaluation.scores import score
 
 
 class Entry(NamedTuple):

@@ -8,17 +8,17 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from occupancy.campus.settings import CampusSettings
+from occupancy.campus.settings.campus import CampusSettings
+from occupancy.campus.vocabulary import term_order
 from occupancy.meeting import Forecast, Meeting
-from occupancy.model.ladder import Model
+from occupancy.model.fitted import Model
 from occupancy.model.sizes import SizeClusters
-from occupancy.vocabulary import term_order
-from training.enrollment.learning import course_fold, learn_enrollment
-from training.published import Study, fit_rit
-from training.scores import score
+from training.enrollment.forecaster import course_fold, learn_enrollment
+from training.enrollment.regressions import Study, fit_rit
+from training.evaluation.scores import score
 
 ROOMCAST = "Roomcast"
-LEAST_MEETINGS = 20
+MIN_MEETINGS = 20
 _COURSE_FOLDS = 4
 _CALIBRATION_BANDS = 10
 
@@ -54,7 +54,7 @@ def trials(
         known, unseen = (
             [m for m, s in zip(meetings, sides, strict=True) if s == side] for side in (-1, 0)
         )
-        if len(known) >= LEAST_MEETINGS and unseen:
+        if len(known) >= MIN_MEETINGS and unseen:
             rit, _ = fit_rit(Study.of_meetings(known, sizes))
             yield Trial(
                 label,

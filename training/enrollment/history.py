@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from occupancy.arrays import Flags, Floats, Ints
-from occupancy.model.enrollment import evidence
+from occupancy.model.enrollment import features as columns
 from training.regression.families import NegativeBinomial
 
 PENALTIES = (15.0, 60.0, 240.0)
@@ -40,18 +40,18 @@ def history(sample: Sample, size: int, penalty: float) -> Floats:
         usual = np.average(values, weights=weights)
         return np.asarray((summed(values) + _PRIOR_MEETINGS * usual) / (seen + _PRIOR_MEETINGS))
 
-    table, seen = np.full((size, evidence.EFFECT + 1), -1.0), summed(np.ones(len(people)))
+    table, seen = np.full((size, columns.EFFECT + 1), -1.0), summed(np.ones(len(people)))
     for mean, most, values in (
-        (evidence.MEAN_PEOPLE, evidence.MOST_PEOPLE, people),
-        (evidence.MEAN_FILL, evidence.MOST_FILL, fill),
+        (columns.MEAN_PEOPLE, columns.MAX_PEOPLE, people),
+        (columns.MEAN_FILL, columns.MAX_FILL, fill),
     ):
         np.divide(summed(values), seen, out=table[:, mean], where=seen > 0)
         np.maximum.at(table[:, most], flat, np.repeat(values, rows.shape[1]))
         table[0, most] = -1
-    table[:, evidence.WEIGHT] = seen
-    table[:, evidence.POOLED_FILL] = pooled(fill)
-    table[:, evidence.OVER_SHARE] = pooled(1.0 * (fill > 1))
-    table[:, evidence.EFFECT] = _effects(sample, size, penalty)
+    table[:, columns.WEIGHT] = seen
+    table[:, columns.POOLED_FILL] = pooled(fill)
+    table[:, columns.OVER_SHARE] = pooled(1.0 * (fill > 1))
+    table[:, columns.EFFECT] = _effects(sample, size, penalty)
     return table.astype(np.float32)
 
 

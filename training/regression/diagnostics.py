@@ -10,7 +10,7 @@ from occupancy.arrays import Floats
 from training.regression.families import Hurdle, Poisson, Truncated
 from training.regression.fitting import Fit
 
-_MOST_CELLS = 400
+_MAX_CELLS = 400
 _SHAPIRO_ROWS = 5000
 
 
@@ -77,10 +77,10 @@ def dispersion(fit: Fit) -> Dispersion:
 def frequencies(fit: Fit) -> Frequencies:
     """The tail starts at the first censored count, or else where five rows are left."""
     data, first = fit.data, int(isinstance(fit.family, Truncated))
-    counts = np.bincount(data.y.clip(max=_MOST_CELLS).astype(int), data.weights)
+    counts = np.bincount(data.y.clip(max=_MAX_CELLS).astype(int), data.weights)
     last = max(int((counts[::-1].cumsum() >= 5).sum()) - 1, first + 1)
     if data.censored.any():
-        last = int(min(data.y[data.censored].min(), _MOST_CELLS))
+        last = int(min(data.y[data.censored].min(), _MAX_CELLS))
     chances = islice(fit.family.probabilities(fit.etas), first, last)
     observed, expected = counts[first:last], np.array([data.weights @ each for each in chances])
     return Frequencies(first, *(np.append(f, fit.n - f.sum()) for f in (observed, expected)))

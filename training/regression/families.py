@@ -18,7 +18,7 @@ from occupancy.errors import BadInput
 from training.regression.likelihood import LogProbability, complement, either, logistic
 
 Part = Literal["count", "theta", "zero", "share"]
-MOST_SEGMENTS = 12
+MAX_SEGMENTS = 12
 
 
 class Family(ABC):
@@ -277,12 +277,12 @@ FAMILIES = {
 
 def family_named(name: str) -> Family:
     segments = re.fullmatch(r"latent_poisson_([1-9]\d?)", name)
-    if segments and int(segments[1]) <= MOST_SEGMENTS:
+    if segments and int(segments[1]) <= MAX_SEGMENTS:
         return LatentPoisson(int(segments[1]))
     if name not in FAMILIES:
         raise BadInput(
             f'There is no family "{name}". Choose from {", ".join(FAMILIES)} and '
-            f"latent_poisson_K, with K up to {MOST_SEGMENTS}."
+            f"latent_poisson_K, with K up to {MAX_SEGMENTS}."
         )
     return FAMILIES[name]
 

@@ -13,8 +13,8 @@ from occupancy.arrays import Flags, Floats
 from occupancy.errors import BadInput
 from training.regression.design import INTERCEPT, Design, Observations
 
-MOST_COLUMNS = 5000
-_MOST_CENSORED = 1000
+MAX_COLUMNS = 5000
+_MAX_CENSORED = 1000
 _OFFSET = re.compile(r"\boffset\(((?:[^()]|\((?:[^()]|\([^()]*\))*\))*)\)")
 
 
@@ -60,8 +60,8 @@ def _counts(column: pd.Series) -> tuple[Floats, Flags]:
     y = column.to_numpy(float)
     _refuse(column, ~np.isfinite(y) | (y > 1e12), "is not a count, such as 3 or 10+")
     _refuse(column, y < 0, "is negative, and a count cannot be")
-    wrong = censored & ((y < 1) | (y > _MOST_CENSORED))
-    _refuse(column, wrong, f"must be censored at a count from 1 to {_MOST_CENSORED}")
+    wrong = censored & ((y < 1) | (y > _MAX_CENSORED))
+    _refuse(column, wrong, f"must be censored at a count from 1 to {_MAX_CENSORED}")
     return y, censored
 
 
@@ -84,9 +84,9 @@ def _design(table: pd.DataFrame, terms: str) -> Design:
         cause = re.sub(r"\x1b\[[\d;]*m", "", str(error))
         raise BadInput(f'The terms "{terms.strip()}" cannot be worked out: {cause}') from None
     spec, matrix = built.model_spec, sparse.csr_array(built.__wrapped__, dtype=float)
-    if not 0 < matrix.shape[1] <= MOST_COLUMNS:
+    if not 0 < matrix.shape[1] <= MAX_COLUMNS:
         raise BadInput(
-            f"The terms make {matrix.shape[1]:,} columns; from 1 to {MOST_COLUMNS:,} fit."
+            f"The terms make {matrix.shape[1]:,} columns; from 1 to {MAX_COLUMNS:,} fit."
         )
     if len(rows := np.flatnonzero(~np.isfinite(matrix.sum(axis=1)))):
         raise BadInput(f'Row {table.index[rows[0]]}: "{terms.strip()}" is not a finite number.')

@@ -14,9 +14,9 @@ from training.regression.likelihood import LogProbability, complement, either
 
 HIGHEST_LOG_THETA = 13.0
 """Beyond this a fit cannot be told from Poisson, and its derivatives are rounding noise."""
-_MOST_STEPS = 300
+_MAX_STEPS = 300
 _TOLERANCE = 1e-9
-_LONGEST_STEP = 5.0
+_MAX_STEP = 5.0
 _TAIL_CELLS = 60
 
 
@@ -96,7 +96,7 @@ def maximise(problem: Problem, params: Floats) -> Maximum:
     theta_at = problem.slices[parts.index("theta")].start if "theta" in parts else None
     rows = problem.log_probability(params)
     loglik = float(weights @ rows.value)
-    for _ in range(_MOST_STEPS):
+    for _ in range(_MAX_STEPS):
         score, information = problem.score(rows), problem.information(rows)
         if not np.isfinite(loglik + score.sum() + information.sum()):
             break
@@ -107,7 +107,7 @@ def maximise(problem: Problem, params: Floats) -> Maximum:
         if promised < _TOLERANCE:
             is_last = np.abs(problem.linear(step)).max() < 0.1  # else it runs along a boundary
             return Maximum(params + step * is_last, loglik, True)
-        step *= min(1, _LONGEST_STEP / np.abs(problem.linear(step)).max())
+        step *= min(1, _MAX_STEP / np.abs(problem.linear(step)).max())
         for _ in range(30):
             rows = problem.log_probability(params + step)
             if (reached := float(weights @ rows.value)) > loglik:

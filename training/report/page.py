@@ -4,9 +4,9 @@ from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from training.evidence import Evidence
-from training.learning import Learned
-from training.printing import NOT_ENERGY, air_table, score_tables
+from training.evaluation.printing import NOT_ENERGY, air_table, score_tables
+from training.fitting.data import Evidence
+from training.fitting.train import Learned
 from training.regression.diagnostics import frequencies
 from training.report import plots, study
 

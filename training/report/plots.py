@@ -13,7 +13,7 @@ from training.regression.diagnostics import Frequencies
 from training.report.study import OUTLIER
 
 _INK, _ALERT, _GREY = "#1f6f8b", "#c2410c", "#9aa5ad"
-_MOST_POINTS = 6000
+_MAX_POINTS = 6000
 
 
 def _panels(*labels: tuple[str, str]) -> tuple[Figure, Any]:
@@ -56,7 +56,7 @@ def frequency_plot(found: Frequencies) -> str:
 
 def residual_plot(means: Floats, residuals: Mapping[str, Floats]) -> str:
     figure, panels = _panels(*(("Predicted enrolment", f"{name} residual") for name in residuals))
-    shown = slice(None, None, 1 + len(means) // _MOST_POINTS)
+    shown = slice(None, None, 1 + len(means) // _MAX_POINTS)
     for panel, values in zip(panels, residuals.values(), strict=True):
         beyond = np.abs(values[shown]) > OUTLIER
         for points, colour in ((~beyond, _INK), (beyond, _ALERT)):

@@ -6,8 +6,8 @@ from math import exp
 
 import numpy as np
 
-from training.printing import Table
-from training.published import RIT_TERMS, Study
+from training.enrollment.regressions import RIT_TERMS, Study
+from training.evaluation.printing import Table
 from training.regression import diagnostics, inference
 from training.regression.comparison import best_fit, segments
 from training.regression.design import Observations
@@ -16,8 +16,8 @@ from training.regression.fitting import Fit, fit
 
 _ADDED = (("acad_group",), ("room_capacity",), ("level",), ("days",), ("time", "size", "building"))
 _MAIN = tuple(term for terms in _ADDED for term in terms)
-_LEAST_IN_CLUSTER = 30
-_MOST_SEGMENTS = 5
+_MIN_IN_CLUSTER = 30
+_MAX_SEGMENTS = 5
 _SHOWN_OUTLIERS = 40
 OUTLIER = 2
 
@@ -84,7 +84,7 @@ def cluster_table(study: Study) -> Table:
     for at, label in enumerate(sizes.labels):
         own = [m for m, cluster in zip(study.meetings, clusters, strict=True) if cluster == at]
         cells = ("-",) * len(_FIT_HEADER)
-        if len(own) >= _LEAST_IN_CLUSTER:
+        if len(own) >= _MIN_IN_CLUSTER:
             cells = _fit_cells(Study.of_meetings(own, sizes).fit(RIT_TERMS[:-2]))
         rows.append((label, figure(sizes.medoids[at], 0), f"{len(own):,}", *cells))
     header = ("Cluster", "Medoid", "Meetings", *_FIT_HEADER)
@@ -94,7 +94,7 @@ def cluster_table(study: Study) -> Table:
 def segment_table(study: Study) -> Table:
     sizes, meetings = np.unique(study.people, return_counts=True)
     data = Observations.of(sizes, weights=meetings.astype(float))
-    most = min(_MOST_SEGMENTS, (len(sizes) + 1) // 2)
+    most = min(_MAX_SEGMENTS, (len(sizes) + 1) // 2)
     best = best_fit([fit(LatentPoisson(k), data, starts=2) for k in range(1, most + 1)])
     rows = [(figure(rate, 1), f"{share:.1%}") for rate, share in segments(best)]
     title = f"Class sizes as Poisson segments: the best of 1 to {most} by BIC"

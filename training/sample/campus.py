@@ -6,8 +6,8 @@ from itertools import cycle, islice, pairwise, product
 from random import Random
 from typing import NamedTuple
 
+from occupancy.campus.vocabulary import SEASONS
 from occupancy.names import slug
-from occupancy.vocabulary import SEASONS
 
 # Each building's group and subjects, and the seats of its rooms.
 _BUILDINGS = {

@@ -7,10 +7,10 @@ from pathlib import Path
 from random import Random
 from zoneinfo import ZoneInfo
 
-from occupancy.clock import format_clock
+from occupancy.campus.clock import format_clock
+from occupancy.campus.weekdays import DAYS
 from occupancy.errors import BadInput
 from occupancy.spreadsheet import csv_text
-from occupancy.weekdays import DAYS
 from training.sample.campus import SampleRoom, SampleTerm, Section, rooms, sections, terms_until
 
 ZONE = ZoneInfo("America/New_York")

@@ -9,13 +9,13 @@ import numpy as np
 
 from occupancy.arrays import Floats
 from occupancy.meeting import Forecast, Meeting
-from occupancy.model.enrollment.evidence import RUNG_KINDS, features
+from occupancy.model.enrollment.features import RUNG_KINDS, features
 from occupancy.model.forest import Forest
 from occupancy.model.sizes import SizeClusters
 
 FEW_MEETINGS = 40
 """With fewer, no quantile can be trusted to lie under the seats or the cap."""
-MOST_OVERFLOW = 3
+MAX_OVERFLOW = 3
 
 
 @dataclass(frozen=True)
@@ -82,7 +82,7 @@ class EnrollmentModel:
                 upper, codes = max(upper, 1), (*codes, "little_data")
             most = ceil(seats * self.most_fill[self.sizes.of(seats)])
             if scale > most:  # the registrar expects the room to overflow
-                most = max(most, min(ceil(scale), MOST_OVERFLOW * seats))
+                most = max(most, min(ceil(scale), MAX_OVERFLOW * seats))
             people = max(min(round(upper * scale), most), 1)
             forecasts.append(Forecast(min(mean * scale, people), people, basis, codes))
         return forecasts

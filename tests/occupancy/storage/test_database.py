@@ -3,7 +3,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from occupancy.campus.events import Count, Override
+from occupancy.bookings.overrides import Override
+from occupancy.sensors.readings import Count
 from occupancy.storage.database import Database
 from tests.running import Postgres
 

@@ -7,13 +7,13 @@ from random import Random
 import pandas as pd
 import pytest
 
+from occupancy.bookings.timetable import Term, Timetable
 from occupancy.campus.moments import ONE_DAY, start_of
-from occupancy.campus.settings import CampusSettings
-from occupancy.campus.timetable import Term, Timetable
+from occupancy.campus.settings.campus import CampusSettings
 from occupancy.meeting import Meeting
-from occupancy.model.ladder import Model
+from occupancy.model.fitted import Model
 from training.attendance.counts import sort_counts
-from training.attendance.learning import learn_attendance
+from training.attendance.turnout import learn_attendance
 
 START = dt.date(2025, 8, 25)
 CAMPUS = CampusSettings(

@@ -8,9 +8,9 @@ import pytest
 
 from occupancy.meeting import Meeting
 from training.enrollment.backtest import before_registration, trials
-from training.enrollment.learning import learn_enrollment
+from training.enrollment.forecaster import learn_enrollment
+from training.enrollment.size_clusters import cluster_rooms
 from training.sample.campus import rooms, sections, terms_until
-from training.size_clusters import cluster_rooms
 
 TERMS = [term for term in terms_until(dt.date(2025, 11, 1), 4) if "summer" not in term.name]
 

@@ -1,0 +1,1 @@
+"""What is booked in each room, and the source that says so."""

@@ -1,0 +1,1 @@
+"""What campus.toml may say, and what each setting means when it is left out."""

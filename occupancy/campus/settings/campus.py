@@ -1,0 +1,128 @@
+"""The whole of campus.toml, and the calendar that it describes."""
+
+import datetime as dt
+from decimal import Decimal
+from functools import cached_property
+from typing import Annotated, Self
+from zoneinfo import ZoneInfo
+
+from pydantic import (
+    AfterValidator,
+    Field,
+    model_validator,
+)
+
+from occupancy.campus.clock import parse_clock
+from occupancy.campus.settings.files import ReadingSettings
+from occupancy.campus.settings.plant import PlantSettings
+from occupancy.campus.settings.sensors import SensorSettings
+from occupancy.campus.settings.values import (
+    DateRange,
+    Day,
+    Hours,
+    Rate,
+    SpaceType,
+    Table,
+    TermName,
+    in_order,
+    known_weekday,
+)
+from occupancy.campus.weekdays import DAYS
+from occupancy.names import match_key
+from occupancy.ventilation.room import LS_PER_CFM, M2_PER_FT2, RATES, Rates
+
+
+class TermDates(Table):
+    """The first and the last day of classes."""
+
+    start: Day
+    end: Day
+
+    @model_validator(mode="after")
+    def _check_order(self) -> Self:
+        in_order((self.start, self.end))
+        return self
+
+
+class OwnRates(Table):
+    """A campus's own two rates for a space type, each in either unit."""
+
+    cfm_per_person: Rate | None = None
+    cfm_per_ft2: Rate | None = None
+    ls_per_person: Rate | None = None
+    ls_per_m2: Rate | None = None
+
+    @model_validator(mode="after")
+    def _check_units(self) -> Self:
+        if (self.cfm_per_person and self.ls_per_person) or (self.cfm_per_ft2 and self.ls_per_m2):
+            raise ValueError("a rate is given in both units; keep one")
+        return self
+
+    def over(self, standard: Rates) -> Rates:
+        per_person = self.cfm_per_person or (self.ls_per_person or 0) / LS_PER_CFM
+        per_ft2 = self.cfm_per_ft2 or (self.ls_per_m2 or 0) / LS_PER_CFM * M2_PER_FT2
+        return standard._replace(
+            cfm_per_person=per_person or standard.cfm_per_person,
+            cfm_per_ft2=per_ft2 or standard.cfm_per_ft2,
+        )
+
+
+class CampusSettings(ReadingSettings, SensorSettings, PlantSettings):
+    timezone: ZoneInfo | None = None
+    timetable_complete: bool | tuple[str, ...] = False
+    max_timetable_age_days: int = Field(14, ge=0, le=36_500)
+    quantile: float = Field(0.95, ge=0.5, le=0.995)
+    safety_multiplier: Decimal = Field(Decimal("1.30"), ge=1, le=10)
+    lead_minutes: int = Field(15, ge=0, le=720)
+    open_hours: Hours = ("07:00", "22:00")
+    vacant_share: Decimal = Field(Decimal("0.1"), ge=0, le=1)
+    set_back_labs: bool = False
+    size_clusters: int | None = Field(None, ge=1, le=20)
+    closed: tuple[DateRange, ...] = ()
+    terms: dict[TermName, TermDates] = {}
+    follows: dict[Day, Annotated[str, AfterValidator(known_weekday)]] = {}
+    aliases: dict[str, tuple[str, ...]] = {}
+    """A building's name, and its other names."""
+    ventilation: dict[SpaceType, OwnRates] = {}
+
+    @cached_property
+    def zone(self) -> dt.tzinfo:
+        """The campus's time zone. Without one, rooms are answered as full, in UTC."""
+        return self.timezone or dt.UTC
+
+    @cached_property
+    def rates(self) -> dict[str, Rates]:
+        return RATES | {name: own.over(RATES[name]) for name, own in self.ventilation.items()}
+
+    @cached_property
+    def _buildings(self) -> dict[str, str]:
+        return {match_key(alias): name for name, others in self.aliases.items() for alias in others}
+
+    def building(self, name: str) -> str:
+        """The building that an alias stands for; any other name as it is."""
+        return self._buildings.get(match_key(name), name)
+
+    def is_complete(self, building: str) -> bool:
+        """Whether the files are declared to hold every booking in this building."""
+        if isinstance(self.timetable_complete, bool):
+            return self.timetable_complete
+        declared = (match_key(self.building(name)) for name in self.timetable_complete)
+        return match_key(building) in declared
+
+    def is_closed(self, day: dt.date) -> bool:
+        """A date that `follows` a weekday has classes, even inside a closed range."""
+        return day not in self.follows and any(first <= day <= last for first, last in self.closed)
+
+    def is_open_at(self, minute: int) -> bool:
+        """Whether a minute of the day lies in `open_hours`, which may run past midnight."""
+        opens, closes = map(parse_clock, self.open_hours)
+        return opens <= minute < closes if opens < closes else not closes <= minute < opens
+
+    def weekday(self, day: dt.date) -> str:
+        """The letter of the weekday whose timetable this date runs."""
+        return self.follows.get(day) or DAYS[day.weekday()]
+
+    def term_on(self, day: dt.date) -> str:
+        """The dated term that holds a day. Of several, the one that began last."""
+        holding = [(t.start, name) for name, t in self.terms.items() if t.start <= day <= t.end]
+        return max(holding)[1] if holding else ""

@@ -1,0 +1,1 @@
+"""Readings from people counters, CO2 sensors and motion sensors."""

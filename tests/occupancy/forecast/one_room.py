@@ -1,0 +1,66 @@
+"""A campus of one 60-seat room, built in memory. 8 September 2025 is a Monday."""
+
+import datetime as dt
+
+from occupancy.bookings.overrides import Override
+from occupancy.bookings.timetable import Term, Timetable
+from occupancy.campus.clock import parse_clock
+from occupancy.campus.rooms import Room
+from occupancy.campus.settings.campus import CampusSettings
+from occupancy.forecast.planner import Planner
+from occupancy.forecast.snapshot import Snapshot, answer_room, index_overrides
+from occupancy.meeting import Meeting
+from occupancy.model.fitted import Model
+from occupancy.sensors.readings import Count
+
+ROOM = Room("SCI-101", "SCI", "101", 60, space_type="lecture_classroom")
+SETTINGS = {
+    "timezone": "America/New_York",
+    "timetable_complete": True,
+    "max_timetable_age_days": 365,
+    "terms": {
+        "2025-spring": {"start": "2025-01-13", "end": "2025-05-02"},
+        "2025-fall": {"start": "2025-08-25", "end": "2025-12-05"},
+    },
+}
+ZONE = CampusSettings(**SETTINGS).zone
+
+
+def moment(text):
+    clock = dt.datetime.fromisoformat(text if text[4:5] == "-" else f"2025-{text}")
+    return int((clock if clock.tzinfo else clock.replace(tzinfo=ZONE)).timestamp())
+
+
+def meeting(days, start, end, people, **more):
+    """`people` includes the teacher."""
+    times = {"start_time": parse_clock(start), "end_time": parse_clock(end)}
+    facts = {"room_id": ROOM.room_id, "term": "2025-fall", "days": days, "enrollment": people - 1}
+    return Meeting(60, **facts | times | more)
+
+
+def booking(start, end, headcount=0):
+    """Without a headcount, a closure."""
+    return Override(start, ROOM.room_id, moment(start), moment(end), headcount, not headcount)
+
+
+def snapshot(*meetings, room=ROOM, overrides=(), counts=(), doubtful=(), **settings):
+    terms = {
+        name: Term(
+            tuple(m for m in meetings if m.term == name), dt.date(2025, 9, 1), frozenset(doubtful)
+        )
+        for name in {m.term for m in meetings}
+    }
+    timetable = Timetable(CampusSettings(**SETTINGS | settings), {room.room_id: room}, terms)
+    planner = Planner(timetable, Model(0.95))
+    counted = {room.room_id: [Count(room.room_id, moment(at), n) for at, n in counts]}
+    return Snapshot(planner, "1", index_overrides(overrides, planner.directory), counted)
+
+
+def answer(known, at):
+    return answer_room(known.planner.timetable.rooms[ROOM.room_id], moment(at), known)
+
+
+def people(known, at):
+    """The upper headcount and its basis, or for a fallback its reason."""
+    forecast = answer(known, at).forecast
+    return forecast.upper, forecast.warnings[0] if forecast.basis == "fallback" else forecast.basis

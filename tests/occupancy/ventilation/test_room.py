@@ -1,0 +1,49 @@
+"""Expected values are worked examples of ASHRAE 62.1's and EN 16798-1's formulas."""
+
+from decimal import Decimal
+
+import pytest
+
+from occupancy.campus.rooms import Room
+from occupancy.campus.settings.campus import CampusSettings
+from occupancy.ventilation.room import (
+    LS_PER_CFM,
+    M2_PER_FT2,
+    RATES,
+    describe_space,
+    design_headcount,
+    outdoor_air,
+)
+
+
+def space(rates=RATES, **facts):
+    return describe_space(Room("A-1", "A", "1", 40, **facts), rates)
+
+
+@pytest.mark.parametrize(
+    ("upper", "multiplier", "design"),
+    [(10, "1.3", 13), (50, "1.1", 55), (1, "1.3", 2), (0, "1.3", 0)],
+)
+def test_the_design_headcount_is_rounded_up_in_decimal(upper, multiplier, design):
+    assert design_headcount(upper, Decimal(multiplier)) == design
+
+
+def test_a_classroom_of_900_square_feet_with_32_people_needs_428_cfm():
+    air = outdoor_air(32, space(space_type="classroom", area_ft2=900), Decimal(1))
+    assert sum(air) == pytest.approx(428)
+
+
+def test_the_multiplier_applies_once_to_each_part():
+    assert outdoor_air(52, space(area_ft2=1000), Decimal("1.3")) == pytest.approx((390, 78))
+
+
+def test_a_campus_may_set_metric_rates():
+    campus = CampusSettings(ventilation={"classroom": {"ls_per_person": 7, "ls_per_m2": 0.7}})
+    room = space(campus.rates, space_type="classroom", area_ft2=56 / M2_PER_FT2)
+    assert sum(outdoor_air(30, room, Decimal(1))) * LS_PER_CFM == pytest.approx(249.2)
+
+
+def test_guesses_are_on_the_high_side_and_warn():
+    assert space().area_ft2 == 40 * 25
+    assert space().warnings == ("space_type_assumed", "area_estimated")
+    assert space(hosts_labs=True)[:4] == ("laboratory", 10, 0.18, 40 * 40)

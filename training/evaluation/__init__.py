@@ -1,0 +1,1 @@
+"""Scores a model, and decides whether it may be served."""

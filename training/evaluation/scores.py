@@ -1,0 +1,58 @@
+"""How good a set of forecasts was, in the measures that every backtest reports."""
+
+from dataclasses import dataclass
+from decimal import Decimal
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from occupancy.arrays import Floats
+from occupancy.ventilation.room import design_headcount
+
+
+@dataclass(frozen=True)
+class Score:
+    rows: int
+    pinball: float
+    """Mean loss of the upper quantile, in people. Lower is better."""
+    mae: float
+    """Mean absolute error of the predicted headcount, in people."""
+    cover: float
+    """Share of meetings at or under the upper headcount."""
+    short: float
+    """Share of meetings above the design headcount."""
+    air: float
+    """Design headcount over that of ventilating for every seat."""
+
+
+def pinball_losses(actual: ArrayLike, upper: ArrayLike, quantile: float) -> Floats:
+    """Each meeting's loss: `quantile` for a person too few, the rest for a person too many."""
+    missed = np.asarray(actual, float) - np.asarray(upper, float)
+    return np.asarray(np.maximum(quantile * missed, (quantile - 1) * missed))
+
+
+def score(
+    actual: ArrayLike,
+    mean: ArrayLike,
+    upper: ArrayLike,
+    seats: ArrayLike,
+    quantile: float,
+    multiplier: Decimal,
+) -> Score:
+    """Score one or more meetings. `upper` is rounded up to whole people, as it is when served."""
+    people = np.asarray(actual, float)
+    whole = np.ceil(np.asarray(upper, float) - 1e-9)
+    design = _design_headcounts(whole, multiplier)
+    return Score(
+        rows=len(people),
+        pinball=float(pinball_losses(people, whole, quantile).mean()),
+        mae=float(np.abs(people - np.asarray(mean, float)).mean()),
+        cover=float((people <= whole).mean()),
+        short=float((people > design).mean()),
+        air=float(design.sum() / _design_headcounts(seats, multiplier).sum()),
+    )
+
+
+def _design_headcounts(headcounts: ArrayLike, multiplier: Decimal) -> Floats:
+    distinct, places = np.unique(np.asarray(headcounts), return_inverse=True)
+    return np.array([design_headcount(int(each), multiplier) for each in distinct], float)[places]

@@ -1,0 +1,1 @@
+"""The steps of a fit: gather the data, train, judge and store."""

@@ -1,1 +1,0 @@
-"""Registrar exports, room lists and counts in; the standard tables out."""

@@ -1,0 +1,44 @@
+"""Reads campus.toml."""
+
+import tomllib
+from difflib import get_close_matches
+from pathlib import Path
+
+from pydantic import ValidationError
+from pydantic_core import ErrorDetails
+
+from occupancy.campus.settings.campus import CampusSettings
+from occupancy.errors import BadInput
+
+MAX_BYTES = 1_000_000
+
+
+def read_campus(path: Path | None) -> CampusSettings:
+    """The settings in a file, or the defaults if there is none."""
+    if path is None:
+        return CampusSettings()
+    try:
+        if path.stat().st_size > MAX_BYTES:
+            raise BadInput(f"{path} is over 1 MB, so it is not a campus.toml.")
+        return CampusSettings.model_validate(tomllib.loads(path.read_text("utf-8-sig")))
+    except OSError as error:
+        raise BadInput(f"{path} cannot be read: {error.strerror}.") from None
+    except UnicodeDecodeError:
+        raise BadInput(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
+    except tomllib.TOMLDecodeError as error:
+        raise BadInput(f"{path} is not valid TOML: {error}.") from None
+    except ValidationError as error:
+        raise BadInput("\n".join(f"{path}, {_explain(each)}" for each in error.errors())) from None
+
+
+def _explain(error: ErrorDetails) -> str:
+    *tables, name = (str(part) for part in error["loc"] if part != "[key]")
+    key = ".".join([*tables, name])
+    if tables and name in CampusSettings.model_fields:
+        return f"{key}: move `{name}` above the first [table] line."
+    if error["type"] == "extra_forbidden":
+        near = [] if tables else get_close_matches(name.lower(), CampusSettings.model_fields, 1)
+        return f"{key}: there is no such setting." + "".join(f" Did you mean {n}?" for n in near)
+    if error["type"] == "zoneinfo_str":
+        return f'{key}: "{error["input"]}" is not a time zone. Name one like "America/New_York".'
+    return f"{key}: {error['msg'].removeprefix('Value error, ')}."

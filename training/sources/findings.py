@@ -1,0 +1,87 @@
+"""Prints how files were read, and what in them deserves a second look."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from occupancy.campus.clock import format_clock
+from occupancy.meeting import NO_TIME, Meeting
+from occupancy.terminal import print_table
+from training.sources.records import Records
+
+_SHOWN = 10
+
+
+def print_reading(records: Records, in_full: bool = False) -> None:
+    summary = records.summary
+    for source in summary.sources:
+        print(f"Read {source.rows:,} rows of {source.kind} from {source.name}")
+        renamed = [f'{f} = "{h}"' for f, h in source.columns.items() if in_full or f != h]
+        if in_full:
+            print(*(f"  {line}" for line in renamed), sep="\n")
+        elif renamed:
+            print(f"  {', '.join(renamed)}")
+    if in_full and summary.left_out:
+        rows = [(r, f"{n:,}", "; ".join(summary.examples[r])) for r, n in summary.left_out.items()]
+        print_table("Left out", ("Reason", "Rows", "For example"), rows)
+    elif summary.left_out:
+        print("Left out:", ", ".join(f"{n:,} {reason}" for reason, n in summary.left_out.items()))
+    _print_some("Broken rows, whose rooms are never taken as vacant", summary.broken, 5 * _SHOWN)
+    if records.meetings is not None:
+        terms = records.meetings["term"].nunique()
+        print(f"Kept {len(records.meetings):,} meetings in {terms} term{'s' * (terms != 1)}.")
+    for note in summary.notes:
+        print(note)
+    for term, reason in records.unsettled.items():
+        print(f"Enrolment in {term or 'the unnamed term'} is not settled: {reason}.")
+    estimated = [room for room in records.rooms.values() if room.seats_estimated]
+    if in_full:
+        lines = [f"{room.room_id}: taken as {room.room_capacity}" for room in estimated]
+        _print_some("Rooms without seats", lines, _SHOWN)
+    elif estimated:
+        print(f"Seats are estimated for {len(estimated):,} rooms. Give them with --rooms.")
+
+
+def print_doubts(meetings: Sequence[Meeting]) -> None:
+    overfull = sorted(
+        (m for m in meetings if m.enrollment > m.room_capacity),
+        key=lambda meeting: meeting.room_capacity / meeting.enrollment,
+    )
+    lines = [f"{_named(m)}: {m.enrollment} in {m.room_capacity} seats" for m in overfull]
+    _print_some("Meetings above their room's seats", lines, _SHOWN)
+    _print_some("Overlaps, which are summed", list(_overlaps(meetings)), _SHOWN)
+
+
+def _print_some(title: str, lines: Sequence[str], most: int) -> None:
+    if lines:
+        print(f"{title} ({len(lines):,}):", *lines[:most], sep="\n  ")
+    if len(lines) > most:
+        print(f"  and {len(lines) - most:,} more")
+
+
+def _named(meeting: Meeting) -> str:
+    times = "-".join(format_clock(t) for t in (meeting.start_time, meeting.end_time) if t >= 0)
+    parts = (meeting.term, meeting.room_id, meeting.days, times, meeting.subject)
+    return " ".join(filter(None, (*parts, meeting.course_number)))
+
+
+def _overlaps(meetings: Sequence[Meeting]) -> Iterator[str]:
+    """Each meeting that starts during an earlier one."""
+    rooms = defaultdict(list)
+    for meeting in meetings:
+        if meeting.room_id and meeting.end_time != NO_TIME:
+            rooms[meeting.term, meeting.room_id].append(meeting)
+    for booked in rooms.values():
+        running: list[Meeting] = []
+        for later in sorted(booked, key=lambda meeting: meeting.start_time):
+            running = [each for each in running if each.end_time > later.start_time]
+            if earlier := next((each for each in running if _share_a_day(each, later)), None):
+                yield f"{_named(earlier)} and {_named(later)}"
+            running.append(later)
+
+
+def _share_a_day(one: Meeting, other: Meeting) -> bool:
+    apart = any(
+        a.end_date and b.start_date and a.end_date < b.start_date
+        for a, b in ((one, other), (other, one))
+    )
+    return not apart and not set(one.days).isdisjoint(other.days)

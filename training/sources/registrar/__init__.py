@@ -1,0 +1,1 @@
+"""From the registrar's rows to the meetings of each term."""

@@ -1,0 +1,110 @@
+"""One id and one description for each room, however the files spell it."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Mapping
+from dataclasses import replace
+from math import ceil
+
+import numpy as np
+import pandas as pd
+
+from occupancy.campus.rooms import Room
+from occupancy.campus.vocabulary import term_order
+from occupancy.meeting import MAX_PEOPLE
+from occupancy.names import match_key, slug
+from training.tables.categories import distinct, texts
+
+SPARE_SEATS = 1.2
+"""Estimated seats are this many times the most that a room is known to have held."""
+UNKNOWN_ROOM_SEATS = 60
+_FACTS = ("room_capacity", "area_ft2", "weekly_hours", "avg_enrollment")
+_WORDS = ("campus", "zone", "space_type")
+
+
+class RoomRegister:
+    """The room list outranks other files, and they outrank what an earlier fit stored."""
+
+    def __init__(self, tables: list[pd.DataFrame], stored: Mapping[str, Room]) -> None:
+        self.rooms = dict(stored)
+        self.named: set[str] = set()
+        self._ids = {match_key(room_id): room_id for room_id in stored}
+        campuses = defaultdict(set)
+        places = [(room.campus, room.building, room.room) for room in stored.values()]
+        for table in tables:
+            found, _ = distinct(table, ["campus", "building", "room", "campus_of_room"])
+            places += [place[:3] for place in found if place[3]]
+        for campus, *names in places:
+            if campus:
+                campuses[match_key(slug(*names))].add(match_key(campus))
+        self._shared = {key for key, each in campuses.items() if len(each) > 1}
+
+    def identify(self, table: pd.DataFrame) -> pd.DataFrame:
+        """The table with a `room_id`."""
+        places, codes = distinct(table, ["campus", "building", "room"])
+        return table.assign(room_id=texts([self._id(*place) for place in places], codes))
+
+    def _id(self, campus: str, building: str, room: str) -> str:
+        if not room:
+            return ""
+        name = slug(building, room)
+        if match_key(name) in self._shared:
+            name = slug(campus, name)
+        room_id = self._ids.setdefault(match_key(name), name)
+        if room_id not in self.rooms:
+            self.rooms[room_id] = Room(room_id, building, room, 0, seats_estimated=True)
+        self.named.add(room_id)
+        return room_id
+
+    def namesakes(self, room_id: str) -> list[str]:
+        """The rooms that a row may mean: several, if it names no campus and needs one."""
+        key = match_key(room_id)
+        if key not in self._shared:
+            return [room_id]
+        return [i for i, r in self.rooms.items() if match_key(slug(r.building, r.room)) == key]
+
+    def with_buildings(self, listed: pd.DataFrame) -> pd.DataFrame:
+        """A list that names no buildings means the one room in use that has each number."""
+        numbers = {r: match_key(re.sub(r"-0+$", "", r.room)) for r in self.rooms.values()}
+        uses = Counter(numbers.values())
+        only = {key: (r.building, r.room) for r, key in numbers.items() if uses[key] == 1}
+        places, codes = distinct(listed, ["building", "room"])
+        full = [place if place[0] else only.get(match_key(place[1]), place) for place in places]
+        buildings, rooms = (texts([place[at] for place in full], codes) for at in (0, 1))
+        return listed.assign(building=buildings, room=rooms)
+
+    def describe(self, table: pd.DataFrame) -> None:
+        """Take what rows say of their rooms: the latest term's word, and its largest number."""
+        table = table[table["room_id"] != ""]
+        terms = np.array([term_order(term) for term in table["term"].cat.categories], int)
+        table = table.assign(order=terms[table["term"].cat.codes])
+        for field in (*_FACTS, *_WORDS):
+            known = table[field] != "" if field in _WORDS else table[field] > 0
+            if field == "campus":
+                known &= table["campus_of_room"]
+            if known.any():
+                rows = table.loc[known, ["room_id", "order", field]].drop_duplicates()
+                rows = rows.sort_values(["order", field]).drop_duplicates("room_id", keep="last")
+                for room_id, value in zip(rows["room_id"], rows[field].tolist(), strict=True):
+                    change = {field: value}
+                    if field == "room_capacity":
+                        change["seats_estimated"] = False
+                    self.rooms[room_id] = replace(self.rooms[room_id], **change)
+
+    def note_labs(self, sections: pd.DataFrame) -> None:
+        for room_id in set(sections["room_id"][sections["component"] == "lab"].unique()) - {""}:
+            self.rooms[room_id] = replace(self.rooms[room_id], hosts_labs=True)
+
+    def estimate_seats(self, uses: pd.DataFrame) -> None:
+        """From `people` and `enrollment_cap`. A cap far above any class says little."""
+        most = uses.groupby("room_id", observed=True)[["people", "enrollment_cap"]].max()
+        held = {room_id: (people, cap) for room_id, people, cap in most.itertuples()}
+        sizes = [room.room_capacity for room in self.rooms.values() if room.room_capacity]
+        large = ceil(np.percentile([*sizes, *most["people"], UNKNOWN_ROOM_SEATS], 90))
+        for room_id, room in self.rooms.items():
+            if room.seats_estimated:
+                people, cap = held.get(room_id, (0, 0))
+                people = max(people, 2 * room.avg_enrollment)
+                people = max(people, min(cap, 2 * people + 10)) if people else cap
+                seats = max(ceil(SPARE_SEATS * people), room.room_capacity) or large
+                self.rooms[room_id] = replace(room, room_capacity=min(seats, MAX_PEOPLE))

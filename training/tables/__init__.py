@@ -1,0 +1,1 @@
+"""Reads any table: from bytes to cells, to columns with a meaning, to rows of values."""

@@ -1,0 +1,1 @@
+"""Reads one cell as a date, a time, days, a number or a place."""

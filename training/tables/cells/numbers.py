@@ -1,0 +1,54 @@
+"""Numbers as spreadsheets write them."""
+
+import datetime as dt
+import re
+from collections.abc import Callable, Iterable
+
+from occupancy.meeting import MAX_PEOPLE
+
+UNKNOWN = -1
+_NO_NUMBER = re.compile(r"tb[ad]|na|unknown|unlimited|varies|", re.IGNORECASE)
+_THOUSANDS = re.compile(r"[1-9]\d{0,2}([, ']\d{3})+(\.\d+)?")
+_THOUSANDS_AND_COMMA = re.compile(r"[1-9]\d{0,2}([. ']\d{3})+,\d+")
+_EITHER_POINT = re.compile(r"[1-9]\d{0,2}\.\d{3}")
+_SHOWN_AS_DATE = re.compile(r"(1899|190\d)-\d\d-\d\d")
+
+
+def point_reader(cells: Iterable[str]) -> Callable[[str], str]:
+    """Spells a cell like `1.200` so that it means one thing, judged from its whole column."""
+    others = [cell for cell in cells if cell[:1].isdigit() and not _EITHER_POINT.fullmatch(cell)]
+    has_commas = any(re.search(r",(\d\d?|\d{4,})$", cell) for cell in others)
+    is_decimal = not has_commas and (not others or any("." in cell for cell in others))
+
+    def plain(text: str) -> str:
+        if is_decimal or not _EITHER_POINT.fullmatch(text):
+            return text
+        if has_commas:
+            return text.replace(".", "")
+        raise ValueError("its point may mark thousands or decimals; write it without, or rounded")
+
+    return plain
+
+
+def read_amount(text: str) -> float:
+    """A number from 0 up, such as an area."""
+    if _NO_NUMBER.fullmatch(text):
+        return UNKNOWN
+    if _THOUSANDS.fullmatch(text):
+        text = re.sub("[, ']", "", text)
+    elif _THOUSANDS_AND_COMMA.fullmatch(text):
+        text = re.sub("[. ']", "", text)
+    if not re.fullmatch(r"\+?\d{1,9}([.,]\d+)?([eE]\+?0?\d)?", text):
+        raise ValueError("it is not a number from 0 up")
+    return float(text.replace(",", "."))
+
+
+def read_people(text: str) -> int:
+    """A whole number of people, also where the cell has a date's format: 20 is 1900-01-20."""
+    if found := _SHOWN_AS_DATE.match(text):
+        days = (dt.date.fromisoformat(found[0]) - dt.date(1899, 12, 31)).days
+        return max(days + (days >= 60), 0)  # spreadsheets count a 29 February 1900
+    people = 0 if text == "00:00:00" else read_amount(text)
+    if people > MAX_PEOPLE or people % 1:
+        raise ValueError(f"it is not a whole number of people up to {MAX_PEOPLE:,}")
+    return int(people)

@@ -1,0 +1,1 @@
+"""Decides which column of a table holds which field."""

@@ -1,0 +1,117 @@
+"""Reads a sheet's cells into values, and keeps the fault of each row that has one."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+import numpy as np
+
+from occupancy.arrays import Flags, Ints
+from occupancy.campus.settings.campus import CampusSettings
+from occupancy.errors import BadInput
+from occupancy.meeting import PLACEHOLDERS
+from occupancy.ventilation.room import M2_PER_FT2, space_type_of
+from training.tables.categories import distinct, mapped, texts
+from training.tables.cells.numbers import UNKNOWN, point_reader, read_amount, read_people
+from training.tables.cells.places import read_place
+from training.tables.columns.layout import Layout
+from training.tables.questions import quoted
+from training.tables.slots import slot_rows
+from training.tables.summary import Source, Summary
+
+Value = TypeVar("Value")
+
+FEW_BROKEN_ROWS = 2
+FEW_BROKEN_SHARE = 0.05
+_SHOWN = 10
+_MIN_FT2_A_SEAT = 3
+_SHARED_CELLS = {
+    "start_time": "times",
+    "end_time": "times",
+    "start_date": "dates",
+    "end_date": "dates",
+}
+
+
+class Rows:
+    """`table` starts as text. Each field is replaced by its values as it is read."""
+
+    def __init__(self, layout: Layout, kind: str, campus: CampusSettings, summary: Summary) -> None:
+        self.layout, self.campus, self.summary = layout, campus, summary
+        self.table = slot_rows(layout).assign(source=len(summary.sources))
+        self.fault = np.zeros(len(self.table), np.int32)
+        self._faults: list[tuple[str, str]] = [("", "")]
+        columns = {field: layout.header(field) for field, _ in layout.headers}
+        summary.sources.append(Source(str(layout.sheet), kind, layout.rows, columns))
+        self.is_damaged: Flags = self.table["row"].isin(layout.sheet.damaged).to_numpy()
+
+    def read(
+        self, fields: list[str], read: Callable[..., Value], unknown: Value
+    ) -> tuple[list[Value], Ints]:
+        """The distinct values of some fields, and which each row has. A ValueError is a fault."""
+        cells, codes = distinct(self.table, fields)
+        values, faults = [], np.zeros(len(cells), np.int32)
+        for index, cell in enumerate(cells):
+            try:
+                values.append(read(*cell))
+            except ValueError as error:
+                values.append(unknown)
+                faults[index] = len(self._faults)
+                self._faults.append((fields[0], f"is {quoted(' - '.join(cell))}: {error}"))
+        if faults.any():
+            self.fault = np.where(self.fault, self.fault, faults[codes])
+        return values, codes
+
+    def numbers(self, field: str, read: Callable[[str], Any] = read_people) -> None:
+        plain = point_reader(self.table[field].cat.categories)
+        values, codes = self.read([field], lambda text: read(plain(text)), UNKNOWN)
+        self.table[field] = np.array(values).take(codes)
+
+    def refuse(self, wrong: Flags, field: str, why: str) -> None:
+        self.fault = np.where(wrong & (self.fault == 0), len(self._faults), self.fault)
+        self._faults.append((field, why))
+
+    def read_rooms(self) -> None:
+        """The room that each row names, and what the row says about it."""
+        table, apart = self.table, self.layout.has("building")
+        places, codes = self.read(
+            ["building", "room"], lambda b, r: read_place(b, r, apart, self.campus), ("", "")
+        )
+        table["building"], table["room"] = (texts(n, codes) for n in zip(*places, strict=True))
+        self.numbers("room_capacity")
+        seats = table["room_capacity"]
+        table["room_capacity"] = seats.mask(seats.isin((UNKNOWN, *PLACEHOLDERS)), 0)
+        for field in ("area_ft2", "area_m2", "weekly_hours", "avg_enrollment"):
+            self.numbers(field, lambda text: max(float(read_amount(text)), 0.0))
+        metric = table["area_m2"].clip(lower=0) / M2_PER_FT2
+        table["area_ft2"] = table["area_ft2"].where(table["area_ft2"] > 0, metric)
+        tiny = table["area_ft2"].between(0, _MIN_FT2_A_SEAT * table["room_capacity"], "neither")
+        area = "area_ft2" if self.layout.has("area_ft2") else "area_m2"
+        self.refuse(tiny.to_numpy(), area, "is too small for the room's seats")
+        table["area_ft2"] = table["area_ft2"].mask(tiny, 0)
+        if odd := [c for c in table["space_type"].cat.categories if c and not space_type_of(c)]:
+            self.summary.note(f"Room types that are not known, so assumed: {', '.join(odd[:12])}.")
+        table["space_type"] = mapped(table["space_type"], lambda code: space_type_of(code) or "")
+
+    def broken(self, counted: Flags) -> Flags:
+        """Report the rows with a fault, among those that count. Many stop the work."""
+        broken: Flags = (counted & (self.fault > 0)) | self.is_damaged
+        at = np.flatnonzero(broken)
+        if len(at) > max(FEW_BROKEN_ROWS, FEW_BROKEN_SHARE * counted.sum()) or (
+            len(at) and 3 * len(at) >= counted.sum()
+        ):
+            raise BadInput(
+                f"{len(at):,} of {max(counted.sum(), len(at)):,} rows cannot be read. "
+                "Correct them, or name the right columns under [columns] in campus.toml.\n"
+                + "\n".join(map(self._explain, at[:_SHOWN].tolist()))
+            )
+        self.summary.broken += dict.fromkeys(map(self._explain, at.tolist()))
+        self.summary.leave_out("broken", self.table[broken])
+        return broken
+
+    def _explain(self, index: int) -> str:
+        layout, row, slot = self.layout, *(self.table[n].iloc[index] for n in ("row", "slot"))
+        if why := layout.sheet.damaged.get(row):  # its cells have shifted, so none is quoted
+            return f"{layout.sheet}, row {row}: {why}."
+        field, why = self._faults[self.fault[index]]
+        field = next(filter(layout.has, (field, _SHARED_CELLS.get(field, ""), "days")), field)
+        return f"{layout.sheet}, row {row}: {quoted(layout.header(field, slot))} {why}."
