@@ -53,6 +53,9 @@ _SPELLINGS = {
     "enrollment": "enrollment, actual, act, registered, students, student count, active students, "
     "number of students, class size, seats taken, seats filled, registered head count, "
     "registration count, registrations, census",
+    "expected": "expected head count, expected count, expected attendance, expected size, "
+    "attendees, expected attendees, number of attendees, estimated attendance, candidates, "
+    "number of candidates, event size, planned size | size, participants, guests",
     "headcount": "headcount, count, attendance, occupancy, people, occupants, people count, "
     "occupant count, present",
     "timestamp": "timestamp, date time, at, time stamp, recorded at",
@@ -60,6 +63,9 @@ _SPELLINGS = {
     "space_type": "space type, room type, facility type, room use, space use, use code",
     "area_ft2": "area ft2, area sq ft, sq ft, square feet, square footage, area sf, asf, nasf",
     "area_m2": "area m2, area sq m, sq m, square metres, square meters",
+    "design_outdoor_air_cfm": "outdoor air cfm, design oa cfm, oa cfm, design cfm",
+    "design_outdoor_air_ls": "outdoor air ls, design oa ls, oa ls, design ls",
+    "fixed_headcount": "fixed occupancy, fixed occupants, fixed people",
     "weekly_hours": "weekly hours, hours per week, weekly room hours",
     "avg_enrollment": "average enrollment, mean enrollment, average class size",
     "M": "monday, mon, mo, m",
