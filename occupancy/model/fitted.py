@@ -8,6 +8,7 @@ from typing import Literal
 from occupancy.errors import BadInput
 from occupancy.meeting import Forecast, Meeting, every_seat
 from occupancy.model.attendance import AttendanceModel
+from occupancy.model.counters import CounterDoubt
 from occupancy.model.enrollment.model import EnrollmentModel
 from occupancy.model.informal import InformalUse
 from occupancy.model.regressions import Regression
@@ -31,6 +32,8 @@ class Model:
     informal: InformalUse | None = None
     groups: dict[str, str] = field(default_factory=dict)
     """The academic group of each subject, for requests that give only the subject."""
+    doubted_counters: dict[str, CounterDoubt] = field(default_factory=dict)
+    """By room id."""
 
     def forecast(self, meetings: Sequence[Meeting]) -> list[Forecast]:
         meetings = list(map(self._with_group, meetings))
