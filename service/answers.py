@@ -1,10 +1,8 @@
 """Answers as every interface gives them: flat, with fixed keys and no nulls."""
 
 import datetime as dt
-from collections.abc import Sequence
 from decimal import Decimal
 from functools import lru_cache
-from operator import itemgetter
 from typing import cast
 
 from typing_extensions import TypedDict
@@ -43,23 +41,16 @@ class Answer(Air):
     warnings: tuple[str, ...]
 
 
-class _AtAMoment(Answer):
+class AnswerAtAMoment(Answer):
     occupied: bool
     valid_until: str
     minutes_to_next_class: int
 
 
-class RoomForecast(_AtAMoment):
+class RoomForecast(AnswerAtAMoment):
     """A room's answer at a moment. After `valid_until` it is stale."""
 
     room_id: str
-
-
-class Total(_AtAMoment):
-    """The sum over some rooms, valid only if each is. `basis` is that of the fullest room."""
-
-    name: str
-    rooms: list[RoomForecast]
 
 
 class ScheduledPeriod(Answer):
@@ -106,25 +97,6 @@ def _room_forecast(room: Room, found: RoomAnswer, snapshot: Snapshot) -> RoomFor
     whole["valid_until"] = clock_text(found.valid_until, snapshot.planner.campus.zone)
     whole["minutes_to_next_class"] = found.minutes_to_next_class
     return whole
-
-
-def total(name: str, rooms: Sequence[Room], at: int, snapshot: Snapshot) -> Total:
-    each = [room_forecast(room, at, snapshot) for room in rooms]
-    leading = max(each, key=lambda room: (not room["valid"], room["upper_headcount"]))
-    summed = ("predicted_headcount", *Air.__annotations__)
-    columns = zip(*map(itemgetter(*summed), each), strict=True)
-    whole = {
-        **leading,
-        **{key: round(sum(column), 1) for key, column in zip(summed, columns, strict=True)},
-        "warnings": sorted({code for room in each for code in room["warnings"]}),
-        "occupied": any(room["occupied"] for room in each),
-        "valid_until": min({room["valid_until"] for room in each}, key=dt.datetime.fromisoformat),
-        "minutes_to_next_class": min(room["minutes_to_next_class"] for room in each),
-        "name": name,
-        "rooms": each,
-    }
-    del whole["room_id"]
-    return cast(Total, whole)
 
 
 def scheduled(period: Period, room: Room, snapshot: Snapshot) -> ScheduledPeriod:

@@ -1,50 +1,41 @@
 """Takes in a batch of measured counts, over any interface."""
 
 import time
-from typing import Annotated
 
-from pydantic import Field, with_config
-from typing_extensions import TypedDict
+from pydantic import TypeAdapter
 
 from occupancy.forecast.snapshot import Snapshot
 from occupancy.sensors.readings import Count
 from service import fields
+from service.api.schemas.readings import Reading, Readings
+from service.bodies import decode_json, validated
 from service.metrics import count_shortfalls
 from service.problems import MAX_ERRORS, FieldError, unknown, wrong_fields
 from service.state.live import LiveState
-from service.wire import BATCH_BYTES, EXAMPLE_ROOM, MAX_BATCH, Body
 
 CLOCK_SKEW_SECONDS = 60
 
 
-@with_config(fields.STRICT)
-class Reading(TypedDict):
-    room_id: fields.Text
-    at: fields.DateAndTime
-    headcount: fields.People
-
-
-@with_config(fields.STRICT)
-class Readings(TypedDict):
-    counts: Annotated[list[Reading], Field(max_length=MAX_BATCH)]
-
-
-_EXAMPLE = {"counts": [{"room_id": EXAMPLE_ROOM, "at": "2025-09-08T10:30", "headcount": 24}]}
-READINGS = Body(Readings, _EXAMPLE, BATCH_BYTES)
+_READINGS = TypeAdapter(Readings)
 
 
 def accept_counts(content: bytes, live: LiveState, keep_days: int) -> int:
     """Store a JSON batch durably, all or none, and say how many counts it held. It blocks."""
+    readings = validated(_READINGS, decode_json(content))["counts"]
+    return accept_readings(readings, live, keep_days, int(time.time()))
+
+
+def accept_readings(readings: list[Reading], live: LiveState, keep_days: int, now: int) -> int:
     snapshot = live.snapshot
-    counts = _checked(READINGS.parse(content)["counts"], snapshot)
+    counts = _checked(readings, snapshot, now)
     live.database.add_counts(counts, keep_days)
     live.follow_database()
-    count_shortfalls(counts, snapshot)
+    count_shortfalls(counts, snapshot, now)
     return len(counts)
 
 
-def _checked(readings: list[Reading], snapshot: Snapshot) -> list[Count]:
-    planner, latest = snapshot.planner, time.time() + CLOCK_SKEW_SECONDS
+def _checked(readings: list[Reading], snapshot: Snapshot, now: int) -> list[Count]:
+    planner, latest = snapshot.planner, now + CLOCK_SKEW_SECONDS
     counts, errors = [], []
 
     def refuse(index: int, field: str, message: str) -> None:

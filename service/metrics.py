@@ -3,7 +3,6 @@
 import collections
 import datetime as dt
 import os
-import time
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cache
@@ -54,10 +53,10 @@ def count_answers(answers: Sequence[Answer]) -> None:
         _BY_BASIS[basis].inc(number)
 
 
-def count_shortfalls(counts: Sequence[Count], snapshot: Snapshot) -> None:
+def count_shortfalls(counts: Sequence[Count], snapshot: Snapshot, now: int) -> None:
     """Compare each recent count with what would be answered had nothing been counted."""
     uncounted, planner = replace(snapshot, counts={}), snapshot.planner
-    earliest = time.time() - _COMPARED_SECONDS
+    earliest = now - _COMPARED_SECONDS
     recent = [count for count in counts if count.at > earliest]
     _COUNTS.inc(len(recent))
     for room_id, at, headcount in recent:
@@ -67,13 +66,13 @@ def count_shortfalls(counts: Sequence[Count], snapshot: Snapshot) -> None:
             _ABOVE_DESIGN.inc(headcount > design_headcount(upper, planner.campus.safety_multiplier))
 
 
-def exposition(live: LiveState) -> bytes:
+def exposition(live: LiveState, now: int) -> bytes:
     registry = CollectorRegistry()
     if "PROMETHEUS_MULTIPROC_DIR" in os.environ:
         multiprocess.MultiProcessCollector(registry)  # type: ignore[no-untyped-call]
     else:
         registry.register(_OWN)
-    registry.register(_State(live))
+    registry.register(_State(live, now))
     return generate_latest(registry)
 
 
@@ -85,11 +84,11 @@ def _series(route: str, method: str, status: int) -> tuple[Counter, Histogram]:
 class _State(Collector):
     """What is loaded. Every worker follows the same store, so the one that is asked answers."""
 
-    def __init__(self, live: LiveState) -> None:
-        self._live = live
+    def __init__(self, live: LiveState, now: int) -> None:
+        self._live, self._now = live, now
 
     def collect(self) -> Iterator[Metric]:
-        live, now = self._live, time.time()
+        live, now = self._live, self._now
         yield GaugeMetricFamily("roomcast_ready", "1 once a model is loaded", live.ready)
         failing = GaugeMetricFamily(
             "roomcast_source_failing", "1 while a source cannot be followed", labels=["source"]

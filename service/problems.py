@@ -1,41 +1,27 @@
-"""Errors as RFC 9457 problem details, which name the field and the cure and echo no body."""
+"""Refusals that name the field and the cure, and echo no body."""
 
-import logging
 from collections.abc import Iterable, Mapping, Sequence
-from http import HTTPStatus
-from typing import Any, Literal, NotRequired
+from typing import Annotated, Any
 
-from fastapi.exceptions import RequestValidationError
-from pydantic_core import to_json
-from starlette.exceptions import HTTPException
-from starlette.responses import Response
+from pydantic import Field
 from typing_extensions import TypedDict
 
 from occupancy.campus.directory import near
-from occupancy.errors import BadInput, RoomcastError, StorageError
-from service.logs import log, log_fault
+from occupancy.errors import RoomcastError
 
-MEDIA_TYPE = "application/problem+json"
 MAX_ERRORS = 50
 
 
 class FieldError(TypedDict):
-    field: str
-    message: str
+    """One wrong field."""
 
-
-class ProblemDetails(TypedDict):
-    """An error. `valid` is there, and false, for clients that read every body as an answer."""
-
-    type: str
-    title: str
-    status: int
-    detail: str
-    valid: Literal[False]
-    errors: NotRequired[list[FieldError]]
+    field: Annotated[str, Field(description="Its place in the request, like `counts[2].at`.")]
+    message: Annotated[str, Field(description="What is wrong with it, and the cure.")]
 
 
 class Problem(RoomcastError):
+    """A request that is refused, with the HTTP status that says why."""
+
     def __init__(
         self,
         status: int,
@@ -64,42 +50,9 @@ def invalid(errors: Sequence[Mapping[str, Any]], fields: Iterable[str]) -> Probl
 
 def unknown(kind: str, name: str, known: Iterable[str]) -> str:
     """A sentence that says that a name was not found, and which ones are like it."""
+    missing = f'There is no {kind} "{name[:80]}".'
     like = near(name, known)
-    return f'There is no {kind} "{name[:80]}".' + (
-        f" Did you mean {' or '.join(like)}?" * bool(like)
-    )
-
-
-def as_response(error: Exception) -> Response:
-    problem = _as_problem(error)
-    details = ProblemDetails(
-        type="about:blank",
-        title=HTTPStatus(problem.status).phrase,
-        status=problem.status,
-        detail=str(problem),
-        valid=False,
-    )
-    if problem.errors:
-        details["errors"] = list(problem.errors)
-    return Response(to_json(details), problem.status, problem.headers, MEDIA_TYPE)
-
-
-def _as_problem(error: Exception) -> Problem:
-    match error:
-        case Problem():
-            return error
-        case BadInput():
-            return Problem(422, str(error))
-        case RequestValidationError():
-            return invalid([each | {"loc": each["loc"][1:]} for each in error.errors()], ())
-        case HTTPException():
-            detail = f"{error.detail}. /docs lists the routes and their methods."
-            return Problem(error.status_code, detail, headers=error.headers)
-        case StorageError():
-            log("storage_failed", logging.ERROR, reason=str(error))
-            return Problem(503, "Storage cannot be used just now. Send the request again later.")
-    log_fault("request_failed")
-    return Problem(503, "Roomcast could not answer, and has logged why. Use design airflow.")
+    return f"{missing} Did you mean {' or '.join(like)}?" if like else missing
 
 
 def _field_error(error: Mapping[str, Any], fields: Iterable[str]) -> FieldError:

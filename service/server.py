@@ -44,6 +44,8 @@ def run(settings: Settings) -> None:
             ssl_certfile=settings.ssl_certfile,
             ssl_keyfile=settings.ssl_keyfile,
             ssl_keyfile_password=password,
+            # httptools drops the body after `Upgrade: h2c`, which Java's HttpClient always sends.
+            http="h11",
             ws="none",
             log_config=None,
             access_log=False,
@@ -55,7 +57,7 @@ def run(settings: Settings) -> None:
 
 def worker_app() -> ASGIApp:
     """One worker's app. Metrics are imported only now, once their mode is set."""
-    from service.app import create_app
+    from service.api.app import create_app
 
     settings = read_settings()
     start_logging(settings.log_level)

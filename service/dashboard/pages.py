@@ -1,15 +1,14 @@
 """The dashboard's routes. They run in threads, so that a large campus delays no forecast."""
 
 import json
-import time
 from collections import defaultdict
 from contextlib import suppress
 from functools import cache
 from typing import TYPE_CHECKING, Annotated, Any
 
-from fastapi import APIRouter, Query, Request, Response
+from fastapi import Query, Request, Response
 from fastapi.responses import HTMLResponse
-from pydantic_core import to_json
+from pydantic import TypeAdapter
 
 from occupancy.campus.moments import ONE_DAY, on_the_clock, start_of
 from occupancy.errors import BadInput, StorageError
@@ -17,20 +16,25 @@ from occupancy.forecast.snapshot import day_schedule
 from occupancy.sensors.readings import Count
 from occupancy.storage.store import CLASS_COUNTS, REPORT
 from service import fields
-from service.answers import room_forecast, scheduled, total
-from service.classes import answer_classes
+from service.answers import room_forecast, scheduled
+from service.api.access import Access
+from service.api.dependencies import NOT_READY, CampusSnapshot, Live, ModelSnapshot, Now, find_room
+from service.api.routing import page_router
+from service.bodies import validated
+from service.classes import ClassQuestion, answer_classes
 from service.dashboard import words
 from service.dashboard.chart import chart
-from service.lookup import NOT_READY, campus_snapshot, find_room, ready_snapshot, state_of
 from service.problems import Problem
-from service.routes.predict import CLASS
 from service.state.live import LiveState
+from service.totals import total
 
 if TYPE_CHECKING:
     from jinja2 import Environment
 
-router = APIRouter(include_in_schema=False)
+router = page_router(Access.READ)
+ROUTERS = (router,)
 
+_CLASS = TypeAdapter(ClassQuestion)
 _POLICY = {
     "Content-Security-Policy": "default-src 'none'; style-src 'unsafe-inline'; "
     "img-src data:; form-action 'self'"
@@ -72,16 +76,13 @@ def _page(request: Request, name: str, status: int = 200, **values: Any) -> Resp
     return HTMLResponse(html, status, _POLICY)
 
 
-def _problem_page(request: Request, problem: Problem) -> Response:
+def error_page(request: Request, problem: Problem) -> Response:
     return _page(request, "problem", problem.status, problem=problem)
 
 
 @router.get("/")
-def campus_page(request: Request) -> Response:
-    live, now = state_of(request), int(time.time())
-    if not live.timetable:
-        return _problem_page(request, Problem(503, NOT_READY))
-    snapshot, buildings = live.snapshot, defaultdict(list)
+def campus_page(request: Request, live: Live, snapshot: CampusSnapshot, now: Now) -> Response:
+    buildings = defaultdict(list)
     for _, room in sorted(snapshot.planner.timetable.rooms.items()):
         buildings[room.building].append(room)
     totals = [total(name, rooms, now, snapshot) for name, rooms in buildings.items()]
@@ -98,14 +99,14 @@ def campus_page(request: Request) -> Response:
 
 @router.get("/rooms/{room_id}")
 def room_page(
-    request: Request, room_id: str, date: Annotated[fields.Date | None, Query()] = None
+    request: Request,
+    live: Live,
+    snapshot: CampusSnapshot,
+    now: Now,
+    room_id: str,
+    date: Annotated[fields.Date | None, Query()] = None,
 ) -> Response:
-    try:
-        snapshot = campus_snapshot(request)
-        room = find_room(room_id, snapshot)
-    except Problem as problem:
-        return _problem_page(request, problem)
-    live, zone, now = state_of(request), snapshot.planner.campus.zone, int(time.time())
+    room, zone = find_room(room_id, snapshot), snapshot.planner.campus.zone
     day = date or on_the_clock(now, zone).date()
     week = [day + (n - day.weekday()) * ONE_DAY for n in range(7)]
     counts = _counts(
@@ -139,16 +140,15 @@ def _counts(live: LiveState, room_id: str, start: int, end: int) -> list[Count]:
 
 
 @router.get("/try")
-def try_page(request: Request) -> Response:
+def try_page(request: Request, snapshot: ModelSnapshot) -> Response:
     given = {name: text for name in _FORM if (text := request.query_params.get(name, "").strip())}
     answer = trouble = None
     try:
-        snapshot = ready_snapshot(request)
         if request.query_params:
-            (answer,) = answer_classes([CLASS.parse(to_json(given))], snapshot)
+            (answer,) = answer_classes([validated(_CLASS, given)], snapshot)
     except (Problem, BadInput) as error:
         trouble = error
-    rooms = state_of(request).snapshot.planner.timetable.rooms
+    rooms = snapshot.planner.timetable.rooms
     status = getattr(trouble, "status", 200)
     return _page(
         request, "try", status, form=_FORM, given=given, answer=answer, trouble=trouble, rooms=rooms
@@ -156,8 +156,7 @@ def try_page(request: Request) -> Response:
 
 
 @router.get("/report")
-def report_page(request: Request) -> Response:
-    live = state_of(request)
+def report_page(live: Live) -> Response:
     if not live.model:
-        return _problem_page(request, Problem(503, NOT_READY))
+        raise Problem(503, NOT_READY)
     return HTMLResponse(live.store.models.read(live.model.version, REPORT), headers=_POLICY)

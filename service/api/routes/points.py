@@ -1,20 +1,23 @@
 """The BACnet point list."""
 
-from fastapi import APIRouter, Request, Response
+from fastapi import Response
 
 from occupancy.spreadsheet import csv_text
-from service.lookup import campus_snapshot
+from service.api.access import Access
+from service.api.dependencies import CampusSnapshot, ServiceSettings
+from service.api.routing import api_router
 from service.publishing.points import HEARTBEAT, Point, room_points
 
-router = APIRouter(tags=["Rooms"])
+router = api_router(Access.READ, "Rooms")
+ROUTERS = (router,)
 
 
 @router.get(
     "/v1/bacnet/points.csv", response_class=Response, responses={200: {"content": {"text/csv": {}}}}
 )
-def get_bacnet_points(request: Request) -> Response:
+def get_bacnet_points(snapshot: CampusSnapshot, settings: ServiceSettings) -> Response:
     """Every object that `--bacnet` serves, with its type, number and units."""
-    timetable, settings = campus_snapshot(request).planner.timetable, request.app.state.settings
+    timetable = snapshot.planner.timetable
     points = [HEARTBEAT]
     for room_id in sorted(timetable.rooms):
         points += room_points(room_id, timetable.numbers[room_id], settings.bacnet_units)

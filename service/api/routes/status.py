@@ -2,40 +2,42 @@
 
 from typing import Any
 
-from fastapi import APIRouter, Request, Response
+from fastapi import Response
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4
 
-from service.lookup import NOT_READY, ready_snapshot, state_of
+from service.api.access import Access
+from service.api.dependencies import NOT_READY, Live, ModelSnapshot, Now
+from service.api.errors import documented
+from service.api.routing import api_router
 from service.metrics import exposition
 from service.problems import Problem
 
-router = APIRouter(tags=["Status"])
+probes = api_router(Access.OPEN, "Status")
+router = api_router(Access.READ, "Status")
+ROUTERS = (probes, router)
 
-_OPEN: dict[str, Any] = {"security": []}
 
-
-@router.get("/healthz", openapi_extra=_OPEN)
+@probes.get("/healthz")
 async def healthz() -> dict[str, str]:
     """The process is alive."""
     return {"status": "ok"}
 
 
-@router.get("/readyz", openapi_extra=_OPEN)
-async def readyz(request: Request) -> dict[str, str]:
+@probes.get("/readyz", responses=documented(503))
+async def readyz(snapshot: ModelSnapshot) -> dict[str, str]:
     """A model and a timetable are loaded."""
-    return {"status": "ready", "model_version": ready_snapshot(request).model_version}
+    return {"status": "ready", "model_version": snapshot.model_version}
 
 
 @router.get("/metrics", response_class=Response, responses={200: {"content": {"text/plain": {}}}})
-def metrics(request: Request) -> Response:
+def metrics(live: Live, now: Now) -> Response:
     """Prometheus metrics, summed over the workers."""
-    return Response(exposition(state_of(request)), media_type=CONTENT_TYPE_PLAIN_0_0_4)
+    return Response(exposition(live, now), media_type=CONTENT_TYPE_PLAIN_0_0_4)
 
 
 @router.get("/v1/model")
-async def get_model(request: Request) -> dict[str, Any]:
+async def get_model(live: Live) -> dict[str, Any]:
     """The served model: its version, the data behind it, its measured accuracy, the timetable."""
-    live = state_of(request)
     model, timetable = live.model, live.timetable
     if not (model and timetable):
         raise Problem(503, NOT_READY)

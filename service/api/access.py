@@ -1,0 +1,142 @@
+"""Who may ask what. Each router declares its access; any other route needs the write key."""
+
+import base64
+import hashlib
+from enum import Enum
+from functools import lru_cache
+from hmac import compare_digest
+
+from fastapi import Request
+from fastapi.security import HTTPBearer
+from pydantic import SecretStr
+from starlette.datastructures import Headers
+
+from service.problems import Problem
+from service.settings import Settings, is_loopback
+
+_SAFE_METHODS = ("GET", "HEAD")
+_PROXY_HEADERS = frozenset(
+    {"forwarded", "via", "x-real-ip"}
+    | {f"x-forwarded-{part}" for part in ("for", "host", "proto", "server")}
+)
+_CHALLENGE = {"WWW-Authenticate": 'Basic realm="Roomcast", charset="UTF-8"'}
+
+
+class Access(Enum):
+    OPEN = "Anyone may GET, as a probe does."
+    READ = "GET needs the read key."
+    ASK = "GET and POST need the read key. For questions that have a body and change nothing."
+    WRITE = "Every method needs the write key."
+
+
+class Keys:
+    """The service's keys, and the two checks that a request may have to pass."""
+
+    def __init__(self, settings: Settings) -> None:
+        self._read_key = _stored(settings.read_key)
+        self._write_key = _stored(settings.write_key)
+
+    def require_reader(self, headers: Headers) -> None:
+        if not self._read_key:
+            _require_local(headers)
+            return
+        sent = _digest(_key_in(headers))
+        if not (compare_digest(sent, self._read_key) or compare_digest(sent, self._write_key)):
+            raise _key_wanted("read")
+
+    def require_writer(self, headers: Headers) -> None:
+        if not self._read_key:
+            _require_local(headers)
+        if not self._write_key:
+            raise Problem(403, "Writes are off. Start the service with ROOMCAST_WRITE_KEY set.")
+        # A browser adds a remembered Basic password even to a form that another site posts.
+        if _is_from_another_site(headers):
+            raise Problem(403, "A page from another site may not write.")
+        sent = _digest(_key_in(headers))
+        if compare_digest(sent, self._write_key):
+            return
+        if compare_digest(sent, self._read_key):
+            raise Problem(403, "This is the read key. Writes need the write key.")
+        raise _key_wanted("write")
+
+
+class _ReadKey(HTTPBearer):
+    async def __call__(self, request: Request) -> None:  # type: ignore[override]
+        request.app.state.keys.require_reader(request.headers)
+
+
+class _WriteKey(HTTPBearer):
+    async def __call__(self, request: Request) -> None:  # type: ignore[override]
+        request.app.state.keys.require_writer(request.headers)
+
+
+READ_KEY = _ReadKey(
+    scheme_name="ReadKey",
+    description="The value of `ROOMCAST_READ_KEY`; the write key works too. Send it as a Bearer "
+    "token, or as the Basic password with any user name. A service with no read key asks for none, "
+    "and answers only its own machine.",
+)
+WRITE_KEY = _WriteKey(
+    scheme_name="WriteKey",
+    description="The value of `ROOMCAST_WRITE_KEY`. Send it as a Bearer token, or as the Basic "
+    "password with any user name. A service with no write key refuses every write.",
+)
+
+
+async def closed_by_default(request: Request) -> None:
+    """The whole app's dependency: whatever no router has opened needs the write key."""
+    access = getattr(request.scope["route"], "access", None)
+    if access is Access.ASK and request.method == "POST":
+        return
+    if access is None or request.method not in _SAFE_METHODS:
+        await WRITE_KEY(request)
+
+
+def _key_wanted(kind: str) -> Problem:
+    detail = f"Send the {kind} key, as a Bearer token or as the Basic password."
+    return Problem(401, detail, headers=_CHALLENGE)
+
+
+def _stored(key: SecretStr) -> bytes:
+    return _digest(key.get_secret_value().encode()) if key else b""
+
+
+def _digest(key: bytes) -> bytes:
+    """Digests are all of one length, so comparing them does not tell a key's."""
+    return hashlib.sha256(key).digest()
+
+
+def _key_in(headers: Headers) -> bytes:
+    """The Bearer token or the Basic password, as bytes: FastAPI's HTTPBasic takes only ASCII."""
+    scheme, _, credentials = headers.get("authorization", "").encode("latin-1").partition(b" ")
+    if scheme.lower() == b"bearer":
+        return credentials.strip()
+    if scheme.lower() != b"basic":
+        return b""
+    try:
+        return base64.b64decode(credentials).partition(b":")[2]
+    except ValueError:
+        return b""
+
+
+def _is_from_another_site(headers: Headers) -> bool:
+    """Browsers send Sec-Fetch-Site only to HTTPS and to localhost; elsewhere Origin tells."""
+    if site := headers.get("sec-fetch-site"):
+        return site not in ("same-origin", "none")
+    origin = headers.get("origin")
+    return origin is not None and origin.partition("://")[2] != headers.get("host")
+
+
+def _require_local(headers: Headers) -> None:
+    """The Host header is checked too, since a web page can point its own name at 127.0.0.1."""
+    is_direct = _PROXY_HEADERS.isdisjoint(headers.keys())
+    if not (is_direct and _names_loopback(headers.get("host", "localhost"))):
+        raise Problem(
+            403, "Set ROOMCAST_READ_KEY to be reached by another name or through a proxy."
+        )
+
+
+@lru_cache(maxsize=16)
+def _names_loopback(host: str) -> bool:
+    is_ipv6 = host.startswith("[")
+    return is_loopback(host[1:].partition("]")[0] if is_ipv6 else host.partition(":")[0])

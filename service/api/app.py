@@ -1,0 +1,49 @@
+"""Puts the HTTP service together from its parts."""
+
+import time
+from collections.abc import AsyncIterator, Callable
+from contextlib import asynccontextmanager
+from importlib.metadata import version
+
+from fastapi import Depends, FastAPI
+
+from service.api.access import Keys, closed_by_default
+from service.api.errors import HANDLED, error_response
+from service.api.middleware import RequestMiddleware
+from service.api.routes import docs, overrides, points, predict, readings, rooms, status, totals
+from service.dashboard import pages
+from service.settings import Settings
+from service.state.live import LiveState
+
+_ROUTE_MODULES = (rooms, predict, totals, overrides, readings, points, status, docs, pages)
+
+
+def create_app(
+    settings: Settings, live: LiveState, clock: Callable[[], float] = time.time
+) -> FastAPI:
+    """The app follows the store and the database for as long as it runs."""
+
+    @asynccontextmanager
+    async def lifespan(_: FastAPI) -> AsyncIterator[None]:
+        with live.running():
+            yield
+
+    app = FastAPI(
+        title="Roomcast",
+        summary="How many people to ventilate each classroom for.",
+        version=version("roomcast"),
+        lifespan=lifespan,
+        openapi_url=None,
+        dependencies=[Depends(closed_by_default)],
+        exception_handlers=dict.fromkeys(HANDLED, error_response),
+    )
+    app.state.live = live
+    app.state.settings = settings
+    app.state.clock = clock
+    app.state.keys = Keys(settings)
+    app.state.error_page = pages.error_page
+    app.add_middleware(RequestMiddleware)
+    for module in _ROUTE_MODULES:
+        for router in module.ROUTERS:
+            app.include_router(router)
+    return app

@@ -1,0 +1,1 @@
+"""What requests and responses hold. Each field's description is shown in /docs."""
