@@ -2,6 +2,7 @@
 
 import re
 from difflib import get_close_matches
+from itertools import compress
 
 import numpy as np
 import pandas as pd
@@ -15,7 +16,7 @@ from training.regression.design import INTERCEPT, Design, Observations
 
 MAX_COLUMNS = 5000
 _MAX_CENSORED = 1000
-_OFFSET = re.compile(r"\boffset\(((?:[^()]|\((?:[^()]|\([^()]*\))*\))*)\)")
+_OFFSET = re.compile(r"(?<![\w.])offset\(")
 
 
 def observations(table: pd.DataFrame, formula: str, zero: str, weights: str | None) -> Observations:
@@ -27,15 +28,33 @@ def observations(table: pd.DataFrame, formula: str, zero: str, weights: str | No
     if table.empty:
         raise BadInput("The table has no rows.")
     y, censored = _counts(_column(table, response.strip(" `")))
-    offsets = [_design(table, f"0 + I({each})").matrix.toarray() for each in _OFFSET.findall(terms)]
+    count, offset = _without_offsets(_design(table, terms))
+    zero_design = _design(table, after_bar or zero.rpartition("~")[2])
+    if any(_OFFSET.search(term) for term in zero_design.terms):
+        raise BadInput("Only the count part takes an offset. Move it before the `|`.")
     return Observations(
         y=y,
-        count=_design(table, _OFFSET.sub("1", terms)),
-        zero=_design(table, after_bar or zero.rpartition("~")[2]),
+        count=count,
+        zero=zero_design,
         weights=_frequencies(_column(table, weights)) if weights else np.ones(len(y)),
-        offset=sum((each.sum(axis=1) for each in offsets), np.zeros(len(y))),
+        offset=offset,
         censored=censored,
     )
+
+
+def _without_offsets(design: Design) -> tuple[Design, Floats]:
+    """The columns to fit, and the sum of the offsets."""
+    is_offset = np.array([bool(_OFFSET.search(term)) for term in design.terms])
+    if not is_offset.any():
+        return design, np.zeros(design.matrix.shape[0])
+    for name, term in compress(zip(design.names, design.terms, strict=True), is_offset):
+        (parsed,) = Formula(f"0 + {term}")
+        if name != term or len(parsed.factors) > 1 or not _OFFSET.match(term):
+            raise BadInput(f'"{term}" is not an offset. Write one like "+ offset(log(hours))".')
+    if is_offset.all():
+        raise BadInput("The formula has only an offset. Add a term, or keep the intercept.")
+    fitted = design.only(list(compress(design.names, ~is_offset)))
+    return fitted, design.matrix @ is_offset.astype(float)
 
 
 def _column(table: pd.DataFrame, name: str) -> pd.Series:
@@ -76,10 +95,14 @@ def _design(table: pd.DataFrame, terms: str) -> Design:
     try:
         formula = Formula(re.sub(r"\b(as\.)?factor\(", "C(", terms))
         for name in sorted(formula.required_variables):
+            if name == "offset" and name not in table:
+                continue
             column = _column(table, name)
             if not pd.api.types.is_numeric_dtype(column) and f"({name}" not in terms:
                 _check_factor(column)
-        built = formula.get_model_matrix(table, context={}, output="sparse", na_action="raise")
+        built = formula.get_model_matrix(
+            table, context={"offset": lambda values: values}, output="sparse", na_action="raise"
+        )
     except (FormulaicError, SyntaxError, ValueError, TypeError) as error:
         cause = re.sub(r"\x1b\[[\d;]*m", "", str(error))
         raise BadInput(f'The terms "{terms.strip()}" cannot be worked out: {cause}') from None

@@ -1,6 +1,5 @@
 """Standard errors, intervals and tests of a fit's terms, and tests between fits."""
 
-from types import SimpleNamespace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -37,10 +36,10 @@ class Vuong(NamedTuple):
 
 
 def _results(fit: Fit) -> Any:
-    from statsmodels.base.model import LikelihoodModelResults
+    # statsmodels takes a second to import, and a fit that tests nothing never needs it.
+    from training.regression.statsmodels_model import as_results
 
-    model = SimpleNamespace(data=SimpleNamespace(cov_names=list(map(str, range(len(fit.params))))))
-    return LikelihoodModelResults(model, fit.params, normalized_cov_params=fit.covariance)
+    return as_results(fit)
 
 
 def _part_names(fit: Fit) -> list[str]:
