@@ -15,7 +15,7 @@ from typing import Any, NoReturn
 
 from occupancy.errors import BadInput, StorageError
 
-FORMAT = 1
+FORMAT = 2
 MANIFEST = "manifest.json"
 _POINTER = "served.json"
 _UNFINISHED = ".unfinished"
@@ -81,7 +81,7 @@ class Versions:
 
     def add(self, plain: object, facts: Manifest, files: Mapping[str, bytes]) -> int:
         """Store built-in values as a new version, which is not yet served."""
-        files = {f"{self.kind}.joblib": pickle.dumps(plain, protocol=4), **files}
+        files = {f"{self.kind}.joblib": _as_joblib(plain), **files}
         version = max(self.numbers(), default=0) + 1
         manifest = {
             "format_version": FORMAT,
@@ -140,6 +140,17 @@ class Versions:
             _write(unfinished, json.dumps(promoted).encode())
             unfinished.replace(self.folder / _POINTER)
             _flush_folder(self.folder)
+
+
+def _as_joblib(plain: object) -> bytes:
+    """`joblib.load` opens the result, but it can run code, so `Versions.load` does not use it."""
+    import joblib
+
+    file = io.BytesIO()
+    joblib.dump(plain, file, protocol=4)
+    with as_storage_error("store anything but built-in values"):
+        _BuiltinsOnly(io.BytesIO(file.getvalue())).load()
+    return file.getvalue()
 
 
 def _write(path: Path, content: bytes) -> None:
