@@ -23,6 +23,13 @@ def serve(
     bacnet: Annotated[
         str | None, Option(metavar="ADDRESS", help="Be a BACnet/IP device, like 10.0.0.5/24.")
     ] = None,
+    bacnet_bbmd: Annotated[
+        str | None,
+        Option(
+            metavar="ADDRESS",
+            help="Register with this BBMD, like 10.4.2.1, if controllers are on another subnet.",
+        ),
+    ] = None,
     mqtt: Annotated[
         str | None, Option(metavar="URL", help="Publish to a broker, like mqtts://host.")
     ] = None,

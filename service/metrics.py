@@ -18,6 +18,7 @@ from occupancy.meeting import Basis
 from occupancy.sensors.readings import Count
 from occupancy.ventilation.room import design_headcount
 from service.answers import Answer
+from service.publishing.health import PublisherMetrics
 from service.state.live import PARTS, LiveState
 
 _COMPARED_SECONDS = 86_400
@@ -73,6 +74,7 @@ def exposition(live: LiveState, now: int) -> bytes:
     else:
         registry.register(_OWN)
     registry.register(_State(live, now))
+    registry.register(PublisherMetrics())
     return generate_latest(registry)
 
 

@@ -6,15 +6,17 @@ import socket
 import ssl
 import sys
 import tempfile
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
+from functools import partial
 
 import uvicorn
 from starlette.types import ASGIApp
+from uvicorn.supervisors import Multiprocess
 
 from occupancy.errors import BadInput
 from service.logs import start_logging
 from service.publishing.process import publishing
-from service.settings import Settings, read_settings
+from service.settings import Settings
 from service.state.live import new_state
 
 SHUTDOWN_SECONDS = 10
@@ -33,33 +35,40 @@ def run(settings: Settings) -> None:
         if settings.workers > 1 or settings.mqtt_counts:
             folder = stack.enter_context(tempfile.TemporaryDirectory(prefix="roomcast-"))
             os.environ["PROMETHEUS_MULTIPROC_DIR"] = folder
-        if settings.bacnet or settings.mqtt:
-            stack.enter_context(publishing(settings))
-        uvicorn.run(
-            "service.server:worker_app",
-            factory=True,
-            host=settings.host,
-            port=settings.port,
-            workers=settings.workers,
-            ssl_certfile=settings.ssl_certfile,
-            ssl_keyfile=settings.ssl_keyfile,
-            ssl_keyfile_password=password,
-            # httptools drops the body after `Upgrade: h2c`, which Java's HttpClient always sends.
-            http="h11",
-            ws="none",
-            log_config=None,
-            access_log=False,
-            proxy_headers=False,
-            server_header=False,
-            timeout_graceful_shutdown=SHUTDOWN_SECONDS,
-        )
+        stack.enter_context(publishing(settings))
+        _serve(settings, password)
 
 
-def worker_app() -> ASGIApp:
+def _serve(settings: Settings, password: str) -> None:
+    config = uvicorn.Config(
+        partial(_worker_app, settings),
+        factory=True,
+        host=settings.host,
+        port=settings.port,
+        workers=settings.workers,
+        ssl_certfile=settings.ssl_certfile,
+        ssl_keyfile=settings.ssl_keyfile,
+        ssl_keyfile_password=password,
+        # httptools drops the body after `Upgrade: h2c`, which Java's HttpClient always sends.
+        http="h11",
+        ws="none",
+        log_config=None,
+        access_log=False,
+        proxy_headers=False,
+        server_header=False,
+        timeout_graceful_shutdown=SHUTDOWN_SECONDS,
+    )
+    if settings.workers > 1:
+        Multiprocess(config, sockets=[config.bind_socket()]).run()
+        return
+    with suppress(KeyboardInterrupt):
+        uvicorn.Server(config).run()
+
+
+def _worker_app(settings: Settings) -> ASGIApp:
     """One worker's app. Metrics are imported only now, once their mode is set."""
     from service.api.app import create_app
 
-    settings = read_settings()
     start_logging(settings.log_level)
     return create_app(settings, new_state(settings))
 

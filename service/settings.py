@@ -10,11 +10,12 @@ from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from occupancy.errors import BadInput
 from occupancy.terminal import DEFAULT_STORE
+from service.publishing.settings import PublishingSettings
 
 PREFIX = "ROOMCAST_"
 
 
-class Settings(BaseSettings):
+class Settings(BaseSettings, PublishingSettings):
     model_config = SettingsConfigDict(env_prefix=PREFIX, env_ignore_empty=True)
 
     store: Path = DEFAULT_STORE
@@ -34,16 +35,6 @@ class Settings(BaseSettings):
     database_url_file: FilePath | None = None
     keep_counts_days: int = Field(400, ge=1, le=36_500)
     log_level: Literal["debug", "info", "warning", "error"] = "info"
-
-    bacnet: str = ""
-    bacnet_device: int = Field(4_047_808, ge=0, le=4_194_302)
-    bacnet_units: Literal["cfm", "ls"] = "cfm"
-
-    mqtt: SecretStr = SecretStr("")
-    mqtt_file: FilePath | None = None
-    mqtt_ca_file: FilePath | None = None
-    mqtt_prefix: str = Field("roomcast", pattern=r"^[^#+$]+$")
-    mqtt_counts: bool = False
 
     @model_validator(mode="after")
     def _check_keys(self) -> Self:
