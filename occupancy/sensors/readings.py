@@ -1,11 +1,94 @@
 """What sensors report. Moments are seconds since 1970."""
 
-from typing import NamedTuple
+import datetime as dt
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import Literal, NamedTuple, get_args
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from occupancy.meeting import Meeting
+
+Kind = Literal["headcount", "co2_ppm", "motion"]
+KINDS: tuple[Kind, ...] = get_args(Kind)
 
 COUNT_FRESH_SECONDS = 15 * 60
+"""How long a headcount or a motion reading speaks for its room."""
+CLOCK_SKEW_SECONDS = 60
+"""How far ahead of ours a sensor's clock may be."""
+FOREVER = 2**40
+
+Integers = NDArray[np.int64]
 
 
-class Count(NamedTuple):
+class Reading(NamedTuple):
     room_id: str
     at: int
+    value: int
+    """People, parts per million, or for motion 0 or 1."""
+    kind: Kind = "headcount"
+
+    @property
+    def headcount(self) -> int:
+        return self.value if self.kind == "headcount" else 0
+
+
+Count = Reading
+
+
+class Series(NamedTuple):
+    """One room's readings of one kind, in order of time, with one value for each moment."""
+
+    room_id: str
+    kind: Kind
+    at: Integers
+    values: Integers
+
+    @classmethod
+    def of(cls, room_id: str, kind: Kind, at: ArrayLike, values: ArrayLike) -> "Series":
+        """From readings in any order. Of two for one moment, the larger stays."""
+        moments, numbers = np.asarray(at, np.int64), np.asarray(values, np.int64)
+        if (moments[1:] > moments[:-1]).all():
+            return cls(room_id, kind, moments, numbers)
+        order = np.lexsort((numbers, moments))
+        moments, numbers = moments[order], numbers[order]
+        is_largest = np.append(moments[1:] != moments[:-1], True)
+        return cls(room_id, kind, moments[is_largest], numbers[is_largest])
+
+    def where(self, chosen: NDArray[np.bool_] | slice) -> "Series":
+        return Series(self.room_id, self.kind, self.at[chosen], self.values[chosen])
+
+    def between(self, start: int, end: int) -> "Series":
+        return self.where(slice(*self.at.searchsorted((start, end))))
+
+    def readings(self) -> list[Reading]:
+        pairs = zip(self.at.tolist(), self.values.tolist(), strict=True)
+        return [Reading(self.room_id, at, value, self.kind) for at, value in pairs]
+
+
+class CountedMeeting(NamedTuple):
+    """One count for a whole class, as from a survey."""
+
+    meeting: Meeting
+    """With the day of the count as its `date`."""
     headcount: int
+
+    @property
+    def starts(self) -> dt.datetime:
+        """On the campus's clock."""
+        midnight = dt.datetime.combine(self.meeting.date or dt.date.min, dt.time())
+        return midnight + dt.timedelta(minutes=self.meeting.start_time)
+
+
+def as_series(readings: Iterable[Reading]) -> list[Series]:
+    grouped: dict[tuple[str, Kind], list[tuple[int, int]]] = defaultdict(list)
+    for room_id, at, value, kind in readings:
+        grouped[room_id, kind].append((at, value))
+    return [Series.of(*sensor, *zip(*pairs, strict=True)) for sensor, pairs in grouped.items()]
+
+
+def merged(room_id: str, kind: Kind, parts: Iterable[Series]) -> Series:
+    every = [Series.of(room_id, kind, (), ()), *parts]
+    at = np.concatenate([part.at for part in every])
+    return Series.of(room_id, kind, at, np.concatenate([part.values for part in every]))

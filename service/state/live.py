@@ -1,61 +1,54 @@
-"""Keeps one process's snapshot in step with the store and the database.
+"""Keeps one process's snapshot in step with the store and the database."""
 
-A new part is loaded whole before it is swapped in. One that fails to load leaves the old in place.
-"""
-
-import datetime as dt
-import logging
 import threading
 import time
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
-from dataclasses import dataclass, replace
-from itertools import product
-from typing import Generic, TypeVar
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import replace
 
 from occupancy.bookings.overrides import Override
 from occupancy.bookings.timetable import Timetable
-from occupancy.campus.moments import ONE_DAY
 from occupancy.errors import StorageError
 from occupancy.forecast.planner import Planner
 from occupancy.forecast.snapshot import Snapshot, index_overrides
 from occupancy.model.fitted import Model
-from occupancy.sensors.readings import Count
-from occupancy.storage.database import Database, Revision
+from occupancy.sensors.readings import Series
+from occupancy.storage.database import Database
+from occupancy.storage.database.marker import DatabaseLost
 from occupancy.storage.store import Store
-from occupancy.storage.versions import Manifest, Versions
 from service.logs import log
 from service.settings import Settings
+from service.state.database_reader import DatabaseReader, News
+from service.state.events import under_present_ids, with_overrides_changed, with_readings
+from service.state.planning import PlanningAhead
+from service.state.store_reader import Loaded, StoreReader
+from service.state.troubles import PARTS, Troubles
+
+__all__ = ["PARTS", "POLL_SECONDS", "Clock", "LiveState", "new_state"]
 
 POLL_SECONDS = 0.25
-COUNTS_HELD_SECONDS = 3600
-"""How far behind a room's newest count the others stay in memory."""
-PARTS = ("model", "timetable", "database")
+MAX_OUTAGE_SECONDS = 120
+"""How long the overrides last read are trusted. Another replica may be taking new ones."""
+_WAIT_SECONDS = 3
 
-Thing = TypeVar("Thing")
-
-
-@dataclass(frozen=True)
-class Loaded(Generic[Thing]):
-    version: int
-    manifest: Manifest
-    thing: Thing
+Clock = Callable[[], float]
 
 
 class LiveState:
-    def __init__(self, store: Store, database: Database) -> None:
-        self.store, self.database = store, database
+    """Requests read `snapshot`, which is replaced whole and never changed."""
+
+    def __init__(self, store: Store, database: Database, clock: Clock = time.time) -> None:
+        self.store, self.database, self.clock = store, database, clock
         self.model: Loaded[Model] | None = None
         self.timetable: Loaded[Timetable] | None = None
-        self.overrides: dict[str, Override] = {}
-        self.troubles: dict[str, str] = {}
-        """For each of `PARTS` that cannot be followed just now, the reason."""
-        self.snapshot = Snapshot(Planner(Timetable(), _no_model(Timetable())), events_known=False)
-        self._revision: Revision | None = None
+        self.troubles = Troubles()
+        self.snapshot = Snapshot(_planner(Timetable(), None), events_known=False)
+        self.overrides: Mapping[str, Override] = {}
+        self._store_reader = StoreReader(store, self.troubles)
+        self._database_reader = DatabaseReader(database)
+        self._planning = PlanningAhead()
+        self._unread_since: float | None = None
         self._swapping, self._reading = threading.Lock(), threading.Lock()
-        self._unplanned: Iterator[tuple[dt.date, str]] = iter(())
-        self._planned_on: dt.date | None = None
 
     @property
     def ready(self) -> bool:
@@ -63,9 +56,7 @@ class LiveState:
 
     @contextmanager
     def running(self) -> Iterator[None]:
-        """Load, then follow. Each source has a thread, so a stalled one delays no other."""
-        self.follow_store()
-        self.follow_database()
+        """Load, then follow. Each job has a thread, so a stalled one delays no other."""
         stop = threading.Event()
 
         def repeat(*steps: Callable[[], None]) -> None:
@@ -73,123 +64,133 @@ class LiveState:
                 for step in steps:
                     step()
 
-        for steps in ((self.follow_store, self._plan_ahead), (self.follow_database,)):
-            threading.Thread(target=repeat, args=steps, daemon=True).start()
+        self.follow_store()
+        _in_thread(self.follow_database).join(_WAIT_SECONDS)
+        _in_thread(lambda: repeat(self.follow_store, self._plan_ahead, self._watch_outage))
+        _in_thread(lambda: repeat(self.follow_database))
         try:
             yield
         finally:
             stop.set()
 
     def follow_store(self) -> None:
-        model, timetable = self.model, self.timetable
-        with self._watching("timetable"):
-            timetable = _current(self.store.timetables, self.store.timetable, timetable)
-        with self._watching("model"):
-            model = _current(self.store.models, self.store.model, model)
-        model = model or self._earlier_model()
+        timetable, model = self._store_reader.timetable(), self._store_reader.model()
         if timetable is None or (model is self.model and timetable is self.timetable):
             return
-        planner = Planner(timetable.thing, model.thing if model else _no_model(timetable.thing))
+        planner = _planner(timetable.thing, model)
         with self._swapping:
-            self.model, self.timetable, self._planned_on = model, timetable, None
+            self.model, self.timetable = model, timetable
             self.snapshot = replace(
                 self.snapshot,
                 planner=planner,
                 model_version=str(model.version) if model else "",
                 overrides=index_overrides(self.overrides.values(), planner.directory),
+                counts=under_present_ids(self.snapshot.counts, planner.directory),
             )
         log("promoted", model_version=self.snapshot.model_version, timetable=timetable.version)
 
     def follow_database(self) -> None:
-        with self._reading, self._watching("database"):
-            seen = self._revision
-            if seen is None:
-                self.database.set_up()
-            revision = self.database.revision()
-            if revision == seen:
-                return
-            overrides = self.overrides
-            if seen is None or revision.of_overrides != seen.of_overrides:
-                overrides = {override.id: override for override in self.database.overrides()}
-            if seen is None or revision.latest < seen.latest:  # going back: a restored backup
-                counts = _merged({}, self.database.last_counts(COUNTS_HELD_SECONDS))
-            else:
-                counts = _merged(self.snapshot.counts, self.database.counts_since(seen.latest))
-            with self._swapping:
-                index = self.snapshot.overrides
-                if overrides is not self.overrides:
-                    index = index_overrides(overrides.values(), self.snapshot.planner.directory)
-                self.overrides, self._revision = overrides, revision
-                self.snapshot = replace(
-                    self.snapshot, overrides=index, counts=counts, events_known=True
-                )
+        """Catch up, unless a read that is under way has stalled."""
+        if not self._reading.acquire(timeout=_WAIT_SECONDS):
+            return
+        try:
+            with self.troubles.watching("database"):
+                self._read_database()
+        finally:
+            self._reading.release()
+        self._watch_outage()
 
-    def _earlier_model(self) -> Loaded[Model] | None:
-        """For a process that starts on a damaged version: the last served one that is whole."""
-        with suppress(StorageError):
-            for version in reversed(self.store.models.promoted()[:-1]):
-                with suppress(StorageError):
-                    manifest = self.store.models.manifest(version)
-                    return Loaded(version, manifest, self.store.model(version))
-        return None
+    def stored_overrides(self) -> Mapping[str, Override]:
+        """By id, with what another worker has only just stored."""
+        if "database" not in self.troubles:
+            self.follow_database()
+        self._check_database()
+        return self.overrides
 
-    def _plan_ahead(self) -> None:
-        """Work out today's and tomorrow's plans before they are asked for, a little at a time."""
-        planner = self.snapshot.planner
-        today = dt.datetime.now(planner.campus.zone).date()
-        if today != self._planned_on:
-            self._planned_on = today
-            self._unplanned = product((today, today + ONE_DAY), planner.timetable.rooms)
-        pause = time.monotonic() + POLL_SECONDS / 2
-        for day, room_id in self._unplanned:
-            with suppress(Exception):  # whoever asks for this plan meets the fault, and logs it
-                planner.day(room_id, day)
-            if time.monotonic() > pause:
-                break
+    def put_override(self, override: Override) -> None:
+        with self.changing_database():
+            self.database.overrides.put(override)
+
+    def delete_override(self, override_id: str) -> bool:
+        """Whether there was one to delete."""
+        with self.changing_database():
+            return self.database.overrides.delete(override_id)
+
+    def add_readings(self, series: Iterable[Series]) -> None:
+        with self.changing_database():
+            self.database.readings.add(series)
 
     @contextmanager
-    def _watching(self, part: str) -> Iterator[None]:
+    def changing_database(self) -> Iterator[None]:
+        """Write only to the store's own database, and answer from the change at once."""
+        if not self.snapshot.events_known:
+            self.follow_database()
+            self._check_database()
+        yield
+        self.follow_database()
+
+    def _check_database(self) -> None:
+        if not self.snapshot.events_known:
+            reason = self.troubles.get("database", "The database has not been read yet.")
+            raise StorageError(reason)
+
+    def _read_database(self) -> None:
+        now = self.clock()
+        self._unread_since = min(self._unread_since or now, now)
         try:
-            yield
-        except Exception as error:
-            if self.troubles.get(part) != str(error):
-                log(f"{part}_unavailable", logging.ERROR, reason=str(error))
-            self.troubles[part] = str(error)
-        else:
-            if self.troubles.pop(part, None) is not None:
-                log(f"{part}_recovered")
+            news = self._database_reader.news(now)
+        except DatabaseLost:
+            self._distrust_events()
+            raise
+        self._unread_since = None
+        if any(news) or not self.snapshot.events_known:
+            with self._swapping:
+                self._take(news, now)
+
+    def _take(self, news: News, now: float) -> None:
+        directory = self.snapshot.planner.directory
+        index, counts = self.snapshot.overrides, self.snapshot.counts
+        if news.has_all_overrides:
+            self.overrides, index = {}, {}
+        if news.overrides:
+            overrides = dict(self.overrides)
+            gone = [overrides.pop(each) for each in news.overrides if each in overrides]
+            new = list(filter(None, news.overrides.values()))
+            overrides.update((override.id, override) for override in new)
+            self.overrides, index = overrides, with_overrides_changed(index, gone, new, directory)
+        counts = with_readings(
+            {} if news.has_all_readings else counts, news.readings, directory, now
+        )
+        self.snapshot = replace(self.snapshot, overrides=index, counts=counts, events_known=True)
+
+    def _watch_outage(self) -> None:
+        """Also run beside the reading thread, since a read can hang without failing."""
+        since = self._unread_since
+        if since is not None and self.clock() - since > MAX_OUTAGE_SECONDS:
+            if "database" not in self.troubles:
+                self.troubles.report("database", "The database does not answer.")
+            self._distrust_events()
+
+    def _distrust_events(self) -> None:
+        with self._swapping:
+            if self.snapshot.events_known:
+                self.snapshot = replace(self.snapshot, events_known=False)
+
+    def _plan_ahead(self) -> None:
+        self._planning.work(self.snapshot.planner, self.clock(), POLL_SECONDS / 2)
 
 
-def new_state(settings: Settings) -> LiveState:
-    database = Database(settings.store, settings.database_url.get_secret_value())
-    return LiveState(Store(settings.store), database)
+def new_state(settings: Settings, clock: Clock = time.time) -> LiveState:
+    url = settings.database_url.get_secret_value()
+    database = Database(settings.store, url, settings.keep_counts_days)
+    return LiveState(Store(settings.store), database, clock)
 
 
-def _no_model(timetable: Timetable) -> Model:
-    return Model(timetable.campus.quantile)
+def _planner(timetable: Timetable, model: Loaded[Model] | None) -> Planner:
+    return Planner(timetable, model.thing if model else Model(timetable.campus.quantile))
 
 
-def _current(
-    versions: Versions, load: Callable[[int], Thing], held: Loaded[Thing] | None
-) -> Loaded[Thing]:
-    """The served version. Manifests are compared too, since a rebuilt store reuses numbers."""
-    version = versions.served()
-    if version is None:
-        raise StorageError(f"No {versions.kind} is stored. Run `roomcast fit` on this store.")
-    manifest = versions.manifest(version)
-    if held and (held.version, held.manifest) == (version, manifest):
-        return held
-    return Loaded(version, manifest, load(version))
-
-
-def _merged(
-    held: Mapping[str, Sequence[Count]], fresh: Iterable[Count]
-) -> dict[str, Sequence[Count]]:
-    rooms = defaultdict(list)
-    for count in fresh:
-        rooms[count.room_id].append(count)
-    merged = dict(held)
-    for room_id, counts in rooms.items():
-        counts = sorted([*held.get(room_id, ()), *counts])
-        merged[room_id] = [c for c in counts if c.at >= counts[-1].at - COUNTS_HELD_SECONDS]
-    return merged
+def _in_thread(job: Callable[[], None]) -> threading.Thread:
+    thread = threading.Thread(target=job, daemon=True)
+    thread.start()
+    return thread

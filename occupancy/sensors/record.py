@@ -1,0 +1,46 @@
+"""The record of what was served. Moments are seconds since 1970."""
+
+from typing import NamedTuple
+
+from occupancy.meeting import Basis
+
+
+class ServedAnswer(NamedTuple):
+    """A room's answer, with all else that an audit needs and that an import could change."""
+
+    basis: Basis
+    mean_headcount: float
+    design_headcount: int
+    outdoor_air_cfm: float
+    occupied: bool
+    booked: bool
+    """Whether a class or a booking accounted for people in the room."""
+    building: str
+    co2_limit_ppm: int
+    trial_headcount: int | None
+    """The design headcount, had the building been declared complete. None once it is."""
+
+    @property
+    def valid(self) -> bool:
+        return self.basis != "fallback"
+
+
+class Change(NamedTuple):
+    """A room's answer from a moment on."""
+
+    room_id: str
+    start: int
+    answer: ServedAnswer
+
+
+class Served(NamedTuple):
+    start: int
+    end: int
+    answer: ServedAnswer
+
+
+class Span(NamedTuple):
+    """A stretch that one process recorded. It opens with a change for every room."""
+
+    start: int
+    end: int

@@ -1,0 +1,98 @@
+"""Transactions on SQLite or PostgreSQL. None waits long, and every failure is a `StorageError`."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import NamedTuple
+
+import sqlalchemy as sql
+from sqlalchemy.dialects import postgresql, sqlite
+
+from occupancy.errors import BadInput, StorageError
+from occupancy.storage.database.tables import FORMAT, STATE
+from occupancy.storage.store import SQLITE_FILE
+
+_SQLITE_WAIT_SECONDS = 10
+_POSTGRESQL_WAIT_SECONDS = 3
+# Set in each transaction, since a pooler such as PgBouncer passes on no options of a connection.
+_POSTGRESQL_LIMITS = sql.select(
+    sql.func.set_config("lock_timeout", f"{_POSTGRESQL_WAIT_SECONDS}s", True),
+    sql.func.set_config("idle_in_transaction_session_timeout", "20s", True),
+)
+
+
+class State(NamedTuple):
+    revision: int
+    overrides_revision: int
+    removal_revision: int
+    database_id: str
+
+
+class Connector:
+    """Nothing is opened until it is used."""
+
+    def __init__(self, store: Path, url: str) -> None:
+        self._engine = _engine(store, url)
+        self.backend = self._engine.name
+        self.is_sqlite = self.backend == "sqlite"
+        self.file = Path(self._engine.url.database or "") if self.is_sqlite else None
+        self.insert = sqlite.insert if self.is_sqlite else postgresql.insert
+
+    @contextmanager
+    def transaction(self) -> Iterator[sql.Connection]:
+        if self.file and not self.file.exists():  # SQLite would make an empty one
+            raise StorageError(f"The database {self.file} does not exist.")
+        try:
+            with self._engine.begin() as connection:
+                if not self.is_sqlite:
+                    connection.execute(_POSTGRESQL_LIMITS)
+                yield connection
+        except sql.exc.SQLAlchemyError as error:
+            cause = " ".join(str(getattr(error, "orig", error)).split())
+            raise StorageError(f"The database cannot be used: {cause}.") from None
+
+    @contextmanager
+    def writing(self) -> Iterator[tuple[sql.Connection, int]]:
+        """A transaction with its own revision. Other writers wait until it ends."""
+        with self.transaction() as connection:
+            connection.execute(STATE.update().values(revision=STATE.c.revision + 1))
+            yield connection, read_state(connection).revision
+
+    def close(self) -> None:
+        self._engine.dispose()
+
+
+def read_state(connection: sql.Connection) -> State:
+    query = sql.select(STATE.c.format_version, *STATE.c[State._fields])
+    format_version, *state = connection.execute(query).one()
+    check_format(format_version)
+    return State(*state)
+
+
+def check_format(format_version: int) -> None:
+    if format_version > FORMAT:
+        raise StorageError("A later release of Roomcast wrote the database. Upgrade this one.")
+
+
+def _engine(store: Path, url: str) -> sql.Engine:
+    try:
+        address = sql.make_url(url or sql.URL.create("sqlite", database=str(store / SQLITE_FILE)))
+        if address.get_backend_name() == "sqlite":
+            # No pool: a connection kept to a deleted file would accept writes and lose them.
+            waiting = {"timeout": _SQLITE_WAIT_SECONDS}
+            return sql.create_engine(address, poolclass=sql.NullPool, connect_args=waiting)
+        if address.get_backend_name() in ("postgresql", "postgres"):
+            return sql.create_engine(
+                address.set(drivername="postgresql+psycopg"),
+                pool_pre_ping=True,
+                pool_timeout=_POSTGRESQL_WAIT_SECONDS,
+                connect_args={
+                    "connect_timeout": _POSTGRESQL_WAIT_SECONDS,
+                    "tcp_user_timeout": 10_000,
+                },
+            )
+    except ImportError:
+        raise BadInput("PostgreSQL needs Roomcast's `postgres` extra. Install it.") from None
+    except (sql.exc.ArgumentError, ValueError):
+        pass  # the URL may hold a password, so it is not echoed
+    raise BadInput("ROOMCAST_DATABASE_URL must read like postgresql://user:password@host/name.")

@@ -1,0 +1,44 @@
+"""The store's note that it has a database, by which a lost one is told from one not yet made."""
+
+import os
+from pathlib import Path
+from uuid import uuid4
+
+from pydantic import BaseModel
+
+from occupancy.errors import StorageError
+from occupancy.storage.versions import as_storage_error
+
+MARKER_FILE = "database.json"
+
+
+class DatabaseLost(StorageError):
+    def __init__(self, what_happened: str) -> None:
+        super().__init__(
+            f"{what_happened}, so bookings may be missing. Check ROOMCAST_DATABASE_URL, restore "
+            "a backup, or go on without them by `roomcast database start-afresh`."
+        )
+
+
+class Marker(BaseModel, frozen=True):
+    backend: str
+    database_id: str
+
+
+def read_marker(store: Path) -> Marker | None:
+    path = store / MARKER_FILE
+    with as_storage_error(f"read {path}; `roomcast database start-afresh` writes it again"):
+        return Marker.model_validate_json(path.read_bytes()) if path.exists() else None
+
+
+def write_marker(store: Path, marker: Marker) -> None:
+    unfinished = store / f".{MARKER_FILE}.{uuid4().hex}"
+    with as_storage_error(f"write to {store}"):
+        try:
+            with unfinished.open("w") as file:
+                file.write(marker.model_dump_json())
+                file.flush()
+                os.fsync(file.fileno())
+            unfinished.replace(store / MARKER_FILE)
+        finally:
+            unfinished.unlink(missing_ok=True)

@@ -1,0 +1,88 @@
+"""The record of what was served, in the database. It is only ever added to.
+
+Spans say when a service was recording, and never overlap. A change lasts until the room's next,
+or until its span ends.
+"""
+
+from bisect import bisect_right
+from collections.abc import Sequence
+
+import sqlalchemy as sql
+
+from occupancy.sensors.readings import FOREVER
+from occupancy.sensors.record import Change, Served, ServedAnswer, Span
+from occupancy.storage.database.connection import Connector
+from occupancy.storage.database.tables import SERVED, SPANS, distinct_rooms
+
+_SELECT_SPANS = sql.select(SPANS.c.start, SPANS.c.end)
+
+
+class Record:
+    def __init__(self, connector: Connector) -> None:
+        self._connector = connector
+
+    def last_span(self, before: int) -> Span | None:
+        """The last to start before a moment. One that a fast clock wrote is thus passed over."""
+        with self._connector.transaction() as connection:
+            return _last_span(connection, before)
+
+    def write(self, span: Span, changes: Sequence[Change], after: Span | None) -> bool:
+        """Add a span or lengthen the last, unless another process has written since `after`."""
+        with self._connector.writing() as (connection, revision):
+            if _last_span(connection, span.end) != after:
+                return False
+            if after and after.start == span.start:
+                lengthened = SPANS.update().where(SPANS.c.start == span.start)
+                connection.execute(lengthened.values(end=span.end))
+            else:
+                connection.execute(SPANS.insert(), span._asdict() | {"revision": revision})
+            if changes:
+                rows = [
+                    {"room_id": room_id, "start": start, **answer._asdict()}
+                    for room_id, start, answer in changes
+                ]
+                connection.execute(SERVED.insert().values(revision=revision), rows)
+        return True
+
+    def spans(self, start: int = 0, end: int = FOREVER) -> list[Span]:
+        query = _SELECT_SPANS.where(SPANS.c.end > start, SPANS.c.start < end)
+        with self._connector.transaction() as connection:
+            return list(map(Span._make, connection.execute(query.order_by(SPANS.c.start))))
+
+    def room_ids(self, start: int = 0, end: int = FOREVER) -> list[str]:
+        """The rooms that were served at some time from `start` up to `end`."""
+        if not (spans := self.spans(start, end)):
+            return []
+        rooms = distinct_rooms(SERVED)
+        was_served = sql.exists().where(
+            SERVED.c.room_id == rooms.c.id, SERVED.c.start.between(spans[0].start, end - 1)
+        )
+        with self._connector.transaction() as connection:
+            return sorted(connection.scalars(rooms.select().where(was_served)))
+
+    def served(self, room_id: str, start: int = 0, end: int = FOREVER) -> list[Served]:
+        """A room's answers from `start` up to `end`, with gaps where no service ran."""
+        if not (spans := self.spans(start, end)):
+            return []
+        query = (
+            sql.select(SERVED.c.start, *SERVED.c[ServedAnswer._fields])
+            .where(SERVED.c.room_id == room_id)
+            .where(SERVED.c.start.between(spans[0].start, min(end, spans[-1].end) - 1))
+            .order_by(SERVED.c.start)
+        )
+        with self._connector.transaction() as connection:
+            rows = connection.execute(query).all()
+        span_starts = [span.start for span in spans]
+        next_starts = [*(row[0] for row in rows[1:]), end]
+        served = []
+        for row, next_start in zip(rows, next_starts, strict=False):
+            span = spans[bisect_right(span_starts, row[0]) - 1]
+            first, last = max(row[0], start), min(next_start, span.end)
+            if first < last:
+                served.append(Served(first, last, ServedAnswer._make(row[1:])))
+        return served
+
+
+def _last_span(connection: sql.Connection, before: int) -> Span | None:
+    query = _SELECT_SPANS.where(SPANS.c.start < before).order_by(SPANS.c.start.desc()).limit(1)
+    return next(map(Span._make, connection.execute(query).all()), None)

@@ -1,0 +1,59 @@
+"""Lays new overrides and readings over those of a snapshot, at the cost of the new ones alone."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from operator import attrgetter
+
+from occupancy.bookings.overrides import Override
+from occupancy.campus.directory import Directory
+from occupancy.forecast.snapshot import OverrideIndex, index_overrides
+from occupancy.sensors.readings import CLOCK_SKEW_SECONDS, KINDS, Reading, Series
+
+HELD_SECONDS = 3600
+"""How far behind a sensor's newest reading the others stay in memory."""
+
+RoomReadings = Mapping[str, Sequence[Reading]]
+_WHEN = attrgetter("at")
+
+
+def with_overrides_changed(
+    index: OverrideIndex, gone: Sequence[Override], new: Sequence[Override], directory: Directory
+) -> OverrideIndex:
+    changed, gone_ids = dict(index), {override.id for override in gone}
+    for key in index_overrides(gone, directory):
+        changed[key] = [each for each in changed.get(key, ()) if each.id not in gone_ids]
+    for key, overrides in index_overrides(new, directory).items():
+        changed[key] = [*changed.get(key, ()), *overrides]
+    return changed
+
+
+def with_readings(
+    held: RoomReadings, fresh: Iterable[Series], directory: Directory, now: float
+) -> RoomReadings:
+    """By each room's present id. A room with nothing new keeps its very list."""
+    latest = int(now) + CLOCK_SKEW_SECONDS
+    rooms: dict[str, list[Reading]] = defaultdict(list)
+    for series in fresh:
+        room = directory.room(series.room_id)
+        taken = series.at[series.at <= latest]
+        recent = series.where(series.at >= taken[-1] - HELD_SECONDS) if len(taken) else series
+        rooms[room.room_id if room else series.room_id] += recent.readings()
+    changed = {i: _recent([*held.get(i, ()), *new], latest) for i, new in rooms.items()}
+    return {**held, **changed}
+
+
+def under_present_ids(held: RoomReadings, directory: Directory) -> RoomReadings:
+    """The same readings once rooms may have been renamed."""
+    rooms: dict[str, list[Reading]] = defaultdict(list)
+    for room_id, readings in held.items():
+        room = directory.room(room_id)
+        rooms[room.room_id if room else room_id] += readings
+    return {room_id: sorted(readings, key=_WHEN) for room_id, readings in rooms.items()}
+
+
+def _recent(readings: list[Reading], latest: int) -> list[Reading]:
+    """In order of time. A reading from a fast clock is kept, but makes no other look old."""
+    readings.sort(key=lambda reading: (reading.at, reading.value))
+    largest = {(reading.at, reading.kind): reading for reading in readings}.values()
+    newest = dict.fromkeys(KINDS, 0) | {each.kind: each.at for each in largest if each.at <= latest}
+    return [each for each in largest if each.at >= newest[each.kind] - HELD_SECONDS]

@@ -1,0 +1,28 @@
+"""Works out today's and tomorrow's plans before they are asked for, a little at a time."""
+
+import datetime as dt
+import time
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import product
+
+from occupancy.campus.moments import ONE_DAY, on_the_clock
+from occupancy.forecast.planner import Planner
+
+
+class PlanningAhead:
+    def __init__(self) -> None:
+        self._begun: tuple[Planner, dt.date] | None = None
+        self._unplanned: Iterator[tuple[dt.date, str]] = iter(())
+
+    def work(self, planner: Planner, now: float, seconds: float) -> None:
+        today = on_the_clock(int(now), planner.campus.zone).date()
+        if self._begun != (planner, today):
+            self._begun = planner, today
+            self._unplanned = product((today, today + ONE_DAY), planner.timetable.rooms)
+        pause = time.monotonic() + seconds
+        for day, room_id in self._unplanned:
+            with suppress(Exception):  # whoever asks for this plan meets the fault, and logs it
+                planner.day(room_id, day)
+            if time.monotonic() > pause:
+                break

@@ -1,0 +1,65 @@
+"""Loads the model and the timetable that the store serves."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Generic, TypeVar
+
+from occupancy.bookings.timetable import Timetable
+from occupancy.errors import StorageError
+from occupancy.model.fitted import Model
+from occupancy.storage.store import Store
+from occupancy.storage.versions import Manifest, Versions
+from service.state.troubles import Troubles
+
+Thing = TypeVar("Thing")
+
+
+@dataclass(frozen=True)
+class Loaded(Generic[Thing]):
+    version: int
+    manifest: Manifest
+    thing: Thing
+
+
+class StoreReader:
+    """A version is loaded whole before it is used. One that fails leaves the last in place."""
+
+    def __init__(self, store: Store, troubles: Troubles) -> None:
+        self._store, self._troubles = store, troubles
+        self._model: Loaded[Model] | None = None
+        self._timetable: Loaded[Timetable] | None = None
+
+    def timetable(self) -> Loaded[Timetable] | None:
+        store = self._store
+        with self._troubles.watching("timetable"):
+            self._timetable = _served(store.timetables, store.timetable, self._timetable)
+        return self._timetable
+
+    def model(self) -> Loaded[Model] | None:
+        with self._troubles.watching("model"):
+            self._model = _served(self._store.models, self._store.model, self._model)
+        self._model = self._model or self._earlier_model()
+        return self._model
+
+    def _earlier_model(self) -> Loaded[Model] | None:
+        """For a process that starts on a damaged version: the last served one that is whole."""
+        with suppress(StorageError):
+            for version in reversed(self._store.models.promoted()[:-1]):
+                with suppress(StorageError):
+                    manifest = self._store.models.manifest(version)
+                    return Loaded(version, manifest, self._store.model(version))
+        return None
+
+
+def _served(
+    versions: Versions, load: Callable[[int], Thing], held: Loaded[Thing] | None
+) -> Loaded[Thing]:
+    """The served version. Manifests are compared too, since a rebuilt store reuses numbers."""
+    version = versions.served()
+    if version is None:
+        raise StorageError(f"No {versions.kind} is stored. Run `roomcast fit` on this store.")
+    manifest = versions.manifest(version)
+    if held and (held.version, held.manifest) == (version, manifest):
+        return held
+    return Loaded(version, manifest, load(version))

@@ -1,0 +1,1 @@
+from tests.databases import database, postgres, postgres_url, url  # noqa: F401
