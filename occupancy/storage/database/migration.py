@@ -63,7 +63,9 @@ def _from_format_1(connection: sql.Connection) -> None:
 
     # A revision of format 1 is the microsecond of its write, which gives the days in use.
     revision, next_day = READINGS["headcount"].c.revision, 0
-    while first := connection.scalar(sql.select(sql.func.min(revision)).where(revision >= next_day)):
+    while first := connection.scalar(
+        sql.select(sql.func.min(revision)).where(revision >= next_day)
+    ):
         day = first // _MICROSECONDS_A_DAY
         connection.execute(DAYS.insert(), {"day": day, "first_revision": first})
         next_day = (day + 1) * _MICROSECONDS_A_DAY

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 import sqlalchemy as sql
 
-from occupancy.sensors.readings import FOREVER, KINDS, Kind, Series, merged
+from occupancy.sensors.readings import FOREVER, KINDS, Kind, Series
 from occupancy.storage.database.connection import Connector
 from occupancy.storage.database.tables import READINGS, STATE, distinct_rooms
 

@@ -50,7 +50,9 @@ def test_repeats_are_harmless_and_the_larger_reading_stays(database):
 def test_any_readings_come_back_as_the_largest_of_each_moment(database, readings):
     database.readings.delete(["A-1", "É-2"], KINDS, 0, FOREVER)
     database.readings.add(Series.of(room, kind, [at], [n]) for room, at, n, kind in readings)
-    largest = {(room, at, kind): Reading(room, at, n, kind) for room, at, n, kind in sorted(readings)}
+    largest = {
+        (room, at, kind): Reading(room, at, n, kind) for room, at, n, kind in sorted(readings)
+    }
     assert everything(database) == sorted(largest.values())
 
 
