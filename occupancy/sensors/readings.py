@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple, get_args
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from occupancy.campus.rooms import Room
 from occupancy.meeting import Meeting
 
 Kind = Literal["headcount", "co2_ppm", "motion"]
@@ -18,6 +19,9 @@ COUNT_FRESH_SECONDS = 15 * 60
 CLOCK_SKEW_SECONDS = 60
 """How far ahead of ours a sensor's clock may be."""
 FOREVER = 2**40
+
+MIN_CO2_PPM, MAX_CO2_PPM = 250, 50_000
+"""Outdoor air has more than the first, and no room sensor's range reaches the second."""
 
 Integers = NDArray[np.int64]
 
@@ -79,6 +83,13 @@ class CountedMeeting(NamedTuple):
         """On the campus's clock."""
         midnight = dt.datetime.combine(self.meeting.date or dt.date.min, dt.time())
         return midnight + dt.timedelta(minutes=self.meeting.start_time)
+
+
+def possible_values(kind: Kind, room: Room) -> range:
+    """Any other value is the sensor's fault."""
+    if kind == "co2_ppm":
+        return range(MIN_CO2_PPM, MAX_CO2_PPM + 1)
+    return range((room.max_people if kind == "headcount" else 1) + 1)
 
 
 def as_series(readings: Iterable[Reading]) -> list[Series]:

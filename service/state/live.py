@@ -120,12 +120,17 @@ class LiveState:
         with self.changing_database():
             self.database.readings.add(series)
 
-    @contextmanager
-    def changing_database(self) -> Iterator[None]:
-        """Write only to the store's own database, and answer from the change at once."""
+    def checked_database(self) -> Database:
+        """The database, once it is known to be the store's own. Otherwise a `StorageError`."""
         if not self.snapshot.events_known:
             self.follow_database()
             self._check_database()
+        return self.database
+
+    @contextmanager
+    def changing_database(self) -> Iterator[None]:
+        """Answer from a change as soon as it is made."""
+        self.checked_database()
         yield
         self.follow_database()
 

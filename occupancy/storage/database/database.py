@@ -1,6 +1,5 @@
 """A store's database: its parts, and how it is opened."""
 
-from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Self
@@ -8,7 +7,7 @@ from uuid import uuid4
 
 from occupancy.bookings.overrides import Override
 from occupancy.errors import StorageError
-from occupancy.sensors.readings import FOREVER, Reading, as_series
+from occupancy.sensors.readings import FOREVER
 from occupancy.storage.database import expiry, migration
 from occupancy.storage.database.connection import Connector, State, read_state
 from occupancy.storage.database.marker import DatabaseLost, Marker, read_marker, write_marker
@@ -97,9 +96,6 @@ class Database:
 
     def delete_override(self, override_id: str) -> bool:
         return self.overrides.delete(override_id)
-
-    def add_counts(self, counts: Sequence[Reading], keep_days: int) -> None:
-        self.readings.add(as_series(counts))
 
     def counts(
         self, room_id: str | None = None, start: int = 0, end: int = FOREVER

@@ -35,10 +35,19 @@ class CountedMeetings:
             )
             connection.execute(upsert, list(largest.values()))
 
+    def room_ids(self) -> list[str]:
+        with self._connector.transaction() as connection:
+            return list(connection.scalars(sql.select(MEETINGS.c.room_id).distinct()))
+
     def between(
-        self, start: dt.datetime = dt.datetime.min, end: dt.datetime = dt.datetime.max
+        self,
+        start: dt.datetime = dt.datetime.min,
+        end: dt.datetime = dt.datetime.max,
+        room_ids: Sequence[str] | None = None,
     ) -> list[CountedMeeting]:
         query = sql.select(MEETINGS.c.facts, MEETINGS.c.headcount).where(_starting(start, end))
+        if room_ids is not None:
+            query = query.where(MEETINGS.c.room_id.in_(room_ids))
         with self._connector.transaction() as connection:
             rows = connection.execute(query.order_by(*MEETINGS.c["starts", "room_id"])).all()
         return [CountedMeeting(_MEETING.validate_python(facts), people) for facts, people in rows]

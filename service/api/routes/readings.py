@@ -1,29 +1,171 @@
 """Sensors' readings. A write is durable before it is answered."""
 
-from typing import Annotated
+import datetime as dt
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Annotated, Any
 
-from fastapi import Body
+from fastapi import Body, Depends, Query, Request
 
+from occupancy.campus.moments import on_the_clock
+from occupancy.errors import BadInput
+from occupancy.forecast.snapshot import Snapshot, answer_room
+from occupancy.sensors.readings import KINDS, Kind, Reading, as_series
+from occupancy.sensors.stored import StoredReadings, by_moment
+from occupancy.sensors.window import Window
+from occupancy.ventilation.room import design_headcount
+from service import fields
 from service.api import examples
 from service.api.access import Access
-from service.api.dependencies import CampusSnapshot, Live, Now, ServiceSettings
+from service.api.dependencies import CampusSnapshot, Live, Now, find_room
 from service.api.errors import documented
 from service.api.routing import api_router
-from service.api.schemas.readings import Accepted, Readings
+from service.api.schemas import readings as schemas
+from service.api.schemas.parameters import ROOM_ID
 from service.bodies import BATCH_BYTES
-from service.counts import accept_readings
+from service.logs import log
+from service.problems import Problem, unknown, wrong_field, wrong_fields
+from service.state.events import with_readings
+from service.state.intake import take_batch
 
 writes = api_router(Access.WRITE, "Readings", max_bytes=BATCH_BYTES)
-ROUTERS = (writes,)
+reads = api_router(Access.READ, "Readings")
+ROUTERS = (writes, reads)
+
+_EXAMPLE = {
+    "counts": [{"room_id": examples.ROOM, "at": examples.NOW, "headcount": examples.CROWD}],
+    "dry_run": True,
+}
+
+RoomId = Annotated[
+    str,
+    Query(
+        max_length=fields.MAX_TEXT,
+        description=ROOM_ID,
+        openapi_examples=examples.example(examples.ROOM),
+    ),
+]
+OneKind = Annotated[Kind | None, Query(description="Only readings of this kind.")]
+DryRun = Annotated[
+    bool,
+    Query(description="Count them, but delete nothing.", openapi_examples=examples.example(True)),
+]
+
+
+def only(*names: str) -> Any:
+    """Refuses any other parameter: a misspelt `from` would otherwise mean "from the beginning"."""
+
+    async def check(request: Request) -> None:
+        for name in request.query_params:
+            if name not in names:
+                raise wrong_field(name[:80], unknown("field", name, names))
+
+    return Depends(check)
+
+
+def find_window(first: dt.date | None, last: dt.date | None, snapshot: Snapshot) -> Window:
+    try:
+        return Window.of(first, last, snapshot.planner.campus.zone)
+    except BadInput as error:
+        raise wrong_field("to", str(error)) from None
 
 
 @writes.post("/v1/counts", responses=documented(413))
 def post_counts(
-    batch: Annotated[Readings, Body(openapi_examples=examples.example({"counts": []}))],
+    batch: Annotated[schemas.Readings, Body(openapi_examples=examples.example(_EXAMPLE))],
     live: Live,
-    settings: ServiceSettings,
     now: Now,
-    _: CampusSnapshot,
-) -> Accepted:
-    """Up to 10,000 measured counts. A refused batch stores nothing, and repeats are harmless."""
-    return {"accepted": accept_readings(batch["counts"], live, settings.keep_counts_days, now)}
+    snapshot: CampusSnapshot,
+) -> schemas.Accepted:
+    """Up to 10,000 readings of people, CO2 or motion. They only ever raise a room's answer.
+
+    Repeats are harmless. A 422 names the bad readings, and the batch's good ones are stored.
+    """
+    intake, is_dry = take_batch(batch, live, now), batch.get("dry_run")
+    if intake.refused:
+        problem = wrong_fields(intake.errors)
+        stored = f"Stored {0 if is_dry else intake.accepted} of {len(batch['counts'])} readings."
+        raise Problem(problem.status, f"{problem} {stored}", problem.errors)
+    if is_dry:
+        return {"accepted": intake.accepted, "effects": _effects(intake.readings, snapshot, now)}
+    return {"accepted": intake.accepted}
+
+
+@reads.get(
+    "/v1/counts", responses=documented(404), dependencies=[only("room_id", "from", "to", "kind")]
+)
+def get_counts(
+    room_id: RoomId,
+    live: Live,
+    snapshot: CampusSnapshot,
+    first: schemas.First = None,
+    last: schemas.Last = None,
+    kind: OneKind = None,
+) -> schemas.StoredReadings:
+    """A room's stored readings, posted or imported. Without `from` and `to`, all of them."""
+    window, zone = find_window(first, last, snapshot), snapshot.planner.campus.zone
+    stored = StoredReadings(live.checked_database(), snapshot.planner.timetable)
+    room_id = _known_id(room_id, stored, snapshot)
+    series = stored.of_room(room_id, window, (kind,) if kind else KINDS)
+    rows = by_moment([each.where(slice(schemas.MAX_LISTED + 1)) for each in series])
+    listed: list[Any] = [
+        {"room_id": room_id, "at": on_the_clock(at, zone).isoformat(), **values}
+        for at, values in rows[: schemas.MAX_LISTED + 1]
+    ]
+    next_from = listed.pop()["at"] if len(listed) > schemas.MAX_LISTED else ""
+    return {"counts": listed, "next_from": next_from}
+
+
+@writes.delete(
+    "/v1/counts",
+    responses=documented(404),
+    dependencies=[only("room_id", "from", "to", "kind", "dry_run")],
+)
+def delete_counts(
+    room_id: RoomId,
+    live: Live,
+    snapshot: CampusSnapshot,
+    first: schemas.First = None,
+    last: schemas.Last = None,
+    kind: OneKind = None,
+    dry_run: DryRun = False,
+) -> schemas.Deleted:
+    """Delete a room's readings. Without `from` and `to`, all of them.
+
+    They stop raising its answer at once, and the next fit no longer learns from them. The record
+    of what was served stays as it is.
+    """
+    window, kinds = find_window(first, last, snapshot), (kind,) if kind else KINDS
+    stored = StoredReadings(live.checked_database(), snapshot.planner.timetable)
+    room_id = _known_id(room_id, stored, snapshot)
+    if dry_run:
+        return {"deleted": sum(len(each.at) for each in stored.of_room(room_id, window, kinds))}
+    with live.changing_database():
+        deleted = stored.delete(room_id, window, kinds)
+    log("readings_deleted", room_id=room_id, first=first, last=last, kind=kind, deleted=deleted)
+    return {"deleted": deleted}
+
+
+def _known_id(room_id: str, stored: StoredReadings, snapshot: Snapshot) -> str:
+    if not snapshot.planner.directory.room(room_id) and stored.holds(room_id):
+        return room_id
+    return find_room(room_id, snapshot).room_id
+
+
+def _effects(readings: Sequence[Reading], before: Snapshot, now: int) -> list[schemas.Effect]:
+    planner = before.planner
+    counts = with_readings(before.counts, as_series(readings), planner.directory, now)
+    after, multiplier = replace(before, counts=counts), planner.campus.safety_multiplier
+    effects = []
+    for room_id, at in dict(sorted(reading[:2] for reading in readings)).items():
+        room = planner.timetable.rooms[room_id]
+        was, would_be = (answer_room(room, at, known).forecast for known in (before, after))
+        effects.append(
+            schemas.Effect(
+                room_id=room_id,
+                basis=would_be.basis,
+                design_headcount=design_headcount(would_be.upper, multiplier),
+                design_headcount_before=design_headcount(was.upper, multiplier),
+            )
+        )
+    return effects

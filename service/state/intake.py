@@ -1,0 +1,130 @@
+"""Takes in a batch of readings, over any interface. A bad reading costs no other its place."""
+
+from math import ceil
+from typing import NamedTuple
+
+from pydantic import TypeAdapter
+
+from occupancy.campus.rooms import Room
+from occupancy.forecast.planner import Planner
+from occupancy.sensors.readings import (
+    CLOCK_SKEW_SECONDS,
+    KINDS,
+    MAX_CO2_PPM,
+    MIN_CO2_PPM,
+    Kind,
+    Reading,
+    as_series,
+    possible_values,
+)
+from service import fields
+from service.api.schemas import readings as schemas
+from service.bodies import decode_json, validated
+from service.metrics import count_shortfalls
+from service.problems import MAX_ERRORS, FieldError, invalid, unknown
+from service.state.live import LiveState
+
+_BATCH = TypeAdapter(schemas.Readings)
+
+
+class Refusal(NamedTuple):
+    field: str
+    message: str
+
+
+class Intake(NamedTuple):
+    readings: list[Reading]
+    """The good ones."""
+    accepted: int
+    """How many of the batch's items gave a good reading."""
+    refused: list[Refusal]
+    """The first few errors."""
+
+    @property
+    def errors(self) -> list[FieldError]:
+        return [FieldError(field=field, message=message) for field, message in self.refused]
+
+
+def take_readings(content: bytes, live: LiveState) -> Intake:
+    """From a JSON body. It blocks until the good readings are on disk."""
+    return take_batch(validated(_BATCH, decode_json(content)), live, int(live.clock()))
+
+
+def take_batch(batch: schemas.Readings, live: LiveState, now: int) -> Intake:
+    snapshot = live.snapshot
+    check = _Check(snapshot.planner, now)
+    items = [check.item(index, item) for index, item in enumerate(batch["counts"])]
+    readings = [reading for item in items for reading in item]
+    if readings and not batch.get("dry_run"):
+        live.add_readings(as_series(readings))
+        headcounts = [reading[:3] for reading in readings if reading.kind == "headcount"]
+        count_shortfalls(headcounts, snapshot, now)  # type: ignore[arg-type]
+    return Intake(readings, sum(map(bool, items)), check.refused[:MAX_ERRORS])
+
+
+class _Check:
+    """Holds readings against the campus and the clock."""
+
+    def __init__(self, planner: Planner, now: int) -> None:
+        self._planner, self._latest = planner, now + CLOCK_SKEW_SECONDS
+        self.refused: list[Refusal] = []
+
+    def item(self, index: int, item: schemas.Reading) -> list[Reading]:
+        given: dict[Kind, float] = {
+            kind: value for kind in KINDS if (value := item.get(kind)) is not None
+        }
+        place = f"counts[{index}]"
+        if isinstance(item, schemas.Faulty):  # type: ignore[unreachable]
+            self._refuse_fields(index, item)
+        elif not given:
+            self._refuse(f"{place}.headcount", "Give `headcount`, `co2_ppm` or `motion`.")
+        if not given:
+            return []
+        room, at = self._room(place, item["room_id"]), self._moment(place, item)
+        if room is None or at is None:
+            return []
+        readings = []
+        for kind, value in given.items():
+            if ceil(value) in possible_values(kind, room):
+                readings.append(Reading(room.room_id, at, ceil(value), kind))
+            else:
+                self._refuse(f"{place}.{kind}", _why_impossible(kind, room))
+        return readings
+
+    def _room(self, place: str, room_id: str) -> Room | None:
+        room = self._planner.directory.room(room_id)
+        if room is None and len(self.refused) < MAX_ERRORS:  # looking for like names is slow
+            self._refuse(
+                f"{place}.room_id", unknown("room", room_id, self._planner.timetable.rooms)
+            )
+        return room
+
+    def _moment(self, place: str, item: schemas.Reading) -> int | None:
+        try:
+            at = fields.moment(item["at"], self._planner.campus.zone)
+        except ValueError as error:
+            self._refuse(f"{place}.at", str(error))
+            return None
+        if at > self._latest:
+            self._refuse(
+                f"{place}.at", "It is in the future. Check the sensor's clock and time zone."
+            )
+            return None
+        return at
+
+    def _refuse_fields(self, index: int, item: schemas.Faulty) -> None:
+        if len(self.refused) < MAX_ERRORS:
+            placed = [error | {"loc": ("counts", index, *error["loc"])} for error in item.errors]
+            for error in invalid(placed, schemas.Reading.__annotations__).errors:
+                self._refuse(error["field"], error["message"])
+
+    def _refuse(self, field: str, message: str) -> None:
+        self.refused.append(Refusal(field, message))
+
+
+def _why_impossible(kind: Kind, room: Room) -> str:
+    if kind == "co2_ppm":
+        return (
+            f"A working sensor reads {MIN_CO2_PPM} to {MAX_CO2_PPM:,} ppm. Check it and its unit."
+        )
+    return f"The room has {room.room_capacity} seats. Check the sensor."
