@@ -38,7 +38,18 @@ class Reading(NamedTuple):
         return self.value if self.kind == "headcount" else 0
 
 
-Count = Reading
+class Count(NamedTuple):
+    room_id: str
+    at: int
+    headcount: int
+
+    @property
+    def kind(self) -> Kind:
+        return "headcount"
+
+    @property
+    def value(self) -> int:
+        return self.headcount
 
 
 class Series(NamedTuple):

@@ -12,6 +12,7 @@ from occupancy.sensors.readings import (
     KINDS,
     MAX_CO2_PPM,
     MIN_CO2_PPM,
+    Count,
     Kind,
     Reading,
     as_series,
@@ -57,8 +58,8 @@ def take_batch(batch: schemas.Readings, live: LiveState, now: int) -> Intake:
     readings = [reading for item in items for reading in item]
     if readings and not batch.get("dry_run"):
         live.add_readings(as_series(readings))
-        headcounts = [reading[:3] for reading in readings if reading.kind == "headcount"]
-        count_shortfalls(headcounts, snapshot, now)  # type: ignore[arg-type]
+        headcounts = [Count(*reading[:3]) for reading in readings if reading.kind == "headcount"]
+        count_shortfalls(headcounts, snapshot, now)
     return Intake(readings, sum(map(bool, items)), check.refused[:MAX_ERRORS])
 
 
