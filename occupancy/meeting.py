@@ -9,9 +9,13 @@ Basis = Literal[
     "course_history",
     "enrollment",
     "attendance",
+    "booking",
+    "fixed",
     "vacant",
     "override",
     "live_count",
+    "live_co2",
+    "live_motion",
     "fallback",
 ]
 
@@ -21,6 +25,15 @@ MAX_PEOPLE = 100_000
 """Above any room on any campus: the limit on seats, enrolments and counts."""
 PLACEHOLDERS = (999, 9999, 99_999)
 """What registrars enter as a capacity when there is none."""
+_MAX_PLACEHOLDER_CAP = 2
+_MAX_SEATS_A_PLACE = 25
+
+
+def minutes_between(start_time: int, end_time: int) -> int:
+    """From one time of day to the next time that the clock shows another; 0 if one is unknown."""
+    if NO_TIME in (start_time, end_time):
+        return 0
+    return (end_time - start_time) % MINUTES_A_DAY or MINUTES_A_DAY
 
 
 class Meeting(NamedTuple):
@@ -58,6 +71,47 @@ class Meeting(NamedTuple):
     date: dt.date | None = None
     """The one day that is asked about."""
 
+    @property
+    def minutes(self) -> int:
+        """How long it lasts, past midnight too; 0 if that is not known."""
+        return minutes_between(self.start_time, self.end_time)
+
+    @property
+    def has_placeholder_cap(self) -> bool:
+        """Registrars enter a tiny cap to keep a section closed until its size is decided."""
+        cap = self.enrollment_cap
+        return 0 < cap <= max(_MAX_PLACEHOLDER_CAP, self.room_capacity / _MAX_SEATS_A_PLACE)
+
+    @property
+    def label(self) -> str:
+        return f"{self.subject} {self.course_number}".strip() or "a class"
+
+    @property
+    def people(self) -> int:
+        return self.enrollment
+
+    @property
+    def kind(self) -> str:
+        return self.component
+
+    @property
+    def slot(self) -> tuple[object, ...]:
+        """Its room and times. Whatever one source lists in one slot is summed."""
+        times = (self.days, self.start_time, self.end_time)
+        return self.room_id, *times, self.start_date, self.end_date
+
+    @property
+    def is_one_off(self) -> bool:
+        return bool(self.start_date) and self.start_date == self.end_date
+
+    @property
+    def begins(self) -> tuple[object, ...]:
+        """When it begins, for matching with a row that says that it is cancelled."""
+        return self.start_date if self.is_one_off else self.days, self.start_time
+
+    def with_people(self, people: int) -> "Meeting":
+        return self._replace(enrollment=people)
+
 
 class Forecast(NamedTuple):
     """People expected: the mean, and the upper quantile before the safety multiplier."""
@@ -70,6 +124,10 @@ class Forecast(NamedTuple):
     def at_least(self, other: "Forecast") -> "Forecast":
         """This forecast, with each number raised to the other's."""
         return self._replace(mean=max(self.mean, other.mean), upper=max(self.upper, other.upper))
+
+    def warning(self, code: str) -> "Forecast":
+        """This forecast, with one more warning."""
+        return self if code in self.warnings else self._replace(warnings=(*self.warnings, code))
 
 
 def exactly(people: int, basis: Basis) -> Forecast:

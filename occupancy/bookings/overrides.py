@@ -16,3 +16,5 @@ class Override:
     end: int
     headcount: int
     closed: bool
+    building: str = ""
+    """For a closure of a whole building, or of `EVERY_BUILDING`. `room_id` is then empty."""

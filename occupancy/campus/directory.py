@@ -1,37 +1,63 @@
 """Finds rooms, buildings and zones by name, however the name is spelt."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from difflib import get_close_matches
 
-from occupancy.bookings.timetable import Timetable
+from occupancy.campus.combined import parts_of_rooms
 from occupancy.campus.rooms import Room
-from occupancy.names import match_key, slug
+from occupancy.campus.settings.campus import CampusSettings
+from occupancy.names import match_key
 
 
 class Directory:
-    def __init__(self, timetable: Timetable) -> None:
-        self._campus = timetable.campus
-        aliases = {match_key(name): others for name, others in self._campus.aliases.items()}
-        self._rooms: dict[str, Room] = {}
+    """A combined room can be asked about, but only its parts are in a building or zone."""
+
+    def __init__(
+        self,
+        rooms: Mapping[str, Room],
+        campus: CampusSettings,
+        former_ids: Mapping[str, str],
+        likely_renames: Mapping[str, str],
+    ) -> None:
+        self._campus = campus
+        self._rooms = _by_every_name(rooms, campus, former_ids)
+        self.parts = parts_of_rooms(rooms.values(), campus, self.room)
+        """The ids of the parts of each combined room."""
+        self._booked_as: dict[str, list[str]] = defaultdict(list)
+        for whole, parts in self.parts.items():
+            self._booked_as[whole] += parts
+            for part in parts:
+                self._booked_as[part].append(whole)
+        for old, new in likely_renames.items():
+            self._booked_as[new].append(old)
         self._buildings: dict[str, list[Room]] = defaultdict(list)
         self._zones: dict[str, list[Room]] = defaultdict(list)
-        for _, room in sorted(timetable.rooms.items()):
-            self._buildings[match_key(room.building)].append(room)
-            self._zones[match_key(room.zone)].append(room)
-            prefix = room.room_id.removesuffix(slug(room.building, room.room))
-            for alias in aliases.get(match_key(room.building), ()):
-                self._rooms[match_key(f"{prefix}{alias} {room.room}")] = room
-        self._rooms |= {match_key(room_id): room for room_id, room in timetable.rooms.items()}
+        for room_id, room in sorted(rooms.items()):
+            if len(self.parts.get(room_id, ())) < 2:
+                self._buildings[match_key(room.building)].append(room)
+                self._zones[match_key(room.zone)].append(room)
+        self.separate_rooms = [room for each in self._buildings.values() for room in each]
+        """Every room but the wholes, so that a sum over them counts no floor twice."""
         self._buildings.pop("", None)
         self._zones.pop("", None)
 
-    def room(self, room_id: str) -> Room | None:
-        return self._rooms.get(match_key(room_id))
+    def room(self, name: str) -> Room | None:
+        """By its id, an alias, or an id that it had before."""
+        return self._rooms.get(match_key(name))
 
     def room_at(self, campus: str, name: str) -> Room | None:
         """Where two campuses share a room's name, its id has the campus in front."""
         return (self.room(f"{campus} {name}") if campus else None) or self.room(name)
+
+    def booked_as(self, room_id: str) -> list[str]:
+        """The ids whose bookings put people in a room, with its own first."""
+        return [room_id, *self._booked_as.get(room_id, ())]
+
+    def filled_by(self, room_id: str) -> list[str]:
+        """The rooms that a booking under an id puts people in: the reverse of `booked_as`."""
+        others = (each for each, ids in self._booked_as.items() if room_id in ids)
+        return [room_id, *others]
 
     def building(self, name: str) -> list[Room]:
         return self._buildings.get(match_key(self._campus.building(name)), [])
@@ -46,7 +72,30 @@ class Directory:
         return {rooms[0].zone: rooms for rooms in self._zones.values()}
 
 
-def near(name: str, known: Iterable[str]) -> list[str]:
+def _by_every_name(
+    rooms: Mapping[str, Room], campus: CampusSettings, former_ids: Mapping[str, str]
+) -> dict[str, Room]:
+    """By `match_key`. A room's own id outranks another's alias."""
+    by_id = {match_key(room_id): room for room_id, room in rooms.items()}
+    found = {match_key(old): rooms[new] for old, new in former_ids.items() if new in rooms}
+    building_aliases = {match_key(name): others for name, others in campus.aliases.items()}
+    for room in rooms.values():
+        for alias in building_aliases.get(match_key(room.building), ()):
+            found[match_key(f"{room.id_prefix}{alias} {room.room}")] = room
+    found |= by_id
+    for name, aliases in campus.room_aliases.items():
+        if target := found.get(match_key(name)):
+            found |= dict.fromkeys(map(match_key, aliases), target)
+    return found | by_id
+
+
+def near(name: str, known: Iterable[str], cutoff: float = 0.6) -> list[str]:
     """The known names that look most like one that was not found."""
     keys = {match_key(each): each for each in known}
-    return [keys[key] for key in get_close_matches(match_key(name)[:40], keys, 3)]
+    return [keys[key] for key in get_close_matches(match_key(name)[:40], keys, 3, cutoff)]
+
+
+def did_you_mean(name: str, known: Iterable[str]) -> str:
+    """A question to put after an error's message; empty if no known name is near."""
+    like = near(name, known)
+    return f" Did you mean {' or '.join(like)}?" if like else ""

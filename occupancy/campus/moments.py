@@ -1,24 +1,30 @@
 """Between a campus's wall clock and moments, which are seconds since 1970."""
 
 import datetime as dt
+from collections.abc import Iterator
 
 ONE_DAY = dt.timedelta(days=1)
 
 
 def start_of(day: dt.date, zone: dt.tzinfo, minute: int = 0) -> int:
     """The moment at which the clock first shows a minute of the day, which may pass its end."""
-    return int(_clock(day, zone, minute).timestamp())
+    clock = dt.datetime.combine(day, dt.time(), zone) + dt.timedelta(minutes=minute)
+    return int(clock.timestamp())
 
 
-def moments_of(day: dt.date, zone: dt.tzinfo, minute: int) -> tuple[int, int]:
-    """Both moments that a minute can mean: they differ where a clock change repeats or skips it."""
-    clock = _clock(day, zone, minute)
-    return int(clock.timestamp()), int(clock.replace(fold=1).timestamp())
+def span_of(start: dt.datetime, end: dt.datetime, zone: dt.tzinfo) -> tuple[int, int]:
+    """The moments of two clock times. Where a clock change makes one unclear, the wider span."""
+    starts, ends = (
+        [int(clock.replace(tzinfo=zone, fold=fold).timestamp()) for fold in (0, 1)]
+        for clock in (start, end)
+    )
+    return min(starts), max(ends)
+
+
+def days_from(first: dt.date, last: dt.date) -> Iterator[dt.date]:
+    """Every date from the first to the last, both included."""
+    return map(dt.date.fromordinal, range(first.toordinal(), last.toordinal() + 1))
 
 
 def on_the_clock(moment: int, zone: dt.tzinfo) -> dt.datetime:
     return dt.datetime.fromtimestamp(moment, zone)
-
-
-def _clock(day: dt.date, zone: dt.tzinfo, minute: int) -> dt.datetime:
-    return dt.datetime.combine(day, dt.time(), zone) + dt.timedelta(minutes=minute)

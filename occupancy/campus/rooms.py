@@ -4,8 +4,12 @@ import zlib
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
+from occupancy.names import match_key, slug
+
 MAX_NUMBER = 400_000
 """Ten times this fits in a BACnet instance number."""
+MIN_FT2_A_SEAT = 3
+"""A smaller area is a mistake, such as a lost thousands separator."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,6 +31,14 @@ class Room:
     """The people in a room that needs no timetable, such as an office."""
     weekly_hours: float = 0.0
     avg_enrollment: float = 0.0
+    listed: bool = False
+    """Whether a room list gave it. Other files then only fill in what the list left out."""
+
+    @property
+    def id_prefix(self) -> str:
+        """The campus in front of its id, if it needs one."""
+        own = slug(self.building, self.room)
+        return self.room_id.removesuffix(own) if self.room_id.endswith(own) else ""
 
     @property
     def max_people(self) -> int:
@@ -47,3 +59,11 @@ def numbered(room_ids: Iterable[str], earlier: Mapping[str, int]) -> dict[str, i
         numbers[room_id] = number
         taken.add(number)
     return numbers
+
+
+def with_group_numbers(rooms: Iterable[Room], numbers: Mapping[str, int]) -> dict[str, int]:
+    """Adds a number for each new zone and building, under an id like `zone:AHU-1`."""
+    known = {match_key(each) for each in numbers if ":" in each}
+    names = {(kind, slug(getattr(room, kind))) for room in rooms for kind in ("zone", "building")}
+    ids = {match_key(f"{kind}:{name}"): f"{kind}:{name}" for kind, name in sorted(names) if name}
+    return numbered((each for key, each in ids.items() if key not in known), numbers)

@@ -1,11 +1,140 @@
-"""The rules that make a room's answer from what is booked and counted in it."""
+"""The rules that make a room's answer from what is booked in it."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
 
 from occupancy.bookings.overrides import Override
+from occupancy.forecast.booked import Booked
 from occupancy.forecast.period import Period, joined
 from occupancy.meeting import Forecast, exactly
+
+_CLASSES_MAY_BE_MISSING = {"term_not_loaded", "source_not_loaded"}
+
+
+def with_bookings(
+    idle: Sequence[Period], booked: Sequence[Booked], lead: int, linger: int
+) -> list[Period]:
+    """Lay classes and bookings over the consecutive periods that a room would have without any.
+
+    In the `lead` seconds before one, the `linger` seconds after, and gaps shorter than the lead,
+    the larger holds. Lead and linger only raise: where the timetable may be missing a class, that
+    class may fill the gap.
+    """
+    if not booked:
+        return list(idle)
+    busy = [
+        Period(start, end, _present(present))
+        for start, end in pairwise(sorted(_edges(each.period for each in booked)))
+        if (present := [each for each in booked if each.period.start <= start < each.period.end])
+    ]
+    bridges = [
+        Period(before.end, after.start, before.forecast)
+        for before, after in pairwise(busy)
+        if 0 < after.start - before.end < lead
+    ]
+    margins = [Period(each.start - lead, each.end + linger, each.forecast) for each in busy]
+    known, held = busy + bridges, bridges + margins
+
+    def period(start: int, end: int) -> Period:
+        otherwise = next(each for each in idle if start < each.end)
+        if not (expected := _covering(held, start)):
+            return Period(start, end, *otherwise[2:])
+        people = _largest(expected)
+        if _covering(known, start) and _may_lower(people, otherwise.forecast):
+            return Period(start, end, people)
+        return Period(start, end, _raised(otherwise.forecast, people))
+
+    spans = _cut(idle[0].start, idle[-1].end, _edges([*idle, *known, *margins]))
+    return joined(period(*span) for span in spans)
+
+
+def with_doubts(periods: Sequence[Period], doubts: Sequence[Period]) -> list[Period]:
+    """Doubt outranks a class: while one lasts, the answer is its full room, or more."""
+    if not doubts:
+        return list(periods)
+
+    def period(start: int, end: int) -> Period:
+        planned = next(each for each in periods if start < each.end)
+        if not (full := _covering(doubts, start)):
+            return Period(start, end, *planned[2:])
+        forecast = _largest(full).at_least(planned.forecast)
+        return Period(start, end, forecast._replace(warnings=_warnings([*full, planned.forecast])))
+
+    spans = _cut(periods[0].start, periods[-1].end, _edges([*periods, *doubts]))
+    return joined(period(*span) for span in spans)
+
+
+def with_overrides(planned: Period, overrides: Sequence[Override], lead: int, at: int) -> Period:
+    """The answer from a moment on, up to where it may next change.
+
+    Only a closure lowers what was planned, and one of a whole building spares its laboratories.
+    Bookings raise it, with their lead time.
+    """
+    _, end, forecast, occupied = planned
+    is_laboratory = "laboratory" in forecast.warnings
+    booked = 0
+    for override in overrides:
+        start = override.start - (0 if override.closed else lead)
+        if at < start:
+            end = min(end, start)
+        elif at < override.end:
+            end, booked = min(end, override.end), max(booked, override.headcount)
+            if override.closed and not (override.building and is_laboratory):
+                forecast, occupied = exactly(0, "override"), False
+    if booked:
+        forecast, occupied = _raised(forecast, exactly(booked, "override")), True
+    return Period(at, end, forecast, occupied)
+
+
+def _present(booked: Sequence[Booked]) -> Forecast:
+    """What one source lists at one time is summed. Across sources, the larger holds."""
+    if len(booked) == 1:
+        return booked[0].period.forecast
+    by_source = defaultdict(list)
+    for each in booked:
+        by_source[each.source.name].append(each.period.forecast)
+    sums = [_summed(forecasts) for forecasts in by_source.values()]
+    largest = _largest(sums)
+    return largest.warning("withdrawn") if "withdrawn" in _warnings(sums) else largest
+
+
+def _summed(forecasts: Sequence[Forecast]) -> Forecast:
+    """Bookings without a size each fill the seats, which they can do only once between them."""
+    unsized = [each for each in forecasts if _fills_the_seats(each)]
+    sized = [each for each in forecasts if not _fills_the_seats(each)]
+    is_unknown = any(each.basis == "fallback" for each in forecasts)
+    total = Forecast(
+        mean=sum(each.mean for each in sized),
+        upper=sum(each.upper for each in sized),
+        basis="fallback" if is_unknown else _largest(forecasts).basis,
+        warnings=_warnings(forecasts),
+    )
+    return total.at_least(_largest(unsized)) if unsized else total
+
+
+def _fills_the_seats(forecast: Forecast) -> bool:
+    return forecast.basis == "booking" and "class_size_unknown" in forecast.warnings
+
+
+def _may_lower(people: Forecast, otherwise: Forecast) -> bool:
+    """Whether a booking says who is in the room, or only adds to those who may be there."""
+    if otherwise.basis == "fixed":
+        return False
+    if people.basis != "booking" or _fills_the_seats(people):
+        return True
+    return otherwise.basis == "fallback" and _CLASSES_MAY_BE_MISSING.isdisjoint(otherwise.warnings)
+
+
+def _raised(base: Forecast, people: Forecast) -> Forecast:
+    """An answer once `people` are expected. Fewer than the seats leave a fallback as it is."""
+    if people.upper > base.upper or base.basis == "vacant":
+        return people.at_least(base)
+    return base
+
+
+def _warnings(forecasts: Iterable[Forecast]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(code for each in forecasts for code in each.warnings))
 
 
 def _covering(periods: Iterable[Period], moment: int) -> list[Forecast]:
@@ -22,73 +151,3 @@ def _edges(periods: Iterable[Period]) -> set[int]:
 
 def _cut(start: int, end: int, edges: Iterable[int]) -> Iterable[tuple[int, int]]:
     return pairwise([start, *sorted(edge for edge in edges if start < edge < end), end])
-
-
-def _together(classes: Sequence[Forecast]) -> Forecast:
-    unknown = any(each.basis == "fallback" for each in classes)
-    return Forecast(
-        mean=sum(each.mean for each in classes),
-        upper=sum(each.upper for each in classes),
-        basis="fallback" if unknown else _largest(classes).basis,
-        warnings=tuple(dict.fromkeys(code for each in classes for code in each.warnings)),
-    )
-
-
-def _raised(base: Forecast, people: Forecast) -> Forecast:
-    """An answer once `people` are expected. Fewer than the seats leave a fallback as it is."""
-    if people.upper > base.upper or base.basis == "vacant":
-        return people.at_least(base)
-    return base
-
-
-def with_classes(idle: Sequence[Period], classes: Sequence[Period], lead: int) -> list[Period]:
-    """Lay classes over the consecutive periods that a room would have without any.
-
-    Classes in progress are summed. In the `lead` seconds before one, and in gaps shorter than
-    that, the larger holds. Lead time only raises: where the timetable may be missing a class,
-    that class may last until the next begins.
-    """
-    busy = [
-        Period(start, end, _together(present))
-        for start, end in pairwise(sorted(_edges(classes)))
-        if (present := _covering(classes, start))
-    ]
-    leads = [Period(period.start - lead, period.start, period.forecast) for period in busy]
-    bridges = [
-        Period(before.end, after.start, before.forecast)
-        for before, after in pairwise(busy)
-        if 0 < after.start - before.end < lead
-    ]
-    known, held = busy + bridges, busy + bridges + leads
-
-    def period(start: int, end: int) -> Period:
-        (otherwise,) = _covering(idle, start)
-        if not (expected := _covering(held, start)):
-            return Period(start, end, otherwise, otherwise.basis != "vacant")
-        if _covering(known, start):
-            return Period(start, end, _largest(expected))
-        return Period(start, end, _raised(otherwise, _largest(expected)))
-
-    return joined(
-        period(*span) for span in _cut(idle[0].start, idle[-1].end, _edges([*idle, *held]))
-    )
-
-
-def with_overrides(planned: Period, overrides: Sequence[Override], lead: int, at: int) -> Period:
-    """The answer from a moment on, up to where it may next change.
-
-    Only a closure lowers what was planned. Bookings raise it, with their lead time.
-    """
-    _, end, forecast, occupied = planned
-    booked = 0
-    for override in overrides:
-        start = override.start - (0 if override.closed else lead)
-        if at < start:
-            end = min(end, start)
-        elif at < override.end:
-            end, booked = min(end, override.end), max(booked, override.headcount)
-            if override.closed:
-                forecast, occupied = exactly(0, "override"), False
-    if booked:
-        forecast, occupied = _raised(forecast, exactly(booked, "override")), True
-    return Period(at, end, forecast, occupied)

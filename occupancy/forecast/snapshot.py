@@ -4,15 +4,16 @@ import datetime as dt
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import product
 from typing import NamedTuple
 
-from occupancy.bookings.overrides import Override
+from occupancy.bookings.overrides import EVERY_BUILDING, Override
 from occupancy.campus.directory import Directory
 from occupancy.campus.moments import ONE_DAY, on_the_clock, start_of
 from occupancy.campus.rooms import Room
 from occupancy.forecast.period import Period, joined
 from occupancy.forecast.planner import DAYS_AHEAD, DayPlan, Planner
-from occupancy.forecast.rules import with_overrides
+from occupancy.forecast.rules import with_doubts, with_overrides
 from occupancy.forecast.sensor_rules import with_counts
 from occupancy.meeting import Forecast, every_seat
 from occupancy.sensors.readings import Count
@@ -46,20 +47,31 @@ def index_overrides(overrides: Iterable[Override], directory: Directory) -> Over
     """By room and week number, each under every week whose answers it can touch."""
     index = defaultdict(list)
     for override in overrides:
-        if room := directory.room(override.room_id):
-            for week in range(
-                override.start // _WEEK_SECONDS - 1, override.end // _WEEK_SECONDS + 1
-            ):
-                index[room.room_id, week].append(override)
+        weeks = range(override.start // _WEEK_SECONDS - 1, override.end // _WEEK_SECONDS + 1)
+        for key in product(_rooms_of(override, directory), weeks):
+            index[key].append(override)
     return dict(index)
+
+
+def _rooms_of(override: Override, directory: Directory) -> list[str]:
+    """A booking reaches every room that it may put people in. A closure, only what it names."""
+    if override.building == EVERY_BUILDING:
+        return [room.room_id for room in directory.separate_rooms]
+    if override.building:
+        return [room.room_id for room in directory.building(override.building)]
+    if not (room := directory.room(override.room_id)):
+        return []
+    return [room.room_id] if override.closed else directory.filled_by(room.room_id)
 
 
 def answer_room(room: Room, at: int, snapshot: Snapshot) -> RoomAnswer:
     """A room's answer at a moment, in seconds since 1970."""
-    plan = snapshot.planner.day(room.room_id, on_the_clock(at, snapshot.planner.campus.zone).date())
+    planner = snapshot.planner
+    day = on_the_clock(at, planner.campus.zone).date()
+    plan = planner.day(room.room_id, day)
     overrides = snapshot.overrides.get((room.room_id, at // _WEEK_SECONDS), ())
     _, end, forecast, occupied = _period(room, at, snapshot, plan)
-    wait = _seconds_to_next_class(at, plan.classes, overrides)
+    wait = _seconds_to_next_class(at, planner.week_ahead(room.room_id, day), overrides)
     return RoomAnswer(forecast, occupied, min(end, at + VALID_SECONDS), wait // 60)
 
 
@@ -78,9 +90,11 @@ def _period(room: Room, at: int, snapshot: Snapshot, plan: DayPlan) -> Period:
     for planned in plan.periods:
         if at < planned.end:
             break
-    if not snapshot.events_known and planned.forecast.basis == "vacant":
-        return Period(at, planned.end, every_seat(room.room_capacity, "database_unavailable"))
     overrides = snapshot.overrides.get((room.room_id, at // _WEEK_SECONDS), ())
+    if not snapshot.events_known:
+        full = every_seat(room.room_capacity, "database_unavailable")
+        (planned,) = with_doubts([planned], [planned._replace(forecast=full)])
+        overrides = [each for each in overrides if not each.closed]
     counts = snapshot.counts.get(room.room_id, ())
     if overrides:
         planned = with_overrides(planned, overrides, snapshot.planner.campus.lead_minutes * 60, at)

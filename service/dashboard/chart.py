@@ -28,7 +28,7 @@ def chart(
     planner, campus = snapshot.planner, snapshot.planner.campus
     first, last = start_of(days[0], campus.zone), start_of(days[-1] + ONE_DAY, campus.zone)
     periods = [period for day in days for period in day_schedule(room, day, snapshot)]
-    classes = [each for day in days for each in planner.classes(room.room_id, day)]
+    classes = [(b.what, b.period) for day in days for b in planner.bookings(room.room_id, day)]
     peaks: dict[int, Count] = {}
     for count in sorted(counts, key=lambda count: count.headcount):
         if first <= count.at < last:
@@ -50,7 +50,7 @@ def chart(
 
     heights = [
         *(n for _, n in design),
-        *(m.enrollment for m, _ in classes),
+        *(m.people for m, _ in classes),
         *(c.headcount for c in peaks.values()),
     ]
     top = 10 * ceil(max(room.room_capacity, *heights) / 9.5)
@@ -58,7 +58,7 @@ def chart(
         "design": bars(False),
         "fallback": bars(True),
         "seats": levels([(first, last, room.room_capacity)]),
-        "enrolment": levels((p.start, p.end, meeting.enrollment) for meeting, p in classes),
+        "enrolment": levels((p.start, p.end, meeting.people) for meeting, p in classes),
         "forecast": levels((p.start, p.end, p.forecast.mean) for p in periods),
         "counts": "".join(f"M{x(count.at)} {-count.headcount}h0" for count in peaks.values()),
         "now": f"M{x(now)} 0V{-top}" * (first <= now < last),

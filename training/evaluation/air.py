@@ -3,7 +3,6 @@
 import datetime as dt
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -28,15 +27,13 @@ def air_figures(timetable: Timetable, model: Model, most_room_days: int) -> dict
     Whole weeks are skipped, evenly, to stay within `most_room_days`.
     """
     campus = timetable.campus
-    dated = [
-        (dates, name) for name, dates in timetable.term_dates.items() if name in timetable.terms
-    ]
+    dated = [(dates, name) for name, dates in campus.term_dates.items() if name in timetable.terms]
     if not (dated and campus.timezone):
         return {}
     today = dt.datetime.now(campus.zone).date()
     (first, last), name = max([each for each in dated if each[0][0] <= today] or dated)
-    terms = {each: replace(term, exported=last) for each, term in timetable.terms.items()}
-    snapshot = Snapshot(Planner(replace(timetable, terms=terms), model))
+    terms = timetable.terms
+    snapshot = Snapshot(Planner(timetable.as_if_fresh(), model))
     rooms = [timetable.rooms[room_id] for room_id in sorted(terms[name].room_ids - {""})]
     length = (last - first).days + 1
     stride = 1 + len(rooms) * length // most_room_days

@@ -9,8 +9,12 @@ from pathlib import Path
 
 import pandas as pd
 
-from occupancy.bookings.timetable import Term, Timetable
-from occupancy.campus.rooms import Room, numbered
+from occupancy.bookings.doubt import Doubt
+from occupancy.bookings.entry import Entry
+from occupancy.bookings.laboratories import with_laboratories
+from occupancy.bookings.source import Source
+from occupancy.bookings.timetable import Timetable
+from occupancy.campus.rooms import Room, numbered, with_group_numbers
 from occupancy.campus.vocabulary import term_order
 from occupancy.errors import BadInput
 from occupancy.meeting import MINUTES_A_DAY, NO_TIME, Meeting
@@ -55,7 +59,8 @@ def gather(inputs: Inputs, stored: Timetable, store: Path | None) -> Evidence:
     terms = _terms(records, inputs, stored, inputs.as_of or today)
     in_use = records.current_rooms.union(*(term.room_ids for term in terms.values()))
     rooms = {room_id: room for room_id, room in records.rooms.items() if room_id in in_use}
-    timetable = Timetable(campus, rooms, terms, numbered(rooms, stored.numbers))
+    numbers = with_group_numbers(rooms.values(), numbered(rooms, stored.numbers))
+    timetable = with_laboratories(Timetable(campus, rooms, terms, numbers))
     counts = sort_counts(records.counted, _readings(records, timetable, store), timetable)
     meetings = [m for term in terms.values() for m in term.meetings if m.settled and m.enrollment]
     if not terms:  # counted meetings alone: each class once, however often it was counted
@@ -68,7 +73,7 @@ def gather(inputs: Inputs, stored: Timetable, store: Path | None) -> Evidence:
 
 def _terms(
     records: Records, inputs: Inputs, stored: Timetable, exported: dt.date
-) -> dict[str, Term]:
+) -> dict[str, Source]:
     """Each term of the files replaces the stored one. The others take their rooms' new seats."""
     if unknown := set(inputs.dropped_terms) - set(stored.terms):
         raise BadInput(
@@ -76,7 +81,7 @@ def _terms(
         )
     terms = {
         name: replace(
-            term, meetings=tuple(_with_known_seats(m, records.rooms) for m in term.meetings)
+            term, classes=tuple(Entry(_with_known_seats(m, records.rooms)) for m in term.meetings)
         )
         for name, term in stored.terms.items()
         if name not in inputs.dropped_terms and (name or records.meetings is None)
@@ -86,11 +91,10 @@ def _terms(
         for meeting in as_meetings(records.meetings[~records.meetings["alternate"]]):
             by_term[meeting.term].append(meeting)
         for name in {*by_term, *records.doubtful_rooms}:
-            own = Term(tuple(by_term[name]), exported)
+            own = Source(name, "term", exported, tuple(map(Entry, by_term[name])))
             term = own if own.meetings else terms.get(name, own)
-            terms[name] = replace(
-                term, doubtful_rooms=term.doubtful_rooms | records.doubtful_rooms[name]
-            )
+            doubts = (Doubt(i, "unplaced_class", "a row") for i in records.doubtful_rooms[name])
+            terms[name] = replace(term, doubts=(*term.doubts, *doubts))
     return dict(sorted(terms.items(), key=lambda item: term_order(item[0])))
 
 

@@ -13,6 +13,7 @@ from pydantic import (
 )
 
 from occupancy.campus.clock import parse_clock
+from occupancy.campus.settings.feeds import FeedSettings
 from occupancy.campus.settings.files import ReadingSettings
 from occupancy.campus.settings.plant import PlantSettings
 from occupancy.campus.settings.sensors import SensorSettings
@@ -31,6 +32,9 @@ from occupancy.campus.weekdays import DAYS
 from occupancy.names import match_key
 from occupancy.ventilation.room import LS_PER_CFM, M2_PER_FT2, RATES, Rates
 
+MAX_CLOSED_TERM_DAYS = 14
+MAX_CLOSED_DAYS = 180
+
 
 class TermDates(Table):
     """The first and the last day of classes."""
@@ -42,6 +46,12 @@ class TermDates(Table):
     def _check_order(self) -> Self:
         in_order((self.start, self.end))
         return self
+
+
+class PeriodDates(TermDates):
+    """Days outside the terms, such as an exam week, on which some sources hold every booking."""
+
+    sources: tuple[str, ...] = Field(min_length=1)
 
 
 class OwnRates(Table):
@@ -74,15 +84,22 @@ class CampusSettings(ReadingSettings, SensorSettings, PlantSettings):
     quantile: float = Field(0.95, ge=0.5, le=0.995)
     safety_multiplier: Decimal = Field(Decimal("1.30"), ge=1, le=10)
     lead_minutes: int = Field(15, ge=0, le=720)
+    linger_minutes: int = Field(10, ge=0, le=120)
     open_hours: Hours = ("07:00", "22:00")
     vacant_share: Decimal = Field(Decimal("0.1"), ge=0, le=1)
     set_back_labs: bool = False
     size_clusters: int | None = Field(None, ge=1, le=20)
     closed: tuple[DateRange, ...] = ()
     terms: dict[TermName, TermDates] = {}
+    periods: dict[str, PeriodDates] = {}
+    feeds: dict[str, FeedSettings] = {}
     follows: dict[Day, Annotated[str, AfterValidator(known_weekday)]] = {}
     aliases: dict[str, tuple[str, ...]] = {}
     """A building's name, and its other names."""
+    room_aliases: dict[str, tuple[str, ...]] = {}
+    """A room's id, and its other names."""
+    combined_rooms: dict[str, tuple[str, ...]] = {}
+    """The name under which rooms are booked together, and those rooms."""
     ventilation: dict[SpaceType, OwnRates] = {}
 
     @cached_property
@@ -109,9 +126,28 @@ class CampusSettings(ReadingSettings, SensorSettings, PlantSettings):
         declared = (match_key(self.building(name)) for name in self.timetable_complete)
         return match_key(building) in declared
 
+    @cached_property
+    def term_dates(self) -> dict[str, tuple[dt.date, dt.date]]:
+        return {name: (term.start, term.end) for name, term in self.terms.items()}
+
+    @cached_property
+    def closures(self) -> list[tuple[dt.date, dt.date]]:
+        """The `closed` ranges that can be believed. An import refuses any other."""
+        return [days for days in self.closed if not self.why_not_a_closure(*days)]
+
+    def why_not_a_closure(self, first: dt.date, last: dt.date) -> str:
+        """What makes a `closed` range look mistyped, if anything does."""
+        for name, term in self.terms.items():
+            swallowed = (min(last, term.end) - max(first, term.start)).days + 1
+            if swallowed > MAX_CLOSED_TERM_DAYS:
+                return f"it takes {swallowed} days of {name}; the limit is {MAX_CLOSED_TERM_DAYS}"
+        if (days := (last - first).days + 1) > MAX_CLOSED_DAYS:
+            return f"it lasts {days} days; the limit is {MAX_CLOSED_DAYS}"
+        return ""
+
     def is_closed(self, day: dt.date) -> bool:
         """A date that `follows` a weekday has classes, even inside a closed range."""
-        return day not in self.follows and any(first <= day <= last for first, last in self.closed)
+        return day not in self.follows and any(a <= day <= b for a, b in self.closures)
 
     def is_open_at(self, minute: int) -> bool:
         """Whether a minute of the day lies in `open_hours`, which may run past midnight."""
@@ -122,7 +158,18 @@ class CampusSettings(ReadingSettings, SensorSettings, PlantSettings):
         """The letter of the weekday whose timetable this date runs."""
         return self.follows.get(day) or DAYS[day.weekday()]
 
+    def terms_on(self, day: dt.date) -> tuple[str, ...]:
+        """The dated terms that hold a day."""
+        return tuple(name for name, term in self.terms.items() if term.start <= day <= term.end)
+
     def term_on(self, day: dt.date) -> str:
         """The dated term that holds a day. Of several, the one that began last."""
-        holding = [(t.start, name) for name, t in self.terms.items() if t.start <= day <= t.end]
-        return max(holding)[1] if holding else ""
+        return max(self.terms_on(day), key=self.term_dates.__getitem__, default="")
+
+    def period_sources(self, day: dt.date) -> list[str]:
+        """The sources that are declared to hold every booking on a day."""
+        holding = (each for each in self.periods.values() if each.start <= day <= each.end)
+        return [name for period in holding for name in period.sources]
+
+    def today(self) -> dt.date:
+        return dt.datetime.now(self.zone).date()

@@ -2,8 +2,11 @@
 
 import datetime as dt
 
+from occupancy.bookings.doubt import Doubt
+from occupancy.bookings.entry import Entry
 from occupancy.bookings.overrides import Override
-from occupancy.bookings.timetable import Term, Timetable
+from occupancy.bookings.source import Source
+from occupancy.bookings.timetable import Timetable
 from occupancy.campus.clock import parse_clock
 from occupancy.campus.rooms import Room
 from occupancy.campus.settings.campus import CampusSettings
@@ -43,14 +46,20 @@ def booking(start, end, headcount=0):
     return Override(start, ROOM.room_id, moment(start), moment(end), headcount, not headcount)
 
 
-def snapshot(*meetings, room=ROOM, overrides=(), counts=(), doubtful=(), **settings):
-    terms = {
-        name: Term(
-            tuple(m for m in meetings if m.term == name), dt.date(2025, 9, 1), frozenset(doubtful)
+def snapshot(*meetings, room=ROOM, overrides=(), counts=(), doubtful=(), others=(), **settings):
+    """`others` are sources beside the meetings' terms."""
+    doubts = tuple(Doubt(room_id, "unplaced_class", "a broken row") for room_id in doubtful)
+    sources = {
+        name: Source(
+            name,
+            "term",
+            dt.date(2025, 9, 1),
+            tuple(Entry(m) for m in meetings if m.term == name),
+            doubts=doubts,
         )
         for name in {m.term for m in meetings}
-    }
-    timetable = Timetable(CampusSettings(**SETTINGS | settings), {room.room_id: room}, terms)
+    } | {source.name: source for source in others}
+    timetable = Timetable(CampusSettings(**SETTINGS | settings), {room.room_id: room}, sources)
     planner = Planner(timetable, Model(0.95))
     counted = {room.room_id: [Count(room.room_id, moment(at), n) for at, n in counts]}
     return Snapshot(planner, "1", index_overrides(overrides, planner.directory), counted)

@@ -23,13 +23,19 @@ VACANT, NOBODY = (6, "vacant"), (0, "vacant")
 
 def test_overlapping_classes_are_summed_moment_by_moment():
     known = snapshot(meeting("M", "09:00", "10:00", 20), meeting("M", "09:30", "11:00", 30))
-    uppers = [people(known, f"09-08T{at}")[0] for at in ("09:00", "09:45", "10:00")]
+    uppers = [people(known, f"09-08T{at}")[0] for at in ("09:00", "09:45", "10:10")]
     assert uppers == [20, 50, 30]
 
 
-def test_air_starts_a_lead_time_before_a_class_and_stops_at_its_end():
-    found = [people(snapshot(NINE), f"09-08T{at}") for at in ("08:44", "08:45", "09:49", "09:50")]
+def test_air_starts_a_lead_time_before_a_class_and_lingers_after_it():
+    found = [people(snapshot(NINE), f"09-08T{at}") for at in ("08:44", "08:45", "09:59", "10:00")]
     assert found == [VACANT, (40, "enrollment"), (40, "enrollment"), VACANT]
+
+
+def test_a_changeover_of_twenty_minutes_never_dips():
+    known = snapshot(NINE, meeting("M", "10:10", "11:00", 45))
+    uppers = {people(known, f"09-08T09:{minute}")[0] for minute in range(45, 60)}
+    assert uppers == {40, 45}
 
 
 def test_the_larger_class_holds_across_a_short_gap():
@@ -40,13 +46,13 @@ def test_the_larger_class_holds_across_a_short_gap():
 
 def test_one_class_ending_does_not_switch_off_the_next():
     known = snapshot(meeting("M", "09:00", "10:00", 20), meeting("M", "10:00", "11:00", 15))
-    assert people(known, "09-08T10:00") == (15, "enrollment")
+    assert people(known, "09-08T10:10") == (15, "enrollment")
 
 
 def test_a_class_that_spans_midnight_holds_into_the_next_day():
     known = snapshot(meeting("F", "22:00", "01:30", 25))
     assert [people(known, f"12-06T{at}")[0] for at in ("00:00", "01:29")] == [25, 25]
-    assert people(known, "09-13T01:30") == NOBODY
+    assert people(known, "09-13T01:40") == NOBODY
 
 
 def test_lead_time_reaches_back_over_midnight():
@@ -108,9 +114,22 @@ def test_a_timetable_is_fresh_on_its_last_allowed_day():
     assert people(snapshot(NINE, max_timetable_age_days=14), "09-15T15:00") == VACANT
 
 
-def test_a_class_without_a_time_does_not_break_the_others():
-    known = snapshot(NINE, NINE._replace(start_time=NO_TIME))
-    assert people(known, "09-08T09:00") == (40, "enrollment")
+@pytest.mark.parametrize(
+    ("known", "reason"),
+    [
+        (snapshot(NINE, NINE._replace(start_time=NO_TIME)), "unplaced_class"),
+        (snapshot(NINE, doubtful=[ROOM.room_id]), "unplaced_class"),
+        (snapshot(NINE, max_timetable_age_days=3), "timetable_stale"),
+        (replace(snapshot(NINE), events_known=False), "database_unavailable"),
+    ],
+)
+def test_doubt_outranks_a_class(known, reason):
+    assert people(known, "09-08T09:00") == (60, reason)
+
+
+def test_a_class_above_the_seats_keeps_its_size_under_doubt():
+    known = snapshot(meeting("M", "09:00", "10:00", 90), doubtful=[ROOM.room_id])
+    assert people(known, "09-08T09:00") == (90, "unplaced_class")
 
 
 def test_a_laboratory_is_not_set_back_unless_allowed():
@@ -173,7 +192,7 @@ def test_minutes_to_the_next_class_look_a_week_ahead():
     ],
 )
 def test_classes_keep_their_wall_clock_time_across_a_clock_change(term, before, after):
-    known = snapshot(NINE._replace(term=term), lead_minutes=0)
+    known = snapshot(NINE._replace(term=term), lead_minutes=0, linger_minutes=0)
     for at in (before, after):
         assert people(known, at) == (40, "enrollment")
         assert answer(known, at.replace(":00Z", ":50Z")).forecast.basis == "vacant"

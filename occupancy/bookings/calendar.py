@@ -1,0 +1,165 @@
+"""Places each source's classes, bookings and doubts on the dates on which they fall."""
+
+import datetime as dt
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from functools import cached_property
+from typing import Generic, NamedTuple
+
+from occupancy.bookings.booking import Booking
+from occupancy.bookings.doubt import Doubt, doubt_during_class
+from occupancy.bookings.entry import Entry, What, as_served
+from occupancy.bookings.source import DateRange, Source
+from occupancy.campus.moments import ONE_DAY, days_from
+from occupancy.campus.settings.campus import CampusSettings
+from occupancy.meeting import MINUTES_A_DAY, Meeting
+
+MAX_UNBROKEN_DAYS = 7
+"""A row with dates and times but no weekdays runs without a break, if it is no longer than this."""
+_NEAR_TERM = dt.timedelta(days=90)
+
+
+class Placed(NamedTuple, Generic[What]):
+    """A class or a booking on one date, with the people that it is ventilated for."""
+
+    source: Source
+    entry: Entry[What]
+    what: What
+
+
+class DatedDoubt(NamedTuple):
+    source: Source
+    doubt: Doubt
+    dates: DateRange
+
+
+_Classes = dict[DateRange, list[Placed[Meeting]]]
+_Bookings = dict[dt.date, list[Placed[Booking]]]
+
+
+def meeting_dates(meeting: Meeting, campus: CampusSettings) -> DateRange | None:
+    """When a meeting runs, its own dates before its term's; None if it cannot be placed."""
+    term_first, term_last = campus.term_dates.get(meeting.term, (None, None))
+    first, last = meeting.start_date or term_first, meeting.end_date or term_last
+    if first is None or last is None or last < first or not meeting.minutes:
+        return None
+    return (first, last) if meeting.days or (last - first).days < MAX_UNBROKEN_DAYS else None
+
+
+class Calendar:
+    def __init__(self, sources: Mapping[str, Source], campus: CampusSettings) -> None:
+        self._sources, self._campus = sources, campus
+        self._multiplier = float(campus.safety_multiplier)
+        self._bookings_by_day: dict[str, _Bookings] = {}
+
+    def classes_on(self, room_id: str, day: dt.date) -> list[Placed[Meeting]]:
+        """The classes that start in a room on a date."""
+        weekday, closed = self._campus.weekday(day), self._campus.is_closed(day)
+        return [
+            Placed(source, entry, todays)
+            for dates, classes in self.class_ranges(room_id).items()
+            if dates[0] <= day <= dates[1] and (not closed or self._is_within_a_closure(dates))
+            for source, entry, meeting in classes
+            if (todays := _on_the_day(meeting, dates, day, weekday))
+        ]
+
+    def bookings_on(self, room_id: str, day: dt.date) -> list[Placed[Booking]]:
+        """The bookings that start in a room on a date. A long one comes a day at a time."""
+        return self.booking_days(room_id).get(day, [])
+
+    def doubts_on(self, room_id: str, day: dt.date) -> list[DatedDoubt]:
+        """The doubts that start in a room on a date. A term's rest on its closed days."""
+        weekday, closed = self._campus.weekday(day), self._campus.is_closed(day)
+        return [
+            dated
+            for dated in self.doubts(room_id)
+            if dated.dates[0] <= day <= dated.dates[1]
+            and weekday in (dated.doubt.days or weekday)
+            and not (closed and dated.source.kind == "term" and not dated.doubt.first_day)
+        ]
+
+    def class_ranges(self, room_id: str) -> _Classes:
+        """A room's classes, by the dates between which they run."""
+        return self._classes.get(room_id, {})
+
+    def booking_days(self, room_id: str) -> _Bookings:
+        """A room's bookings, by the date on which they start."""
+        if room_id not in self._bookings_by_day:
+            days: _Bookings = defaultdict(list)
+            for source, entry in self._bookings.get(room_id, ()):
+                for piece in as_served(entry, self._multiplier).by_day():
+                    days[piece.start.date()].append(Placed(source, entry, piece))
+            self._bookings_by_day[room_id] = dict(days)
+        return self._bookings_by_day[room_id]
+
+    def doubts(self, room_id: str) -> list[DatedDoubt]:
+        return self._doubts.get(room_id, [])
+
+    def days_of(self, source: Source) -> DateRange | None:
+        """The days that a source speaks for. A term without dates has its meetings'."""
+        if source.kind != "term":
+            return source.days
+        if dates := self._campus.term_dates.get(source.name):
+            return dates
+        days = [day for m in source.meetings for day in (m.start_date, m.end_date) if day]
+        return (min(days), max(days)) if days else None
+
+    def _is_within_a_closure(self, dates: DateRange) -> bool:
+        """A class that was put wholly on closed days is meant to be held."""
+        return all(map(self._campus.is_closed, days_from(*dates)))
+
+    @cached_property
+    def _classes(self) -> dict[str, _Classes]:
+        rooms: dict[str, _Classes] = defaultdict(lambda: defaultdict(list))
+        for source in self._sources.values():
+            for entry in source.classes:
+                if dates := meeting_dates(entry.what, self._campus):
+                    placed = Placed(source, entry, as_served(entry, self._multiplier))
+                    rooms[entry.what.room_id][dates].append(placed)
+        return rooms
+
+    @cached_property
+    def _bookings(self) -> dict[str, list[tuple[Source, Entry[Booking]]]]:
+        rooms = defaultdict(list)
+        for source in self._sources.values():
+            for entry in source.bookings:
+                rooms[entry.what.room_id].append((source, entry))
+        return rooms
+
+    @cached_property
+    def _doubts(self) -> dict[str, list[DatedDoubt]]:
+        rooms: dict[str, list[DatedDoubt]] = defaultdict(list)
+        for source in self._sources.values():
+            own_days = self.days_of(source)
+            spans = [own_days] if own_days else []
+            if source.kind == "term" and not source.name:  # its classes may be in any term
+                spans += self._campus.term_dates.values()
+            for doubt in (*source.doubts, *self._misdated(source, spans)):
+                own = doubt.first_day and [(doubt.first_day, doubt.last_day or doubt.first_day)]
+                rooms[doubt.room_id] += [DatedDoubt(source, doubt, each) for each in own or spans]
+        return rooms
+
+    def _misdated(self, source: Source, spans: list[DateRange]) -> Iterator[Doubt]:
+        """Doubts for the classes that have no place on the calendar, or one far from their term."""
+        term = self._campus.term_dates.get(source.name)
+        for meeting in source.meetings if spans else ():
+            if not (dates := meeting_dates(meeting, self._campus)):
+                evidence = f"{meeting.label} has no days, times or dates"
+                yield Doubt(meeting.room_id, "unplaced_class", evidence, meeting.enrollment)
+            elif term and (dates[1] < term[0] - _NEAR_TERM or dates[0] > term[1] + _NEAR_TERM):
+                evidence = f"{meeting.label} is dated {dates[0]}, far from its term"
+                doubt = doubt_during_class(meeting, meeting.room_id, "unplaced_class", evidence)
+                yield doubt._replace(days="") if dates[0] == dates[1] else doubt
+
+
+def _on_the_day(meeting: Meeting, dates: DateRange, day: dt.date, weekday: str) -> Meeting | None:
+    """The part of a meeting that starts on a day within its dates, if any does."""
+    first, last = dates
+    is_overnight = meeting.end_time <= meeting.start_time and last == first + ONE_DAY
+    if first == last or weekday in meeting.days or (is_overnight and day == first):
+        return meeting._replace(date=day)
+    if meeting.days or is_overnight:
+        return None
+    start = meeting.start_time if day == first else 0
+    end = meeting.end_time if day == last else MINUTES_A_DAY
+    return meeting._replace(date=day, start_time=start, end_time=end) if start < end else None

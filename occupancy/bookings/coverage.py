@@ -1,0 +1,131 @@
+"""Which sources speak for a room on a day, and whether their silence means an empty room."""
+
+import datetime as dt
+from functools import cached_property
+
+from occupancy.bookings.source import Source
+from occupancy.bookings.timetable import Timetable
+from occupancy.campus.moments import ONE_DAY, start_of
+from occupancy.campus.rooms import Room
+from occupancy.campus.settings.feeds import DEFAULT_MAX_AGE_HOURS
+from occupancy.names import match_key
+
+NEVER = 2**62
+
+
+class Coverage:
+    def __init__(self, timetable: Timetable) -> None:
+        self._timetable, self._campus = timetable, timetable.campus
+
+    def buildings(self, source: Source) -> set[str]:
+        """The buildings in which a source has ever booked a room."""
+        rooms = self._timetable.rooms
+        return {rooms[room_id].building for room_id in source.covered_rooms if room_id in rooms}
+
+    def stale_from(self, source: Source) -> int:
+        """The moment from which a source is too old to trust."""
+        campus = self._campus
+        if self._timetable.is_replay:
+            return NEVER
+        if source.kind != "feed":
+            last_day = source.exported + dt.timedelta(campus.max_timetable_age_days)
+            return start_of(last_day + ONE_DAY, campus.zone)
+        feed = campus.feeds.get(source.name)
+        hours = feed.max_age_hours if feed else DEFAULT_MAX_AGE_HOURS
+        horizon = start_of(source.days[1] + ONE_DAY, campus.zone) if source.days else 0
+        return min(source.synced + round(hours * 3600), horizon)
+
+    def covering(self, room: Room, day: dt.date) -> list[Source]:
+        """The sources that must be fresh for a room's answer to be valid on a day."""
+        campus, sources = self._campus, self._timetable.sources
+        named = {*campus.terms_on(day), *campus.period_sources(day)}
+        near = self._near(room)
+        found = [sources[name] for name in sorted(named) if name in sources]
+        found += [each for each in near if each.name not in named and _reaches(each, day)]
+        if near and campus.is_closed(day) and not any(map(self._holds_classes, found)):
+            # Nothing speaks for the day, so the latest export must show that exports go on.
+            with_classes = list(filter(self._holds_classes, near))
+            found.append(max(with_classes or near, key=self.stale_from))
+        return found
+
+    def why_not_vacant(self, room: Room, day: dt.date) -> str | None:
+        """Why a gap between bookings cannot be taken for an empty room, as a warning code."""
+        campus, sources = self._campus, self._timetable.sources
+        if not campus.is_complete(room.building):
+            return "timetable_incomplete"
+        if self.missing_sources(room, day):
+            return "source_not_loaded"
+        near = self._near(room)
+        if any(self._is_complete_feed(each) and _spans(each, day) for each in near):
+            return None
+        if campus.is_closed(day):
+            return None if near else "no_classes_in_term"
+        if not (terms := campus.terms_on(day)):
+            return None if campus.period_sources(day) else "outside_term"
+        if any(name not in sources for name in terms):
+            return "term_not_loaded"
+        return None if self._is_scheduled(room, terms, day) else "no_classes_in_term"
+
+    def missing_sources(self, room: Room, day: dt.date) -> list[str]:
+        """The sources that campus.toml expects for a room and day, and that were never loaded."""
+        sources = self._timetable.sources
+        feeds = (name for name in self._campus.feeds if name not in sources)
+        expected = [name for name in feeds if self._only_room(name) in ("", room.room_id)]
+        return expected + [n for n in self._campus.period_sources(day) if n not in sources]
+
+    def _is_scheduled(self, room: Room, terms: tuple[str, ...], day: dt.date) -> bool:
+        """Whether the sources know the room. One that has had classes needs some this term."""
+        timetable, room_ids = self._timetable, self._timetable.directory.booked_as(room.room_id)
+
+        def books_it(source: Source) -> bool:
+            return not source.covered_rooms.isdisjoint(room_ids)
+
+        if any(books_it(timetable.sources[name]) for name in terms):
+            return True
+        is_classroom = any(map(books_it, timetable.terms.values()))
+        return not is_classroom and any(map(books_it, self.covering(room, day)))
+
+    def _near(self, room: Room) -> list[Source]:
+        """The sources that cover a room on some day."""
+        in_building = self._by_building.get(match_key(room.building), [])
+        return in_building + self._by_room.get(room.room_id, [])
+
+    def _is_complete_feed(self, source: Source) -> bool:
+        feed = self._campus.feeds.get(source.name)
+        return bool(source.kind == "feed" and feed and feed.complete)
+
+    def _holds_classes(self, source: Source) -> bool:
+        return source.kind == "term" or self._is_complete_feed(source)
+
+    def _only_room(self, name: str) -> str:
+        """The room of a feed that is one room's calendar."""
+        feed = self._campus.feeds.get(name)
+        room = self._timetable.directory.room(feed.room) if feed and feed.room else None
+        return room.room_id if room else ""
+
+    @cached_property
+    def _by_building(self) -> dict[str, list[Source]]:
+        buildings: dict[str, list[Source]] = {}
+        for name, source in self._timetable.sources.items():
+            if not self._only_room(name):
+                for key in set(map(match_key, self.buildings(source))):
+                    buildings.setdefault(key, []).append(source)
+        return buildings
+
+    @cached_property
+    def _by_room(self) -> dict[str, list[Source]]:
+        rooms: dict[str, list[Source]] = {}
+        for name, source in self._timetable.sources.items():
+            rooms.setdefault(self._only_room(name), []).append(source)
+        return rooms
+
+
+def _spans(source: Source, day: dt.date) -> bool:
+    return bool(source.days and source.days[0] <= day <= source.days[1])
+
+
+def _reaches(source: Source, day: dt.date) -> bool:
+    """A feed goes on covering the days past its horizon, for which it is stale."""
+    if source.kind == "feed" and source.days:
+        return source.days[0] <= day
+    return _spans(source, day)

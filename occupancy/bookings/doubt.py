@@ -1,0 +1,40 @@
+"""A reason to think that a room may hold people whom the timetable does not show."""
+
+import datetime as dt
+from typing import NamedTuple
+
+from occupancy.bookings.booking import Booking
+from occupancy.campus.moments import ONE_DAY
+from occupancy.meeting import NO_TIME, Meeting
+
+
+class Doubt(NamedTuple):
+    """The room gets full air while it lasts. Whatever is not given does not limit it."""
+
+    room_id: str
+    warning: str
+    evidence: str
+    """What was seen, in a few words for the operator. It never holds a title or a name."""
+    people: int = 0
+    days: str = ""
+    start_time: int = NO_TIME
+    end_time: int = NO_TIME
+    first_day: dt.date | None = None
+    last_day: dt.date | None = None
+    """Without these, it lasts as long as its source covers the room."""
+
+
+def doubt_during_class(meeting: Meeting, room_id: str, warning: str, evidence: str) -> Doubt:
+    """A doubt on a meeting's weekdays and at its times, whatever its dates."""
+    times = (meeting.start_time, meeting.end_time) if meeting.minutes else (NO_TIME, NO_TIME)
+    return Doubt(room_id, warning, evidence, meeting.enrollment, meeting.days, *times)
+
+
+def doubt_during_booking(booking: Booking, room_id: str, warning: str, evidence: str) -> Doubt:
+    """A doubt at a booking's times; or on all its dates, if it lasts over a day."""
+    start, end = booking.start, booking.end
+    doubt = Doubt(room_id, warning, evidence, booking.people, first_day=start.date())
+    if end - start > ONE_DAY:
+        return doubt._replace(last_day=end.date())
+    start_time, end_time = (clock.hour * 60 + clock.minute for clock in (start, end))
+    return doubt._replace(start_time=start_time, end_time=end_time, last_day=start.date())

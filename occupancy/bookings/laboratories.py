@@ -1,0 +1,58 @@
+"""Which rooms without a space type are laboratories, judged from what is taught in them."""
+
+import datetime as dt
+from collections import Counter
+from dataclasses import replace
+
+from occupancy.bookings.source import Source
+from occupancy.bookings.timetable import Timetable
+from occupancy.campus.rooms import Room
+
+MAX_LAB_SHARE = 0.25
+_USUAL_TERM_WEEKS = 15
+
+
+class Laboratories:
+    """A room hosts labs in a term when over a quarter of its hours that term are labs."""
+
+    def __init__(self, timetable: Timetable) -> None:
+        self._timetable = timetable
+        self._by_term: dict[str, frozenset[str]] = {}
+
+    def hosts_labs(self, room: Room, day: dt.date) -> bool:
+        """On a day outside the terms that use the room, its latest term decides."""
+        terms = self._timetable.terms
+        names = [name for name in self._timetable.campus.terms_on(day) if name in terms]
+        using = [name for name in names if room.room_id in terms[name].room_ids]
+        if not using:
+            return room.hosts_labs
+        return any(room.room_id in self.in_term(name) for name in using)
+
+    def in_term(self, name: str) -> frozenset[str]:
+        if name not in self._by_term:
+            self._by_term[name] = self._lab_rooms(self._timetable.terms[name])
+        return self._by_term[name]
+
+    def _lab_rooms(self, term: Source) -> frozenset[str]:
+        dates = self._timetable.campus.term_dates.get(term.name)
+        term_weeks = ((dates[1] - dates[0]).days + 1) / 7 if dates else _USUAL_TERM_WEEKS
+        taught, labs = Counter[str](), Counter[str]()
+        for meeting in term.meetings:
+            first, last = meeting.start_date, meeting.end_date
+            weeks = max(((last - first).days + 1) / 7, 1) if first and last else term_weeks
+            minutes = round(weeks * max(len(meeting.days), 1) * (meeting.minutes or 60))
+            taught[meeting.room_id] += minutes
+            labs[meeting.room_id] += minutes * (meeting.component == "lab")
+        return frozenset(room for room in labs if labs[room] > MAX_LAB_SHARE * taught[room])
+
+
+def with_laboratories(timetable: Timetable) -> Timetable:
+    """With each room's `hosts_labs` as the latest term that uses the room has it."""
+    laboratories, hosts_labs = Laboratories(timetable), dict[str, bool]()
+    for name, term in timetable.terms.items():
+        hosts_labs |= {room_id: room_id in laboratories.in_term(name) for room_id in term.room_ids}
+    rooms = {
+        room_id: replace(room, hosts_labs=hosts_labs.get(room_id, room.hosts_labs))
+        for room_id, room in timetable.rooms.items()
+    }
+    return replace(timetable, rooms=rooms)

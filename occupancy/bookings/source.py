@@ -1,0 +1,70 @@
+"""One origin of bookings: a term of the registrar's sections, a bookings file, or a feed."""
+
+import datetime as dt
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Literal
+
+from occupancy.bookings.booking import Booking
+from occupancy.bookings.doubt import Doubt
+from occupancy.bookings.entry import Entry, as_served
+from occupancy.meeting import Meeting
+
+DateRange = tuple[dt.date, dt.date]
+KEPT_DAYS = 400
+"""Bookings stay this long after they end, so that past days can be replayed."""
+
+
+@dataclass(frozen=True)
+class Source:
+    """An import replaces only its own source."""
+
+    name: str
+    """A term's is the term's name, which is empty where its files named none."""
+    kind: Literal["term", "file", "feed"]
+    exported: dt.date
+    classes: tuple[Entry[Meeting], ...] = ()
+    bookings: tuple[Entry[Booking], ...] = ()
+    doubts: tuple[Doubt, ...] = ()
+    days: DateRange | None = None
+    """The days that a file or a feed covers. A term's are in campus.toml."""
+    earlier_rooms: frozenset[str] = frozenset()
+    """The rooms that its earlier imports booked. It still covers them."""
+    digests: frozenset[str] = frozenset()
+    """Of the files that it was last read from."""
+    is_renewed: bool = False
+    """Whether it has been imported from more than one export."""
+    accepted_groups: frozenset[str] = frozenset()
+    """Academic groups that an operator has said are rightly missing from this term."""
+    synced: int = 0
+    """When a feed last answered, in seconds since 1970."""
+    deleted: tuple[tuple[int, Booking], ...] = ()
+    """What a feed has lost within the last day, each with the moment of its loss."""
+
+    def entries(self) -> Iterator[Entry[Any]]:
+        yield from self.classes
+        yield from self.bookings
+
+    @cached_property
+    def room_ids(self) -> frozenset[str]:
+        """The rooms that it books now."""
+        return frozenset(entry.what.room_id for entry in self.entries()) - {""}
+
+    @cached_property
+    def covered_rooms(self) -> frozenset[str]:
+        return self.room_ids | self.earlier_rooms
+
+    @cached_property
+    def held(self) -> tuple[Entry[Any], ...]:
+        """The entries that keep their air until an operator accepts their loss."""
+        return tuple(entry for entry in self.entries() if entry.hold)
+
+    @cached_property
+    def meetings(self) -> tuple[Meeting, ...]:
+        """Its classes, with the held ones as they were."""
+        return tuple(as_served(entry, 1) if entry.hold else entry.what for entry in self.classes)
+
+    @property
+    def label(self) -> str:
+        return self.name or "unnamed"

@@ -1,0 +1,92 @@
+"""The people expected at each class and booking in a room."""
+
+import datetime as dt
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from occupancy.bookings.booking import Booking
+from occupancy.bookings.calendar import Placed
+from occupancy.bookings.source import Source
+from occupancy.campus.moments import span_of
+from occupancy.campus.rooms import Room
+from occupancy.forecast.period import Period
+from occupancy.meeting import Meeting, every_seat, exactly
+from occupancy.model.fitted import TEACHERS, Model
+
+
+class Booked(NamedTuple):
+    """A class or a booking on one date, without its lead time."""
+
+    source: Source
+    what: Meeting | Booking
+    period: Period
+    is_held: bool
+    """Whether its source has dropped it, or now lists far fewer people."""
+    repeats_a_class: bool = False
+    """Whether it is a booking that only repeats one of the registrar's classes."""
+
+
+def booked_classes(
+    room: Room, classes: Sequence[Placed[Meeting]], model: Model, zone: dt.tzinfo
+) -> Iterator[Booked]:
+    """A clock change only ever lengthens a class."""
+    meetings = [_in_room(each.what, room) for each in classes]
+    forecasts = model.forecast(meetings)
+    for (source, entry, _), meeting, forecast in zip(classes, meetings, forecasts, strict=True):
+        if entry.has_unknown_part or not _is_described(meeting):
+            forecast = every_seat(room.room_capacity, "class_size_unknown").at_least(forecast)
+        if entry.hold:
+            forecast = forecast.warning("withdrawn")
+        assert meeting.date
+        start = dt.datetime.combine(meeting.date, dt.time()) + _minutes(meeting.start_time)
+        span = span_of(start, start + _minutes(meeting.minutes), zone)
+        yield Booked(source, meeting, Period(*span, forecast), bool(entry.hold))
+
+
+def booked_event(
+    room: Room, placed: Placed[Booking], classes: Sequence[Booked], zone: dt.tzinfo
+) -> Booked:
+    """A booking with a class's times, and no more people, is that class and has its forecast."""
+    source, entry, booking = placed
+    times = span_of(*booking.event_times, zone)
+    same = [each for each in classes if each.period[:2] == times and _is_no_larger(booking, each)]
+    if same:
+        forecast = same[0].period.forecast
+    elif booking.people and not entry.has_unknown_part and (entry.what.people or not entry.hold):
+        forecast = exactly(booking.people, "booking")
+    else:
+        forecast = exactly(max(room.room_capacity, booking.people), "booking")
+        forecast = forecast.warning("class_size_unknown")
+    if entry.hold and not same:
+        forecast = forecast.warning("withdrawn")
+    period = Period(*span_of(booking.start, booking.end, zone), forecast)
+    return Booked(source, booking, period, bool(entry.hold), bool(same))
+
+
+def _minutes(minutes: int) -> dt.timedelta:
+    return dt.timedelta(minutes=minutes)
+
+
+def _in_room(meeting: Meeting, room: Room) -> Meeting:
+    """A room that has gained seats since a meeting was read may draw more people."""
+    if meeting.room_capacity >= room.room_capacity:
+        return meeting
+    return meeting._replace(room_capacity=room.room_capacity)
+
+
+def _is_described(meeting: Meeting) -> bool:
+    """Whether anything but the room is known of who will come."""
+    if meeting.enrollment and meeting.settled:
+        return True
+    if meeting.has_placeholder_cap:
+        return False
+    return any((meeting.subject, meeting.course_number, meeting.acad_group, meeting.enrollment_cap))
+
+
+def _is_no_larger(booking: Booking, booked: Booked) -> bool:
+    """Booking systems copy a class's cap as its expected size, beside those who registered."""
+    meeting = booked.what
+    assert isinstance(meeting, Meeting)
+    enrolled = max(meeting.enrollment + TEACHERS, booked.period.forecast.upper)
+    copies_the_cap = 0 < booking.registered <= enrolled and booking.people <= meeting.enrollment_cap
+    return booking.people <= enrolled or copies_the_cap
