@@ -1,14 +1,17 @@
 """Where the database is and how long it keeps readings, for the service and the commands alike."""
 
+from pathlib import Path
 from typing import Self
 
 from pydantic import Field, FilePath, SecretStr, ValidationError, model_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from occupancy.errors import BadInput
+from occupancy.storage.store import SQLITE_FILE
 
 PREFIX = "ROOMCAST_"
 DEFAULT_KEEP_DAYS = 400
+MARKER_FILE = "database.json"
 
 
 class DatabaseSettings(BaseSettings):
@@ -32,6 +35,12 @@ def read_database_settings() -> DatabaseSettings:
         raise as_bad_input(error) from None
 
 
+def may_have_database(store: Path) -> bool:
+    """False if there is surely none, which is known without loading a database library."""
+    has_files = any((store / name).exists() for name in (SQLITE_FILE, MARKER_FILE))
+    return has_files or bool(read_database_settings().database_url)
+
+
 def as_bad_input(error: ValidationError) -> BadInput:
     """The first wrong variable, by name. Its value may be a secret, so it is not shown."""
     first = error.errors(include_input=False)[0]
@@ -39,7 +48,7 @@ def as_bad_input(error: ValidationError) -> BadInput:
     return BadInput(f"{where}{first['msg'].removeprefix('Value error, ')}.")
 
 
-def read_secret(path: FilePath) -> SecretStr:
+def read_secret(path: Path) -> SecretStr:
     try:
         secret = path.read_text("utf-8-sig").strip()
     except OSError as error:

@@ -7,9 +7,8 @@ from uuid import uuid4
 from pydantic import BaseModel
 
 from occupancy.errors import StorageError
+from occupancy.storage.database_settings import MARKER_FILE
 from occupancy.storage.versions import as_storage_error
-
-MARKER_FILE = "database.json"
 
 
 class DatabaseLost(StorageError):

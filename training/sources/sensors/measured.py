@@ -1,0 +1,74 @@
+"""What a command's count files held, and how it joins what the database already has."""
+
+import sys
+import time
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from occupancy.bookings.timetable import Timetable
+from occupancy.campus.directory import Directory
+from occupancy.campus.rooms import Room
+from occupancy.errors import StorageError
+from occupancy.sensors.history import History
+from occupancy.sensors.readings import CountedMeeting, Series
+from occupancy.storage.database_settings import may_have_database
+from occupancy.storage.versions import as_storage_error
+
+if TYPE_CHECKING:
+    from occupancy.storage.database import Database
+
+
+@dataclass
+class Measured:
+    series: list[Series] = field(default_factory=list)
+    meetings: list[CountedMeeting] = field(default_factory=list)
+    new_rooms: dict[str, Room] = field(default_factory=dict)
+    """Rooms that only these readings name."""
+    unanchored: list[Series] = field(default_factory=list)
+    """Readings in an unknown time zone. Stored, they would be hours off once it is set."""
+
+    def history(self, timetable: Timetable, store: Path | None) -> History:
+        """These readings, and with a store those of its database."""
+        database = _existing_database(store) if store else None
+        if database and (stored := database.readings.total()):
+            print(f"Read {stored:,} readings from the database")
+        series = [*self.series, *self.unanchored]
+        return History(Directory(timetable), database, series, self.meetings)
+
+    def store(self, store: Path) -> None:
+        """Repeats are harmless, so an import that was stopped can simply be run again."""
+        if not (self.series or self.meetings):
+            _existing_database(store)  # a service may be unable to write the store's note of it
+            return
+        database = _database(store)
+        with as_storage_error(f"write to {store}"):
+            store.mkdir(parents=True, exist_ok=True)
+        database.open()
+        while database.expire(time.time()):
+            pass
+        if self.series:
+            new, read = database.readings.add(self.series), sum(len(s.at) for s in self.series)
+            known = f"; {read - new:,} more were there already" if read > new else ""
+            print(f"Stored {new:,} readings{known}.")
+        if self.meetings:
+            database.meetings.add(self.meetings)
+            print(f"Stored {len(self.meetings):,} counted meetings.")
+
+
+def _existing_database(store: Path) -> "Database | None":
+    """Tonight's timetable must not wait for a database that is lost. Without counts, air rises."""
+    if not may_have_database(store):
+        return None
+    database = _database(store)
+    try:
+        return database if database.exists() else None
+    except StorageError as error:
+        print(f"Warning: going on without the stored readings. {error}", file=sys.stderr)
+        return None
+
+
+def _database(store: Path) -> "Database":
+    from occupancy.storage.database import Database  # SQLAlchemy takes a fifth of a second to load
+
+    return Database.of(store)
