@@ -5,7 +5,6 @@ from numpy.typing import NDArray
 
 from occupancy.bookings.timetable import Timetable
 from occupancy.campus.moments import ONE_DAY, on_the_clock, start_of
-from occupancy.meeting import MINUTES_A_DAY
 from occupancy.sensors.readings import Series
 
 _SLOT_SECONDS = 15 * 60
@@ -73,7 +72,7 @@ def _booked(room_id: str, first: int, end: int, timetable: Timetable) -> tuple[_
     while start_of(day, zone) < end * _SLOT_SECONDS:
         for meeting in timetable.classes_on(room_id, day):
             start = start_of(day, zone, meeting.start_time) / _SLOT_SECONDS - first
-            length = (meeting.end_time - meeting.start_time) % MINUTES_A_DAY * 60 / _SLOT_SECONDS
+            length = meeting.minutes * 60 / _SLOT_SECONDS
             booked[max(round(start), 0) : max(round(start + length), 0)] = 1
             classes += 1
         day += ONE_DAY

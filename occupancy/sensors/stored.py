@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 from occupancy.bookings.timetable import Timetable
-from occupancy.campus.directory import Directory
 from occupancy.sensors.history import History
 from occupancy.sensors.readings import KINDS, Kind, Series, merged
 from occupancy.sensors.window import Window
@@ -15,7 +14,7 @@ class StoredReadings:
 
     def __init__(self, database: Database, timetable: Timetable) -> None:
         self._database, self._zone = database, timetable.campus.zone
-        self._history = History(Directory(timetable), database)
+        self._history = History(timetable.directory, database)
 
     def holds(self, room_id: str) -> bool:
         """True also of a room that has left the timetable, so that its readings can be deleted."""

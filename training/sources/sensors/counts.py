@@ -10,7 +10,7 @@ from pathlib import Path
 import pandas as pd
 
 from occupancy.bookings.timetable import Timetable
-from occupancy.campus.directory import Directory, near
+from occupancy.campus.directory import near
 from occupancy.campus.rooms import Room
 from occupancy.campus.settings.campus import CampusSettings
 from occupancy.errors import BadInput
@@ -97,7 +97,7 @@ class _Rooms:
     """A file's own rows may bring a room. A setting or an option must name one that is known."""
 
     def __init__(self, timetable: Timetable, found: Sequence[Found]) -> None:
-        self._timetable, self._directory = timetable, Directory(timetable)
+        self._timetable, self._directory = timetable, timetable.directory
         self._ids: dict[str, str] = {}
         self.new: dict[str, Room] = {}
         for each in found:

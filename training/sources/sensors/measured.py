@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from occupancy.bookings.timetable import Timetable
-from occupancy.campus.directory import Directory
 from occupancy.campus.rooms import Room
 from occupancy.errors import StorageError
 from occupancy.sensors.history import History
@@ -34,7 +33,7 @@ class Measured:
         if database and (stored := database.readings.total()):
             print(f"Read {stored:,} readings from the database")
         series = [*self.series, *self.unanchored]
-        return History(Directory(timetable), database, series, self.meetings)
+        return History(timetable.directory, database, series, self.meetings)
 
     def store(self, store: Path) -> None:
         """Repeats are harmless, so an import that was stopped can simply be run again."""

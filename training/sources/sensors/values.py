@@ -16,7 +16,8 @@ _STATES = {
 _STATE_OF = {match_key(word): on for on, words in _STATES.items() for word in words.split(",")}
 # "Alarm" is not among them: a high CO2 reading is in alarm, and true.
 FAILED = re.compile(
-    r"no data|data loss|no value|missing|\bbad\b|fault|fail|\bdown\b|stale|disabled|\bnull\b|offline"
+    r"no data|data loss|no value|missing|\bbad\b|fault|fail|\bdown\b|stale|disabled|\bnull\b"
+    r"|offline"
     r"|unreliable|out of service|comm\w* (loss|lost)|error|invalid|overridden|\bnan\b|\?\?|\*f\*",
     re.IGNORECASE,
 )
