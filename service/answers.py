@@ -3,14 +3,15 @@
 import datetime as dt
 from decimal import Decimal
 from functools import lru_cache
-from typing import cast
+from typing import Annotated, cast
 
+from pydantic import Field
 from typing_extensions import TypedDict
 
-from occupancy.campus.moments import on_the_clock
+from occupancy.campus.moments import ONE_DAY, on_the_clock, start_of
 from occupancy.campus.rooms import Room
 from occupancy.forecast.period import Period
-from occupancy.forecast.snapshot import RoomAnswer, Snapshot, answer_room
+from occupancy.forecast.snapshot import RoomAnswer, Snapshot, answer_room, day_schedule
 from occupancy.meeting import Basis, Forecast, every_seat
 from occupancy.ventilation.room import LS_PER_CFM, Space, design_headcount, outdoor_air
 from service.logs import log_fault
@@ -19,44 +20,82 @@ _RETRY_SECONDS = 60
 
 
 class Air(TypedDict):
-    upper_headcount: int
-    design_headcount: int
-    outdoor_air_people_cfm: float
-    outdoor_air_area_cfm: float
-    outdoor_air_cfm: float
-    outdoor_air_people_ls: float
-    outdoor_air_area_ls: float
-    outdoor_air_ls: float
+    upper_headcount: Annotated[
+        int, Field(description="The people who are exceeded only with chance 1 - `quantile`.")
+    ]
+    design_headcount: Annotated[
+        int,
+        Field(
+            description="**The number to ventilate for:** `upper_headcount` times "
+            "`safety_multiplier`, rounded up. It may be more than the seats."
+        ),
+    ]
+    outdoor_air_people_cfm: Annotated[
+        float, Field(description="Outdoor air for `design_headcount` people, in ft³/min.")
+    ]
+    outdoor_air_area_cfm: Annotated[
+        float, Field(description="Outdoor air for the floor area, with the multiplier, in ft³/min.")
+    ]
+    outdoor_air_cfm: Annotated[
+        float, Field(description="Their sum: ASHRAE 62.1's breathing-zone airflow, in ft³/min.")
+    ]
+    outdoor_air_people_ls: Annotated[float, Field(description="The people's part, in L/s.")]
+    outdoor_air_area_ls: Annotated[float, Field(description="The area's part, in L/s.")]
+    outdoor_air_ls: Annotated[float, Field(description="Their sum, in L/s.")]
 
 
 class Answer(Air):
     """How many people to ventilate for. Unless `valid` is true, use design airflow."""
 
-    valid: bool
-    predicted_headcount: float
-    quantile: float
-    safety_multiplier: float
-    basis: Basis
-    model_version: str
-    warnings: tuple[str, ...]
+    valid: Annotated[
+        bool, Field(description="False on `fallback`. Unless it is true, use design airflow.")
+    ]
+    predicted_headcount: Annotated[
+        float, Field(description="The people expected on average. Too few to ventilate for.")
+    ]
+    quantile: Annotated[
+        float, Field(description="The share of classes that `upper_headcount` covers, like 0.95.")
+    ]
+    safety_multiplier: Annotated[float, Field(description="The margin: 1.3 adds 30%.")]
+    basis: Annotated[
+        Basis, Field(description="What the answer rests on. The top of /docs explains each.")
+    ]
+    model_version: Annotated[str, Field(description="The served model. Empty if none is loaded.")]
+    warnings: Annotated[
+        tuple[str, ...],
+        Field(description="Codes for what was guessed or doubted. The top of /docs explains each."),
+    ]
+
+
+Occupied = Annotated[
+    bool,
+    Field(description="True while people are expected or cannot be ruled out, lead time included."),
+]
 
 
 class AnswerAtAMoment(Answer):
-    occupied: bool
-    valid_until: str
-    minutes_to_next_class: int
+    occupied: Occupied
+    valid_until: Annotated[
+        str,
+        Field(description="The next change, and at most 15 minutes on. After it, ask again."),
+    ]
+    minutes_to_next_class: Annotated[
+        int, Field(description="0 during a class or a booking, and at most 10080, a week.")
+    ]
 
 
 class RoomForecast(AnswerAtAMoment):
     """A room's answer at a moment. After `valid_until` it is stale."""
 
-    room_id: str
+    room_id: Annotated[str, Field(description="The room's own id, however it was asked for.")]
 
 
 class ScheduledPeriod(Answer):
-    start: str
-    end: str
-    occupied: bool
+    """A stretch of a room's day with one answer."""
+
+    start: Annotated[str, Field(description="Its first moment, with the campus's offset.")]
+    end: Annotated[str, Field(description="The moment at which the next period starts.")]
+    occupied: Occupied
 
 
 def answer(forecast: Forecast, space: Space, snapshot: Snapshot) -> Answer:
@@ -78,19 +117,24 @@ def room_forecast(room: Room, at: int, snapshot: Snapshot) -> RoomForecast:
     """A fault of ours gives a full room."""
     try:
         found = answer_room(room, at, snapshot)
+        space = _space_at(room, at, snapshot)
     except Exception:
         log_fault("forecast_failed", room_id=room.room_id)
         return full_room(room, at, snapshot, "fault")
-    return _room_forecast(room, found, snapshot)
+    return _room_forecast(room, found, space, snapshot)
 
 
 def full_room(room: Room, at: int, snapshot: Snapshot, reason: str) -> RoomForecast:
     found = RoomAnswer(every_seat(room.room_capacity, reason), True, at + _RETRY_SECONDS, 0)
-    return _room_forecast(room, found, snapshot)
+    return _room_forecast(room, found, snapshot.planner.spaces[room.room_id], snapshot)
 
 
-def _room_forecast(room: Room, found: RoomAnswer, snapshot: Snapshot) -> RoomForecast:
-    space = snapshot.planner.spaces[room.room_id]
+def _space_at(room: Room, at: int, snapshot: Snapshot) -> Space:
+    planner = snapshot.planner
+    return planner.space_on(room.room_id, on_the_clock(at, planner.campus.zone).date())
+
+
+def _room_forecast(room: Room, found: RoomAnswer, space: Space, snapshot: Snapshot) -> RoomForecast:
     whole = cast(RoomForecast, answer(found.forecast, space, snapshot))
     whole["room_id"] = room.room_id
     whole["occupied"] = found.occupied
@@ -99,13 +143,25 @@ def _room_forecast(room: Room, found: RoomAnswer, snapshot: Snapshot) -> RoomFor
     return whole
 
 
+def room_schedule(room: Room, day: dt.date, snapshot: Snapshot) -> list[ScheduledPeriod]:
+    """A fault of ours gives a full room all day."""
+    try:
+        periods = day_schedule(room, day, snapshot)
+    except Exception:
+        log_fault("forecast_failed", room_id=room.room_id)
+        zone = snapshot.planner.campus.zone
+        whole_day = start_of(day, zone), start_of(day + ONE_DAY, zone)
+        periods = [Period(*whole_day, every_seat(room.room_capacity, "fault"))]
+    return [scheduled(period, room, snapshot) for period in periods]
+
+
 def scheduled(period: Period, room: Room, snapshot: Snapshot) -> ScheduledPeriod:
     zone = snapshot.planner.campus.zone
     return {
         "start": clock_text(period.start, zone),
         "end": clock_text(period.end, zone),
         "occupied": period.occupied,
-        **answer(period.forecast, snapshot.planner.spaces[room.room_id], snapshot),
+        **answer(period.forecast, _space_at(room, period.start, snapshot), snapshot),
     }
 
 

@@ -2,20 +2,19 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any, cast
-from weakref import WeakKeyDictionary
+from typing import Annotated
 
-from pydantic import with_config
+from pydantic import Field, with_config
 from typing_extensions import TypedDict
 
-from occupancy.campus.rooms import Room
+from occupancy.campus.rooms import MIN_FT2_A_SEAT, Room
 from occupancy.errors import BadInput
 from occupancy.forecast.planner import Planner
 from occupancy.forecast.snapshot import Snapshot
-from occupancy.meeting import NO_TIME, Forecast, Meeting, every_seat
-from occupancy.model.fitted import Model, Published
+from occupancy.meeting import NO_TIME, Forecast, Meeting, every_seat, exactly
+from occupancy.model.fitted import TEACHERS, Model, Published
 from occupancy.names import slug
-from occupancy.ventilation.room import M2_PER_FT2, Space, describe_space
+from occupancy.ventilation.room import M2_PER_FT2, describe_space
 from service import fields
 from service.answers import Answer, answer
 from service.logs import log_fault
@@ -26,65 +25,92 @@ from service.problems import MAX_ERRORS, FieldError, unknown, wrong_fields
 class ClassQuestion(TypedDict, total=False):
     """One meeting, in the section columns. Only `room_capacity` or a known room is needed."""
 
-    room_capacity: fields.Seats | None
-    room_id: fields.Text | None
-    building: fields.Text | None
-    room: fields.Text | None
-    campus: fields.Text | None
-    term: fields.Term | None
-    subject: fields.Text | None
-    course_number: fields.Text | None
-    section: fields.Text | None
-    acad_group: fields.Text | None
-    level: fields.Level | None
-    component: fields.Component | None
-    days: fields.Days | None
-    start_time: fields.StartTime | None
-    end_time: fields.EndTime | None
-    start_date: fields.Date | None
-    end_date: fields.Date | None
-    date: fields.Date | None
-    enrollment_cap: fields.People | None
-    enrollment: fields.People | None
-    weekly_hours: fields.WeeklyHours | None
-    area_ft2: fields.Area | None
-    area_m2: fields.Area | None
-    space_type: fields.SpaceType | None
-    model: Published | None
-
-
-_OF_THE_ROOM = (
-    *("room_id", "campus", "building", "room"),
-    *("room_capacity", "space_type", "area_ft2", "area_m2"),
-)
-_Places = dict[object, tuple[Room, Space]]
-_PLACES: WeakKeyDictionary[Planner, _Places] = WeakKeyDictionary()
-"""Requests name the same rooms again and again, so each is looked up once for a timetable."""
-_MAX_PLACES = 10_000
+    room_capacity: Annotated[
+        fields.Seats | None, Field(description="The room's seats. Needed unless the room is known.")
+    ]
+    room_id: Annotated[
+        fields.Text | None,
+        Field(description="A known room, whose seats, area and type are then used."),
+    ]
+    building: Annotated[
+        fields.Text | None, Field(description="The building. With `room`, it names a room.")
+    ]
+    room: Annotated[fields.Text | None, Field(description="The room's number in `building`.")]
+    campus: Annotated[fields.Text | None, Field(description="The campus, where there are several.")]
+    term: Annotated[fields.Term | None, Field(description="Like `2025-fall` or `Fall 2025`.")]
+    subject: Annotated[fields.Text | None, Field(description="Like `BIOL`.")]
+    course_number: Annotated[fields.Text | None, Field(description="Like `101`.")]
+    section: Annotated[
+        fields.Text | None, Field(description="Taken so that a whole row can be sent. Not used.")
+    ]
+    acad_group: Annotated[
+        fields.Text | None, Field(description="The college or school that teaches it.")
+    ]
+    level: Annotated[fields.Level | None, Field(description="Like `undergraduate` or `graduate`.")]
+    component: Annotated[
+        fields.Component | None, Field(description="Like `lecture`, `lab` or `discussion`.")
+    ]
+    days: Annotated[fields.Days | None, Field(description="Like `MWF` or `TuTh`.")]
+    start_time: Annotated[fields.StartTime | None, Field(description="Like `14:00` or `2:00 PM`.")]
+    end_time: Annotated[fields.EndTime | None, Field(description="Like `15:15`.")]
+    start_date: Annotated[
+        fields.Date | None, Field(description="The class's first day, like `2025-08-25`.")
+    ]
+    end_date: Annotated[fields.Date | None, Field(description="The class's last day.")]
+    date: Annotated[
+        fields.Date | None,
+        Field(description="The day asked about. Attendance needs it, a room and `start_time`."),
+    ]
+    enrollment_cap: Annotated[fields.People | None, Field(description="The most who may enrol.")]
+    enrollment: Annotated[
+        fields.People | None,
+        Field(description="Taken as settled. Only basis `attendance` gives fewer people."),
+    ]
+    weekly_hours: Annotated[
+        fields.WeeklyHours | None,
+        Field(description="The hours of classes that the room holds in a week."),
+    ]
+    area_ft2: Annotated[
+        fields.Area | None,
+        Field(description="The floor area. Estimated from the seats if it is not known."),
+    ]
+    area_m2: Annotated[
+        fields.Area | None, Field(description="The floor area, in place of `area_ft2`.")
+    ]
+    space_type: Annotated[
+        fields.SpaceType | None,
+        Field(description="Sets the air rates. Like `lecture_hall` or `laboratory`."),
+    ]
+    model: Annotated[
+        Published | None,
+        Field(description="A published regression, in place of Roomcast's own model."),
+    ]
 
 
 class _WrongField(BadInput):
-    """Its arguments are the field and the cure."""
+    def __init__(self, field: str, message: str) -> None:
+        super().__init__(message)
+        self.field = field
 
 
 def answer_classes(
     questions: Sequence[ClassQuestion], snapshot: Snapshot, position: str = ""
 ) -> list[Answer]:
     """In order. `position` is the pattern that errors put before a field, like `classes[{}].`."""
+    planner = snapshot.planner
     meetings, spaces, errors = [], [], []
     by_model: dict[Published | None, list[int]] = {}
-    planner, places = snapshot.planner, _PLACES.setdefault(snapshot.planner, {})
     for index, question in enumerate(questions):
         try:
-            meeting, space = _describe(question, planner, places)
+            room = _room(question, planner)
         except _WrongField as error:
-            field, message = error.args
-            errors.append(FieldError(field=position.format(index) + field, message=message))
+            field = position.format(index) + error.field
+            errors.append(FieldError(field=field, message=str(error)))
             if len(errors) == MAX_ERRORS:
                 break
         else:
-            meetings.append(meeting)
-            spaces.append(space)
+            meetings.append(_meeting(question, room))
+            spaces.append(describe_space(room, planner.campus.rates))
             by_model.setdefault(question.get("model"), []).append(index)
     if errors:
         raise wrong_fields(errors)
@@ -93,10 +119,14 @@ def answer_classes(
     for name, indexes in by_model.items():
         found = _forecast(planner.model, name, [meetings[index] for index in indexes])
         forecasts.update(zip(indexes, found, strict=True))
-    return [answer(forecasts[index], space, snapshot) for index, space in enumerate(spaces)]
+    return [
+        answer(_for_all_enrolled(forecasts[index], meetings[index]), space, snapshot)
+        for index, space in enumerate(spaces)
+    ]
 
 
 def _forecast(model: Model, name: Published | None, meetings: list[Meeting]) -> list[Forecast]:
+    """A fault of ours gives full rooms."""
     try:
         return model.published(name, meetings) if name else model.forecast(meetings)
     except BadInput:
@@ -106,59 +136,76 @@ def _forecast(model: Model, name: Published | None, meetings: list[Meeting]) -> 
         return [every_seat(meeting.room_capacity, "fault") for meeting in meetings]
 
 
-def _describe(question: ClassQuestion, planner: Planner, places: _Places) -> tuple[Meeting, Space]:
-    get = cast("dict[str, Any]", question).get
-    said = (get("component") == "lab", *map(get, _OF_THE_ROOM))
-    if (place := places.get(said)) is None:
-        if len(places) >= _MAX_PLACES:
-            places.clear()
-        place = places[said] = _place(planner, said)
-    room, space = place
-    start, end = get("start_time"), get("end_time")
-    meeting = Meeting(
-        room.room_capacity,
-        room.seats_estimated,
-        room.room_id,
-        room.building,
-        room.campus,
-        get("term") or "",
-        get("subject") or "",
-        get("course_number") or "",
-        get("acad_group") or "",
-        get("level") or "",
-        get("component") or "",
-        get("days") or "",
-        NO_TIME if start is None else start,
-        NO_TIME if end is None else end,
-        get("start_date"),
-        get("end_date"),
-        get("enrollment_cap") or 0,
-        get("enrollment") or 0,
-        True,
-        get("weekly_hours") or room.weekly_hours,
-        get("date"),
+def _for_all_enrolled(forecast: Forecast, meeting: Meeting) -> Forecast:
+    """Only counted attendance may say that fewer will come than are enrolled."""
+    if not meeting.enrollment or forecast.basis == "attendance":
+        return forecast
+    everyone = exactly(meeting.enrollment + TEACHERS, "enrollment")
+    if everyone.upper > forecast.upper and forecast.basis != "fallback":
+        return everyone.at_least(forecast)
+    return forecast.at_least(everyone)
+
+
+def _meeting(question: ClassQuestion, room: Room) -> Meeting:
+    start, end = question.get("start_time"), question.get("end_time")
+    return Meeting(
+        room_capacity=room.room_capacity,
+        seats_estimated=room.seats_estimated,
+        room_id=room.room_id,
+        building=room.building,
+        campus=room.campus,
+        term=question.get("term") or "",
+        subject=question.get("subject") or "",
+        course_number=question.get("course_number") or "",
+        acad_group=question.get("acad_group") or "",
+        level=question.get("level") or "",
+        component=question.get("component") or "",
+        days=question.get("days") or "",
+        start_time=NO_TIME if start is None else int(start),
+        end_time=NO_TIME if end is None else int(end),
+        start_date=question.get("start_date"),
+        end_date=question.get("end_date"),
+        enrollment_cap=question.get("enrollment_cap") or 0,
+        enrollment=question.get("enrollment") or 0,
+        weekly_hours=question.get("weekly_hours") or room.weekly_hours,
+        date=question.get("date"),
     )
-    return meeting, space
 
 
-def _place(planner: Planner, said: tuple[Any, ...]) -> tuple[Room, Space]:
+def _room(question: ClassQuestion, planner: Planner) -> Room:
     """The room that is asked about: what the request says, over what the campus knows of it."""
-    is_lab, room_id, campus, building, number, seats, space_type, area_ft2, area_m2 = said
-    if area_ft2 and area_m2:
-        raise _WrongField("area_m2", "Give the area in one unit only.")
-    building = planner.campus.building(building or "")
-    name = room_id or (slug(building, number) if number else "")
-    known = planner.directory.room_at(campus or "", name)
-    if not (known or seats):
-        missing = unknown("room", name, planner.timetable.rooms) + " " if name else ""
-        raise _WrongField("room_capacity", f"{missing}Give the room's seats, or name a known room.")
-    room = known or Room(name, building, number or "", seats, campus=campus or "")
-    room = replace(
+    room, seats = _named_room(question, planner), question.get("room_capacity")
+    return replace(
         room,
         room_capacity=seats or room.room_capacity,
         seats_estimated=room.seats_estimated and not seats,
-        space_type=space_type or room.space_type,
-        area_ft2=area_ft2 or (area_m2 or 0) / M2_PER_FT2 or room.area_ft2,
-        hosts_labs=room.hosts_labs or is_lab,
+        space_type=question.get("space_type") or room.space_type,
+        area_ft2=_area_ft2(question, seats or room.room_capacity) or room.area_ft2,
+        hosts_labs=room.hosts_labs or question.get("component") == "lab",
     )
-    return room, describe_space(room, planner.campus.rates)
+
+
+def _named_room(question: ClassQuestion, planner: Planner) -> Room:
+    """A known room, or else a new one with the seats that the request gives."""
+    campus, number = question.get("campus") or "", question.get("room") or ""
+    building = planner.campus.building(question.get("building") or "")
+    name = question.get("room_id") or (slug(building, number) if number else "")
+    if known := planner.directory.room_at(campus, name):
+        return known
+    if seats := question.get("room_capacity"):
+        return Room(name, building, number, seats, campus=campus)
+    missing = unknown("room", name, planner.timetable.rooms) + " " if name else ""
+    field = "room_id" if question.get("room_id") else "room_capacity"
+    raise _WrongField(field, f"{missing}Give the room's seats, or name a known room.")
+
+
+def _area_ft2(question: ClassQuestion, seats: int) -> float:
+    """The area that the request gives, or 0."""
+    area_ft2, area_m2 = question.get("area_ft2"), question.get("area_m2")
+    if area_ft2 and area_m2:
+        raise _WrongField("area_m2", "Give the area in one unit only.")
+    area = area_ft2 or (area_m2 or 0) / M2_PER_FT2
+    if 0 < area < MIN_FT2_A_SEAT * seats:
+        message = f"It is too small for {seats} seats. Correct it, or leave it out for an estimate."
+        raise _WrongField("area_ft2" if area_ft2 else "area_m2", message)
+    return area

@@ -33,6 +33,12 @@ def start_logging(level: str) -> None:
     logging.basicConfig(handlers=[handler], level=logging.WARNING, force=True)
     LOG.setLevel(level.upper())
     logging.getLogger("uvicorn").setLevel(max(LOG.level, logging.INFO))
+    logging.getLogger("uvicorn.error").addFilter(_is_worth_logging)
+
+
+def _is_worth_logging(record: logging.LogRecord) -> bool:
+    """uvicorn warns of each offer to upgrade to HTTP/2, and Java makes one in every request."""
+    return not str(record.msg).startswith(("Unsupported upgrade", "No supported WebSocket"))
 
 
 def log(event: str, level: int = logging.INFO, **facts: object) -> None:

@@ -1,25 +1,22 @@
 """Prometheus metrics. With several workers, `server` sets the library's multiprocess mode first."""
 
 import collections
-import datetime as dt
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache
 from typing import get_args
 
 from prometheus_client import CollectorRegistry, Counter, Histogram, generate_latest, multiprocess
-from prometheus_client.core import GaugeMetricFamily, Metric
-from prometheus_client.registry import Collector
 
-from occupancy.campus.moments import start_of
 from occupancy.forecast.snapshot import Snapshot, answer_room
 from occupancy.meeting import Basis
-from occupancy.sensors.readings import Count
+from occupancy.sensors.readings import Reading
 from occupancy.ventilation.room import design_headcount
 from service.answers import Answer
 from service.publishing.health import PublisherMetrics
-from service.state.live import PARTS, LiveState
+from service.state.live import LiveState
+from service.state_metrics import StateMetrics
 
 _COMPARED_SECONDS = 86_400
 _BUCKETS = (0.0005, 0.001, 0.005, 0.025, 0.1, 0.5, 2.5)
@@ -54,13 +51,13 @@ def count_answers(answers: Sequence[Answer]) -> None:
         _BY_BASIS[basis].inc(number)
 
 
-def count_shortfalls(counts: Sequence[Count], snapshot: Snapshot, now: int) -> None:
+def count_shortfalls(counts: Sequence[Reading], snapshot: Snapshot, now: int) -> None:
     """Compare each recent count with what would be answered had nothing been counted."""
     uncounted, planner = replace(snapshot, counts={}), snapshot.planner
     earliest = now - _COMPARED_SECONDS
     recent = [count for count in counts if count.at > earliest]
     _COUNTS.inc(len(recent))
-    for room_id, at, headcount in recent:
+    for room_id, at, headcount, *_ in recent:
         upper = answer_room(planner.timetable.rooms[room_id], at, uncounted).forecast.upper
         if headcount > upper:
             _ABOVE_UPPER.inc()
@@ -73,7 +70,7 @@ def exposition(live: LiveState, now: int) -> bytes:
         multiprocess.MultiProcessCollector(registry)  # type: ignore[no-untyped-call]
     else:
         registry.register(_OWN)
-    registry.register(_State(live, now))
+    registry.register(StateMetrics(live, now))
     registry.register(PublisherMetrics())
     return generate_latest(registry)
 
@@ -81,29 +78,3 @@ def exposition(live: LiveState, now: int) -> bytes:
 @cache
 def _series(route: str, method: str, status: int) -> tuple[Counter, Histogram]:
     return _REQUESTS.labels(route, method, status), _LATENCY.labels(route)
-
-
-class _State(Collector):
-    """What is loaded. Every worker follows the same store, so the one that is asked answers."""
-
-    def __init__(self, live: LiveState, now: int) -> None:
-        self._live, self._now = live, now
-
-    def collect(self) -> Iterator[Metric]:
-        live, now = self._live, self._now
-        yield GaugeMetricFamily("roomcast_ready", "1 once a model is loaded", live.ready)
-        failing = GaugeMetricFamily(
-            "roomcast_source_failing", "1 while a source cannot be followed", labels=["source"]
-        )
-        for part in PARTS:
-            failing.add_metric([part], part in live.troubles)
-        yield failing
-        if model := live.model:
-            fitted = dt.datetime.fromisoformat(model.manifest["created"]).timestamp()
-            yield GaugeMetricFamily("roomcast_model_version", "The served version", model.version)
-            yield GaugeMetricFamily("roomcast_model_age_seconds", "Since its fit", now - fitted)
-        timetable = live.snapshot.planner.timetable
-        if timetable.terms:
-            exported = max(term.exported for term in timetable.terms.values())
-            age = now - start_of(exported, timetable.campus.zone)
-            yield GaugeMetricFamily("roomcast_timetable_age_seconds", "Since the last export", age)

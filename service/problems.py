@@ -6,7 +6,7 @@ from typing import Annotated, Any
 from pydantic import Field
 from typing_extensions import TypedDict
 
-from occupancy.campus.directory import near
+from occupancy.campus.directory import did_you_mean
 from occupancy.errors import RoomcastError
 
 MAX_ERRORS = 50
@@ -50,9 +50,7 @@ def invalid(errors: Sequence[Mapping[str, Any]], fields: Iterable[str]) -> Probl
 
 def unknown(kind: str, name: str, known: Iterable[str]) -> str:
     """A sentence that says that a name was not found, and which ones are like it."""
-    missing = f'There is no {kind} "{name[:80]}".'
-    like = near(name, known)
-    return f"{missing} Did you mean {' or '.join(like)}?" if like else missing
+    return f'There is no {kind} "{name[:80]}".{did_you_mean(name, known)}'
 
 
 def _field_error(error: Mapping[str, Any], fields: Iterable[str]) -> FieldError:

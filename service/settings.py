@@ -6,18 +6,13 @@ from pathlib import Path
 from typing import Literal, Self
 
 from pydantic import Field, FilePath, SecretStr, ValidationError, model_validator
-from pydantic_settings import BaseSettings, SettingsConfigDict
 
-from occupancy.errors import BadInput
+from occupancy.storage.database_settings import PREFIX, DatabaseSettings, as_bad_input, read_secret
 from occupancy.terminal import DEFAULT_STORE
 from service.publishing.settings import PublishingSettings
 
-PREFIX = "ROOMCAST_"
 
-
-class Settings(BaseSettings, PublishingSettings):
-    model_config = SettingsConfigDict(env_prefix=PREFIX, env_ignore_empty=True)
-
+class Settings(DatabaseSettings, PublishingSettings):
     store: Path = DEFAULT_STORE
     host: str = "127.0.0.1"
     port: int = Field(8000, ge=1, le=65_535)
@@ -31,16 +26,13 @@ class Settings(BaseSettings, PublishingSettings):
     read_key_file: FilePath | None = None
     write_key_file: FilePath | None = None
 
-    database_url: SecretStr = SecretStr("")
-    database_url_file: FilePath | None = None
-    keep_counts_days: int = Field(400, ge=1, le=36_500)
     log_level: Literal["debug", "info", "warning", "error"] = "info"
 
     @model_validator(mode="after")
     def _check_keys(self) -> Self:
-        for name in ("read_key", "write_key", "database_url", "mqtt"):
+        for name in ("read_key", "write_key", "mqtt"):
             if path := getattr(self, f"{name}_file"):
-                setattr(self, name, _secret(path))
+                setattr(self, name, read_secret(path))
         if not (self.read_key or is_loopback(self.host)):
             raise ValueError(f"set {PREFIX}READ_KEY to serve on {self.host}, or leave --host out")
         if self.ssl_keyfile and not self.ssl_certfile:
@@ -55,9 +47,7 @@ def read_settings(**options: object) -> Settings:
     try:
         return Settings()
     except ValidationError as error:
-        first = error.errors(include_input=False)[0]
-        where = "".join(f"{PREFIX}{str(name).upper()}: " for name in first["loc"])
-        raise BadInput(f"{where}{first['msg'].removeprefix('Value error, ')}.") from None
+        raise as_bad_input(error) from None
 
 
 def is_loopback(host: str) -> bool:
@@ -65,13 +55,3 @@ def is_loopback(host: str) -> bool:
         return host.lower() == "localhost" or ip_address(host).is_loopback
     except ValueError:
         return False
-
-
-def _secret(path: Path) -> SecretStr:
-    try:
-        key = path.read_text("utf-8-sig").strip()
-    except OSError as error:
-        raise ValueError(f"{path} cannot be read: {error.strerror}") from None
-    if not key:
-        raise ValueError(f"{path} is empty; put the secret in it")
-    return SecretStr(key)

@@ -123,8 +123,11 @@ def _is_from_another_site(headers: Headers) -> bool:
     """Browsers send Sec-Fetch-Site only to HTTPS and to localhost; elsewhere Origin tells."""
     if site := headers.get("sec-fetch-site"):
         return site not in ("same-origin", "none")
-    origin = headers.get("origin")
-    return origin is not None and origin.partition("://")[2] != headers.get("host")
+    is_basic = headers.get("authorization", "").lower().startswith("basic")
+    if not (is_basic and "origin" in headers):
+        return False
+    own_names = (headers.get("host"), headers.get("x-forwarded-host"))
+    return headers["origin"].partition("://")[2] not in own_names
 
 
 def _require_local(headers: Headers) -> None:

@@ -4,9 +4,11 @@ import time
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from importlib.metadata import version
+from operator import attrgetter
 
 from fastapi import Depends, FastAPI
 
+from service.api import manual
 from service.api.access import Keys, closed_by_default
 from service.api.errors import HANDLED, error_response
 from service.api.middleware import RequestMiddleware
@@ -32,6 +34,11 @@ def create_app(
         title="Roomcast",
         summary="How many people to ventilate each classroom for.",
         version=version("roomcast"),
+        description=manual.description(),
+        openapi_tags=manual.TAGS,
+        generate_unique_id_function=attrgetter("name"),
+        # Traces would hold each request's path, which is the caller's text and may hold a key.
+        telemetry={"tracing": False, "metrics": False, "logs": False},
         lifespan=lifespan,
         openapi_url=None,
         dependencies=[Depends(closed_by_default)],

@@ -12,7 +12,7 @@ from service.problems import Problem, unknown, wrong_field
 from service.settings import Settings
 from service.state.live import LiveState
 
-NOT_READY = "No model is loaded. Run `roomcast fit` on this store; until then use design airflow."
+NOT_READY = "Nothing is loaded. Run `roomcast fit` on this store; until then use design airflow."
 
 
 async def _live(request: Request) -> LiveState:
@@ -37,10 +37,10 @@ async def _campus_snapshot(request: Request) -> Snapshot:
 
 
 async def _model_snapshot(request: Request) -> Snapshot:
-    snapshot = (await _live(request)).snapshot
-    if not snapshot.model_version:
+    live = await _live(request)
+    if not live.ready:
         raise Problem(503, NOT_READY)
-    return snapshot
+    return live.snapshot
 
 
 Live = Annotated[LiveState, Depends(_live)]
@@ -50,7 +50,7 @@ Now = Annotated[int, Depends(_now)]
 CampusSnapshot = Annotated[Snapshot, Depends(_campus_snapshot)]
 """503 without a timetable. Rooms are answered even with no model: from enrolment, or as full."""
 ModelSnapshot = Annotated[Snapshot, Depends(_model_snapshot)]
-"""503 without a model."""
+"""Also 503 if the store has a model that cannot be loaded."""
 
 
 def find_room(room_id: str, snapshot: Snapshot) -> Room:

@@ -43,7 +43,7 @@ def placeholder_values(snapshot: Snapshot, now: int) -> dict[str, object]:
         ROOM: room.room_id,
         BUILDING: room.building,
         ZONE: room.zone or "AHU-1",
-        CROWD: max(expected, room.room_capacity) + 5,
+        CROWD: min(max(expected, room.room_capacity) + 5, room.max_people),
     }
 
 

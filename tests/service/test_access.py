@@ -1,20 +1,27 @@
+import re
 import ssl
 
 import httpx
 import pytest
+from fastapi import APIRouter
+from fastapi.routing import iter_route_contexts
 
+from service.api.access import Access
+from service.api.routing import api_router
 from service.settings import Settings
 from tests.running import AS_WRITER, WRITE_KEY, certificate, free_port, run, serving
+from tests.service.in_process import in_process
 
+AS_READER = {"Authorization": "Bearer the-read-key"}
 NO_COUNTS = {"url": "/v1/counts", "json": {"counts": []}}
 
 
 @pytest.mark.parametrize(
     "header", [{"X-Forwarded-For": "127.0.0.1"}, {"Forwarded": "for=x"}, {"Host": "bms.example"}]
 )
-def test_without_a_read_key_nothing_is_answered_through_a_proxy_or_another_name(small, header):
-    assert small.get("/v1/rooms", headers=header).status_code == 403
-    assert small.get("/healthz", headers=header).status_code == 200
+def test_without_a_read_key_nothing_is_answered_through_a_proxy_or_another_name(api, header):
+    assert api.get("/v1/rooms", headers=header).status_code == 403
+    assert api.get("/healthz", headers=header).status_code == 200
 
 
 def test_without_a_read_key_no_host_but_loopback_is_accepted():
@@ -22,13 +29,77 @@ def test_without_a_read_key_no_host_but_loopback_is_accepted():
         Settings(host="0.0.0.0", read_key="")
 
 
-def test_writes_always_need_the_write_key(small, store):
-    assert small.post(**NO_COUNTS).status_code == 401
-    assert small.post(**NO_COUNTS, auth=("anyone", WRITE_KEY)).status_code == 200
-    from_a_page = AS_WRITER | {"Sec-Fetch-Site": "cross-site"}
-    assert small.post(**NO_COUNTS, headers=from_a_page).status_code == 403
-    with serving(store, ROOMCAST_WRITE_KEY="") as client:
+@pytest.fixture
+def guarded(store):
+    with in_process(store, read_key="the-read-key") as client:
+        yield client
+
+
+def test_writes_always_need_the_write_key(api, store):
+    assert api.post(**NO_COUNTS).status_code == 401
+    assert api.post("/v1/counts", content="{ not JSON").status_code == 401
+    assert api.post(**NO_COUNTS, auth=("anyone", WRITE_KEY)).status_code == 200
+    with in_process(store, write_key="") as client:
         assert client.post(**NO_COUNTS, headers=AS_WRITER).status_code == 403
+        assert client.post(**NO_COUNTS, auth=("", "")).status_code == 403
+
+
+@pytest.mark.parametrize(
+    ("headers", "status"),
+    [
+        ({"Sec-Fetch-Site": "cross-site"}, 403),
+        ({"Sec-Fetch-Site": "same-site"}, 403),
+        ({"Origin": "http://elsewhere.example"}, 403),
+        ({"Origin": "null"}, 403),
+        ({"Sec-Fetch-Site": "same-origin"}, 200),
+        ({"Origin": "http://localhost"}, 200),
+        ({"Origin": "http://bms.example", "X-Forwarded-Host": "bms.example"}, 200),
+    ],
+    ids=str,
+)
+def test_another_sites_page_cannot_write_with_a_remembered_password(guarded, headers, status):
+    assert guarded.post(**NO_COUNTS, auth=("", WRITE_KEY), headers=headers).status_code == status
+
+
+@pytest.mark.parametrize(
+    ("access", "method"),
+    [
+        (None, "POST"),
+        (None, "GET"),
+        (Access.OPEN, "POST"),
+        (Access.READ, "POST"),
+        (Access.ASK, "PUT"),
+        (Access.ASK, "DELETE"),
+        (Access.WRITE, "GET"),
+    ],
+)
+def test_a_new_route_needs_the_write_key_unless_its_router_opens_it(guarded, access, method):
+    router = api_router(access, "New") if access else APIRouter()
+    router.add_api_route("/v1/new", lambda: "done", methods=[method])
+    guarded.app.include_router(router)
+    keys = ({}, AS_READER, AS_WRITER | {"Sec-Fetch-Site": "cross-site"}, AS_WRITER)
+    statuses = [guarded.request(method, "/v1/new", headers=key).status_code for key in keys]
+    assert statuses == [401, 403, 403, 200]
+
+
+def test_only_the_probes_are_open_and_only_three_posts_take_the_read_key(guarded):
+    is_open, takes_read_key = set(), set()
+    for route in iter_route_contexts(guarded.app.routes):
+        url = re.sub(r"\{.*?\}", "x", route.path)
+        for method in route.methods:
+            if guarded.request(method, url).status_code != 401:
+                is_open.add(url)
+            status = guarded.request(method, url, headers=AS_READER).status_code
+            if method != "GET" and status != 403:
+                takes_read_key.add(url)
+    assert is_open == {"/healthz", "/readyz"}
+    assert takes_read_key == {"/v1/forecast", "/v1/predict", "/v1/predict/batch"}
+
+
+def test_a_key_may_hold_any_letters(store):
+    with in_process(store, read_key="clé: 鍵") as client:
+        assert client.get("/v1/rooms", auth=("", "clé: 鍵")).status_code == 200
+        assert client.get("/v1/rooms", headers={"Authorization": "Basic !!="}).status_code == 401
 
 
 def test_a_read_key_from_a_file_guards_all_but_the_probes_over_tls(store, tmp_path):
@@ -42,9 +113,8 @@ def test_a_read_key_from_a_file_guards_all_but_the_probes_over_tls(store, tmp_pa
             assert client.get(path).status_code == 401
             assert client.get(path, auth=("", "the-read-kez")).status_code == 401
             assert client.get(path, auth=("", "the-read-key")).status_code == 200
-        reader = {"Authorization": "Bearer the-read-key"}
-        assert client.get("/v1/rooms/the-read-key/forecast", headers=reader).status_code == 404
-        assert client.post(**NO_COUNTS, headers=reader).status_code == 403
+        assert client.get("/v1/rooms/the-read-key/forecast", headers=AS_READER).status_code == 404
+        assert client.post(**NO_COUNTS, headers=AS_READER).status_code == 403
         assert client.post(**NO_COUNTS, headers=AS_WRITER).status_code == 200
         assert "the-read-ke" not in client.log()
         assert WRITE_KEY not in client.log()

@@ -1,6 +1,15 @@
-import subprocess
+"""The OpenAPI spec, and the manual that /docs makes of it."""
 
-from tests.running import AS_WRITER, ROOMCAST, WRITE_KEY
+import re
+import subprocess
+from typing import get_args
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from occupancy.forecast.warnings import WARNINGS
+from occupancy.meeting import Basis
+from tests.running import AS_WRITER, ROOMCAST, WRITE_KEY, program
 
 CHECKS = (
     "not_a_server_error,status_code_conformance,"
@@ -8,19 +17,128 @@ CHECKS = (
 )
 
 
-def test_every_example_runs(sample):
-    ran = 0
-    for path, methods in sample.get("/openapi.json").json()["paths"].items():
-        for method, operation in methods.items():
-            named = (each for each in operation.get("parameters", ()) if each["in"] == "path")
-            url = path.format(**{each["name"]: each["schema"]["examples"][0] for each in named})
-            content = operation.get("requestBody", {}).get("content", {})
-            body = content.get("application/json", {}).get("example")
-            ran += (
-                sample.request(method, url, json=body, headers=AS_WRITER).raise_for_status()
-                is not None
-            )
-    assert ran > 15
+@pytest.fixture
+def spec(api):
+    return api.get("/openapi.json").json()
+
+
+def operations(spec):
+    return {
+        f"{method.upper()} {path}": operation
+        for path, methods in spec["paths"].items()
+        for method, operation in methods.items()
+    }
+
+
+def run_example(client, spec, name):
+    """Send what /docs puts in the operation's boxes."""
+    (method, path), operation = name.split(), operations(spec)[name]
+    given = {"path": {}, "query": {}}
+    for parameter in operation.get("parameters", ()):
+        if "examples" in parameter:
+            given[parameter["in"]][parameter["name"]] = parameter["examples"]["example"]["value"]
+    body = None
+    if "requestBody" in operation:
+        examples = operation["requestBody"]["content"]["application/json"]["examples"]
+        body = examples["example"]["value"]
+    url = path.format(**given["path"])
+    return client.request(method, url, params=given["query"], json=body, headers=AS_WRITER)
+
+
+def test_every_field_parameter_and_operation_is_described(spec):
+    parts = dict(operations(spec))
+    for name, operation in operations(spec).items():
+        parts |= {f"{name} {each['name']}": each for each in operation.get("parameters", ())}
+    for name, schema in spec["components"]["schemas"].items():
+        parts |= {f"{name}.{key}": each for key, each in schema.get("properties", {}).items()}
+    parts |= spec["components"]["securitySchemes"]
+    assert {"Answer.design_headcount", "ReadKey", "GET /v1/overrides/{id} id"} <= set(parts)
+    assert [name for name, part in parts.items() if not part.get("description")] == []
+
+
+def test_every_basis_warning_and_group_of_routes_is_explained(spec):
+    explained = re.findall(r"^\| `(\w+)` \| \w", spec["info"]["description"], re.MULTILINE)
+    assert sorted(explained) == sorted([*get_args(Basis), *WARNINGS])
+    used = {tag for operation in operations(spec).values() for tag in operation["tags"]}
+    assert used == {tag["name"] for tag in spec["tags"]}
+
+
+def test_each_operation_names_its_key_and_gives_its_errors_as_problems(spec):
+    every = operations(spec)
+    assert every["POST /v1/forecast"]["security"] == [{"ReadKey": []}]
+    assert every["PUT /v1/overrides/{id}"]["security"] == [{"WriteKey": []}]
+    assert {name for name in every if "security" not in every[name]} == {
+        "GET /healthz",
+        "GET /readyz",
+    }
+    assert "ProblemDetails" in spec["components"]["schemas"]
+    assert "HTTPValidationError" not in spec["components"]["schemas"]
+    assert set(every["POST /v1/forecast"]["responses"]) == {
+        *("200", "401", "403", "404", "413", "422", "503")
+    }
+
+
+def test_every_example_succeeds_in_order_and_leaves_the_campus_as_it_was(api, spec):
+    real = {"room_id": "SCI-101", "at": "2025-09-08T09:25", "headcount": 33}
+    api.post("/v1/counts", json={"counts": [real]}, headers=AS_WRITER).raise_for_status()
+
+    def stored():
+        rooms = [room["room_id"] for room in api.get("/v1/rooms").json()["rooms"]]
+        counts = [api.get("/v1/counts", params={"room_id": room}).json() for room in rooms]
+        return counts, api.get("/v1/overrides").json()
+
+    before = stored()
+    statuses = {name: run_example(api, spec, name).status_code for name in operations(spec)}
+    assert {name: status for name, status in statuses.items() if status not in (200, 204)} == {}
+    assert stored() == before
+
+
+def test_the_examples_show_their_effect_on_a_room_now(api, spec):
+    before = run_example(api, spec, "POST /v1/forecast").json()
+    assert (before["room_id"], before["basis"]) == ("SCI-101", "enrollment")
+    (effect,) = run_example(api, spec, "POST /v1/counts").json()["effects"]
+    assert effect["design_headcount"] > before["design_headcount"]
+
+    run_example(api, spec, "PUT /v1/overrides/{id}")
+    after = run_example(api, spec, "GET /v1/rooms/{room_id}/forecast").json()
+    assert (after["basis"], after["design_headcount"] > before["design_headcount"]) == (
+        "override",
+        True,
+    )
+    api.clock.advance(minutes=15)
+    assert run_example(api, spec, "POST /v1/forecast").json()["basis"] == "enrollment"
+
+
+def test_execute_succeeds_on_every_operation_in_a_browser(sample):
+    names = list(operations(sample.get("/openapi.json").json()))
+    statuses, elsewhere = {}, []
+    with sync_playwright() as playwright:
+        page = playwright.chromium.launch(executable_path=program("chromium")).new_page()
+        page.set_default_timeout(60_000)
+        page.route(
+            lambda url: not url.startswith(str(sample.base_url)),
+            lambda route: (elsewhere.append(route.request.url), route.abort()),
+        )
+        page.goto(f"{sample.base_url}/docs")
+        page.get_by_text("What each warning means").click()
+        expect(page.get_by_role("cell", name="timetable_stale")).to_be_visible()
+
+        page.get_by_role("button", name="Authorize", exact=True).click()
+        form = page.locator(".auth-container").filter(has=page.get_by_text("WriteKey"))
+        form.get_by_role("textbox").fill(WRITE_KEY)
+        form.get_by_role("button", name="Apply credentials").click()
+        form.get_by_role("button", name="Close").click()
+
+        for block in page.locator(".opblock").all():
+            method = block.locator(".opblock-summary-method").inner_text()
+            path = block.locator(".opblock-summary-path").get_attribute("data-path")
+            block.locator(".opblock-summary-control").click()
+            block.get_by_role("button", name="Execute").click()
+            status = block.locator(".live-responses-table tbody .response-col_status")
+            statuses[f"{method} {path}"] = status.inner_text()
+            block.locator(".opblock-summary-control").click()
+    assert (sorted(statuses), elsewhere) == (sorted(names), [])
+    assert {name: status for name, status in statuses.items() if status not in ("200", "204")} == {}
 
 
 def test_schemathesis_finds_no_fault_and_nothing_outside_the_schema(sample, tmp_path):

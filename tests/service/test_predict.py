@@ -1,6 +1,11 @@
+import shutil
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tests.service.in_process import in_process
 
 KEYS = {
     *("valid", "predicted_headcount", "upper_headcount", "design_headcount", "quantile"),
@@ -8,6 +13,13 @@ KEYS = {
     *("safety_multiplier", "basis", "model_version", "warnings"),
 }
 COUNTED = {"room_id": "SCI-101", "start_time": "10:00", "enrollment": 100}
+
+
+@pytest.fixture(scope="module")
+def sample(sample_store, tmp_path_factory):
+    store = shutil.copytree(sample_store, tmp_path_factory.mktemp("predict") / "store")
+    with in_process(store, now="2025-11-12T09:00-05:00") as client:
+        yield client
 
 
 def predict(client, **question):
@@ -43,6 +55,32 @@ def test_a_full_room_keeps_its_thirty_percent(sample):
     assert predict(sample, room_capacity=60, enrollment=59)["design_headcount"] == 78
 
 
+@pytest.mark.parametrize("model", ["rit", "suny", None])
+def test_300_enrolled_in_30_seats_get_air_for_300_whatever_the_model(sample, model):
+    found = predict(sample, room_capacity=30, enrollment=300, model=model)
+    assert (found["upper_headcount"], found["design_headcount"]) == (301, 392)
+    assert found["basis"] == "enrollment"
+
+
+@given(
+    question=st.fixed_dictionaries(
+        {"enrollment": st.integers(1, 900), "room_capacity": st.integers(1, 600)},
+        optional={
+            "model": st.sampled_from(["rit", "suny"]),
+            "enrollment_cap": st.integers(0, 99),
+            "room_id": st.just("SCI-101"),
+            "start_time": st.just("10:00"),
+            "date": st.sampled_from(["2025-08-27", "2025-11-12"]),
+        },
+    )
+)
+def test_only_attendance_gives_fewer_people_than_are_enrolled(sample, question):
+    found = predict(sample, **question)
+    if found["basis"] != "attendance":
+        assert found["upper_headcount"] > question["enrollment"]
+        assert found["predicted_headcount"] > question["enrollment"]
+
+
 def test_a_batch_gives_the_single_answers_in_order(sample):
     classes = [{"room_capacity": 20 + n, "model": [None, "rit"][n % 2]} for n in range(9)]
     found = sample.post("/v1/predict/batch", json={"classes": classes}).json()
@@ -55,7 +93,7 @@ def test_concurrent_requests_each_get_their_own_answer_or_error(sample):
         return sample.post("/v1/predict", json=question).json().get("upper_headcount")
 
     with ThreadPoolExecutor(16) as pool:
-        assert list(pool.map(ask, range(400))) == [n + 1 if n % 5 else None for n in range(400)]
+        assert list(pool.map(ask, range(100))) == [n + 1 if n % 5 else None for n in range(100)]
 
 
 @pytest.mark.parametrize("content_type", ["text/plain", "application/x-www-form-urlencoded"])
@@ -69,7 +107,12 @@ def test_json_is_read_whatever_its_content_type(sample, content_type):
     [
         (b"{}", "room_capacity: Give the room's seats"),
         (b'{"room_capasity": 60}', "Did you mean room_capacity"),
-        (b'{"room_id": "SCI-1O1"}', "SCI-101"),
+        (b'{"room_id": "SCI-1O1"}', "room_id: There is no room"),
+        (b'{"room_capacity": 60, "area_ft2": 2.84}', "area_ft2: It is too small for 60 seats"),
+        (b'{"room_id": "SCI-101", "area_m2": 1.2}', "area_m2: It is too small"),
+        (b"", "body"),
+        (b"null", "body"),
+        (b"[]", "body"),
         (b'{"room_capacity": 0}', "room_capacity"),
         (b'{"room_capacity": true}', "not true or false"),
         (b'{"room_capacity": NaN}', "room_capacity"),

@@ -35,7 +35,7 @@ def test_a_server_in_another_time_zone_gives_the_same_answers(small, store):
 def test_the_schedule_is_the_same_in_json_and_csv(small):
     path = "/v1/rooms/SCI-102/schedule?date=2025-09-09"
     periods = [(p["start"][11:16], p["upper_headcount"]) for p in small.get(path).json()["periods"]]
-    assert periods == [("00:00", 0), ("07:00", 4), ("12:45", 15), ("14:15", 4), ("22:00", 0)]
+    assert periods == [("00:00", 0), ("07:00", 4), ("12:45", 15), ("14:25", 4), ("22:00", 0)]
     rows = csv.DictReader(small.get(path, headers={"Accept": "text/csv"}).text.splitlines())
     assert [(row["start"][11:16], int(row["upper_headcount"])) for row in rows] == periods
 

@@ -1,22 +1,23 @@
 """Answers for one room, at a moment or through a day, and the list of rooms."""
 
 import datetime as dt
-from dataclasses import replace
 from typing import Annotated
 
 from fastapi import Body, Query, Request, Response
 
 from occupancy.campus.moments import on_the_clock
-from occupancy.forecast.snapshot import Snapshot, day_schedule
+from occupancy.campus.rooms import Room
+from occupancy.forecast.snapshot import Snapshot
 from occupancy.spreadsheet import csv_text
-from service.answers import RoomForecast, room_forecast, scheduled
+from occupancy.ventilation.room import Space, design_airflow_cfm
+from service.answers import RoomForecast, room_forecast, room_schedule
 from service.api import examples
 from service.api.access import Access
 from service.api.dependencies import CampusSnapshot, Now, find_moment, find_room
 from service.api.errors import documented
 from service.api.routing import api_router
 from service.api.schemas.parameters import RoomId, When
-from service.api.schemas.rooms import Day, RoomQuestion, Rooms, Schedule
+from service.api.schemas.rooms import Day, RoomFacts, RoomQuestion, Rooms, Schedule
 from service.metrics import count_answers
 
 questions = api_router(Access.ASK, "Rooms")
@@ -59,7 +60,7 @@ async def get_schedule(
     """A room's day as consecutive periods, in JSON or CSV."""
     room = find_room(room_id, snapshot)
     date = day.date or on_the_clock(now, snapshot.planner.campus.zone).date()
-    periods = [scheduled(period, room, snapshot) for period in day_schedule(room, date, snapshot)]
+    periods = room_schedule(room, date, snapshot)
     wants_csv = "text/csv" in request.headers.get("accept", "")
     if day.format == "csv" or (wants_csv and not day.format):
         rows = [[room.room_id, *map(_cell, period.values())] for period in periods]
@@ -68,16 +69,36 @@ async def get_schedule(
 
 
 @router.get("/v1/rooms")
-def get_rooms(snapshot: CampusSnapshot) -> Rooms:
-    """Every known room, with the space type and area that its airflow is worked from."""
+def get_rooms(snapshot: CampusSnapshot, now: Now) -> Rooms:
+    """Every known room, with what its airflow is worked from and the sources that cover it."""
     planner = snapshot.planner
-    rooms = [
-        replace(room, space_type=space.space_type, area_ft2=round(space.area_ft2, 1))
-        for room, space in zip(
-            planner.timetable.rooms.values(), planner.spaces.values(), strict=True
-        )
-    ]
+    today = on_the_clock(now, planner.campus.zone).date()
+    rooms = []
+    for room_id, room in planner.timetable.rooms.items():
+        sources = [source.label for source in planner.coverage.covering(room, today)]
+        rooms.append(_facts(room, planner.space_on(room_id, today), sources))
     return Rooms(rooms=rooms)
+
+
+def _facts(room: Room, space: Space, sources: list[str]) -> RoomFacts:
+    return RoomFacts(
+        room_id=room.room_id,
+        building=room.building,
+        room=room.room,
+        campus=room.campus,
+        zone=room.zone,
+        room_capacity=room.room_capacity,
+        seats_estimated=room.seats_estimated,
+        space_type=space.space_type,
+        area_ft2=round(space.area_ft2, 1),
+        hosts_labs=room.hosts_labs,
+        design_outdoor_air_cfm=round(design_airflow_cfm(room, space), 1),
+        has_fixed_headcount=room.fixed_headcount is not None,
+        fixed_headcount=room.fixed_headcount or 0,
+        weekly_hours=room.weekly_hours,
+        avg_enrollment=room.avg_enrollment,
+        sources=sources,
+    )
 
 
 def _one_room(room_id: str, at: dt.datetime | None, snapshot: Snapshot, now: int) -> RoomForecast:

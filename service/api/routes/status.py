@@ -1,16 +1,28 @@
 """What is loaded, and whether the service is well."""
 
-from typing import Any
+from typing import cast
 
 from fastapi import Response
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4
 
+from occupancy.bookings.timetable import Timetable
+from occupancy.model.fitted import Model
 from service.api.access import Access
 from service.api.dependencies import NOT_READY, Live, ModelSnapshot, Now
 from service.api.errors import documented
 from service.api.routing import api_router
+from service.api.schemas.status import (
+    Alive,
+    DoubtedCounter,
+    ModelStatus,
+    Ready,
+    TermStatus,
+    TimetableStatus,
+)
 from service.metrics import exposition
 from service.problems import Problem
+from service.sources import source_statuses
+from service.state.store_reader import Loaded
 
 probes = api_router(Access.OPEN, "Status")
 router = api_router(Access.READ, "Status")
@@ -18,43 +30,63 @@ ROUTERS = (probes, router)
 
 
 @probes.get("/healthz")
-async def healthz() -> dict[str, str]:
-    """The process is alive."""
-    return {"status": "ok"}
+async def get_health() -> Alive:
+    """The process is alive. It needs no key."""
+    return Alive(status="ok")
 
 
 @probes.get("/readyz", responses=documented(503))
-async def readyz(snapshot: ModelSnapshot) -> dict[str, str]:
-    """A model and a timetable are loaded."""
-    return {"status": "ready", "model_version": snapshot.model_version}
+async def get_readiness(snapshot: ModelSnapshot) -> Ready:
+    """The timetable is loaded, and the model too if the store has one. It needs no key."""
+    return Ready(status="ready", model_version=snapshot.model_version)
 
 
 @router.get("/metrics", response_class=Response, responses={200: {"content": {"text/plain": {}}}})
-def metrics(live: Live, now: Now) -> Response:
+def get_metrics(live: Live, now: Now) -> Response:
     """Prometheus metrics, summed over the workers."""
     return Response(exposition(live, now), media_type=CONTENT_TYPE_PLAIN_0_0_4)
 
 
 @router.get("/v1/model")
-async def get_model(live: Live) -> dict[str, Any]:
-    """The served model: its version, the data behind it, its measured accuracy, the timetable."""
-    model, timetable = live.model, live.timetable
-    if not (model and timetable):
+def get_model(live: Live, now: Now) -> ModelStatus:
+    """The served model: the data behind it, its measured accuracy, and each source's age."""
+    timetable, snapshot = live.timetable, live.snapshot
+    if not (live.ready and timetable):
         raise Problem(503, NOT_READY)
-    campus = timetable.thing.campus
-    return {
-        "model_version": str(model.version),
-        "quantile": model.thing.quantile,
-        "safety_multiplier": float(campus.safety_multiplier),
-        **model.manifest,
-        "timetable": {
-            "version": str(timetable.version),
-            "created": timetable.manifest["created"],
-            "timezone": str(campus.timezone or ""),
-            "rooms": len(timetable.thing.rooms),
-            "terms": [
-                {"term": name, "meetings": len(term.meetings), "exported": term.exported}
-                for name, term in timetable.thing.terms.items()
-            ],
-        },
-    }
+    manifest = live.model.manifest if live.model else {}
+    status = ModelStatus(
+        model_version=snapshot.model_version,
+        quantile=snapshot.planner.model.quantile,
+        safety_multiplier=float(snapshot.planner.campus.safety_multiplier),
+        doubted_counters=_doubted_counters(snapshot.planner.model),
+        timetable=_timetable_status(timetable, now),
+    )
+    return cast(ModelStatus, manifest) | status
+
+
+def _doubted_counters(model: Model) -> list[DoubtedCounter]:
+    return [
+        DoubtedCounter(
+            room_id=room_id,
+            reason=doubt.reason,
+            since=doubt.since,
+            evidence=doubt.evidence,
+            cure=doubt.cure,
+        )
+        for room_id, doubt in sorted(model.doubted_counters.items())
+    ]
+
+
+def _timetable_status(loaded: Loaded[Timetable], now: int) -> TimetableStatus:
+    timetable = loaded.thing
+    return TimetableStatus(
+        version=str(loaded.version),
+        created=loaded.manifest["created"],
+        timezone=str(timetable.campus.timezone or ""),
+        rooms=len(timetable.rooms),
+        terms=[
+            TermStatus(term=name, meetings=len(term.classes), exported=term.exported)
+            for name, term in timetable.terms.items()
+        ],
+        sources=source_statuses(timetable, now),
+    )

@@ -1,33 +1,26 @@
 """Bookings and closures that operators enter."""
 
-from typing import NotRequired
+from typing import Annotated
 
-from pydantic import StrictBool, with_config
+from pydantic import Field
 from typing_extensions import TypedDict
-
-from service import fields
-
-
-@with_config(fields.STRICT)
-class OverrideBody(TypedDict):
-    """A booking, with `headcount`, or a closure, with `"closed": true`. At most 31 days."""
-
-    room_id: fields.Text
-    start: fields.DateAndTime
-    end: fields.DateAndTime
-    headcount: NotRequired[fields.People | None]
-    closed: NotRequired[StrictBool | None]
-    id: NotRequired[fields.Text]
 
 
 class StoredOverride(TypedDict):
-    id: str
-    room_id: str
-    start: str
-    end: str
-    headcount: int
-    closed: bool
+    """An override as it is stored. It can be sent back as it is."""
+
+    id: Annotated[str, Field(description="The name that it was given.")]
+    room_id: Annotated[str, Field(description="Its room. Empty if it names a building.")]
+    building: Annotated[
+        str, Field(description="The closed building, or `*` for all. Empty if it names a room.")
+    ]
+    start: Annotated[str, Field(description="When it starts, with the campus's offset.")]
+    end: Annotated[str, Field(description="When it ends.")]
+    headcount: Annotated[int, Field(description="The people who are booked; 0 for a closure.")]
+    closed: Annotated[bool, Field(description="True for a closure.")]
 
 
 class Overrides(TypedDict):
-    overrides: list[StoredOverride]
+    """The stored overrides."""
+
+    overrides: Annotated[list[StoredOverride], Field(description="In order of start.")]

@@ -1,0 +1,68 @@
+"""Gauges of what is loaded. Every worker follows the same store, so the one asked answers."""
+
+import datetime as dt
+from collections.abc import Iterator
+
+from prometheus_client.core import GaugeMetricFamily, Metric
+from prometheus_client.registry import Collector
+
+from occupancy.bookings.timetable import Timetable
+from occupancy.model.fitted import Model
+from service.sources import source_statuses
+from service.state.live import PARTS, LiveState
+from service.state.store_reader import Loaded
+
+
+class StateMetrics(Collector):
+    def __init__(self, live: LiveState, now: int) -> None:
+        self._live, self._now = live, now
+
+    def collect(self) -> Iterator[Metric]:
+        live = self._live
+        yield GaugeMetricFamily("roomcast_ready", "1 once it can answer", live.ready)
+        failing = GaugeMetricFamily(
+            "roomcast_source_failing", "1 while a part cannot be followed", labels=["source"]
+        )
+        for part in PARTS:
+            failing.add_metric([part], part in live.troubles)
+        yield failing
+        if model := live.model:
+            yield from _model_metrics(model, self._now)
+        yield from _timetable_metrics(live.snapshot.planner.timetable, self._now)
+
+
+def _model_metrics(model: Loaded[Model], now: int) -> Iterator[Metric]:
+    fitted = dt.datetime.fromisoformat(model.manifest["created"]).timestamp()
+    yield GaugeMetricFamily("roomcast_model_version", "The served version", model.version)
+    yield GaugeMetricFamily("roomcast_model_age_seconds", "Since its fit", now - fitted)
+    doubted = GaugeMetricFamily(
+        "roomcast_counter_doubted", "1 for each doubted counter", labels=["room_id", "reason"]
+    )
+    for room_id, doubt in model.thing.doubted_counters.items():
+        doubted.add_metric([room_id, doubt.reason], 1)
+    yield doubted
+
+
+def _timetable_metrics(timetable: Timetable, now: int) -> Iterator[Metric]:
+    """A source whose days are all past has no series, so that it sets off no alert."""
+    statuses = source_statuses(timetable, now)
+    if ages := [each["age_seconds"] for each in statuses if each["kind"] == "term"]:
+        yield GaugeMetricFamily(
+            "roomcast_timetable_age_seconds", "Since the last export", min(ages)
+        )
+
+    def by_source(name: str, meaning: str) -> GaugeMetricFamily:
+        return GaugeMetricFamily(f"roomcast_source_{name}", meaning, labels=["source", "kind"])
+
+    age = by_source("age_seconds", "Since its last export or fetch")
+    fresh = by_source("fresh_seconds", "Until it is stale; 0 if it is, or was never loaded")
+    held = by_source("held_bookings", "Bookings that vanished from it, and keep their air")
+    for status in statuses:
+        if status["current"]:
+            labels = [status["name"], status["kind"]]
+            age.add_metric(labels, status["age_seconds"])
+            fresh.add_metric(labels, status["fresh_seconds"])
+            held.add_metric(labels, status["held"])
+    for never_fetched in timetable.campus.feeds.keys() - timetable.sources.keys():
+        fresh.add_metric([never_fetched, "feed"], 0)
+    yield from (age, fresh, held)
