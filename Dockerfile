@@ -13,6 +13,7 @@ RUN python3 -m venv /opt/roomcast \
 FROM ${BASE_IMAGE}
 RUN useradd --uid 10001 --no-create-home roomcast && install -d -o roomcast /store
 COPY --from=build /opt/roomcast /opt/roomcast
+COPY deploy/from-exports /usr/local/bin/
 ENV PATH=/opt/roomcast/bin:$PATH ROOMCAST_STORE=/store ROOMCAST_HOST=0.0.0.0 MPLCONFIGDIR=/tmp/matplotlib
 USER 10001
 VOLUME /store

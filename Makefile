@@ -1,14 +1,18 @@
 PYTHON ?= python3
 BIN := .venv/bin
+LOWEST := .venv/lowest
 BASE_IMAGE ?= python:3.13-slim
 EXTRAS := postgres,bacnet,mqtt,dev
 
-.PHONY: demo test lint benchmarks image constraints
+# Between them, these tests use every library.
+LOWEST_TESTS ?= tests/released
+
+.PHONY: demo test lint lowest benchmarks image constraints
 
 demo: .venv/.core  ## Fit the synthetic sample campus and serve it on port 8000
 	$(BIN)/roomcast demo
 
-test: .venv/.all
+test: .venv/.all .venv/node_modules/axe-core
 	$(BIN)/pytest -n auto --dist loadfile
 
 lint: .venv/.all
@@ -16,6 +20,15 @@ lint: .venv/.all
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+lowest: | $(BIN)/uv  ## Test on the oldest version of each library that pyproject.toml allows
+	$(BIN)/uv venv --quiet --clear --python $(BIN)/python $(LOWEST)
+	$(BIN)/uv pip install --quiet --python $(LOWEST) --resolution lowest-direct \
+		--editable '.[postgres,bacnet,mqtt]'
+	$(BIN)/uv pip freeze --quiet --python $(LOWEST) --exclude-editable > $(LOWEST)/versions.txt
+	$(BIN)/uv pip install --quiet --python $(LOWEST) --constraint $(LOWEST)/versions.txt \
+		--editable '.[dev]'
+	$(LOWEST)/bin/pytest -n auto --dist loadfile $(LOWEST_TESTS)
 
 benchmarks: .venv/.all  ## Everything, or some PARTS
 	$(BIN)/python -m benchmarks $(PARTS)
@@ -31,6 +44,10 @@ constraints: $(BIN)/uv  ## Pin the newest versions that pyproject.toml allows
 $(BIN)/uv:
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --disable-pip-version-check uv
+
+# Without npm, the accessibility tests skip.
+.venv/node_modules/axe-core: | $(BIN)/uv
+	-npm install --silent --no-save --no-package-lock --ignore-scripts --prefix .venv axe-core@4
 
 .venv/.core: pyproject.toml constraints.txt | $(BIN)/uv
 	$(BIN)/uv pip install --quiet --compile-bytecode --python .venv --constraint constraints.txt --editable .

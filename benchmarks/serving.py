@@ -99,7 +99,8 @@ def _beside_an_empty_route(client, asked):
     """Rounds take turns, since the machine's speed drifts. The median round counts."""
     port = free_port()
     command = [sys.executable, "-m", "uvicorn", "benchmarks.empty_route:app", "--port", port]
-    with started(*command, "--log-level", "warning", "--no-access-log"):
+    same_server = ("--http", "h11", "--log-level", "warning", "--no-access-log")
+    with started(*command, *same_server):
         url = f"http://127.0.0.1:{port}"
         until(lambda: httpx.post(f"{url}/empty", trust_env=False))
         empty = [("/empty", body) for _, body in asked["POST /v1/predict"]]

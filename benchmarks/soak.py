@@ -44,7 +44,9 @@ def main(folder):
             stop.set()
         acknowledged, refused = writing.result()
         stored = Database(store.folder, database.url)
-        kept = {each.id for each in stored.overrides()} | {each.at for each in stored.counts()}
+        stored.open()
+        kept = {each.id for each in stored.overrides.all()}
+        kept |= set(stored.readings.series(rooms[0], "headcount").at)
         faults = client.log().count("forecast_failed")
     requests, failed = (sum(getattr(each, n) for each in loads) for n in ("requests", "failed"))
     show(f"{requests:,} forecasts", f"{failed + faults} failed")

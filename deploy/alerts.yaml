@@ -10,9 +10,31 @@ groups:
         expr: roomcast_source_failing == 1
         for: 5m
         annotations: { summary: "The {{ $labels.source }} cannot be followed; the log says why" }
-      - alert: RoomcastTimetableOld
-        expr: roomcast_timetable_age_seconds > 7 * 86400
-        annotations: { summary: "No fresh export for a week; setback will stop" }
+      - alert: RoomcastSourceStale
+        expr: roomcast_source_fresh_seconds == 0
+        for: 15m
+        annotations: { summary: "{{ $labels.source }} is stale or missing, so its rooms are at full air" }
+      - alert: RoomcastSourceAgeing
+        expr: roomcast_source_age_seconds > (roomcast_source_fresh_seconds > 0)
+        annotations: { summary: "{{ $labels.source }} is half way to stale; has its export or feed stopped?" }
+      - alert: RoomcastBookingsHeld
+        expr: roomcast_source_held_bookings > 0
+        for: 1d
+        annotations: { summary: "Bookings vanished from {{ $labels.source }}; see `roomcast sources`" }
+      - alert: RoomcastCounterDoubted
+        expr: roomcast_counter_doubted{reason!="unproven"} == 1
+        annotations: { summary: "The counter of {{ $labels.room_id }} is {{ $labels.reason }}; /v1/model has the cure" }
+      - alert: RoomcastCounterUnproven
+        expr: roomcast_counter_doubted{reason="unproven"} == 1
+        for: 3w
+        annotations: { summary: "The counter of {{ $labels.room_id }} has not proved itself in three weeks" }
+      - alert: RoomcastPublisherDown
+        expr: roomcast_publisher_up == 0 or increase(roomcast_publisher_restarts_total[30m]) > 2
+        for: 5m
+        annotations: { summary: "{{ $labels.protocol }} is not publishing current values; the log says why" }
+      - alert: RoomcastPublisherBehind
+        expr: min_over_time(roomcast_publisher_backlog[15m]) > 0
+        annotations: { summary: "A {{ $labels.protocol }} subscriber or broker is not taking its changes" }
       - alert: RoomcastModelOld
         expr: roomcast_model_age_seconds > 14 * 86400
         annotations: { summary: "No model promoted for two weeks; is a gate holding fits back?" }

@@ -1,18 +1,27 @@
-# The service, and a fit each night on whatever lies in ./exports. See docs/operations.md.
+# The service, and the jobs that keep its store fresh from ./exports. See docs/operations.md.
 name: roomcast
 
 x-roomcast: &roomcast
-  build: ..
   image: roomcast
   restart: unless-stopped
   init: true
   read_only: true
   tmpfs: [/tmp]
   cap_drop: [ALL]
+  volumes: ["store:/store", "./exports:/exports:ro"]
+
+# Only `service` builds the image, and the jobs use it.
+x-job: &job
+  <<: *roomcast
+  pull_policy: never
+  depends_on: [service]
+  healthcheck: { disable: true }
 
 services:
   service:
     <<: *roomcast
+    build: ..
+    pull_policy: build
     ports: ["8000:8000"]
     volumes: ["store:/store"]
     secrets: [read_key, write_key]
@@ -20,20 +29,34 @@ services:
       ROOMCAST_READ_KEY_FILE: /run/secrets/read_key
       ROOMCAST_WRITE_KEY_FILE: /run/secrets/write_key
 
+  import:
+    <<: *job
+    command: [sh, -c, "while true; do from-exports import; sleep 3600; done"]
+
   fit:
-    <<: *roomcast
-    volumes: ["store:/store", "./exports:/exports:ro"]
-    healthcheck: { disable: true }
-    # The export job writes its date to as-of, so that an export which stops arriving goes stale.
+    <<: *job
     command:
       - sh
       - -c
       - |
         while true; do
-          roomcast fit /exports/sections/* --rooms /exports/rooms.csv \
-            --campus /exports/campus.toml --as-of "$$(cat /exports/as-of)" && roomcast models prune
+          from-exports fit
+          roomcast models prune
           sleep $$((86400 - ($$(date +%s) - 7 * 3600) % 86400))  # until 07:00 UTC
         done
+
+  sync:
+    <<: *job
+    command: [roomcast, sync, --every, "5"]
+    # The variables that campus.toml's password_env and url_env name.
+    env_file: [{ path: ./secrets/feeds.env, required: false }]
+
+  # It writes to controllers, so it runs only with `--profile schedules`.
+  schedules:
+    <<: *job
+    profiles: [schedules]
+    network_mode: host
+    command: [roomcast, schedules, push, --every, "15"]
 
 secrets:
   read_key: { file: ./secrets/read_key }

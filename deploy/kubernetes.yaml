@@ -1,5 +1,5 @@
-# Two replicas and a nightly fit. They need the Secret `roomcast`, with read_key, write_key and
-# database_url, and the claim `roomcast-exports`. See docs/operations.md.
+# Two replicas, an hourly import, a nightly fit and the feeds. They need the Secret `roomcast`, with
+# read_key, write_key and database_url, and the claim `roomcast-exports`. See docs/operations.md.
 apiVersion: v1
 kind: PersistentVolumeClaim
 metadata: { name: roomcast-store }
@@ -41,13 +41,46 @@ spec:
           resources: { requests: { cpu: 100m, memory: 256Mi }, limits: { memory: 1Gi } }
           securityContext: { allowPrivilegeEscalation: false, readOnlyRootFilesystem: true }
           volumeMounts:
-            - { name: store, mountPath: /store, readOnly: true }
+            - { name: store, mountPath: /store }
             - { name: secrets, mountPath: /secrets, readOnly: true }
             - { name: tmp, mountPath: /tmp }
       volumes:
         - { name: store, persistentVolumeClaim: { claimName: roomcast-store } }
         - { name: secrets, secret: { secretName: roomcast } }
         - { name: tmp, emptyDir: {} }
+---
+apiVersion: batch/v1
+kind: CronJob
+metadata: { name: roomcast-import }
+spec:
+  schedule: "30 * * * *"
+  concurrencyPolicy: Forbid
+  jobTemplate:
+    spec:
+      backoffLimit: 0
+      template:
+        spec:
+          restartPolicy: Never
+          enableServiceLinks: false
+          automountServiceAccountToken: false
+          securityContext: { runAsNonRoot: true, runAsUser: 10001, fsGroup: 10001 }
+          containers:
+            - name: import
+              image: roomcast:0.1.0
+              command: [from-exports, import]
+              env: [{ name: ROOMCAST_DATABASE_URL_FILE, value: /secrets/database_url }]
+              resources: { requests: { cpu: 100m, memory: 256Mi }, limits: { memory: 2Gi } }
+              securityContext: { allowPrivilegeEscalation: false, readOnlyRootFilesystem: true }
+              volumeMounts:
+                - { name: store, mountPath: /store }
+                - { name: exports, mountPath: /exports, readOnly: true }
+                - { name: secrets, mountPath: /secrets, readOnly: true }
+                - { name: tmp, mountPath: /tmp }
+          volumes:
+            - { name: store, persistentVolumeClaim: { claimName: roomcast-store } }
+            - { name: exports, persistentVolumeClaim: { claimName: roomcast-exports } }
+            - { name: secrets, secret: { secretName: roomcast } }
+            - { name: tmp, emptyDir: {} }
 ---
 apiVersion: batch/v1
 kind: CronJob
@@ -67,13 +100,7 @@ spec:
           containers:
             - name: fit
               image: roomcast:0.1.0
-              command:
-                - sh
-                - -c
-                - >-
-                  roomcast fit /exports/sections/* --rooms /exports/rooms.csv
-                  --campus /exports/campus.toml --as-of "`cat /exports/as-of`"
-                  && roomcast models prune
+              command: [sh, -c, "from-exports fit; status=$?; roomcast models prune; exit $status"]
               env: [{ name: ROOMCAST_DATABASE_URL_FILE, value: /secrets/database_url }]
               resources: { requests: { cpu: "1", memory: 1Gi }, limits: { memory: 4Gi } }
               securityContext: { allowPrivilegeEscalation: false, readOnlyRootFilesystem: true }
@@ -87,3 +114,64 @@ spec:
             - { name: exports, persistentVolumeClaim: { claimName: roomcast-exports } }
             - { name: secrets, secret: { secretName: roomcast } }
             - { name: tmp, emptyDir: {} }
+---
+apiVersion: apps/v1
+kind: Deployment
+metadata: { name: roomcast-sync }
+spec:
+  replicas: 1
+  strategy: { type: Recreate }
+  selector: { matchLabels: { app: roomcast-sync } }
+  template:
+    metadata: { labels: { app: roomcast-sync } }
+    spec:
+      enableServiceLinks: false
+      automountServiceAccountToken: false
+      securityContext: { runAsNonRoot: true, runAsUser: 10001, fsGroup: 10001 }
+      containers:
+        - name: sync
+          image: roomcast:0.1.0
+          command: [roomcast, sync, --every, "5"]
+          env: [{ name: ROOMCAST_DATABASE_URL_FILE, value: /secrets/database_url }]
+          # The variables that campus.toml's password_env and url_env name.
+          envFrom: [{ secretRef: { name: roomcast-feeds, optional: true } }]
+          resources: { requests: { cpu: 100m, memory: 256Mi }, limits: { memory: 2Gi } }
+          securityContext: { allowPrivilegeEscalation: false, readOnlyRootFilesystem: true }
+          volumeMounts:
+            - { name: store, mountPath: /store }
+            - { name: secrets, mountPath: /secrets, readOnly: true }
+            - { name: tmp, mountPath: /tmp }
+      volumes:
+        - { name: store, persistentVolumeClaim: { claimName: roomcast-store } }
+        - { name: secrets, secret: { secretName: roomcast } }
+        - { name: tmp, emptyDir: {} }
+---
+# It writes to controllers, so it is off until it is given one replica.
+apiVersion: apps/v1
+kind: Deployment
+metadata: { name: roomcast-schedules }
+spec:
+  replicas: 0
+  strategy: { type: Recreate }
+  selector: { matchLabels: { app: roomcast-schedules } }
+  template:
+    metadata: { labels: { app: roomcast-schedules } }
+    spec:
+      enableServiceLinks: false
+      automountServiceAccountToken: false
+      securityContext: { runAsNonRoot: true, runAsUser: 10001, fsGroup: 10001 }
+      containers:
+        - name: schedules
+          image: roomcast:0.1.0
+          command: [roomcast, schedules, push, --every, "15"]
+          env: [{ name: ROOMCAST_DATABASE_URL_FILE, value: /secrets/database_url }]
+          resources: { requests: { cpu: 100m, memory: 256Mi }, limits: { memory: 2Gi } }
+          securityContext: { allowPrivilegeEscalation: false, readOnlyRootFilesystem: true }
+          volumeMounts:
+            - { name: store, mountPath: /store }
+            - { name: secrets, mountPath: /secrets, readOnly: true }
+            - { name: tmp, mountPath: /tmp }
+      volumes:
+        - { name: store, persistentVolumeClaim: { claimName: roomcast-store } }
+        - { name: secrets, secret: { secretName: roomcast } }
+        - { name: tmp, emptyDir: {} }

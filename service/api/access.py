@@ -55,7 +55,8 @@ class Keys:
         sent = _digest(_key_in(headers))
         if compare_digest(sent, self._write_key):
             return
-        if compare_digest(sent, self._read_key):
+        # A browser asks its user for another password only after a 401.
+        if compare_digest(sent, self._read_key) and "text/html" not in headers.get("accept", ""):
             raise Problem(403, "This is the read key. Writes need the write key.")
         raise _key_wanted("write")
 

@@ -96,6 +96,11 @@ def test_only_the_probes_are_open_and_only_three_posts_take_the_read_key(guarded
     assert takes_read_key == {"/v1/forecast", "/v1/predict", "/v1/predict/batch"}
 
 
+def test_a_browser_that_sends_the_read_key_is_asked_for_the_write_key(guarded):
+    response = guarded.post(**NO_COUNTS, headers=AS_READER | {"Accept": "text/html"})
+    assert (response.status_code, "www-authenticate" in response.headers) == (401, True)
+
+
 def test_a_key_may_hold_any_letters(store):
     with in_process(store, read_key="clé: 鍵") as client:
         assert client.get("/v1/rooms", auth=("", "clé: 鍵")).status_code == 200
