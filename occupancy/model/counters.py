@@ -2,7 +2,9 @@
 
 import datetime as dt
 from dataclasses import dataclass
-from typing import Literal
+from typing import Annotated, Literal
+
+from pydantic import PlainSerializer
 
 COUNTER_DOUBTED = "counter_doubted"
 """The warning on each class in a room whose counter is doubted."""
@@ -23,7 +25,7 @@ class CounterDoubt:
     """Why a room's counter is not trusted to lower the room's air."""
 
     reason: DoubtReason
-    since: dt.date
+    since: Annotated[dt.date, PlainSerializer(dt.date.isoformat)]
     """The first day whose counts are not learned from."""
     evidence: str
     """What was seen, as a sentence."""
