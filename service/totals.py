@@ -1,38 +1,95 @@
-"""The answer for a building or a zone: the sum over its rooms."""
+"""A zone's or a building's answer as every interface gives it."""
 
 import datetime as dt
 from collections.abc import Sequence
-from operator import itemgetter
-from typing import Annotated, cast
+from typing import Annotated
 
 from pydantic import Field
 
+from occupancy.campus.moments import ONE_DAY, start_of
 from occupancy.campus.rooms import Room
 from occupancy.forecast.snapshot import Snapshot
-from service.answers import Air, AnswerAtAMoment, RoomForecast, room_forecast
+from occupancy.ventilation.room import LS_PER_CFM
+from occupancy.ventilation.schedule import runs_on
+from occupancy.ventilation.spans import Span
+from occupancy.ventilation.zone import ZoneAnswer, answer_zone, full_zone
+from service.answers import AnswerAtAMoment, RoomForecast, clock_text, room_forecast
+from service.logs import log_fault
 
 
-class Total(AnswerAtAMoment):
-    """The sum over some rooms, valid only if each is. `basis` is that of the fullest room."""
-
+class FlatTotal(AnswerAtAMoment):
     name: Annotated[str, Field(description="The building's or the zone's name.")]
+    rooms_at_full_air: Annotated[
+        int, Field(description="Rooms whose own answer is not valid. Each is counted as full.")
+    ]
+    run: Annotated[bool, Field(description="Whether the air handler should run.")]
+    minutes_to_next_run: Annotated[int, Field(description="0 during a run; at most 10080, a week.")]
+
+
+class Total(FlatTotal):
+    """The sum over some rooms. It is valid unless no room is.
+
+    `basis` is that of the fullest valid room.
+    """
+
     rooms: Annotated[list[RoomForecast], Field(description="Each room's own answer.")]
 
 
 def total(name: str, rooms: Sequence[Room], at: int, snapshot: Snapshot) -> Total:
     each = [room_forecast(room, at, snapshot) for room in rooms]
-    leading = max(each, key=lambda room: (not room["valid"], room["upper_headcount"]))
-    summed = ("predicted_headcount", *Air.__annotations__)
-    columns = zip(*map(itemgetter(*summed), each), strict=True)
-    whole = {
-        **leading,
-        **{key: round(sum(column), 1) for key, column in zip(summed, columns, strict=True)},
-        "warnings": sorted({code for room in each for code in room["warnings"]}),
-        "occupied": any(room["occupied"] for room in each),
-        "valid_until": min({room["valid_until"] for room in each}, key=dt.datetime.fromisoformat),
-        "minutes_to_next_class": min(room["minutes_to_next_class"] for room in each),
+    return {**flat_total(name, rooms, at, snapshot), "rooms": each}
+
+
+def flat_total(name: str, rooms: Sequence[Room], at: int, snapshot: Snapshot) -> FlatTotal:
+    """A fault of ours gives full rooms."""
+    try:
+        found = answer_zone(rooms, at, snapshot)
+    except Exception:
+        log_fault("total_failed", name=name)
+        return full_total(name, rooms, at, snapshot, "fault")
+    return _flat(name, found, snapshot)
+
+
+def run_times(rooms: Sequence[Room], first: dt.date, days: int, snapshot: Snapshot) -> list[Span]:
+    """A fault of ours gives one run through all the days."""
+    try:
+        return runs_on(rooms, first, days, snapshot)
+    except Exception:
+        log_fault("run_times_failed", room_id=rooms[0].room_id)
+        zone = snapshot.planner.campus.zone
+        return [Span(start_of(first, zone), start_of(first + days * ONE_DAY, zone))]
+
+
+def full_total(
+    name: str, rooms: Sequence[Room], at: int, snapshot: Snapshot, reason: str
+) -> FlatTotal:
+    return _flat(name, full_zone(rooms, at, snapshot.planner, reason), snapshot)
+
+
+def _flat(name: str, found: ZoneAnswer, snapshot: Snapshot) -> FlatTotal:
+    campus = snapshot.planner.campus
+    people, area = found.airflow
+    return {
         "name": name,
-        "rooms": each,
+        "valid": found.valid,
+        "run": found.run,
+        "minutes_to_next_run": found.minutes_to_next_run,
+        "rooms_at_full_air": found.rooms_at_full_air,
+        "predicted_headcount": round(found.mean, 1),
+        "upper_headcount": found.upper,
+        "design_headcount": found.design_headcount,
+        "outdoor_air_people_cfm": round(people, 1),
+        "outdoor_air_area_cfm": round(area, 1),
+        "outdoor_air_cfm": round(people + area, 1),
+        "outdoor_air_people_ls": round(people * LS_PER_CFM, 1),
+        "outdoor_air_area_ls": round(area * LS_PER_CFM, 1),
+        "outdoor_air_ls": round((people + area) * LS_PER_CFM, 1),
+        "quantile": snapshot.planner.model.quantile,
+        "safety_multiplier": float(campus.safety_multiplier),
+        "basis": found.basis,
+        "model_version": snapshot.model_version,
+        "warnings": found.warnings,
+        "occupied": found.occupied,
+        "valid_until": clock_text(found.valid_until, campus.zone),
+        "minutes_to_next_class": found.minutes_to_next_class,
     }
-    del whole["room_id"]
-    return cast(Total, whole)

@@ -1,1 +1,1 @@
-"""BACnet and MQTT: thin views of the answer of each room, in a process of their own."""
+"""Answers that are sent out unasked: over BACnet, over MQTT, and into controllers' schedules."""

@@ -1,35 +1,95 @@
-"""The BACnet objects of each room. Controllers are bound to these numbers: never change them."""
+"""The BACnet objects of each subject. Controllers are bound to these numbers: never change them."""
 
 from typing import NamedTuple
 
+from service.publishing.subjects import Subject
+
 ANALOG, BINARY = "analog-value", "binary-value"
-_UNITS = {"cfm": "cubic-feet-per-minute", "ls": "liters-per-second"}
+NUMBERS_A_SUBJECT = 10
+
+ObjectId = tuple[str, int]
+"""An object's type and instance."""
+
+
+class Slot(NamedTuple):
+    """What an object shows. Its type and the last digit of its instance say which slot it is."""
+
+    key: str
+    units: str = ""
+
+
+_CFM, _LS = "cubic-feet-per-minute", "liters-per-second"
+_OF_EVERY_SUBJECT = {
+    (ANALOG, 0): Slot("design_headcount", "no-units"),
+    (BINARY, 1): Slot("occupied"),
+    (BINARY, 2): Slot("valid"),
+    (ANALOG, 3): Slot("minutes_to_next_class", "minutes"),
+}
+# Each unit has its own numbers, so that L/s can never be read as cfm.
+_AIRFLOWS = {
+    "cfm": {
+        (ANALOG, 4): Slot("outdoor_air_people_cfm", _CFM),
+        (ANALOG, 5): Slot("outdoor_air_area_cfm", _CFM),
+        (ANALOG, 6): Slot("outdoor_air_cfm", _CFM),
+    },
+    "ls": {
+        (ANALOG, 7): Slot("outdoor_air_people_ls", _LS),
+        (ANALOG, 8): Slot("outdoor_air_area_ls", _LS),
+        (ANALOG, 9): Slot("outdoor_air_ls", _LS),
+    },
+}
+_OF_TOTALS = {
+    (BINARY, 0): Slot("run"),
+    (ANALOG, 1): Slot("minutes_to_next_run", "minutes"),
+    (ANALOG, 2): Slot("rooms_at_full_air", "no-units"),
+}
+SLOTS = _OF_EVERY_SUBJECT | _AIRFLOWS["cfm"] | _AIRFLOWS["ls"] | _OF_TOTALS
 
 
 class Point(NamedTuple):
+    """One object, as a row of the point list."""
+
     name: str
     object_type: str
     instance: int
     units: str
     room_id: str
     key: str
+    zone: str = ""
+    building: str = ""
+
+    @property
+    def object_id(self) -> ObjectId:
+        return self.object_type, self.instance
 
 
 HEARTBEAT = Point("heartbeat", ANALOG, 0, "no-units", "", "heartbeat")
 
 
-def room_points(room_id: str, room_number: int, unit: str) -> list[Point]:
-    """Airflow in the other unit has other numbers, so L/s can never be read as cfm."""
-    first_air = 4 if unit == "cfm" else 7
-    air = (f"outdoor_air_people_{unit}", f"outdoor_air_area_{unit}", f"outdoor_air_{unit}")
-    kinds = [
-        (0, "design_headcount", ANALOG, "no-units"),
-        (1, "occupied", BINARY, ""),
-        (2, "valid", BINARY, ""),
-        (3, "minutes_to_next_class", ANALOG, "minutes"),
-        *((digit, key, ANALOG, _UNITS[unit]) for digit, key in enumerate(air, first_air)),
-    ]
-    return [
-        Point(f"{room_id}.{key}", object_type, 10 * room_number + digit, units, room_id, key)
-        for digit, key, object_type, units in kinds
-    ]
+def points_of(subject: Subject, unit: str) -> list[Point]:
+    slots = _OF_EVERY_SUBJECT | _AIRFLOWS[unit]
+    if subject.kind != "room":
+        slots |= _OF_TOTALS
+    return [point_of(subject, object_type, digit) for object_type, digit in slots]
+
+
+def point_of(subject: Subject, object_type: str, digit: int) -> Point:
+    kind, name = subject.kind, subject.name
+    key, units = SLOTS[object_type, digit]
+    return Point(
+        name=f"{name}.{key}" if kind == "room" else f"{kind}:{name}.{key}",
+        object_type=object_type,
+        instance=NUMBERS_A_SUBJECT * subject.number + digit,
+        units=units,
+        room_id=name if kind == "room" else "",
+        key=key,
+        zone=name if kind == "zone" else "",
+        building=name if kind == "building" else "",
+    )
+
+
+def point_list(subjects: list[Subject], unit: str) -> list[Point]:
+    """The heartbeat, then the objects of each current room, zone and building."""
+    current = [subject for subject in subjects if subject.is_current]
+    current.sort(key=lambda subject: subject.kind != "room")
+    return [HEARTBEAT, *(point for subject in current for point in points_of(subject, unit))]

@@ -1,75 +1,155 @@
-"""Runs BACnet and MQTT in exactly one process, whatever the number of HTTP workers."""
+"""Runs each protocol in one process of its own, and restarts one that crashes or hangs."""
 
 import asyncio
 import logging
 import multiprocessing
 import os
 import signal
+import tempfile
 import threading
+import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from dataclasses import replace
 from importlib import import_module
+from multiprocessing.connection import Connection
+from pathlib import Path
 from types import ModuleType
 
 from occupancy.errors import BadInput
 from service.logs import log, log_fault, start_logging
-from service.settings import Settings, read_settings
+from service.publishing.health import FOLDER_VARIABLE, Health, save_health
+from service.settings import Settings
 from service.state.live import new_state
 
-_RESTART_SECONDS = 2
+PROTOCOLS = ("bacnet", "mqtt")
+MAX_START_SECONDS = 120
+MAX_HANG_SECONDS = 20
+_REPORT_SECONDS = 0.5
+_RESTART_SECONDS = 5
+"""The least time from one start to the next, so that a publisher which cannot start idles."""
 
 
 @contextmanager
 def publishing(settings: Settings) -> Iterator[None]:
-    """Check the settings, then keep the process running."""
-    for protocol in _protocols(settings):
-        protocol.check(settings)
-    stopping = threading.Event()
-
-    def supervise() -> None:
-        while not stopping.is_set():
-            process = multiprocessing.get_context("spawn").Process(target=_publish, daemon=True)
-            process.start()
-            process.join()
-            if not stopping.wait(_RESTART_SECONDS):
-                log("publisher_restarted", logging.ERROR, exit_code=process.exitcode)
-
-    threading.Thread(target=supervise, daemon=True).start()
-    try:
+    """Check the settings, then keep a publisher running for each protocol that they name."""
+    if settings.bacnet_bbmd and not settings.bacnet:
+        raise BadInput("--bacnet-bbmd needs --bacnet, with this machine's address.")
+    protocols = [name for name in PROTOCOLS if getattr(settings, name)]
+    for protocol in protocols:
+        _publisher(protocol).check(settings)
+    if not protocols:
         yield
-    finally:
-        stopping.set()
-
-
-def _protocols(settings: Settings) -> Iterator[ModuleType]:
-    for name in ("bacnet", "mqtt"):
+        return
+    with tempfile.TemporaryDirectory(prefix="roomcast-") as folder:
+        os.environ[FOLDER_VARIABLE] = folder
+        supervisors = [Supervisor(protocol, settings, Path(folder)) for protocol in protocols]
+        for supervisor in supervisors:
+            supervisor.start()
         try:
-            if getattr(settings, name):
-                yield import_module(f"service.publishing.{name}")
-        except ImportError:
-            raise BadInput(f"--{name} needs Roomcast's `{name}` extra. Install it.") from None
+            yield
+        finally:
+            for supervisor in supervisors:
+                supervisor.stop()
+            del os.environ[FOLDER_VARIABLE]
 
 
-def _publish() -> None:
-    """It never says goodbye: however it ends, the broker sends the will and the heartbeat stops."""
+class Supervisor(threading.Thread):
+    """Watches one publisher, which reports from its event loop: a loop that hangs falls silent."""
+
+    def __init__(self, protocol: str, settings: Settings, folder: Path) -> None:
+        super().__init__(daemon=True)
+        self._protocol, self._settings, self._folder = protocol, settings, folder
+        self._stopping = threading.Event()
+        self._restarts = 0
+        self._save(Health())
+
+    def stop(self) -> None:
+        self._stopping.set()
+        self.join()
+
+    def run(self) -> None:
+        while True:
+            earliest_restart = time.monotonic() + _RESTART_SECONDS
+            try:
+                reason = self._run_once()
+            except OSError as error:
+                reason = f"It could not start: {error}."
+            self._save(Health())
+            if self._stopping.wait(max(earliest_restart - time.monotonic(), _REPORT_SECONDS)):
+                return
+            self._restarts += 1
+            log("publisher_restarted", logging.ERROR, protocol=self._protocol, reason=reason)
+
+    def _run_once(self) -> str:
+        """Run the publisher until it ends or hangs, and say which.
+
+        It is always killed, never asked to stop: the broker then sends its last will.
+        """
+        context = multiprocessing.get_context("spawn")
+        reports, sender = context.Pipe(duplex=False)
+        process = context.Process(
+            target=_publish, args=(self._protocol, self._settings, sender), daemon=True
+        )
+        with reports:
+            with sender:
+                process.start()
+            log("publisher_started", protocol=self._protocol, pid=process.pid)
+            try:
+                self._follow(reports)
+                return "It hung."
+            except EOFError:
+                return "It ended."
+            finally:
+                process.kill()
+                process.join()
+
+    def _follow(self, reports: Connection) -> None:
+        deadline = time.monotonic() + MAX_START_SECONDS
+        while not self._stopping.is_set():
+            if reports.poll(_REPORT_SECONDS):
+                self._save(reports.recv())
+                deadline = time.monotonic() + MAX_HANG_SECONDS
+            elif time.monotonic() > deadline:
+                return
+
+    def _save(self, health: Health) -> None:
+        with suppress(OSError):  # the last report then ages, and the metric falls to 0
+            save_health(self._folder, self._protocol, replace(health, restarts=self._restarts))
+
+
+def _publisher(protocol: str) -> ModuleType:
+    try:
+        return import_module(f"service.publishing.{protocol}.publisher")
+    except ImportError:
+        raise BadInput(f"--{protocol} needs Roomcast's `{protocol}` extra. Install it.") from None
+
+
+def _publish(protocol: str, settings: Settings, reports: Connection) -> None:
+    """The whole life of a publisher's process."""
     signal.signal(signal.SIGINT, signal.SIG_DFL)
-    threading.Thread(target=_die_with_the_service, daemon=True).start()
-    settings = read_settings()
+    threading.Thread(target=_exit_with_the_service, daemon=True).start()
     start_logging(settings.log_level)
-    live = new_state(settings)
+    live, health = new_state(settings), Health()
 
-    async def serve() -> None:
-        try:
-            await asyncio.gather(*(each.serve(settings, live) for each in _protocols(settings)))
-        except Exception:
-            log_fault("publisher_failed")
+    async def serve_and_report() -> None:
+        serving = asyncio.create_task(_publisher(protocol).serve(settings, live, health))
+        while not serving.done():
+            reports.send(health)
+            await asyncio.wait([serving], timeout=_REPORT_SECONDS)
+        serving.result()
+
+    try:
+        # Windows' default loop cannot watch a socket, which the MQTT client needs.
+        with live.running():
+            asyncio.SelectorEventLoop().run_until_complete(serve_and_report())
+    except Exception:
+        log_fault("publisher_failed", protocol=protocol)
+    finally:
         os._exit(1)
 
-    with live.running():
-        asyncio.run(serve())
 
-
-def _die_with_the_service() -> None:
+def _exit_with_the_service() -> None:
     if parent := multiprocessing.parent_process():
         parent.join()
         os._exit(1)

@@ -40,15 +40,6 @@ def test_the_schedule_is_the_same_in_json_and_csv(small):
     assert [(row["start"][11:16], int(row["upper_headcount"])) for row in rows] == periods
 
 
-def test_a_total_is_the_sum_of_its_rooms_and_valid_only_if_all_are(small):
-    zone = small.get(f"/v1/zones/ahu-1/forecast?at={MONDAY}").json()
-    assert (zone["valid"], zone["design_headcount"]) == (True, 52 + 6)
-    building = small.get(f"/v1/buildings/SCI/forecast?at={MONDAY}").json()
-    assert (building["valid"], building["design_headcount"]) == (False, 52 + 6 + 32)
-    assert "laboratory" in building["warnings"]
-    assert small.get("/v1/buildings/L/L CM/forecast").json()["rooms"][0]["room_id"] == "L-L-CM-115"
-
-
 @pytest.mark.parametrize(
     ("path", "status", "words"),
     [

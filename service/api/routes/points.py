@@ -6,9 +6,10 @@ from occupancy.spreadsheet import csv_text
 from service.api.access import Access
 from service.api.dependencies import CampusSnapshot, ServiceSettings
 from service.api.routing import api_router
-from service.publishing.points import HEARTBEAT, Point, room_points
+from service.publishing.points import Point, point_list
+from service.publishing.subjects import subjects
 
-router = api_router(Access.READ, "Rooms")
+router = api_router(Access.READ, "Zones and buildings")
 ROUTERS = (router,)
 
 
@@ -17,9 +18,6 @@ ROUTERS = (router,)
 )
 def get_bacnet_points(snapshot: CampusSnapshot, settings: ServiceSettings) -> Response:
     """Every object that `--bacnet` serves, with its type, number and units."""
-    timetable = snapshot.planner.timetable
-    points = [HEARTBEAT]
-    for room_id in sorted(timetable.rooms):
-        points += room_points(room_id, timetable.numbers[room_id], settings.bacnet_units)
+    points = point_list(subjects(snapshot.planner), settings.bacnet_units)
     rows = ((settings.bacnet_device, *point) for point in points)
     return Response(csv_text(("device", *Point._fields), rows), media_type="text/csv")

@@ -1,24 +1,30 @@
-"""Answers for a building or a zone."""
+"""Answers for many rooms: a zone, a building or the whole campus; and their run times."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
-from fastapi import Path, Query
+from fastapi import Path, Query, Request, Response
 
+from occupancy.campus.moments import on_the_clock
 from occupancy.campus.rooms import Room
 from occupancy.forecast.snapshot import Snapshot
+from occupancy.spreadsheet import csv_text
 from service import fields
+from service.answers import clock_text, room_forecast
 from service.api import examples
 from service.api.access import Access
 from service.api.dependencies import CampusSnapshot, Now, find_moment
 from service.api.errors import documented
 from service.api.routing import api_router
 from service.api.schemas.parameters import When
+from service.api.schemas.totals import CampusForecast, Days, Run, RunTimes
 from service.metrics import count_answers
 from service.problems import Problem, unknown
-from service.totals import Total, total
+from service.totals import Total, run_times, total
 
 router = api_router(Access.READ, "Zones and buildings")
 ROUTERS = (router,)
+
+_CSV_TOO: dict[int | str, dict[str, Any]] = {200: {"content": {"text/csv": {}}}, **documented(404)}
 
 BuildingName = Annotated[
     str,
@@ -38,27 +44,102 @@ ZoneName = Annotated[
 ]
 
 
-@router.get("/v1/buildings/{building:path}/forecast", responses=documented(404))
-async def get_building_forecast(
-    building: BuildingName, when: Annotated[When, Query()], snapshot: CampusSnapshot, now: Now
-) -> Total:
-    """A building's total, and each of its rooms."""
-    if rooms := snapshot.planner.directory.building(building):
-        return _many_rooms(rooms[0].building, rooms, when, snapshot, now)
-    raise Problem(404, unknown("building", building, snapshot.planner.directory.buildings()))
+@router.get("/v1/rooms/forecast")
+def get_campus_forecast(
+    when: Annotated[When, Query()], snapshot: CampusSnapshot, now: Now
+) -> CampusForecast:
+    """Every room's answer in one request, for a supervisor that polls a whole campus."""
+    at, planner = _moment(when, snapshot, now), snapshot.planner
+    answers = [room_forecast(room, at, snapshot) for room in planner.timetable.rooms.values()]
+    count_answers(answers)
+    return CampusForecast(at=clock_text(at, planner.campus.zone), rooms=answers)
 
 
 @router.get("/v1/zones/{zone:path}/forecast", responses=documented(404))
-async def get_zone_forecast(
+def get_zone_forecast(
     zone: ZoneName, when: Annotated[When, Query()], snapshot: CampusSnapshot, now: Now
 ) -> Total:
-    """The total of the rooms that the room list puts in a zone, and each of them."""
-    if rooms := snapshot.planner.directory.zone(zone):
-        return _many_rooms(rooms[0].zone, rooms, when, snapshot, now)
-    raise Problem(404, unknown("zone", zone, snapshot.planner.directory.zones()))
+    """The total of the rooms that the room list puts in a zone, and whether it should run."""
+    rooms = _rooms_of_zone(zone, snapshot)
+    return _total(rooms[0].zone, rooms, _moment(when, snapshot, now), snapshot)
 
 
-def _many_rooms(name: str, rooms: list[Room], when: When, snapshot: Snapshot, now: int) -> Total:
-    found = total(name, rooms, find_moment("at", when.at, snapshot) if when.at else now, snapshot)
+@router.get("/v1/buildings/{building:path}/forecast", responses=documented(404))
+def get_building_forecast(
+    building: BuildingName, when: Annotated[When, Query()], snapshot: CampusSnapshot, now: Now
+) -> Total:
+    """A building's total, and whether any of its air handlers should run."""
+    rooms = _rooms_of_building(building, snapshot)
+    return _total(rooms[0].building, rooms, _moment(when, snapshot, now), snapshot)
+
+
+@router.get("/v1/zones/{zone:path}/schedule", response_model=RunTimes, responses=_CSV_TOO)
+def get_zone_schedule(
+    request: Request,
+    zone: ZoneName,
+    days: Annotated[Days, Query()],
+    snapshot: CampusSnapshot,
+    now: Now,
+) -> RunTimes | Response:
+    """When a zone's air handler should run, in JSON or CSV.
+
+    It runs in open hours and for every booking, with its lead time and the zone's warm-up, but not
+    while all its rooms are closed. A room in doubt adds the open hours, never the night.
+    """
+    rooms = _rooms_of_zone(zone, snapshot)
+    return _as_asked(_run_times(rooms[0].zone, rooms, days, snapshot, now), days, request)
+
+
+@router.get("/v1/buildings/{building:path}/schedule", response_model=RunTimes, responses=_CSV_TOO)
+def get_building_schedule(
+    request: Request,
+    building: BuildingName,
+    days: Annotated[Days, Query()],
+    snapshot: CampusSnapshot,
+    now: Now,
+) -> RunTimes | Response:
+    """When any of a building's air handlers should run, in JSON or CSV."""
+    rooms = _rooms_of_building(building, snapshot)
+    return _as_asked(_run_times(rooms[0].building, rooms, days, snapshot, now), days, request)
+
+
+def _rooms_of_zone(name: str, snapshot: Snapshot) -> list[Room]:
+    if rooms := snapshot.planner.directory.zone(name):
+        return rooms
+    raise Problem(404, unknown("zone", name, snapshot.planner.directory.zones()))
+
+
+def _rooms_of_building(name: str, snapshot: Snapshot) -> list[Room]:
+    if rooms := snapshot.planner.directory.building(name):
+        return rooms
+    raise Problem(404, unknown("building", name, snapshot.planner.directory.buildings()))
+
+
+def _moment(when: When, snapshot: Snapshot, now: int) -> int:
+    return find_moment("at", when.at, snapshot) if when.at else now
+
+
+def _total(name: str, rooms: list[Room], at: int, snapshot: Snapshot) -> Total:
+    found = total(name, rooms, at, snapshot)
     count_answers(found["rooms"])
     return found
+
+
+def _run_times(name: str, rooms: list[Room], days: Days, snapshot: Snapshot, now: int) -> RunTimes:
+    zone = snapshot.planner.campus.zone
+    if not snapshot.planner.campus.timezone:
+        raise Problem(503, "Run times need the campus's clock. Set `timezone` in campus.toml.")
+    first = days.date or on_the_clock(now, zone).date()
+    runs = [
+        Run(start=clock_text(start, zone), end=clock_text(end, zone))
+        for start, end in run_times(rooms, first, days.days, snapshot)
+    ]
+    return RunTimes(name=name, date=first, days=days.days, runs=runs)
+
+
+def _as_asked(times: RunTimes, days: Days, request: Request) -> RunTimes | Response:
+    wants_csv = "text/csv" in request.headers.get("accept", "")
+    if days.format == "csv" or (wants_csv and not days.format):
+        rows = [(times["name"], run["start"], run["end"]) for run in times["runs"]]
+        return Response(csv_text(("name", "start", "end"), rows), media_type="text/csv")
+    return times

@@ -1,23 +1,36 @@
 """Against a real Mosquitto on loopback."""
 
+import asyncio
 import json
+import ssl
 import subprocess
-from contextlib import contextmanager
+import time
+from contextlib import asynccontextmanager, contextmanager
 
+import pytest
 from paho.mqtt.client import CallbackAPIVersion, Client, MQTTv5
 
-from tests.running import certificate, free_port, mosquitto, program, serving, until
+from service.answers import room_forecast
+from service.publishing.mqtt import publisher as mqtt
+from tests.running import certificate, free_port, mosquitto, program
+from tests.service.publishing.bacnet_peers import eventually
+from tests.service.publishing.in_process import IN_CLASS, loaded, publisher
 
-DESIGN = "roomcast/rooms/SCI-101/design_headcount"
+DESIGN = "rooms/SCI-101/design_headcount"
+UNPACED = {"mqtt_max_rate": 5000}
 
 
 @contextmanager
 def subscriber(port, prepare=lambda client: None):
-    """A client whose `latest` holds the last message of each topic."""
+    """A client with every message in `heard`. `text(topic)` is the last of a topic."""
     client = Client(CallbackAPIVersion.VERSION2, protocol=MQTTv5)
-    client.latest = {}
-    client.text = lambda topic: topic in client.latest and client.latest[topic].payload.decode()
-    client.on_message = lambda _, __, message: client.latest.update({message.topic: message})
+    client.heard, latest = [], {}
+
+    def on_message(_, __, message):
+        client.heard.append(message)
+        latest[message.topic.removeprefix("roomcast/")] = message.payload.decode()
+
+    client.text, client.on_message = latest.get, on_message
     prepare(client)
     client.connect("127.0.0.1", port)
     client.subscribe("roomcast/#")
@@ -29,61 +42,176 @@ def subscriber(port, prepare=lambda client: None):
         client.loop_stop()
 
 
-def test_values_arrive_with_an_expiry_and_the_will_fires_on_a_kill(store, tmp_path):
+@asynccontextmanager
+async def connected(live, folder, *broker_settings, **settings):
     port = free_port()
-    with (
-        mosquitto(tmp_path, port),
-        subscriber(port) as heard,
-        serving(store, "--mqtt", f"mqtt://127.0.0.1:{port}") as http,
-    ):
-        until(lambda: heard.text("roomcast/status") == "online")
-        whole = json.loads(heard.text("roomcast/rooms/SCI-101"))
-        expected = http.get("/v1/rooms/SCI-101/forecast").json()
-        assert whole | {"valid_until": ""} == expected | {"valid_until": ""}
-        assert (heard.text(DESIGN), heard.text("roomcast/rooms/SCI-101/valid")) == ("78", "false")
-        assert 0 < heard.latest[DESIGN].properties.MessageExpiryInterval <= 150
-        http.process.kill()
-        until(lambda: heard.text("roomcast/status") == "offline")
+    with mosquitto(folder, port, *broker_settings), subscriber(port) as client:
+        async with publisher(mqtt, live, mqtt=f"mqtt://127.0.0.1:{port}", **settings) as running:
+            client.health = running.health
+            yield client
 
 
-def test_a_clean_stop_also_says_offline(store, tmp_path):
+def is_online(client):
+    return eventually(lambda: client.text("status") == "online")
+
+
+def logged(caplog, event):
+    return next((each.facts["reason"] for each in caplog.records if each.msg == event), None)
+
+
+async def test_values_arrive_before_online_and_change_when_a_class_starts(store, tmp_path):
+    live = loaded(store, "2025-09-08T06:00-04:00")
+    async with connected(live, tmp_path, **UNPACED) as client:
+        await is_online(client)
+        room = live.snapshot.planner.directory.room("SCI-101")
+        expected = room_forecast(room, int(live.clock()), live.snapshot)
+        assert json.loads(client.text("rooms/SCI-101")) == json.loads(json.dumps(expected))
+        assert (client.text(DESIGN), client.text("rooms/SCI-101/valid")) == ("0", "true")
+        assert client.text("zones/AHU-1/run") == "false"
+        assert client.text("zones/AHU-1/minutes_to_next_run") == "60"
+        assert client.text("buildings/SCI/rooms_at_full_air") == "1"
+        assert all(0 < each.properties.MessageExpiryInterval <= 150 for each in client.heard)
+        live.clock.set(IN_CLASS)
+        await eventually(lambda: client.text(DESIGN) == "52")
+        await eventually(lambda: client.text("zones/AHU-1/run") == "true")
+        await eventually(lambda: client.text("heartbeat") == str(int(live.clock())))
+        assert json.loads(client.text("zones/AHU-1"))["design_headcount"] == 52 + 6
+        assert client.health.is_up
+
+
+async def test_messages_are_paced_and_json_alone_is_one_for_each_subject(store, tmp_path):
+    async with connected(loaded(store), tmp_path, mqtt_topics="json", mqtt_max_rate=1000) as client:
+        await is_online(client)
+        assert len({each.topic for each in client.heard}) == 4 + 2 + 2 + len(
+            ["heartbeat", "status"]
+        )
+    started = time.monotonic()
+    async with connected(loaded(store), tmp_path) as client:
+        await is_online(client)
+        allowed = mqtt.DEFAULT_RATE * (time.monotonic() - started) + 20
+        assert 100 < len(client.heard) <= allowed
+
+
+async def test_a_rate_too_low_for_the_campus_is_reported(store, tmp_path, caplog):
+    async with connected(loaded(store), tmp_path, mqtt_max_rate=1):
+        reason = await eventually(lambda: logged(caplog, "mqtt_rate_too_low"))
+    assert "ROOMCAST_MQTT_TOPICS=json" in reason
+
+
+@pytest.mark.parametrize("allowed", ["elsewhere", "roomcast/status"])
+async def test_a_broker_that_denies_publishing_is_reported(store, tmp_path, caplog, allowed):
+    (tmp_path / "rules").write_text(f"topic read #\ntopic write {allowed}\n")
+    rules = ("allow_anonymous true", f"acl_file {tmp_path / 'rules'}")
+    async with connected(loaded(store), tmp_path, *rules, **UNPACED) as client:
+        reason = await eventually(lambda: logged(caplog, "mqtt_publish_refused"))
+        await asyncio.sleep(0.5)
+        assert (client.text("status"), client.health.is_up) == (None, False)
+    assert "Not authorized" in reason
+
+
+async def test_the_will_of_a_dropped_connection_never_follows_online(store, tmp_path):
+    """A relay drops the publisher's side and keeps the broker's, as a failing network does."""
+    port, accepted, kept = free_port(), [], []
+
+    async def copy(reader, writer):
+        while data := await reader.read(65_536):
+            writer.write(data)
+
+    async def relay(reader, writer):
+        from_broker, to_broker = await asyncio.open_connection("127.0.0.1", port)
+        accepted.append(writer)
+        kept.append(to_broker)
+        await asyncio.gather(
+            copy(reader, to_broker), copy(from_broker, writer), return_exceptions=True
+        )
+
+    def statuses():
+        return [each.payload for each in client.heard if each.topic == "roomcast/status"]
+
+    with mosquitto(tmp_path, port), subscriber(port) as client:
+        server = await asyncio.start_server(relay, "127.0.0.1", 0)
+        url = f"mqtt://127.0.0.1:{server.sockets[0].getsockname()[1]}"
+        async with publisher(mqtt, loaded(store), mqtt=url, **UNPACED):
+            await is_online(client)
+            accepted[0].close()
+            await eventually(lambda: statuses().count(b"online") == 2)
+            kept[0].close()
+            await asyncio.sleep(0.5)
+            assert statuses()[-1] == b"online"
+        server.close()
+
+
+async def test_publishing_starts_without_a_broker_and_resumes_after_its_restart(
+    store, tmp_path, caplog
+):
     port = free_port()
-    with mosquitto(tmp_path, port), subscriber(port) as heard:
-        with serving(store, "--mqtt", f"mqtt://127.0.0.1:{port}") as http:
-            until(lambda: heard.text("roomcast/status") == "online")
-        assert http.process.returncode == 0
-        until(lambda: heard.text("roomcast/status") == "offline")
-
-
-def test_publishing_starts_without_a_broker_and_resumes_after_its_restart(store, tmp_path):
-    port = free_port()
-    with serving(store, "--mqtt", f"mqtt://127.0.0.1:{port}") as http:
-        until(lambda: "mqtt_unavailable" in http.log())
+    async with publisher(
+        mqtt, loaded(store), mqtt=f"mqtt://127.0.0.1:{port}", **UNPACED
+    ) as running:
+        await eventually(lambda: logged(caplog, "mqtt_unavailable"))
         for _ in range(2):
-            with mosquitto(tmp_path, port), subscriber(port) as heard:
-                assert until(lambda heard=heard: heard.text(DESIGN)) == "78"
+            await eventually(lambda: not running.health.is_up)
+            with mosquitto(tmp_path, port), subscriber(port) as client:
+                await is_online(client)
+                assert client.text(DESIGN) == "8"
 
 
-def test_counts_arrive_over_tls_with_a_password(store, tmp_path):
+async def test_readings_arrive_over_tls_with_a_password(store, tmp_path, caplog):
     port, (public, private), passwords = free_port(), certificate(tmp_path), tmp_path / "passwords"
     subprocess.run([program("mosquitto_passwd"), "-c", "-b", passwords, "bms", "p@ss"], check=True)
-    settings = (f"certfile {public}", f"keyfile {private}", f"password_file {passwords}")
-    variables = {"ROOMCAST_MQTT_CA_FILE": public, "ROOMCAST_MQTT_COUNTS": "true"}
+    broker = (f"certfile {public}", f"keyfile {private}", f"password_file {passwords}")
+    settings = {"mqtt": f"mqtts://bms:p%40ss@127.0.0.1:{port}", "mqtt_ca_file": public}
+    live = loaded(store, "2025-09-08T23:00-04:00")
 
     def log_in(client):
         client.tls_set(str(public))
         client.username_pw_set("bms", "p@ss")
 
-    with (
-        mosquitto(tmp_path, port, *settings),
-        subscriber(port, log_in) as heard,
-        serving(store, "--mqtt", f"mqtts://bms:p%40ss@127.0.0.1:{port}", **variables) as http,
-    ):
-        until(lambda: heard.text("roomcast/status"))
-        for count in ("many", "100"):
-            heard.publish("roomcast/counts/SCI-101", count, qos=1)
-        until(lambda: heard.text(DESIGN) == "130")
-        until(lambda: http.get("/v1/rooms/SCI-101/forecast").json()["basis"] == "live_count")
-        assert "mqtt_count_refused" in http.log()
-        assert "p@ss" not in http.log()
-        assert "p%40ss" not in http.log()
+    batch = {
+        "counts": [
+            {"room_id": "SCI-LAB1", "at": "2025-09-08T23:00", "headcount": n} for n in (-1, 30)
+        ]
+    }
+    with mosquitto(tmp_path, port, *broker), subscriber(port, log_in) as client:
+        async with publisher(mqtt, live, mqtt_counts=True, **settings, **UNPACED):
+            await is_online(client)
+            client.publish("roomcast/counts/SCI-101", "many", qos=1)
+            client.publish("roomcast/counts/SCI-101/lux", "300", qos=1)
+            client.publish("roomcast/counts/SCI-101", "100", qos=1)
+            client.publish("roomcast/counts/SCI-102/motion", "true", qos=1)
+            client.publish("roomcast/counts/SCI-102/co2_ppm", "2400.5", qos=1)
+            client.publish("roomcast/counts", json.dumps(batch), qos=1)
+            await eventually(lambda: client.text(DESIGN) == "130")
+            await eventually(lambda: client.text("zones/AHU-1/run") == "true")
+            await eventually(lambda: client.text("rooms/SCI-LAB1/design_headcount") == "39")
+            assert {each.kind for each in live.snapshot.counts["SCI-102"]} == {"motion", "co2_ppm"}
+            await eventually(
+                lambda: [each.msg for each in caplog.records].count("mqtt_count_refused") == 3
+            )
+    assert "p@ss" not in repr([getattr(each, "facts", "") for each in caplog.records])
+
+
+@pytest.mark.parametrize(("is_trusted", "cure"), [(True, "keyUsage=critical"), (False, "CA_FILE")])
+async def test_a_refused_certificate_comes_with_its_cure(
+    store, tmp_path, caplog, monkeypatch, is_trusted, cure
+):
+    """The CA is made as most guides make one, and checked as strictly as Python 3.13 checks."""
+    ca, ca_key = certificate(tmp_path)
+    public, private = tmp_path / "broker.pem", tmp_path / "broker.key"
+    request = ["req", "-x509", "-newkey", "rsa:2048", "-nodes", "-subj", "/CN=broker"]
+    request += ["-addext", "subjectAltName=IP:127.0.0.1", "-CA", ca, "-CAkey", ca_key]
+    request += ["-addext", "basicConstraints=CA:FALSE", "-out", public, "-keyout", private]
+    subprocess.run([program("openssl"), *request], check=True, capture_output=True)
+    default_context = ssl.create_default_context
+
+    def strict_context(**options):
+        context = default_context(**options)
+        context.verify_flags |= ssl.VERIFY_X509_STRICT
+        return context
+
+    monkeypatch.setattr(ssl, "create_default_context", strict_context)
+    port = free_port()
+    settings = {"mqtt": f"mqtts://127.0.0.1:{port}", "mqtt_ca_file": ca if is_trusted else None}
+    with mosquitto(tmp_path, port, f"certfile {public}", f"keyfile {private}"):
+        async with publisher(mqtt, loaded(store), **settings):
+            assert cure in await eventually(lambda: logged(caplog, "mqtt_unavailable"))

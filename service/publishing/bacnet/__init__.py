@@ -1,0 +1,1 @@
+"""A read-only BACnet/IP device."""

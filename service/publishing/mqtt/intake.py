@@ -1,0 +1,55 @@
+"""Takes sensors' readings from the broker."""
+
+import asyncio
+import datetime as dt
+import logging
+
+from aiomqtt import Client, Message
+from pydantic_core import to_json
+
+from occupancy.errors import BadInput, RoomcastError
+from occupancy.sensors.readings import KINDS
+from service.bodies import BATCH_BYTES
+from service.logs import log
+from service.settings import Settings
+from service.state import intake
+from service.state.live import LiveState
+
+
+async def take_readings(client: Client, settings: Settings, live: LiveState) -> None:
+    """Runs with no subscription too, since this is where a lost connection shows first."""
+    topic = f"{settings.mqtt_prefix}/counts"
+    if settings.mqtt_counts:
+        for pattern in (topic, f"{topic}/+", f"{topic}/+/+"):
+            (verdict,) = await client.subscribe(pattern, qos=1)
+            if getattr(verdict, "is_failure", False):
+                reason = f"The broker refused {pattern}: {verdict}. Check its access rules."
+                log("mqtt_subscribe_refused", logging.ERROR, reason=reason)
+    async for message in client.messages:
+        try:
+            batch = _batch(message, topic, live.clock())
+            taken = await asyncio.to_thread(intake.take_readings, batch, live)
+            reasons = [f"{each.field}: {each.message}" for each in taken.refused]
+        except RoomcastError as error:
+            reasons = [str(error)]
+        if reasons:
+            log("mqtt_count_refused", logging.WARNING, topic=message.topic.value, reason=reasons[0])
+
+
+def _batch(message: Message, topic: str, now: float) -> bytes:
+    """A batch as POST /v1/counts takes it, or one room's reading now."""
+    if len(message.payload) > BATCH_BYTES:
+        raise BadInput(f"A message is over {BATCH_BYTES:,} bytes.")
+    if message.topic.value == topic:
+        return message.payload
+    room_id, _, kind = message.topic.value.removeprefix(f"{topic}/").partition("/")
+    if kind and kind not in KINDS:
+        raise BadInput(f"The topic must end in a room, or in one of {', '.join(KINDS)}.")
+    if message.retain:
+        raise BadInput("A retained reading has no time, and may be old.")
+    reading = {
+        "room_id": room_id,
+        "at": dt.datetime.fromtimestamp(now, dt.UTC),
+        kind or "headcount": message.payload.decode(errors="replace").strip(),
+    }
+    return to_json({"counts": [reading]})

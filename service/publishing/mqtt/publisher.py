@@ -1,0 +1,140 @@
+"""Publishes every answer to an MQTT 5 broker, at a steady pace, and reconnects by itself."""
+
+import asyncio
+import logging
+import time
+
+from aiomqtt import MqttError
+
+from service.logs import log
+from service.publishing.feed import HEARTBEAT_SECONDS, in_turns, rounds
+from service.publishing.health import Health
+from service.publishing.mqtt.connection import Broker, connection_options, explained
+from service.publishing.mqtt.intake import take_readings
+from service.publishing.mqtt.outbox import REPEAT_SECONDS, Outbox
+from service.publishing.mqtt.topics import Topics
+from service.settings import Settings
+from service.state.live import LiveState
+
+DEFAULT_RATE = 90
+"""Messages a second. AWS IoT Core allows a connection 100."""
+_FULL_PASS_SECONDS = 40
+"""A larger campus is sent fast enough for all its topics to go out in this time."""
+_IN_FLIGHT = 10
+_IDLE_SECONDS = 0.1
+_BURST_SECONDS = 0.05
+_MIN_RECONNECT_SECONDS, _MAX_RECONNECT_SECONDS = 1, 8
+
+
+def check(settings: Settings) -> None:
+    connection_options(settings)
+
+
+async def serve(settings: Settings, live: LiveState, health: Health) -> None:
+    wait, trouble = _MIN_RECONNECT_SECONDS, ""
+    while True:
+        try:
+            async with Broker(settings) as broker, asyncio.TaskGroup() as tasks:
+                log("mqtt_connected")
+                wait, trouble = _MIN_RECONNECT_SECONDS, ""
+                tasks.create_task(take_readings(broker, settings, live))
+                tasks.create_task(_Session(broker, settings, health).run(live))
+        except* MqttError as errors:
+            health.fail()
+            if trouble != (reason := explained(errors.exceptions[0])):
+                trouble = reason
+                log("mqtt_unavailable", logging.ERROR, reason=reason)
+        await asyncio.sleep(wait)
+        wait = min(2 * wait, _MAX_RECONNECT_SECONDS)
+
+
+class _Session:
+    """All that is published during one connection."""
+
+    def __init__(self, broker: Broker, settings: Settings, health: Health) -> None:
+        self._broker, self._settings, self._health = broker, settings, health
+        self._outbox = Outbox()
+        self._answered = 0
+        """The moment of the latest round of answers."""
+        self._next_turn = 0.0
+        self._reported: set[str] = set()
+
+    async def run(self, live: LiveState) -> None:
+        tasks = asyncio.TaskGroup()
+        try:
+            async with tasks:
+                tasks.create_task(self._fill_outbox(live))
+                tasks.create_task(self._send_heartbeats())
+                for _ in range(_IN_FLIGHT):
+                    tasks.create_task(self._empty_outbox())
+        except ExceptionGroup as errors:
+            raise errors.exceptions[0] from None
+
+    async def _fill_outbox(self, live: LiveState) -> None:
+        topics = Topics(single_values=self._settings.mqtt_topics == "all")
+        async for latest in rounds(live):
+            async for subject in in_turns(latest.subjects + topics.others(latest.subjects)):
+                for change in topics.changes(subject, latest.answer(subject)):
+                    self._outbox.put(*change, time.monotonic())
+            self._answered = latest.at
+            if len(self._outbox) > self._rate() * REPEAT_SECONDS:
+                self._report(
+                    "mqtt_rate_too_low",
+                    f"{len(self._outbox):,} topics cannot be sent each minute at {self._rate()} a "
+                    "second. Raise ROOMCAST_MQTT_MAX_RATE, or set ROOMCAST_MQTT_TOPICS=json.",
+                )
+
+    async def _empty_outbox(self) -> None:
+        while True:
+            if not self._answered or not (message := self._outbox.take(time.monotonic())):
+                await asyncio.sleep(_IDLE_SECONDS)
+                continue
+            if message.is_repeat:
+                await self._broker.send(message.topic, message.payload, confirmed=False)
+            elif await self._send_confirmed(message.topic, message.payload):
+                self._outbox.accepted(message.topic)
+            else:
+                self._outbox.refused(message.topic, time.monotonic())
+            await self._wait_for_turn()
+
+    async def _send_heartbeats(self) -> None:
+        """The heartbeat and `online` vouch for every value, so they stop while any is missing."""
+        last_beat, is_online = 0, False
+        while True:
+            await asyncio.sleep(_IDLE_SECONDS)
+            self._health.backlog = self._outbox.backlog
+            if not self._outbox.is_current(time.monotonic()):
+                self._health.fail()
+                if is_online:
+                    await self._send_confirmed("status", b"offline")
+                last_beat, is_online = 0, False
+            elif (beat := self._answered // HEARTBEAT_SECONDS) != last_beat:
+                is_beating = await self._send_confirmed("heartbeat", b"%d" % self._answered)
+                last_beat, is_online = beat, await self._send_confirmed("status", b"online")
+                if is_beating and is_online:
+                    self._health.beat()
+
+    async def _send_confirmed(self, topic: str, payload: bytes) -> bool:
+        if refusal := await self._broker.send(topic, payload, confirmed=True):
+            prefix = self._settings.mqtt_prefix
+            self._report(
+                "mqtt_publish_refused",
+                f"The broker refused {prefix}/{topic}: {refusal}. "
+                f"Its access rules and quotas must let this client publish to {prefix}/#.",
+            )
+        return not refusal
+
+    async def _wait_for_turn(self) -> None:
+        now = time.monotonic()
+        self._next_turn = max(self._next_turn, now - _BURST_SECONDS) + 1 / self._rate()
+        await asyncio.sleep(self._next_turn - now)
+
+    def _rate(self) -> int:
+        needed = len(self._outbox) // _FULL_PASS_SECONDS
+        return self._settings.mqtt_max_rate or max(DEFAULT_RATE, needed)
+
+    def _report(self, event: str, reason: str) -> None:
+        """Log each kind of trouble once a connection."""
+        if event not in self._reported:
+            self._reported.add(event)
+            log(event, logging.ERROR, reason=reason)

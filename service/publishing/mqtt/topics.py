@@ -1,0 +1,73 @@
+"""Turns answers into the messages that differ from those before."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from pydantic_core import to_json
+
+from service.publishing.feed import AnyAnswer
+from service.publishing.subjects import Subject
+
+_AMOUNTS = (
+    "upper_headcount",
+    "design_headcount",
+    "outdoor_air_people_cfm",
+    "outdoor_air_area_cfm",
+    "outdoor_air_cfm",
+    "outdoor_air_people_ls",
+    "outdoor_air_area_ls",
+    "outdoor_air_ls",
+)
+_OF_TOTALS = ("run", "minutes_to_next_run", "rooms_at_full_air")
+# `valid` comes last, so that it never vouches for values which have yet to arrive.
+KEYS = (
+    *_AMOUNTS,
+    "predicted_headcount",
+    "basis",
+    "occupied",
+    "minutes_to_next_class",
+    *_OF_TOTALS,
+    "valid",
+)
+_TO_THE_MINUTE = len("2025-09-08T10:30")
+
+
+class Change(NamedTuple):
+    topic: str
+    payload: bytes
+    is_rise: bool
+
+
+class Topics:
+    def __init__(self, single_values: bool) -> None:
+        self._keys = KEYS if single_values else ()
+        self._last: dict[str, AnyAnswer] = {}
+
+    def changes(self, subject: Subject, answer: AnyAnswer) -> Iterator[Change]:
+        topic = f"{subject.kind}s/{subject.name}"
+        # Often `valid_until` is just a quarter of an hour from now. It is news once a minute.
+        compared = {**answer, "valid_until": answer["valid_until"][:_TO_THE_MINUTE]}
+        last = self._last.get(topic, {})
+        if compared == last:
+            return
+        self._last[topic] = compared
+        is_rise = not last or _is_rise(last, answer)
+        yield Change(topic, to_json(answer), is_rise)
+        for key in self._keys:
+            if key in answer and answer[key] != last.get(key):
+                value = answer[key]
+                payload = value.encode() if isinstance(value, str) else to_json(value)
+                yield Change(f"{topic}/{key}", payload, is_rise)
+
+    def others(self, subjects: list[Subject]) -> list[Subject]:
+        """Subjects that were published and are now unknown, as after the store was rebuilt."""
+        known = {f"{subject.kind}s/{subject.name}" for subject in subjects}
+        gone = (topic.split("s/", 1) for topic in self._last.keys() - known)
+        return [Subject(kind, name, 0, (), False) for kind, name in gone]  # type: ignore[arg-type]
+
+
+def _is_rise(before: AnyAnswer, after: AnyAnswer) -> bool:
+    """Whether a controller that acts on the new answer gives more air."""
+    if before["valid"] and not after["valid"]:
+        return True
+    return any(after[key] > before[key] for key in (*_AMOUNTS, "occupied", "run") if key in after)

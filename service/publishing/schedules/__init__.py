@@ -1,0 +1,1 @@
+"""Writes run times into controllers' BACnet Schedule objects, as entries that lapse."""

@@ -1,0 +1,79 @@
+"""`roomcast schedules push`."""
+
+import time
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Exit, Option
+
+from occupancy.errors import BadInput, RoomcastError
+from occupancy.terminal import DEFAULT_STORE, StoreOption, command_group, errors_as_messages
+
+if TYPE_CHECKING:
+    from service.publishing.schedules.push import Outcome
+    from service.state.live import LiveState
+
+schedules = command_group("Give controllers their zones' run times.")
+
+
+@schedules.command()
+@errors_as_messages()
+def push(
+    store: StoreOption = DEFAULT_STORE,
+    dry_run: Annotated[
+        bool, Option("--dry-run", help="Show what would change, and write nothing.")
+    ] = False,
+    every: Annotated[
+        int | None,
+        Option(metavar="MINUTES", min=1, max=1440, help="Keep running, and push this often."),
+    ] = None,
+) -> None:
+    """Write the runs of today and the next two days to the schedules that campus.toml names."""
+    from service.settings import read_settings
+    from service.state.live import new_state
+
+    live = new_state(read_settings(store=store))
+    status = push_once(live, dry_run)
+    while every:
+        time.sleep(60 * every)
+        try:
+            push_once(live, dry_run)
+        except RoomcastError as error:
+            print(f"Error: {error}", flush=True)
+    raise Exit(status)
+
+
+def push_once(live: "LiveState", dry_run: bool) -> int:
+    """Push what the store and the database now say, and print how it went. Gives the exit code."""
+    import asyncio
+
+    from occupancy.campus.moments import on_the_clock
+    from service.publishing.schedules.plan import plans
+
+    try:
+        from service.publishing.schedules.push import push as push_plans
+    except ImportError:
+        raise BadInput("`schedules push` needs Roomcast's `bacnet` extra. Install it.") from None
+    live.follow_store()
+    if live.timetable is None:
+        raise BadInput(live.troubles["timetable"])
+    live.follow_database()
+    zone = live.snapshot.planner.campus.zone
+    has_every_booking = live.snapshot.events_known and "database" not in live.troubles
+    wanted = plans(live.snapshot, int(live.clock()), has_every_booking)
+    outcomes = asyncio.run(
+        push_plans(wanted, lambda: on_the_clock(int(live.clock()), zone), dry_run)
+    )
+    for outcome in outcomes:
+        print(_report(outcome, dry_run), flush=True)
+    return max(outcome.status for outcome in outcomes)
+
+
+def _report(outcome: "Outcome", dry_run: bool) -> str:
+    if not outcome.days:
+        verdict = "no runs written"
+    elif not outcome.is_changed:
+        verdict = "up to date"
+    else:
+        verdict = "would be written" if dry_run else "written and read back"
+    heading = f"{outcome.plan.zone}, at {outcome.plan.settings.schedule}: {verdict}"
+    return "\n  ".join([heading, *outcome.days, *outcome.notes])

@@ -1,0 +1,215 @@
+"""Brings controllers' schedules in line with their plans."""
+
+import asyncio
+import datetime as dt
+from collections import defaultdict
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from enum import IntEnum
+from typing import Any
+
+from occupancy.errors import BadInput, RoomcastError
+from occupancy.ventilation.spans import joined_spans
+from service.publishing.schedules.controller import (
+    Controller,
+    Refused,
+    connected,
+    same_entries,
+)
+from service.publishing.schedules.day import Hours, described, with_fewer_switches
+from service.publishing.schedules.entries import (
+    LOWEST_PRIORITY,
+    MARK_MINUTES,
+    date_if_ours,
+    hours_of,
+    includes,
+    new_entry,
+)
+from service.publishing.schedules.plan import ZonePlan
+from service.publishing.schedules.states import States, find_states
+
+MIN_VALUES_A_DAY = 6
+"""What BACnet asks every scheduling controller to hold in one entry."""
+MAX_CLOCK_ERROR = dt.timedelta(minutes=5)
+MAX_SECONDS_A_CONTROLLER = 120
+_CONTROLLERS_AT_ONCE = 200
+_WEEKLY = "its weekly schedule"
+
+
+class Status(IntEnum):
+    """Each is also the command's exit code."""
+
+    DONE = 0
+    HELD_BACK = 3
+    UNREACHABLE = 4
+
+
+@dataclass
+class Outcome:
+    plan: ZonePlan
+    status: Status = Status.UNREACHABLE
+    is_changed: bool = False
+    """Whether the schedule was written to, or in a dry run would be."""
+    days: list[str] = field(default_factory=list)
+    """A line for each day: what it holds, and what it held."""
+    notes: list[str] = field(default_factory=list)
+
+
+async def push(
+    plans: list[ZonePlan], campus_clock: Callable[[], dt.datetime], dry_run: bool
+) -> list[Outcome]:
+    """Controllers are taken side by side, so one that is down holds up no other."""
+    outcomes = [Outcome(plan) for plan in plans]
+    by_controller = defaultdict(list)
+    for outcome in outcomes:
+        by_controller[outcome.plan.address._replace(schedule=0)].append(outcome)
+    free_ports = asyncio.Semaphore(_CONTROLLERS_AT_ONCE)
+
+    async def visit(pending: list[Outcome]) -> None:
+        try:
+            async with (
+                free_ports,
+                asyncio.timeout(MAX_SECONDS_A_CONTROLLER),
+                connected(pending[0].plan.address) as controller,
+            ):
+                clock_notes = _clock_notes(await controller.clock(), campus_clock())
+                while pending:
+                    pending[0].notes += clock_notes
+                    await _push_zone(controller, pending[0], dry_run)
+                    pending.pop(0)
+        except Exception as error:  # whatever one controller sends, the others get their runs
+            for outcome in pending:
+                outcome.status = Status.UNREACHABLE
+                is_explained = isinstance(error, RoomcastError)
+                outcome.notes.append(str(error) if is_explained else f"It failed with {error!r}.")
+
+    await asyncio.gather(*map(visit, by_controller.values()))
+    return outcomes
+
+
+async def _push_zone(controller: Controller, outcome: Outcome, dry_run: bool) -> None:
+    outcome.status = Status.DONE
+    try:
+        await _Update(controller, outcome, dry_run).run()
+    except (Refused, BadInput) as error:
+        outcome.status = Status.HELD_BACK
+        outcome.notes.append(str(error))
+
+
+class _Update:
+    """One schedule's update. Entries that are not Roomcast's are always written back as read."""
+
+    def __init__(self, controller: Controller, outcome: Outcome, dry_run: bool) -> None:
+        self._controller, self._outcome, self._dry_run = controller, outcome, dry_run
+        self._plan, self._schedule = outcome.plan, outcome.plan.address.schedule
+        self._entries: list[Any] = []
+        """What the schedule held when last read."""
+
+    async def run(self) -> None:
+        """Earlier entries could keep a fan off in a new booking, so a failure removes them."""
+        self._entries = await self._controller.read_entries(self._schedule)
+        try:
+            await self._write_plan()
+        except (Refused, BadInput) as error:
+            self._outcome.days = []
+            try:
+                await self._store([])
+            except Refused:
+                raise BadInput(f"{error} Roomcast's earlier entries remain: check them.") from None
+            raise BadInput(f"{error} The zone is left to {_WEEKLY}.") from None
+
+    async def _write_plan(self) -> None:
+        if not self._plan.days:
+            raise BadInput("No room is in this zone. Check its name against the room list.")
+        states = await self._states()
+        earlier = {
+            day: hours_of(entry, states) for entry in self._entries if (day := date_if_ours(entry))
+        }
+        days = await self._free_days()
+        if not self._plan.may_shorten:
+            days = {day: joined_spans(days[day] + earlier.get(day, [])) for day in days}
+            self._outcome.notes.append("The database cannot be read, so no run was shortened.")
+            self._outcome.status = Status.HELD_BACK
+        try:
+            await self._store([new_entry(*each, states) for each in days.items()])
+        except Refused:
+            days = await self._store_simpler(days, states)
+        for day in sorted({*self._plan.days, *earlier}):
+            was, now = (
+                described(each[day]) if day in each else _WEEKLY for each in (earlier, days)
+            )
+            self._outcome.days.append(f"{day}  {now}" + (f"  (was {was})" if was != now else ""))
+
+    async def _store_simpler(
+        self, days: dict[dt.date, Hours], states: States
+    ) -> dict[dt.date, Hours]:
+        """For a controller that holds few values a day. It also repeats a write that was lost."""
+        max_switches = MIN_VALUES_A_DAY - len(MARK_MINUTES)
+        simpler = {day: with_fewer_switches(hours, max_switches) for day, hours in days.items()}
+        await self._store([new_entry(*each, states) for each in simpler.items()])
+        if simpler != days:
+            self._outcome.notes.append("It holds few times a day, so short stops are run through.")
+        return simpler
+
+    async def _states(self) -> States:
+        default = await self._controller.read("schedule", self._schedule, "schedule-default")
+        try:
+            week = await self._controller.read_array(self._schedule, "weekly-schedule")
+        except Refused as refusal:
+            if refusal.code != "unknown-property":
+                raise
+            week = []
+        return find_states(default.get_value(), week, self._plan.settings)
+
+    async def _free_days(self) -> dict[dt.date, Hours]:
+        """The planned days, but for those with an operator's entry of the same priority.
+
+        Controllers differ on which of two such entries wins.
+        """
+        days = dict(self._plan.days)
+        for entry in self._entries:
+            if date_if_ours(entry) or not entry.listOfTimeValues:
+                continue
+            dates = await self._dates_of(entry)
+            for day in self._plan.days:
+                if any(includes(each, day) for each in dates):
+                    hours = described(self._plan.days[day])
+                    note = f"On {day} an operator's entry comes first. The zone needs: {hours}."
+                    self._outcome.notes.append(note)
+                    if entry.eventPriority == LOWEST_PRIORITY:
+                        days.pop(day, None)
+        return days
+
+    async def _dates_of(self, entry: Any) -> list[Any]:
+        if entry.period.calendarEntry:
+            return [entry.period.calendarEntry]
+        _, calendar = entry.period.calendarReference
+        try:
+            return list(await self._controller.read("calendar", calendar, "date-list"))
+        except Refused as refusal:
+            if entry.eventPriority == LOWEST_PRIORITY and refusal.code != "unknown-object":
+                raise
+            return []
+
+    async def _store(self, ours: list[Any]) -> None:
+        """Put these in place of Roomcast's entries, and read the schedule back."""
+        if not self._dry_run:  # an operator may have saved an entry since
+            self._entries = await self._controller.read_entries(self._schedule)
+        wanted = [entry for entry in self._entries if not date_if_ours(entry)] + ours
+        if same_entries(wanted, self._entries):
+            return
+        if not self._dry_run:
+            await self._controller.write_entries(self._schedule, wanted, self._entries)
+            self._entries = await self._controller.read_entries(self._schedule)
+            if not same_entries(wanted, self._entries):
+                raise Refused("keep the entries", "it read back something else")
+        self._outcome.is_changed = True
+
+
+def _clock_notes(shown: dt.datetime | None, campus_time: dt.datetime) -> list[str]:
+    if shown is None or abs(shown - campus_time.replace(tzinfo=None)) <= MAX_CLOCK_ERROR:
+        return []
+    return [
+        f"The controller's clock shows {shown:%Y-%m-%d %H:%M} and the campus's "
+        f"{campus_time:%Y-%m-%d %H:%M}. Set it, or every run will be off by as much."
+    ]

@@ -1,0 +1,36 @@
+"""A publisher inside the test's own event loop, on a clock that the test sets."""
+
+import asyncio
+from contextlib import asynccontextmanager, suppress
+from types import SimpleNamespace
+
+from service.publishing.health import Health
+from service.settings import Settings
+from service.state.live import new_state
+from tests.service.in_process import Clock
+
+BEFORE_CLASS = "2025-09-08T08:30-04:00"
+"""In the small campus, SCI-101 is vacant: 6 people, so 8. Its class of 40 gets 52 from 08:45."""
+IN_CLASS = "2025-09-08T09:00-04:00"
+
+
+def loaded(store, now=BEFORE_CLASS):
+    live = new_state(Settings(store=store), Clock(now))
+    live.follow_store()
+    live.follow_database()
+    return live
+
+
+@asynccontextmanager
+async def publisher(module, live, **settings):
+    health = Health()
+    task = asyncio.create_task(
+        module.serve(Settings(store=live.store.folder, **settings), live, health)
+    )
+    try:
+        yield SimpleNamespace(health=health, task=task)
+    finally:
+        task.cancel()
+        with suppress(asyncio.CancelledError):
+            await task
+        await asyncio.sleep(0)
