@@ -1,8 +1,8 @@
 """The settings of the energy estimate."""
 
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, SerializerFunctionWrapHandler, model_serializer, model_validator
 
 from occupancy.campus.settings.values import Hours, Table
 
@@ -71,9 +71,18 @@ class EnergySettings(Table):
 
     @model_validator(mode="after")
     def _check_what_is_given(self) -> Self:
-        """A zone's table holds only some of its settings, so only those are compared here."""
-        self._check_together(self.model_fields_set)
+        """A zone's table is checked in full only once it has been laid over `[energy]`."""
+        is_whole = type(self) is EnergySettings
+        self._check_together(
+            set(EnergySettings.model_fields) if is_whole else self.model_fields_set
+        )
         return self
+
+    @model_serializer(mode="wrap")
+    def _only_what_is_given(self, dump: SerializerFunctionWrapHandler) -> dict[str, Any]:
+        """A stored default must not come back as if given: a zone's would hide the campus's."""
+        not_given = EnergySettings.model_fields.keys() - self.model_fields_set
+        return {name: value for name, value in dump(self).items() if name not in not_given}
 
     @property
     def heat_per_fuel(self) -> float:
@@ -103,14 +112,11 @@ class EnergySettings(Table):
             self.supply_air_c > self.cooling_setpoint_c - 2
         ):
             raise ValueError("supply_air_c must be at least 2 degrees under cooling_setpoint_c")
-        if (
-            "heating_fuel" in known
-            and self.heating_fuel != "electricity"
-            and self.heat_per_fuel > 1
-        ):
+        is_bought_heat = "heating_fuel" in known and self.heating_fuel != "electricity"
+        if is_bought_heat and self.heat_per_fuel > 1:
             raise ValueError(
-                f"heating_efficiency is {self.heat_per_fuel:g}, but {self.heating_fuel} heat cannot "
-                'pass 1. For a heat pump, set heating_fuel = "electricity"'
+                f"heating_efficiency is {self.heat_per_fuel:g}, but that of {self.heating_fuel} "
+                'heat is at most 1. For a heat pump, set heating_fuel = "electricity"'
             )
 
 

@@ -1,0 +1,89 @@
+"""The latest result of `roomcast savings`, kept in the store for the dashboard to show."""
+
+import datetime as dt
+import os
+from pathlib import Path
+
+from pydantic import AliasChoices, BaseModel, Field
+
+from occupancy.storage.versions import as_storage_error
+
+FOLDER = "savings"
+PAGE = "case.html"
+"""Self-contained: one <style> element, inline SVG, and no script or further request."""
+FIGURES = "case.json"
+"""As `roomcast savings --json` prints it."""
+
+
+class Saved(BaseModel):
+    """Against design airflow. Money and carbon are None where their factors were not given."""
+
+    name: str = Field("", validation_alias=AliasChoices("room_id", "zone", "building", "month"))
+    heating_kwh: float
+    cooling_kwh: float
+    fan_kwh: float
+    electricity_kwh: float
+    gas_therms: float
+    district_kwh: float
+    energy_kwh: float
+    """The three fuels together."""
+    cost: float | None = None
+    kg_co2: float | None = None
+    outdoor_air_share: float | None = None
+    """None at the ends of a range."""
+
+
+class SavedRange(BaseModel):
+    low: Saved
+    high: Saved
+
+
+class LatestSavings(BaseModel):
+    """The parts of `FIGURES` that a page needs."""
+
+    computed: dt.datetime | None = None
+    headline: str
+    first_day: dt.date = Field(alias="from")
+    last_day: dt.date = Field(alias="to")
+    days_without_timetable: int
+    weather: str
+    currency: str
+    timetable_version: int
+    model_version: int | None = None
+    saved: Saved
+    range: SavedRange
+    by: str
+    """What `rows` are: rooms, zones or buildings. The best is first."""
+    rows: list[Saved]
+    months: list[Saved]
+    alternatives: dict[str, Saved]
+    assumptions: list[str]
+    notes: list[str]
+
+
+def savings_file(store: Path, name: str) -> Path:
+    """Where `PAGE` or `FIGURES` is. It does not exist until the command has run."""
+    return store / FOLDER / name
+
+
+def latest_savings(store: Path) -> LatestSavings | None:
+    """None until the command has run."""
+    path = savings_file(store, FIGURES)
+    with as_storage_error(f"read {path}"):
+        if not path.exists():
+            return None
+        latest = LatestSavings.model_validate_json(path.read_bytes())
+        latest.computed = dt.datetime.fromtimestamp(path.stat().st_mtime, dt.UTC)
+        return latest
+
+
+def keep_savings(store: Path, page: str, figures: str) -> None:
+    """Replace each file whole. Raises OSError if the store cannot be written to."""
+    (store / FOLDER).mkdir(exist_ok=True)
+    for name, text in ((PAGE, page), (FIGURES, figures)):
+        unfinished = savings_file(store, f".{name}.{os.getpid()}")
+        try:
+            unfinished.write_text(text, "utf-8")
+            unfinished.replace(savings_file(store, name))
+        finally:
+            unfinished.unlink(missing_ok=True)
