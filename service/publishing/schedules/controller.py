@@ -8,8 +8,8 @@ from typing import Any
 
 from bacpypes3.apdu import AbortPDU, AbortReason, ErrorRejectAbortNack
 from bacpypes3.app import Application, DeviceInfo
+from bacpypes3.ipv4.link import NormalLinkLayer
 from bacpypes3.local.device import DeviceObject
-from bacpypes3.local.networkport import NetworkPortObject
 from bacpypes3.pdu import IPv4Address, RemoteStation
 from bacpypes3.primitivedata import ObjectIdentifier
 
@@ -131,10 +131,11 @@ async def connected(address: ScheduleAddress) -> AsyncIterator[Controller]:
         apduTimeout=TIMEOUT_MILLISECONDS,
         numberOfApduRetries=RETRIES,
     )
-    port = NetworkPortObject(
-        f"{_own_host(address)}/32:0", objectIdentifier=("network-port", 1), objectName="port"
-    )
-    application = Application.from_object_list([own_device, port])
+    own_socket = _own_socket(address)
+    own_address = IPv4Address(own_socket.getsockname())
+    link = NormalLinkLayer(own_address, bind_socket=own_socket)
+    application = Application.from_object_list([own_device])
+    application.nsap.bind(link, address=own_address)
     try:
         destination = IPv4Address((address.host, address.port))
         if address.network:
@@ -144,7 +145,7 @@ async def connected(address: ScheduleAddress) -> AsyncIterator[Controller]:
         await controller.identify()
         yield controller
     finally:
-        application.close()
+        link.close()
 
 
 def same_entries(some: list[Any], others: list[Any]) -> bool:
@@ -156,14 +157,20 @@ def _encoded(entry: Any) -> bytes:
     return bytes(entry.encode().encode().pduData)
 
 
-def _own_host(address: ScheduleAddress) -> str:
-    """This machine's address on the way to a controller. Finding it sends nothing."""
+def _own_socket(address: ScheduleAddress) -> socket.socket:
+    """A free port on this machine's way to a controller.
+
+    The library's own sockets allow sharing, so two of them can be given the same port.
+    """
     try:
         with socket.socket(socket.AF_INET, socket.SOCK_DGRAM) as probe:
-            probe.connect((address.host, address.port))
-            return str(probe.getsockname()[0])
+            probe.connect((address.host, address.port))  # which sends nothing
+            own_host, _ = probe.getsockname()
     except OSError as error:
         raise Unreachable(f"There is no way to {address.host}: {error.strerror}.") from None
+    own_socket = socket.socket(socket.AF_INET, socket.SOCK_DGRAM)
+    own_socket.bind((own_host, 0))
+    return own_socket
 
 
 def _as_error(request: str, answer: Any) -> RoomcastError:

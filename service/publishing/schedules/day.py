@@ -4,7 +4,7 @@ import datetime as dt
 from collections.abc import Sequence
 from itertools import pairwise
 
-from occupancy.campus.moments import span_of, start_of
+from occupancy.campus.moments import start_of
 from occupancy.meeting import MINUTES_A_DAY
 from occupancy.ventilation.spans import Span, joined_spans
 
@@ -15,19 +15,23 @@ Hours = list[Span]
 def on_the_wall_clock(runs: Sequence[Span], day: dt.date, zone: dt.tzinfo, min_off: int) -> Hours:
     """A minute is on if any moment that the clock shows as it lies in a run.
 
-    So a run in the hour that a clock change repeats is held in both, and one that spans the hour
-    that is skipped has no stop in it.
+    So a run in the hour that a clock change repeats is held in both. The hour that is skipped has
+    no switch in it, since a controller might never act on one.
     """
     day_start, day_end = start_of(day, zone), start_of(day, zone, MINUTES_A_DAY)
     near = [run for run in runs if run.end > day_start and run.start < day_end]
-
-    def is_on(minute: int) -> bool:
-        clock = dt.datetime.combine(day, dt.time(*divmod(minute, 60)))
-        moments = span_of(clock, clock, zone)
-        return any(start < at + 60 and at < end for at in moments for start, end in near)
-
-    minutes = filter(is_on, range(MINUTES_A_DAY))
-    return joined_spans((Span(minute, minute + 1) for minute in minutes), min_off)
+    minutes, is_on = [], False
+    for minute in range(MINUTES_A_DAY):
+        clock = dt.datetime.combine(day, dt.time(*divmod(minute, 60)), zone)
+        first, second = clock.timestamp(), clock.replace(fold=1).timestamp()
+        is_skipped = second < first
+        if not is_skipped:
+            is_on = any(
+                start < at + 60 and at < end for at in (first, second) for start, end in near
+            )
+        if is_on:
+            minutes.append(Span(minute, minute + 1))
+    return joined_spans(minutes, min_off)
 
 
 def with_fewer_switches(hours: Hours, max_switches: int) -> Hours:

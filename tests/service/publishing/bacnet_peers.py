@@ -96,9 +96,9 @@ def supervisor(port=None, kind=Supervisor, **port_properties):
     return _running(kind, [device, _network_port(port or udp_port(), **port_properties)])
 
 
-def controller(port, *objects, device=12001, kind=Application, **properties):
+def controller(port, *objects, device=12001, kind=Application, network=0, **properties):
     own = DeviceObject(objectIdentifier=("device", device), objectName="controller", **properties)
-    return _running(kind, [own, _network_port(port), *objects])
+    return _running(kind, [own, _network_port(port, networkNumber=network), *objects])
 
 
 def at(clock, value):

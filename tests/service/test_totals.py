@@ -1,0 +1,75 @@
+"""Zones, buildings and the whole campus over HTTP, on the small campus."""
+
+import pytest
+
+from occupancy.forecast.planner import Planner
+
+NIGHT = "2025-09-08T03:00"
+
+
+def test_a_total_counts_a_doubtful_room_as_full_and_stays_valid(api):
+    building = api.get("/v1/buildings/science hall/forecast").json()
+    assert (building["name"], building["valid"], building["rooms_at_full_air"]) == ("SCI", True, 1)
+    assert building["design_headcount"] == 52 + 6 + 32
+    assert building["outdoor_air_cfm"] == pytest.approx(
+        sum(room["outdoor_air_cfm"] for room in building["rooms"]), abs=0.2
+    )
+    assert (building["run"], building["minutes_to_next_run"]) == (True, 0)
+
+
+def test_a_laboratorys_zone_is_occupied_all_night_but_does_not_run(api):
+    zone = api.get("/v1/zones/=AHU<b>2/forecast", params={"at": NIGHT}).json()
+    assert (zone["valid"], zone["occupied"], zone["run"]) == (False, True, False)
+    assert zone["minutes_to_next_run"] == 240
+
+
+@pytest.mark.parametrize("path", ["zones/ahu 1", "buildings/L/L CM"])
+def test_run_times_keep_the_campus_clock_across_a_clock_change(api, path):
+    found = api.get(f"/v1/{path}/schedule", params={"date": "2025-11-01", "days": 2}).json()
+    assert found["runs"] == [
+        {"start": "2025-11-01T07:00:00-04:00", "end": "2025-11-01T22:00:00-04:00"},
+        {"start": "2025-11-02T07:00:00-05:00", "end": "2025-11-02T22:00:00-05:00"},
+    ]
+
+
+@pytest.mark.parametrize(
+    "asked", [{"params": {"format": "csv"}}, {"headers": {"Accept": "text/csv"}}]
+)
+def test_run_times_come_as_csv_in_which_a_name_stays_text(api, asked):
+    assert api.get("/v1/zones/=AHU<b>2/schedule", **asked).text.splitlines() == [
+        "name,start,end",
+        "'=AHU<b>2,2025-09-08T07:00:00-04:00,2025-09-08T22:00:00-04:00",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("url", "status"),
+    [
+        ("zones/AHU-1/schedule?days=14", 200),
+        ("zones/AHU-1/schedule?days=15", 422),
+        ("zones/AHU-1/schedule?days=0", 422),
+        ("zones/AHU-1/schedule?date=9999-12-31", 422),
+        ("zones/AHU-1/schedule?day=2025-09-08", 422),
+        ("zones/AHU-9/schedule", 404),
+        ("buildings/ART/schedule", 404),
+        ("rooms/forecast?at=noon", 422),
+    ],
+)
+def test_questions_have_limits(api, url, status):
+    assert api.get(f"/v1/{url}").status_code == status
+
+
+def test_one_request_gives_each_room_its_own_answer(api):
+    found = api.get("/v1/rooms/forecast", params={"at": NIGHT}).json()
+    room_ids = [room["room_id"] for room in api.get("/v1/rooms").json()["rooms"]]
+    each = [api.get(f"/v1/rooms/{one}/forecast", params={"at": NIGHT}).json() for one in room_ids]
+    assert found == {"at": "2025-09-08T03:00:00-04:00", "rooms": each}
+
+
+def test_a_fault_of_ours_keeps_the_fan_running(api, monkeypatch):
+    monkeypatch.setattr(Planner, "_idle", lambda *_: 1 / 0)
+    zone = api.get("/v1/zones/AHU-1/forecast", params={"at": "2025-10-08T03:00"}).json()
+    assert (zone["valid"], zone["run"], zone["design_headcount"]) == (False, True, 78 + 52)
+    assert api.get("/v1/zones/AHU-1/schedule", params={"date": "2025-10-08"}).json()["runs"] == [
+        {"start": "2025-10-08T00:00:00-04:00", "end": "2025-10-09T00:00:00-04:00"}
+    ]
