@@ -21,7 +21,7 @@ UNPACED = {"mqtt_max_rate": 5000}
 
 
 @contextmanager
-def subscriber(port, prepare=lambda client: None):
+def subscriber(port, prepare=lambda client: None, topics=("roomcast/#",)):
     """A client with every message in `heard`. `text(topic)` is the last of a topic."""
     client = Client(CallbackAPIVersion.VERSION2, protocol=MQTTv5)
     client.heard, latest = [], {}
@@ -33,7 +33,7 @@ def subscriber(port, prepare=lambda client: None):
     client.text, client.on_message = latest.get, on_message
     prepare(client)
     client.connect("127.0.0.1", port)
-    client.subscribe("roomcast/#")
+    client.subscribe([(topic, 0) for topic in topics])
     client.loop_start()
     try:
         yield client
