@@ -125,7 +125,8 @@ def _return_humidity(
     returning: ReturnAir, intake: Floats, share: Floats, off_coil: float
 ) -> Floats:
     """Moisture builds up until the exhaust carries it off, or the coil condenses it."""
-    return np.minimum(intake + returning.picked_up / share, off_coil + returning.picked_up)
+    exhausted = intake + returning.picked_up / share
+    return exhausted.clip(max=off_coil + returning.picked_up)
 
 
 def _economized(

@@ -96,7 +96,7 @@ def positive(values: Floats) -> Floats:
 
 
 def _daily(watts: Floats) -> Floats:
-    return np.einsum("rdh->rd", watts)[..., None]  # quicker than sum() over a short axis
+    return np.expand_dims(np.einsum("rdh->rd", watts), -1)  # quicker than sum() on a short axis
 
 
 def _less(watts: Floats, wh_a_day: Floats) -> Floats:

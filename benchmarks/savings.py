@@ -1,0 +1,83 @@
+"""`roomcast savings` on real campuses: its cost in time and memory, and its error."""
+
+import csv
+import json
+import sys
+
+from benchmarks.measure import process_cost, show
+from tests import campuses
+from tests.running import run
+from tests.shared_data import shared
+
+USES = ("heating_kwh", "cooling_kwh", "fan_kwh")
+_SETTINGS = """\
+timezone = "America/New_York"
+timetable_complete = true
+[terms]
+2024-fall = {{ start = 2024-08-26, end = {end} }}
+[energy]
+prices = {{ electricity_kwh = 0.12, gas_therm = 1.10 }}
+kg_co2 = {{ electricity_kwh = 0.35, gas_therm = 5.3 }}
+"""
+TERM_END, YEAR_END = "2024-12-06", "2025-08-25"
+
+
+def main(folder):
+    _reference(folder)
+    weather = shared("reference/energy/chicago.epw.gz")
+    term = _uconn(folder / "term", 1, TERM_END)
+    days = ("--from", "2024-08-26", "--to", TERM_END)
+    found = json.loads(
+        run("savings", "--store", term, "--weather", weather, *days, "--json").stdout
+    )
+    for name, figures in {
+        "saved": found["saved"],
+        **found["range"],
+        **found["alternatives"],
+    }.items():
+        fuel = f"{figures['electricity_kwh']:,.0f} kWh, {figures['gas_therms']:,.0f} therms"
+        money = f"${figures['cost']:,.0f}, {figures['kg_co2'] / 1000:,.0f} t"
+        air = f", {figures['outdoor_air_share']:.0%} air" if "outdoor_air_share" in figures else ""
+        show(f"uconn, fall 2024, Chicago's weather: {name}", f"{fuel}, {money}{air}")
+
+    for copies in (1, 10):
+        store = _uconn(folder / f"year-{copies}", copies, YEAR_END)
+        options = ("--store", store, "--weather", weather, "--from", "2024-08-26")
+        cost = process_cost(sys.executable, "-m", "roomcast", "savings", *options)
+        work = f"uconn x {copies}, with classes all year"
+        show(work, f"{cost.seconds:.1f} s, {cost.megabytes:.0f} MB")
+
+
+def _reference(folder):
+    reference = shared("reference/energy")
+    for system in ("single_zone", "vav"):
+        settings = (reference / "campus.toml").read_text().replace('"vav"', f'"{system}"')
+        (folder / f"{system}.toml").write_text(settings)
+        files = [reference / "sections.csv", "--rooms", reference / "rooms.csv"]
+        store = campuses.fitted([*files, "--campus", folder / f"{system}.toml"], folder / system)
+        for city, by_system in json.loads((reference / "saved.json").read_text()).items():
+            options = ("--weather", reference / f"{city}.epw.gz", "--from", "2018-01-01", "--json")
+            ours = json.loads(run("savings", "--store", store, *options).stdout)["saved"]
+            theirs = by_system[system]
+            error = sum(abs(ours[use] - theirs[use]) for use in USES) / sum(theirs.values())
+            show(f"reference, {city}, {system}: error", f"{error:.1%}")
+
+
+def _uconn(folder, copies, last_day):
+    """Its timetable is taken to be complete. Each copy has buildings of its own."""
+    folder.mkdir()
+    for name, path in (
+        ("sections.csv", campuses.sections("uconn")),
+        ("rooms.csv", shared("data/rooms/uconn_rooms.csv")),
+    ):
+        with path.open(newline="") as source, (folder / name).open("w", newline="") as target:
+            rows = list(csv.DictReader(source))
+            writer = csv.DictWriter(target, rows[0])
+            writer.writeheader()
+            for copy in range(copies):
+                writer.writerows(row | {"building": row["building"] + "X" * copy} for row in rows)
+    (folder / "campus.toml").write_text(_SETTINGS.format(end=last_day))
+    files = [folder / "sections.csv", "--rooms", folder / "rooms.csv"]
+    done = run("import", *files, "--campus", folder / "campus.toml", "--store", folder / "store")
+    done.check_returncode()
+    return folder / "store"

@@ -1,0 +1,98 @@
+"""The `savings` command. It imports its work only when it runs, so that help is quick."""
+
+import datetime as dt
+import sys
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from occupancy.errors import BadInput
+from occupancy.terminal import DEFAULT_STORE, StoreOption, errors_as_messages
+
+_PAGE_SUFFIXES = (".html", ".htm")
+
+
+class By(StrEnum):
+    room = "room"
+    zone = "zone"
+    building = "building"
+
+
+@errors_as_messages()
+def savings(
+    weather: Annotated[
+        Path, Option(metavar="FILE", help="A weather year: .epw, .epw.gz, or a .zip with one.")
+    ],
+    first: Annotated[
+        dt.date | None,
+        Option("--from", parser=dt.date.fromisoformat, metavar="DATE", help="The first day."),
+    ] = None,
+    last: Annotated[
+        dt.date | None,
+        Option("--to", parser=dt.date.fromisoformat, metavar="DATE", help="The last day."),
+    ] = None,
+    by: Annotated[By, Option(case_sensitive=False, help="What to rank.")] = By.room,
+    served: Annotated[
+        bool, Option("--served", help="Use the record of what was served, and no replay.")
+    ] = False,
+    as_json: Annotated[bool, Option("--json", help="Print JSON.")] = False,
+    out: Annotated[
+        Path | None, Option(metavar="FILE", help="Write the ranking as .csv, or a page as .html.")
+    ] = None,
+    store: StoreOption = DEFAULT_STORE,
+) -> None:
+    """Estimate the energy, money and carbon saved, against design airflow.
+
+    It covers the last twelve months, or the twelve that --from begins or --to ends.
+    """
+    from occupancy.storage.store import Store
+    from training.savings import exports
+    from training.savings.job import estimate_store
+    from training.savings.page import case_page
+    from training.savings.printing import print_case
+    from training.savings.weather import read_weather
+
+    if out and out.suffix.lower() not in (".csv", *_PAGE_SUFFIXES):
+        raise BadInput(f"--out {out} must end in .csv or .html. For JSON, use --json.")
+    case = estimate_store(Store(store), read_weather(weather), first, last, served)
+    page, figures = case_page(case), exports.as_json(case, by.value)
+    if out:
+        is_page = out.suffix.lower() in _PAGE_SUFFIXES
+        _write(out, page if is_page else exports.as_csv(case, by.value))
+    _keep(store, page, figures)
+    if as_json:
+        print(figures)
+    else:
+        print_case(case, by.value)
+        if out:
+            print(f"\nWrote {out}.")
+
+
+def keep_estimate(store: Path, weather: Path) -> None:
+    """Keep the last twelve months' savings in a store, for its dashboard, and print nothing."""
+    from occupancy.storage.store import Store
+    from training.savings.exports import as_json
+    from training.savings.job import estimate_store
+    from training.savings.page import case_page
+    from training.savings.weather import read_weather
+
+    case = estimate_store(Store(store), read_weather(weather))
+    _keep(store, case_page(case), as_json(case, "room"))
+
+
+def _write(out: Path, text: str) -> None:
+    try:
+        out.write_text(text, "utf-8", newline="")
+    except OSError as error:
+        raise BadInput(f"{out} cannot be written: {error.strerror}.") from None
+
+
+def _keep(store: Path, page: str, figures: str) -> None:
+    from occupancy.storage.savings import keep_savings
+
+    try:
+        keep_savings(store, page, figures)
+    except OSError as error:
+        print(f"The result is not kept in {store}: {error.strerror}.", file=sys.stderr)

@@ -1,0 +1,144 @@
+"""Everything that an estimate takes for granted, in words."""
+
+import json
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from occupancy.campus.settings.energy import EnergySettings, PerFuel
+from occupancy.forecast.planner import Planner
+from training.savings.air_handlers import AirHandler
+from training.savings.weather import Weather
+
+MEANINGS = {
+    "system": "The kind of air system",
+    "fan_hours": "Today's time clock, on every day",
+    "heat_recovery": "The share of the exhaust's heat that is recovered",
+    "moisture_recovery": "The share of excess outdoor moisture that goes to the exhaust",
+    "economizer": "Whether cool outdoor air is used for free cooling",
+    "heating_fuel": "What heats the air",
+    "heating_efficiency": "Heat delivered for each unit bought",
+    "cooling_cop": "Cooling delivered for each unit of electricity",
+    "prices": "The price of each unit of energy",
+    "kg_co2": "The carbon in each unit of energy",
+    "currency": "The sign of the prices' currency",
+    "heating_setpoint_c": "Rooms are heated to this while the fans run, in °C",
+    "cooling_setpoint_c": "Rooms are cooled to this while the fans run, in °C",
+    "heating_setback_c": "Rooms are heated to this while the fans are off, in °C",
+    "cooling_setback_c": "Rooms are cooled to this while the fans are off, in °C",
+    "max_humidity": "The highest relative humidity allowed, except under VAV",
+    "envelope_w_per_k_m2": "Heat lost through wall and window, in W/K for each m2 of floor",
+    "solar_aperture": "The sun's heat in a room, as a share of that on equal open ground",
+    "equipment_w_per_m2": "Lights and equipment in class, in W/m2; a tenth at other times",
+    "heat_capacity_kj_per_k_m2": "The structure's heat capacity, in kJ/K for each m2 of floor",
+    "person_w": "Each person's heat, in W",
+    "supply_air_c": "VAV: the supply air's temperature, in °C",
+    "cooling_coil": "VAV: what cools the coil",
+    "supply_per_outdoor_air": "VAV: a box's least flow, over its room's outdoor air",
+    "box_minimum_share": "VAV: a box's fixed least flow, as a share of full",
+    "box_maximum_cfm_per_ft2": "VAV: a box's full flow, in cfm/ft2",
+    "fan_pressure_pa": "The fan's pressure at full flow, in Pa",
+    "fan_efficiency": "The fan's efficiency",
+}
+
+
+class Assumption(NamedTuple):
+    meaning: str
+    setting: str = ""
+    """Its key in campus.toml, if it has one; then `value` is as that file would write it."""
+    value: str = ""
+    is_default: bool = False
+
+    def __str__(self) -> str:
+        if not self.setting:
+            return self.meaning
+        return f"{self.meaning}: {self.setting} = {self.value}{' (default)' * self.is_default}"
+
+
+def assumptions(
+    planner: Planner, handlers: list[AirHandler], weather: Weather, is_served: bool
+) -> list[Assumption]:
+    return [
+        *map(Assumption, _of_the_method(planner, handlers, weather, is_served)),
+        *_of_the_settings(planner, handlers),
+    ]
+
+
+def _of_the_method(
+    planner: Planner, handlers: list[AirHandler], weather: Weather, is_served: bool
+) -> Iterator[str]:
+    rooms = [room for handler in handlers for room in handler.rooms]
+
+    def some(count: int) -> str:
+        return "every room" if count == len(rooms) else f"{count:,} of the {len(rooms):,} rooms"
+
+    yield f"The weather is that of {weather.place}, on the same dates of its year."
+    yield (
+        "Without Roomcast, every room gets its design airflow through the fan hours of every day. "
+        "A room that has CO2 or occupancy control already would save less."
+    )
+    if is_served:
+        yield "The answers are those that were served, and the BMS is taken to have followed them."
+    else:
+        yield (
+            "The answers are replayed from the stored timetable, as if it had been exported daily, "
+            "with operators' overrides and without live readings."
+        )
+    yield (
+        f"They carry the safety multiplier of {planner.campus.safety_multiplier}, so a nearly full "
+        "class gets more than design airflow, and that is charged."
+    )
+    yield "An hour whose answer is not valid stays at design airflow, and saves nothing."
+    if count := sum(not room.design_outdoor_air_cfm for room in rooms):
+        yield (
+            f"For {some(count)}, design airflow is ASHRAE 62.1's figure for every seat. "
+            "The room list's `design_outdoor_air_cfm` would replace it."
+        )
+    if count := sum(not room.area_ft2 for room in rooms):
+        yield f"For {some(count)}, the floor area is estimated from the seats."
+    if count := sum(room.seats_estimated for room in rooms):
+        yield f"For {some(count)}, the seats are estimated."
+    if count := sum(not room.zone for room in rooms):
+        yield f"For {some(count)}, no zone is given: such rooms share their building's air handler."
+    driven = [handler.name for handler in handlers if handler.follows_run_times and not is_served]
+    if driven:
+        yield (
+            f"Roomcast's run times replace the time clock in {', '.join(driven)}, since they set "
+            "`schedule` or `stop_when_vacant`. Any other fan keeps its hours."
+        )
+    else:
+        yield "Every fan keeps its hours; only the outdoor air changes."
+
+
+def _of_the_settings(planner: Planner, handlers: list[AirHandler]) -> Iterator[Assumption]:
+    campus = planner.campus
+    has_vav = any(handler.plant.system == "vav" for handler in handlers)
+    for name, meaning in MEANINGS.items():
+        if has_vav or not meaning.startswith("VAV"):
+            is_given = name in campus.energy.model_fields_set
+            for key, value in _in_force(name, campus.energy, campus.open_hours):
+                yield Assumption(meaning, f"energy.{key}", value, not is_given)
+    for handler in handlers:
+        own = campus.zone_settings(handler.name).model_fields_set if handler.is_zone else set()
+        if "heating_fuel" in own:
+            own = own | {"heating_efficiency"}
+        for name, meaning in MEANINGS.items():
+            if name in own:
+                for key, value in _in_force(name, handler.plant, campus.open_hours):
+                    yield Assumption(meaning, f"zones.{handler.name}.{key}", value)
+
+
+def _in_force(
+    name: str, plant: EnergySettings, open_hours: tuple[str, str]
+) -> list[tuple[str, str]]:
+    """A setting's key and its value in TOML. A table gives each key that it holds."""
+    implied = {
+        "fan_hours": plant.fan_hours or open_hours,
+        "heating_efficiency": plant.heat_per_fuel,
+    }
+    value = implied.get(name, getattr(plant, name))
+    if isinstance(value, PerFuel):
+        given = value.model_dump(exclude_none=True)
+        return [(f"{name}.{key}", f"{number:g}") for key, number in given.items()]
+    if isinstance(value, float):
+        return [(name, f"{value:g}")]
+    return [(name, json.dumps(value, ensure_ascii=False))]

@@ -1,0 +1,145 @@
+"""Works out a campus's savings, one air handler at a time, and sums them."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable
+
+import numpy as np
+
+from occupancy.arrays import Floats
+from training.savings import uncertainty
+from training.savings.air_handlers import AirHandler, air_handlers
+from training.savings.answers import Answers
+from training.savings.assumptions import assumptions
+from training.savings.case import Alternative, Case, Grouping, Row, StoreVersions
+from training.savings.hours import RoomHours
+from training.savings.notes import notes
+from training.savings.opportunities import Opportunities
+from training.savings.outcome import Outcome
+from training.savings.replay import Replay
+from training.savings.saving import Saving, total
+from training.savings.weather import Outdoors, Weather
+
+LEED_EXTRA = 0.3
+
+_ALTERNATIVES: dict[tuple[str, str, str], Callable[[RoomHours], Floats]] = {
+    (
+        "ideal_co2",
+        "Ideal CO2 control",
+        "Just the standard's air for those who are there, with no margin or delay: the limit for "
+        "any sensor",
+    ): lambda hours: hours.ideal_cfm,
+    (
+        "bookings_alone",
+        "Bookings alone",
+        "Design airflow while a room is booked. Otherwise only its floor area's air, with none "
+        "for people who drop in",
+    ): lambda hours: hours.bookings_cfm,
+    (
+        "design_plus_30",
+        "Design plus 30%",
+        "What a building does for LEED's credit for increased ventilation",
+    ): lambda hours: hours.design_cfm * (1 + LEED_EXTRA * hours.valid),
+}
+
+
+def _outcome(handler: AirHandler, answers: Answers, outdoors: Outdoors) -> Outcome:
+    years = [answers.room_year(room, handler.clock) for room in handler.rooms]
+    run_times = answers.running(handler.rooms) if handler.follows_run_times else None
+    return Outcome(handler, years, outdoors, run_times)
+
+
+def estimate(answers: Answers, weather: Weather, versions: StoreVersions) -> Case:
+    planner, days = answers.planner, answers.days
+    outdoors = weather.on(days, planner.campus.zone)
+    handlers = air_handlers(planner)
+    tally, opportunities = _Tally(answers), Opportunities(answers, handlers, outdoors)
+    for handler in handlers:
+        outcome = _outcome(handler, answers, outdoors)
+        tally.add(outcome)
+        opportunities.add(outcome)
+
+    rows = {
+        grouping: [_summed(name, parts) for name, parts in by_name.items()]
+        for grouping, by_name in tally.rows.items()
+    }
+    campus = _summed("All rooms", rows["room"])
+    swings = uncertainty.swings(tally.changes)
+    low, high = uncertainty.low_and_high(campus.saving, swings)
+    uncovered = int((~tally.covered_days).sum())
+    is_served = not isinstance(answers, Replay)
+    return Case(
+        days=days,
+        days_without_timetable=uncovered,
+        is_served=is_served,
+        versions=versions,
+        weather=weather.place,
+        currency=planner.campus.energy.currency,
+        campus=campus,
+        low=low,
+        high=high,
+        rows=rows,
+        has_zones=any(handler.is_zone for handler in handlers),
+        months=[_summed(name, parts) for name, parts in tally.months.items()],
+        alternatives=[
+            Alternative(*words, campus._replace(saving=total(savings)))
+            for words, savings in tally.alternatives.items()
+        ],
+        opportunities=opportunities.found(),
+        swings=swings,
+        design_air_shares={
+            reason: hours / tally.room_hours for reason, hours in tally.invalid_hours.most_common()
+        },
+        assumptions=assumptions(planner, handlers, weather, is_served),
+        notes=notes(answers, handlers, weather, uncovered, tally.class_hours_without_fans),
+    )
+
+
+class _Tally:
+    """Keeps each air handler's sums, so that its hourly arrays can be let go."""
+
+    def __init__(self, answers: Answers) -> None:
+        self._month_of_day = np.array([f"{day:%Y-%m}" for day in answers.days])
+        self.months: dict[str, list[Row]] = {month: [] for month in self._month_of_day.tolist()}
+        self.rows: dict[Grouping, dict[str, list[Row]]] = {
+            "room": defaultdict(list),
+            "zone": defaultdict(list),
+            "building": defaultdict(list),
+        }
+        self.alternatives: dict[tuple[str, str, str], list[Saving]] = defaultdict(list)
+        self.changes: list[uncertainty.Changes] = []
+        self.covered_days = answers.days_covered()
+        self.invalid_hours: Counter[str] = Counter()
+        self.room_hours = self.class_hours_without_fans = 0.0
+
+    def add(self, outcome: Outcome) -> None:
+        handler, comparison = outcome.handler, outcome.comparison
+        design_by_day = np.array([year.daily_design(handler.clock) for year in outcome.years])
+        for room, saving, design in zip(handler.rooms, outcome.by_room, design_by_day, strict=True):
+            row = Row(room.room_id, saving, float(design.sum()), rooms=1)
+            self.rows["room"][room.room_id].append(row)
+            self.rows["zone"][handler.name].append(row)
+            self.rows["building"][room.building].append(row)
+        for month, parts in self.months.items():
+            in_month = self._month_of_day == month
+            saving = outcome.breakdown.on(np.flatnonzero(in_month[outcome.days]))
+            parts.append(Row(month, saving, design_by_day[:, in_month].sum(), len(handler.rooms)))
+        for year in outcome.years:
+            self.invalid_hours.update(year.invalid_hours)
+        self.room_hours += design_by_day.size * float(handler.clock.running.sum())
+
+        saving = total(outcome.by_room)
+        for words, cfm in _ALTERNATIVES.items():
+            other = comparison.saving_at(cfm(comparison.hours)) if outcome.days.size else saving
+            self.alternatives[words].append(other)
+        if outcome.days.size:
+            self.changes.append(uncertainty.changes(handler, comparison, saving))
+            in_class = comparison.hours.in_use * comparison.hours.valid
+            self.covered_days[outcome.days[comparison.hours.enrolled_cfm.any(axis=(0, 2))]] = True
+            self.class_hours_without_fans += float(
+                np.maximum(in_class - comparison.running, 0).sum()
+            )
+
+
+def _summed(name: str, rows: Iterable[Row]) -> Row:
+    _, savings, design_cfm_hours, rooms = zip(*rows, strict=True)
+    return Row(name, total(savings), float(sum(design_cfm_hours)), sum(rooms))

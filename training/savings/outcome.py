@@ -1,0 +1,45 @@
+"""What one air handler saves, from its rooms' answers."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+
+from occupancy.arrays import Floats
+from training.savings.air_handlers import AirHandler
+from training.savings.comparison import Breakdown, Comparison
+from training.savings.hours import RoomHours, RoomYear
+from training.savings.saving import Saving
+from training.savings.weather import Outdoors
+
+
+class Outcome:
+    def __init__(
+        self,
+        handler: AirHandler,
+        years: Sequence[RoomYear],
+        outdoors: Outdoors,
+        run_times: Floats | None,
+    ) -> None:
+        """`run_times` are Roomcast's, by day and hour, where they replace the time clock."""
+        self.handler, self.years, self.run_times = handler, years, run_times
+        self.days = np.flatnonzero(np.any([year.has_valid_answer() for year in years], axis=0))
+        """The positions of the days on which anything can be saved."""
+        hours, clock = RoomHours.of_rooms(years, self.days), handler.clock.running
+        running = np.broadcast_to(clock, (len(self.days), 24))
+        if run_times is not None:
+            # An answer that is not valid saves nothing, so no stop counts while there is one.
+            running = np.maximum(run_times[self.days], clock * (1 - hours.valid.min(axis=0)))
+        areas = np.array([year.area_ft2 for year in years], np.float32)[:, None, None]
+        weather = outdoors.take(self.days, axis=0)
+        self.comparison = Comparison(hours, areas, weather, handler.plant, clock, running)
+
+    @cached_property
+    def breakdown(self) -> Breakdown:
+        if not self.days.size:
+            return Breakdown(np.zeros((4, len(self.years), 0), np.float32), self.handler.plant)
+        return self.comparison.breakdown()
+
+    @cached_property
+    def by_room(self) -> list[Saving]:
+        return self.breakdown.by_room()

@@ -1,0 +1,140 @@
+"""The answers that Roomcast would have served, had the timetable been exported daily."""
+
+import datetime as dt
+from collections.abc import Hashable, Iterator, Sequence
+from itertools import pairwise
+
+import numpy as np
+
+from occupancy.arrays import Flags, Floats, Ints
+from occupancy.bookings.overrides import Override
+from occupancy.bookings.timetable import Timetable
+from occupancy.campus.moments import ONE_DAY, days_from, on_the_clock
+from occupancy.campus.rooms import Room
+from occupancy.forecast.alike_days import AlikeDays
+from occupancy.forecast.period import Period
+from occupancy.forecast.planner import Planner
+from occupancy.forecast.snapshot import Snapshot, day_schedule, index_overrides
+from occupancy.forecast.warnings import FALLBACKS
+from occupancy.model.fitted import Model
+from occupancy.ventilation.room import design_airflow_cfm, design_headcount, outdoor_air
+from occupancy.ventilation.schedule import runs_on
+from training.savings.answers import WallClock
+from training.savings.hours import RoomYear, Stretch, TimeClock, room_year
+
+_ALL_DAY = TimeClock(("00:00", "24:00"))
+_NEEDS_NO_BOOKING = ("fixed", "override")
+
+
+class Replay:
+    def __init__(
+        self, timetable: Timetable, model: Model, overrides: Sequence[Override], days: list[dt.date]
+    ) -> None:
+        self.planner, self.days = Planner(timetable.as_if_fresh(), model), days
+        self._overrides = overrides
+        index = index_overrides(overrides, self.planner.directory)
+        self._snapshot = Snapshot(self.planner, overrides=index)
+        self._alike = AlikeDays(self.planner, days)
+        self._clocks = [WallClock(day, timetable.campus.zone) for day in days]
+        self._overridden: dict[str, set[Override]] = {}
+        for (room_id, _), in_week in index.items():
+            self._overridden.setdefault(room_id, set()).update(in_week)
+
+    def of(self, timetable: Timetable) -> "Replay":
+        """The same days, model and overrides, with another timetable."""
+        return Replay(timetable, self.planner.model, self._overrides, self.days)
+
+    def room_year(self, room: Room, clock: TimeClock) -> RoomYear:
+        examples, day_kinds = _kinds(self._keys(room))
+        stretches = [
+            stretch
+            for kind, position in enumerate(examples)
+            for stretch in self._stretches(room, kind, position)
+        ]
+        return room_year(stretches, day_kinds, clock)
+
+    def running(self, zone: list[Room]) -> Floats:
+        examples, day_kinds = _kinds(list(zip(*map(self._keys, zone), strict=True)))
+        running = np.zeros((len(examples), 24), np.float32)
+        for kind, position in enumerate(examples):
+            if runs := runs_on(zone, self.days[position], 1, self._snapshot):
+                minute = self._clocks[position].minute
+                starts, ends = np.array([(minute(run.start), minute(run.end)) for run in runs]).T
+                running[kind] = _ALL_DAY.shares_of_hours(starts, ends).sum(axis=0)
+        return running.round(4)[day_kinds]
+
+    def days_covered(self) -> Flags:
+        campus, sources = self.planner.campus, self.planner.timetable.sources
+        ranges = [source.days for source in sources.values() if source.days]
+        return np.array(
+            [
+                campus.is_closed(day)
+                or any(name in sources for name in campus.terms_on(day))
+                or any(name in sources for name in campus.period_sources(day))
+                or any(first <= day <= last for first, last in ranges)
+                for day in self.days
+            ]
+        )
+
+    def _keys(self, room: Room) -> list[Hashable]:
+        """Days with equal keys have the same answers. A day near an override is like no other."""
+        keys, zone = self._alike.keys(room.room_id), self.planner.campus.zone
+        for override in self._overridden.get(room.room_id, ()):
+            start = max(override.start, self._clocks[0].start - 86_400)
+            end = min(override.end, self._clocks[-1].end + 86_400)
+            first, last = on_the_clock(start, zone).date(), on_the_clock(end, zone).date()
+            for day in days_from(first - ONE_DAY, last + ONE_DAY):
+                if self.days[0] <= day <= self.days[-1]:
+                    keys[(day - self.days[0]).days] = day
+        return keys
+
+    def _stretches(self, room: Room, kind: int, position: int) -> Iterator[Stretch]:
+        day, minute = self.days[position], self._clocks[position].minute
+        space = self.planner.day(room.room_id, day).space
+        design, multiplier = design_airflow_cfm(room, space), self.planner.campus.safety_multiplier
+        meeting = [
+            booked.period
+            for each in (day - ONE_DAY, day)
+            for booked in self.planner.bookings(room.room_id, each)
+        ]
+        for period in day_schedule(room, day, self._snapshot):
+            forecast = period.forecast
+            air = outdoor_air(design_headcount(forecast.upper, multiplier), space, multiplier)
+            reason = _reason(forecast.warnings) if forecast.basis == "fallback" else ""
+            for start, end, people in _people_during(period, meeting):
+                yield Stretch(
+                    day=kind,
+                    start=minute(start),
+                    end=minute(end),
+                    design_cfm=design,
+                    space=space,
+                    reason=reason,
+                    cfm=air.people_cfm + air.area_cfm,
+                    enrolled_cfm=air.people_cfm if forecast.basis == "enrollment" else 0,
+                    occupied=period.occupied,
+                    people=people,
+                )
+
+
+def _kinds(keys: Sequence[Hashable]) -> tuple[list[int], Ints]:
+    """The position of one day of each kind, and the kind of each day."""
+    examples = {key: position for position, key in enumerate(keys)}
+    numbers = {key: kind for kind, key in enumerate(examples)}
+    return list(examples.values()), np.array([numbers[key] for key in keys])
+
+
+def _reason(warnings: tuple[str, ...]) -> str:
+    return next((code for code in warnings if code in FALLBACKS), "fault")
+
+
+def _people_during(period: Period, meeting: list[Period]) -> Iterator[tuple[int, int, float]]:
+    """A period in parts. Its people are there while a class meets, but not in its lead time."""
+    start, end, forecast, occupied = period
+    if not occupied or forecast.basis in _NEEDS_NO_BOOKING:
+        yield start, end, forecast.mean if occupied else 0
+        return
+    near = [each for each in meeting if each.start < end and start < each.end]
+    edges = {edge for each in near for edge in each[:2] if start < edge < end}
+    for first, last in pairwise([start, *sorted(edges), end]):
+        people = sum(each.forecast.mean for each in near if each.start <= first < each.end)
+        yield first, last, min(people, forecast.mean)
