@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Annotated
+from typing import Annotated, Any
 
 from pydantic import Field, with_config
 from typing_extensions import TypedDict
@@ -175,14 +175,16 @@ def _meeting(question: ClassQuestion, room: Room) -> Meeting:
 def _room(question: ClassQuestion, planner: Planner) -> Room:
     """The room that is asked about: what the request says, over what the campus knows of it."""
     room, seats = _named_room(question, planner), question.get("room_capacity")
-    return replace(
-        room,
-        room_capacity=seats or room.room_capacity,
-        seats_estimated=room.seats_estimated and not seats,
-        space_type=question.get("space_type") or room.space_type,
-        area_ft2=_area_ft2(question, seats or room.room_capacity) or room.area_ft2,
-        hosts_labs=room.hosts_labs or question.get("component") == "lab",
-    )
+    said: dict[str, Any] = {
+        "room_capacity": seats,
+        "space_type": question.get("space_type"),
+        "area_ft2": _area_ft2(question, seats or room.room_capacity),
+        "hosts_labs": question.get("component") == "lab",
+    }
+    changes = {name: new for name, new in said.items() if new and new != getattr(room, name)}
+    if seats and room.seats_estimated:
+        changes["seats_estimated"] = False
+    return replace(room, **changes) if changes else room
 
 
 def _named_room(question: ClassQuestion, planner: Planner) -> Room:

@@ -16,7 +16,7 @@ from uvicorn.supervisors import Multiprocess
 from occupancy.errors import BadInput
 from service.logs import start_logging
 from service.publishing.process import publishing
-from service.settings import Settings
+from service.settings import Settings, is_loopback
 from service.state.live import new_state
 
 SHUTDOWN_SECONDS = 10
@@ -61,8 +61,11 @@ def _serve(settings: Settings, password: str) -> None:
     if settings.workers > 1:
         Multiprocess(config, sockets=[config.bind_socket()]).run()
         return
+    server = uvicorn.Server(config)
     with suppress(KeyboardInterrupt):
-        uvicorn.Server(config).run()
+        server.run()
+    if not server.started:
+        sys.exit("The service could not start. The log says why.")
 
 
 def _worker_app(settings: Settings) -> ASGIApp:
@@ -83,6 +86,8 @@ def _check_certificate(settings: Settings, password: str) -> None:
 
 
 def _check_address(settings: Settings) -> None:
+    if not (settings.read_key or is_loopback(settings.host)):
+        raise BadInput(f"Set ROOMCAST_READ_KEY to serve on {settings.host}, or leave --host out.")
     family = socket.AF_INET6 if ":" in settings.host else socket.AF_INET
     try:
         socket.create_server((settings.host, settings.port), family=family).close()

@@ -1,13 +1,12 @@
 """The service's settings. Each is also a `ROOMCAST_*` variable; a command-line option wins."""
 
-import os
 from ipaddress import ip_address
 from pathlib import Path
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
 from pydantic import Field, FilePath, SecretStr, ValidationError, model_validator
 
-from occupancy.storage.database_settings import PREFIX, DatabaseSettings, as_bad_input, read_secret
+from occupancy.storage.database_settings import DatabaseSettings, as_bad_input, read_secret
 from occupancy.terminal import DEFAULT_STORE
 from service.publishing.settings import PublishingSettings
 
@@ -29,23 +28,20 @@ class Settings(DatabaseSettings, PublishingSettings):
     log_level: Literal["debug", "info", "warning", "error"] = "info"
 
     @model_validator(mode="after")
-    def _check_keys(self) -> Self:
+    def _read_secrets(self) -> Self:
         for name in ("read_key", "write_key", "mqtt"):
             if path := getattr(self, f"{name}_file"):
                 setattr(self, name, read_secret(path))
-        if not (self.read_key or is_loopback(self.host)):
-            raise ValueError(f"set {PREFIX}READ_KEY to serve on {self.host}, or leave --host out")
         if self.ssl_keyfile and not self.ssl_certfile:
             raise ValueError("--ssl-keyfile needs --ssl-certfile")
         return self
 
 
-def read_settings(**options: object) -> Settings:
-    """The options are put into the environment first, which is how workers inherit them."""
+def read_settings(**options: Any) -> Settings:
+    """From the command's options, and for those that are None, from the environment."""
     given = {name: value for name, value in options.items() if value is not None}
-    os.environ.update({f"{PREFIX}{name.upper()}": str(value) for name, value in given.items()})
     try:
-        return Settings()
+        return Settings(**given)
     except ValidationError as error:
         raise as_bad_input(error) from None
 

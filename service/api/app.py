@@ -17,7 +17,7 @@ from service.dashboard import pages
 from service.settings import Settings
 from service.state.live import LiveState
 
-_ROUTE_MODULES = (rooms, predict, totals, overrides, readings, points, status, docs, pages)
+_ROUTE_MODULES = (predict, rooms, totals, overrides, readings, points, status, docs, pages)
 
 
 def create_app(

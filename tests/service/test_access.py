@@ -1,4 +1,6 @@
+import os
 import re
+import socket
 import ssl
 
 import httpx
@@ -6,9 +8,11 @@ import pytest
 from fastapi import APIRouter
 from fastapi.routing import iter_route_contexts
 
+from occupancy.errors import BadInput
+from service import server
 from service.api.access import Access
 from service.api.routing import api_router
-from service.settings import Settings
+from service.settings import Settings, read_settings
 from tests.running import AS_WRITER, WRITE_KEY, certificate, free_port, run, serving
 from tests.service.in_process import in_process
 
@@ -24,9 +28,20 @@ def test_without_a_read_key_nothing_is_answered_through_a_proxy_or_another_name(
     assert api.get("/healthz", headers=header).status_code == 200
 
 
-def test_without_a_read_key_no_host_but_loopback_is_accepted():
-    with pytest.raises(ValueError, match="set ROOMCAST_READ_KEY"):
-        Settings(host="0.0.0.0", read_key="")
+def test_without_a_read_key_no_host_but_loopback_is_served(store, monkeypatch):
+    monkeypatch.setattr(socket, "create_server", lambda *_, **__: pytest.fail("it listened"))
+    monkeypatch.setattr(server, "start_logging", lambda _: None)
+    settings = Settings(store=store, host="0.0.0.0", read_key="")  # other commands may read them
+    with pytest.raises(BadInput, match="Set ROOMCAST_READ_KEY"):
+        server.run(settings)
+
+
+def test_an_option_outranks_its_variable_and_leaves_the_environment_alone(monkeypatch):
+    monkeypatch.setenv("ROOMCAST_PORT", "1234")
+    monkeypatch.setenv("ROOMCAST_WORKERS", "3")
+    settings = read_settings(port=4321, workers=None, ssl_keyfile_password="hush")
+    assert (settings.port, settings.workers) == (4321, 3)
+    assert "hush" not in os.environ.values()
 
 
 @pytest.fixture
