@@ -26,14 +26,14 @@ def grow_forest(
     split_on: Floats,
     importance: Floats,
     recency: Floats,
-    least_leaf: int,
+    min_leaf: int,
     trees: int,
 ) -> Forest:
     """Trees split to explain `split_on`, by `importance`. Leaves count rows by `recency`."""
     edges, binned = _binned(features)
     grown = ExtraTreesRegressor(
         trees,
-        min_samples_leaf=least_leaf,
+        min_samples_leaf=min_leaf,
         max_features=0.5,
         max_leaf_nodes=MAX_LEAVES,
         random_state=0,

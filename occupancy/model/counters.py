@@ -34,3 +34,8 @@ class CounterDoubt:
     def cure(self) -> str:
         """What to check, as a sentence. The counter is trusted again once its counts recover."""
         return CURES[self.reason]
+
+    @property
+    def may_be_real(self) -> bool:
+        """Whether the counter still works, and its low counts may be a true fall in turnout."""
+        return self.reason in ("dropped", "drifting")

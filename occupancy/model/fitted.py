@@ -2,20 +2,18 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from operator import attrgetter
 from typing import Literal
 
 from occupancy.errors import BadInput
-from occupancy.meeting import Forecast, Meeting, every_seat
+from occupancy.meeting import Forecast, Meeting, every_seat, exactly
 from occupancy.model.attendance import AttendanceModel
-from occupancy.model.counters import CounterDoubt
+from occupancy.model.counters import COUNTER_DOUBTED, CounterDoubt
 from occupancy.model.enrollment.model import EnrollmentModel
 from occupancy.model.informal import InformalUse
 from occupancy.model.regressions import Regression
 from occupancy.names import match_key
 
 TEACHERS = 1
-_ENROLLMENT = attrgetter("enrollment")
 
 Published = Literal["rit", "suny"]
 
@@ -36,14 +34,11 @@ class Model:
     """By room id."""
 
     def forecast(self, meetings: Sequence[Meeting]) -> list[Forecast]:
+        """Attendance where the enrolment is settled, and enrolment where it is not."""
         meetings = list(map(self._with_group, meetings))
-        if not any(map(_ENROLLMENT, meetings)):
-            return self._expected(meetings)
-        known = [meeting.enrollment > 0 and meeting.settled for meeting in meetings]
-        enrolled = iter(self._enrolled([m for m, yes in zip(meetings, known, strict=True) if yes]))
-        unknown = [m for m, yes in zip(meetings, known, strict=True) if not yes]
-        expected = map(_at_least_enrolled, self._expected(unknown), unknown)
-        return [next(enrolled if yes else expected) for yes in known]
+        attending = iter(self._attending([m for m in meetings if _is_enrolled(m)]))
+        enrolling = iter(self._enrolling([m for m in meetings if not _is_enrolled(m)]))
+        return [next(attending if _is_enrolled(m) else enrolling) for m in meetings]
 
     def published(self, name: Published, meetings: Sequence[Meeting]) -> list[Forecast]:
         """A published regression with its plain NB quantile."""
@@ -60,33 +55,48 @@ class Model:
             return meeting
         return meeting._replace(acad_group=group)
 
-    def _enrolled(self, meetings: list[Meeting]) -> list[Forecast]:
-        everyone = [_everyone(meeting) for meeting in meetings]
+    def _attending(self, meetings: list[Meeting]) -> list[Forecast]:
         if not (meetings and self.attendance):
-            return everyone
-        turnouts = self.attendance.forecast(meetings)
-        return [turnout or full for turnout, full in zip(turnouts, everyone, strict=True)]
+            return [self._unless_doubted(meeting, None) for meeting in meetings]
+        return list(map(self._unless_doubted, meetings, self.attendance.forecast(meetings)))
 
-    def _expected(self, meetings: list[Meeting]) -> list[Forecast]:
+    def _unless_doubted(self, meeting: Meeting, from_counts: Forecast | None) -> Forecast:
+        if not (doubt := self.doubted_counters.get(meeting.room_id)):
+            return from_counts or _everyone(meeting)
+        peak = self.attendance.earlier_peak(meeting) if self.attendance else None
+        forecast = peak if peak and doubt.may_be_real else _everyone(meeting)
+        return forecast.warning(COUNTER_DOUBTED)
+
+    def _enrolling(self, meetings: list[Meeting]) -> list[Forecast]:
         if not meetings:
             return []
+        asked = [m._replace(enrollment_cap=0) if m.has_placeholder_cap else m for m in meetings]
+        return list(map(_at_least_known, self._from_history(asked), meetings))
+
+    def _from_history(self, meetings: list[Meeting]) -> list[Forecast]:
         if self.enrollment:
             return self.enrollment.forecast(meetings)
         if self.suny:
             # Room averages hide how far single meetings rise above them.
             averages = self.suny.forecast(meetings, self.quantile)
-            return [
-                average._replace(upper=max(average.upper, meeting.room_capacity))
-                for average, meeting in zip(averages, meetings, strict=True)
-            ]
+            return list(map(_at_least_seats, averages, meetings))
         return [every_seat(meeting.room_capacity, "no_enrollment_model") for meeting in meetings]
 
 
+def _is_enrolled(meeting: Meeting) -> bool:
+    return meeting.enrollment > 0 and meeting.settled
+
+
 def _everyone(meeting: Meeting) -> Forecast:
-    people = meeting.enrollment + TEACHERS
-    return Forecast(float(people), people, "enrollment")
+    return exactly(meeting.enrollment + TEACHERS, "enrollment")
 
 
-def _at_least_enrolled(forecast: Forecast, meeting: Meeting) -> Forecast:
-    """While registration is open, those who have enrolled so far can only raise a forecast."""
+def _at_least_seats(forecast: Forecast, meeting: Meeting) -> Forecast:
+    return forecast._replace(upper=max(forecast.upper, meeting.room_capacity))
+
+
+def _at_least_known(forecast: Forecast, meeting: Meeting) -> Forecast:
+    """Those who have enrolled so far only raise a forecast, and so does a placeholder cap."""
+    if meeting.has_placeholder_cap:
+        forecast = _at_least_seats(forecast, meeting)
     return forecast.at_least(_everyone(meeting)) if meeting.enrollment else forecast

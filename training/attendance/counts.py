@@ -1,120 +1,279 @@
-"""Sorts measured counts into those of classes and those of the hours between."""
+"""Matches headcounts to the timetable: one for each class, and one for each hour between."""
 
 import datetime as dt
+import hashlib
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from statistics import median_low
 from typing import NamedTuple
+from zoneinfo import ZoneInfo
 
 import numpy as np
 import pandas as pd
 
+from occupancy.arrays import Flags, Ints
+from occupancy.bookings.booking import Booking
 from occupancy.bookings.timetable import Timetable
-from occupancy.campus.moments import start_of
-from occupancy.meeting import MINUTES_A_DAY, Meeting
-from training.sources.records import as_meetings
+from occupancy.campus.moments import ONE_DAY, start_of
+from occupancy.forecast.booked import Booked
+from occupancy.forecast.period import Period
+from occupancy.forecast.planner import Planner
+from occupancy.meeting import Meeting
+from occupancy.model.fitted import Model
+from occupancy.sensors.history import History
+from occupancy.sensors.readings import CountedMeeting, Series
 from training.tables.cells.dates import EPOCH_DAY
 
 KEPT_DAYS = 400
 """Counts so much older than the newest teach nothing."""
-_MIN_MARGIN_MINUTES = 10
+KEPT_IDLE_DAYS = 120
+"""The same, for the hours between classes."""
 _SHOWN_DAYS = 42
+_MIN_MARGIN_MINUTES = 10
+"""People arrive before a class and linger after it, which is not informal use."""
+_MIN_FLAT_CLASSES = 3
+_DAY_SECONDS = 86_400
 
 
-class Counted(NamedTuple):
+class CountedClass(NamedTuple):
+    """One meeting of a class, and how many came."""
+
     day: dt.date
     meeting: Meeting
     """With that day as its `date`."""
     headcount: int
+    """The peak."""
+    steady_turnout: float
+    """The usual count in the middle of the class, over everyone who was booked in the room.
+
+    Unlike the peak, neither a glitch nor the class before can make this look full.
+    """
+    moved: bool
+    """Whether the readings changed with the class. A stuck counter's do not."""
+
+    @property
+    def turnout(self) -> float:
+        return self.headcount / self.meeting.enrollment
 
 
-class Sorted(NamedTuple):
-    classes: list[Counted]
-    between: pd.DataFrame
-    """The peak `headcount` outside classes, by `room_id`, `day` (an ordinal) and `hour`."""
-    dead_days: int
-    """Days of one room on which the counts stayed flat."""
+class IdleHours(NamedTuple):
+    """One room's peak headcount in each hour outside its classes and bookings."""
+
+    days: Ints
+    """Ordinals."""
+    hours: Ints
+    headcounts: Ints
+
+    def where(self, chosen: Flags) -> "IdleHours":
+        return IdleHours._make(column[chosen] for column in self)
 
 
-def sort_counts(
-    counted: pd.DataFrame | None, readings: pd.DataFrame, timetable: Timetable
-) -> Sorted:
-    listed, dead = _without_dead_days(_listed(counted, timetable) if counted is not None else [])
-    live, flat = _live_readings(readings, timetable)
-    in_class, matched = np.zeros(len(live), bool), list[Counted]()
-    for room_id, rows in live.groupby("room_id", observed=True).indices.items():
-        matched += _match(str(room_id), live.iloc[rows], timetable, in_class, np.asarray(rows))
-    largest = sorted([*listed, *matched], key=lambda each: (each.day, each.headcount))
-    classes = list({(c.day, c.meeting.room_id, c.meeting.start_time): c for c in largest}.values())
-    keys = ["room_id", "day", "hour"]
-    between = live[~in_class].groupby(keys, observed=True, as_index=False)[["headcount"]].max()
-    return Sorted(
-        [c for c in classes if (classes[-1].day - c.day).days < KEPT_DAYS], between, dead + flat
-    )
+@dataclass(frozen=True)
+class Counts:
+    classes: list[CountedClass]
+    """In order of time."""
+    exams: list[CountedClass]
+    """Booked exams of a stated size. They show what a counter can count, and teach no turnout."""
+    idle_hours: dict[str, IdleHours]
+    """By room id."""
+    flat_days: int
+    """Days of one room on which the count never changed."""
+
+    def fingerprint(self) -> str:
+        """Changes whenever what can be learned from the counts does."""
+        digest = hashlib.sha256()
+        for counted in (*self.classes, *self.exams):
+            digest.update(repr(tuple(counted.meeting) + counted[2:]).encode())
+        for room_id, hours in self.idle_hours.items():
+            digest.update(room_id.encode() + np.array(hours).tobytes())
+        return digest.hexdigest()
 
 
-def lately(classes: Sequence[Counted], zone: dt.tzinfo) -> dict[str, list[tuple[int, int]]]:
-    """By room, the counts of the last weeks, each in the middle of its class."""
+def match_counts(history: History, timetable: Timetable) -> Counts:
+    """Reduces the readings a room at a time, so that memory does not grow with their number."""
+    planner = _planner(timetable)
+    classes, flat_days = _listed_classes(history.counted_meetings(), planner)
+    exams, idle_hours = list[CountedClass](), {}
+    for room_id in history.room_ids("headcount"):
+        series = history.series(room_id)
+        if len(series.at):
+            room = _RoomReadings(series, planner)
+            classes += room.classes()
+            exams += room.exams()
+            idle_hours[room_id] = room.idle_hours()
+            flat_days += room.flat_days
+    return Counts(_one_for_each_class(classes), exams, idle_hours, flat_days)
+
+
+def recent_class_counts(
+    classes: Sequence[CountedClass], zone: dt.tzinfo
+) -> dict[str, list[tuple[int, int]]]:
+    """By room, the middle moment and the headcount of each class of the last six weeks."""
     rooms = defaultdict(list)
-    for day, meeting, headcount in classes:
-        if (classes[-1].day - day).days < _SHOWN_DAYS:
-            middle = (meeting.start_time + max(meeting.end_time, meeting.start_time)) // 2
-            rooms[meeting.room_id].append((start_of(day, zone, middle), headcount))
+    for counted in classes:
+        if (classes[-1].day - counted.day).days < _SHOWN_DAYS:
+            meeting = counted.meeting
+            middle = start_of(counted.day, zone, meeting.start_time + meeting.minutes // 2)
+            rooms[meeting.room_id].append((middle, counted.headcount))
     return rooms
 
 
-def _listed(counted: pd.DataFrame, timetable: Timetable) -> Iterator[Counted]:
-    """A row with no enrolment of its own is the timetable's class at that time."""
-    for row, headcount in zip(as_meetings(counted), counted["headcount"].tolist(), strict=True):
-        if day := row.start_date:
-            booked = timetable.classes_on(row.room_id, day)
-            same = (m for m in booked if m.start_time == row.start_time and m.enrollment)
-            own = row._replace(date=day, start_date=None, end_date=None)
-            yield Counted(day, next(same, own), headcount)
+def _one_for_each_class(classes: list[CountedClass]) -> list[CountedClass]:
+    """Where a class was both surveyed and sensed, the larger count stays."""
+    classes.sort(key=lambda each: (each.day, each.meeting.start_time, each.meeting.room_id))
+    kept: list[CountedClass] = []
+    for counted in classes:
+        if (classes[-1].day - counted.day).days >= KEPT_DAYS:
+            continue
+        if not kept or _slot(kept[-1]) != _slot(counted):
+            kept.append(counted)
+        elif counted.headcount > kept[-1].headcount:
+            kept[-1] = counted
+    return kept
 
 
-def _without_dead_days(counts: Iterable[Counted]) -> tuple[list[Counted], int]:
+def _slot(counted: CountedClass) -> tuple[dt.date, int, str]:
+    return counted.day, counted.meeting.start_time, counted.meeting.room_id
+
+
+def _planner(timetable: Timetable) -> Planner:
+    """One that only places bookings. Without a time zone, readings were read as UTC."""
+    campus = timetable.campus
+    if not campus.timezone:
+        timetable = replace(timetable, campus=campus.model_copy(update={"timezone": ZoneInfo("UTC")}))
+    return Planner(timetable, Model(campus.quantile))
+
+
+def _overlapping(period: Period, bookings: Iterable[Booked]) -> list[Booked]:
+    """What is in the room during a period. A booking that repeats a class adds nobody."""
+    return [
+        each
+        for each in bookings
+        if each.period.start < period.end and period.start < each.period.end
+        if not each.repeats_a_class
+    ]
+
+
+def _listed_classes(
+    rows: Iterable[CountedMeeting], planner: Planner
+) -> tuple[list[CountedClass], int]:
+    """Classes from tables with a row for each, and the number of flat days among them."""
     days = defaultdict(list)
-    for each in counts:
-        days[each.meeting.room_id, each.day].append(each)
-    live = [day for day in days.values() if len(day) < 3 or len({c.headcount for c in day}) > 1]
-    return [each for day in live for each in day], len(days) - len(live)
+    for row in rows:
+        if row.meeting.date:
+            days[row.meeting.room_id, row.meeting.date].append(row)
+    classes, flat_days = [], 0
+    for (room_id, day), own in days.items():
+        is_flat = len(own) >= _MIN_FLAT_CLASSES and len({row.headcount for row in own}) == 1
+        flat_days += is_flat
+        booked = planner.bookings(room_id, day) if room_id in planner.timetable.rooms else []
+        for listed, headcount in own:
+            if meeting := _listed_class(listed, booked):
+                turnout = headcount / meeting.enrollment if meeting.enrollment else 0.0
+                classes.append(CountedClass(day, meeting, headcount, turnout, moved=not is_flat))
+    return classes, flat_days
 
 
-def _live_readings(readings: pd.DataFrame, timetable: Timetable) -> tuple[pd.DataFrame, int]:
-    """A flat day cannot be told from a dead sensor's, so none is learned from."""
-    readings = readings[readings["at"] > readings["at"].max() - KEPT_DAYS * 86_400]
-    clock = readings["at"] + readings["offset"]
-    if zone := timetable.campus.timezone:
-        local = pd.to_datetime(readings["at"], unit="s", utc=True).dt.tz_convert(zone)
-        clock = local.dt.tz_localize(None).dt.as_unit("s").astype("int64")
-    readings = readings.assign(day=clock // 86_400 + EPOCH_DAY, hour=clock % 86_400 // 3600)
-    days = readings.groupby(["room_id", "day"], observed=True)["headcount"]
-    is_live = days.transform("max") > days.transform("min")
-    return readings[is_live].sort_values("at"), int((days.max() == days.min()).sum())
+def _listed_class(listed: Meeting, bookings: Sequence[Booked]) -> Meeting | None:
+    """The timetable's class at a row's time, or else the row's own. None during an event."""
+    for each in bookings:
+        if isinstance(meeting := each.what, Meeting) and meeting.enrollment:
+            if (meeting.room_id, meeting.start_time) == (listed.room_id, listed.start_time):
+                return None if _has_event(_overlapping(each.period, bookings)) else meeting
+    return listed._replace(start_date=None, end_date=None)
 
 
-def _match(
-    room_id: str,
-    readings: pd.DataFrame,
-    timetable: Timetable,
-    in_class: np.ndarray,
-    rows: np.ndarray,
-) -> Iterator[Counted]:
-    """Each class's peak, marking its readings in `in_class`.
+def _has_event(bookings: Iterable[Booked]) -> bool:
+    return any(isinstance(each.what, Booking) for each in bookings)
 
-    A class counts only with a reading from its middle, since people are still arriving at first.
-    """
-    zone = timetable.campus.zone
-    margin = 60 * max(timetable.campus.lead_minutes, _MIN_MARGIN_MINUTES)
-    moments, people = readings["at"].to_numpy(), readings["headcount"].to_numpy()
-    for day in map(dt.date.fromordinal, readings["day"].unique().tolist()):
-        for meeting in timetable.classes_on(room_id, day):
-            start = start_of(day, zone, meeting.start_time)
-            length = (meeting.end_time - meeting.start_time) % MINUTES_A_DAY * 60
-            marks = (-margin, 0, length // 5, length * 9 // 10, length, length + margin)
-            before, first, settled, leaving, past, after = moments.searchsorted(
-                np.add(marks, start)
-            )
-            in_class[rows[before:after]] = True
-            if settled < leaving:
-                yield Counted(day, meeting, int(people[first:past].max()))
+
+class _RoomReadings:
+    """One room's readings, laid beside its classes and bookings."""
+
+    def __init__(self, series: Series, planner: Planner) -> None:
+        series = series.where(series.at > series.at[-1] - KEPT_DAYS * _DAY_SECONDS)
+        self._room = planner.timetable.rooms[series.room_id]
+        self._moments, self._people = series.at, series.values
+        self._margin = 60 * max(planner.campus.lead_minutes, _MIN_MARGIN_MINUTES)
+
+        local = pd.to_datetime(series.at, unit="s", utc=True).tz_convert(planner.campus.zone)
+        self._clock_hours = local.tz_localize(None).as_unit("s").astype("int64").to_numpy() // 3600
+        days, firsts, day_of_reading = np.unique(
+            self._clock_hours // 24 + EPOCH_DAY, return_index=True, return_inverse=True
+        )
+        highest = np.maximum.reduceat(self._people, firsts)
+        is_flat = highest == np.minimum.reduceat(self._people, firsts)
+        self.flat_days = int(is_flat.sum())
+        # A flat day cannot be told from a dead counter's, nor zeros and ones from motion.
+        self._on_a_live_day = (~is_flat & (highest > 1))[day_of_reading]
+
+        with_eves = np.union1d(days, days - 1).tolist()  # a booking may run past midnight
+        self._bookings = {
+            day: planner.bookings(series.room_id, day) for day in map(dt.date.fromordinal, with_eves)
+        }
+
+    def classes(self) -> Iterator[CountedClass]:
+        """Each class that shared the room with no exam or event."""
+        for day, booked, present in self._own_bookings():
+            if isinstance(booked.what, Meeting) and not _has_event(present):
+                yield from self._counted(day, booked.what, booked.period, present)
+
+    def exams(self) -> Iterator[CountedClass]:
+        for day, booked, present in self._own_bookings():
+            exam = booked.what
+            if isinstance(exam, Booking) and exam.kind == "exam" and not booked.repeats_a_class:
+                as_class = Meeting(
+                    self._room.room_capacity,
+                    room_id=self._room.room_id,
+                    course_number=f"exam at {exam.start}",
+                    enrollment=exam.people,
+                )
+                yield from self._counted(day, as_class, booked.period, present)
+
+    def idle_hours(self) -> IdleHours:
+        is_recent = self._moments > self._moments[-1] - KEPT_IDLE_DAYS * _DAY_SECONDS
+        is_idle = self._on_a_live_day & is_recent
+        for bookings in self._bookings.values():
+            for booked in bookings:
+                span = booked.period.start - self._margin, booked.period.end + self._margin
+                first, past = self._moments.searchsorted(span)
+                is_idle[first:past] = False
+        hours, firsts = np.unique(self._clock_hours[is_idle], return_index=True)
+        return IdleHours(
+            days=(hours // 24 + EPOCH_DAY).astype(np.int32),
+            hours=(hours % 24).astype(np.int8),
+            headcounts=np.maximum.reduceat(self._people[is_idle], firsts).astype(np.int32),
+        )
+
+    def _own_bookings(self) -> Iterator[tuple[dt.date, Booked, list[Booked]]]:
+        """Each class and booking, with all that is in the room at the time, itself included.
+
+        Those of a combined room are left out, since a part's counter sees only some of the people.
+        """
+        for day, bookings in self._bookings.items():
+            near = [*self._bookings.get(day - ONE_DAY, ()), *bookings]
+            for booked in bookings:
+                if booked.what.room_id == self._room.room_id:
+                    yield day, booked, _overlapping(booked.period, near)
+
+    def _counted(
+        self, day: dt.date, meeting: Meeting, period: Period, present: Sequence[Booked]
+    ) -> Iterator[CountedClass]:
+        """The class's count, if it has a reading from its middle. At first, people still arrive."""
+        start, length = period.start, period.end - period.start
+        marks = (-self._margin, 0, length // 5, length * 9 // 10, length, length + self._margin)
+        positions = self._moments.searchsorted([start + mark for mark in marks])
+        before, first, settled, leaving, past, after = positions.tolist()
+        if settled == leaving:
+            return
+        steady = median_low(self._people[settled:leaving].tolist())
+        sizes = [each.what.people for each in present]
+        around = self._people[max(before - 1, 0) : after + 1].tolist()
+        yield CountedClass(
+            day,
+            meeting,
+            headcount=max(self._people[first:past].tolist()),
+            steady_turnout=steady / sum(sizes) if all(sizes) else 0.0,
+            moved=min(around) < max(around),
+        )

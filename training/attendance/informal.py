@@ -1,11 +1,16 @@
-"""Learns each room's use outside classes, by hour, with the count family that fits best."""
+"""Learns each room's use outside classes, by hour, with the count family that fits best.
 
-from typing import Literal, NamedTuple
+A *cell* is one hour of a weekday, or of a weekend day, in one room.
+"""
+
+from collections.abc import Mapping
+from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
 
-from occupancy.model.informal import InformalUse, hour_cell
+from occupancy.arrays import Flags, Floats, Ints
+from occupancy.model.informal import HOUR_CELLS, HourlyUse, InformalUse, hour_cell
+from training.attendance.counts import IdleHours
 from training.regression.comparison import best_fit
 from training.regression.design import Design, Observations
 from training.regression.families import family_named
@@ -14,92 +19,139 @@ from training.regression.solver import Problem
 
 FAMILIES = ("zinb", "hurdle_nb", "latent_poisson_2", "latent_poisson_3")
 MIN_DAYS = 5
+"""A cell that was counted on fewer is not forecast."""
 FRESH_DAYS = 60
-_MIN_HOURS = 100
-_MAX_FITTED = 4000
+_MIN_LEARNED_HOURS, _MIN_TESTED_HOURS = 100, 34
+_MAX_FITTED_HOURS = 4000
 _PRIOR_DAYS = 4
-_CELL = ["room_id", "cell"]
+_LEARNED_SHARE_OF_DAYS = 0.75
+_WIDENINGS = (0, 0.2, 0.4, 0.6, 0.8, 0.9)
+"""The levels that are tried, as shares of the way from the campus's quantile to 1."""
+_HOUR_CELL = np.array([[hour_cell(day, hour) for hour in range(24)] for day in range(7)], np.int32)
 
 
-class Informal(NamedTuple):
+class LearnedInformalUse(NamedTuple):
     model: InformalUse | None
     verdict: str
+    """Whether it is served, and why, in words."""
 
 
-def learn_informal(hours: pd.DataFrame, quantile: float) -> Informal:
-    """From hourly peaks. The last quarter of the days sets how wide the quantile must be."""
-    weekdays = ((hours["day"] - 1) % 7).tolist()
-    hours = hours.assign(cell=list(map(hour_cell, weekdays, hours["hour"].tolist())))
-    is_later = hours["day"] > hours["day"].drop_duplicates().quantile(0.75)
-    earlier, later = hours[~is_later], hours[is_later]
-    cells = _cells(earlier)
-    tested = later.merge(cells.reset_index(), on=_CELL)
-    if min(len(earlier), 3 * len(tested)) < _MIN_HOURS or earlier["headcount"].nunique() < 2:
-        return Informal(None, "not served: too few hours outside classes were counted")
+class _Hours(NamedTuple):
+    """Every room's idle hours."""
 
-    cases = _cases(earlier)
-    found = best_fit([fit(family_named(name), cases, starts=2) for name in FAMILIES])
-    for step in (0, 0.2, 0.4, 0.6, 0.8, 0.9):
-        level = quantile + (1 - quantile) * step
-        upper = _forecast(found, cells, level)[1][tested["row"]]
-        if (cover := float(np.mean(tested["headcount"] <= upper))) >= quantile:
+    cells: Ints
+    """The room's position times `HOUR_CELLS`, plus the hour's own cell."""
+    days: Ints
+    headcounts: Ints
+
+    def where(self, chosen: Flags | Ints) -> "_Hours":
+        return _Hours._make(column[chosen] for column in self)
+
+
+def learn_informal_use(rooms: Mapping[str, IdleHours], quantile: float) -> LearnedInformalUse:
+    """The last quarter of the days sets how wide the quantile must be."""
+    rooms = {room_id: own for room_id, own in rooms.items() if len(own.days)}
+    too_few = LearnedInformalUse(None, "not served: too few hours outside classes were counted")
+    if not rooms:
+        return too_few
+    hours = _stacked(rooms)
+    is_later = hours.days > np.quantile(np.unique(hours.days), _LEARNED_SHARE_OF_DAYS)
+    earlier = _Habits(hours.where(~is_later), len(rooms))
+    tested = hours.where(is_later & np.isin(hours.cells, earlier.known_cells))
+    if len(earlier.hours.days) < _MIN_LEARNED_HOURS or len(tested.days) < _MIN_TESTED_HOURS:
+        return too_few
+    if np.ptp(earlier.hours.headcounts) == 0:
+        return too_few
+
+    cases = earlier.cases()
+    best = best_fit([fit(family_named(name), cases, starts=2) for name in FAMILIES])
+    for share in _WIDENINGS:
+        level = quantile + (1 - quantile) * share
+        _, uppers = earlier.forecast(best, level)
+        tested_uppers = uppers[earlier.known_cells.searchsorted(tested.cells)]
+        cover = float(np.mean(tested.headcounts <= tested_uppers))
+        if cover >= quantile:
             break
     else:
-        return Informal(None, f"not served: at its widest it covered {cover:.1%} of later hours")
+        why = f"at its widest it covered {cover:.1%} of later hours"
+        return LearnedInformalUse(None, f"not served: {why}")
 
-    cells, newest = _cells(hours), int(hours["day"].max())
-    seen = hours.groupby("room_id", observed=True)["day"].max()
-    means, uppers = _forecast(fit(family_named(found.name), _cases(hours), starts=2), cells, level)
-    rooms: dict[str, dict[int, tuple[float, int]]] = {}
-    for (room_id, cell), mean, upper in zip(cells.index.tolist(), means, uppers, strict=True):
-        if newest - seen[room_id] < FRESH_DAYS:
-            rooms.setdefault(room_id, {})[cell] = (float(min(mean, upper)), int(upper))
-    verdict = (
-        f"served for {len(rooms):,} rooms by {found.name}; it covered {cover:.1%} of later hours"
-    )
-    return Informal(InformalUse(found.name, rooms, newest + FRESH_DAYS), verdict)
+    newest = int(hours.days.max())
+    use = _hourly_use(_Habits(hours, len(rooms)), best.name, level, list(rooms))
+    fresh = {room: own for room, own in use.items() if newest - rooms[room].days[-1] < FRESH_DAYS}
+    verdict = f"served for {len(fresh):,} rooms by {best.name}; it covered {cover:.1%} of later hours"
+    return LearnedInformalUse(InformalUse(best.name, fresh, newest + FRESH_DAYS), verdict)
 
 
-def _described(hours: pd.DataFrame, leave_own_out: bool) -> pd.DataFrame:
-    """How often, and by how many, each hour's room is used at that hour.
-
-    Both are shrunk towards the room's use overall times the campus's pattern through the day.
-    """
-    values = pd.DataFrame(
-        {"often": hours["headcount"] > 0, "busy": hours["headcount"]}, dtype=float
-    )
-
-    def grouped(how: Literal["mean", "sum", "count"], *keys: str) -> pd.DataFrame:
-        return values.groupby([hours[key] for key in keys], observed=True).transform(how)
-
-    prior = grouped("mean", "room_id") * grouped("mean", "cell") / (values.mean() + 1e-9)
-    days, sums = grouped("count", *_CELL), grouped("sum", *_CELL) - leave_own_out * values
-    shrunk = (sums + _PRIOR_DAYS * prior) / (days - leave_own_out + _PRIOR_DAYS)
-    often = shrunk["often"].clip(0.01, 0.99)
-    return hours[_CELL].assign(
-        often=np.log(often / (1 - often)), busy=np.log1p(shrunk["busy"] / often), days=days["often"]
+def _stacked(rooms: Mapping[str, IdleHours]) -> _Hours:
+    cells = [
+        at * HOUR_CELLS + _HOUR_CELL[(own.days - 1) % 7, own.hours]
+        for at, own in enumerate(rooms.values())
+    ]
+    return _Hours(
+        np.concatenate(cells),
+        np.concatenate([own.days for own in rooms.values()]),
+        np.concatenate([own.headcounts for own in rooms.values()]),
     )
 
 
-def _cells(hours: pd.DataFrame) -> pd.DataFrame:
-    cells = _described(hours, False).drop_duplicates(_CELL).set_index(_CELL)
-    cells = cells[cells["days"] >= MIN_DAYS]
-    return cells.assign(row=np.arange(len(cells)))
+def _hourly_use(
+    habits: "_Habits", family: str, level: float, room_ids: list[str]
+) -> dict[str, HourlyUse]:
+    means, uppers = habits.forecast(fit(family_named(family), habits.cases(), starts=2), level)
+    rooms: dict[str, HourlyUse] = {}
+    for cell, mean, upper in zip(habits.known_cells.tolist(), means, uppers, strict=True):
+        room, hour = divmod(cell, HOUR_CELLS)
+        rooms.setdefault(room_ids[room], {})[hour] = (float(min(mean, upper)), int(upper))
+    return rooms
 
 
-def _observations(described: pd.DataFrame, people: np.ndarray) -> Observations:
-    often, busy = (described[name].to_numpy() for name in ("often", "busy"))
+class _Habits:
+    """How often, and by how many, each cell is used. These are the count models' predictors."""
+
+    def __init__(self, hours: _Hours, rooms: int) -> None:
+        self.hours, self._size = hours, rooms * HOUR_CELLS
+        self._days = np.bincount(hours.cells, minlength=self._size)
+        self._times_used = self._with_prior(hours.headcounts > 0)
+        self._people = self._with_prior(hours.headcounts)
+        self.known_cells = np.flatnonzero(self._days >= MIN_DAYS)
+
+    def cases(self) -> Observations:
+        """A sample of the hours, each described by the other days of its cell."""
+        chosen = np.random.default_rng(0).permutation(len(self.hours.days))[:_MAX_FITTED_HOURS]
+        cells, _, headcounts = self.hours.where(chosen)
+        return _observations(
+            headcounts,
+            self._times_used[cells] - (headcounts > 0),
+            self._people[cells] - headcounts,
+            self._days[cells] - 1,
+        )
+
+    def forecast(self, fitted: Fit, level: float) -> tuple[Floats, Floats]:
+        """The mean and the upper headcount of each known cell."""
+        cells = self.known_cells
+        asked = _observations(
+            np.zeros_like(cells), self._times_used[cells], self._people[cells], self._days[cells]
+        )
+        count = asked.count.only(fitted.data.count.names)
+        zero = asked.zero.only(fitted.data.zero.names)
+        etas = Problem(fitted.family, Observations.of(asked.y, count, zero=zero)).etas(fitted.params)
+        return fitted.family.mean(etas), fitted.family.quantile(level, etas)
+
+    def _with_prior(self, values: Ints | Flags) -> Floats:
+        """Each cell's sum, plus a few days of its room's mean times the campus's daily pattern."""
+        sums = np.bincount(self.hours.cells, values, self._size).reshape(-1, HOUR_CELLS)
+        days = self._days.reshape(-1, HOUR_CELLS)
+        by_room = sums.sum(axis=1) / days.sum(axis=1).clip(min=1)
+        by_hour = sums.sum(axis=0) / days.sum(axis=0).clip(min=1)
+        overall = sums.sum() / days.sum()
+        prior = np.outer(by_room, by_hour) / (overall + 1e-9)
+        return np.ravel(sums + _PRIOR_DAYS * prior)
+
+
+def _observations(headcounts: Ints, times_used: Floats, people: Floats, days: Ints) -> Observations:
+    chance_used = (times_used / (days + _PRIOR_DAYS)).clip(0.01, 0.99)
+    people_when_used = people / (days + _PRIOR_DAYS) / chance_used
+    often, busy = np.log(chance_used / (1 - chance_used)), np.log1p(people_when_used)
     count = Design.of_numbers({"often": often, "busy": busy})
-    return Observations.of(people, count, zero=Design.of_numbers({"often": often}))
-
-
-def _cases(hours: pd.DataFrame) -> Observations:
-    every = _observations(_described(hours, True), hours["headcount"].to_numpy())
-    return every.take(np.random.default_rng(0).permutation(len(hours))[:_MAX_FITTED])
-
-
-def _forecast(found: Fit, cells: pd.DataFrame, level: float) -> tuple[np.ndarray, np.ndarray]:
-    asked = _observations(cells, np.zeros(len(cells)))
-    count, zero = asked.count.only(found.data.count.names), asked.zero.only(found.data.zero.names)
-    etas = Problem(found.family, Observations.of(asked.y, count, zero=zero)).etas(found.params)
-    return found.family.mean(etas), found.family.quantile(level, etas)
+    return Observations.of(headcounts, count, zero=Design.of_numbers({"often": often}))

@@ -1,4 +1,4 @@
-"""The shadow record: for each counted meeting, what had been forecast before it was counted."""
+"""The shadow record: for each counted class, what had been forecast before it was counted."""
 
 import datetime as dt
 from collections import defaultdict
@@ -9,8 +9,11 @@ from typing import Any, NamedTuple
 from occupancy.campus.settings.campus import CampusSettings
 from occupancy.meeting import Forecast
 from occupancy.model.fitted import Model
-from training.attendance.counts import KEPT_DAYS, Counted
+from training.attendance.backtest import Replayed
+from training.attendance.counts import KEPT_DAYS, CountedClass
 from training.evaluation.scores import score
+
+_BACKTEST = "backtest"
 
 
 class Entry(NamedTuple):
@@ -29,57 +32,71 @@ class Entry(NamedTuple):
 
 def shadow_record(
     earlier: Sequence[Entry],
-    counts: Sequence[Counted],
+    classes: Sequence[CountedClass],
     served: tuple[str, Model, dt.date] | None,
-    replayed: Iterable[tuple[Counted, Forecast]],
+    replayed: Iterable[Replayed],
 ) -> list[Entry]:
-    """`served` comes with the last date whose counts it had learned. No entry is ever redone."""
-    entries = [_entry(counted, forecast, "backtest") for counted, forecast in replayed]
+    """The earlier record, with entries added for the classes that it lacks.
+
+    `served` is a version, its model, and the last date whose counts that model had learned.
+    """
+    entries = [_entry(counted, forecast, _BACKTEST) for counted, forecast in replayed]
     if served:
         version, model, learned_until = served
-        unseen = [each for each in counts if each.day > learned_until]
+        unseen = [each for each in classes if each.day > learned_until]
         forecasts = model.forecast([each.meeting for each in unseen])
         entries += [_entry(*pair, version) for pair in zip(unseen, forecasts, strict=True)]
-    record = sorted({entry[:3]: entry for entry in (*entries, *earlier)}.values())
+    by_class = {(each.day, each.room_id, each.start_time): each for each in (*entries, *earlier)}
+    record = sorted(by_class.values())
     return [entry for entry in record if (record[-1].day - entry.day).days < KEPT_DAYS]
 
 
-def _entry(counted: Counted, forecast: Forecast, version: str) -> Entry:
-    day, meeting, headcount = counted
-    place = (meeting.room_id, meeting.start_time, meeting.room_capacity, meeting.enrollment)
+def _entry(counted: CountedClass, forecast: Forecast, version: str) -> Entry:
+    meeting = counted.meeting
     return Entry(
-        day, *place, round(forecast.mean, 1), forecast.upper, forecast.basis, version, headcount
+        day=counted.day,
+        room_id=meeting.room_id,
+        start_time=meeting.start_time,
+        seats=meeting.room_capacity,
+        enrollment=meeting.enrollment,
+        mean=round(forecast.mean, 1),
+        upper=forecast.upper,
+        basis=forecast.basis,
+        version=version,
+        headcount=counted.headcount,
     )
 
 
 def shadow_scores(record: Sequence[Entry], campus: CampusSettings) -> dict[str, Any]:
+    """The record's scores as plain data: beside the baselines, and by source, week and room."""
+    if not record:
+        return {}
+
     def scored(
-        entries: Sequence[Entry], forecast: Callable[[Entry], tuple[float, int]]
+        entries: Sequence[Entry], means: Sequence[float], uppers: Sequence[int]
     ) -> dict[str, Any]:
-        means, uppers = zip(*map(forecast, entries), strict=True)
         people, seats = [e.headcount for e in entries], [e.seats for e in entries]
-        return asdict(
-            score(people, means, uppers, seats, campus.quantile, campus.safety_multiplier)
-        )
+        found = score(people, means, uppers, seats, campus.quantile, campus.safety_multiplier)
+        return asdict(found)
+
+    def as_forecast(entries: Sequence[Entry]) -> dict[str, Any]:
+        return scored(entries, [e.mean for e in entries], [e.upper for e in entries])
 
     def by(label: Callable[[Entry], object]) -> dict[str, Any]:
         groups = defaultdict(list)
         for entry in record:
             groups[str(label(entry))].append(entry)
-        return {
-            name: scored(group, lambda e: (e.mean, e.upper))
-            for name, group in sorted(groups.items())
-        }
+        return {name: as_forecast(groups[name]) for name in sorted(groups)}
 
-    if not record:
-        return {}
+    enrolled = [entry.enrollment or entry.seats for entry in record]
+    all_seats = [entry.seats for entry in record]
     return {
-        "overall": by(lambda _: "Roomcast")
-        | {
-            "enrolment": scored(record, lambda e: (e.enrollment or e.seats,) * 2),
-            "all seats": scored(record, lambda e: (e.seats, e.seats)),
+        "overall": {
+            "Roomcast": as_forecast(record),
+            "enrolment": scored(record, enrolled, enrolled),
+            "all seats": scored(record, all_seats, all_seats),
         },
-        "by_source": by(lambda entry: "backtest" if entry.version == "backtest" else "served"),
+        "by_source": by(lambda entry: _BACKTEST if entry.version == _BACKTEST else "served"),
         "by_week": by(lambda entry: entry.day - dt.timedelta(entry.day.weekday())),
         "by_room": by(lambda entry: entry.room_id),
     }

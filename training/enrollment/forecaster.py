@@ -27,7 +27,7 @@ MAX_GROWN_ON = 8000
 
 
 class _Growth(NamedTuple):
-    least_leaf: int
+    min_leaf: int
     share_of_trees: float = 1
     marks: tuple[float, ...] = ()
     """Fills that splits should tell apart, besides the mean. Classes pile up at their cap."""
@@ -138,7 +138,7 @@ def _forest(table: Floats, sample: Sample, growth: _Growth, trees: int) -> Fores
     fills = sample.people / sample.scale
     split_on = np.column_stack([2 * fills.clip(max=1.5), fills[:, None] > growth.marks])
     # Small data need wide leaves.
-    least_leaf = max(growth.least_leaf, round(3000 / len(fills) ** 0.7))
+    min_leaf = max(growth.min_leaf, round(3000 / len(fills) ** 0.7))
     trees = max(round(trees * growth.share_of_trees), _FEWEST_TREES)
     return grow_forest(
         table,
@@ -146,7 +146,7 @@ def _forest(table: Floats, sample: Sample, growth: _Growth, trees: int) -> Fores
         split_on if growth.marks else split_on[:, 0],
         sample.scale,
         sample.weights,
-        least_leaf,
+        min_leaf,
         trees,
     )
 

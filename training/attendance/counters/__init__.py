@@ -1,0 +1,1 @@
+"""Decides which people counters may be trusted to lower a room's air."""

@@ -1,0 +1,91 @@
+"""Learns all that headcounts teach, from the counters that have proved themselves."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from math import ceil
+
+import numpy as np
+
+from occupancy.bookings.timetable import Timetable
+from occupancy.model.attendance import AttendanceModel
+from occupancy.model.counters import CounterDoubt
+from occupancy.model.informal import HourlyUse, InformalUse
+from training.attendance.approval import learn_attendance
+from training.attendance.backtest import Replayed
+from training.attendance.counters.judgement import judge_counters
+from training.attendance.counts import CountedClass, Counts, IdleHours
+from training.attendance.informal import learn_informal_use
+from training.attendance.terms import counted_terms
+
+_VOUCHED_DAYS = 6
+"""A sound count of a class vouches for the idle hours of so many days before it."""
+
+
+@dataclass(frozen=True)
+class LearnedFromCounts:
+    attendance: AttendanceModel | None
+    informal: InformalUse | None
+    doubted_counters: dict[str, CounterDoubt]
+    """By room id."""
+    verdicts: dict[str, str]
+    """For `attendance` and `informal_use`, where there were counts: whether it is served."""
+    sound_classes: list[CountedClass]
+    """The counts that forecasts may be scored against, in order of time."""
+    replayed: Sequence[Replayed]
+    """The attendance model's backtest."""
+
+
+def learn_from_counts(counts: Counts, timetable: Timetable) -> LearnedFromCounts:
+    campus, verdicts = timetable.campus, {}
+    terms = counted_terms(counts.classes, campus)
+    judgements = [judge_counters(term.classes, counts.exams) for term in terms]
+    doubts = judgements[-1].doubts if terms else {}
+    sound_terms = [t._replace(classes=j.sound) for t, j in zip(terms, judgements, strict=True)]
+    sound = [counted for term in sound_terms for counted in term.classes]
+
+    counted_rooms = _rooms_of(terms[-1].classes) if terms else set()
+    uncounted = sorted(set(timetable.rooms) - counted_rooms)
+    attendance = learn_attendance(sound_terms, campus, uncounted)
+    if counts.classes:
+        verdicts["attendance"] = attendance.verdict
+
+    judged_rooms = _rooms_of(counted for term in terms for counted in term.classes)
+    hours = _believable_hours(counts.idle_hours, judged_rooms, sound)
+    informal, verdict = learn_informal_use(hours, campus.quantile)
+    if informal:
+        informal = _lowering_only_in(counted_rooms - set(doubts), informal, timetable)
+    if counts.idle_hours:
+        verdicts["informal_use"] = verdict
+    return LearnedFromCounts(
+        attendance.model, informal, doubts, verdicts, sound, attendance.replayed
+    )
+
+
+def _rooms_of(classes: Iterable[CountedClass]) -> set[str]:
+    return {counted.meeting.room_id for counted in classes}
+
+
+def _believable_hours(
+    rooms: dict[str, IdleHours], judged_rooms: set[str], sound: Sequence[CountedClass]
+) -> dict[str, IdleHours]:
+    """Leaves out the days on which a counter was doubted, or no class was there to check it."""
+    sound_days = defaultdict(set)
+    for counted in sound:
+        sound_days[counted.meeting.room_id].add(counted.day.toordinal())
+    believable = dict(rooms)
+    for room_id in judged_rooms.intersection(rooms):
+        days = np.array(list(sound_days[room_id]), int)
+        vouched = np.subtract.outer(days, np.arange(_VOUCHED_DAYS + 1))
+        believable[room_id] = rooms[room_id].where(np.isin(rooms[room_id].days, vouched))
+    return believable
+
+
+def _lowering_only_in(trusted: set[str], use: InformalUse, timetable: Timetable) -> InformalUse:
+    """Elsewhere, a learned hour is kept only if it is busier than the campus assumes."""
+    rooms: dict[str, HourlyUse] = {}
+    for room_id, hours in use.rooms.items():
+        assumed = ceil(timetable.campus.vacant_share * timetable.rooms[room_id].room_capacity)
+        busier = {cell: (mean, upper) for cell, (mean, upper) in hours.items() if upper > assumed}
+        rooms[room_id] = hours if room_id in trusted else busier
+    return replace(use, rooms=rooms)
