@@ -1,5 +1,7 @@
 """The `roomcast` command. It only mounts the commands of the two sides."""
 
+import os
+import secrets
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Annotated
@@ -8,23 +10,40 @@ from typer import Option
 
 from occupancy.terminal import command_group, prepare_process
 from service.command import serve
-from training.cli.fitting import check, compare, evaluate, fit, fit_sample, sample
+from service.publishing.schedules.command import schedules
+from training.cli.check import check
+from training.cli.fitting import compare, evaluate, fit
+from training.cli.importing import import_files, rooms_group, sources
 from training.cli.models import models
+from training.cli.sample import fit_sample, sample
+from training.cli.savings import savings
+
+_REAL_SYSTEMS = ("ROOMCAST_DATABASE_URL", "ROOMCAST_BACNET", "ROOMCAST_MQTT")
 
 
 def demo(port: Annotated[int, Option(help="The HTTP port.")] = 8000) -> None:
-    """Fit the synthetic sample campus and serve it."""
+    """Fit the synthetic sample campus and serve it, on this machine only."""
+    for name in [name for name in os.environ if name.startswith(_REAL_SYSTEMS)]:
+        del os.environ[name]  # a trial closure must never reach a real database or BMS
+    password = "your ROOMCAST_WRITE_KEY"
+    if not (os.environ.get("ROOMCAST_WRITE_KEY") or os.environ.get("ROOMCAST_WRITE_KEY_FILE")):
+        password = os.environ["ROOMCAST_WRITE_KEY"] = secrets.token_hex(6)
     with TemporaryDirectory(prefix="roomcast-demo-") as folder:
         store = fit_sample(Path(folder))
-        print(f"Serving the synthetic sample campus on port {port}.", flush=True)
-        serve(store, port=port)
+        print(f"\nThe synthetic sample campus is at http://localhost:{port}")
+        print(
+            f"To book or close a room, give any user name and this password: {password}", flush=True
+        )
+        serve(store, host="127.0.0.1", port=port)
 
 
 app = command_group("How many people to ventilate each classroom for.")
 app.callback()(prepare_process)
-for command in (fit, serve, check, evaluate, compare, demo, sample):
+app.command("import")(import_files)
+for command in (check, fit, serve, sources, savings, evaluate, compare, demo, sample):
     app.command()(command)
-app.add_typer(models, name="models")
+for name, group in {"rooms": rooms_group, "models": models, "schedules": schedules}.items():
+    app.add_typer(group, name=name)
 
 if __name__ == "__main__":
     app()

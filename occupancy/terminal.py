@@ -75,3 +75,17 @@ def print_table(title: str, header: Sequence[str], rows: Iterable[Sequence[objec
     console = Console(markup=False, emoji=False, highlight=False, width=1000)
     console.print(f"\n{title}", style="bold")
     console.print(table)
+
+
+def print_some(title: str, lines: Sequence[str], most: int = 10) -> None:
+    """Print the first lines under a title, and how many more there are. Nothing for no lines."""
+    if lines:
+        print(f"{title} ({len(lines):,}):", *lines[:most], sep="\n  ")
+    if len(lines) > most:
+        print(f"  and {len(lines) - most:,} more")
+
+
+def some_names(names: Sequence[str], most: int = 8) -> str:
+    """The first names as a list in a sentence, and how many more there are."""
+    more = f" and {len(names) - most:,} more" if len(names) > most else ""
+    return ", ".join(names[:most]) + more

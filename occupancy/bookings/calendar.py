@@ -46,6 +46,14 @@ def meeting_dates(meeting: Meeting, campus: CampusSettings) -> DateRange | None:
     return (first, last) if meeting.days or (last - first).days < MAX_UNBROKEN_DAYS else None
 
 
+def is_far_from_its_term(meeting: Meeting, campus: CampusSettings) -> bool:
+    """Whether its own dates look mistyped, as with a wrong year."""
+    dates, term = meeting_dates(meeting, campus), campus.term_dates.get(meeting.term)
+    if not (dates and term):
+        return False
+    return dates[1] < term[0] - _NEAR_TERM or dates[0] > term[1] + _NEAR_TERM
+
+
 class Calendar:
     def __init__(self, sources: Mapping[str, Source], campus: CampusSettings) -> None:
         self._sources, self._campus = sources, campus
@@ -141,12 +149,11 @@ class Calendar:
 
     def _misdated(self, source: Source, spans: list[DateRange]) -> Iterator[Doubt]:
         """Doubts for the classes that have no place on the calendar, or one far from their term."""
-        term = self._campus.term_dates.get(source.name)
         for meeting in source.meetings if spans else ():
             if not (dates := meeting_dates(meeting, self._campus)):
                 evidence = f"{meeting.label} has no days, times or dates"
                 yield Doubt(meeting.room_id, "unplaced_class", evidence, meeting.enrollment)
-            elif term and (dates[1] < term[0] - _NEAR_TERM or dates[0] > term[1] + _NEAR_TERM):
+            elif is_far_from_its_term(meeting, self._campus):
                 evidence = f"{meeting.label} is dated {dates[0]}, far from its term"
                 doubt = doubt_during_class(meeting, meeting.room_id, "unplaced_class", evidence)
                 yield doubt._replace(days="") if dates[0] == dates[1] else doubt

@@ -56,6 +56,8 @@ class Coverage:
         if self.missing_sources(room, day):
             return "source_not_loaded"
         near = self._near(room)
+        if any(room.room_id in each.unseen_rooms for each in near):
+            return "hidden_from_feed"
         if any(self._is_complete_feed(each) and _spans(each, day) for each in near):
             return None
         if campus.is_closed(day):

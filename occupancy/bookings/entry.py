@@ -1,5 +1,6 @@
 """What a source says of one room and slot, and what it said before."""
 
+import hashlib
 from math import ceil
 from typing import Generic, Literal, NamedTuple, TypeVar
 
@@ -48,3 +49,12 @@ def as_served(entry: Entry[What], multiplier: float) -> What:
         return what
     fewest = peak if entry.hold else ceil(peak / multiplier)
     return what.with_people(fewest) if what.people < fewest else what
+
+
+def private_key(name: str) -> str:
+    """A key that follows a booking through exports, without keeping its title."""
+    return name and hashlib.sha256(name.encode()).hexdigest()[:12]
+
+
+def booking_entry(booking: Booking, key: str) -> Entry[Booking]:
+    return Entry(booking, ((key, booking.people or UNKNOWN_SIZE),))

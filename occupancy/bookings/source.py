@@ -41,6 +41,8 @@ class Source:
     """When a feed last answered, in seconds since 1970."""
     deleted: tuple[tuple[int, Booking], ...] = ()
     """What a feed has lost within the last day, each with the moment of its loss."""
+    unseen_rooms: frozenset[str] = frozenset()
+    """Rooms that a feed's account cannot see, or whose whole building has vanished from it."""
 
     def entries(self) -> Iterator[Entry[Any]]:
         yield from self.classes

@@ -21,7 +21,8 @@ class Directory:
         likely_renames: Mapping[str, str],
     ) -> None:
         self._campus = campus
-        self._rooms = _by_every_name(rooms, campus, former_ids)
+        self.by_name = _by_every_name(rooms, campus, former_ids)
+        """By the `match_key` of every id, alias and former id."""
         self.parts = parts_of_rooms(rooms.values(), campus, self.room)
         """The ids of the parts of each combined room."""
         self._booked_as: dict[str, list[str]] = defaultdict(list)
@@ -44,7 +45,7 @@ class Directory:
 
     def room(self, name: str) -> Room | None:
         """By its id, an alias, or an id that it had before."""
-        return self._rooms.get(match_key(name))
+        return self.by_name.get(match_key(name))
 
     def room_at(self, campus: str, name: str) -> Room | None:
         """Where two campuses share a room's name, its id has the campus in front."""

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from occupancy.bookings.booking import Booking
 from occupancy.bookings.calendar import Placed
+from occupancy.bookings.entry import Entry
 from occupancy.bookings.source import Source
 from occupancy.campus.moments import span_of
 from occupancy.campus.rooms import Room
@@ -24,6 +25,8 @@ class Booked(NamedTuple):
     """Whether its source has dropped it, or now lists far fewer people."""
     repeats_a_class: bool = False
     """Whether it is a booking that only repeats one of the registrar's classes."""
+    is_superseded: bool = False
+    """Whether it is held, though its sections are also listed in this room at other times."""
 
 
 def booked_classes(
@@ -40,7 +43,9 @@ def booked_classes(
         assert meeting.date
         start = dt.datetime.combine(meeting.date, dt.time()) + _minutes(meeting.start_time)
         span = span_of(start, start + _minutes(meeting.minutes), zone)
-        yield Booked(source, meeting, Period(*span, forecast), bool(entry.hold))
+        is_superseded = entry.hold == "dropped" and _is_listed_too(entry, classes)
+        period = Period(*span, forecast)
+        yield Booked(source, meeting, period, bool(entry.hold), is_superseded=is_superseded)
 
 
 def booked_event(
@@ -61,6 +66,13 @@ def booked_event(
         forecast = forecast.warning("withdrawn")
     period = Period(*span_of(booking.start, booking.end, zone), forecast)
     return Booked(source, booking, period, bool(entry.hold), bool(same))
+
+
+def _is_listed_too(dropped: Entry[Meeting], classes: Sequence[Placed[Meeting]]) -> bool:
+    listed = {
+        key for each in classes if each.entry.hold != "dropped" for key, _ in each.entry.parts
+    }
+    return bool(dropped.parts) and all(key and key in listed for key, _ in dropped.parts)
 
 
 def _minutes(minutes: int) -> dt.timedelta:

@@ -93,7 +93,7 @@ def _present(booked: Sequence[Booked]) -> Forecast:
         return booked[0].period.forecast
     by_source = defaultdict(list)
     for each in booked:
-        by_source[each.source.name].append(each.period.forecast)
+        by_source[each.source.name, each.is_superseded].append(each.period.forecast)
     sums = [_summed(forecasts) for forecasts in by_source.values()]
     largest = _largest(sums)
     return largest.warning("withdrawn") if "withdrawn" in _warnings(sums) else largest

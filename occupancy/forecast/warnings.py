@@ -47,6 +47,11 @@ FALLBACKS = {
         "A source that covers the room is too old",
         "Import a new export, run `roomcast sync`, or forget it with `roomcast sources drop`",
     ),
+    "hidden_from_feed": Explanation(
+        "A feed does not show this room, or its whole building has vanished from the feed",
+        "Let the feed's account see it, or add the feed's name for it to `[room_aliases]`; if the "
+        "building's bookings were really deleted, run `roomcast sources accept`",
+    ),
     "unplaced_class": Explanation(
         "A class or booking here has no time, a broken row, or dates far from its term",
         "Correct the row, and import the file again",
@@ -65,8 +70,7 @@ FALLBACKS = {
     ),
     "room_renamed": Explanation(
         "The room's classes now come under another building's name",
-        "Add the old name to `[aliases]`, or run `roomcast rooms rename`; if the classes really "
-        "moved, run `roomcast sources accept`",
+        "Add the old name to `[aliases]`, or run `roomcast rooms rename`",
     ),
     "no_classes_in_term": Explanation(
         "The room has no classes this term, so it may be booked in another system",
@@ -102,7 +106,7 @@ NOTES = {
         "Import a whole export, or run `roomcast sources accept`",
     ),
     "counter_doubted": Explanation(
-        "The room's counter has not proved itself, so everyone enrolled is expected",
+        "The room's counter is not trusted, so its latest counts lower nothing",
         "Check the counter. It is trusted again once it recovers",
     ),
     "co2_stuck": Explanation(

@@ -2,12 +2,13 @@
 
 import sys
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from pydantic import TypeAdapter
 
 from occupancy.bookings.timetable import Timetable
+from occupancy.errors import StorageError
 from occupancy.model.fitted import Model
 from occupancy.storage.timetables import pack_timetable, unpack_timetable
 from occupancy.storage.versions import Manifest, Versions, as_storage_error
@@ -16,6 +17,7 @@ SQLITE_FILE = "roomcast.db"
 REPORT = "report.html"
 CLASS_COUNTS = "class_counts.json"
 """For each room, the moment and headcount of the classes that a fit saw counted lately."""
+KEPT_TIMETABLES = 10
 _MODEL = TypeAdapter(Model)
 
 
@@ -26,17 +28,22 @@ class Store:
         self.timetables = Versions(folder / "timetables", "timetable")
 
     @contextmanager
-    def locked(self) -> Iterator[None]:
-        """Let one writer in at a time. The system frees the lock if its holder is killed."""
+    def locked(self, job: str = "", wait_seconds: float = -1) -> Iterator[None]:
+        """Let one writer in at a time; or, with `job`, one job of that name.
+
+        The system frees the lock if its holder is killed.
+        """
         from filelock import FileLock, Timeout
 
-        lock = FileLock(self.folder / ".lock")
+        lock = FileLock(self.folder / f".{job}lock")
         with as_storage_error(f"write to {self.folder}"):
             self.folder.mkdir(parents=True, exist_ok=True)
             try:
-                lock.acquire(blocking=False)
+                lock.acquire(timeout=1 if wait_seconds < 0 else wait_seconds)
             except Timeout:
-                print("Waiting for another job that is writing to the store.", file=sys.stderr)
+                if wait_seconds >= 0:
+                    raise StorageError("Another job is writing to the store. Try again.") from None
+                print(f"Waiting for another {job or 'job'} on this store.", file=sys.stderr)
                 lock.acquire()
         try:
             yield
@@ -50,8 +57,19 @@ class Store:
         with as_storage_error(f"read model version {version}"):
             return _MODEL.validate_python(self.models.load(version))
 
-    def add_timetable(self, timetable: Timetable) -> int:
-        return self.timetables.add(pack_timetable(timetable), {}, {})
+    def served_model(self, timetable: Timetable) -> Model:
+        """The served model; or, where none can be loaded, one that has learned nothing."""
+        with suppress(StorageError):
+            if (version := self.models.served()) is not None:
+                return self.model(version)
+        return Model(timetable.campus.quantile)
+
+    def serve_timetable(self, timetable: Timetable) -> int:
+        """Store and serve a timetable, and delete the oldest. The caller holds the lock."""
+        version = self.timetables.add(pack_timetable(timetable), {}, {})
+        self.timetables.promote(version)
+        self.timetables.prune(KEPT_TIMETABLES)
+        return version
 
     def timetable(self, version: int | None) -> Timetable:
         """A stored timetable; an empty one for no version."""

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from occupancy.campus.rooms import Room
 from occupancy.campus.vocabulary import spellings
+from occupancy.meeting import Forecast
 from occupancy.names import match_key
 
 LS_PER_CFM = 0.47194745
@@ -106,3 +107,10 @@ def outdoor_air(design_headcount: int, space: Space, multiplier: Decimal) -> Air
 def design_airflow_cfm(room: Room, space: Space) -> float:
     """What the building gives a room without Roomcast: the baseline of every saving."""
     return room.design_outdoor_air_cfm or sum(outdoor_air(room.room_capacity, space, Decimal(1)))
+
+
+def delivered_cfm(forecast: Forecast, room: Room, space: Space, multiplier: Decimal) -> float:
+    """What a BMS gives a room on an answer: design airflow, unless the answer is valid."""
+    if forecast.basis == "fallback":
+        return design_airflow_cfm(room, space)
+    return sum(outdoor_air(design_headcount(forecast.upper, multiplier), space, multiplier))

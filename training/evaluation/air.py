@@ -1,73 +1,79 @@
-"""Outdoor air over a term's open hours, under three ways of running the rooms."""
+"""Outdoor air over a term's open hours, against plain design airflow."""
 
 import datetime as dt
-from collections import defaultdict
-from collections.abc import Iterable
-from typing import Any
+from collections import Counter, defaultdict
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from occupancy.bookings.timetable import Timetable
 from occupancy.campus.clock import parse_clock
-from occupancy.campus.moments import ONE_DAY, start_of
+from occupancy.campus.moments import days_from, start_of
 from occupancy.campus.rooms import Room
-from occupancy.forecast.period import Period
+from occupancy.forecast.alike_days import AlikeDays
 from occupancy.forecast.planner import Planner
-from occupancy.forecast.snapshot import Snapshot, day_schedule
-from occupancy.meeting import MINUTES_A_DAY, every_seat
+from occupancy.meeting import MINUTES_A_DAY
 from occupancy.model.fitted import Model
-from occupancy.ventilation.room import design_headcount, outdoor_air
-
-WAYS = ("design_all_day", "timetable_all_seats", "roomcast")
+from occupancy.ventilation.room import delivered_cfm, design_airflow_cfm
 
 
-def air_figures(timetable: Timetable, model: Model, most_room_days: int) -> dict[str, Any]:
-    """Mean cfm of each building in the latest dated term, as if exported afresh every day.
+class MeanAir(NamedTuple):
+    """Mean cfm under three ways of running rooms. An answer that is not valid saves nothing."""
 
-    Whole weeks are skipped, evenly, to stay within `most_room_days`.
+    design_all_day: float
+    """Plain design airflow: the baseline."""
+    timetable_all_seats: float
+    """Design airflow whenever the room is booked, and Roomcast's answer otherwise."""
+    roomcast: float
+    fallback_share: float
+    """Of the hours."""
+
+
+def air_figures(timetable: Timetable, model: Model, max_room_days: int) -> dict[str, Any]:
+    """Each building's `MeanAir` in the latest dated term, as if it were exported every day.
+
+    Whole weeks are skipped, evenly, to stay within `max_room_days`.
     """
     campus = timetable.campus
     dated = [(dates, name) for name, dates in campus.term_dates.items() if name in timetable.terms]
     if not (dated and campus.timezone):
         return {}
-    today = dt.datetime.now(campus.zone).date()
-    (first, last), name = max([each for each in dated if each[0][0] <= today] or dated)
-    terms = timetable.terms
-    snapshot = Snapshot(Planner(timetable.as_if_fresh(), model))
-    rooms = [timetable.rooms[room_id] for room_id in sorted(terms[name].room_ids - {""})]
-    length = (last - first).days + 1
-    stride = 1 + len(rooms) * length // most_room_days
-    middle = length // 14 % stride
-    days = [first + n * ONE_DAY for n in range(length) if n // 7 % stride == middle]
-    buildings: dict[str, Any] = defaultdict(float)
+    (first, last), name = max([each for each in dated if each[0][0] <= campus.today()] or dated)
+    booked = timetable.terms[name].room_ids
+    rooms = [room for room in timetable.directory.separate_rooms if room.room_id in booked]
+    days = list(days_from(first, last))
+    stride = 1 + len(rooms) * len(days) // max_room_days
+    middle_week = len(days) // 14
+    days = [day for at, day in enumerate(days) if (at // 7 - middle_week) % stride == 0]
+
+    planner = Planner(timetable.as_if_fresh(), model)
+    alike, buildings = AlikeDays(planner, days), defaultdict(list)
     for room in rooms:
-        buildings[room.building] += np.mean(
-            [_mean_cfm(room, day, snapshot) for day in days], axis=0
-        )
-    rows = {"All buildings": sum(buildings.values()), **buildings} if buildings else {}
-    by_building = {
-        key: dict(zip(WAYS, cfm.round().tolist(), strict=True)) for key, cfm in rows.items()
-    }
+        keys = alike.keys(room.room_id)
+        one_of_each, times = dict(zip(keys, days, strict=True)), Counter(keys)
+        means = [_mean_air(room, one_of_each[key], planner) for key in times]
+        mean = np.average(means, axis=0, weights=list(times.values()))
+        buildings["All buildings"].append(mean)
+        buildings[room.building].append(mean)
+    by_building = {building: _total(means)._asdict() for building, means in buildings.items()}
     return {"term": name, "days": len(days), "by_building": by_building}
 
 
-def _mean_cfm(room: Room, day: dt.date, snapshot: Snapshot) -> list[float]:
-    planner, campus = snapshot.planner, snapshot.planner.campus
+def _total(rooms: list[Any]) -> MeanAir:
+    design, all_seats, roomcast, fallback = np.sum(rooms, axis=0).tolist()
+    return MeanAir(
+        round(design), round(all_seats), round(roomcast), round(fallback / len(rooms), 4)
+    )
+
+
+def _mean_air(room: Room, day: dt.date, planner: Planner) -> MeanAir:
+    campus, (periods, space) = planner.campus, planner.day(room.room_id, day)
     opens, closes = map(parse_clock, campus.open_hours)
     hours = [(opens, closes)] if opens < closes else [(0, closes), (opens, MINUTES_A_DAY)]
     spans = [(start_of(day, campus.zone, a), start_of(day, campus.zone, b)) for a, b in hours]
-
-    def mean(periods: Iterable[Period]) -> float:
-        total = 0.0
-        for start, end, forecast, _ in periods:
-            design = design_headcount(forecast.upper, campus.safety_multiplier)
-            cfm = sum(outdoor_air(design, planner.spaces[room.room_id], campus.safety_multiplier))
-            total += cfm * sum(max(min(end, b) - max(start, a), 0) for a, b in spans)
-        return total / sum(b - a for a, b in spans)
-
-    full, answers = every_seat(room.room_capacity, ""), day_schedule(room, day, snapshot)
-    return [
-        mean(period._replace(forecast=full) for period in answers),
-        mean(period._replace(forecast=full) if period.occupied else period for period in answers),
-        mean(answers),
-    ]
+    design, rows, seconds = design_airflow_cfm(room, space), [], []
+    for start, end, forecast, occupied in periods:
+        cfm = delivered_cfm(forecast, room, space, campus.safety_multiplier)
+        rows.append(MeanAir(design, design if occupied else cfm, cfm, forecast.basis == "fallback"))
+        seconds.append(sum(max(min(end, b) - max(start, a), 0) for a, b in spans))
+    return MeanAir(*np.average(rows, axis=0, weights=seconds))

@@ -1,17 +1,15 @@
-"""The two gates that keep a bad export from being served."""
+"""The gate that keeps a clearly worse model from being served."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from occupancy.bookings.timetable import Timetable
 from occupancy.meeting import Meeting
 from occupancy.model.fitted import Model
 from training.enrollment.backtest import Trial, before_registration
 from training.evaluation.scores import pinball_losses
 
-MAX_LOST_SHARE = 0.2
 CLEARLY_WORSE = 1.15
 _STANDARD_ERRORS = 3
 _MAX_KEPT = 3000
@@ -28,16 +26,6 @@ class Holdout(NamedTuple):
 def holdout(trial: Trial) -> Holdout:
     meetings = trial.meetings[:: 1 + len(trial.meetings) // _MAX_KEPT]
     return Holdout(trial.label, meetings, _uppers(trial.model, meetings))
-
-
-def timetable_objection(served: Timetable, new: Timetable) -> str | None:
-    """Meetings with no term are history, not a timetable that anything depends on."""
-    for name, term in served.terms.items():
-        if name in new.terms and (name or any(each.start_date for each in term.meetings)):
-            before, now = len(term.meetings), len(new.terms[name].meetings)
-            if now < (1 - MAX_LOST_SHARE) * before:
-                return f"{name or 'the timetable'} would go from {before:,} meetings to {now:,}"
-    return None
 
 
 def model_objection(

@@ -7,8 +7,11 @@ from occupancy.terminal import print_table
 
 Facts = dict[str, Any]
 
-NOT_ENERGY = "This is outdoor air, not measured energy."
-_SCORES = ("Meetings", "Pinball loss", "Error of mean", "Covered", "Above design", "Air")
+NOT_ENERGY = (
+    "Savings are against plain design airflow. With its 30%, a well-filled class gets more than "
+    "that, so a saving may be negative. This is outdoor air, not measured energy."
+)
+_SCORES = ("Meetings", "Pinball loss", "Error of mean", "Covered", "Short", "Air / design")
 
 
 class Table(NamedTuple):
@@ -43,12 +46,20 @@ def air_table(air: Facts) -> Table:
     rows = [
         (
             name,
-            *(f"{cfm:,.0f}" for cfm in ways.values()),
+            *(f"{ways[way]:,.0f}" for way in ("design_all_day", "timetable_all_seats", "roomcast")),
+            f"{ways['fallback_share']:.0%}",
             f"{1 - ways['roomcast'] / ways['design_all_day']:.0%}",
         )
         for name, ways in air["by_building"].items()
     ]
-    header = ("Building", "Design all day", "Timetable, all seats", "Roomcast", "Saved")
+    header = (
+        "Building",
+        "Design airflow",
+        "Design when booked",
+        "Roomcast",
+        "At full air",
+        "Saved",
+    )
     title = f"Mean cfm in the open hours of {air['days']} days of {air['term']}"
     return Table(title, header, list(rows))
 
@@ -68,7 +79,7 @@ def print_fit(facts: Facts) -> None:
         own, seats = overall["Roomcast"], overall["all seats"]
         print(
             f"Backtest: covers {own['cover']:.1%} of {own['rows']:,} unseen meetings with "
-            f"{own['air']:.0%} of full rooms' air; pinball loss {own['pinball']:.2f}, "
+            f"{own['air']:.0%} of the seats' design air; pinball loss {own['pinball']:.2f}, "
             f"against {seats['pinball']:.2f} for all seats"
         )
     if days := facts["data"]["dead_sensor_days"]:

@@ -22,7 +22,7 @@ class Score:
     short: float
     """Share of meetings above the design headcount."""
     air: float
-    """Design headcount over that of ventilating for every seat."""
+    """Design headcount over the seats: the people part of the air, against plain design."""
 
 
 def pinball_losses(actual: ArrayLike, upper: ArrayLike, quantile: float) -> Floats:
@@ -49,7 +49,7 @@ def score(
         mae=float(np.abs(people - np.asarray(mean, float)).mean()),
         cover=float((people <= whole).mean()),
         short=float((people > design).mean()),
-        air=float(design.sum() / _design_headcounts(seats, multiplier).sum()),
+        air=float(design.sum() / np.asarray(seats, float).sum()),
     )
 
 

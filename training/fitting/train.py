@@ -1,6 +1,5 @@
 """From evidence to a model, and to the facts that describe it."""
 
-import hashlib
 import sys
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
@@ -12,9 +11,8 @@ from occupancy.meeting import Meeting
 from occupancy.model.fitted import Model
 from occupancy.model.sizes import SizeClusters
 from occupancy.names import match_key
-from training.attendance.informal import learn_informal
+from training.attendance.from_counts import learn_from_counts
 from training.attendance.shadow import Entry, shadow_record, shadow_scores
-from training.attendance.turnout import learn_attendance
 from training.enrollment.backtest import Trial, backtest_scores, trials
 from training.enrollment.forecaster import TREES, learn_enrollment
 from training.enrollment.regressions import Study, fit_rit, fit_suny
@@ -76,27 +74,30 @@ def learn(evidence: Evidence, served: Served | None, effort: Effort) -> Learned:
             scores = backtest_scores(held, sizes, campus)
             enrollment = learning.result()
 
-    counts, verdicts = evidence.counts, {}
-    attendance = informal = None
-    shadow = served.shadow if served else []
+    counts, shadow = evidence.counts, served.shadow if served else []
     if counts.classes:
         progress(f"Learning from {len(counts.classes):,} counted classes")
-        attendance, verdicts["attendance"], replayed = learn_attendance(counts.classes, campus)
-        shadow = shadow_record(
-            shadow, counts.classes, served.forecaster if served else None, replayed
-        )
-    if len(counts.between):
-        progress(f"Learning from {len(counts.between):,} hours outside classes")
-        informal, verdicts["informal_use"] = learn_informal(counts.between, campus.quantile)
+    counted = learn_from_counts(counts, timetable)
+    forecaster = served.forecaster if served else None
+    shadow = shadow_record(shadow, counted.sound_classes, forecaster, counted.replayed)
 
     groups = {match_key(m.subject): m.acad_group for m in meetings if m.subject and m.acad_group}
-    model = Model(campus.quantile, rit, suny, enrollment, attendance, informal, groups)
+    model = Model(
+        campus.quantile,
+        rit,
+        suny,
+        enrollment,
+        counted.attendance,
+        counted.informal,
+        groups,
+        counted.doubted_counters,
+    )
     facts = {
         "data": _data_facts(evidence),
         "libraries": {name: version(name) for name in _LIBRARIES},
         "size_clusters": asdict(sizes) | {"labels": sizes.labels},
         "regressions": {name: _regression_facts(found) for name, found in fits.items()},
-        "counts": verdicts,
+        "counts": counted.verdicts,
         "scores": {
             "backtest": scores,
             "shadow": shadow_scores(shadow, campus),
@@ -108,11 +109,8 @@ def learn(evidence: Evidence, served: Served | None, effort: Effort) -> Learned:
 
 def _data_facts(evidence: Evidence) -> dict[str, Any]:
     counts, summary = evidence.counts, evidence.records.summary
-    learned_from = (evidence.meetings, evidence.rooms, counts.classes)
-    digest = hashlib.sha256(repr([*map(tuple, evidence.meetings), *learned_from[1:]]).encode())
-    digest.update(counts.between[["day", "hour", "headcount"]].to_numpy(int).tobytes())
     return {
-        "fingerprint": digest.hexdigest(),
+        "fingerprint": evidence.fingerprint,
         "rows_read": sum(source.rows for source in summary.sources),
         "left_out": dict(summary.left_out),
         "meetings": len(evidence.meetings),
@@ -124,7 +122,7 @@ def _data_facts(evidence: Evidence) -> dict[str, Any]:
         ),
         "counted_classes": len(counts.classes),
         "counted_until": counts.classes[-1].day.isoformat() if counts.classes else "",
-        "dead_sensor_days": counts.dead_days,
+        "dead_sensor_days": counts.flat_days,
     }
 
 

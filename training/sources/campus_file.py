@@ -1,12 +1,12 @@
 """Reads campus.toml."""
 
 import tomllib
-from difflib import get_close_matches
 from pathlib import Path
 
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
+from occupancy.campus.directory import did_you_mean
 from occupancy.campus.settings.campus import CampusSettings
 from occupancy.errors import BadInput
 
@@ -20,7 +20,7 @@ def read_campus(path: Path | None) -> CampusSettings:
     try:
         if path.stat().st_size > MAX_BYTES:
             raise BadInput(f"{path} is over 1 MB, so it is not a campus.toml.")
-        return CampusSettings.model_validate(tomllib.loads(path.read_text("utf-8-sig")))
+        campus = CampusSettings.model_validate(tomllib.loads(path.read_text("utf-8-sig")))
     except OSError as error:
         raise BadInput(f"{path} cannot be read: {error.strerror}.") from None
     except UnicodeDecodeError:
@@ -29,6 +29,13 @@ def read_campus(path: Path | None) -> CampusSettings:
         raise BadInput(f"{path} is not valid TOML: {error}.") from None
     except ValidationError as error:
         raise BadInput("\n".join(f"{path}, {_explain(each)}" for each in error.errors())) from None
+    for first, last in campus.closed:
+        if why := campus.why_not_a_closure(first, last):
+            raise BadInput(
+                f"{path}, closed: {first} to {last} looks mistyped, since {why}. Correct its "
+                "dates, or the term's."
+            )
+    return campus
 
 
 def _explain(error: ErrorDetails) -> str:
@@ -37,8 +44,8 @@ def _explain(error: ErrorDetails) -> str:
     if tables and name in CampusSettings.model_fields:
         return f"{key}: move `{name}` above the first [table] line."
     if error["type"] == "extra_forbidden":
-        near = [] if tables else get_close_matches(name.lower(), CampusSettings.model_fields, 1)
-        return f"{key}: there is no such setting." + "".join(f" Did you mean {n}?" for n in near)
+        known = () if tables else CampusSettings.model_fields
+        return f"{key}: there is no such setting.{did_you_mean(name, known)}"
     if error["type"] == "zoneinfo_str":
         return f'{key}: "{error["input"]}" is not a time zone. Name one like "America/New_York".'
     return f"{key}: {error['msg'].removeprefix('Value error, ')}."

@@ -5,10 +5,8 @@ from collections.abc import Iterator, Sequence
 
 from occupancy.campus.clock import format_clock
 from occupancy.meeting import NO_TIME, Meeting
-from occupancy.terminal import print_table
+from occupancy.terminal import print_some, print_table
 from training.sources.records import Records
-
-_SHOWN = 10
 
 
 def print_reading(records: Records, in_full: bool = False) -> None:
@@ -25,7 +23,7 @@ def print_reading(records: Records, in_full: bool = False) -> None:
         print_table("Left out", ("Reason", "Rows", "For example"), rows)
     elif summary.left_out:
         print("Left out:", ", ".join(f"{n:,} {reason}" for reason, n in summary.left_out.items()))
-    _print_some("Broken rows, whose rooms are never taken as vacant", summary.broken, 5 * _SHOWN)
+    print_some("Broken rows, whose rooms are never taken as vacant", summary.broken, 50)
     if records.meetings is not None:
         terms = records.meetings["term"].nunique()
         print(f"Kept {len(records.meetings):,} meetings in {terms} term{'s' * (terms != 1)}.")
@@ -36,7 +34,7 @@ def print_reading(records: Records, in_full: bool = False) -> None:
     estimated = [room for room in records.rooms.values() if room.seats_estimated]
     if in_full:
         lines = [f"{room.room_id}: taken as {room.room_capacity}" for room in estimated]
-        _print_some("Rooms without seats", lines, _SHOWN)
+        print_some("Rooms without seats", lines)
     elif estimated:
         print(f"Seats are estimated for {len(estimated):,} rooms. Give them with --rooms.")
 
@@ -47,15 +45,8 @@ def print_doubts(meetings: Sequence[Meeting]) -> None:
         key=lambda meeting: meeting.room_capacity / meeting.enrollment,
     )
     lines = [f"{_named(m)}: {m.enrollment} in {m.room_capacity} seats" for m in overfull]
-    _print_some("Meetings above their room's seats", lines, _SHOWN)
-    _print_some("Overlaps, which are summed", list(_overlaps(meetings)), _SHOWN)
-
-
-def _print_some(title: str, lines: Sequence[str], most: int) -> None:
-    if lines:
-        print(f"{title} ({len(lines):,}):", *lines[:most], sep="\n  ")
-    if len(lines) > most:
-        print(f"  and {len(lines) - most:,} more")
+    print_some("Meetings above their room's seats", lines)
+    print_some("Overlaps, which are summed", list(_overlaps(meetings)))
 
 
 def _named(meeting: Meeting) -> str:

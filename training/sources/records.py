@@ -2,8 +2,8 @@
 
 import datetime as dt
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
 from pathlib import Path
 
@@ -15,12 +15,16 @@ from occupancy.campus.rooms import Room
 from occupancy.campus.settings.campus import CampusSettings
 from occupancy.errors import BadInput
 from occupancy.meeting import Meeting
+from occupancy.names import match_key
+from occupancy.ventilation.room import LS_PER_CFM
+from training.sources.bookings import read_bookings
+from training.sources.exports import Export, find_export
 from training.sources.registrar.merging import merge_sections
 from training.sources.registrar.registration import unsettled_terms
 from training.sources.registrar.sections import read_sections
 from training.sources.rooms import RoomRegister
-from training.sources.sensors.readings import read_readings
 from training.tables.categories import constant, stacked, texts
+from training.tables.cells.numbers import read_amount
 from training.tables.columns.headers import match_header
 from training.tables.columns.layout import Layout, read_layout, recognise
 from training.tables.opening import open_sheets
@@ -29,7 +33,9 @@ from training.tables.rows import Rows
 from training.tables.summary import Summary
 
 SECTIONS, ROOMS, COUNTED, READINGS = "sections", "rooms", "counted meetings", "readings"
-_UNPLACED = "unplaced"
+BOOKINGS = "bookings"
+_UNPLACED, _CANCELLED = "unplaced", "cancelled"
+_OF_A_LIST = ("design_outdoor_air_cfm", "design_outdoor_air_ls", "fixed_headcount")
 _OF_A_CLASS = ("days", "times", "start_time", "subject", "course_number", "section", "M")
 
 
@@ -44,10 +50,58 @@ class Records:
     meetings: pd.DataFrame | None = None
     counted: pd.DataFrame | None = None
     """With `headcount`, on `start_date`."""
-    readings: pd.DataFrame | None = None
-    """`room_id`, `at`, `offset` and `headcount`."""
-    doubtful_rooms: dict[str, set[str]] = field(default_factory=lambda: defaultdict(set))
+    parts: pd.DataFrame = field(default_factory=pd.DataFrame)
+    """The sections of each of `meetings`."""
+    unplaced: pd.DataFrame = field(default_factory=pd.DataFrame)
+    cancelled: pd.DataFrame = field(default_factory=pd.DataFrame)
+    damaged_terms: set[str] = field(default_factory=set)
+    """These three are as in `Sections`."""
+    bookings: dict[str, pd.DataFrame] = field(default_factory=dict)
+    """By the source's name."""
+    term_exports: dict[str, Export] = field(default_factory=dict)
+    booking_exports: dict[str, Export] = field(default_factory=dict)
     unsettled: dict[str, str] = field(default_factory=dict)
+    reading_files: list[Path] = field(default_factory=list)
+    """Files that turned out to hold sensor readings."""
+    namesakes: Callable[[str], list[str]] = lambda room_id: [room_id]
+    """The rooms that a row may mean: several, if it names no campus and needs one."""
+
+
+@dataclass
+class _Sheets:
+    """The rows of every sheet, by what they hold."""
+
+    summary: Summary = field(default_factory=Summary)
+    tables: dict[str, list[pd.DataFrame]] = field(default_factory=lambda: defaultdict(list))
+    paths: list[Path] = field(default_factory=list)
+    """Of each of the summary's sources."""
+    booking_names: dict[int, str] = field(default_factory=dict)
+    """For those of them that hold bookings."""
+    damaged_terms: set[str] = field(default_factory=set)
+    reading_files: list[Path] = field(default_factory=list)
+
+    def read(self, path: Path, role: str, name: str, campus: CampusSettings) -> None:
+        for layout, kind in _layouts(path, role, campus, self.summary):
+            if kind == READINGS:
+                self.reading_files += [path] * (path not in self.reading_files)
+                continue
+            rows = Rows(layout, kind, campus, self.summary)
+            if kind == ROOMS:
+                self.tables[kind].append(_read_room_list(rows))
+            elif kind == BOOKINGS:
+                self.booking_names[len(self.paths)] = name
+                self.tables[kind].append(read_bookings(rows))
+            else:
+                sections = read_sections(rows, counted=kind == COUNTED)
+                self.tables[kind].append(sections.placed)
+                if kind == SECTIONS:
+                    self.tables[_UNPLACED].append(sections.unplaced)
+                    self.tables[_CANCELLED].append(sections.cancelled)
+                    self.damaged_terms |= sections.damaged_terms
+            self.paths.append(path)
+
+    def paths_of(self, rows: pd.DataFrame) -> set[Path]:
+        return {self.paths[at] for at in rows["source"].unique().tolist()}
 
 
 def read_records(
@@ -57,61 +111,78 @@ def read_records(
     campus: CampusSettings,
     as_of: dt.date | None = None,
     stored: Timetable | None = None,
+    bookings: Sequence[str] = (),
 ) -> Records:
-    stored, summary = stored or Timetable(), Summary()
-    asked = [(path, SECTIONS) for path in files] + [(path, COUNTED) for path in counts]
-    parts, damaged_terms = defaultdict(list), set()
-    for path, role in dict.fromkeys([*asked, (rooms, ROOMS)] if rooms else asked):
-        for layout, kind in _layouts(path, role, campus, summary):
-            rows = Rows(layout, kind, campus, summary)
-            if kind == READINGS:
-                parts[kind].append(read_readings(rows))
-            elif kind == ROOMS:
-                parts[kind].append(_read_room_list(rows))
-            else:
-                sections = read_sections(rows, counted=kind == COUNTED)
-                parts[kind].append(sections.placed)
-                if kind == SECTIONS:
-                    parts[_UNPLACED].append(sections.unplaced)
-                    damaged_terms |= sections.damaged_terms
-    tables = {kind: stacked(each) for kind, each in parts.items()}
+    """Each of `bookings` is `FILE` or `NAME=FILE`."""
+    stored, sheets = replace(stored or Timetable(), campus=campus), _Sheets()
+    asked = [(path, SECTIONS, path.stem) for path in files]
+    asked += [(path, COUNTED, "") for path in counts]
+    asked += [(path, BOOKINGS, name) for name, path in map(named_file, bookings)]
+    for path, role, name in dict.fromkeys([*asked, (rooms, ROOMS, "")] if rooms else asked):
+        sheets.read(path, role, name, campus)
+    summary, tables = sheets.summary, {k: stacked(each) for k, each in sheets.tables.items()}
     if SECTIONS in tables and tables[SECTIONS].empty:
         reasons = ", ".join(f"{n:,} {reason}" for reason, n in summary.left_out.items())
         raise BadInput(f"No section has a room and a time ({reasons}). Check the export's columns.")
 
-    register = RoomRegister(list(tables.values()), stored.rooms)
-    for kind in (SECTIONS, _UNPLACED, COUNTED, READINGS, ROOMS):
-        if kind in tables:
-            table = register.with_buildings(tables[kind]) if kind == ROOMS else tables[kind]
-            tables[kind] = register.identify(table)
-    for kind in (READINGS, COUNTED, _UNPLACED, SECTIONS, ROOMS):
-        if kind in tables:
-            register.describe(tables[kind])
-    for kind in {SECTIONS, COUNTED} & set(tables):
-        register.note_labs(tables[kind])
-        tables[kind] = merge_sections(tables[kind], campus.files.cross_listed, summary)
-    register.estimate_seats(_uses(tables))
+    register = _identify_rooms(tables, stored)
+    placed = tables.get(SECTIONS)
+    merged = {
+        kind: merge_sections(tables[kind], campus.files.cross_listed, summary)
+        for kind in (SECTIONS, COUNTED)
+        if kind in tables
+    }
+    tables |= {kind: each.meetings for kind, each in merged.items()}
+    register.estimate_seats(_uses([t for kind, t in tables.items() if kind != _CANCELLED]))
 
     rooms_named = register.named if ROOMS in tables else set(register.rooms)
-    records = Records(register.rooms, rooms_named, summary, readings=tables.get(READINGS))
+    records = Records(register.rooms, rooms_named, summary, namesakes=register.namesakes)
+    records.reading_files, records.damaged_terms = sheets.reading_files, sheets.damaged_terms
     listed = set(tables[ROOMS].query("room_capacity > 0")["room_id"] if ROOMS in tables else ())
     if COUNTED in tables:
         counted = _with_rooms(tables[COUNTED], register.rooms, listed).assign(settled=True)
         summary.leave_out("no count", counted[counted["headcount"] < 0])
         records.counted = counted[counted["headcount"] >= 0]
-    if SECTIONS in tables:
+    if placed is not None:
+        records.parts = merged[SECTIONS].parts
+        records.unplaced, records.cancelled = tables[_UNPLACED], tables[_CANCELLED]
+        for term, rows in placed[["term", "source"]].groupby("term", observed=True):
+            paths = sheets.paths_of(rows)
+            records.term_exports[str(term)] = find_export(str(term), paths, as_of, stored)
         meetings = _with_rooms(tables[SECTIONS], register.rooms, listed)
-        records.unsettled = unsettled_terms(meetings, stored, campus, as_of)
+        records.unsettled = unsettled_terms(meetings, stored, records.term_exports)
         records.meetings = meetings.assign(settled=~meetings["term"].isin(records.unsettled))
-        for term, room_id in tables[_UNPLACED][["term", "room_id"]].to_numpy():
-            records.doubtful_rooms[term].update(register.namesakes(room_id))
-        for room_id in meetings["room_id"].cat.categories:
-            if len(rooms_meant := register.namesakes(room_id)) > 1:
-                for term in meetings["term"][meetings["room_id"] == room_id].unique():
-                    records.doubtful_rooms[term].update(rooms_meant)
-        for term in damaged_terms:
-            records.doubtful_rooms[term].update(register.rooms)
+    for name in dict.fromkeys(sheets.booking_names.values()):
+        own = [at for at, each in sheets.booking_names.items() if each == name]
+        records.bookings[name] = tables[BOOKINGS][tables[BOOKINGS]["source"].isin(own)]
+        paths = {sheets.paths[at] for at in own}
+        records.booking_exports[name] = find_export(name, paths, as_of, stored)
     return records
+
+
+def named_file(option: str) -> tuple[str, Path]:
+    """The source's name and the file of a `--bookings` option. The name defaults to the stem."""
+    name, is_named, path = option.partition("=")
+    if not is_named or Path(option).exists():
+        return Path(option).stem, Path(option)
+    if not match_key(name):
+        raise BadInput(f"--bookings {option}: put a name before the =, like exams={path}.")
+    return name.strip(), Path(path).expanduser()
+
+
+def _identify_rooms(tables: dict[str, pd.DataFrame], stored: Timetable) -> RoomRegister:
+    """Gives each table a `room_id`, and takes what its rows say of their rooms."""
+    register = RoomRegister(list(tables.values()), stored)
+    for kind in (SECTIONS, _UNPLACED, COUNTED, BOOKINGS, ROOMS):
+        if kind in tables:
+            table = register.with_buildings(tables[kind]) if kind == ROOMS else tables[kind]
+            tables[kind] = register.identify(table)
+    if _CANCELLED in tables:
+        tables[_CANCELLED] = register.find(tables[_CANCELLED])
+    for kind in (COUNTED, _UNPLACED, SECTIONS, ROOMS):
+        if kind in tables:
+            register.describe(tables[kind], is_room_list=kind == ROOMS)
+    return register
 
 
 def as_meetings(table: pd.DataFrame) -> list[Meeting]:
@@ -142,6 +213,9 @@ def _kind(layout: Layout, role: str) -> str | None:
     has = layout.has
     if not layout.rows:
         return None
+    is_dated = has("room") and has("dates", "start_date", "start_time", "timestamp", "days")
+    if role == BOOKINGS:
+        return BOOKINGS if is_dated else None
     is_count = has("headcount") and has("room")
     if is_count and has("timestamp") and role != ROOMS:
         return READINGS
@@ -149,7 +223,7 @@ def _kind(layout: Layout, role: str) -> str | None:
         return COUNTED if has("end_time", "enrollment") else READINGS
     if role == SECTIONS and has("enrollment"):
         return SECTIONS
-    describes_rooms = has("room_capacity", "zone", "space_type", "area_ft2", "area_m2")
+    describes_rooms = has("room_capacity", "zone", "space_type", "area_ft2", "area_m2", *_OF_A_LIST)
     if has("room") and describes_rooms and (role == ROOMS or not has(*_OF_A_CLASS, "headcount")):
         return ROOMS
     return None
@@ -162,6 +236,7 @@ def _missing_column(layout: Layout, role: str) -> BadInput:
     needed = {
         SECTIONS: ["enrollment"],
         ROOMS: ["room", "room_capacity"],
+        BOOKINGS: ["room", "start_date"],
         COUNTED: ["headcount", "room", "timestamp"],
     }[role]
     missing = next(name for name in needed if not layout.has(name))
@@ -174,6 +249,11 @@ def _missing_column(layout: Layout, role: str) -> BadInput:
 
 def _read_room_list(rows: Rows) -> pd.DataFrame:
     rows.read_rooms()
+    rows.numbers("fixed_headcount")
+    for name in _OF_A_LIST[:2]:
+        rows.numbers(name, lambda text: float(read_amount(text)))
+    cfm, ls = (rows.table[name] for name in _OF_A_LIST[:2])
+    rows.table["design_outdoor_air_cfm"] = cfm.where(cfm > 0, ls / LS_PER_CFM)
     table = rows.table.assign(campus_of_room=True, term=constant("", len(rows.table)))
     named = (table["room"] != "").to_numpy()
     rows.broken(named)
@@ -181,10 +261,10 @@ def _read_room_list(rows: Rows) -> pd.DataFrame:
     return table[named & ~rows.is_damaged]
 
 
-def _uses(tables: dict[str, pd.DataFrame]) -> pd.DataFrame:
+def _uses(tables: list[pd.DataFrame]) -> pd.DataFrame:
     """The people that each row puts in a room, and its cap."""
     uses = []
-    for table in tables.values():
+    for table in tables:
         people = table[["enrollment", "headcount"]].select_dtypes("number").to_numpy()
         cap = table["enrollment_cap"] if table["enrollment_cap"].dtype != "category" else 0
         columns = {"people": people.max(axis=1, initial=0), "enrollment_cap": cap}

@@ -2,13 +2,13 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Mapping
 from dataclasses import replace
 from math import ceil
 
 import numpy as np
 import pandas as pd
 
+from occupancy.bookings.timetable import Timetable
 from occupancy.campus.rooms import Room
 from occupancy.campus.vocabulary import term_order
 from occupancy.meeting import MAX_PEOPLE
@@ -19,21 +19,28 @@ SPARE_SEATS = 1.2
 """Estimated seats are this many times the most that a room is known to have held."""
 UNKNOWN_ROOM_SEATS = 60
 _FACTS = ("room_capacity", "area_ft2", "weekly_hours", "avg_enrollment")
+_LISTED_FACTS = ("design_outdoor_air_cfm", "fixed_headcount")
 _WORDS = ("campus", "zone", "space_type")
 
 
 class RoomRegister:
-    """The room list outranks other files, and they outrank what an earlier fit stored."""
+    """A room list outranks other files, even later ones. They outrank what they said before."""
 
-    def __init__(self, tables: list[pd.DataFrame], stored: Mapping[str, Room]) -> None:
+    def __init__(self, tables: list[pd.DataFrame], timetable: Timetable) -> None:
+        stored = timetable.rooms
         self.rooms = dict(stored)
         self.named: set[str] = set()
-        self._ids = {match_key(room_id): room_id for room_id in stored}
+        ids = timetable.former_ids | {room_id: room_id for room_id in stored}
+        self._ids = {match_key(name): now for name, now in ids.items() if now in stored}
+        aliases = timetable.campus.room_aliases.items()
+        self._aliases = {match_key(alias): name for name, others in aliases for alias in others}
+        self._spellings: dict[str, tuple[str, ...]] = {}
         campuses = defaultdict(set)
         places = [(room.campus, room.building, room.room) for room in stored.values()]
         for table in tables:
             found, _ = distinct(table, ["campus", "building", "room", "campus_of_room"])
             places += [place[:3] for place in found if place[3]]
+            self._spellings |= {match_key(slug(*place[1:3])): place[1:3] for place in found}
         for campus, *names in places:
             if campus:
                 campuses[match_key(slug(*names))].add(match_key(campus))
@@ -44,12 +51,25 @@ class RoomRegister:
         places, codes = distinct(table, ["campus", "building", "room"])
         return table.assign(room_id=texts([self._id(*place) for place in places], codes))
 
+    def find(self, table: pd.DataFrame) -> pd.DataFrame:
+        """The table with a `room_id`, for rows that must not add a room."""
+        places, codes = distinct(table, ["campus", "building", "room"])
+        names = [self._name(*place)[0] if place[2] else "" for place in places]
+        return table.assign(room_id=texts([self._ids.get(match_key(n), n) for n in names], codes))
+
+    def _name(self, campus: str, building: str, room: str) -> tuple[str, str, str]:
+        """The id that a place would have, with its building and room, once aliases are followed."""
+        if target := self._aliases.get(match_key(slug(building, room))):
+            building, room = self._spellings.get(
+                match_key(target), slug(target).rpartition("-")[::2]
+            )
+        name = slug(building, room)
+        return slug(campus, name) if match_key(name) in self._shared else name, building, room
+
     def _id(self, campus: str, building: str, room: str) -> str:
         if not room:
             return ""
-        name = slug(building, room)
-        if match_key(name) in self._shared:
-            name = slug(campus, name)
+        name, building, room = self._name(campus, building, room)
         room_id = self._ids.setdefault(match_key(name), name)
         if room_id not in self.rooms:
             self.rooms[room_id] = Room(room_id, building, room, 0, seats_estimated=True)
@@ -73,27 +93,34 @@ class RoomRegister:
         buildings, rooms = (texts([place[at] for place in full], codes) for at in (0, 1))
         return listed.assign(building=buildings, room=rooms)
 
-    def describe(self, table: pd.DataFrame) -> None:
+    def describe(self, table: pd.DataFrame, is_room_list: bool = False) -> None:
         """Take what rows say of their rooms: the latest term's word, and its largest number."""
         table = table[table["room_id"] != ""]
         terms = np.array([term_order(term) for term in table["term"].cat.categories], int)
         table = table.assign(order=terms[table["term"].cat.codes])
-        for field in (*_FACTS, *_WORDS):
-            known = table[field] != "" if field in _WORDS else table[field] > 0
+        if is_room_list:
+            self._list(table)
+        for field in (*_FACTS, *_WORDS, *(_LISTED_FACTS if is_room_list else ())):
+            lowest = -1 if field == "fixed_headcount" else 0
+            known = table[field] != "" if field in _WORDS else table[field] > lowest
             if field == "campus":
                 known &= table["campus_of_room"]
             if known.any():
                 rows = table.loc[known, ["room_id", "order", field]].drop_duplicates()
                 rows = rows.sort_values(["order", field]).drop_duplicates("room_id", keep="last")
                 for room_id, value in zip(rows["room_id"], rows[field].tolist(), strict=True):
+                    if not is_room_list and _was_listed(self.rooms[room_id], field):
+                        continue
                     change = {field: value}
                     if field == "room_capacity":
                         change["seats_estimated"] = False
                     self.rooms[room_id] = replace(self.rooms[room_id], **change)
 
-    def note_labs(self, sections: pd.DataFrame) -> None:
-        for room_id in set(sections["room_id"][sections["component"] == "lab"].unique()) - {""}:
-            self.rooms[room_id] = replace(self.rooms[room_id], hosts_labs=True)
+    def _list(self, table: pd.DataFrame) -> None:
+        """A fixed headcount lowers a room's air, so it lasts only while the list gives it."""
+        listed = set(table["room_id"])
+        for room_id, room in self.rooms.items():
+            self.rooms[room_id] = replace(room, listed=room_id in listed, fixed_headcount=None)
 
     def estimate_seats(self, uses: pd.DataFrame) -> None:
         """From `people` and `enrollment_cap`. A cap far above any class says little."""
@@ -104,7 +131,13 @@ class RoomRegister:
         for room_id, room in self.rooms.items():
             if room.seats_estimated:
                 people, cap = held.get(room_id, (0, 0))
-                people = max(people, 2 * room.avg_enrollment)
+                people = max(people, 2 * room.avg_enrollment, room.fixed_headcount or 0)
                 people = max(people, min(cap, 2 * people + 10)) if people else cap
                 seats = max(ceil(SPARE_SEATS * people), room.room_capacity) or large
                 self.rooms[room_id] = replace(room, room_capacity=min(seats, MAX_PEOPLE))
+
+
+def _was_listed(room: Room, field: str) -> bool:
+    """Whether a room list gave this fact of a room."""
+    is_known = not room.seats_estimated if field == "room_capacity" else getattr(room, field)
+    return room.listed and bool(is_known)

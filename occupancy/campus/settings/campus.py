@@ -3,7 +3,7 @@
 import datetime as dt
 from decimal import Decimal
 from functools import cached_property
-from typing import Annotated, Self
+from typing import Annotated, Literal, Self
 from zoneinfo import ZoneInfo
 
 from pydantic import (
@@ -89,6 +89,8 @@ class CampusSettings(ReadingSettings, SensorSettings, PlantSettings):
     vacant_share: Decimal = Field(Decimal("0.1"), ge=0, le=1)
     set_back_labs: bool = False
     size_clusters: int | None = Field(None, ge=1, le=20)
+    airflow_unit: Literal["cfm", "L/s"] = "cfm"
+    """What the pages and the report show. Answers always carry both."""
     closed: tuple[DateRange, ...] = ()
     terms: dict[TermName, TermDates] = {}
     periods: dict[str, PeriodDates] = {}

@@ -1,5 +1,7 @@
 """Merges sections into meetings: everyone in one room at one time."""
 
+from typing import NamedTuple
+
 import numpy as np
 import pandas as pd
 
@@ -20,7 +22,13 @@ _MIN_TWIN_GROUPS = 10
 _TWIN_SHARE = 0.25
 
 
-def merge_sections(rows: pd.DataFrame, cross_listed: str | None, summary: Summary) -> pd.DataFrame:
+class Merged(NamedTuple):
+    meetings: pd.DataFrame
+    parts: pd.DataFrame
+    """Each section, with the position of its `meeting`, and its `people`: -1 for a blank."""
+
+
+def merge_sections(rows: pd.DataFrame, cross_listed: str | None, summary: Summary) -> Merged:
     """Sum the sections of each slot under the first course in sorted order.
 
     `alternate` marks a meeting that shares its slot with a larger one in another part of the
@@ -28,7 +36,9 @@ def merge_sections(rows: pd.DataFrame, cross_listed: str | None, summary: Summar
     """
     order = np.lexsort([rows[name].cat.codes for name in reversed(_SECTION[:3])])
     whole, rows = rows, rows[_MERGED_BY].iloc[order]
-    slotless = (rows["room_id"] == "") | (rows["start_time"] == NO_TIME) | (rows["days"] == "")
+    is_dayless = (rows["days"] == "") & (rows["start_date"] == 0)
+    is_blank = (rows["enrollment"] < 0).to_numpy()
+    slotless = (rows["room_id"] == "") | (rows["start_time"] == NO_TIME) | is_dayless
     rows = rows.assign(
         enrollment=rows["enrollment"].clip(lower=0),
         enrollment_cap=rows["enrollment_cap"].clip(lower=0),
@@ -44,6 +54,7 @@ def merge_sections(rows: pd.DataFrame, cross_listed: str | None, summary: Summar
     summary.leave_out("repeated", shared[repeated].sort_index())
     counted = np.ones(len(rows), bool)
     counted[in_shared] = ~repeated
+    is_a_part = counted.copy()
     counted[in_shared & counted] = ~_repeats_a_total(shared[~repeated], cross_listed, summary)
 
     def summed(values: pd.Series) -> Ints:
@@ -63,15 +74,19 @@ def merge_sections(rows: pd.DataFrame, cross_listed: str | None, summary: Summar
         room_capacity=largest("room_capacity"),
         headcount=largest("headcount"),
     )
-    return meetings.assign(
-        alternate=_alternates(rows[_PLACE].iloc[first], meetings["enrollment"])
-    ).reset_index(drop=True)
+    alternate = _alternates(rows[_PLACE].iloc[first], meetings["enrollment"])
+    people = np.where(is_blank, -1, rows["enrollment"] * counted)
+    parts = rows[_SECTION].assign(meeting=slots, people=people)[is_a_part]
+    return Merged(meetings.assign(alternate=alternate).reset_index(drop=True), parts)
 
 
 def _repeated(rows: pd.DataFrame) -> Flags:
-    """A section's row again, as for each instructor; or in a second export, if no larger."""
+    """A section's row again, as for each instructor; or in a second export, if no larger.
+
+    Only a section's own number proves a repeat: two sections of one course may be alike.
+    """
     rows = rows.assign(**{name: mapped(rows[name], match_key) for name in _SECTION})
-    named = (rows[_SECTION] != "").any(axis=1)
+    named = (rows[["section", "class_id"]] != "").any(axis=1)
     rows["id"] = group_numbers(rows, ["slot", *_SECTION])
     rows = rows.sort_values("enrollment", ascending=False, kind="stable")
     again = rows.duplicated(["id", "enrollment"])

@@ -1,6 +1,7 @@
 """Whether a term's enrolment is settled, or registration was still open at the export."""
 
 import datetime as dt
+from collections.abc import Mapping
 from statistics import median
 from typing import NamedTuple
 
@@ -10,6 +11,7 @@ import pandas as pd
 from occupancy.bookings.timetable import Timetable
 from occupancy.campus.settings.campus import CampusSettings
 from occupancy.campus.vocabulary import season_of
+from training.sources.exports import Export
 
 # For a term with no dates: by when such a term has begun, and by when it has ended.
 _USUAL_DATES = {
@@ -32,7 +34,7 @@ _ORDINARY = _Uptake(empty=0.25, fill=0.4)
 
 
 def unsettled_terms(
-    meetings: pd.DataFrame, stored: Timetable, campus: CampusSettings, as_of: dt.date | None
+    meetings: pd.DataFrame, stored: Timetable, exports: Mapping[str, Export]
 ) -> dict[str, str]:
     """The terms of these meetings that are not settled, each with the reason."""
     columns = meetings[["term", "start_date", "end_date", *_PEOPLE]]
@@ -43,13 +45,14 @@ def unsettled_terms(
         if term.meetings and term.meetings[0].settled
     } | {name: _uptake(rows) for name, rows in terms.items()}
     reasons = {
-        name: _too_early(name, rows, campus, as_of) or _half_registered(name, uptakes)
+        name: _too_early(name, rows, stored.campus, exports[name])
+        or _half_registered(name, uptakes)
         for name, rows in terms.items()
     }
     return {name: reason for name, reason in reasons.items() if reason}
 
 
-def _too_early(name: str, rows: pd.DataFrame, campus: CampusSettings, as_of: dt.date | None) -> str:
+def _too_early(name: str, rows: pd.DataFrame, campus: CampusSettings, export: Export) -> str:
     dates = np.column_stack([rows["start_date"], rows["end_date"]])
     dates = dates[dates.all(axis=1)]
     if term := campus.terms.get(name):
@@ -60,9 +63,9 @@ def _too_early(name: str, rows: pd.DataFrame, campus: CampusSettings, as_of: dt.
         first, last = (dt.date(int(name[:4]), *day) for day in _USUAL_DATES[season_of(name)])
     else:
         return ""
-    if as_of:
-        return "it was exported before its first day" if as_of < first else ""
-    if dt.datetime.now(campus.zone).date() <= last:
+    if export.date < first:
+        return "it was exported before its first day"
+    if not export.is_sure and campus.today() <= last:
         return "it has not ended; if it has begun, give the export's date with --as-of"
     return ""
 

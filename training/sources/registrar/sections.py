@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from occupancy.arrays import Flags
+from occupancy.bookings.calendar import MAX_UNBROKEN_DAYS
 from occupancy.campus.vocabulary import component_name, level_name
 from occupancy.campus.weekdays import DAYS, day_letters
 from occupancy.errors import BadInput
@@ -19,17 +20,26 @@ from training.tables.cells.days import day_style
 from training.tables.cells.times import HALF_DAY, UNSCHEDULED, read_span, read_time
 from training.tables.rows import Rows
 
-_CANCELLED = re.compile(r"cancel.*|canc|cncl|x|deleted", re.IGNORECASE)
+_CANCELLED = re.compile(r"cancel.*|canc|cncl|deleted", re.IGNORECASE)
 _WHOLE_COURSE = re.compile(r"([^\W\d][^\d]*?)[-_* ]*(\d\w*)(?:[-_* ]+(\w+))?(?: .*)?")
+_ONLINE = re.compile(r"on-?line|remote|virtual|zoom|internet|\bweb", re.IGNORECASE)
 _EARLIEST_CLASS = 6 * 60
 
 
 class Sections(NamedTuple):
     placed: pd.DataFrame
     unplaced: pd.DataFrame
-    """Rows that show that a room is in use, but not when."""
+    """Rows that show that a room may be in use, but not when or whether. `why` says which."""
+    cancelled: pd.DataFrame
+    """Rows that show that a section has left its room: cancelled, or moved online."""
     damaged_terms: set[str]
     """Terms with a row so broken that its room is not known."""
+
+
+class Status(NamedTuple):
+    cancelled: Flags
+    unclear: Flags
+    """Rows with people, and a code that may or may not mean cancelled."""
 
 
 def read_sections(rows: Rows, counted: bool = False) -> Sections:
@@ -43,35 +53,40 @@ def read_sections(rows: Rows, counted: bool = False) -> Sections:
             f"{layout.sheet} has no column of rooms or of seats. Add `building` and `room`, or "
             "`room_capacity`; or name the column under [columns] in campus.toml."
         )
+    online = where(table["room"], _ONLINE.search) | where(table["building"], _ONLINE.search)
     rows.read_rooms()
     for field in ("enrollment", "enrollment_cap"):
         rows.numbers(field)
-    _read_dates(rows)
+    read_dates(rows)
     _read_times(rows)
-    _read_days(rows)
-    _read_courses(rows)
+    read_days(rows)
+    read_courses(rows)
     if counted:
         rows.numbers("headcount")
         rows.refuse((table["start_date"] == 0).to_numpy(), "start_date", "is empty")
     else:
         table["headcount"] = -1
 
-    cancelled = np.zeros(len(table), bool) if counted else _cancelled(rows)
+    nowhere = np.zeros(len(table), bool)
+    cancelled, unclear = Status(nowhere, nowhere) if counted else read_status(rows)
+    spans_days = (table["end_date"] - table["start_date"]).between(1, MAX_UNBROKEN_DAYS - 1)
     roomless = (table["room"] == "" if has_rooms else table["room_capacity"] == 0).to_numpy()
     wanted = ~cancelled & ~(roomless & (has_rooms | (rows.fault == 0)))
     broken = rows.broken(wanted)
+    unclear = unclear & wanted & ~broken
     untimed = (
         wanted
         & ~broken
         & (
             (has_times & (table["start_time"] == NO_TIME))
             | (has_ends & (table["end_time"] == NO_TIME))
-            | (has_days & (table["days"] == ""))
+            | (has_days & (table["days"] == "") & ~spans_days)
         ).to_numpy()
     )
     summary.leave_out("cancelled", table[cancelled & ~broken])
     summary.leave_out("no room", table[~wanted & ~cancelled & ~broken])
     summary.leave_out("no time", table[untimed])
+    summary.leave_out("unclear status", table[unclear & ~untimed])
 
     used = table if wanted.all() and not broken.any() else table[wanted & ~rows.is_damaged].copy()
     if counted and not layout.has("term"):
@@ -84,27 +99,42 @@ def read_sections(rows: Rows, counted: bool = False) -> Sections:
     # Elsewhere, `campus` tends to be the section's: two may share one room.
     is_standard = layout.headers.get(("start_time", 0), "").lower() == "start_time"
     used["campus_of_room"] = is_standard or layout.has("room_capacity")
-    out = (broken | untimed)[used.index]
-    unplaced = used[out & (broken | (table["enrollment"] != 0))[used.index]]
+    out = (broken | untimed | unclear)[used.index]
+    reasons = ("is broken", "has no time", "has an unclear status")
+    why = np.select([broken, untimed], reasons[:2], reasons[2])[used.index]
+    unplaced = used.assign(why=why)[out & (broken | (table["enrollment"] != 0))[used.index]]
+    left = table[(cancelled | (roomless & online)) & ~rows.is_damaged].assign(campus_of_room=False)
+    left["term"] = _terms_like(left, table, used)
     damaged_terms = set(used["term"]) if rows.is_damaged.any() else set()
     if damaged_terms:
         summary.note("A row's cells have shifted, so no room is taken as vacant in its term.")
-    return Sections(used[~out] if out.any() else used, unplaced, damaged_terms)
+    return Sections(used[~out] if out.any() else used, unplaced, left, damaged_terms)
 
 
-def _cancelled(rows: Rows) -> Flags:
-    """`C` is also "closed", which a full section is, so it must be borne out by empty ones."""
+def _terms_like(
+    left: pd.DataFrame, table: pd.DataFrame, used: pd.DataFrame
+) -> "pd.Categorical[str]":
+    """The term of rows that were left out: the one term of the used rows with the same cell."""
+    terms = used["term"].astype(str).groupby(table["term"].astype(str)[used.index]).unique()
+    only = {cell: names[0] for cell, names in terms.items() if len(names) == 1}
+    return mapped(left["term"], lambda cell: only.get(cell, "?"))
+
+
+def read_status(rows: Rows) -> Status:
+    """`C` is also "closed", and `X` "cross-listed", so a letter cancels only an empty section."""
     status, enrolled = rows.table["status"], rows.table["enrollment"].to_numpy() > 0
     if rows.layout.header("status").lower().startswith("cancel"):
-        return where(status, lambda flag: flag.upper() in ("Y", "YES", "TRUE", "1", "X"))
+        flagged = where(status, lambda flag: flag.upper() in ("Y", "YES", "TRUE", "1", "X"))
+        return Status(flagged, np.zeros_like(flagged))
     letter = where(status, lambda code: code.upper() == "C")
     is_closed = where(status, lambda code: code.upper() in ("O", "X")).any()
     if is_closed or 2 * enrolled[letter].sum() > letter.sum():
         letter[:] = False
-    return where(status, _CANCELLED.fullmatch) | letter
+    letter |= where(status, lambda code: code.upper() == "X")
+    return Status(where(status, _CANCELLED.fullmatch) | (letter & ~enrolled), letter & enrolled)
 
 
-def _read_dates(rows: Rows) -> None:
+def read_dates(rows: Rows) -> None:
     table = rows.table
     cells = [*table["start_date"].cat.categories, *table["end_date"].cat.categories]
     day_first = is_day_first(cells, rows.campus.files.date_order, str(rows.layout.sheet))
@@ -130,7 +160,7 @@ def _read_times(rows: Rows) -> None:
         )
 
 
-def _read_days(rows: Rows) -> None:
+def read_days(rows: Rows) -> None:
     """A one-off booking is on its date, whatever its days say."""
     table = rows.table
     style = day_style(table["days"], rows.campus.files, str(rows.layout.sheet))
@@ -144,7 +174,7 @@ def _read_days(rows: Rows) -> None:
     table["days"] = texts([*letters, *DAYS], np.where(one_off, len(letters) + weekday, codes))
 
 
-def _read_courses(rows: Rows) -> None:
+def read_courses(rows: Rows) -> None:
     table, layout = rows.table, rows.layout
     if layout.has("course_number") and layout.header("course_number") != "course_number":
         cells, codes = distinct(table, ["subject", "course_number", "section"])

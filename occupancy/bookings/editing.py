@@ -1,0 +1,147 @@
+"""What an operator may do to a timetable: accept or forget a source, and rename a room."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+
+from occupancy.bookings.changes import accepted
+from occupancy.bookings.entry import Entry, What
+from occupancy.bookings.source import Source
+from occupancy.bookings.timetable import Timetable
+from occupancy.campus.directory import did_you_mean
+from occupancy.campus.rooms import Room, with_group_numbers
+from occupancy.campus.settings.campus import CampusSettings
+from occupancy.errors import BadInput
+from occupancy.meeting import Meeting
+from occupancy.names import match_key, slug
+
+
+def find_source(timetable: Timetable, name: str) -> Source:
+    for source in timetable.sources.values():
+        if match_key(source.label) == match_key(name):
+            return source
+    labels = ", ".join(source.label for source in timetable.sources.values()) or "none"
+    raise BadInput(f'There is no source "{name[:80]}". The store has: {labels}.')
+
+
+def accept_sources(timetable: Timetable, names: Iterable[str]) -> Timetable:
+    """Let go of all that these sources hold."""
+    sources = (find_source(timetable, name) for name in names)
+    return replace(timetable, sources=timetable.sources | {s.name: accepted(s) for s in sources})
+
+
+def drop_sources(timetable: Timetable, names: Iterable[str]) -> Timetable:
+    dropped = {find_source(timetable, name).name for name in names}
+    kept = {name: source for name, source in timetable.sources.items() if name not in dropped}
+    return replace(timetable, sources=kept)
+
+
+def rename_room(timetable: Timetable, old: str, new: str) -> Timetable:
+    """The room keeps its facts, bookings and numbers, and its old id still finds it."""
+    room = timetable.directory.room(old)
+    if room is None:
+        raise BadInput(f'There is no room "{old[:80]}".{did_you_mean(old, timetable.rooms)}')
+    if not slug(new) or match_key(new) == match_key(room.room_id):
+        raise BadInput(f"Give {room.room_id} a new id, such as SCI-101.")
+    taken = timetable.directory.room(new)
+    if taken and taken is not room and taken.listed and room.listed:
+        raise BadInput(
+            f"{taken.room_id} is another room of the room list. If the two are one room, import "
+            f"a list with only one of them first."
+        )
+    other = taken if taken is not room else None
+    return _renamed(timetable, {room.room_id: other or _called(room, slug(new))})
+
+
+def follow_aliases(timetable: Timetable, campus: CampusSettings) -> Timetable:
+    """With these settings. A stored room that they make an alias takes the name it stands for."""
+    targets = {match_key(a): name for name, aliases in campus.room_aliases.items() for a in aliases}
+    by_key = {match_key(room_id): room for room_id, room in timetable.rooms.items()}
+    renames = {}
+    for key, room in by_key.items():
+        building = campus.building(room.building)
+        if key in targets:
+            named = _called(room, slug(targets[key]))
+        elif building != room.building:
+            named = replace(
+                room, room_id=slug(room.id_prefix, building, room.room), building=building
+            )
+        else:
+            continue
+        if match_key(named.room_id) != key:
+            renames[room.room_id] = by_key.get(match_key(named.room_id), named)
+    timetable = replace(timetable, campus=campus)
+    return _renamed(timetable, renames) if renames else timetable
+
+
+def _called(room: Room, room_id: str) -> Room:
+    """The room under another id, which is split into a building and a room as its old one was."""
+    name = room_id.removeprefix(room.id_prefix)
+    if name.startswith(f"{slug(room.building)}-"):
+        building, number = room.building, name.removeprefix(f"{slug(room.building)}-")
+    elif name.endswith(f"-{slug(room.room)}"):
+        building, number = name.removesuffix(f"-{slug(room.room)}"), room.room
+    else:
+        building, _, number = name.rpartition("-")
+    return replace(room, room_id=room_id, building=building, room=number)
+
+
+def _renamed(timetable: Timetable, renames: Mapping[str, Room]) -> Timetable:
+    """Each old id's room becomes the given one, which may be a room that is there already."""
+    rooms = {room_id: room for room_id, room in timetable.rooms.items() if room_id not in renames}
+    numbers = dict(timetable.numbers)
+    for old, new in renames.items():
+        was = timetable.rooms[old]
+        keeps_its_facts = was.listed or (new.seats_estimated and not was.seats_estimated)
+        facts = was if keeps_its_facts else new
+        rooms[new.room_id] = replace(
+            facts, room_id=new.room_id, building=new.building, room=new.room
+        )
+        numbers.setdefault(new.room_id, numbers[old])
+    ids = {old: new.room_id for old, new in renames.items()}
+    former = {old: ids.get(now, now) for old, now in timetable.former_ids.items()} | ids
+    likely = timetable.likely_renames.items()
+    return replace(
+        timetable,
+        rooms=rooms,
+        sources={name: _in_new_rooms(each, renames) for name, each in timetable.sources.items()},
+        numbers=with_group_numbers(rooms.values(), numbers),
+        former_ids={old: now for old, now in former.items() if old not in rooms},
+        likely_renames={old: new for old, new in likely if old in rooms and new in rooms},
+    )
+
+
+def _in_new_rooms(source: Source, renames: Mapping[str, Room]) -> Source:
+    def new_id(room_id: str) -> str:
+        return renames[room_id].room_id if room_id in renames else room_id
+
+    return replace(
+        source,
+        classes=_entries_in_new_rooms(source.classes, renames),
+        bookings=_entries_in_new_rooms(source.bookings, renames),
+        doubts=tuple(doubt._replace(room_id=new_id(doubt.room_id)) for doubt in source.doubts),
+        earlier_rooms=frozenset(map(new_id, source.earlier_rooms)),
+        unseen_rooms=frozenset(map(new_id, source.unseen_rooms)),
+        deleted=tuple(
+            (at, each._replace(room_id=new_id(each.room_id))) for at, each in source.deleted
+        ),
+    )
+
+
+def _entries_in_new_rooms(
+    entries: Iterable[Entry[What]], renames: Mapping[str, Room]
+) -> tuple[Entry[What], ...]:
+    """What was held under the old id, and is listed under the new, was never missing."""
+    moved: list[Entry[What]] = []
+    for entry in entries:
+        if room := renames.get(entry.what.room_id):
+            what = entry.what._replace(room_id=room.room_id)
+            if isinstance(what, Meeting):
+                what = what._replace(building=room.building)
+            entry = entry._replace(what=what)
+        moved.append(entry)
+    listed = {each.what.slot: each.what.people for each in moved if each.hold != "dropped"}
+    return tuple(
+        each
+        for each in moved
+        if each.hold != "dropped" or listed.get(each.what.slot, -1) < 2 * each.what.people / 3
+    )

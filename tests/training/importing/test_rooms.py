@@ -1,0 +1,122 @@
+"""Room lists, names and combined rooms."""
+
+import pytest
+
+from occupancy.bookings.editing import rename_room
+from occupancy.bookings.overrides import Override
+from occupancy.errors import BadInput
+from occupancy.ventilation.room import design_airflow_cfm
+from tests.occupancy.forecast.one_room import moment
+from tests.training.importing.campus import CLASSES, HEADER, ROOMS, VACANT, sections
+
+EVENING = "09-15T19:00"
+RENAMED = sections(*CLASSES).replace("SCI", "CURIE")
+
+
+def book(campus, room_id):
+    start, end = moment("09-15T18:00"), moment("09-15T21:00")
+    campus.overrides = [Override("gala", room_id, start, end, 200, False)]
+
+
+def test_a_room_list_that_raises_the_seats_raises_the_full_room(empty):
+    rows = [f"{row},60" for row in (*CLASSES, "2025-fall,,,,M,19:00,20:00,SCI,101,0")]
+    text = sections(*rows, header=f"{HEADER},room_capacity")
+    empty.load(text, rooms="")
+    assert empty.people("SCI-101", EVENING) == (60, "class_size_unknown")
+    empty.load(rooms=ROOMS)
+    assert empty.people("SCI-101", EVENING) == (200, "class_size_unknown")
+    empty.load(text, as_of="09-09")
+    assert empty.people("SCI-101", EVENING) == (200, "class_size_unknown")
+
+
+def test_a_fixed_headcount_needs_no_timetable_and_only_rises(empty):
+    empty.set(complete="false")
+    rooms = "building,room,seats,fixed_headcount,design_outdoor_air_ls\nADM,1,,3,47.2\nADM,2,9,,\n"
+    empty.load(rooms=rooms, events="room,date,start,end,size\nADM 1,2025-09-15,18:00,21:00,12\n")
+    assert empty.people("ADM-1", "12-24T10:00") == (3, "fixed")
+    assert empty.people("ADM-1", EVENING) == (12, "booking")
+    assert empty.people("ADM-2", EVENING) == (9, "timetable_incomplete")
+    planner = empty.snapshot().planner
+    design = design_airflow_cfm(planner.timetable.rooms["ADM-1"], planner.spaces["ADM-1"])
+    assert design == pytest.approx(100, abs=0.1)
+
+
+@pytest.mark.parametrize("force", [False, True])
+def test_a_booking_follows_a_building_that_is_renamed_without_a_word(campus, capsys, force):
+    book(campus, "SCI-101")
+    campus.load(RENAMED, rooms=ROOMS.replace("SCI", "CURIE"), force=force)
+    assert "roomcast rooms rename SCI-101 CURIE-101" in capsys.readouterr().out
+    assert campus.people("CURIE-101", EVENING) == (200, "override")
+    assert campus.people("SCI-101", "09-15T15:00") == (200, "room_renamed")
+
+
+def test_an_alias_renames_a_building_with_its_bookings_and_numbers(campus):
+    book(campus, "SCI-101")
+    number = campus.timetable.numbers["SCI-101"]
+    campus.set(tables='[aliases]\nCURIE = ["SCI"]')
+    assert not campus.load(RENAMED).holds_much
+    assert (
+        campus.people("SCI-101", EVENING)
+        == campus.people("CURIE-101", EVENING)
+        == (200, "override")
+    )
+    assert campus.timetable.numbers["CURIE-101"] == number
+    assert "SCI-101" not in campus.timetable.rooms
+
+
+def test_a_renamed_room_keeps_everything_and_files_may_use_either_id(campus):
+    book(campus, "SCI-101")
+    number = campus.timetable.numbers["SCI-101"]
+    campus.change(rename_room, "sci 101", "SCI-1010")
+    for text in (sections(*CLASSES), sections(*CLASSES).replace("SCI,101", "SCI,1010")):
+        assert not campus.load(text).timetable.sources["2025-fall"].held
+        assert campus.people("SCI-101", "09-15T09:20") == (83, "enrollment")
+        assert campus.people("SCI-1010", EVENING) == (200, "override")
+    timetable = campus.timetable
+    assert (timetable.rooms["SCI-1010"].room_capacity, timetable.numbers["SCI-1010"]) == (
+        200,
+        number,
+    )
+
+
+def test_renaming_after_the_files_did_merges_the_two(campus):
+    campus.load(RENAMED)
+    campus.change(rename_room, "SCI-101", "CURIE-101")
+    assert campus.people("SCI-101", "09-15T09:20") == (83, "enrollment")
+    assert campus.timetable.rooms["CURIE-101"].room_capacity == 200
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "words"),
+    [
+        ("SCI-1O1", "A-1", "Did you mean"),
+        ("SCI-101", "SCI-102", "another room"),
+        ("HUM-1", "-", "new id"),
+    ],
+)
+def test_a_rename_that_cannot_be_meant_is_refused(campus, old, new, words):
+    with pytest.raises(BadInput, match=words):
+        campus.change(rename_room, old, new)
+
+
+def test_an_alias_names_a_room_in_files_and_in_requests(campus):
+    campus.set(tables='[room_aliases]\nSCI-101 = ["Science Auditorium"]')
+    campus.load(events="room,date,start,end,size\nScience Auditorium,2025-09-15,18:00,21:00,150\n")
+    assert campus.people("science auditorium", EVENING) == (150, "booking")
+    assert len(campus.timetable.rooms) == 3
+
+
+@pytest.mark.parametrize(
+    ("whole", "tables"),
+    [
+        ("101/102", ""),
+        ("101-102", ""),
+        ("Hall", '[combined_rooms]\n"SCI Hall" = ["SCI-101", "102"]'),
+    ],
+)
+def test_a_booking_of_a_combined_room_is_one_of_each_part(empty, whole, tables):
+    empty.set(tables=tables)
+    empty.load(sections(*CLASSES, f"2025-fall,MAT,1,1,M,18:30,20:00,SCI,{whole},230"))
+    assert [empty.people(f"SCI-{n}", EVENING) for n in (101, 102)] == [(231, "enrollment")] * 2
+    assert empty.people("HUM-1", EVENING) == VACANT
+    assert len(empty.timetable.directory.building("SCI")) == 2

@@ -1,0 +1,55 @@
+"""`roomcast check`: an import that stores nothing, and shows all that it read."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from occupancy.errors import BadInput
+from occupancy.terminal import errors_as_messages
+from training.cli.options import AsOf, Bookings, Campus, Counts, Files, Rooms
+
+
+@errors_as_messages()
+def check(
+    files: Files = None,
+    rooms: Rooms = None,
+    bookings: Bookings = None,
+    counts: Counts = None,
+    campus: Campus = None,
+    as_of: AsOf = None,
+    store: Annotated[
+        Path | None, Option(metavar="DIR", help="Show what an import would change in this store.")
+    ] = None,
+    out: Annotated[Path | None, Option(metavar="FILE", help="Write the meetings as CSV.")] = None,
+) -> None:
+    """Show how files are read, and what in them looks wrong. It stores nothing."""
+    from occupancy.bookings.timetable import Timetable
+    from occupancy.storage.store import Store
+    from training.importing.importer import Inputs, read_files, stored_timetable, with_files
+    from training.importing.printing import print_import
+    from training.sources.findings import print_doubts
+    from training.sources.records import as_meetings
+    from training.sources.registrar.standard_file import write_meetings
+
+    inputs = Inputs(files or (), rooms, bookings or (), counts or (), campus, as_of)
+    if inputs.is_empty:
+        raise BadInput("Name a file to check.")
+    named = [text for option in (*inputs.bookings, *inputs.counts) for text in option.split("=", 1)]
+    given = [Path(path) for path in (*inputs.files, rooms, campus, *named) if path]
+    if out and out.resolve() in map(Path.resolve, given):
+        raise BadInput(f"--out would overwrite {out}. Choose another name.")
+    stored = stored_timetable(Store(store), False)[1] if store else Timetable()
+    read = read_files(inputs, stored, in_full=True)
+    records = read.records
+    meetings = records.counted if records.meetings is None else records.meetings
+    if meetings is not None:
+        print_doubts(as_meetings(meetings[~meetings["alternate"]]))
+    if store or inputs.counts or records.reading_files:
+        result = with_files(read, stored, force=False)
+        if store:
+            print_import(result, Store(store).served_model(result.timetable))
+    if out:
+        if meetings is None:
+            raise BadInput("--out writes meetings, and these files hold none.")
+        write_meetings(meetings, out)

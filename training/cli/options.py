@@ -1,0 +1,28 @@
+"""The options that the commands which read files share."""
+
+import datetime as dt
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+Files = Annotated[
+    list[Path] | None, Argument(metavar="[FILE]...", help="Section exports: CSV, TSV or workbooks.")
+]
+Rooms = Annotated[Path | None, Option(metavar="FILE", help="A room list.")]
+Bookings = Annotated[
+    list[str] | None,
+    Option(metavar="[NAME=]FILE", help="Exams or events: a table or an .ics file. May repeat."),
+]
+Counts = Annotated[
+    list[str] | None,
+    Option(metavar="[ROOM=]FILE", help="Sensor readings or counted classes. May repeat."),
+]
+Campus = Annotated[Path | None, Option(metavar="FILE", help="A campus.toml.")]
+AsOf = Annotated[
+    dt.date | None,
+    Option(
+        parser=dt.date.fromisoformat, metavar="DATE", help="The export's date, like 2025-09-08."
+    ),
+]
+Json = Annotated[bool, Option("--json", help="Print JSON.")]

@@ -1,0 +1,1 @@
+"""Brings what files say into the timetable, source by source."""

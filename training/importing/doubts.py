@@ -1,0 +1,147 @@
+"""Finds the rooms that a whole import, rather than one of its rows, leaves in doubt."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from difflib import SequenceMatcher
+
+from occupancy.bookings.booking import Booking
+from occupancy.bookings.doubt import Doubt, doubt_during_booking, doubt_during_class
+from occupancy.bookings.source import Source
+from occupancy.campus.rooms import Room
+from occupancy.campus.vocabulary import season_of, term_order
+from occupancy.meeting import Meeting
+from occupancy.names import match_key
+from training.importing.listings import Listing
+
+MIN_GROUP_SHARE = 0.02
+_SHORT_SEASONS = ("winter", "summer")
+_LOOKALIKES = str.maketrans("OIL", "011")
+_MIN_LIKENESS = 0.75
+
+
+class RoomGuesser:
+    """Says which other rooms a room that no room list gave may really be."""
+
+    def __init__(self, rooms: Mapping[str, Room], booked_ids: Iterable[str]) -> None:
+        self._rooms = rooms
+        self._uses = Counter(rooms[room_id].building for room_id in booked_ids if room_id)
+        self._listed = {room.building for room in rooms.values() if room.listed}
+        self._by_number = defaultdict(list)
+        for room in rooms.values():
+            self._by_number[_number(room)].append(room)
+
+    def may_mean(self, room_id: str) -> list[str]:
+        room = self._rooms.get(room_id)
+        if room is None or room.listed:
+            return []
+        others = self._by_number[_number(room)]
+        return [each.room_id for each in others if each is not room and self._may_be(room, each)]
+
+    def _may_be(self, room: Room, other: Room) -> bool:
+        if match_key(room.building) == match_key(other.building):
+            is_misspelt = not room.room.isdigit() and (other.listed or other.room.isdigit())
+            return is_misspelt or (not room.id_prefix and bool(other.id_prefix))
+        if not room.building:
+            return True
+        is_rarer = other.listed or 2 * self._uses[room.building] <= self._uses[other.building]
+        return (
+            room.building not in self._listed and is_rarer and _alike(room.building, other.building)
+        )
+
+
+def unclear_rooms(listing: Listing, guesser: RoomGuesser) -> Iterator[Doubt]:
+    """While something meets in a room of unclear name, the rooms that it may be are in doubt."""
+    meant = {i: guesser.may_mean(i) for i in {entry.what.room_id for entry in listing.entries}}
+    for what, *_ in listing.entries:
+        for room_id in meant[what.room_id]:
+            evidence = f'"{what.room_id}" may mean this room'
+            if isinstance(what, Booking):
+                yield doubt_during_booking(what, room_id, "unclear_room", evidence)
+            else:
+                doubt = doubt_during_class(what, room_id, "unclear_room", evidence)
+                yield doubt._replace(first_day=what.start_date, last_day=what.end_date)
+
+
+def stray_terms(listing: Listing, listings: Sequence[Listing]) -> Iterator[Doubt]:
+    """A few classes dated in the same season of another year may belong to this term."""
+    for other in listings:
+        is_same_season = other.kind == "term" and season_of(other.name) == season_of(listing.name)
+        is_few = 4 * len(other.entries) <= len(listing.entries)
+        if is_same_season and is_few and other.export.files == listing.export.files:
+            for meeting in (entry.what for entry in other.entries if entry.what.start_date):
+                evidence = f"{meeting.label} is dated {meeting.start_date}, in another year"
+                yield doubt_during_class(meeting, meeting.room_id, "unplaced_class", evidence)
+
+
+def missing_groups(term: Source, terms: Mapping[str, Source]) -> Iterator[Doubt]:
+    """The usual rooms of each large academic group that the last such term had, and this lacks.
+
+    A doubt's evidence is the group's name, by which an operator's acceptance is remembered.
+    """
+    earlier = [name for name in terms if name and term_order(name) < term_order(term.name)]
+    alike = [name for name in earlier if season_of(name) == season_of(term.name)]
+    if not alike and season_of(term.name) not in _SHORT_SEASONS:
+        alike = [name for name in earlier if season_of(name) not in _SHORT_SEASONS]
+    if not alike:
+        return
+    last = terms[max(alike, key=term_order)].meetings
+    has_groups = all(any(m.acad_group for m in each) for each in (last, term.meetings))
+
+    def group(meeting: Meeting) -> str:
+        return match_key(meeting.acad_group if has_groups else meeting.subject)
+
+    known = {*map(group, term.meetings), *term.accepted_groups, ""}
+    sizes = Counter(map(group, last))
+    missing = {g for g, n in sizes.items() if g not in known and n > MIN_GROUP_SHARE * len(last)}
+    usual = {(m.room_id, group(m)) for m in last if m.room_id and group(m) in missing}
+    for room_id, name in sorted(usual):
+        yield Doubt(room_id, "group_missing", name)
+
+
+def likely_renames(
+    known: Mapping[str, Room],
+    rooms: Mapping[str, Room],
+    in_use: set[str],
+    earlier: Mapping[str, str],
+) -> dict[str, str]:
+    """Old and new ids, where a building fell out of use as a new one with its numbers came in.
+
+    `known` has the rooms before the import, and `in_use` those that the latest term lists.
+    """
+    renames = {old: new for old, new in earlier.items() if old not in in_use}
+    old_buildings, used = _by_building(known.values()), _by_building(rooms[i] for i in in_use)
+    for new in (numbers for building, numbers in used.items() if building not in old_buildings):
+        for old in (numbers for building, numbers in old_buildings.items() if building not in used):
+            shared = old.keys() & new.keys()
+            if 2 * len(shared) > len(new):
+                renames |= {old[number]: new[number] for number in shared}
+    return renames
+
+
+def _by_building(rooms: Iterable[Room]) -> dict[str, dict[str, str]]:
+    """Each building's room ids, by room number."""
+    buildings: dict[str, dict[str, str]] = defaultdict(dict)
+    for room in rooms:
+        buildings[match_key(room.building)][match_key(room.room)] = room.room_id
+    return buildings
+
+
+def _number(room: Room) -> str:
+    """A room's number, with letters that are mistyped for digits read as those digits."""
+    number = match_key(room.room)
+    return match_key(number.translate(_LOOKALIKES)) if re.search(r"\d", number) else number
+
+
+def _alike(name: str, other: str) -> bool:
+    """Whether two buildings' names are a misspelling or an abbreviation of each other."""
+    short, long = sorted((match_key(each).replace("-", "") for each in (name, other)), key=len)
+    if not short or short.translate(_LOOKALIKES) == long.translate(_LOOKALIKES):
+        return bool(short)
+    if re.findall(r"\d+", short) != re.findall(r"\d+", long):
+        return False
+    abbreviates = re.match(".*".join(map(re.escape, short)), long)
+    is_reordered = sorted(short) == sorted(long)
+    is_one_off = len(short) == len(long) > 2 and sum(map(str.__ne__, short, long)) == 1
+    likeness = SequenceMatcher(None, short, long).ratio()
+    return bool(abbreviates or is_reordered or is_one_off or likeness >= _MIN_LIKENESS)

@@ -1,0 +1,233 @@
+"""An import: read the files, lay them over the stored timetable, and store the result."""
+
+import datetime as dt
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from occupancy.bookings.changes import accepted
+from occupancy.bookings.editing import drop_sources, follow_aliases
+from occupancy.bookings.laboratories import with_laboratories
+from occupancy.bookings.source import Source
+from occupancy.bookings.timetable import Timetable
+from occupancy.campus.rooms import Room, numbered, with_group_numbers
+from occupancy.campus.vocabulary import term_order
+from occupancy.errors import BadInput, StorageError
+from occupancy.meeting import Meeting
+from occupancy.storage.store import Store
+from training.importing.doubts import (
+    RoomGuesser,
+    likely_renames,
+    missing_groups,
+    stray_terms,
+    unclear_rooms,
+)
+from training.importing.listings import Listing, bookings_listing, term_listings
+from training.importing.sources import Update, updated_source
+from training.sources.campus_file import read_campus
+from training.sources.findings import print_reading
+from training.sources.records import Records, read_records
+from training.sources.sensors.counts import CountFiles, place_counts, read_count_files
+from training.sources.sensors.measured import Measured
+
+MAX_REMEMBERED_FILES = 5000
+
+
+@dataclass(frozen=True)
+class Inputs:
+    files: Sequence[Path] = ()
+    rooms: Path | None = None
+    bookings: Sequence[str] = ()
+    """Each is `FILE` or `NAME=FILE`."""
+    counts: Sequence[str] = ()
+    """Each is `FILE` or `ROOM=FILE`."""
+    campus: Path | None = None
+    as_of: dt.date | None = None
+    force: bool = False
+    dropped_terms: Sequence[str] = ()
+
+    @property
+    def is_empty(self) -> bool:
+        return not any((self.files, self.rooms, self.bookings, self.counts, self.campus))
+
+
+@dataclass(frozen=True)
+class ReadFiles:
+    base: Timetable
+    """The stored timetable under the new settings."""
+    records: Records
+    count_files: CountFiles
+
+
+@dataclass(frozen=True)
+class Import:
+    timetable: Timetable
+    stored: Timetable
+    """What it was laid over."""
+    updates: list[Update]
+    records: Records
+    measured: Measured
+
+    @property
+    def holds_much(self) -> bool:
+        """Whether so much is newly held that an operator should look."""
+        return any(self._holds_much(update) for update in self.updates)
+
+    def _holds_much(self, update: Update) -> bool:
+        source, before = self.timetable.sources[update.source.name], self.stored.sources
+        known = _missing_groups(before[source.name]) if source.name in before else set()
+        lacks_a_group = (
+            source.name in self.timetable.campus.terms and _missing_groups(source) - known
+        )
+        return bool(lacks_a_group or (source.held and update.changes.holds_much))
+
+
+def store_import(inputs: Inputs, store: Store) -> Import:
+    """Bad input is found before the store is touched."""
+    version, stored = stored_timetable(store, inputs.force)
+    result = read_import(inputs, stored)
+    with store.locked():
+        if version is None or store.timetables.served() != version:
+            latest, stored = stored_timetable(store, inputs.force)
+            if latest != version:
+                print("The store changed meanwhile, so the files are read again.")
+                result = read_import(inputs, stored)
+        result.measured.store(store.folder)
+        if result.timetable != stored:
+            store.serve_timetable(result.timetable)
+    return result
+
+
+def stored_timetable(store: Store, force: bool) -> tuple[int | None, Timetable]:
+    """The served timetable and its version. `force` starts afresh from a damaged one."""
+    try:
+        version = store.timetables.served()
+        return version, store.timetable(version)
+    except StorageError as error:
+        if force:
+            return None, Timetable()
+        raise StorageError(f"{error} Import every source's files again, with --force.") from None
+
+
+def read_import(inputs: Inputs, stored: Timetable) -> Import:
+    """The timetable as it would be after the import. Nothing is stored."""
+    result = with_files(read_files(inputs, stored), stored, inputs.force)
+    timetable = result.timetable
+    if not (timetable.rooms or timetable.sources):
+        raise BadInput("There are no rooms yet. Name section files, or give --rooms or --counts.")
+    return result
+
+
+def read_files(inputs: Inputs, stored: Timetable, in_full: bool = False) -> ReadFiles:
+    """Read every file, and print how each was read."""
+    campus = read_campus(inputs.campus) if inputs.campus else stored.campus
+    if inputs.as_of and (inputs.as_of - campus.today()).days > 1:
+        raise BadInput(f"--as-of is {inputs.as_of}, in the future. Give the date of the export.")
+    base = drop_sources(follow_aliases(stored, campus), inputs.dropped_terms)
+    count_files = read_count_files(inputs.counts, campus)
+    records = read_records(
+        inputs.files,
+        inputs.rooms,
+        count_files.meeting_tables,
+        campus,
+        inputs.as_of,
+        base,
+        inputs.bookings,
+    )
+    for path in records.reading_files:
+        count_files.read(path)
+    print_reading(records, in_full)
+    return ReadFiles(base, records, count_files)
+
+
+def with_files(read: ReadFiles, stored: Timetable, force: bool) -> Import:
+    """Lay what was read over the stored sources."""
+    base, records = read.base, read.records
+    listings = _listings(records)
+    updates = [updated_source(each, base, records.rooms, force) for each in listings]
+    timetable = _with_updates(base, updates, records, force)
+    measured = place_counts(read.count_files, records.counted, timetable)
+    timetable = _with_rooms(timetable, timetable.rooms | measured.new_rooms)
+    dates = base.export_dates | {k: v for each in listings for k, v in each.export.files.items()}
+    timetable = replace(timetable, export_dates=dict(list(dates.items())[-MAX_REMEMBERED_FILES:]))
+    return Import(timetable, stored, updates, records, measured)
+
+
+def _listings(records: Records) -> list[Listing]:
+    terms = term_listings(records)
+    files = [bookings_listing(name, table, records) for name, table in records.bookings.items()]
+    booked_ids = (entry.what.room_id for each in (*terms, *files) for entry in each.entries)
+    guesser = RoomGuesser(records.rooms, booked_ids)
+    for listing in terms:
+        listing.doubts += stray_terms(listing, terms)
+    for listing in (*terms, *files):
+        listing.doubts += unclear_rooms(listing, guesser)
+    return [*terms, *files]
+
+
+def _with_updates(
+    base: Timetable, updates: Sequence[Update], records: Records, force: bool
+) -> Timetable:
+    sources = dict(base.sources)
+    if records.meetings is not None and not any(m.start_date for m in _unnamed(base)):
+        sources.pop("", None)  # meetings with neither term nor dates were only history
+    sources |= {update.source.name: update.source for update in updates}
+    terms = {name: source for name, source in sources.items() if source.kind == "term"}
+    for name in (update.source.name for update in updates):
+        if name in terms and not _is_over(terms[name], base):
+            doubts = (*terms[name].doubts, *missing_groups(terms[name], terms))
+            sources[name] = replace(terms[name], doubts=doubts)
+        if force:
+            sources[name] = accepted(sources[name])
+    sources = {name: _with_known_seats(source, records.rooms) for name, source in sources.items()}
+    order = sorted(sources, key=lambda name: (name not in terms, term_order(name), name))
+    timetable = replace(base, sources={name: sources[name] for name in order})
+
+    renames = _likely_renames(timetable, records.rooms) if updates else base.likely_renames
+    in_use = records.current_rooms.union(renames, *(each.room_ids for each in sources.values()))
+    rooms = {room_id: room for room_id, room in records.rooms.items() if room_id in in_use}
+    doubted = {name: _without_lost_rooms(each, rooms) for name, each in timetable.sources.items()}
+    return with_laboratories(
+        replace(timetable, rooms=rooms, sources=doubted, likely_renames=renames)
+    )
+
+
+def _with_rooms(timetable: Timetable, rooms: dict[str, Room]) -> Timetable:
+    numbers = with_group_numbers(rooms.values(), numbered(rooms, timetable.numbers))
+    return replace(timetable, rooms=rooms, numbers=numbers)
+
+
+def _likely_renames(timetable: Timetable, rooms: dict[str, Room]) -> dict[str, str]:
+    latest = next(reversed(timetable.terms.values()), None)
+    classes = latest.classes if latest else ()
+    in_use = {entry.what.room_id for entry in classes if entry.hold != "dropped"} - {""}
+    return likely_renames(timetable.rooms, rooms, in_use, timetable.likely_renames)
+
+
+def _unnamed(timetable: Timetable) -> Sequence[Meeting]:
+    return timetable.sources[""].meetings if "" in timetable.sources else ()
+
+
+def _is_over(term: Source, timetable: Timetable) -> bool:
+    dates = timetable.campus.term_dates.get(term.name)
+    return dates[1] < term.exported if dates else int(term.name[:4] or 0) < term.exported.year
+
+
+def _missing_groups(source: Source) -> set[str]:
+    return {doubt.evidence for doubt in source.doubts if doubt.warning == "group_missing"}
+
+
+def _without_lost_rooms(source: Source, rooms: dict[str, Room]) -> Source:
+    return replace(source, doubts=tuple(d for d in source.doubts if d.room_id in rooms))
+
+
+def _with_known_seats(source: Source, rooms: dict[str, Room]) -> Source:
+    """Meetings whose seats were estimated take their rooms' new ones."""
+    classes = []
+    for entry in source.classes:
+        if entry.what.seats_estimated and (room := rooms.get(entry.what.room_id)):
+            seats, is_estimated = room.room_capacity, room.seats_estimated
+            meeting = entry.what._replace(room_capacity=seats, seats_estimated=is_estimated)
+            entry = entry._replace(what=meeting)
+        classes.append(entry)
+    return replace(source, classes=tuple(classes))

@@ -1,0 +1,159 @@
+"""Prints what an import changed, what each source holds, and which rooms are at full air."""
+
+import datetime as dt
+import time
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import Any
+
+from occupancy.bookings.booking import Booking
+from occupancy.bookings.coverage import Coverage
+from occupancy.bookings.entry import Entry, as_served
+from occupancy.bookings.source import Source
+from occupancy.bookings.timetable import Timetable
+from occupancy.campus.clock import format_clock
+from occupancy.campus.moments import start_of
+from occupancy.forecast.planner import Planner
+from occupancy.forecast.warnings import FALLBACKS
+from occupancy.model.fitted import Model
+from occupancy.terminal import print_some, print_table, some_names
+from training.importing.importer import Import
+from training.importing.sources import Update
+
+_SHOWN_LABORATORIES = 60
+
+
+def print_import(result: Import, model: Model) -> None:
+    timetable = result.timetable
+    for update in result.updates:
+        _print_update(update, timetable)
+    renames = timetable.likely_renames.items()
+    print_some(
+        "Rooms that seem to have been renamed. Add the building's old name to [aliases], or run",
+        [f"roomcast rooms rename {old} {new}" for old, new in renames],
+    )
+    if any(source.room_ids for source in timetable.sources.values()):
+        _print_full_air(result, model)
+    for line in _advice(timetable):
+        print(line)
+
+
+def print_sources(timetable: Timetable) -> None:
+    coverage, now = Coverage(timetable), time.time()
+    rows = [_source_row(source, timetable, coverage, now) for source in timetable.sources.values()]
+    never = (name for name in timetable.campus.feeds if name not in timetable.sources)
+    rows += [(name, "feed", "", "", "never synced", "", "", "", "") for name in never]
+    header = ("Source", "Kind", "Date", "Age", "State", "Days", "Buildings", "Bookings", "Held")
+    print_table("Sources", header, rows)
+    for source in timetable.sources.values():
+        print_held(source)
+
+
+def print_held(source: Source) -> None:
+    accept = f"`roomcast sources accept {source.label}` lets them go"
+    print_some(f"Held in {source.label}; {accept}", list(map(_held_line, source.held)))
+    groups = sorted({d.evidence for d in source.doubts if d.warning == "group_missing"})
+    if groups:
+        print(
+            f"{source.label} lacks {some_names(groups)}, so their usual rooms are in doubt. "
+            f"If that is right, run `roomcast sources accept {source.label}`."
+        )
+
+
+def _print_update(update: Update, timetable: Timetable) -> None:
+    source, changes = timetable.sources[update.source.name], update.changes
+    print(
+        f"Source {source.label}, exported {source.exported} ({update.date_reason}): "
+        f"{changes.added:,} added, {changes.moved:,} moved, {changes.cancelled:,} cancelled, "
+        f"{len(source.held):,} held."
+    )
+    days, today = timetable.calendar.days_of(source), timetable.campus.today()
+    if days and today <= days[1] and Coverage(timetable).stale_from(source) <= time.time():
+        print(
+            f"  It is {(today - source.exported).days} days old, so it is stale. If it was "
+            "exported again and nothing had changed, give the new date with --as-of."
+        )
+    print_held(source)
+    unclear = {f"{d.room_id}: {d.evidence}" for d in source.doubts if d.warning == "unclear_room"}
+    print_some("Rooms in doubt while another name is booked", sorted(unclear))
+
+
+def _print_full_air(result: Import, model: Model) -> None:
+    day = _day_to_report(result)
+    timetable = (
+        result.timetable
+        if day <= result.timetable.campus.today()
+        else result.timetable.as_if_fresh()
+    )
+    planner, by_reason = Planner(timetable, model), defaultdict(list)
+    for room_id in sorted(timetable.rooms):
+        forecasts = (period.forecast for period in planner.day(room_id, day).periods)
+        for reason in {each.warnings[0] for each in forecasts if each.basis == "fallback"}:
+            by_reason[reason].append(room_id)
+    total = len({room_id for rooms in by_reason.values() for room_id in rooms})
+    print(f"On {day}, {total:,} of {len(timetable.rooms):,} rooms are at full air at some time.")
+    for reason, rooms in sorted(by_reason.items(), key=lambda item: -len(item[1])):
+        print(f"  {reason} ({len(rooms):,}): {some_names(rooms)}")
+        print(f"    {FALLBACKS[reason].cause}. {FALLBACKS[reason].cure}.")
+    assumed = [i for i in by_reason.get("laboratory", ()) if not timetable.rooms[i].space_type]
+    if assumed:
+        print(f"Untyped, and taken for laboratories: {some_names(assumed, _SHOWN_LABORATORIES)}")
+
+
+def _day_to_report(result: Import) -> dt.date:
+    """The export's day; or, where that lies between terms, the imported term's first."""
+    campus = result.timetable.campus
+    day = max((update.source.exported for update in result.updates), default=campus.today())
+    if campus.terms_on(day) or campus.period_sources(day):
+        return day
+    names = (update.source.name for update in result.updates)
+    starts = [campus.terms[name].start for name in names if name in campus.terms]
+    return min((start for start in starts if start > day), default=day)
+
+
+def _advice(timetable: Timetable) -> Iterator[str]:
+    """Which settings would let an empty room be answered as `vacant`."""
+    campus = timetable.campus
+    if not any(term.room_ids for term in timetable.terms.values()):
+        return
+    latest = list(timetable.terms)[-1]
+    needs = {
+        'timezone = "America/New_York", or your own': not campus.timezone,
+        "timetable_complete = true, if no booking is missing": not campus.timetable_complete,
+        f"[terms] {latest} = {{ start = ..., end = ... }}": latest and latest not in campus.terms,
+    }
+    if any(needs.values()):
+        yield "Empty rooms get full air until campus.toml (--campus) has:"
+        yield from (f"  {setting}" for setting, is_missing in needs.items() if is_missing)
+    if not latest:
+        yield "These files name no term, so they are no timetable. Add a `term` column."
+
+
+def _source_row(
+    source: Source, timetable: Timetable, coverage: Coverage, now: float
+) -> tuple[str, ...]:
+    hours = (now - (source.synced or start_of(source.exported, timetable.campus.zone))) / 3600
+    days = timetable.calendar.days_of(source)
+    is_past = days and source.kind != "feed" and days[1] < timetable.campus.today()
+    return (
+        source.label,
+        source.kind,
+        str(source.exported),
+        f"{hours:.1f} hours" if source.synced and hours < 48 else f"{max(hours // 24, 0):.0f} days",
+        "past" if is_past else "stale" if coverage.stale_from(source) <= now else "fresh",
+        f"{days[0]} to {days[1]}" if days else "no dates",
+        some_names(sorted(coverage.buildings(source)), 4),
+        f"{len(source.classes) + len(source.bookings):,}",
+        f"{len(source.held):,}",
+    )
+
+
+def _held_line(entry: Entry[Any]) -> str:
+    what = as_served(entry, 1)
+    if isinstance(what, Booking):
+        name = f"{what.kind} from {what.start:%Y-%m-%d %H:%M}"
+    else:
+        day = what.start_date if what.is_one_off else what.days
+        name = f"{what.label}, {day} {format_clock(what.start_time)}"
+    now = "no longer listed" if entry.hold == "dropped" else f"now listed with {entry.what.people}"
+    return f"{what.room_id}: {name}, {what.people or 'an unknown number of'} people, {now}"
