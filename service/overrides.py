@@ -50,7 +50,7 @@ class OverrideBody(TypedDict, total=False):
 def put_override(override_id: str, body: OverrideBody, live: LiveState) -> StoredOverride:
     """Create or replace an override. It blocks until the override is on disk and is served."""
     snapshot = live.snapshot
-    override = _checked(override_id, body, snapshot)
+    override = checked_override(override_id, body, snapshot)
     live.put_override(override)
     stored = shown(override, snapshot)
     log("override_put", **stored)
@@ -80,7 +80,8 @@ def no_such_override() -> Problem:
     return Problem(404, "There is no override with this id. GET /v1/overrides lists them.")
 
 
-def _checked(override_id: str, body: OverrideBody, snapshot: Snapshot) -> Override:
+def checked_override(override_id: str, body: OverrideBody, snapshot: Snapshot) -> Override:
+    """The override that a request describes, or the problem with it. Nothing is stored."""
     if body.get("id", override_id) != override_id:
         raise wrong_field("id", "It differs from the id in the path. Leave it out.")
     room_name, building_name = body.get("room_id") or "", body.get("building") or ""
