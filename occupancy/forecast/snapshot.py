@@ -14,9 +14,9 @@ from occupancy.campus.rooms import Room
 from occupancy.forecast.period import Period, joined
 from occupancy.forecast.planner import DAYS_AHEAD, DayPlan, Planner
 from occupancy.forecast.rules import with_doubts, with_overrides
-from occupancy.forecast.sensor_rules import with_counts
+from occupancy.forecast.sensor_rules import with_sensors
 from occupancy.meeting import Forecast, every_seat
-from occupancy.sensors.readings import Count
+from occupancy.sensors.readings import Reading
 
 VALID_SECONDS = 15 * 60
 """An override or a count may arrive at any time, so no answer claims to last longer."""
@@ -30,10 +30,12 @@ class Snapshot:
     planner: Planner
     model_version: str = ""
     overrides: OverrideIndex = field(default_factory=dict)
-    counts: Mapping[str, Sequence[Count]] = field(default_factory=dict)
-    """Each room's latest, in order of time."""
+    counts: Mapping[str, Sequence[Reading]] = field(default_factory=dict)
+    """Each room's latest readings of every kind, in order of time."""
     events_known: bool = True
-    """False until the database has been read: any room may then hold a booking."""
+    """False while the database is unread or lost: any room may then hold a booking."""
+    stuck_co2: frozenset[str] = frozenset()
+    """The rooms whose CO2 sensor has been over the limit for too long to be believed."""
 
 
 class RoomAnswer(NamedTuple):
@@ -69,7 +71,7 @@ def answer_room(room: Room, at: int, snapshot: Snapshot) -> RoomAnswer:
     planner = snapshot.planner
     day = on_the_clock(at, planner.campus.zone).date()
     plan = planner.day(room.room_id, day)
-    overrides = snapshot.overrides.get((room.room_id, at // _WEEK_SECONDS), ())
+    overrides = overrides_near(room, at, snapshot)
     _, end, forecast, occupied = _period(room, at, snapshot, plan)
     wait = _seconds_to_next_class(at, planner.week_ahead(room.room_id, day), overrides)
     return RoomAnswer(forecast, occupied, min(end, at + VALID_SECONDS), wait // 60)
@@ -86,19 +88,34 @@ def day_schedule(room: Room, day: dt.date, snapshot: Snapshot) -> list[Period]:
     return joined(periods)
 
 
+def period_from(room: Room, at: int, snapshot: Snapshot) -> Period:
+    """A room's answer at a moment, with the `end` at which it may next change."""
+    day = on_the_clock(at, snapshot.planner.campus.zone).date()
+    return _period(room, at, snapshot, snapshot.planner.day(room.room_id, day))
+
+
+def overrides_near(room: Room, at: int, snapshot: Snapshot) -> Sequence[Override]:
+    """At least those of a room that are under way at a moment, or start within a week."""
+    return snapshot.overrides.get((room.room_id, at // _WEEK_SECONDS), ())
+
+
 def _period(room: Room, at: int, snapshot: Snapshot, plan: DayPlan) -> Period:
     for planned in plan.periods:
         if at < planned.end:
             break
-    overrides = snapshot.overrides.get((room.room_id, at // _WEEK_SECONDS), ())
+    overrides = overrides_near(room, at, snapshot)
     if not snapshot.events_known:
         full = every_seat(room.room_capacity, "database_unavailable")
         (planned,) = with_doubts([planned], [planned._replace(forecast=full)])
         overrides = [each for each in overrides if not each.closed]
-    counts = snapshot.counts.get(room.room_id, ())
+    campus = snapshot.planner.campus
     if overrides:
-        planned = with_overrides(planned, overrides, snapshot.planner.campus.lead_minutes * 60, at)
-    return with_counts(planned, counts, at) if counts else planned
+        planned = with_overrides(planned, overrides, campus.lead_minutes * 60, at)
+    if readings := snapshot.counts.get(room.room_id):
+        planned = with_sensors(planned, readings, at, room, plan.space, campus)
+        if room.room_id in snapshot.stuck_co2 and planned.forecast.basis == "live_co2":
+            return planned._replace(forecast=planned.forecast.warning("co2_stuck"))
+    return planned
 
 
 def _seconds_to_next_class(at: int, classes: list[Period], overrides: Sequence[Override]) -> int:

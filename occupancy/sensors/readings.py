@@ -6,8 +6,9 @@ from collections.abc import Iterable
 from typing import Literal, NamedTuple, get_args
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
+from occupancy.arrays import Flags, Ints
 from occupancy.campus.rooms import Room
 from occupancy.meeting import Meeting
 
@@ -23,8 +24,6 @@ FOREVER = 2**40
 MIN_CO2_PPM, MAX_CO2_PPM = 250, 50_000
 """Outdoor air has more than the first, and no room sensor's range reaches the second."""
 
-Integers = NDArray[np.int64]
-
 
 class Reading(NamedTuple):
     room_id: str
@@ -38,18 +37,7 @@ class Reading(NamedTuple):
         return self.value if self.kind == "headcount" else 0
 
 
-class Count(NamedTuple):
-    room_id: str
-    at: int
-    headcount: int
-
-    @property
-    def kind(self) -> Kind:
-        return "headcount"
-
-    @property
-    def value(self) -> int:
-        return self.headcount
+Count = Reading
 
 
 class Series(NamedTuple):
@@ -57,8 +45,8 @@ class Series(NamedTuple):
 
     room_id: str
     kind: Kind
-    at: Integers
-    values: Integers
+    at: Ints
+    values: Ints
 
     @classmethod
     def of(cls, room_id: str, kind: Kind, at: ArrayLike, values: ArrayLike) -> "Series":
@@ -71,7 +59,7 @@ class Series(NamedTuple):
         is_largest = np.append(moments[1:] != moments[:-1], True)
         return cls(room_id, kind, moments[is_largest], numbers[is_largest])
 
-    def where(self, chosen: NDArray[np.bool_] | slice) -> "Series":
+    def where(self, chosen: Flags | slice) -> "Series":
         return Series(self.room_id, self.kind, self.at[chosen], self.values[chosen])
 
     def between(self, start: int, end: int) -> "Series":

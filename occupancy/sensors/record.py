@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from occupancy.arrays import Ints
 from occupancy.meeting import Basis
 
 
@@ -17,6 +18,8 @@ class ServedAnswer(NamedTuple):
     """Whether a class or a booking accounted for people in the room."""
     building: str
     co2_limit_ppm: int
+    informal_headcount: int
+    """The people who may use the room with no booking, and need no explaining."""
     trial_headcount: int | None
     """The design headcount, had the building been declared complete. None once it is."""
 
@@ -37,6 +40,20 @@ class Served(NamedTuple):
     start: int
     end: int
     answer: ServedAnswer
+
+
+class Timeline(NamedTuple):
+    """A room's answers as arrays, in order of time, with gaps where no service ran."""
+
+    starts: Ints
+    ends: Ints
+    which: Ints
+    """Each one's position in `answers`."""
+    answers: list[ServedAnswer]
+
+    def served(self) -> list[Served]:
+        answers = map(self.answers.__getitem__, self.which.tolist())
+        return list(map(Served, self.starts.tolist(), self.ends.tolist(), answers))
 
 
 class Span(NamedTuple):

@@ -7,9 +7,10 @@ from operator import attrgetter
 from occupancy.bookings.overrides import Override
 from occupancy.campus.directory import Directory
 from occupancy.forecast.snapshot import OverrideIndex, index_overrides
+from occupancy.sensors.co2 import CO2_HOLD_SECONDS, CO2_SILENCE_SECONDS
 from occupancy.sensors.readings import CLOCK_SKEW_SECONDS, KINDS, Reading, Series
 
-HELD_SECONDS = 3600
+HELD_SECONDS = CO2_SILENCE_SECONDS + CO2_HOLD_SECONDS
 """How far behind a sensor's newest reading the others stay in memory."""
 
 RoomReadings = Mapping[str, Sequence[Reading]]

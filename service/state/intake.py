@@ -1,6 +1,5 @@
 """Takes in a batch of readings, over any interface. A bad reading costs no other its place."""
 
-from math import ceil
 from typing import NamedTuple
 
 from pydantic import TypeAdapter
@@ -12,7 +11,6 @@ from occupancy.sensors.readings import (
     KINDS,
     MAX_CO2_PPM,
     MIN_CO2_PPM,
-    Count,
     Kind,
     Reading,
     as_series,
@@ -58,7 +56,7 @@ def take_batch(batch: schemas.Readings, live: LiveState, now: int) -> Intake:
     readings = [reading for item in items for reading in item]
     if readings and not batch.get("dry_run"):
         live.add_readings(as_series(readings))
-        headcounts = [Count(*reading[:3]) for reading in readings if reading.kind == "headcount"]
+        headcounts = [reading for reading in readings if reading.kind == "headcount"]
         count_shortfalls(headcounts, snapshot, now)
     return Intake(readings, sum(map(bool, items)), check.refused[:MAX_ERRORS])
 
@@ -86,8 +84,8 @@ class _Check:
             return []
         readings = []
         for kind, value in given.items():
-            if ceil(value) in possible_values(kind, room):
-                readings.append(Reading(room.room_id, at, ceil(value), kind))
+            if round(value) in possible_values(kind, room):
+                readings.append(Reading(room.room_id, at, round(value), kind))
             else:
                 self._refuse(f"{place}.{kind}", _why_impossible(kind, room))
         return readings

@@ -1,5 +1,6 @@
 """Keeps one process's snapshot in step with the store and the database."""
 
+import logging
 import threading
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -21,7 +22,9 @@ from service.settings import Settings
 from service.state.database_reader import DatabaseReader, News
 from service.state.events import under_present_ids, with_overrides_changed, with_readings
 from service.state.planning import PlanningAhead
+from service.state.recorder import Recorder
 from service.state.store_reader import Loaded, StoreReader
+from service.state.stuck_sensors import stuck_co2
 from service.state.troubles import PARTS, Troubles
 
 __all__ = ["PARTS", "POLL_SECONDS", "Clock", "LiveState", "new_state"]
@@ -30,6 +33,7 @@ POLL_SECONDS = 0.25
 MAX_OUTAGE_SECONDS = 120
 """How long the overrides last read are trusted. Another replica may be taking new ones."""
 _WAIT_SECONDS = 3
+_EXPIRE_SECONDS = 3600
 
 Clock = Callable[[], float]
 
@@ -47,12 +51,15 @@ class LiveState:
         self._store_reader = StoreReader(store, self.troubles)
         self._database_reader = DatabaseReader(database)
         self._planning = PlanningAhead()
+        self._recorder = Recorder(database.record)
+        self._expired_at = 0
         self._unread_since: float | None = None
         self._swapping, self._reading = threading.Lock(), threading.Lock()
 
     @property
     def ready(self) -> bool:
-        return bool(self.snapshot.model_version)
+        """Whether a timetable is loaded, and its model if the store has one."""
+        return bool(self.timetable and (self.model or "model" not in self.troubles))
 
     @contextmanager
     def running(self) -> Iterator[None]:
@@ -66,12 +73,17 @@ class LiveState:
 
         self.follow_store()
         _in_thread(self.follow_database).join(_WAIT_SECONDS)
+        self._follow_answers()
         _in_thread(lambda: repeat(self.follow_store, self._plan_ahead, self._watch_outage))
         _in_thread(lambda: repeat(self.follow_database))
+        _in_thread(lambda: repeat(self._follow_answers))
+        _in_thread(lambda: repeat(self._write_record_if_due))
         try:
             yield
         finally:
             stop.set()
+            _in_thread(self.write_record).join(_WAIT_SECONDS)
+            self.database.close()
 
     def follow_store(self) -> None:
         timetable, model = self._store_reader.timetable(), self._store_reader.model()
@@ -99,6 +111,13 @@ class LiveState:
         finally:
             self._reading.release()
         self._watch_outage()
+
+    def write_record(self) -> None:
+        """Bring the record up to this second, if this is the process that writes it."""
+        self._follow_answers()
+        if self.snapshot.events_known:
+            with self.troubles.watching("record"):
+                self._recorder.write(int(self.clock()))
 
     def stored_overrides(self) -> Mapping[str, Override]:
         """By id, with what another worker has only just stored."""
@@ -151,6 +170,16 @@ class LiveState:
         if any(news) or not self.snapshot.events_known:
             with self._swapping:
                 self._take(news, now)
+            self._look_for_stuck_sensors(news)
+
+    def _look_for_stuck_sensors(self, news: News) -> None:
+        known = frozenset() if news.has_all_readings else self.snapshot.stuck_co2
+        stuck = stuck_co2(known, news.readings, self.snapshot, self.database)
+        if stuck != self.snapshot.stuck_co2:
+            for room_id in stuck - self.snapshot.stuck_co2:
+                log("co2_stuck", logging.WARNING, room_id=room_id)
+            with self._swapping:
+                self.snapshot = replace(self.snapshot, stuck_co2=stuck)
 
     def _take(self, news: News, now: float) -> None:
         directory = self.snapshot.planner.directory
@@ -181,14 +210,24 @@ class LiveState:
             if self.snapshot.events_known:
                 self.snapshot = replace(self.snapshot, events_known=False)
 
+    def _follow_answers(self) -> None:
+        if self.timetable:
+            self._recorder.follow(lambda: (self.snapshot, int(self.clock())))
+
+    def _write_record_if_due(self) -> None:
+        now = int(self.clock())
+        if self.snapshot.events_known and self._recorder.is_due(now):
+            with self.troubles.watching("record"):
+                self._recorder.write(now)
+                if abs(now - self._expired_at) >= _EXPIRE_SECONDS and not self.database.expire(now):
+                    self._expired_at = now
+
     def _plan_ahead(self) -> None:
         self._planning.work(self.snapshot.planner, self.clock(), POLL_SECONDS / 2)
 
 
 def new_state(settings: Settings, clock: Clock = time.time) -> LiveState:
-    url = settings.database_url.get_secret_value()
-    database = Database(settings.store, url, settings.keep_counts_days)
-    return LiveState(Store(settings.store), database, clock)
+    return LiveState(Store(settings.store), Database.of(settings.store, settings), clock)
 
 
 def _planner(timetable: Timetable, model: Loaded[Model] | None) -> Planner:

@@ -37,8 +37,10 @@ class StoreReader:
         return self._timetable
 
     def model(self) -> Loaded[Model] | None:
+        """None, and no trouble, for a store that has a timetable but was never fitted."""
         with self._troubles.watching("model"):
-            self._model = _served(self._store.models, self._store.model, self._model)
+            if self._model or self._store.models.promoted() or not self._timetable:
+                self._model = _served(self._store.models, self._store.model, self._model)
         self._model = self._model or self._earlier_model()
         return self._model
 

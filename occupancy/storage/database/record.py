@@ -4,13 +4,13 @@ Spans say when a service was recording, and never overlap. A change lasts until 
 or until its span ends.
 """
 
-from bisect import bisect_right
 from collections.abc import Sequence
 
+import numpy as np
 import sqlalchemy as sql
 
 from occupancy.sensors.readings import FOREVER
-from occupancy.sensors.record import Change, Served, ServedAnswer, Span
+from occupancy.sensors.record import Change, Served, ServedAnswer, Span, Timeline
 from occupancy.storage.database.connection import Connector
 from occupancy.storage.database.tables import SERVED, SPANS, distinct_rooms
 
@@ -62,25 +62,33 @@ class Record:
 
     def served(self, room_id: str, start: int = 0, end: int = FOREVER) -> list[Served]:
         """A room's answers from `start` up to `end`, with gaps where no service ran."""
-        if not (spans := self.spans(start, end)):
-            return []
+        return self.timeline([room_id], self.spans(start, end), start, end).served()
+
+    def timeline(
+        self, room_ids: Sequence[str], spans: Sequence[Span], start: int, end: int
+    ) -> Timeline:
+        """The same as arrays, given the time's `spans`. A renamed room has several ids."""
+        first, last = (spans[0].start, min(end, spans[-1].end) - 1) if spans else (0, -1)
+        # A room has few different answers, so each is fetched once, with all its starts.
+        facts = SERVED.c[ServedAnswer._fields]
         query = (
-            sql.select(SERVED.c.start, *SERVED.c[ServedAnswer._fields])
-            .where(SERVED.c.room_id == room_id)
-            .where(SERVED.c.start.between(spans[0].start, min(end, spans[-1].end) - 1))
-            .order_by(SERVED.c.start)
+            sql.select(sql.func.aggregate_strings(sql.cast(SERVED.c.start, sql.Text), ","), *facts)
+            .where(SERVED.c.room_id.in_(room_ids), SERVED.c.start.between(first, last))
+            .group_by(*facts)
+            .order_by(sql.func.min(SERVED.c.start))
         )
         with self._connector.transaction() as connection:
             rows = connection.execute(query).all()
-        span_starts = [span.start for span in spans]
-        next_starts = [*(row[0] for row in rows[1:]), end]
-        served = []
-        for row, next_start in zip(rows, next_starts, strict=False):
-            span = spans[bisect_right(span_starts, row[0]) - 1]
-            first, last = max(row[0], start), min(next_start, span.end)
-            if first < last:
-                served.append(Served(first, last, ServedAnswer._make(row[1:])))
-        return served
+        starts = np.fromstring(",".join(row[0] for row in rows), np.int64, sep=",")
+        which = np.repeat(np.arange(len(rows)), [row[0].count(",") + 1 for row in rows])
+        order = np.argsort(starts)
+        starts, which = starts[order], which[order]
+
+        span_starts, span_ends = np.array(spans, np.int64).reshape(-1, 2).T
+        span_ends = span_ends[span_starts.searchsorted(starts, "right") - 1]
+        starts, ends = starts.clip(min=start), np.minimum(np.append(starts, end)[1:], span_ends)
+        kept, answers = starts < ends, [ServedAnswer._make(row[1:]) for row in rows]
+        return Timeline(starts[kept], ends[kept], which[kept], answers)
 
 
 def _last_span(connection: sql.Connection, before: int) -> Span | None:

@@ -98,6 +98,7 @@ SERVED = sql.Table(
     _required("booked", sql.Boolean),
     _required("building", sql.Text),
     _required("co2_limit_ppm", sql.Integer),
+    _required("informal_headcount", sql.Integer),
     sql.Column("trial_headcount", sql.Integer),
     _revision(),
     sqlite_with_rowid=False,

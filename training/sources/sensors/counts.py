@@ -37,6 +37,8 @@ from training.tables.opening import open_sheets
 from training.tables.questions import quoted
 
 _SHOWN = 10
+_FAULTY_SHARE, _BROKEN_SHARE = 0.1, 0.9
+"""Of a trend's values that are impossible. Past the second, the rest are taken for noise too."""
 
 
 @dataclass
@@ -138,14 +140,15 @@ def _possible(sheet: SheetReadings, rooms: _Rooms, latest: int) -> list[Series]:
         room = rooms.of(place)
         possible = possible_values(series.kind, room)
         is_possible = (series.values >= possible.start) & (series.values < possible.stop)
+        if (share := 1 - is_possible.mean()) > _FAULTY_SHARE:
+            sheet.notes.append(
+                f"{room.room_id}: {share:.0%} of {quoted(name)} is not from {possible.start:,} to "
+                f"{possible.stop - 1:,}, as {series.kind} must be. Check the sensor and its unit."
+            )
+        is_possible &= share < _BROKEN_SHARE
         is_past = series.at <= latest
         sheet.left_out["impossible"] += int((~is_possible).sum())
         sheet.left_out["in the future"] += int((is_possible & ~is_past).sum())
-        if not is_possible.any():
-            sheet.notes.append(
-                f"{room.room_id}: {quoted(name)} is never from {possible.start:,} to "
-                f"{possible.stop - 1:,}, as {series.kind} must be. Check the sensor and its unit."
-            )
         kept.append(series._replace(room_id=room.room_id).where(is_possible & is_past))
     return [series for series in kept if len(series.at)]
 

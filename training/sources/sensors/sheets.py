@@ -126,7 +126,8 @@ class SheetReader:
         if has_failed.all():
             return
         kind = self._kind(trend, column, rows[~has_failed])
-        numbers = np.ceil(column.numbers[column.codes[rows]])
+        numbers = column.numbers[column.codes[rows]]
+        numbers = np.rint(numbers) if kind == "co2_ppm" else np.ceil(numbers)  # trends average
         if kind == "motion":  # some sensors count movements
             numbers = numbers.clip(max=1)
         numbers = np.where(numbers < 0, _IMPOSSIBLE, numbers.clip(max=_IMPOSSIBLE))

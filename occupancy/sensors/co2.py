@@ -1,0 +1,59 @@
+"""When CO2 was over a room's limit, and when that is more likely its sensor's fault."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from occupancy.arrays import Ints
+from occupancy.sensors.readings import COUNT_FRESH_SECONDS, Series
+from occupancy.sensors.runs import reading_ends, runs
+
+CO2_HOLD_SECONDS = 20 * 60
+"""A room keeps its full air this long after CO2 is back under its limit."""
+CO2_SILENCE_SECONDS = 60 * 60
+"""It keeps it this long after a high reading that no other follows."""
+STUCK_SECONDS = 12 * 3600
+"""Twelve hours of full air clear any room, and few rooms are full for so long."""
+
+
+class Exceedance(NamedTuple):
+    """From the first reading over the limit to the first that is back under."""
+
+    room_id: str
+    start: int
+    end: int
+    peak_ppm: int
+    limit_ppm: int
+    readings: int
+
+    @property
+    def is_stuck(self) -> bool:
+        return self.end - self.start >= STUCK_SECONDS
+
+
+def exceedances(co2: Series, limits: Ints | int) -> list[Exceedance]:
+    """`limits` is one limit, or one for each reading."""
+    is_over = co2.values > limits
+    if not is_over.any():
+        return []
+    # Where a sensor falls silent, its last reading stands for its usual interval.
+    usual = int(np.median(np.diff(co2.at))) if len(co2.at) > 1 else COUNT_FRESH_SECONDS
+    ends = reading_ends(co2.at, CO2_SILENCE_SECONDS, min(usual, CO2_SILENCE_SECONDS))
+    each_limit = np.broadcast_to(limits, co2.at.shape)
+    return [
+        Exceedance(
+            co2.room_id,
+            run.start,
+            run.end,
+            int(co2.values[run.worst]),
+            int(each_limit[run.worst]),
+            run.readings,
+        )
+        for run in runs(co2.at, ends, is_over, co2.values)
+    ]
+
+
+def is_stuck_high(co2: Series, limit: int) -> bool:
+    """Whether a sensor's readings end in an exceedance that is too long to be true."""
+    found = exceedances(co2, limit)
+    return bool(found) and co2.values[-1] > limit and found[-1].is_stuck

@@ -1,0 +1,87 @@
+"""Notes each change in each room's answer, until it has been written to the record."""
+
+from dataclasses import replace
+
+from occupancy.campus.rooms import Room
+from occupancy.forecast.serving import answer_on_a_fault, on_trial, served_answer
+from occupancy.forecast.snapshot import VALID_SECONDS, Snapshot
+from occupancy.sensors.record import Change, ServedAnswer
+
+
+class Stretch:
+    """Answers followed without a break, for one set of rooms, and not yet in the record."""
+
+    def __init__(self, start: int) -> None:
+        self.start = self.end = start
+        self.opening: dict[str, ServedAnswer] = {}
+        """Each room's answer just before `start`."""
+        self.changes: list[Change] = []
+
+    def drop_before(self, moment: int) -> None:
+        if moment > self.start:
+            self.start = min(moment, self.end)
+            self.opening |= {c.room_id: c.answer for c in self.changes if c.start < self.start}
+            self.changes = [change for change in self.changes if change.start >= self.start]
+
+    def with_every_room(self) -> list[Change]:
+        """The changes, opening with one for every room, as a span must."""
+        opening = {(i, self.start): Change(i, self.start, a) for i, a in self.opening.items()}
+        return list((opening | {change[:2]: change for change in self.changes}).values())
+
+
+class AnswerLog:
+    """A room is looked at only when one may be due."""
+
+    def __init__(self) -> None:
+        self.stretches: list[Stretch] = []
+        self._snapshot: Snapshot | None = None
+        self._trial: Snapshot | None = None
+        self._answers: dict[str, ServedAnswer] = {}
+        self._due: dict[str, int] = {}
+
+    def advance(self, snapshot: Snapshot, now: int) -> None:
+        """Up to `now` the last snapshot was served, and from then on this one is."""
+        before = self._snapshot
+        # After a longer pause every answer had lapsed: the process was asleep, or the clock jumped.
+        is_unbroken = before is not None and 0 <= now - self.stretches[-1].end <= VALID_SECONDS
+        if is_unbroken:
+            self._follow_until(now)
+        rooms = snapshot.planner.timetable.rooms
+        if not is_unbroken or self._due.keys() != rooms.keys():
+            self.stretches.append(Stretch(now))
+            self._answers, self._due = {}, dict.fromkeys(rooms, now)
+        elif before and snapshot is not before:
+            self._due |= dict.fromkeys(_rooms_touched(before, snapshot), now)
+        if snapshot is not before:
+            if before and self._trial and before.planner is snapshot.planner:
+                planner = self._trial.planner
+            else:
+                planner = on_trial(snapshot.planner)
+            self._snapshot, self._trial = snapshot, replace(snapshot, planner=planner)
+
+    def _follow_until(self, now: int) -> None:
+        assert self._snapshot
+        stretch, rooms = self.stretches[-1], self._snapshot.planner.timetable.rooms
+        for room_id, at in self._due.items() if now > stretch.end else ():
+            while at < now:
+                answer, self._due[room_id] = self._answer(rooms[room_id], at)
+                if answer != self._answers.get(room_id):
+                    self._answers[room_id] = answer
+                    stretch.changes.append(Change(room_id, at, answer))
+                at = self._due[room_id]
+        stretch.end = now
+
+    def _answer(self, room: Room, at: int) -> tuple[ServedAnswer, int]:
+        assert self._snapshot and self._trial
+        try:
+            return served_answer(room, at, self._snapshot, self._trial)
+        except Exception:  # whoever asks for this answer meets the fault, and logs it
+            return answer_on_a_fault(room, at, self._snapshot.planner)
+
+
+def _rooms_touched(before: Snapshot, after: Snapshot) -> list[str]:
+    rooms = after.planner.timetable.rooms
+    same = before.planner is after.planner and before.overrides is after.overrides
+    if not same or before.events_known != after.events_known:
+        return list(rooms)
+    return [each for each in rooms if before.counts.get(each) is not after.counts.get(each)]

@@ -1,0 +1,31 @@
+"""Keeps track of the CO2 sensors that are stuck high."""
+
+from collections.abc import Iterable
+
+from occupancy.campus.moments import on_the_clock
+from occupancy.forecast.snapshot import Snapshot
+from occupancy.sensors.co2 import CO2_SILENCE_SECONDS, STUCK_SECONDS, is_stuck_high
+from occupancy.sensors.readings import Series
+from occupancy.storage.database import Database
+
+
+def stuck_co2(
+    known: frozenset[str], fresh: Iterable[Series], snapshot: Snapshot, database: Database
+) -> frozenset[str]:
+    """The rooms, judged again where they have new readings. Only high ones cost a query."""
+    planner, stuck = snapshot.planner, set(known)
+    for series in fresh:
+        room = planner.directory.room(series.room_id) if series.kind == "co2_ppm" else None
+        held = snapshot.counts.get(room.room_id, ()) if room else ()
+        newest = next((each for each in reversed(held) if each.kind == "co2_ppm"), None)
+        if room is None or newest is None:
+            continue
+        space = planner.space_on(room.room_id, on_the_clock(newest.at, planner.campus.zone).date())
+        limit = planner.campus.co2_limit_ppm(space.space_type)
+        since = newest.at - STUCK_SECONDS - CO2_SILENCE_SECONDS
+        stuck.discard(room.room_id)
+        if newest.value > limit and is_stuck_high(
+            database.readings.series(newest.room_id, "co2_ppm", since), limit
+        ):
+            stuck.add(room.room_id)
+    return frozenset(stuck)
