@@ -60,14 +60,6 @@ class History:
             largest[slot] = CountedMeeting(present, headcount)
         return [largest[slot] for slot in sorted(largest)]
 
-    def stored_ids(self, room_id: str) -> list[str]:
-        """The ids, present and former, under which the database may hold a room's readings."""
-        present = self._present_id(room_id)
-        ids = {each for kind in KINDS for each in self._stored_ids.get((present, kind), ())}
-        if self._database:
-            ids |= {i for i in self._database.meetings.room_ids() if self._present_id(i) == present}
-        return sorted(ids)
-
     def _present_id(self, room_id: str) -> str:
         room = self._directory.room(room_id)
         return room.room_id if room else room_id

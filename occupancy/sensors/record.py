@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+import numpy as np
+
 from occupancy.arrays import Ints
 from occupancy.meeting import Basis
 
@@ -54,6 +56,10 @@ class Timeline(NamedTuple):
     def served(self) -> list[Served]:
         answers = map(self.answers.__getitem__, self.which.tolist())
         return list(map(Served, self.starts.tolist(), self.ends.tolist(), answers))
+
+
+_NONE = np.zeros(0, np.int64)
+NO_TIMELINE = Timeline(_NONE, _NONE, _NONE, [])
 
 
 class Span(NamedTuple):

@@ -1,10 +1,14 @@
 """Turns readings, which are instants, into stretches of time."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
 
 from occupancy.arrays import Flags, Ints
+
+Stretches = tuple[Ints, Ints]
+"""Starts, and ends."""
 
 
 class Run(NamedTuple):
@@ -37,9 +41,25 @@ def runs(at: Ints, ends: Ints, chosen: Flags, badness: Ints) -> list[Run]:
     return list(map(Run, *(column.tolist() for column in columns)))
 
 
-def covered_seconds(starts: Ints, ends: Ints) -> int:
-    """The length of stretches that may overlap, with no second counted twice."""
-    order = np.argsort(starts, kind="stable")
-    starts, reach = starts[order], np.maximum.accumulate(ends[order])
-    fresh_from = np.maximum(starts, np.append(starts[:1], reach[:-1]))
-    return int((reach - fresh_from).clip(min=0).sum())
+def stretches(parts: Iterable[Stretches]) -> Stretches:
+    """The same time, as stretches in order that neither overlap nor touch."""
+    starts, ends = map(np.concatenate, zip(*map(_joined, parts), strict=True))
+    return _joined((starts, ends))
+
+
+def seconds_within(covered: Stretches, asked: Stretches) -> int:
+    """How much of `asked` is `covered`. In neither do stretches overlap."""
+    edges = np.column_stack(covered).ravel()
+    if not len(edges):
+        return 0
+    so_far = np.append(0, np.repeat(np.cumsum(covered[1] - covered[0]), 2)[:-1])
+    return round((np.interp(asked[1], edges, so_far) - np.interp(asked[0], edges, so_far)).sum())
+
+
+def _joined(times: Stretches) -> Stretches:
+    if not len(times[0]):
+        return times
+    order = np.argsort(times[0], kind="stable")
+    starts, reach = times[0][order], np.maximum.accumulate(times[1][order])
+    breaks = starts[1:] > reach[:-1]
+    return starts[np.append(True, breaks)], reach[np.append(breaks, True)]

@@ -3,46 +3,69 @@
 from collections.abc import Sequence
 
 from occupancy.bookings.timetable import Timetable
-from occupancy.sensors.history import History
 from occupancy.sensors.readings import KINDS, Kind, Series, merged
 from occupancy.sensors.window import Window
 from occupancy.storage.database import Database
 
+_MEETING_STEP_SECONDS = 10 * 60
+_MEETINGS = "meetings"
+
 
 class StoredReadings:
-    """A counted meeting stands here as one headcount, at its start."""
+    """Every value as it was stored, under a room's present id and its former ones.
+
+    Rooms that have left the timetable are here too, so that they can be audited and deleted.
+    """
 
     def __init__(self, database: Database, timetable: Timetable) -> None:
         self._database, self._zone = database, timetable.campus.zone
-        self._history = History(timetable.directory, database)
+        self._directory = timetable.directory
+        self._ids: dict[str, dict[str, list[str]]] = {}
+        tables: dict[str, list[str]] = {kind: database.readings.room_ids(kind) for kind in KINDS}
+        for table, stored_ids in (tables | {_MEETINGS: database.meetings.room_ids()}).items():
+            for stored_id in stored_ids:
+                of_room = self._ids.setdefault(self._present_id(stored_id), {})
+                of_room.setdefault(table, []).append(stored_id)
+
+    def room_ids(self) -> list[str]:
+        return sorted(self._ids)
 
     def holds(self, room_id: str) -> bool:
-        """True also of a room that has left the timetable, so that its readings can be deleted."""
-        return bool(self._history.stored_ids(room_id))
+        return self._present_id(room_id) in self._ids
 
     def of_room(self, room_id: str, window: Window, kinds: Sequence[Kind] = KINDS) -> list[Series]:
-        """A series for each kind, with every value as it was stored."""
-        ids, readings = self._history.stored_ids(room_id), self._database.readings
-        found = []
-        for kind in kinds:
-            parts = [readings.series(each, kind, *window) for each in ids]
-            if kind == "headcount":
-                parts.append(self._meetings(room_id, ids, window))
-            found.append(merged(room_id, kind, parts))
-        return found
+        """A series for each kind. A counted meeting stands as one headcount, at its start."""
+        return [self._series(room_id, kind, window, throughout=False) for kind in kinds]
+
+    def measured(self, room_id: str, kind: Kind, window: Window) -> Series:
+        """Here a counted meeting stands as a headcount throughout."""
+        return self._series(room_id, kind, window, throughout=True).between(*window)
 
     def delete(self, room_id: str, window: Window, kinds: Sequence[Kind] = KINDS) -> int:
         """Say how many there were."""
-        ids = self._history.stored_ids(room_id)
+        ids = sorted({each for kind in kinds for each in self._stored_ids(room_id, kind)})
         deleted = self._database.readings.delete(ids, kinds, *window)
-        if "headcount" in kinds:
+        if "headcount" in kinds and (ids := self._stored_ids(room_id, _MEETINGS)):
             deleted += self._database.meetings.delete(ids, *window.on_the_clock(self._zone))
         return deleted
 
-    def _meetings(self, room_id: str, ids: Sequence[str], window: Window) -> Series:
-        counted = self._database.meetings.between(*window.on_the_clock(self._zone), room_ids=ids)
-        starts = [each.starts.replace(tzinfo=self._zone).timestamp() for each in counted]
-        return Series.of(room_id, "headcount", starts, [each.headcount for each in counted])
+    def _series(self, room_id: str, kind: Kind, window: Window, throughout: bool) -> Series:
+        readings = self._database.readings
+        parts = [readings.series(each, kind, *window) for each in self._stored_ids(room_id, kind)]
+        if kind == "headcount" and (ids := self._stored_ids(room_id, _MEETINGS)):
+            for each in self._database.meetings.between(*window.on_the_clock(self._zone), ids):
+                start = int(each.starts.replace(tzinfo=self._zone).timestamp())
+                length = max(60 * each.meeting.minutes, 1) if throughout else 1
+                at = range(start, start + length, _MEETING_STEP_SECONDS)
+                parts.append(Series.of(room_id, kind, at, [each.headcount] * len(at)))
+        return merged(room_id, kind, parts)
+
+    def _stored_ids(self, room_id: str, table: str) -> list[str]:
+        return self._ids.get(self._present_id(room_id), {}).get(table, [])
+
+    def _present_id(self, room_id: str) -> str:
+        room = self._directory.room(room_id)
+        return room.room_id if room else room_id
 
 
 def by_moment(series: Sequence[Series]) -> list[tuple[int, dict[Kind, int]]]:

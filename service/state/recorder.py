@@ -26,6 +26,7 @@ class Recorder:
         self._record, self._log = record, AnswerLog()
         self._following, self._writing = threading.Lock(), threading.Lock()
         self._written: tuple[Stretch, Span] | None = None
+        self._is_writer = False
         self._tried_at = 0
 
     def follow(self, present_state: Callable[[], tuple[Snapshot, int]]) -> None:
@@ -38,7 +39,9 @@ class Recorder:
             self._log.stretches = [*(s for s in over if s.start < s.end), present]
 
     def is_due(self, now: int) -> bool:
-        return abs(now - self._tried_at) >= WRITE_SECONDS
+        """The writer adds a change within the second, so that an audit finds it."""
+        has_news = self._is_writer and any(stretch.changes for stretch in self._log.stretches)
+        return abs(now - self._tried_at) >= (1 if has_news else WRITE_SECONDS)
 
     def write(self, now: int) -> None:
         """Add to the record what has been followed, unless another process is doing so."""
@@ -52,12 +55,12 @@ class Recorder:
         end = stretch.end
         last = self._record.last_span(before=end)
         own = self._written
-        is_writer = own is None or last is None or last == own[1]  # a new process takes over
+        self._is_writer = own is None or last is None or last == own[1]  # a new process takes over
         with self._following:
             stretch.drop_before(min(last.end, end) if last else 0)
             if stretch.start >= end:
                 return
-            if last and not is_writer and abs(now - last.end) < TAKE_OVER_SECONDS:
+            if last and not self._is_writer and abs(now - last.end) < TAKE_OVER_SECONDS:
                 return
             goes_on = own == (stretch, last) and last and last.end == stretch.start
             if last and goes_on and end - last.start < _SPAN_SECONDS:
@@ -67,3 +70,5 @@ class Recorder:
             changes = [change for change in changes if change.start < end]
         if self._record.write(span, changes, after=last):
             self._written = stretch, span
+            with self._following:
+                stretch.drop_before(end)

@@ -56,6 +56,17 @@ class Readings:
             counts = (sql.select(sql.func.count()).select_from(t) for t in READINGS.values())
             return sum(connection.execute(count).scalar_one() for count in counts)
 
+    def highest(self, kind: Kind, start: int, end: int) -> dict[str, int]:
+        """Each room's highest reading from `start` up to `end`."""
+        table = READINGS[kind]
+        rooms = distinct_rooms(table)
+        peak = sql.select(sql.func.max(table.c["value"])).where(
+            table.c.room_id == rooms.c.id, _during(table, start, end)
+        )
+        with self._connector.transaction() as connection:
+            rows = connection.execute(sql.select(rooms.c.id, peak.scalar_subquery())).all()
+        return {room_id: value for room_id, value in rows if value is not None}
+
     def series(self, room_id: str, kind: Kind, start: int = 0, end: int = FOREVER) -> Series:
         table = READINGS[kind]
         query = sql.select(_packed(table)).where(

@@ -1,0 +1,158 @@
+"""Audits one room: each reading is held against what was being served when it was taken."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from operator import attrgetter
+
+import numpy as np
+
+from occupancy.arrays import Flags, Ints
+from occupancy.audit.findings import NO_SERVICE, RoomAudit, Shortfall, UnbookedUse
+from occupancy.sensors.co2 import Exceedance, exceedances
+from occupancy.sensors.readings import COUNT_FRESH_SECONDS, FOREVER, Kind, Series
+from occupancy.sensors.record import ServedAnswer, Timeline
+from occupancy.sensors.runs import reading_ends, runs, seconds_within, stretches
+from occupancy.sensors.window import Window
+
+_UNSERVED = -1
+_MIN_UNBOOKED_PEOPLE = 3
+"""Fewer are a cleaner or a guard, even in a small room."""
+
+
+class _Served:
+    """A timeline, to be looked up by moment. A position of `_UNSERVED` is a gap in it."""
+
+    def __init__(self, timeline: Timeline) -> None:
+        self.starts, self.ends, self._which, self._answers = timeline
+
+    def positions(self, at: Ints) -> Ints:
+        """The second at which the record ends still counts, so a count just posted is audited."""
+        found = self.starts.searchsorted(at, "right") - 1
+        return np.where(at <= np.append(self.ends, 0)[found], found, _UNSERVED)
+
+    def answer(self, position: int) -> ServedAnswer:
+        return self._answers[int(self._which[position])]
+
+    def column(self, name: str, otherwise: int) -> Ints:
+        """A field by position. `otherwise` stands for None, and at `_UNSERVED`."""
+        values = [otherwise if v is None else v for v in map(attrgetter(name), self._answers)]
+        return np.append(np.array(values, np.int64)[self._which], otherwise)
+
+    def seconds_by_basis(self) -> Counter[str]:
+        totals = np.bincount(self._which, self.ends - self.starts, len(self._answers))
+        seconds = Counter[str]()
+        for answer, total in zip(self._answers, totals.tolist(), strict=True):
+            seconds[answer.basis] += int(total)
+        return +seconds
+
+
+def audit_room(
+    found: RoomAudit,
+    timeline: Timeline,
+    measured: Mapping[Kind, Series],
+    co2_limit: int,
+    window: Window,
+) -> RoomAudit:
+    """Fill in a room's findings. `co2_limit` is for the hours of which there is no record."""
+    served, length = _Served(timeline), window.end - window.start
+    ends = {kind: _ends(series, window) for kind, series in measured.items()}
+    counts, co2 = measured["headcount"], measured["co2_ppm"]
+
+    found.seconds_by_basis = served.seconds_by_basis()
+    found.seconds_by_basis[NO_SERVICE] = length - found.seconds_by_basis.total()
+    covered = stretches((measured[kind].at, ends[kind]) for kind in ("headcount", "co2_ppm"))
+    found.unmeasured_seconds = length - int((covered[1] - covered[0]).sum())
+
+    design = served.column("design_headcount", FOREVER)
+    found.shortfalls = _shortfalls(counts, ends["headcount"], served, design)
+    limits = served.column("co2_limit_ppm", co2_limit)[served.positions(co2.at)]
+    found.co2_exceedances = [
+        each._replace(end=min(each.end, window.end)) for each in exceedances(co2, limits)
+    ]
+    found.unbooked_use = _unbooked_use(measured, ends, found.co2_exceedances, served)
+
+    trial = served.column("trial_headcount", FOREVER)
+    is_on_trial, is_lower = (trial < FOREVER)[:-1], (trial < design)[:-1]
+    if is_on_trial.any():
+        watched = stretches((series.at, ends[kind]) for kind, series in measured.items())
+        found.trial_seconds = int((served.ends - served.starts)[is_on_trial].sum())
+        found.trial_lower_seconds = int((served.ends - served.starts)[is_lower].sum())
+        lowered = served.starts[is_lower], served.ends[is_lower]
+        found.trial_watched_seconds = seconds_within(watched, lowered)
+        found.trial_shortfalls = _shortfalls(counts, ends["headcount"], served, trial)
+    return found
+
+
+def _ends(series: Series, window: Window) -> Ints:
+    return reading_ends(series.at, COUNT_FRESH_SECONDS, COUNT_FRESH_SECONDS).clip(max=window.end)
+
+
+def _shortfalls(counts: Series, ends: Ints, served: _Served, design: Ints) -> list[Shortfall]:
+    """One lasts until a count is back within the design headcount, or that is raised to it."""
+    positions = served.positions(counts.at)
+    is_short = counts.values > design[positions]
+    if not is_short.any():
+        return []
+    counts, ends, positions = counts.where(is_short), ends[is_short], positions[is_short]
+    is_met_next = design[positions + 1] >= counts.values
+    ends = np.where(is_met_next, ends.clip(max=served.ends[positions]), ends)
+    ends = ends.clip(min=counts.at + 1)
+    excess = counts.values - design[positions]
+    return [
+        Shortfall(
+            counts.room_id,
+            run.start,
+            run.end,
+            design_headcount=int(design[positions[run.worst]]),
+            headcount=int(counts.values[run.worst]),
+            basis=served.answer(positions[run.worst]).basis,
+            booked=served.answer(positions[run.worst]).booked,
+        )
+        for run in runs(counts.at, ends, excess > 0, excess)
+    ]
+
+
+def _unbooked_use(
+    measured: Mapping[Kind, Series],
+    ends: Mapping[Kind, Ints],
+    high_co2: list[Exceedance],
+    served: _Served,
+) -> list[UnbookedUse]:
+    """By a counter where there is one, or else by CO2, or else by motion."""
+    counts, motion = measured["headcount"], measured["motion"]
+    is_unbooked = served.column("booked", 1) == 0
+    design = served.column("design_headcount", 0)
+
+    def uses(series: Series, is_use: Flags) -> Iterator[UnbookedUse]:
+        positions = served.positions(series.at)
+        for run in runs(
+            series.at, ends[series.kind], is_use & is_unbooked[positions], series.values
+        ):
+            people = int(series.values[run.worst]) if series.kind == "headcount" else 0
+            first_served = int(design[positions[run.first]])
+            yield UnbookedUse(series.room_id, run.start, run.end, series.kind, people, first_served)
+
+    allowed = served.column("informal_headcount", 0).clip(min=_MIN_UNBOOKED_PEOPLE - 1)
+    found = list(uses(counts, counts.values > allowed[served.positions(counts.at)]))
+
+    # CO2 lingers after a class, so it shows new people only where it first passes the limit.
+    for each in high_co2:
+        (position,) = served.positions(np.array([each.start]))
+        if is_unbooked[position] and not each.is_stuck and not _overlaps(each[1:3], found):
+            found.append(UnbookedUse(*each[:3], "co2_ppm", 0, int(design[position])))
+
+    # A counter that sees few people explains motion. One that sees nobody does not.
+    explained = stretches([
+        (counts.at[counts.values > 0], ends["headcount"][counts.values > 0]),
+        (np.array([u.start for u in found], np.int64), np.array([u.end for u in found], np.int64)),
+    ])  # fmt: skip
+    is_explained = explained[0].searchsorted(motion.at, "right") > explained[1].searchsorted(
+        motion.at, "right"
+    )
+    seen = uses(motion, (motion.values > 0) & ~is_explained)
+    found += [each for each in seen if each.end - each.start >= COUNT_FRESH_SECONDS]
+    return sorted(found)
+
+
+def _overlaps(times: tuple[int, int], uses: list[UnbookedUse]) -> bool:
+    return any(each.start < times[1] and times[0] < each.end for each in uses)

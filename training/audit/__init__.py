@@ -1,0 +1,1 @@
+"""The audit as a page for a safety officer."""

@@ -1,0 +1,21 @@
+"""Fills in the audit's template: one file that needs no network, and can be printed or mailed."""
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from occupancy.audit import words
+from occupancy.audit.findings import Audit
+from training.audit.tables import finding_tables
+
+_SHOWN = 200
+_TEMPLATES = Environment(
+    loader=PackageLoader("training.audit", "."), autoescape=True, undefined=StrictUndefined
+)
+
+
+def audit_page(audit: Audit) -> str:
+    return _TEMPLATES.get_template("audit.html").render(
+        audit=audit,
+        words=words,
+        tables=finding_tables(audit, _SHOWN),
+        rooms=[Audit(audit.window, audit.zone, [room]) for room in audit.rooms],
+    )

@@ -1,0 +1,230 @@
+"""`roomcast audit`, `roomcast counts` and `roomcast database`."""
+
+import datetime as dt
+import json
+import time
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, cast
+
+from typer import Argument, Option
+
+from occupancy.errors import BadInput
+from occupancy.terminal import (
+    DEFAULT_STORE,
+    StoreOption,
+    command_group,
+    errors_as_messages,
+    print_table,
+)
+
+if TYPE_CHECKING:
+    from occupancy.bookings.timetable import Timetable
+    from occupancy.sensors.readings import Kind
+    from occupancy.sensors.stored import StoredReadings
+    from occupancy.sensors.window import Window
+    from occupancy.storage.database import Database
+
+counts = command_group("List and delete stored readings.")
+database = command_group("Check the database, or go on after it was lost.")
+
+
+class SensorKind(StrEnum):
+    HEADCOUNT = "headcount"
+    CO2 = "co2_ppm"
+    MOTION = "motion"
+
+
+First = Annotated[str, Option("--from", metavar="DATE", help="The first day, or a time.")]
+Last = Annotated[str, Option("--to", metavar="DATE", help="The last day, or a time. Included.")]
+OneKind = Annotated[SensorKind | None, Option(help="Only readings of this kind.")]
+
+
+@errors_as_messages()
+def audit(
+    first: First = "",
+    last: Last = "",
+    building: Annotated[str, Option(metavar="NAME", help="Only this building.")] = "",
+    as_json: Annotated[bool, Option("--json", help="Print it as JSON.")] = False,
+    out: Annotated[
+        Path | None, Option(metavar="FILE", help="Write it as .html, .csv or .json.")
+    ] = None,
+    store: StoreOption = DEFAULT_STORE,
+) -> None:
+    """Hold what was served against what was measured, by default over the last four weeks."""
+    from occupancy.audit.campus import audit_campus, audit_window
+    from occupancy.audit.output import audit_csv, audit_report
+    from occupancy.forecast.planner import Planner
+    from occupancy.model.fitted import Model
+    from occupancy.storage.versions import as_storage_error
+    from training.audit.page import audit_page
+    from training.audit.printing import print_audit
+
+    def audit_json(_: object) -> str:
+        return json.dumps(audit_report(found))
+
+    writers = {".html": audit_page, ".htm": audit_page, ".csv": audit_csv, ".json": audit_json}
+    if out and out.suffix.lower() not in writers:
+        raise BadInput(f"--out is {out}. Give a name that ends in .html, .csv or .json.")
+    timetable = _timetable(store)
+    window = audit_window(*_ends(first, last), timetable.campus.zone, int(time.time()))
+    planner = Planner(timetable, Model(timetable.campus.quantile))
+    found = audit_campus(_existing(store), planner, window, building)
+    if out:
+        text = writers[out.suffix.lower()](found)
+        with as_storage_error(f"write {out}"):
+            out.write_text(text, "utf-8", newline="")
+    if as_json:
+        print(audit_json(found))
+    else:
+        print_audit(found)
+        print(f"Wrote {out}." if out else "For the full page, add --out audit.html.")
+
+
+@counts.command("list")
+@errors_as_messages()
+def list_counts(
+    room: Annotated[str, Argument(help="Without it, each room's sensors are summed up.")] = "",
+    first: First = "",
+    last: Last = "",
+    kind: OneKind = None,
+    store: StoreOption = DEFAULT_STORE,
+) -> None:
+    """Print a room's readings as CSV, in a form that `import --counts` reads."""
+    from occupancy.campus.moments import on_the_clock
+    from occupancy.sensors.stored import by_moment
+    from occupancy.spreadsheet import csv_text
+
+    timetable, kinds = _timetable(store), _kinds(kind)
+    stored, window = _stored(store, timetable), _window(first, last, timetable)
+
+    def clock(at: int) -> str:
+        return on_the_clock(at, timetable.campus.zone).isoformat()
+
+    if room:
+        room_id = _room_id(room, stored, timetable)
+        moments = by_moment(stored.of_room(room_id, window, kinds)) if stored else []
+        rows = ([room_id, clock(at), *(read.get(k, "") for k in kinds)] for at, read in moments)
+        print(csv_text(("room_id", "at", *kinds), rows).replace("\r\n", "\n"), end="")
+        return
+    sensors = [
+        (
+            room_id,
+            each.kind,
+            f"{len(each.at):,}",
+            clock(each.at[0]),
+            clock(each.at[-1]),
+            each.values.max(),
+        )
+        for room_id in (stored.room_ids() if stored else ())
+        for each in (stored.of_room(room_id, window, kinds) if stored else ())
+        if len(each.at)
+    ]
+    if sensors:
+        header = ("Room", "Kind", "Readings", "First", "Last", "Highest")
+        print_table(f"Readings in {store}", header, sensors)
+    else:
+        print(f"{store} holds no such readings.")
+
+
+@counts.command("delete")
+@errors_as_messages()
+def delete_counts(
+    room: Annotated[str, Argument(help="The room's id or alias.")],
+    first: First = "",
+    last: Last = "",
+    kind: OneKind = None,
+    store: StoreOption = DEFAULT_STORE,
+) -> None:
+    """Delete a room's readings. Without --from and --to, all of them."""
+    timetable = _timetable(store)
+    stored, window = _stored(store, timetable), _window(first, last, timetable)
+    room_id = _room_id(room, stored, timetable)
+    deleted = stored.delete(room_id, window, _kinds(kind)) if stored else 0
+    print(f"Deleted {deleted:,} readings of {room_id}.")
+    if deleted:
+        print("The served model keeps what it learned from them until the next `roomcast fit`.")
+
+
+@database.command()
+@errors_as_messages()
+def check(store: StoreOption = DEFAULT_STORE) -> None:
+    """Say what the database holds, or why it cannot be used."""
+    if found := _existing(store):
+        overrides, readings = len(found.overrides.all()), found.readings.total()
+        hours = sum(span.end - span.start for span in found.record.spans()) / 3600
+        print(
+            f"Overrides: {overrides:,}. Readings: {readings:,}. Hours on record: {hours:,.1f}."
+        )
+    else:
+        print(f"{store} has no database yet. The service or an import of counts will make one.")
+
+
+@database.command("start-afresh")
+@errors_as_messages()
+def start_afresh(store: StoreOption = DEFAULT_STORE) -> None:
+    """Go on without a lost database, or with another in its place. Nothing is deleted."""
+    from occupancy.storage.database import Database
+
+    if not store.is_dir():
+        raise BadInput(f"{store} is not a store. Name it with --store.")
+    if Database.of(store).start_afresh():
+        print("Made an empty database. Enter again every override that is still to come:")
+        print("until then, a room that one had booked is answered as vacant.")
+    else:
+        print("The database that is there is now this store's own, with all that it holds.")
+
+
+def _timetable(folder: Path) -> "Timetable":
+    from occupancy.storage.store import Store
+
+    store = Store(folder)
+    if (version := store.timetables.served()) is None:
+        raise BadInput(f"{folder} holds no timetable. Run `roomcast import`, or give --store.")
+    return store.timetable(version)
+
+
+def _existing(store: Path) -> "Database | None":
+    from occupancy.storage.database import Database
+
+    found = Database.of(store)
+    return found if found.exists() else None
+
+
+def _stored(store: Path, timetable: "Timetable") -> "StoredReadings | None":
+    from occupancy.sensors.stored import StoredReadings
+
+    found = _existing(store)
+    return StoredReadings(found, timetable) if found else None
+
+
+def _room_id(name: str, stored: "StoredReadings | None", timetable: "Timetable") -> str:
+    from occupancy.campus.directory import did_you_mean
+
+    if room := timetable.directory.room(name):
+        return room.room_id
+    if stored and stored.holds(name):
+        return name
+    raise BadInput(f'There is no room "{name}".{did_you_mean(name, timetable.rooms)}')
+
+
+def _kinds(kind: SensorKind | None) -> "list[Kind]":
+    return [cast("Kind", each.value) for each in SensorKind if kind in (None, each)]
+
+
+def _window(first: str, last: str, timetable: "Timetable") -> "Window":
+    from occupancy.sensors.window import Window
+
+    return Window.of(*_ends(first, last), timetable.campus.zone)
+
+
+def _ends(first: str, last: str) -> tuple[dt.date | None, dt.date | None]:
+    from occupancy.sensors.window import day_or_time
+
+    def read(option: str, text: str) -> dt.date | None:
+        try:
+            return day_or_time(text) if text else None
+        except ValueError as error:
+            raise BadInput(f'{option} is "{text}". {error}.') from None
+
+    return read("--from", first), read("--to", last)
