@@ -7,12 +7,12 @@ from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 from occupancy.campus.clock import parse_clock
-from occupancy.campus.moments import ONE_DAY, span_of, start_of
+from occupancy.campus.moments import ONE_DAY, on_the_clock, span_of, start_of
 from occupancy.campus.rooms import Room
 from occupancy.campus.settings.campus import CampusSettings
 from occupancy.forecast.period import Period
 from occupancy.forecast.planner import DAYS_AHEAD, Planner
-from occupancy.forecast.sensor_rules import with_counts
+from occupancy.forecast.sensor_rules import with_sensors
 from occupancy.forecast.snapshot import Snapshot, day_schedule
 from occupancy.meeting import MINUTES_A_DAY, Forecast
 from occupancy.ventilation.spans import Span, joined_spans, parts_within
@@ -87,7 +87,10 @@ def sensed_spans(room: Room, window: Span, snapshot: Snapshot) -> list[Span]:
     readings = snapshot.counts.get(room.room_id)
     spans, at = [], window.start
     while readings and at < window.end:
-        period = with_counts(Period(at, window.end, _NOBODY, occupied=False), readings, at)
+        campus = snapshot.planner.campus
+        space = snapshot.planner.space_on(room.room_id, on_the_clock(at, campus.zone).date())
+        nobody = Period(at, window.end, _NOBODY, occupied=False)
+        period = with_sensors(nobody, readings, at, room, space, campus)
         if period.occupied:
             spans.append(Span(at, period.end))
         at = period.end

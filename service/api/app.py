@@ -12,12 +12,22 @@ from service.api import manual
 from service.api.access import Keys, closed_by_default
 from service.api.errors import HANDLED, error_response
 from service.api.middleware import RequestMiddleware
-from service.api.routes import docs, overrides, points, predict, readings, rooms, status, totals
+from service.api.routes import (
+    audit,
+    docs,
+    overrides,
+    points,
+    predict,
+    readings,
+    rooms,
+    status,
+    totals,
+)
 from service.dashboard import pages
 from service.settings import Settings
 from service.state.live import LiveState
 
-_ROUTE_MODULES = (predict, rooms, totals, overrides, readings, points, status, docs, pages)
+_ROUTE_MODULES = (predict, rooms, totals, overrides, readings, audit, points, status, docs, pages)
 
 
 def create_app(

@@ -153,9 +153,7 @@ def check(store: StoreOption = DEFAULT_STORE) -> None:
     if found := _existing(store):
         overrides, readings = len(found.overrides.all()), found.readings.total()
         hours = sum(span.end - span.start for span in found.record.spans()) / 3600
-        print(
-            f"Overrides: {overrides:,}. Readings: {readings:,}. Hours on record: {hours:,.1f}."
-        )
+        print(f"Overrides: {overrides:,}. Readings: {readings:,}. Hours on record: {hours:,.1f}.")
     else:
         print(f"{store} has no database yet. The service or an import of counts will make one.")
 

@@ -1,0 +1,1 @@
+from tests.databases import postgres, postgres_url, url  # noqa: F401
