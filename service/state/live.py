@@ -21,6 +21,7 @@ from service.logs import log
 from service.settings import Settings
 from service.state.database_reader import DatabaseReader, News
 from service.state.events import under_present_ids, with_overrides_changed, with_readings
+from service.state.outage import Outage
 from service.state.planning import PlanningAhead
 from service.state.recorder import Recorder
 from service.state.store_reader import Loaded, StoreReader
@@ -30,8 +31,6 @@ from service.state.troubles import PARTS, Troubles
 __all__ = ["PARTS", "POLL_SECONDS", "Clock", "LiveState", "new_state"]
 
 POLL_SECONDS = 0.25
-MAX_OUTAGE_SECONDS = 120
-"""How long the overrides last read are trusted. Another replica may be taking new ones."""
 _WAIT_SECONDS = 3
 _EXPIRE_SECONDS = 3600
 
@@ -53,7 +52,7 @@ class LiveState:
         self._planning = PlanningAhead()
         self._recorder = Recorder(database.record)
         self._expired_at = 0
-        self._unread_since: float | None = None
+        self._outage = Outage()
         self._swapping, self._reading = threading.Lock(), threading.Lock()
 
     @property
@@ -160,13 +159,12 @@ class LiveState:
 
     def _read_database(self) -> None:
         now = self.clock()
-        self._unread_since = min(self._unread_since or now, now)
         try:
-            news = self._database_reader.news(now)
+            with self._outage.reading(now):
+                news = self._database_reader.news(now)
         except DatabaseLost:
             self._distrust_events()
             raise
-        self._unread_since = None
         if any(news) or not self.snapshot.events_known:
             with self._swapping:
                 self._take(news, now)
@@ -199,8 +197,7 @@ class LiveState:
 
     def _watch_outage(self) -> None:
         """Also run beside the reading thread, since a read can hang without failing."""
-        since = self._unread_since
-        if since is not None and self.clock() - since > MAX_OUTAGE_SECONDS:
+        if self._outage.is_too_long(self.clock()):
             if "database" not in self.troubles:
                 self.troubles.report("database", "The database does not answer.")
             self._distrust_events()

@@ -50,7 +50,6 @@ def test_exceedances_in_real_rooms_equal_an_independent_count(sdu, limit):
     year = Window.of(dt.date(2001, 1, 1), dt.date(2001, 12, 31), campus.zone)
     found = audit_campus(sdu, planner, year).co2_exceedances
     expected = sorted(counted_by_hand(limit))
-    print(limit, len(found), len(expected))
     assert [(e.room_id, e.start, e.end - e.start, e.peak_ppm) for e in found] == expected
     assert set(rooms_with_high_co2(sdu, planner, year)) == {each[0] for each in expected}
     assert expected or limit == 1600

@@ -31,7 +31,7 @@ def sensor(kind, hours_late, seed=0):
 
 
 @pytest.mark.parametrize("kind", KINDS)
-@pytest.mark.parametrize("hours", [-8, -1, 0, 1, 4])
+@pytest.mark.parametrize("hours", [-8, -2, 0, 1, 4])
 def test_a_clock_that_is_hours_off_is_found_and_a_right_one_is_left_alone(kind, hours):
     assert hours_off(sensor(kind, hours), TIMETABLE) == hours
 

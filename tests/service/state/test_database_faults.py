@@ -13,7 +13,7 @@ import sqlalchemy as sql
 from occupancy.bookings.overrides import Override
 from occupancy.storage.database import Database
 from occupancy.storage.database.tables import OVERRIDES
-from service.state.live import MAX_OUTAGE_SECONDS
+from service.state.outage import MAX_OUTAGE_SECONDS
 from tests.databases import empty_postgresql
 from tests.running import AS_WRITER, until
 from tests.sensing import now_in, sense

@@ -143,9 +143,9 @@ class TrendFinder:
             groups = list(_groups(self.cells.iloc[rows], naming))
             groups = [(names, own) for names, own in groups if any(names) or not naming]
             for names, own in groups:
-                name = " ".join(names) or self._sheet.path.stem
+                name = " ".join(names)
                 if (kind := kind_of_name(name)) or len(groups) == 1:
-                    yield Trend(name, place, kind, self._value, rows[own])
+                    yield Trend(name or self._sheet.path.stem, place, kind, self._value, rows[own])
 
     def _places(self) -> Iterator[tuple[Place, Ints]]:
         if self._room:

@@ -69,7 +69,7 @@ def test_a_zones_name_is_the_campuss_own_first(read):
     assert read("Time (UTC),Room,Count\n2025-09-18 14:30,SCI 101,7\n") == read(
         text, timezone="Asia/Shanghai"
     )
-    with pytest.raises(BadInput, match="row 2.*IST is not a name"):
+    with pytest.raises(BadInput, match=r"row 2.*IST is not a name"):
         read(text.replace("CST", "IST"))
 
 
