@@ -24,5 +24,6 @@ class PlanningAhead:
         for day, room_id in self._unplanned:
             with suppress(Exception):  # whoever asks for this plan meets the fault, and logs it
                 planner.day(room_id, day)
+                planner.week_ahead(room_id, day)
             if time.monotonic() > pause:
                 break
