@@ -4,7 +4,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from occupancy.audit import words
 from occupancy.audit.findings import Audit
-from training.audit.tables import finding_tables
+from occupancy.audit.tables import finding_tables
 
 _SHOWN = 200
 _TEMPLATES = Environment(

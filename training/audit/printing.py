@@ -2,8 +2,8 @@
 
 from occupancy.audit import words
 from occupancy.audit.findings import Audit
+from occupancy.audit.tables import finding_tables
 from occupancy.terminal import print_table
-from training.audit.tables import finding_tables
 
 _SHOWN = 10
 
