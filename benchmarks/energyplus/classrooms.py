@@ -69,7 +69,7 @@ def write_files(folder, classes, system, heat_recovery):
 
 
 def people_and_cfm(classes):
-    """By room and hour of the year. A vacant room is empty, but has air for a tenth of its seats."""
+    """By room and hour of the year. A vacant room is empty, with air for a tenth of its seats."""
     weekdays = np.array([(dt.date(YEAR, 1, 1).weekday() + day) % 7 for day in range(365)])
     people = np.zeros((1 + max(each.room for each in classes), 365, 24))
     for room, days, start, hours, enrollment in classes:

@@ -17,7 +17,7 @@ from training.savings.replay import Replay
 from training.savings.served import ServedAnswers
 from training.savings.weather import Weather
 
-MAX_YEARS = 3
+MAX_YEARS = 5
 FIRST_DAY, LAST_DAY = dt.date(1972, 1, 1), dt.date(2199, 1, 1)
 _A_YEAR = relativedelta(years=1)
 

@@ -89,26 +89,27 @@ def swings(of_each_handler: Iterable[Changes]) -> list[Swing]:
 
 
 def low_and_high(saving: Saving, found: list[Swing]) -> tuple[Saving, Saving]:
-    down = _combined({swing.input: swing.down for swing in found})
-    up = _combined({swing.input: swing.up for swing in found})
-    return saving.less(down), total([saving, up])
+    low = _end_of_range(saving, -1, {swing.input: swing.down for swing in found})
+    high = _end_of_range(saving, 1, {swing.input: swing.up for swing in found})
+    return low, high
 
 
-def _combined(moves: dict[Input, Saving]) -> Saving:
-    """Independent inputs add as a root sum of squares.
+def _end_of_range(saving: Saving, direction: int, moves: dict[Input, Saving]) -> Saving:
+    """The system's inputs move the saving first, and the rest then move it in proportion.
 
-    The system cannot both be of another kind and be a VAV system with other settings, so only
-    the larger of those two counts.
+    Within each group, swings add as a root sum of squares. A system cannot both be of another
+    kind and be a VAV system with other settings, so only the larger of those two counts.
     """
 
     def together(inputs: Iterable[Input]) -> Floats:
-        table = np.array([Saving(), *(moves[each] for each in inputs if each in moves)])
-        return np.linalg.vector_norm(table, axis=0)
+        table = [Saving(), *(moves[each] for each in inputs if each in moves)]
+        return np.asarray(np.linalg.norm(table, axis=0))
 
-    of_vav = (BOX_MINIMUM, SUPPLY_AIR, COIL)
-    of_the_system = np.maximum(together([SYSTEM]), together(of_vav))
+    of_vav, usual = (BOX_MINIMUM, SUPPLY_AIR, COIL), np.array(saving)
+    moved = usual + direction * np.maximum(together([SYSTEM]), together(of_vav))
+    proportion = np.divide(moved, usual, out=np.ones_like(usual), where=usual > 0)
     others = together(each for each in moves if each not in (SYSTEM, *of_vav))
-    return Saving(*np.hypot(of_the_system, others).tolist())
+    return Saving(*(moved + direction * others * np.clip(np.abs(proportion), 0, 1)).tolist())
 
 
 def _at_efficiency(handler: AirHandler, saving: Saving, factor: float) -> Saving:
