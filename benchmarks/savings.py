@@ -54,7 +54,7 @@ def _reference(folder):
         settings = (reference / "campus.toml").read_text().replace('"vav"', f'"{system}"')
         (folder / f"{system}.toml").write_text(settings)
         files = [reference / "sections.csv", "--rooms", reference / "rooms.csv"]
-        store = campuses.fitted([*files, "--campus", folder / f"{system}.toml"], folder / system)
+        store = _imported([*files, "--campus", folder / f"{system}.toml"], folder / system)
         for city, by_system in json.loads((reference / "saved.json").read_text()).items():
             options = ("--weather", reference / f"{city}.epw.gz", "--from", "2018-01-01", "--json")
             ours = json.loads(run("savings", "--store", store, *options).stdout)["saved"]
@@ -78,6 +78,9 @@ def _uconn(folder, copies, last_day):
                 writer.writerows(row | {"building": row["building"] + "X" * copy} for row in rows)
     (folder / "campus.toml").write_text(_SETTINGS.format(end=last_day))
     files = [folder / "sections.csv", "--rooms", folder / "rooms.csv"]
-    done = run("import", *files, "--campus", folder / "campus.toml", "--store", folder / "store")
-    done.check_returncode()
-    return folder / "store"
+    return _imported([*files, "--campus", folder / "campus.toml"], folder / "store")
+
+
+def _imported(files, store):
+    run("import", *files, "--store", store).check_returncode()
+    return store

@@ -14,7 +14,6 @@ from benchmarks.energyplus import classrooms
 from benchmarks.energyplus.simulation import children_cpu_seconds, simulate, weather_file
 from benchmarks.measure import show
 from occupancy.storage.store import Store
-from tests import campuses
 from tests.running import run
 from training.savings.job import estimate_store
 from training.savings.weather import read_weather
@@ -39,7 +38,8 @@ def _compare(folder, city, system, rooms):
     folder, weather = folder / f"{city}-{system}-{rooms}", weather_file(city)
     classes, recovery = classrooms.sections(rooms), HEAT_RECOVERY[system]
     files = classrooms.write_files(folder, classes, system, recovery)
-    store = campuses.fitted(files, folder / "store")
+    store = folder / "store"
+    run("import", *files, "--store", store).check_returncode()
     started = time.process_time()
     saving = estimate_store(Store(store), read_weather(weather), FIRST_DAY).campus.saving
     seconds = time.process_time() - started

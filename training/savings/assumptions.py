@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from occupancy.campus.settings.energy import EnergySettings, PerFuel
 from occupancy.forecast.planner import Planner
+from occupancy.terminal import some_names
 from training.savings.air_handlers import AirHandler
 from training.savings.weather import Weather
 
@@ -102,7 +103,7 @@ def _of_the_method(
     driven = [handler.name for handler in handlers if handler.follows_run_times and not is_served]
     if driven:
         yield (
-            f"Roomcast's run times replace the time clock in {', '.join(driven)}, since they set "
+            f"Roomcast's run times replace the time clock in {some_names(driven)}, since they set "
             "`schedule` or `stop_when_vacant`. Any other fan keeps its hours."
         )
     else:

@@ -14,7 +14,7 @@ from occupancy.bookings.timetable import Timetable
 from occupancy.campus.rooms import Room
 from occupancy.campus.settings.campus import CampusSettings
 from occupancy.campus.settings.feeds import FeedSettings
-from occupancy.model.attendance import SETTLING_DAYS
+from occupancy.model.attendance import OPENING_DAYS
 from occupancy.ventilation.room import DEFAULT_SPACE_TYPE
 from training.savings.air_handlers import AirHandler
 from training.savings.answers import Answers
@@ -255,5 +255,5 @@ def _settled_days(campus: CampusSettings, days: list[dt.date]) -> Flags:
     """The days on which a counter may lower a room's air: not in a term's first weeks."""
     starts = [campus.term_dates.get(campus.term_on(day), (dt.date.min,))[0] for day in days]
     return np.array(
-        [(day - start).days >= SETTLING_DAYS for day, start in zip(days, starts, strict=True)]
+        [(day - start).days >= OPENING_DAYS for day, start in zip(days, starts, strict=True)]
     )

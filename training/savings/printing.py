@@ -1,6 +1,6 @@
 """An estimate as text for a terminal, with the answer first."""
 
-from occupancy.terminal import print_table
+from occupancy.terminal import print_table, some_names
 from training.savings.case import Case, Grouping, Row
 from training.savings.figures import (
     RANGE_DIGITS,
@@ -15,7 +15,6 @@ from training.savings.figures import (
 from training.savings.reasons import explained
 
 MAX_ROWS = 10
-MAX_PLACES = 5
 NOT_MEASURED = "This is an estimate from an hourly heat balance, and not a measurement."
 
 
@@ -90,6 +89,5 @@ def _print_what_is_left(case: Case) -> None:
         print("\nStill to be had")
     for each in case.opportunities:
         names = [name for name, _ in case.ranked_places(each)]
-        others = f" and {len(names) - MAX_PLACES:,} more" * (len(names) > MAX_PLACES)
         print(f"  {each.step.title}: {amount_range(case, each.low, each.high)}.")
-        print(f"    {each.step.how}\n    Where: {', '.join(names[:MAX_PLACES])}{others}.")
+        print(f"    {each.step.how}\n    Where: {some_names(names)}.")

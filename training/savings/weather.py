@@ -167,8 +167,11 @@ def _hours(path: Path, lines: list[tuple[int, list[str]]]) -> Floats:
     """A row for each hour of a leap year: the three fields, then the pressure."""
     table = np.full((HOURS, len(_FIELDS) + 1), np.nan, np.float32)
     seen = np.zeros(HOURS, bool)
+    fewest_fields = max(min((len(cells) for _, cells in lines[:-1]), default=0), _SUN.column + 2)
     for number, cells in lines:
         try:
+            if len(cells) < fewest_fields:
+                raise ValueError(f"it is cut short, after {len(cells)} fields")
             hour = _hour_of_year(cells)
             if seen[hour]:
                 raise ValueError(f"{_name(hour)} comes twice. Use one year, of one line an hour")
@@ -191,8 +194,6 @@ def _hours(path: Path, lines: list[tuple[int, list[str]]]) -> Floats:
 
 
 def _hour_of_year(cells: list[str]) -> int:
-    if len(cells) <= _SUN.column + 1:
-        raise ValueError(f"it is cut short, with {len(cells)} of an hour's 35 fields")
     try:
         month, day, hour = map(int, cells[1:4])
         return 24 * _DAY_NUMBERS[month, day] + range(1, 25).index(hour)

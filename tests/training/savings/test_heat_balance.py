@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from occupancy.campus.settings.energy import EnergySettings
 from occupancy.storage.store import Store
-from tests import campuses
+from tests.running import run
 from tests.shared_data import shared
 from tests.training.savings.small_campus import DESIGN_CFM, VACANT_CFM, case_of, steady, timetable
 from training.savings.job import estimate_store
@@ -33,7 +33,8 @@ def test_the_reference_building_is_within_a_tenth_of_energyplus(system, tmp_path
     settings = (reference / "campus.toml").read_text().replace('"vav"', f'"{system}"')
     (tmp_path / "campus.toml").write_text(settings)
     files = [reference / "sections.csv", "--rooms", reference / "rooms.csv"]
-    store = campuses.fitted([*files, "--campus", tmp_path / "campus.toml"], tmp_path / "store")
+    store = tmp_path / "store"
+    run("import", *files, "--campus", tmp_path / "campus.toml", "--store", store).check_returncode()
     for city, by_system in json.loads((reference / "saved.json").read_text()).items():
         weather = read_weather(reference / f"{city}.epw.gz")
         ours = estimate_store(Store(store), weather, dt.date(2018, 1, 1)).campus.saving
@@ -67,7 +68,7 @@ def test_vav_saves_reheat_even_in_summer_unless_its_boxes_cannot_close():
 
 
 def test_less_air_loses_free_cooling_only_without_an_economizer():
-    settings = {"system": "single_zone", "equipment_w_per_m2": 200}
+    settings = {"system": "single_zone", "equipment_w_per_m2": 500}
     assert vacant_day(steady(14, 0.006), **settings).cooling_kwh == 0
     assert vacant_day(steady(14, 0.006), economizer=False, **settings).cooling_kwh < -10
 

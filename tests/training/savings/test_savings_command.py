@@ -41,7 +41,8 @@ APP.command()(savings)
 
 def stored(folder, table):
     store = Store(folder)
-    store.timetables.promote(store.add_timetable(table))
+    with store.locked():
+        store.serve_timetable(table)
     return folder
 
 
