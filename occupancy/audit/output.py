@@ -1,6 +1,6 @@
 """An audit as JSON and as CSV, for the command and the API alike."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cache
 from typing import Annotated, Any
 
@@ -114,12 +114,13 @@ def audit_csv(audit: Audit) -> str:
         for basis, hours in own.hours_by_basis.items():
             rows.append({"finding": "hours", "basis": basis, "hours": hours, **whole})
         rows.append({"finding": "unmeasured", "hours": own.unmeasured_hours, **whole})
-        for name, findings in {
+        kinds: dict[str, Sequence[Finding]] = {
             "shortfall": room.shortfalls,
             "co2_exceedance": room.co2_exceedances,
             "unbooked_use": room.unbooked_use,
             "trial_shortfall": room.trial_shortfalls,
-        }.items():
+        }
+        for name, findings in kinds.items():
             for each, facts in zip(findings, shown.findings(findings), strict=True):
                 hours = round((each.end - each.start) / 3600, 4)
                 rows.append({"finding": name, "hours": hours, **place, **facts})

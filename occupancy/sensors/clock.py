@@ -3,6 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from occupancy.arrays import Ints
 from occupancy.bookings.timetable import Timetable
 from occupancy.campus.moments import ONE_DAY, on_the_clock, start_of
 from occupancy.sensors.readings import Series
@@ -53,7 +54,7 @@ def hours_off(series: Series, timetable: Timetable) -> int:
     return best if fits[best] >= max(_MIN_CORRELATION, fits[0] + _MIN_GAIN) else 0
 
 
-def _presence(series: Series) -> tuple[NDArray[np.int64], _Slots]:
+def _presence(series: Series) -> tuple[Ints, _Slots]:
     """The slots that have readings, each with a number that grows with the people present."""
     slots, slot_of = np.unique(series.at // _SLOT_SECONDS, return_inverse=True)
     means = np.bincount(slot_of, series.values) / np.bincount(slot_of)

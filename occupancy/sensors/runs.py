@@ -53,7 +53,8 @@ def seconds_within(covered: Stretches, asked: Stretches) -> int:
     if not len(edges):
         return 0
     so_far = np.append(0, np.repeat(np.cumsum(covered[1] - covered[0]), 2)[:-1])
-    return round((np.interp(asked[1], edges, so_far) - np.interp(asked[0], edges, so_far)).sum())
+    by_start, by_end = (np.interp(moments, edges, so_far) for moments in asked)
+    return round(float(np.sum(by_end - by_start)))
 
 
 def _joined(times: Stretches) -> Stretches:

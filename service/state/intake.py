@@ -73,7 +73,7 @@ class _Check:
             kind: value for kind in KINDS if (value := item.get(kind)) is not None
         }
         place = f"counts[{index}]"
-        if isinstance(item, schemas.Faulty):  # type: ignore[unreachable]
+        if isinstance(item, schemas.Faulty):
             self._refuse_fields(index, item)
         elif not given:
             self._refuse(f"{place}.headcount", "Give `headcount`, `co2_ppm` or `motion`.")

@@ -5,7 +5,7 @@ import json
 import time
 from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, cast
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
@@ -207,7 +207,7 @@ def _room_id(name: str, stored: "StoredReadings | None", timetable: "Timetable")
 
 
 def _kinds(kind: SensorKind | None) -> "list[Kind]":
-    return [cast("Kind", each.value) for each in SensorKind if kind in (None, each)]
+    return [each.value for each in SensorKind if kind in (None, each)]
 
 
 def _window(first: str, last: str, timetable: "Timetable") -> "Window":

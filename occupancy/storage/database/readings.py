@@ -6,7 +6,7 @@ its moment in the high bits and its value in the low.
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -93,7 +93,7 @@ class Readings:
             conditions[kind] = (table.c.room_id == rooms.c.id) & is_recent
         return self._of_all_rooms(conditions)
 
-    def _of_all_rooms(self, conditions: dict[Kind, sql.ColumnElement[bool]]) -> list[Series]:
+    def _of_all_rooms(self, conditions: Mapping[Kind, sql.ColumnElement[bool]]) -> list[Series]:
         found = []
         for kind, condition in conditions.items():
             table = READINGS[kind]

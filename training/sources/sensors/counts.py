@@ -26,6 +26,7 @@ from occupancy.sensors.readings import (
     merged,
     possible_values,
 )
+from occupancy.terminal import print_some
 from training.sources.records import as_meetings
 from training.sources.rooms import SPARE_SEATS, UNKNOWN_ROOM_SEATS
 from training.sources.sensors.columns import Points, field_of, read_columns
@@ -36,7 +37,6 @@ from training.tables.cells.places import read_place
 from training.tables.opening import open_sheets
 from training.tables.questions import quoted
 
-_SHOWN = 10
 _FAULTY_SHARE, _BROKEN_SHARE = 0.1, 0.9
 """Of a trend's values that are impossible. Past the second, the rest are taken for noise too."""
 
@@ -89,9 +89,9 @@ def place_counts(
             measured.unanchored += series
         else:
             measured.series += series
-    _print_some("Rooms known only from their readings", sorted(rooms.new))
+    print_some("Rooms known only from their readings", sorted(rooms.new))
     warnings = (clock_warning(each, timetable) for each in _whole(measured.series))
-    _print_some("Sensors whose clocks seem wrong", list(filter(None, warnings)))
+    print_some("Sensors whose clocks seem wrong", list(filter(None, warnings)))
     return measured
 
 
@@ -177,12 +177,5 @@ def _print_sheet(sheet: SheetReadings, series: Sequence[Series]) -> None:
             print(f"  {sum(len(each.at) for each in own):,} readings of {kind} in {where}")
     if left_out := +Counter(sheet.left_out):
         print("  Left out:", ", ".join(f"{n:,} {reason}" for reason, n in left_out.items()))
-    _print_some("Broken rows", sheet.broken)
-    _print_some("Notes", list(dict.fromkeys(sheet.notes)))
-
-
-def _print_some(title: str, lines: Sequence[str]) -> None:
-    if lines:
-        print(f"{title} ({len(lines):,}):", *lines[:_SHOWN], sep="\n  ")
-    if len(lines) > _SHOWN:
-        print(f"  and {len(lines) - _SHOWN:,} more")
+    print_some("Broken rows", sheet.broken)
+    print_some("Notes", list(dict.fromkeys(sheet.notes)))

@@ -160,7 +160,7 @@ class SheetReader:
             code = self._stamp_codes[row]
             stamp, why = quoted(self._stamps[code]), self._moments.faults[code]
             self._broken[numbers[row]] = f"{quoted(self._time_header)} is {stamp}: {why}"
-        return rows[~(has_no_time | has_no_value)]
+        return np.compress(~(has_no_time | has_no_value), rows)
 
     def _kind(self, trend: Trend, column: _Column, rows: Ints) -> Kind:
         """What the values are. States and zeros and ones are never people, whatever the header."""

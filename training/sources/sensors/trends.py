@@ -54,7 +54,7 @@ class TrendFinder:
             wanted = set(range(len(self._sheet.header)))
         raw = self._sheet.text(sorted(wanted))
         self.cells = pd.DataFrame({at: mapped(raw[at], tidy_cell) for at in raw}, raw.index)
-        self._every_row = np.arange(len(self.cells))
+        self._every_row: Ints = np.arange(len(self.cells))
 
     def trends(self) -> list[Trend]:
         has_rooms = self._columns.first("room") is not None
@@ -94,7 +94,7 @@ class TrendFinder:
     def _named_rows(self) -> Iterator[tuple[str, Ints]]:
         """Rows that name a point in some column; or all, if the file's name or a title does."""
         taken = np.zeros(len(self.cells), bool)
-        for at in self.cells.columns.difference([self._value, *self._columns.time]):
+        for at in sorted(set(map(int, self.cells.columns)) - {self._value, *self._columns.time}):
             mine = np.flatnonzero(where(self.cells[at], self._points.get) & ~taken)
             taken[mine] = True
             for (name,), rows in _groups(self.cells.iloc[mine], [at]):
