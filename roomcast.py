@@ -17,6 +17,7 @@ from training.cli.importing import import_files, rooms_group, sources
 from training.cli.models import models
 from training.cli.sample import fit_sample, sample
 from training.cli.savings import savings
+from training.cli.sensors import audit, counts, database
 
 _REAL_SYSTEMS = ("ROOMCAST_DATABASE_URL", "ROOMCAST_BACNET", "ROOMCAST_MQTT")
 
@@ -25,25 +26,27 @@ def demo(port: Annotated[int, Option(help="The HTTP port.")] = 8000) -> None:
     """Fit the synthetic sample campus and serve it, on this machine only."""
     for name in [name for name in os.environ if name.startswith(_REAL_SYSTEMS)]:
         del os.environ[name]  # a trial closure must never reach a real database or BMS
-    password = "your ROOMCAST_WRITE_KEY"
+    password = "your ROOMCAST_WRITE_KEY as the password"
     if not (os.environ.get("ROOMCAST_WRITE_KEY") or os.environ.get("ROOMCAST_WRITE_KEY_FILE")):
-        password = os.environ["ROOMCAST_WRITE_KEY"] = secrets.token_hex(6)
+        os.environ["ROOMCAST_WRITE_KEY"] = key = secrets.token_hex(6)
+        password = f"this password: {key}"
     with TemporaryDirectory(prefix="roomcast-demo-") as folder:
         store = fit_sample(Path(folder))
         print(f"\nThe synthetic sample campus is at http://localhost:{port}")
-        print(
-            f"To book or close a room, give any user name and this password: {password}", flush=True
-        )
+        print(f"To book or close a room, log in with any name and {password}", flush=True)
         serve(store, host="127.0.0.1", port=port)
 
 
 app = command_group("How many people to ventilate each classroom for.")
 app.callback()(prepare_process)
 app.command("import")(import_files)
-for command in (check, fit, serve, sources, savings, evaluate, compare, demo, sample):
+for command in (check, fit, serve, sources, savings, audit, evaluate, compare, demo, sample):
     app.command()(command)
-for name, group in {"rooms": rooms_group, "models": models, "schedules": schedules}.items():
-    app.add_typer(group, name=name)
+app.add_typer(rooms_group, name="rooms")
+app.add_typer(models, name="models")
+app.add_typer(counts, name="counts")
+app.add_typer(database, name="database")
+app.add_typer(schedules, name="schedules")
 
 if __name__ == "__main__":
     app()

@@ -7,7 +7,10 @@ from pathlib import Path
 
 from occupancy.terminal import prepare_process
 
-PARTS = ("regressions", "commands", "serving", "air", "simulation", "soak", "kills")
+PARTS = (
+    *("regressions", "commands", "imports", "serving", "zones", "air", "savings", "energyplus"),
+    *("simulation", "soak", "kills"),
+)
 
 if unknown := set(sys.argv[1:]) - set(PARTS):
     sys.exit(f"There is no part {min(unknown)}. Choose from {', '.join(PARTS)}.")

@@ -12,6 +12,7 @@ def main(folder):
         found = json.loads(run("evaluate", *campuses.real(name, folder), "--json").stdout)
         air = found["scores"]["air"]
         ways = air["by_building"]["All buildings"]
+        show(f"{name}: room-hours at full air", f"{ways.pop('fallback_share'):.1%}")
         for way, cfm in ways.items():
             work = f"{name}, {air['days']} days of {air['term']}: {way}"
             show(work, f"{cfm:,.0f} cfm, {cfm / ways['design_all_day']:.0%}")

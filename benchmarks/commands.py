@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from benchmarks.measure import best_seconds, process_cost, show
+from benchmarks.measure import best_seconds, process_cost, show, show_command
 from occupancy.campus.settings.campus import CampusSettings
 from tests import campuses
 from tests.running import ROOMCAST
@@ -13,23 +13,19 @@ def main(folder):
     show("--help", f"{min(process_cost(ROOMCAST, '--help').seconds for _ in range(5)):.2f} s")
     _reading(folder)
     for name in ("uvm", "uconn", "uva"):
-        _run(f"fit {name}", "fit", campuses.sections(name), "--store", folder / name)
-    _run("fit 10x uva", "fit", _many_uvas(folder, 10 * 71_856), "--store", folder / "large")
+        show_command(f"fit {name}", "fit", campuses.sections(name), "--store", folder / name)
+    show_command("fit 10x uva", "fit", _many_uvas(folder, 10 * 71_856), "--store", folder / "large")
     for name in ("uvm", "uva"):
-        _run(f"evaluate {name}", "evaluate", campuses.sections(name))
+        show_command(f"evaluate {name}", "evaluate", campuses.sections(name))
     for buildings in (77, 770):
         arguments = campuses.synthetic(folder / "many", buildings, 1)
         rooms = len(campuses.rows(folder / "many/rooms.csv"))
-        _run(f"fit {rooms:,} rooms", "fit", *arguments, "--store", folder / str(rooms))
+        show_command(f"fit {rooms:,} rooms", "fit", *arguments, "--store", folder / str(rooms))
     arguments = campuses.synthetic(folder / "counted", 65, 1, 421)
-    _run("fit a million readings", "fit", *arguments, "--store", folder / "counted/store")
-    _run("sample", "sample", folder / "sample")
+    show_command("fit a million readings", "fit", *arguments, "--store", folder / "counted/store")
+    show_command("sample", "sample", folder / "sample")
     for command in (["list"], ["promote", 1], ["prune"]):
-        _run(f"models {command[0]}", "models", *command, "--store", folder / "uva")
-
-
-def _run(work, *arguments):
-    show(work, "{:.1f} s, {:.0f} MB".format(*process_cost(ROOMCAST, *arguments)))
+        show_command(f"models {command[0]}", "models", *command, "--store", folder / "uva")
 
 
 def _many_uvas(folder, rows):
@@ -46,4 +42,4 @@ def _reading(folder):
         own = best_seconds(lambda p=path: read_records([p], None, [], CampusSettings()), 3)
         pandas = best_seconds(lambda p=path: pd.read_csv(p, dtype=str), 3)
         show(f"read {rows:,} rows", f"{own:.2f} s, {own / pandas:.1f}x pandas' {pandas:.2f} s")
-        _run(f"check {rows:,} rows", "check", path)
+        show_command(f"check {rows:,} rows", "check", path)

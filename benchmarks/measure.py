@@ -7,6 +7,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
+from tests.running import ROOMCAST
+
 
 class Cost(NamedTuple):
     seconds: float
@@ -35,6 +37,11 @@ def process_cost(*command: object) -> Cost:
 
 def show(work: str, figure: str) -> None:
     print(f"{work:<64} {figure}", flush=True)
+
+
+def show_command(work: str, *arguments: object) -> None:
+    """Run `roomcast`, and print its time and memory."""
+    show(work, "{:.1f} s, {:.0f} MB".format(*process_cost(ROOMCAST, *arguments)))
 
 
 def resident_megabytes(pid: int) -> float:

@@ -9,6 +9,8 @@ from occupancy.bookings.timetable import Timetable
 from occupancy.campus.rooms import Room
 
 MAX_LAB_SHARE = 0.25
+LAB_SHARES = {"lab": 1.0, "lecture lab": 0.5}
+"""How much of a component's time is spent on lab work."""
 _USUAL_TERM_WEEKS = 15
 
 
@@ -42,7 +44,7 @@ class Laboratories:
             weeks = max(((last - first).days + 1) / 7, 1) if first and last else term_weeks
             minutes = round(weeks * max(len(meeting.days), 1) * (meeting.minutes or 60))
             taught[meeting.room_id] += minutes
-            labs[meeting.room_id] += minutes * (meeting.component == "lab")
+            labs[meeting.room_id] += round(minutes * LAB_SHARES.get(meeting.component, 0))
         return frozenset(room for room in labs if labs[room] > MAX_LAB_SHARE * taught[room])
 
 

@@ -2,6 +2,7 @@
 
 import csv
 import json
+import signal
 import subprocess
 import sys
 from random import Random
@@ -48,14 +49,31 @@ def test_bad_input_exits_2_names_the_place_and_changes_nothing(store, tmp_path):
     assert contents(store) == before
 
 
-def test_a_timetable_that_loses_a_fifth_of_a_term_is_held_back_until_forced(store, tmp_path):
+def test_classes_that_a_fit_loses_are_held_until_forced(store, tmp_path):
     arguments = campuses.small(tmp_path, "".join(SMALL_SECTIONS.splitlines(True)[:4]))
     done = run("fit", *arguments, "--store", store)
-    assert (done.returncode, "from 5 meetings to 3" in done.stdout) == (3, True)
+    assert (done.returncode, "3 held" in done.stdout) == (3, True)
     assert len(served(store)[1].terms["2025-fall"].meetings) == 5
-    assert "held back" in run("models", "list", "--store", store).stdout
     assert run("fit", *arguments, "--store", store, "--force").returncode == 0
     assert len(served(store)[1].terms["2025-fall"].meetings) == 3
+
+
+def test_a_fit_with_nothing_new_to_learn_only_imports(store, tmp_path):
+    unsettled = "2099-fall,BIO,101,1,MWF,09:00,09:50,SCI,101,50,3\n"
+    arguments = [*campuses.small(tmp_path, SMALL_SECTIONS + unsettled)[:-1], "2025-09-20"]
+    done = run("fit", *arguments, "--store", store)
+    assert (done.returncode, "nothing new to learn" in done.stdout) == (0, True)
+    version, timetable = served(store)
+    assert (version, str(timetable.sources["2025-fall"].exported)) == (1, "2025-09-20")
+
+
+def test_a_dropped_term_is_forgotten_and_no_longer_learned_from(store, tmp_path):
+    assert run("import", *campuses.small(tmp_path, SPRING), "--store", store).returncode == 0
+    assert run("fit", "--drop-term", "2031-fall", "--store", store).returncode == 2
+    assert run("fit", "--drop-term", "2025-fall", "--store", store).returncode == 0
+    version, timetable = served(store)
+    assert list(timetable.terms) == ["2025-spring"]
+    assert list(Store(store).models.manifest(version)["data"]["terms"]) == ["2025-spring"]
 
 
 def test_a_clearly_worse_model_is_held_back_until_promoted(tmp_path):
@@ -80,16 +98,46 @@ def test_two_fits_at_once_each_replace_only_their_own_term(store, tmp_path):
         jobs.append(subprocess.Popen([ROOMCAST, "fit", tmp_path / season, "--store", store]))
     assert [job.wait() for job in jobs] == [0, 0]
     version, timetable = served(store)
-    assert (version, list(timetable.terms)) == (3, ["2025-spring", "2025-summer", "2025-fall"])
+    learned = Store(store).models.manifest(version)["data"]["terms"]
+    assert list(timetable.terms) == list(learned) == ["2025-spring", "2025-summer", "2025-fall"]
 
 
-def test_a_fit_killed_while_it_holds_the_store_leaves_it_whole_and_free(store, tmp_path):
+KILLED_AT_A_FLUSH = """
+import os, sys
+from training.cli.fitting import fit
+from occupancy.terminal import run_alone
+left = iter(range(int(sys.argv.pop(1)), -1, -1))
+os.fsync = lambda _: next(left) or os._exit(9)
+run_alone(fit)
+"""
+
+
+def test_a_fit_killed_while_it_writes_leaves_the_store_whole_and_free(store, tmp_path):
+    """It dies in turn within the timetable's files and pointer, and within the model's."""
     arguments = [*campuses.small(tmp_path, SPRING), "--store", store]
-    with started(ROOMCAST, "fit", *arguments, stderr=subprocess.PIPE) as job:
-        until(lambda: b"Writing the report" in job.stderr.readline())
-        job.kill()
-    assert Store(store).model(served(store)[0]).enrollment
+    for flushes in (0, 4, 8):
+        command = [sys.executable, "-c", KILLED_AT_A_FLUSH, str(flushes), *arguments]
+        assert subprocess.run(command, env=environment(), capture_output=True).returncode == 9
+        version, timetable = served(store)
+        assert (version, "2025-fall" in timetable.terms) == (1, True)
+        assert Store(store).model(version).enrollment
+    assert "2025-spring" in timetable.terms
     assert run("fit", *arguments).returncode == 0
+    assert served(store)[0] == 2
+
+
+def test_a_rollback_and_an_import_do_not_wait_for_a_fit_that_is_training(store, tmp_path):
+    arguments = [*campuses.small(tmp_path, SPRING), "--store", store]
+    assert run("fit", *arguments).returncode == 0
+    with started(ROOMCAST, "fit", *arguments, "--force", stderr=subprocess.PIPE) as job:
+        until(lambda: b"Fitting" in job.stderr.readline())
+        job.send_signal(signal.SIGSTOP)
+        try:
+            for command in (["models", "rollback", "--store", store], ["import", *arguments]):
+                subprocess.run([ROOMCAST, *command], check=True, timeout=120, capture_output=True)
+            assert served(store)[0] == 1
+        finally:
+            job.kill()
 
 
 def test_no_personal_detail_is_kept_and_names_stay_text(tmp_path):
@@ -123,13 +171,15 @@ def test_a_name_that_the_terminal_cannot_show_stops_nothing(tmp_path):
     assert "CAF\\xc9-115" in run("check", *arguments, PYTHONIOENCODING="ascii").stdout
 
 
-def test_evaluate_reports_air_as_worked_out_by_hand(tmp_path):
-    """A full 30-seat room takes 292.5 + 58.5 cfm. The 30 classes, at 33 people, take 45 less."""
+def test_evaluate_measures_air_against_plain_design_as_worked_out_by_hand(tmp_path):
+    """Design air for 30 seats is 225 + 45 cfm. The 30 classes, at 33 people, get 36 more."""
     found = json.loads(run("evaluate", *campuses.small(tmp_path), "--json").stdout)
     air = found["scores"]["air"]["by_building"]
-    assert air["L/L CM"]["design_all_day"] == air["L/L CM"]["timetable_all_seats"] == 351
-    assert air["L/L CM"]["roomcast"] == pytest.approx(351 - 45 * 30 * 1.25 / (103 * 15), abs=0.5)
-    assert air["SCI"]["roomcast"] < air["SCI"]["timetable_all_seats"] < air["SCI"]["design_all_day"]
+    assert air["L/L CM"]["design_all_day"] == air["L/L CM"]["timetable_all_seats"] == 270
+    in_class = 30 * 1.25 / (103 * 15)
+    assert air["L/L CM"]["roomcast"] == round(270 + 36 * in_class)
+    assert air["L/L CM"]["fallback_share"] == pytest.approx(1 - in_class, abs=0.001)
+    assert air["SCI"]["roomcast"] < air["SCI"]["design_all_day"]
 
 
 def test_evaluate_judges_a_store_and_changes_nothing(store):

@@ -14,7 +14,7 @@ from occupancy.forecast.planner import Planner
 from occupancy.forecast.snapshot import Snapshot, answer_room, index_overrides
 from occupancy.meeting import Meeting
 from occupancy.model.fitted import Model
-from occupancy.sensors.readings import Count
+from occupancy.sensors.readings import Reading
 
 ROOM = Room("SCI-101", "SCI", "101", 60, space_type="lecture_classroom")
 SETTINGS = {
@@ -61,7 +61,7 @@ def snapshot(*meetings, room=ROOM, overrides=(), counts=(), doubtful=(), others=
     } | {source.name: source for source in others}
     timetable = Timetable(CampusSettings(**SETTINGS | settings), {room.room_id: room}, sources)
     planner = Planner(timetable, Model(0.95))
-    counted = {room.room_id: [Count(room.room_id, moment(at), n) for at, n in counts]}
+    counted = {room.room_id: [Reading(room.room_id, moment(at), n) for at, n in counts]}
     return Snapshot(planner, "1", index_overrides(overrides, planner.directory), counted)
 
 
