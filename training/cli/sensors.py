@@ -114,6 +114,7 @@ def list_counts(
             f"{len(each.at):,}",
             clock(each.at[0]),
             clock(each.at[-1]),
+            each.values.min(),
             each.values.max(),
         )
         for room_id in (stored.room_ids() if stored else ())
@@ -121,7 +122,7 @@ def list_counts(
         if len(each.at)
     ]
     if sensors:
-        header = ("Room", "Kind", "Readings", "First", "Last", "Highest")
+        header = ("Room", "Kind", "Readings", "First", "Last", "Lowest", "Highest")
         print_table(f"Readings in {store}", header, sensors)
     else:
         print(f"{store} holds no such readings.")

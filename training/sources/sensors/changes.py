@@ -13,12 +13,19 @@ _MAX_HOLD_SECONDS = 24 * 3600
 _MAX_REPEATS, _MAX_ON_ONE_INTERVAL = 0.2, 0.7
 
 
-def is_logged_on_change(series: Series) -> bool:
-    """Such a log seldom repeats a value, and keeps to no one interval."""
+def is_logged_on_change(series: Series, is_a_trend: bool) -> bool:
+    """Such a log seldom repeats a value, and keeps to no one interval.
+
+    So do counts taken by hand, which say nothing of the hours between. Numbers are therefore held
+    only in a BMS's trend, and not in a table that names its own rooms.
+    """
     if len(series.at) < 2 or np.mean(np.diff(series.values) == 0) > _MAX_REPEATS:
         return False
     _, rows = np.unique(np.round(np.diff(series.at) / 60), return_counts=True)
-    return series.kind == "motion" or bool(rows.max() < _MAX_ON_ONE_INTERVAL * rows.sum())
+    is_irregular = bool(rows.max() < _MAX_ON_ONE_INTERVAL * rows.sum())
+    if series.kind == "motion":
+        return is_a_trend or is_irregular
+    return is_a_trend and is_irregular
 
 
 def filled(series: Series) -> Series:

@@ -134,8 +134,7 @@ class SheetReader:
         at = self._moments.at[self._stamp_codes[rows]]
         series = Series.of("", kind, at, np.where(has_failed, NO_VALUE, numbers))
 
-        # Counts taken by hand also differ from row to row, but say nothing of the hours between.
-        if (trend.place.named_by or kind == "motion") and is_logged_on_change(series):
+        if is_logged_on_change(series, is_a_trend=bool(trend.place.named_by)):
             whole = filled(series)
             if len(whole.at) > len(series.at):
                 self._note(trend, "is logged on change, so each value holds until the next")
