@@ -31,14 +31,18 @@ def with_overrides_changed(
 def with_readings(
     held: RoomReadings, fresh: Iterable[Series], directory: Directory, now: float
 ) -> RoomReadings:
-    """By each room's present id. A room with nothing new keeps its very list."""
+    """By each room's present id. A room with nothing new keeps its very list.
+
+    As with a booking, a reading of a combined room is one of each part, and the reverse.
+    """
     latest = int(now) + CLOCK_SKEW_SECONDS
     rooms: dict[str, list[Reading]] = defaultdict(list)
     for series in fresh:
         room = directory.room(series.room_id)
         taken = series.at[series.at <= latest]
         recent = series.where(series.at >= taken[-1] - HELD_SECONDS) if len(taken) else series
-        rooms[room.room_id if room else series.room_id] += recent.readings()
+        for room_id in directory.filled_by(room.room_id) if room else [series.room_id]:
+            rooms[room_id] += recent.readings()
     changed = {i: _recent([*held.get(i, ()), *new], latest) for i, new in rooms.items()}
     return {**held, **changed}
 

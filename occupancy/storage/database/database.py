@@ -29,6 +29,7 @@ class Database:
     def __init__(self, store: Path, url: str = "", keep_days: int = DEFAULT_KEEP_DAYS) -> None:
         self._store, self._keep_days = store, keep_days
         self._connector = Connector(store, url)
+        self._opened: Marker | None = None
         self.readings = Readings(self._connector)
         self.meetings = CountedMeetings(self._connector)
         self.overrides = Overrides(self._connector)
@@ -49,18 +50,23 @@ class Database:
 
     def open(self) -> None:
         """Make the store's first database, or migrate an old one. A lost one is not made again."""
-        marker, found = read_marker(self._store), migration.stored_format(self._connector)
-        if marker and marker.backend != self._connector.backend:
-            raise DatabaseLost(f"This store's database was in {marker.backend}")
-        if marker and found is None:
+        noted = read_marker(self._store)
+        if noted and noted.backend != self._connector.backend and self._leaves_no_override(noted):
+            noted = None
+        expected, found = noted or self._opened, migration.stored_format(self._connector)
+        if expected and expected.backend != self._connector.backend:
+            raise DatabaseLost(f"This store's database was in {expected.backend}")
+        if expected and found is None:
             raise DatabaseLost("This store had a database, which is gone")
         if found != FORMAT:
-            migration.set_up(self._connector, marker.database_id if marker else uuid4().hex)
-        if marker is None:
-            with suppress(StorageError):  # in a store that is read-only here, a fit writes it
-                write_marker(self._store, self._marker())
-        elif marker != self._marker():
+            migration.set_up(self._connector, expected.database_id if expected else uuid4().hex)
+        marker = self._marker()
+        if expected and expected != marker:
             raise DatabaseLost("The database is not the one that this store had")
+        if noted is None:
+            with suppress(StorageError):  # in a store that is read-only here, an import writes it
+                write_marker(self._store, marker)
+        self._opened = marker
 
     def start_afresh(self) -> bool:
         """Take the database as the store's own, and say whether an empty one had to be made.
@@ -87,6 +93,17 @@ class Database:
 
     def close(self) -> None:
         self._connector.close()
+
+    def _leaves_no_override(self, noted: Marker) -> bool:
+        """Whether a move from the store's own SQLite file to a server would lose no booking."""
+        if noted.backend != "sqlite" or self._connector.is_sqlite:
+            return False
+        own_file = Database(self._store)
+        try:
+            own_file.open()
+            return not own_file.overrides.all()
+        except StorageError:
+            return False
 
     def _marker(self) -> Marker:
         return Marker(backend=self._connector.backend, database_id=self.state().database_id)

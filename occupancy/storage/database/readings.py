@@ -52,9 +52,14 @@ class Readings:
             return [i for i in connection.scalars(distinct_rooms(READINGS[kind]).select()) if i]
 
     def total(self) -> int:
-        with self._connector.transaction() as connection:
-            counts = (sql.select(sql.func.count()).select_from(t) for t in READINGS.values())
-            return sum(connection.execute(count).scalar_one() for count in counts)
+        """Counted room by room, since in SQLite one long read would keep writers waiting."""
+        total = 0
+        for kind, table in READINGS.items():
+            for room_id in self.room_ids(kind):
+                of_room = sql.select(sql.func.count()).where(table.c.room_id == room_id)
+                with self._connector.transaction() as connection:
+                    total += connection.execute(of_room).scalar_one()
+        return total
 
     def highest(self, kind: Kind, start: int, end: int) -> dict[str, int]:
         """Each room's highest reading from `start` up to `end`."""

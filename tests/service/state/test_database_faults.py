@@ -81,12 +81,28 @@ def test_a_released_stores_database_is_missed_once_it_has_been_seen(tmp_path):
 
 
 def test_another_database_in_its_place_is_not_trusted(store, tmp_path, postgres_url):
-    Database(store).open()
+    with in_process(store) as api:
+        put(api).raise_for_status()
     with in_process(store, database_url=postgres_url) as api:
         assert doubt(api) == UNAVAILABLE
     Database(tmp_path).open()
     shutil.copy(tmp_path / "roomcast.db", store)
     with in_process(store) as api:
+        assert doubt(api) == UNAVAILABLE
+
+
+def test_a_store_with_no_override_may_move_to_postgresql_but_not_slip_back(store, postgres_url):
+    Database(store).open()
+    with in_process(store, database_url=postgres_url) as api:
+        put(api).raise_for_status()
+    with in_process(store) as api:
+        assert doubt(api) == UNAVAILABLE
+
+
+def test_a_running_service_misses_its_database_even_without_the_stores_note(store):
+    with in_process(store) as api:
+        (store / "database.json").unlink()
+        lose(store, "")
         assert doubt(api) == UNAVAILABLE
 
 
