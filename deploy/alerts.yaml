@@ -28,6 +28,9 @@ groups:
         expr: roomcast_counter_doubted{reason="unproven"} == 1
         for: 3w
         annotations: { summary: "The counter of {{ $labels.room_id }} has not proved itself in three weeks" }
+      - alert: RoomcastCo2Stuck
+        expr: roomcast_co2_stuck == 1
+        annotations: { summary: "CO2 in {{ $labels.room_id }} stays over its limit; check the room and the sensor" }
       - alert: RoomcastPublisherDown
         expr: roomcast_publisher_up == 0 or increase(roomcast_publisher_restarts_total[30m]) > 2
         for: 5m

@@ -7,6 +7,7 @@ from typing import Annotated, Any
 from pydantic import Field, with_config
 from typing_extensions import TypedDict
 
+from occupancy.bookings.laboratories import LAB_SHARES
 from occupancy.campus.rooms import MIN_FT2_A_SEAT, Room
 from occupancy.errors import BadInput
 from occupancy.forecast.planner import Planner
@@ -14,7 +15,7 @@ from occupancy.forecast.snapshot import Snapshot
 from occupancy.meeting import NO_TIME, Forecast, Meeting, every_seat, exactly
 from occupancy.model.fitted import TEACHERS, Model, Published
 from occupancy.names import slug
-from occupancy.ventilation.room import M2_PER_FT2, describe_space
+from occupancy.ventilation.room import LABORATORY, M2_PER_FT2, describe_space
 from service import fields
 from service.answers import Answer, answer
 from service.logs import log_fault
@@ -179,7 +180,7 @@ def _room(question: ClassQuestion, planner: Planner) -> Room:
         "room_capacity": seats,
         "space_type": question.get("space_type"),
         "area_ft2": _area_ft2(question, seats or room.room_capacity),
-        "hosts_labs": question.get("component") == "lab",
+        "hosts_labs": _is_laboratory(question, room, planner),
     }
     changes = {name: new for name, new in said.items() if new and new != getattr(room, name)}
     if seats and room.seats_estimated:
@@ -199,6 +200,16 @@ def _named_room(question: ClassQuestion, planner: Planner) -> Room:
     missing = unknown("room", name, planner.timetable.rooms) + " " if name else ""
     field = "room_id" if question.get("room_id") else "room_capacity"
     raise _WrongField(field, f"{missing}Give the room's seats, or name a known room.")
+
+
+def _is_laboratory(question: ClassQuestion, room: Room, planner: Planner) -> bool:
+    """Whether the class is lab work, or its room is a laboratory in the term of its date."""
+    if question.get("component") in LAB_SHARES:
+        return True
+    day = question.get("date")
+    if day is None or room.room_id not in planner.timetable.rooms:
+        return False
+    return planner.space_on(room.room_id, day).space_type == LABORATORY
 
 
 def _area_ft2(question: ClassQuestion, seats: int) -> float:

@@ -26,6 +26,12 @@ class StateMetrics(Collector):
         for part in PARTS:
             failing.add_metric([part], part in live.troubles)
         yield failing
+        stuck = GaugeMetricFamily(
+            "roomcast_co2_stuck", "1 for each room that a stuck sensor holds", labels=["room_id"]
+        )
+        for room_id in sorted(live.snapshot.stuck_co2):
+            stuck.add_metric([room_id], 1)
+        yield stuck
         if model := live.model:
             yield from _model_metrics(model, self._now)
         yield from _timetable_metrics(live.snapshot.planner.timetable, self._now)

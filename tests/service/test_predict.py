@@ -51,6 +51,12 @@ def test_every_answer_has_the_same_keys_and_names_its_basis(sample, question, ba
     assert None not in found.values()
 
 
+@pytest.mark.parametrize(("component", "cfm_a_person"), [("lab", 10), ("lecture", 7.5)])
+def test_lab_work_in_an_untyped_room_gets_a_laboratorys_air(sample, component, cfm_a_person):
+    found = predict(sample, room_capacity=60, enrollment=39, component=component)
+    assert found["outdoor_air_people_cfm"] == 52 * cfm_a_person
+
+
 def test_a_full_room_keeps_its_thirty_percent(sample):
     assert predict(sample, room_capacity=60, enrollment=59)["design_headcount"] == 78
 

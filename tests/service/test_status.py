@@ -10,6 +10,7 @@ from prometheus_client.parser import text_string_to_metric_families
 
 from occupancy.model.counters import CounterDoubt
 from occupancy.storage.store import Store
+from service.metrics import exposition
 from tests import campuses
 from tests.running import run
 from tests.service.in_process import in_process
@@ -60,6 +61,22 @@ def test_a_doubted_counter_is_named_with_its_reason(store):
         assert series(client, "roomcast_counter_doubted") == {("stuck", "SCI-101"): 1}
         (listed,) = client.get("/v1/model").json()["doubted_counters"]
         assert (listed["room_id"], listed["cure"]) == ("SCI-101", doubt.cure)
+
+
+def test_a_stuck_co2_sensor_is_named(api):
+    api.live.snapshot = replace(api.live.snapshot, stuck_co2=frozenset({"SCI-102"}))
+    assert 'roomcast_co2_stuck{room_id="SCI-102"} 1.0' in exposition(api.live, 0).decode()
+
+
+def test_a_store_that_was_only_imported_is_ready_and_answers(tmp_path):
+    assert run("import", *campuses.small(tmp_path), "--store", tmp_path / "store").returncode == 0
+    with in_process(tmp_path / "store") as client:
+        assert client.get("/readyz").json() == {"status": "ready", "model_version": ""}
+        assert client.get("/v1/model").json()["timetable"]["rooms"] == 4
+        enrolled = client.post("/v1/predict", json={"room_capacity": 60, "enrollment": 39}).json()
+        unknown = client.post("/v1/predict", json={"room_capacity": 60}).json()
+        assert (enrolled["valid"], enrolled["upper_headcount"]) == (True, 40)
+        assert (unknown["valid"], unknown["upper_headcount"]) == (False, 60)
 
 
 def test_a_room_is_listed_with_its_design_air_and_its_sources(api):

@@ -59,6 +59,7 @@ def get_model(live: Live, now: Now) -> ModelStatus:
         quantile=snapshot.planner.model.quantile,
         safety_multiplier=float(snapshot.planner.campus.safety_multiplier),
         doubted_counters=_doubted_counters(snapshot.planner.model),
+        stuck_co2=sorted(snapshot.stuck_co2),
         timetable=_timetable_status(timetable, now),
     )
     return cast(ModelStatus, manifest) | status

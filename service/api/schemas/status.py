@@ -77,4 +77,7 @@ class ModelStatus(TypedDict, total=False):
     doubted_counters: Annotated[
         list[DoubtedCounter], Field(description="The counters that it does not trust.")
     ]
+    stuck_co2: Annotated[
+        list[str], Field(description="The rooms whose CO2 has been over the limit for too long.")
+    ]
     timetable: Annotated[TimetableStatus, Field(description="The timetable and its sources.")]
