@@ -4,11 +4,10 @@ import asyncio
 import datetime as dt
 import time
 from collections.abc import AsyncIterator, Iterable, Mapping
-from dataclasses import dataclass
+from functools import cached_property, lru_cache
 from typing import Any, TypeVar
 
 from occupancy.campus.rooms import Room
-from occupancy.forecast.planner import Planner
 from occupancy.forecast.snapshot import Snapshot
 from service.answers import full_room, room_forecast
 from service.publishing.subjects import Subject, subjects
@@ -24,83 +23,88 @@ AnyAnswer = Mapping[str, Any]
 Item = TypeVar("Item")
 
 
-@dataclass(frozen=True)
-class Round:
-    """Every answer at one moment."""
+class Roster:
+    """The subjects of one timetable, and what is known of the rooms that have left."""
 
-    at: int
-    subjects: list[Subject]
-    """The same list from round to round, until the timetable changes."""
-    answers: dict[int, AnyAnswer]
-    """By subject number."""
-    unknown_room: AnyAnswer
-    """For a room of which nothing is known any more: the largest room, full and not valid."""
-    unknown_total: AnyAnswer
-    """Likewise, the largest building."""
+    def __init__(self, snapshot: Snapshot, earlier: "Round | None") -> None:
+        self.planner = planner = snapshot.planner
+        self.subjects = subjects(planner)
+        self.present = {each.number: each for each in self.subjects if each.rooms}
+        rooms = list(planner.timetable.rooms.values())
+        self.largest_room = max(rooms, key=_seats)
+        self.largest_building = max(
+            planner.directory.buildings().values(),
+            key=lambda rooms: sum(map(_seats, rooms)),
+            default=rooms,
+        )
+        self.departed: dict[int, AnyAnswer] = {}
+        """By number, each room's answer when full."""
+        if earlier:
+            self.departed = earlier.roster.departed | {
+                number: full_room(each.rooms[0], earlier.at, earlier.snapshot, _REMOVED)
+                for number, each in earlier.roster.present.items()
+                if each.kind == "room" and number not in self.present
+            }
+
+
+class Round:
+    """The answers at one moment. Each is worked out when it is first asked for.
+
+    What has left the campus goes on as full and not valid, so that no subscriber keeps its last,
+    low value. Where its size is no longer known, it is the largest room or building.
+    """
+
+    def __init__(self, at: int, snapshot: Snapshot, roster: Roster) -> None:
+        self.at, self.snapshot, self.roster = at, snapshot, roster
+        self.until = at - at % HEARTBEAT_SECONDS + HEARTBEAT_SECONDS
+        """The next heartbeat, or the end of an answer that was asked for."""
+        self._answers: dict[int, AnyAnswer] = {}
 
     def answer(self, subject: Subject) -> AnyAnswer:
-        if subject.number in self.answers:
-            return self.answers[subject.number]
         if subject.kind == "room":
-            return {**self.unknown_room, "room_id": subject.name}
-        return {**self.unknown_total, "name": subject.name}
+            return self.known(subject.number) or {**self._unknown_room, "room_id": subject.name}
+        return self.known(subject.number) or {**self.unknown_total, "name": subject.name}
+
+    def known(self, number: int) -> AnyAnswer | None:
+        if number in self._answers:
+            return self._answers[number]
+        answer: AnyAnswer
+        if subject := self.roster.present.get(number):
+            kind, rooms = subject.kind, subject.rooms
+            if kind == "room":
+                answer = room_forecast(rooms[0], self.at, self.snapshot)
+            else:
+                answer = flat_total(getattr(rooms[0], kind), rooms, self.at, self.snapshot)
+        elif full := self.roster.departed.get(number):
+            answer = {**full, "valid_until": self._unknown_room["valid_until"]}
+        else:
+            return None
+        self._answers[number] = answer
+        self.until = min(self.until, _moment(answer["valid_until"]))
+        return answer
+
+    @cached_property
+    def unknown_total(self) -> AnyAnswer:
+        return full_total("", self.roster.largest_building, self.at, self.snapshot, _REMOVED)
+
+    @cached_property
+    def _unknown_room(self) -> AnyAnswer:
+        return full_room(self.roster.largest_room, self.at, self.snapshot, _REMOVED)
 
 
 async def rounds(live: LiveState) -> AsyncIterator[Round]:
     """A round at least once a heartbeat, from the time that there are rooms."""
-    feed, shown, due = Feed(), None, 0.0
-    answered = 0
+    last: Round | None = None
     while True:
         snapshot, now = live.snapshot, int(live.clock())
-        is_due = snapshot is not shown or not answered <= now < due  # the clock may be set back
-        if snapshot.planner.timetable.rooms and is_due:
-            latest = await feed.round(now, snapshot)
-            shown, answered, due = snapshot, now, _next_change(latest)
-            yield latest
+        is_current = last and last.snapshot is snapshot and last.at <= now < last.until
+        if snapshot.planner.timetable.rooms and not is_current:
+            if last and last.roster.planner is snapshot.planner:
+                last = Round(now, snapshot, last.roster)
+            else:
+                last = Round(now, snapshot, Roster(snapshot, last))
+            yield last
         await asyncio.sleep(POLL_SECONDS)
-
-
-class Feed:
-    """What leaves the campus goes on as full, so that no subscriber keeps its last, low value."""
-
-    def __init__(self) -> None:
-        self._planner: Planner | None = None
-        self._subjects: list[Subject] = []
-        self._largest_building: list[Room] = []
-        self._full_rooms: dict[int, AnyAnswer] = {}
-        """What each room that has left was like when full, by number."""
-        self._last: Snapshot | None = None
-
-    async def round(self, at: int, snapshot: Snapshot) -> Round:
-        if snapshot.planner is not self._planner:
-            self._follow(snapshot, at)
-        self._last = snapshot
-        largest_room = max(snapshot.planner.timetable.rooms.values(), key=_seats)
-        unknown_room = full_room(largest_room, at, snapshot, _REMOVED)
-        unknown_total = full_total("", self._largest_building, at, snapshot, _REMOVED)
-        answers: dict[int, AnyAnswer] = {
-            number: {**answer, "valid_until": unknown_room["valid_until"]}
-            for number, answer in self._full_rooms.items()
-        }
-        async for kind, _, number, rooms, _ in in_turns(self._subjects):
-            if rooms and kind == "room":
-                answers[number] = room_forecast(rooms[0], at, snapshot)
-            elif rooms:
-                answers[number] = flat_total(getattr(rooms[0], kind), rooms, at, snapshot)
-        return Round(at, self._subjects, answers, unknown_room, unknown_total)
-
-    def _follow(self, snapshot: Snapshot, at: int) -> None:
-        earlier, self._subjects = self._subjects, subjects(snapshot.planner)
-        remaining = {subject.number for subject in self._subjects if subject.rooms}
-        for kind, _, number, rooms, _ in earlier:
-            if self._last and kind == "room" and rooms and number not in remaining:
-                self._full_rooms[number] = full_room(rooms[0], at, self._last, _REMOVED)
-        self._largest_building = max(
-            snapshot.planner.directory.buildings().values(),
-            key=lambda rooms: sum(map(_seats, rooms)),
-            default=list(snapshot.planner.timetable.rooms.values()),
-        )
-        self._planner = snapshot.planner
 
 
 async def in_turns(items: Iterable[Item]) -> AsyncIterator[Item]:
@@ -117,7 +121,6 @@ def _seats(room: Room) -> int:
     return room.room_capacity
 
 
-def _next_change(latest: Round) -> float:
-    next_heartbeat = latest.at - latest.at % HEARTBEAT_SECONDS + HEARTBEAT_SECONDS
-    ends = {answer["valid_until"] for answer in latest.answers.values()}
-    return min([next_heartbeat, *(dt.datetime.fromisoformat(end).timestamp() for end in ends)])
+@lru_cache(maxsize=256)
+def _moment(clock: str) -> int:
+    return int(dt.datetime.fromisoformat(clock).timestamp())

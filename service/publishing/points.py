@@ -89,7 +89,15 @@ def point_of(subject: Subject, object_type: str, digit: int) -> Point:
 
 
 def point_list(subjects: list[Subject], unit: str) -> list[Point]:
-    """The heartbeat, then the objects of each current room, zone and building."""
-    current = [subject for subject in subjects if subject.is_current]
-    current.sort(key=lambda subject: subject.kind != "room")
-    return [HEARTBEAT, *(point for subject in current for point in points_of(subject, unit))]
+    """The heartbeat, then the objects of each room, zone and building.
+
+    Two that have become one keep both their numbers: the second is listed under its former name.
+    """
+    by_number: dict[int, Subject] = {}
+    for subject in subjects:
+        if subject.is_current or (subject.rooms and subject.number not in by_number):
+            by_number[subject.number] = subject
+    listed = sorted(
+        by_number.values(), key=lambda each: (each.kind != "room", each.kind, each.name)
+    )
+    return [HEARTBEAT, *(point for subject in listed for point in points_of(subject, unit))]

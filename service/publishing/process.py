@@ -17,6 +17,7 @@ from pathlib import Path
 from types import ModuleType
 
 from occupancy.errors import BadInput
+from occupancy.terminal import prepare_process
 from service.logs import log, log_fault, start_logging
 from service.publishing.health import FOLDER_VARIABLE, Health, save_health
 from service.settings import Settings
@@ -26,7 +27,7 @@ PROTOCOLS = ("bacnet", "mqtt")
 MAX_START_SECONDS = 120
 MAX_HANG_SECONDS = 20
 _REPORT_SECONDS = 0.5
-_RESTART_SECONDS = 5
+_RESTART_SECONDS = 2
 """The least time from one start to the next, so that a publisher which cannot start idles."""
 
 
@@ -76,7 +77,7 @@ class Supervisor(threading.Thread):
             except OSError as error:
                 reason = f"It could not start: {error}."
             self._save(Health())
-            if self._stopping.wait(max(earliest_restart - time.monotonic(), _REPORT_SECONDS)):
+            if self._stopping.wait(max(earliest_restart - time.monotonic(), 0)):
                 return
             self._restarts += 1
             log("publisher_restarted", logging.ERROR, protocol=self._protocol, reason=reason)
@@ -129,6 +130,7 @@ def _publish(protocol: str, settings: Settings, reports: Connection) -> None:
     """The whole life of a publisher's process."""
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     threading.Thread(target=_exit_with_the_service, daemon=True).start()
+    prepare_process()
     start_logging(settings.log_level)
     live, health = new_state(settings), Health()
 

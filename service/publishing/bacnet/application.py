@@ -23,10 +23,10 @@ from bacpypes3.errors import ExecutionError, MissingRequiredParameter
 
 from occupancy.errors import StorageError
 from service.publishing.bacnet.notifier import Notifier, address_of, client_at
-from service.publishing.bacnet.objects import new_object, present_value, show, status_flags
+from service.publishing.bacnet.objects import new_object, present_value, set_value, status_flags
 from service.publishing.bacnet.subscriptions import Key, Subscriptions, Terms
 from service.publishing.bacnet.values import Shown, Values
-from service.publishing.feed import Round
+from service.publishing.feed import Round, in_turns
 from service.publishing.points import ObjectId
 
 _SERVICES = ("readProperty", "readPropertyMultiple", "subscribeCOV", "whoHas", "whoIs")
@@ -48,20 +48,26 @@ class DeviceApplication(Application):  # type: ignore[misc]
         self._notified: dict[ObjectId, Shown] = {}
         self.notifier = Notifier(subscriptions, self._send_notification)
 
-    def publish(self, latest: Round) -> None:
-        """Show a round of answers, and tell each subscriber whose value has changed."""
+    def show(self, latest: Round) -> None:
+        """Answer reads from this round."""
         self._subscriptions.remove_expired()
         subscribed, points = self._subscriptions.objects(), self._values.points
         self._values.update(latest, subscribed)
         if self._values.points is not points:
             points = self._values.points
-            self.device_object.list_objects(points.values())
+            self.device_object.list_objects(points)
             self._value_objects = {}
             self._ids_by_name = {point.name: object_id for object_id, point in points.items()}
-        earlier = self._notified
-        self._notified = {object_id: self._values.shown(object_id) for object_id in subscribed}
-        for object_id, shown in self._notified.items():
-            if shown != earlier.get(object_id):
+        self._notified = {
+            each: self._notified[each] for each in subscribed if each in self._notified
+        }
+
+    async def notify_changes(self) -> None:
+        """Tell each subscriber whose value differs from the last that it was sent."""
+        async for object_id in in_turns(self._subscriptions.objects()):
+            shown = self._values.shown(object_id)
+            if shown != self._notified.get(object_id):
+                self._notified[object_id] = shown
                 for key in self._subscriptions.to(object_id):
                     self.notifier.notify(key)
 
@@ -72,7 +78,7 @@ class DeviceApplication(Application):  # type: ignore[misc]
             return super().get_object_id(identifier)
         if object_id not in self._value_objects:
             self._value_objects[object_id] = new_object(self._values.points[object_id])
-        show(self._value_objects[object_id], self._values.shown(object_id))
+        set_value(self._value_objects[object_id], self._values.shown(object_id))
         return self._value_objects[object_id]
 
     def get_services_supported(self) -> Any:
@@ -128,7 +134,8 @@ class DeviceApplication(Application):  # type: ignore[misc]
             )
         await self.response(SimpleAckPDU(context=request))
         if self._subscriptions.terms(key):
-            self._notified[key.object_id] = self._values.shown(key.object_id)
+            if self._subscriptions.to(key.object_id) == [key]:
+                self._notified[key.object_id] = self._values.shown(key.object_id)
             self.notifier.notify(key)
 
     def _subscribe(self, key: Key, terms: Terms) -> None:

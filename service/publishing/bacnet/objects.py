@@ -2,7 +2,7 @@
 
 import time
 import zlib
-from collections.abc import Iterable
+from collections.abc import Sequence
 from importlib.metadata import version
 from typing import Any
 
@@ -20,9 +20,10 @@ from bacpypes3.local.device import DeviceObject
 from bacpypes3.local.networkport import NetworkPortObject
 from bacpypes3.local.object import Object
 from bacpypes3.primitivedata import Date, Enumerated, ObjectIdentifier, Real, Time
+from pydantic_core import to_json
 
 from service.publishing.bacnet.values import Shown
-from service.publishing.points import ANALOG, BINARY, Point
+from service.publishing.points import ANALOG, BINARY, ObjectId, Point
 from service.publishing.settings import PublishingSettings
 
 _NEVER_LISTED = ("objectIdentifier", "objectName", "objectType", "propertyList")
@@ -51,15 +52,20 @@ class Port(NetworkPortObject):  # type: ignore[misc]
 
 
 class Device(DeviceObject):  # type: ignore[misc]
-    _object_list: Any = None
+    _object_ids: Sequence[ObjectId] = ()
+    _built_list: Any = None
 
-    def list_objects(self, points: Iterable[Point]) -> None:
-        """Clients read a long list one index at a time, so it is built once, here."""
-        points = list(points)
-        ids = [self.objectIdentifier, ("network-port", 1), *(point.object_id for point in points)]
-        self._object_list = ArrayOf(ObjectIdentifier)([ObjectIdentifier(each) for each in ids])
+    def list_objects(self, points: dict[ObjectId, Point]) -> None:
+        self._object_ids, self._built_list = list(points), None
         # The same objects give the same revision, so a restart asks nobody to discover them again.
-        self.databaseRevision = zlib.crc32(repr(points).encode()) >> 1
+        self.databaseRevision = zlib.crc32(to_json(list(points.values()))) >> 1
+
+    def _object_list(self) -> Any:
+        """Clients read a long list one index at a time, so it is built only once."""
+        if self._built_list is None:
+            ids = [self.objectIdentifier, ("network-port", 1), *self._object_ids]
+            self._built_list = ArrayOf(ObjectIdentifier)([ObjectIdentifier(each) for each in ids])
+        return self._built_list
 
     def _object_types(self) -> Any:
         types = ObjectTypesSupported([0] * ObjectTypesSupported._bitstring_length)
@@ -67,7 +73,7 @@ class Device(DeviceObject):  # type: ignore[misc]
             types[getattr(types, name)] = 1
         return types
 
-    objectList = property(lambda self: self._object_list, _ignore)
+    objectList = property(_object_list, _ignore)
     propertyList = property(_property_list, _ignore)
     protocolObjectTypesSupported = property(_object_types, _ignore)
 
@@ -99,7 +105,7 @@ def new_object(point: Point) -> Any:
     return _Binary(**common)
 
 
-def show(value_object: Any, shown: Shown) -> None:
+def set_value(value_object: Any, shown: Shown) -> None:
     value = int(shown.value) if isinstance(value_object, _Binary) else float(shown.value)
     value_object.presentValue = value
     value_object.reliability = "no-fault-detected" if shown.valid else "unreliable-other"

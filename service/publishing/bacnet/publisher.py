@@ -43,7 +43,8 @@ async def serve(settings: Settings, live: LiveState, health: Health) -> None:
                 tasks.create_task(_stay_registered(link, settings.bacnet_bbmd))
             tasks.create_task(_report_backlog(lambda: application.notifier.backlog, health))
             while True:
-                application.publish(latest)
+                application.show(latest)
+                await application.notify_changes()
                 if subscriptions.trouble or (settings.bacnet_bbmd and not is_registered(link)):
                     health.fail()
                 else:

@@ -39,10 +39,12 @@ class Values:
 
     def update(self, latest: Round, subscribed: list[ObjectId]) -> None:
         self._round = latest
-        if latest.subjects is self._subjects:
+        if latest.roster.subjects is self._subjects:
             return
-        self._subjects = latest.subjects
-        points = {point.object_id: point for point in point_list(latest.subjects, self._unit)}
+        self._subjects = latest.roster.subjects
+        points = {
+            point.object_id: point for point in point_list(latest.roster.subjects, self._unit)
+        }
         unlisted = {*self.points, *subscribed} - points.keys()
         points |= {object_id: _unlisted_point(object_id) for object_id in sorted(unlisted)}
         if points != self.points:
@@ -55,7 +57,7 @@ class Values:
         object_type, instance = object_id
         number, digit = divmod(instance, NUMBERS_A_SUBJECT)
         key = SLOTS[object_type, digit].key
-        answer = self._round.answers.get(number, {})
+        answer = self._round.known(number) or {}
         if key not in answer:
             answer = self._round.unknown_total
         return Shown(answer[key], answer["valid"])

@@ -73,7 +73,8 @@ class _Session:
     async def _fill_outbox(self, live: LiveState) -> None:
         topics = Topics(single_values=self._settings.mqtt_topics == "all")
         async for latest in rounds(live):
-            async for subject in in_turns(latest.subjects + topics.others(latest.subjects)):
+            subjects = latest.roster.subjects
+            async for subject in in_turns(subjects + topics.others(subjects)):
                 for change in topics.changes(subject, latest.answer(subject)):
                     self._outbox.put(*change, time.monotonic())
             self._answered = latest.at

@@ -25,6 +25,7 @@ from service.publishing.process import publishing
 from service.publishing.subjects import subjects
 from service.settings import Settings
 from tests import campuses
+from tests.running import run
 from tests.service.in_process import in_process
 from tests.service.publishing.bacnet_peers import eventually, loopback, supervisor, udp_port
 from tests.service.publishing.in_process import BEFORE_CLASS, IN_CLASS, loaded, publisher
@@ -166,10 +167,10 @@ async def test_a_second_stack_discovers_reads_and_subscribes(store):
 async def test_subscribers_are_told_when_a_class_starts_and_when_its_fan_should(store):
     live = loaded(store, "2025-09-08T06:00-04:00")
     async with device(live) as served, supervisor() as client:
-        design, run = served.points[DESIGN], served.points["zone:AHU-1.run"]
+        design, fan = served.points[DESIGN], served.points["zone:AHU-1.run"]
         await client.subscribe(served.address, design, 1)
         await client.subscribe(served.address, design, 2, issueConfirmedNotifications=True)
-        await client.subscribe(served.address, run, 3, issueConfirmedNotifications=False)
+        await client.subscribe(served.address, fan, 3, issueConfirmedNotifications=False)
         await eventually(lambda: client.heard == dict.fromkeys((1, 2, 3), (0, False)))
         live.clock.set(IN_CLASS)
         await eventually(lambda: client.heard == {1: CLASS, 2: CLASS, 3: (1, False)})
@@ -265,6 +266,30 @@ async def test_a_subscriber_to_a_room_that_leaves_is_not_left_low(store, tmp_pat
     after = points_of(live)
     assert all(after[name] == before[name] for name in before.keys() & after.keys())
     assert not {after[name] for name in after.keys() - before.keys()} & set(before.values())
+
+
+@pytest.mark.parametrize("new_id", ["SCI-201", "L-L-CM-115"])
+async def test_a_renamed_room_stays_live_under_its_numbers(store, tmp_path, new_id):
+    """Under a new id, or under one that the timetable has already given a number."""
+    rooms = campuses.SMALL_ROOMS.replace("L/L CM,115,30,,,\n", "")
+    store = tmp_path / "unlisted"
+    run("import", *campuses.small(tmp_path, rooms=rooms), "--store", store).check_returncode()
+    live, port = loaded(store), udp_port()
+    async with supervisor() as client:
+        async with device(live, port) as served:
+            old = served.points
+            await client.subscribe(served.address, old[DESIGN], 1)
+            run("rooms", "rename", "SCI-101", new_id, "--store", store).check_returncode()
+            live.follow_store()
+            live.clock.set(IN_CLASS)
+            await eventually(lambda: client.heard.get(1, VACANT)[0] >= 52)
+        async with device(live, port) as served:
+            polled = await client.read_property(
+                served.address, old["SCI-101.occupied"], "present-value"
+            )
+            name = await client.read_property(served.address, old[DESIGN], "object-name")
+    assert (polled, served.points[name]) == (1, old[DESIGN])
+    assert name.startswith("SCI-101" if f"{new_id}.valid" in old else new_id)
 
 
 async def test_litres_have_other_numbers_and_an_old_subscription_still_gets_cfm(store):

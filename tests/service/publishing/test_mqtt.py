@@ -12,7 +12,8 @@ from paho.mqtt.client import CallbackAPIVersion, Client, MQTTv5
 
 from service.answers import room_forecast
 from service.publishing.mqtt import publisher as mqtt
-from tests.running import certificate, free_port, mosquitto, program
+from tests import campuses
+from tests.running import certificate, free_port, mosquitto, program, run
 from tests.service.publishing.bacnet_peers import eventually
 from tests.service.publishing.in_process import IN_CLASS, loaded, publisher
 
@@ -77,6 +78,29 @@ async def test_values_arrive_before_online_and_change_when_a_class_starts(store,
         await eventually(lambda: client.text("heartbeat") == str(int(live.clock())))
         assert json.loads(client.text("zones/AHU-1"))["design_headcount"] == 52 + 6
         assert client.health.is_up
+
+
+async def test_the_topics_of_a_renamed_room_stay_live_and_those_of_a_lost_zone_go_full(
+    store, tmp_path
+):
+    live = loaded(store)
+    rooms = campuses.SMALL_ROOMS.replace("AHU-1", "AHU-9")
+    async with connected(live, tmp_path, **UNPACED) as client:
+        await is_online(client)
+        run("import", *campuses.small(tmp_path, rooms=rooms), "--store", store).check_returncode()
+        run("rooms", "rename", "SCI-101", "SCI-201", "--store", store).check_returncode()
+        live.follow_store()
+        live.clock.set(IN_CLASS)
+        await eventually(lambda: client.text(DESIGN) == "52")
+        await eventually(lambda: client.text("rooms/SCI-201/design_headcount") == "52")
+        await eventually(lambda: client.text("zones/AHU-1/valid") == "false")
+    async with connected(loaded(store, IN_CLASS), tmp_path, **UNPACED) as restarted:
+        await is_online(restarted)
+    for each in (client, restarted):
+        assert (each.text(DESIGN), each.text("rooms/SCI-101/valid")) == ("52", "true")
+        lost = json.loads(each.text("zones/AHU-1"))
+        assert (lost["name"], lost["valid"], lost["run"]) == ("AHU-1", False, True)
+        assert lost["design_headcount"] >= 78 + 52
 
 
 async def test_messages_are_paced_and_json_alone_is_one_for_each_subject(store, tmp_path):
