@@ -7,8 +7,10 @@ from pathlib import Path
 
 import httpx
 import pytest
+from typer.main import get_command
 
-from service.dashboard.words import GUESSES, REASONS
+from occupancy.forecast.warnings import BASES, WARNINGS
+from roomcast import app
 from service.settings import Settings
 from tests.running import ROOMCAST, WRITE_KEY, environment, free_port, program, started, until
 from training.sources.campus_file import read_campus
@@ -74,12 +76,25 @@ def test_every_toml_example_is_a_valid_campus(tmp_path):
         assert read_campus(tmp_path / "campus.toml") != read_campus(None)
 
 
-def test_every_warning_and_setting_is_documented():
+def documented_names():
+    """Each whole word that the docs set as code. A word in prose, or part of one, is not enough."""
     text = "".join(page.read_text() for page in PAGES)
-    names = (*REASONS, *GUESSES, *type(read_campus(None)).model_fields)
-    assert [
-        name for name in (*names, *map(str.upper, Settings.model_fields)) if name not in text
-    ] == []
+    code = re.findall(r"```toml\n(.*?)```|```.*?```|`([^`\n]+)`", text, re.DOTALL)
+    words = re.findall(r"[\w-]+", re.sub("#.*", "", "\n".join(map("".join, code))))
+    return {word.removeprefix("ROOMCAST_") for word in words}
+
+
+def test_every_basis_setting_and_command_is_documented():
+    settings = (*type(read_campus(None)).model_fields, *map(str.upper, Settings.model_fields))
+    assert {*BASES, *settings, *get_command(app).commands} - documented_names() == set()
+
+
+def test_the_docs_give_every_warning_the_cause_and_cure_that_the_product_gives():
+    rows = re.findall(
+        r"^\| `(\w+)` \|(.*)\|(.*)\|$", (ROOT / "docs/rooms.md").read_text(), re.MULTILINE
+    )
+    documented = {code: (cause.strip(), cure.strip()) for code, cause, cure in rows}
+    assert {code: documented.get(code) for code in WARNINGS} == WARNINGS
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -42,8 +42,9 @@ class Coverage:
         near = self._near(room)
         found = [sources[name] for name in sorted(named) if name in sources]
         found += [each for each in near if each.name not in named and _reaches(each, day)]
-        if near and campus.is_closed(day) and not any(map(self._holds_classes, found)):
-            # Nothing speaks for the day, so the latest export must show that exports go on.
+        is_spoken_for = campus.period_sources(day) or any(map(self._holds_classes, found))
+        if near and campus.is_closed(day) and not is_spoken_for:
+            # The latest export must then show that exports go on.
             with_classes = list(filter(self._holds_classes, near))
             found.append(max(with_classes or near, key=self.stale_from))
         return found

@@ -70,7 +70,8 @@ FALLBACKS = {
     ),
     "room_renamed": Explanation(
         "The room's classes now come under another building's name",
-        "Add the old name to `[aliases]`, or run `roomcast rooms rename`",
+        "Add the old name to `[aliases]`, or run `roomcast rooms rename`. If they are two rooms, "
+        "put both in the room list",
     ),
     "no_classes_in_term": Explanation(
         "The room has no classes this term, so it may be booked in another system",

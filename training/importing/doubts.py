@@ -8,6 +8,7 @@ from difflib import SequenceMatcher
 from occupancy.bookings.booking import Booking
 from occupancy.bookings.doubt import Doubt, doubt_during_booking, doubt_during_class
 from occupancy.bookings.source import Source
+from occupancy.bookings.timetable import Timetable
 from occupancy.campus.rooms import Room
 from occupancy.campus.vocabulary import season_of, term_order
 from occupancy.meeting import Meeting
@@ -99,24 +100,31 @@ def missing_groups(term: Source, terms: Mapping[str, Source]) -> Iterator[Doubt]
         yield Doubt(room_id, "group_missing", name)
 
 
-def likely_renames(
-    known: Mapping[str, Room],
-    rooms: Mapping[str, Room],
-    in_use: set[str],
-    earlier: Mapping[str, str],
-) -> dict[str, str]:
-    """Old and new ids, where a building fell out of use as a new one with its numbers came in.
+def likely_renames(before: Timetable, after: Timetable) -> dict[str, str]:
+    """Old and new ids, where a building left the latest term as a new one with its numbers came.
 
-    `known` has the rooms before the import, and `in_use` those that the latest term lists.
+    A room list that has both rooms shows that they are two.
     """
-    renames = {old: new for old, new in earlier.items() if old not in in_use}
-    old_buildings, used = _by_building(known.values()), _by_building(rooms[i] for i in in_use)
-    for new in (numbers for building, numbers in used.items() if building not in old_buildings):
-        for old in (numbers for building, numbers in old_buildings.items() if building not in used):
+    was_used, used = _used_buildings(before), _used_buildings(after)
+    known = _by_building(before.rooms.values())
+    in_use = {room_id for numbers in used.values() for room_id in numbers.values()}
+    renames = {old: new for old, new in before.likely_renames.items() if old not in in_use}
+    for new in (used[building] for building in used.keys() - known.keys()):
+        for old in (known[building] for building in was_used.keys() - used.keys()):
             shared = old.keys() & new.keys()
             if 2 * len(shared) > len(new):
                 renames |= {old[number]: new[number] for number in shared}
-    return renames
+    rooms = after.rooms
+    return {
+        old: new for old, new in renames.items() if not (rooms[old].listed and rooms[new].listed)
+    }
+
+
+def _used_buildings(timetable: Timetable) -> dict[str, dict[str, str]]:
+    """The rooms that the latest term lists classes in."""
+    latest = next(reversed(timetable.terms.values()), None)
+    listed = (entry.what for entry in (latest.classes if latest else ()) if entry.hold != "dropped")
+    return _by_building(timetable.rooms[each.room_id] for each in listed if each.room_id)
 
 
 def _by_building(rooms: Iterable[Room]) -> dict[str, dict[str, str]]:

@@ -181,10 +181,12 @@ def _with_updates(
             sources[name] = accepted(sources[name])
     sources = {name: _with_known_seats(source, records.rooms) for name, source in sources.items()}
     order = sorted(sources, key=lambda name: (name not in terms, term_order(name), name))
-    timetable = replace(base, sources={name: sources[name] for name in order})
+    timetable = replace(base, rooms=records.rooms, sources={name: sources[name] for name in order})
 
-    renames = _likely_renames(timetable, records.rooms) if updates else base.likely_renames
-    in_use = records.current_rooms.union(renames, *(each.room_ids for each in sources.values()))
+    renames = likely_renames(base, timetable)
+    in_use = records.current_rooms.union(
+        *renames.items(), *(each.room_ids for each in sources.values())
+    )
     rooms = {room_id: room for room_id, room in records.rooms.items() if room_id in in_use}
     doubted = {name: _without_lost_rooms(each, rooms) for name, each in timetable.sources.items()}
     return with_laboratories(
@@ -195,13 +197,6 @@ def _with_updates(
 def _with_rooms(timetable: Timetable, rooms: dict[str, Room]) -> Timetable:
     numbers = with_group_numbers(rooms.values(), numbered(rooms, timetable.numbers))
     return replace(timetable, rooms=rooms, numbers=numbers)
-
-
-def _likely_renames(timetable: Timetable, rooms: dict[str, Room]) -> dict[str, str]:
-    latest = next(reversed(timetable.terms.values()), None)
-    classes = latest.classes if latest else ()
-    in_use = {entry.what.room_id for entry in classes if entry.hold != "dropped"} - {""}
-    return likely_renames(timetable.rooms, rooms, in_use, timetable.likely_renames)
 
 
 def _unnamed(timetable: Timetable) -> Sequence[Meeting]:

@@ -57,9 +57,10 @@ def updated_source(
     )
     if listing.kind == "term":
         return Update(replace(source, classes=changes.entries), changes, export.reason)
+    source = replace(source, bookings=changes.entries)
     bookings = (*_past_bookings(old, listing), *changes.entries)
-    source = replace(source, bookings=bookings)
-    return Update(replace(source, days=_days(source, stored.campus)), changes, export.reason)
+    source = replace(source, bookings=bookings, days=_days(source, stored.campus))
+    return Update(source, changes, export.reason)
 
 
 def _changes(
@@ -110,7 +111,8 @@ def _days(source: Source, campus: CampusSettings) -> DateRange | None:
     days = [
         clock.date() for entry in source.bookings for clock in (entry.what.start, entry.what.end)
     ]
-    days += source.days or ()
+    if source.days and source.exported <= source.days[1]:  # what it covers now stays covered
+        days += source.days
     if not days:
         return None
     terms = campus.terms_on(source.exported) if source.is_renewed else ()

@@ -130,3 +130,12 @@ def test_a_broken_booking_leaves_its_room_in_doubt_on_its_date(campus):
 def test_a_file_may_not_take_a_terms_name(campus):
     with pytest.raises(BadInput, match="another kind of source"):
         campus.load(**{"2025-fall": events(GALA)})
+
+
+def test_the_next_terms_exams_do_not_cover_the_weeks_between(campus):
+    campus.load(exams=events(GALA))
+    campus.load(exams=events(GALA.replace("09-15", "12-01")), as_of="10-01")
+    campus.load(sections(*CLASSES), as_of="11-01")
+    assert campus.people("SCI-102", "11-04T18:00") == VACANT
+    assert campus.people("SCI-102", "09-15T19:00") == VACANT
+    assert campus.people(*AT) == (200, "booking")

@@ -120,3 +120,10 @@ def test_a_booking_of_a_combined_room_is_one_of_each_part(empty, whole, tables):
     assert [empty.people(f"SCI-{n}", EVENING) for n in (101, 102)] == [(231, "enrollment")] * 2
     assert empty.people("HUM-1", EVENING) == VACANT
     assert len(empty.timetable.directory.building("SCI")) == 2
+
+
+def test_a_room_list_with_both_rooms_shows_that_nothing_was_renamed(campus):
+    campus.load(RENAMED, force=True)
+    assert campus.people("SCI-101", "09-15T15:00") == (200, "room_renamed")
+    campus.load(rooms=f"{ROOMS}CURIE,101,90\n")
+    assert campus.people("SCI-101", "09-15T15:00") == VACANT
