@@ -95,8 +95,7 @@ def _as_problem(request: Request, error: Exception) -> Problem:
             errors = [each | {"loc": each["loc"][1:]} for each in error.errors()]
             return invalid(errors, _fields_of(request))
         case HTTPException(status_code=404 | 405):
-            detail = f"{error.detail}. /docs lists the routes and their methods."
-            return Problem(error.status_code, detail, headers=error.headers)
+            return _no_such_route(request, error)
         case HTTPException():
             return Problem(error.status_code, error.detail, headers=error.headers)
         case StorageError():
@@ -104,6 +103,16 @@ def _as_problem(request: Request, error: Exception) -> Problem:
             return Problem(503, "Storage cannot be used just now. Send the request again later.")
     log_fault("request_failed")
     return Problem(503, "Roomcast could not answer, and has logged why. Use design airflow.")
+
+
+def _no_such_route(request: Request, error: HTTPException) -> Problem:
+    """No router has checked the key, and only a reader may learn which routes there are."""
+    try:
+        request.app.state.keys.require_reader(request.headers)
+    except Problem as refusal:
+        return refusal
+    detail = f"{error.detail}. /docs lists the routes and their methods."
+    return Problem(error.status_code, detail, headers=error.headers)
 
 
 def _fields_of(request: Request) -> list[str]:

@@ -111,6 +111,13 @@ def test_only_the_probes_are_open_and_only_three_posts_take_the_read_key(guarded
     assert takes_read_key == {"/v1/forecast", "/v1/predict", "/v1/predict/batch"}
 
 
+@pytest.mark.parametrize("path", ["/", "/rooms/SCI-1O1", "/nowhere", "/v1/predict"])
+def test_without_the_key_no_error_tells_of_the_routes_or_the_campus(guarded, path):
+    response = guarded.get(path, headers={"Accept": "text/html"})
+    assert (response.status_code, "www-authenticate" in response.headers) == (401, True)
+    assert "SCI-10" not in response.text
+
+
 def test_a_browser_that_sends_the_read_key_is_asked_for_the_write_key(guarded):
     response = guarded.post(**NO_COUNTS, headers=AS_READER | {"Accept": "text/html"})
     assert (response.status_code, "www-authenticate" in response.headers) == (401, True)

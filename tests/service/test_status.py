@@ -10,7 +10,6 @@ from prometheus_client.parser import text_string_to_metric_families
 
 from occupancy.model.counters import CounterDoubt
 from occupancy.storage.store import Store
-from service.metrics import exposition
 from tests import campuses
 from tests.running import run
 from tests.service.in_process import in_process
@@ -65,7 +64,8 @@ def test_a_doubted_counter_is_named_with_its_reason(store):
 
 def test_a_stuck_co2_sensor_is_named(api):
     api.live.snapshot = replace(api.live.snapshot, stuck_co2=frozenset({"SCI-102"}))
-    assert 'roomcast_co2_stuck{room_id="SCI-102"} 1.0' in exposition(api.live, 0).decode()
+    assert series(api, "roomcast_co2_stuck") == {("SCI-102",): 1}
+    assert api.get("/v1/model").json()["stuck_co2"] == ["SCI-102"]
 
 
 def test_a_store_that_was_only_imported_is_ready_and_answers(tmp_path):
