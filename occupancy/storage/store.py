@@ -10,6 +10,7 @@ from pydantic import TypeAdapter
 from occupancy.bookings.timetable import Timetable
 from occupancy.errors import StorageError
 from occupancy.model.fitted import Model
+from occupancy.storage.feed_checks import read_feed_checks, with_feed_checks
 from occupancy.storage.timetables import pack_timetable, unpack_timetable
 from occupancy.storage.versions import Manifest, Versions, as_storage_error
 
@@ -72,8 +73,9 @@ class Store:
         return version
 
     def timetable(self, version: int | None) -> Timetable:
-        """A stored timetable; an empty one for no version."""
+        """A stored timetable, with its feeds as last checked; an empty one for no version."""
         if version is None:
             return Timetable()
         with as_storage_error(f"read timetable version {version}"):
-            return unpack_timetable(self.timetables.load(version))
+            timetable = unpack_timetable(self.timetables.load(version))
+        return with_feed_checks(timetable, read_feed_checks(self.folder))

@@ -1,0 +1,79 @@
+"""When each feed last answered. It is kept beside the timetable's versions, in one small file.
+
+So a feed that has not changed stays fresh without a new version.
+"""
+
+import datetime as dt
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from pydantic import TypeAdapter, ValidationError
+
+from occupancy.bookings.source import Source
+from occupancy.bookings.timetable import Timetable
+from occupancy.storage.versions import as_storage_error
+
+FILE = "feeds.json"
+
+
+@dataclass(frozen=True)
+class Validators:
+    """What a server needs in order to answer "not modified"."""
+
+    etag: str = ""
+    last_modified: str = ""
+    context: str = ""
+    """A digest of all else that went into the stored source: settings, rooms and dates."""
+
+
+@dataclass(frozen=True)
+class FeedCheck:
+    digests: frozenset[str]
+    """Those of the source that was confirmed. After a rollback, another is served and ages."""
+    synced: int
+    today: dt.date
+    last_day: dt.date
+    validators: Validators = Validators()
+    counts: tuple[tuple[int, int], ...] = ()
+    """Through the last day: a moment, and how many bookings were to come from then on."""
+
+
+FeedChecks = Mapping[str, FeedCheck]
+_CHECKS = TypeAdapter(dict[str, FeedCheck])
+
+
+def read_feed_checks(store_folder: Path) -> dict[str, FeedCheck]:
+    """Without a readable file, each feed is as old as its last change, which is the safe side."""
+    try:
+        return _CHECKS.validate_json((store_folder / FILE).read_bytes())
+    except (OSError, ValidationError):
+        return {}
+
+
+def write_feed_checks(store_folder: Path, checks: FeedChecks) -> None:
+    """The caller holds the store's lock."""
+    with as_storage_error(f"write to {store_folder}"):
+        unfinished = store_folder / f".{FILE}"
+        unfinished.write_bytes(_CHECKS.dump_json(dict(checks), indent=1))
+        unfinished.replace(store_folder / FILE)
+
+
+def with_feed_checks(timetable: Timetable, checks: FeedChecks) -> Timetable:
+    """With each feed as fresh, and reaching as far, as its last check found.
+
+    If that changes nothing, it is the very same object.
+    """
+    sources = {name: _checked(each, checks.get(name)) for name, each in timetable.sources.items()}
+    if all(sources[name] is each for name, each in timetable.sources.items()):
+        return timetable
+    return replace(timetable, sources=sources)
+
+
+def _checked(source: Source, check: FeedCheck | None) -> Source:
+    if not (check and source.kind == "feed" and source.days and check.digests == source.digests):
+        return source
+    days = (source.days[0], check.last_day)
+    if (source.synced, source.exported, source.days) == (check.synced, check.today, days):
+        return source
+    return replace(source, synced=check.synced, exported=check.today, days=days)

@@ -1,0 +1,1 @@
+"""Bookings from 25Live and from iCalendar, by address or as a file."""

@@ -1,0 +1,222 @@
+"""Turns an iCalendar's events into their occurrences.
+
+An event that cannot be read spoils no other. It comes back flawed, so that its room is in doubt.
+"""
+
+import datetime as dt
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+from icalendar import Component, vDDDTypes, vRecur
+from icalendar.timezone import tzp
+from recurring_ical_events import EventAdapter, Series
+
+from occupancy.campus.moments import ONE_DAY
+from training.sources.feeds.calendar_text import parse_calendars
+from training.sources.feeds.events import (
+    FOR_EVER,
+    LONG_AGO,
+    Event,
+    Window,
+    check_count,
+    flawed,
+    kind_of,
+    timed,
+    untimed,
+)
+from training.sources.feeds.recurrence import is_too_dense, never_occurs, with_local_end
+
+_REPEATS = ("RRULE", "RDATE", "EXDATE", "RECURRENCE-ID")
+_UNREADABLE = "has a date, time or rule that cannot be read"
+_MARGIN = 2 * ONE_DAY
+"""The library reads a window on each event's own clock, which may be far from the campus's."""
+
+
+class CalendarEvents(NamedTuple):
+    events: list[Event]
+    """Those in the window, and some just outside it."""
+    is_blank: bool
+    """Whether the calendar has no events on any date."""
+
+
+class _Flaw(Exception):
+    """Its message completes "A booking ..."."""
+
+
+def read_calendar(body: bytes, window: Window) -> CalendarEvents:
+    events: list[Event] = []
+    is_blank = True
+    for calendar in parse_calendars(body):
+        own_zone = tzp.timezone(str(calendar.get("X-WR-TIMEZONE", "UTC")))
+        for series in _all_series(calendar):
+            is_blank = False
+            events += _occurrences(series, window, own_zone)
+            check_count(len(events))
+    return CalendarEvents(events, is_blank)
+
+
+def _all_series(calendar: Component) -> Iterator[list[Component]]:
+    """Each event, followed by its changed occurrences.
+
+    Some publishers give different events one UID, so only a later SEQUENCE replaces an event.
+    """
+    by_uid = defaultdict(list)
+    for at, component in enumerate(calendar.walk("VEVENT")):
+        by_uid[str(component.get("UID", "")) or at].append(component)
+    for components in by_uid.values():
+        if len(components) == 1:
+            yield components
+            continue
+        changed = [each for each in components if "RECURRENCE-ID" in each]
+        originals = [each for each in components if "RECURRENCE-ID" not in each]
+        latest = max(map(_sequence, originals), default=0)
+        yield from ([each, *changed] for each in originals if _sequence(each) == latest)
+        if not originals:
+            yield changed
+
+
+def _occurrences(
+    series: list[Component], window: Window, own_zone: dt.tzinfo | None
+) -> list[Event]:
+    first = _described(series[0])
+    try:
+        if any(each.errors and _has_broken_times(each) for each in series):
+            raise _Flaw(_UNREADABLE)
+        has_unknown_zone = any(map(_has_unknown_zone, series))
+        if len(series) == 1 and not any(name in series[0] for name in _REPEATS):
+            found = [_timed(first, series[0], window)]
+        else:
+            found = list(_expanded(series, first, window, own_zone))
+    except Exception as error:  # the libraries raise many kinds on a damaged event
+        flaw = str(error) if isinstance(error, _Flaw) else _UNREADABLE
+        return [flawed(_described(each, first), flaw, *_reach(each, window)) for each in series]
+    if has_unknown_zone:
+        flaw = "has a time zone that the calendar does not define"
+        found = [
+            flawed(each, flaw, each.booking.start - ONE_DAY, each.booking.end + ONE_DAY)
+            for each in found
+        ]
+    return found
+
+
+def _expanded(
+    series: list[Component], first: Event, window: Window, own_zone: dt.tzinfo | None
+) -> Iterator[Event]:
+    """The occurrences, and a cancelled one for each date that was taken out or moved."""
+    original = series[0]
+    if "RRULE" in original and "RECURRENCE-ID" not in original:
+        _follow_zone(original, own_zone)
+        _check_rules(original, window)
+    adapters = [EventAdapter(each) for each in series]
+    for occurrence in Series(adapters).between(window.start - _MARGIN, window.end + _MARGIN):
+        component = occurrence.as_component(keep_recurrence_attributes=False)
+        event = _described(component, first) if len(series) > 1 else first
+        yield _timed(event, component, window)
+    for each in series:
+        if _is_reversed(each):  # the library has swapped its times
+            raise _Flaw("ends before it starts")
+    moved = [_time(each, "RECURRENCE-ID") for each in series if "RECURRENCE-ID" in each]
+    for time in (*adapters[0].exdates, *moved):
+        yield timed(first._replace(is_cancelled=True), time, time, window)
+
+
+def _follow_zone(component: Component, zone: dt.tzinfo | None) -> None:
+    """Google gives a series in UTC, and means it to keep to the clock of X-WR-TIMEZONE."""
+    for name in ("DTSTART", "DTEND"):
+        time = _time(component, name) if name in component else None
+        if zone and isinstance(time, dt.datetime) and time.tzname() == "UTC":
+            component[name] = vDDDTypes(time.astimezone(zone))
+
+
+def _check_rules(component: Component, window: Window) -> None:
+    start = _time(component, "DTSTART")
+    first = dt.datetime.combine(
+        start, start.time() if isinstance(start, dt.datetime) else dt.time()
+    )
+    rules = []
+    for rule in _each(component, "RRULE"):
+        last = min(_last_start(rule, window), window.end + _MARGIN)
+        if is_too_dense(rule, first, last):
+            raise _Flaw("repeats too often to be a room's booking")
+        if not never_occurs(rule, first):
+            rules.append(with_local_end(rule, start))
+    component["RRULE"] = rules
+
+
+def _last_start(rule: vRecur, window: Window) -> dt.datetime:
+    if "UNTIL" not in rule:
+        return FOR_EVER
+    until = rule["UNTIL"][0]
+    return window.clock(until) + (dt.timedelta(0) if isinstance(until, dt.datetime) else ONE_DAY)
+
+
+def _described(component: Component, original: Event | None = None) -> Event:
+    """All but its times. A changed occurrence that names no place keeps its series'."""
+    rooms = [str(each.params.get("CN", "")) for each in _each(component, "ATTENDEE")]
+    place = "; ".join([*map(str, _each(component, "LOCATION")), *rooms]).strip()
+    categories = [str(word) for each in _each(component, "CATEGORIES") for word in _words(each)]
+    return Event(
+        place=place or (original.place if original else ""),
+        booking=untimed(kind_of(" ".join(categories)) if categories else "event"),
+        key=str(component.get("UID", "")),
+        is_cancelled=str(component.get("STATUS", "")).upper() == "CANCELLED",
+    )
+
+
+def _timed(event: Event, component: Component, window: Window) -> Event:
+    adapter = EventAdapter(component)
+    return timed(event, adapter.raw_start, adapter.raw_end, window)
+
+
+def _reach(component: Component, window: Window) -> tuple[dt.datetime, dt.datetime]:
+    """The times between which a flawed event lies, as far as they can be read."""
+    start, end = LONG_AGO, FOR_EVER
+    with suppress(Exception):
+        start = window.clock(_time(component, "DTSTART"))
+        unread = {name for name, _ in component.errors}
+        if "RDATE" not in component and unread.isdisjoint((None, "RRULE", "RDATE")):
+            rules = _each(component, "RRULE")
+            last_start = max([start, *(_last_start(rule, window) for rule in rules)])
+            end = last_start + ONE_DAY
+            end = max(end, last_start + (window.clock(EventAdapter(component).raw_end) - start))
+    return start, end
+
+
+def _has_broken_times(component: Component) -> bool:
+    """A line that cannot be parsed at all has no name, so it may have been any."""
+    return any(name not in ("CATEGORIES", "SEQUENCE") for name, _ in component.errors)
+
+
+def _has_unknown_zone(component: Component) -> bool:
+    start = _time(component, "DTSTART")
+    is_floating = isinstance(start, dt.datetime) and not start.tzinfo
+    return is_floating and "TZID" in component["DTSTART"].params
+
+
+def _is_reversed(component: Component) -> bool:
+    adapter = EventAdapter(component)
+    return type(adapter.raw_start) is type(adapter.start) and adapter.start < adapter.raw_start
+
+
+def _time(component: Component, name: str) -> dt.date:
+    time = getattr(component[name], "dt", None)
+    if not isinstance(time, dt.date):
+        raise _Flaw(_UNREADABLE)
+    return time
+
+
+def _sequence(component: Component) -> int:
+    sequence = component.get("SEQUENCE", 0)
+    return sequence if isinstance(sequence, int) else 0
+
+
+def _words(categories: Any) -> list[Any]:
+    return list(getattr(categories, "cats", ()))
+
+
+def _each(component: Component, name: str) -> list[Any]:
+    """The values of a property, which may be given several times."""
+    values = component.get(name, [])
+    return values if isinstance(values, list) else [values]

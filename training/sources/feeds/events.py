@@ -1,0 +1,103 @@
+"""What a calendar lists, before its places are matched to rooms."""
+
+import datetime as dt
+import re
+from typing import NamedTuple
+
+from occupancy.bookings.booking import Booking
+from occupancy.bookings.source import DateRange
+from occupancy.campus.moments import ONE_DAY
+from occupancy.errors import BadInput
+
+MAX_BYTES = 250_000_000
+"""Of a reply once it is unpacked, or of a file."""
+MAX_EVENTS = 500_000
+LONG_AGO = dt.datetime(1970, 1, 1)
+FOR_EVER = dt.datetime(2200, 1, 1)
+MIN_OPEN_ENDED = dt.timedelta(hours=3)
+
+_KINDS = {
+    "exam": re.compile(r"\b(exam\w*|finals?|midterms?|test(s|ing)?)\b", re.IGNORECASE),
+    "class": re.compile(r"\b(class(es)?|courses?|sections?|academic)\b", re.IGNORECASE),
+}
+
+
+class FeedError(BadInput):
+    """A calendar that cannot be fetched or read. No message holds an address or a title."""
+
+
+class Event(NamedTuple):
+    """One occurrence in one place."""
+
+    place: str
+    booking: Booking
+    """With no room yet."""
+    key: str = ""
+    """The calendar's id for it, which all occurrences of a series share."""
+    other_name: str = ""
+    """A second name for the place, such as 25Live's formal one."""
+    is_cancelled: bool = False
+    flaw: str = ""
+    """Why its times cannot be trusted. The booking then spans all the days that it may touch."""
+
+
+class Window(NamedTuple):
+    """The days to read, on a campus's clock."""
+
+    days: DateRange
+    zone: dt.tzinfo
+
+    @property
+    def start(self) -> dt.datetime:
+        return dt.datetime.combine(self.days[0], dt.time())
+
+    @property
+    def end(self) -> dt.datetime:
+        return dt.datetime.combine(self.days[1] + ONE_DAY, dt.time())
+
+    def clock(self, time: dt.date) -> dt.datetime:
+        """On the campus's wall clock. A date is its midnight; a time with no zone is local."""
+        if not LONG_AGO.year <= time.year < FOR_EVER.year:
+            return LONG_AGO if time.year < LONG_AGO.year else FOR_EVER
+        if not isinstance(time, dt.datetime):
+            return dt.datetime.combine(time, dt.time())
+        return time.astimezone(self.zone).replace(tzinfo=None) if time.tzinfo else time
+
+
+def kind_of(category: str) -> str:
+    """`exam`, `class` or `event`, from the calendar's own word for it."""
+    return next((kind for kind, words in _KINDS.items() if words.search(category)), "event")
+
+
+def timed(event: Event, starts: dt.date, ends: dt.date, window: Window) -> Event:
+    """An event at the calendar's times, with the safe reading of any that make no sense."""
+    start, end = window.clock(starts), window.clock(ends)
+    if end <= start:  # the clock can hide an event's length, in the hour that it repeats
+        end = start + (_in_utc(ends, window) - _in_utc(starts, window))
+    if end < start:
+        return flawed(event, "ends before it starts", end, start + ONE_DAY)
+    if end == start:  # no end is known, so it takes the rest of the day
+        midnight = dt.datetime.combine(start.date() + ONE_DAY, dt.time())
+        end = max(midnight, start + MIN_OPEN_ENDED)
+    return event._replace(booking=event.booking._replace(start=start, end=end))
+
+
+def _in_utc(time: dt.date, window: Window) -> dt.datetime:
+    return window.clock(time).replace(tzinfo=window.zone).astimezone(dt.UTC)
+
+
+def flawed(
+    event: Event, flaw: str, start: dt.datetime = LONG_AGO, end: dt.datetime = FOR_EVER
+) -> Event:
+    """An event that may be at any time between two moments."""
+    return event._replace(booking=event.booking._replace(start=start, end=end), flaw=flaw)
+
+
+def untimed(kind: str, people: int = 0, registered: int = 0) -> Booking:
+    """A booking to be completed by `timed` or `flawed`."""
+    return Booking("", FOR_EVER, FOR_EVER, people, kind, registered)
+
+
+def check_count(events: int) -> None:
+    if events > MAX_EVENTS:
+        raise FeedError(f"it lists over {MAX_EVENTS:,} bookings. Split it into several")

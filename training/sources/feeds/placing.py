@@ -1,0 +1,147 @@
+"""Puts a calendar's events in rooms: as bookings where that is sure, and as doubts where not."""
+
+import datetime as dt
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from occupancy.bookings.booking import MAX_BOOKING_DAYS, Booking
+from occupancy.bookings.changes import Cancellation, by_slot
+from occupancy.bookings.doubt import Doubt, doubt_during_booking
+from occupancy.bookings.entry import Entry, booking_entry, private_key
+from occupancy.bookings.source import KEPT_DAYS
+from occupancy.bookings.timetable import Timetable
+from occupancy.campus.rooms import Room
+from occupancy.errors import BadInput
+from training.sources.feeds.calendars import read_calendar
+from training.sources.feeds.events import MAX_BYTES, Event, FeedError, Window
+from training.sources.places.advice import advice_on_places
+from training.sources.places.matching import Match, PlaceMatcher, Unknown
+
+PLACEHOLDER_SIZE = 1
+"""What organisers type when a form demands a size."""
+_LONGEST = dt.timedelta(MAX_BOOKING_DAYS)
+_NEAR_MISS = "a booking's place is like this room's name"
+
+
+@dataclass
+class Placement:
+    entries: list[Entry[Booking]] = field(default_factory=list)
+    """One for each room and slot."""
+    cancellations: list[Cancellation] = field(default_factory=list)
+    doubts: list[Doubt] = field(default_factory=list)
+    unknown: Counter[Unknown] = field(default_factory=Counter)
+    """The places that name no room, with their bookings. They are printed, and never stored."""
+    placeless: int = 0
+    """Events that are online, in one of `not_rooms`, or have no place."""
+    flaws: Counter[tuple[str, str]] = field(default_factory=Counter)
+    """By room id and flaw."""
+
+    def notes(self, timetable: Timetable) -> Iterator[str]:
+        """Lines that tell an operator what could not be placed, and what to do."""
+        if self.placeless:
+            yield f"Left out {self.placeless:,} with no place, online, or in not_rooms."
+        for room_id, flaw in sorted(self.flaws):
+            yield f"{room_id} has full air on some days, since a booking there {flaw}."
+        yield from advice_on_places(self.unknown, timetable)
+
+
+def place_events(
+    events: Iterable[Event],
+    window: Window,
+    timetable: Timetable,
+    matcher: PlaceMatcher,
+    only_room: Room | None = None,
+) -> Placement:
+    """`only_room` takes every event, whatever its place."""
+    placement = Placement()
+    for event in events:
+        booking = event.booking
+        if booking.end <= window.start or booking.start >= window.end:
+            continue
+        if only_room:
+            match = Match((only_room.room_id,))
+        else:
+            match = matcher.match(event.place, event.other_name)
+        key = private_key(event.key)
+        if event.is_cancelled:
+            # Some calendars replace a cancelled event's place with a word, so its id is enough.
+            placement.cancellations += [
+                Cancellation(key, room_id, booking.begins)
+                for room_id in match.room_ids or [""]
+                if not event.flaw
+            ]
+            continue
+        placement.placeless += not (match.room_ids or match.unknown)
+        booking = _within_reach(booking, window)
+        for room_id in match.room_ids:
+            if event.flaw:
+                placement.flaws[room_id, event.flaw] += 1
+                placement.doubts.append(_doubt_on_its_days(booking, room_id, event.flaw))
+                continue
+            sized = _in_room(booking, timetable.rooms[room_id])
+            placement.entries.append(booking_entry(sized, key))
+        for unknown in match.unknown:
+            placement.unknown[unknown] += 1
+            placement.doubts += [
+                doubt_during_booking(sized, sized.room_id, "unclear_room", _NEAR_MISS)
+                for sized in (_in_room(booking, timetable.rooms[r]) for r in unknown.may_mean)
+            ]
+    placement.entries = by_slot(placement.entries)
+    placement.doubts = list(dict.fromkeys(placement.doubts))
+    return placement
+
+
+def read_calendar_file(path: Path, timetable: Timetable, today: dt.date) -> Placement:
+    """An .ics file's bookings, from `KEPT_DAYS` before a date to a year after it."""
+    campus = timetable.campus
+    window = Window((today - dt.timedelta(KEPT_DAYS), today + _LONGEST), campus.zone)
+    try:
+        if not campus.timezone:
+            raise FeedError("its times need `timezone` in campus.toml")
+        if path.stat().st_size > MAX_BYTES:
+            raise FeedError(f"it is over {MAX_BYTES // 10**6} MB. Split it into several")
+        events = read_calendar(path.read_bytes(), window).events
+    except OSError as error:
+        raise BadInput(f"{path} cannot be read: {error.strerror}.") from None
+    except FeedError as error:
+        raise BadInput(f"{path} cannot be read: {error}.") from None
+    matcher = PlaceMatcher(timetable)
+    is_one_rooms = not any(event.place for event in events)
+    named = matcher.match(path.stem).room_ids if is_one_rooms else ()
+    if events and is_one_rooms and len(named) != 1:
+        raise BadInput(
+            f"{path}: no event has a LOCATION. If it is one room's calendar, name the file after "
+            "the room, as in SCI-101.ics."
+        )
+    only_room = timetable.rooms[named[0]] if named else None
+    return place_events(events, window, timetable, matcher, only_room)
+
+
+def _in_room(booking: Booking, room: Room) -> Booking:
+    """With its room, and the size that can be believed; or 0, which fills the seats.
+
+    Those who have signed up for an event are only its fewest. For a class they are its size.
+    """
+    expected = booking.people if PLACEHOLDER_SIZE < booking.people <= room.max_people else 0
+    registered = booking.registered if booking.registered <= room.max_people else 0
+    is_roll = booking.kind != "event" and registered > PLACEHOLDER_SIZE
+    is_known = expected or is_roll or registered >= room.room_capacity
+    people = max(expected, registered) if is_known else 0
+    return booking._replace(room_id=room.room_id, people=people, registered=registered)
+
+
+def _within_reach(booking: Booking, window: Window) -> Booking:
+    """A booking that lasts for years is cut down to those around the window."""
+    if booking.end - booking.start <= _LONGEST:
+        return booking
+    start = max(booking.start, dt.datetime(window.start.year, 1, 1))
+    return booking._replace(
+        start=start, end=min(booking.end, dt.datetime(window.end.year + 1, 1, 1))
+    )
+
+
+def _doubt_on_its_days(booking: Booking, room_id: str, flaw: str) -> Doubt:
+    first, last = booking.start.date(), booking.end.date()
+    return Doubt(room_id, "unplaced_class", f"a booking {flaw}", first_day=first, last_day=last)

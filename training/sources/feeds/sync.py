@@ -1,0 +1,209 @@
+"""Fetches the feeds side by side, and stores each reply soon after it comes."""
+
+import asyncio
+import time
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from typing import NamedTuple
+
+from occupancy.bookings.source import Source
+from occupancy.bookings.timetable import Timetable
+from occupancy.errors import BadInput, StorageError
+from occupancy.storage.feed_checks import (
+    Validators,
+    read_feed_checks,
+    with_feed_checks,
+    write_feed_checks,
+)
+from occupancy.storage.store import Store
+from training.sources.feeds import twenty_five_live
+from training.sources.feeds.client import Address, address_of, fetch
+from training.sources.feeds.events import FeedError
+from training.sources.feeds.update import (
+    Fetched,
+    NothingPlaced,
+    known_validators,
+    own_room,
+    updated_feed,
+    window_at,
+)
+from training.sources.places.matching import PlaceMatcher
+
+MAX_REQUESTS_TO_A_HOST = 8
+GATHER_SECONDS = 1
+"""Replies that come this close together are stored as one version of the timetable."""
+
+
+class Outcome(NamedTuple):
+    feed: str
+    summary: str
+    notes: tuple[str, ...] = ()
+    held: int = 0
+    has_failed: bool = False
+
+
+Report = Callable[[Outcome], None]
+
+
+class Syncer:
+    def __init__(
+        self, store: Store, report: Report, force: bool, clock: Callable[[], float] = time.time
+    ) -> None:
+        """`force` lets each feed's losses stand, at its next reply only."""
+        self._store, self._report, self._clock = store, report, clock
+        self._loaded: tuple[object, Timetable] = (None, Timetable())
+        self._to_force = set(self._timetable().campus.feeds) if force else set()
+        self._fetching: dict[str, asyncio.Task[Fetched]] = {}
+        self._hosts: dict[str, asyncio.Semaphore] = defaultdict(
+            lambda: asyncio.Semaphore(MAX_REQUESTS_TO_A_HOST)
+        )
+
+    async def once(self) -> None:
+        check_ready(self._timetable())
+        self._start_fetching()
+        while self._fetching:
+            await self._store_next_replies(None)
+
+    async def every(self, seconds: float) -> None:
+        """Never returns. A feed that is still being fetched misses a round; the others do not."""
+        check_ready(self._timetable())
+        while True:
+            next_round = time.monotonic() + seconds
+            try:
+                self._start_fetching()
+            except StorageError as error:
+                self._report(Outcome("the store", str(error), has_failed=True))
+            while self._fetching:
+                await self._store_next_replies(next_round - time.monotonic())
+                if time.monotonic() >= next_round:
+                    break
+            await asyncio.sleep(next_round - time.monotonic())
+
+    def _timetable(self) -> Timetable:
+        """The served timetable. Another job may have changed it, or its settings, since last."""
+        versions = self._store.timetables
+        version = versions.served()
+        identity = version and versions.manifest(version)
+        if identity != self._loaded[0]:
+            self._loaded = identity, self._store.timetable(version)
+        return with_feed_checks(self._loaded[1], read_feed_checks(self._store.folder))
+
+    def _start_fetching(self) -> None:
+        timetable, checks = self._timetable(), read_feed_checks(self._store.folder)
+        moment = int(self._clock())
+        window = window_at(moment, timetable.campus.zone)
+        for name in timetable.campus.feeds:
+            if name not in self._fetching:
+                check = None if name in self._to_force else checks.get(name)
+                known = known_validators(name, timetable, window, check)
+                fetching = self._fetch(name, timetable, moment, known)
+                self._fetching[name] = asyncio.create_task(fetching)
+
+    async def _fetch(
+        self, name: str, timetable: Timetable, moment: int, known: Validators | None
+    ) -> Fetched:
+        feed, window = timetable.campus.feeds[name], window_at(moment, timetable.campus.zone)
+        address = address_of(feed)
+        async with self._hosts[address.url.netloc.decode()]:
+            if feed.kind == "icalendar":
+                return Fetched(name, feed, moment, await fetch(address, known))
+            query = twenty_five_live.reservations_query(window)
+            reply = await fetch(address.under(twenty_five_live.RESERVATIONS, query), known)
+            spaces = await _spaces(address) if feed.complete and reply.body else None
+            return Fetched(name, feed, moment, reply, spaces)
+
+    async def _store_next_replies(self, timeout: float | None) -> None:
+        tasks = self._fetching.values()
+        done, _ = await asyncio.wait(tasks, timeout=timeout, return_when=asyncio.FIRST_COMPLETED)
+        if not done:
+            return
+        await asyncio.wait(tasks, timeout=GATHER_SECONDS)
+        replies = []
+        for name in [name for name, task in self._fetching.items() if task.done()]:
+            try:
+                replies.append(self._fetching.pop(name).result())
+            except Exception as error:
+                self._report(_failure(name, error))
+        try:
+            # In a thread, so that the replies still on their way do not time out meanwhile.
+            outcomes = await asyncio.to_thread(self._store_replies, replies) if replies else []
+        except StorageError as error:
+            outcomes = [Outcome(each.name, str(error), has_failed=True) for each in replies]
+        for outcome in outcomes:
+            self._report(outcome)
+
+    def _store_replies(self, replies: Iterable[Fetched]) -> list[Outcome]:
+        outcomes = []
+        with self._store.locked():
+            timetable, checks = self._timetable(), read_feed_checks(self._store.folder)
+            matcher, earlier = PlaceMatcher(timetable), dict(checks)
+            changed: dict[str, Source] = {}
+            for fetched in replies:
+                name = fetched.name
+                stored = timetable.sources.get(name)
+                if stored and fetched.moment < stored.synced <= self._clock():
+                    outcomes.append(Outcome(name, "another sync has stored a later reply"))
+                    continue
+                try:
+                    force = name in self._to_force
+                    update = updated_feed(fetched, timetable, matcher, checks.get(name), force)
+                except Exception as error:
+                    outcomes.append(_failure(name, error))
+                    continue
+                checks[name] = update.check
+                changed |= {name: update.source} if update.source else {}
+                outcomes.append(Outcome(name, update.summary, update.notes, update.held))
+            if changed:
+                sources = timetable.sources | changed
+                self._store.serve_timetable(replace(timetable, sources=sources))
+            if checks != earlier:
+                feeds = timetable.campus.feeds
+                write_feed_checks(self._store.folder, {n: checks[n] for n in checks if n in feeds})
+        self._to_force -= {outcome.feed for outcome in outcomes}
+        return outcomes
+
+
+def check_ready(timetable: Timetable) -> None:
+    """Refuse settings with which no feed at all could be synced."""
+    campus = timetable.campus
+    if not campus.feeds:
+        raise BadInput(
+            "The store's settings name no feed. Add [feeds.NAME] to campus.toml, and pass it with "
+            "--campus."
+        )
+    if not campus.timezone:
+        raise BadInput("Feeds need `timezone` in campus.toml.")
+    if not timetable.rooms:
+        raise BadInput("The store has no rooms. First run `roomcast import --rooms FILE`.")
+    errors = []
+    for name, feed in campus.feeds.items():
+        try:
+            address_of(feed)
+            own_room(name, timetable)
+        except FeedError as error:
+            errors.append(f"feeds.{name}: {_sentence(error)}")
+    if len(errors) == len(campus.feeds):
+        raise BadInput("\n".join(errors))
+
+
+async def _spaces(address: Address) -> list[tuple[str, str]] | None:
+    """The bookings are worth having without this list, so a failure only leaves it out."""
+    try:
+        reply = await fetch(address.under(twenty_five_live.SPACES, {}))
+        return twenty_five_live.read_spaces(reply.body or b"")
+    except FeedError:
+        return None
+
+
+def _failure(name: str, error: Exception) -> Outcome:
+    """Only our own errors are quoted. Any other might hold an address or a title."""
+    notes = error.notes if isinstance(error, NothingPlaced) else ()
+    reason = f"Roomcast met an unexpected {type(error).__name__}."
+    if isinstance(error, FeedError):
+        reason = _sentence(error)
+    return Outcome(name, f"{reason} Nothing changed, and the feed ages.", notes, has_failed=True)
+
+
+def _sentence(error: FeedError) -> str:
+    return str(error) if str(error).endswith("?") else f"{error}."

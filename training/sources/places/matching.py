@@ -1,0 +1,191 @@
+"""Matches a booking's place, such as `Science Hall, Rooms 101 & 102`, to the campus's rooms."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cache
+from itertools import groupby
+from typing import NamedTuple, TypeVar
+
+from occupancy.bookings.timetable import Timetable
+from occupancy.campus.rooms import Room
+from occupancy.campus.settings.campus import CampusSettings
+from training.sources.places.near_misses import NearMisses
+from training.sources.places.words import (
+    Word,
+    has_digit,
+    joined,
+    key_of,
+    parts_of,
+    without_links,
+    words_of,
+)
+from training.tables.cells.places import read_place
+
+_MAX_NAME_WORDS = 12
+_RANGE = re.compile(r"(\d{2,5}) ?(?:[-\u2013]|to|through) ?(\d{2,5})", re.IGNORECASE)
+_SEATS = re.compile(r"\(\d+\)")
+"""Google's room names end with their seats."""
+
+Found = TypeVar("Found")
+
+
+class Unknown(NamedTuple):
+    """A place, or a part of one, that names no room."""
+
+    name: str
+    may_mean: tuple[str, ...]
+    """The ids of the rooms for which it is a near miss."""
+
+
+class Match(NamedTuple):
+    room_ids: tuple[str, ...] = ()
+    unknown: tuple[Unknown, ...] = ()
+    """With neither, the place is blank, online, or listed in `not_rooms`."""
+
+
+class PlaceMatcher:
+    def __init__(self, timetable: Timetable) -> None:
+        self._directory, campus = timetable.directory, timetable.campus
+        rooms = timetable.rooms.values()
+        self._rooms: dict[str, list[Room]] = defaultdict(list)
+        self._in_building: dict[tuple[str, str], list[Room]] = defaultdict(list)
+        own_names = [(f"{room.building} {room.room}", room) for room in rooms]
+        for name, room in (*self._directory.by_name.items(), *own_names):
+            if room not in self._rooms[key_of(name)]:
+                self._rooms[key_of(name)].append(room)
+        for room in rooms:
+            self._in_building[room.building, key_of(room.room)].append(room)
+        self._buildings = {key_of(room.building): room.building for room in rooms if room.building}
+        for name, aliases in campus.aliases.items():
+            if building := self._buildings.get(key_of(name)):
+                self._buildings |= dict.fromkeys(map(key_of, aliases), building)
+        self._not_rooms = set(map(key_of, campus.files.not_rooms))
+        self._near = NearMisses(rooms, self._buildings, self._rooms)
+        self.match = cache(self._match)
+
+    def _match(self, place: str, other_name: str = "") -> Match:
+        """`other_name` is a second name for the same place, tried if the first names no room."""
+        if room := self._directory.room(place) or self._directory.room(other_name):
+            return Match((room.room_id,))
+        if key_of(without_links(place)) in self._not_rooms:
+            return Match()
+        found = self._scan(without_links(place))
+        if found.room_ids or not other_name:
+            return found
+        other = self.match(other_name)
+        if other.room_ids or not (found.unknown and other.unknown):
+            return other if other.room_ids or place == "" or not other.unknown else found
+        may_mean = (room for each in found.unknown + other.unknown for room in each.may_mean)
+        return Match((), (Unknown(found.unknown[0].name, tuple(dict.fromkeys(may_mean))),))
+
+    def _scan(self, place: str) -> Match:
+        text = _SEATS.sub("", place) if has_digit(_SEATS.sub("", place)) else place
+        words, parts = words_of(text), parts_of(text)
+        buildings = {first: each for first, _, each in _runs(words, self._buildings)}
+        rooms, used = self._named_rooms(words, buildings)
+        room_ids = tuple(dict.fromkeys(room.room_id for room in rooms))
+
+        done = {words[at].part for at in used}
+        left = {
+            part: [word.text for word in group]
+            for part, group in groupby(words, key=lambda word: word.part)
+        }
+        left = {
+            part: texts
+            for part, texts in left.items()
+            if part not in done and not self._is_no_room(parts[part], texts)
+        }
+        named = self._near.buildings_in([word.text for word in words])
+        named += [room.building for room in rooms if room.building not in named]
+        numbered = {part for part, texts in left.items() if any(map(has_digit, texts))}
+        unknown = [
+            Unknown(parts[part], _ids(near, room_ids))
+            for part, texts in left.items()
+            if (near := self._near.of(texts, named, not rooms and numbered <= {part}))
+        ]
+        spare = [w.text for at, w in enumerate(words) if at not in used and w.part in done]
+        beside = self._near.of([text for text in spare if has_digit(text)], named, False)
+        if others := _ids([*beside, *self._in_ranges(text, rooms)], room_ids):
+            unknown.append(Unknown(place, others))
+        if room_ids or not left:
+            return Match(room_ids, tuple(each for each in unknown if each.may_mean))
+        may_mean = dict.fromkeys(room_id for each in unknown for room_id in each.may_mean)
+        return Match((), (Unknown(place, tuple(may_mean)),))
+
+    def _named_rooms(
+        self, words: Sequence[Word], buildings: Mapping[int, str]
+    ) -> tuple[list[Room], set[int]]:
+        """The rooms that the words name, and the places of the words that were used.
+
+        A number by itself is a room of the building before it, or else of the first one after.
+        """
+        rooms: list[Room] = []
+        used: set[int] = set()
+        buildings = dict(buildings)
+        for first, last, found in _runs(words, self._rooms):
+            if has_digit(joined(w.text for w in words[first:last])) or _is_a_part(
+                words, first, last
+            ):
+                rooms += found
+                used.update(range(first, last))
+                buildings[first] = found[0].building
+        building = buildings[min(buildings)] if buildings else ""
+        for at in range(len(words)):
+            building = buildings.get(at, building)
+            if at in used or self._follows_another_name(words, at, used):
+                continue
+            for last in (at + 2, at + 1):
+                number = joined(each.text for each in words[at:last])
+                if has_digit(number) and (found := self._in_building.get((building, number), [])):
+                    rooms += found
+                    used.update(range(at, min(last, len(words))))
+                    break
+        return rooms, used
+
+    def _follows_another_name(self, words: Sequence[Word], at: int, used: set[int]) -> bool:
+        """In `SCI 101, Gym 102`, the second number is not a room of SCI."""
+        nearby = words[max(at - _MAX_NAME_WORDS, 0) : at]
+        before = [word for word in nearby if word.part == words[at].part]
+        return bool(before) and at - 1 not in used and not any(_runs(before, self._buildings))
+
+    def _is_no_room(self, part: str, words: Sequence[str]) -> bool:
+        """Whether a part is online or the like, or is, or lies in, one of `not_rooms`."""
+        if (
+            not any(read_place("", part, False, CampusSettings()))
+            or joined(words) in self._not_rooms
+        ):
+            return True
+        starts = {joined(words[:last]) for last in range(1, min(len(words), _MAX_NAME_WORDS))}
+        return any(start not in self._buildings for start in starts & self._not_rooms)
+
+    def _in_ranges(self, text: str, rooms: Sequence[Room]) -> Iterator[Room]:
+        """`SCI 101-103` may mean 102 as well."""
+        for first, last in _RANGE.findall(text):
+            ends = {int(first), int(last)}
+            for building in {room.building for room in rooms if room.room == first}:
+                for room in self._directory.building(building):
+                    if room.room.isdecimal() and min(ends) <= int(room.room) <= max(ends):
+                        yield room
+
+
+def _runs(words: Sequence[Word], names: Mapping[str, Found]) -> Iterator[tuple[int, int, Found]]:
+    """Each longest run of words that is one of the names: its start, its end and what it names."""
+    first = 0
+    while first < len(words):
+        for last in range(min(first + _MAX_NAME_WORDS, len(words)), first, -1):
+            if found := names.get(joined(word.text for word in words[first:last])):
+                yield first, last, found
+                first = last - 1
+                break
+        first += 1
+
+
+def _is_a_part(words: Sequence[Word], first: int, last: int) -> bool:
+    """Whether a run is a whole part. A room called `Library` is not `Law Library`."""
+    starts = first == 0 or words[first - 1].part != words[first].part
+    return starts and (last == len(words) or words[last].part != words[last - 1].part)
+
+
+def _ids(rooms: Sequence[Room], but: Sequence[str]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(room.room_id for room in rooms if room.room_id not in but))

@@ -1,0 +1,107 @@
+"""The rooms that a place may mean, when it names none exactly."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from difflib import SequenceMatcher, get_close_matches
+from functools import lru_cache
+
+from occupancy.campus.rooms import Room
+from training.sources.places.words import has_digit, joined, key_of
+
+MIN_LIKENESS = 0.75
+_LOOK_ALIKES = str.maketrans("OIL", "011")
+_NUMBER = re.compile(r"\d+")
+_BUILDING_WORDS = {"HALL", "BUILDING", "BLDG", "CENTER", "CENTRE", "THE", "OF"}
+_LARGE_ROOM_WORDS = {"AUDITORIUM", "AUD", "THEATER", "THEATRE", "LECTURE", "AULA"}
+_MAX_WORDS = 12
+
+
+class NearMisses:
+    def __init__(
+        self, rooms: Iterable[Room], buildings: Mapping[str, str], names: Mapping[str, list[Room]]
+    ) -> None:
+        """`buildings` and `names` give each building and room by the `key_of` of every name."""
+        self._buildings = buildings
+        self._unnumbered = {name: each for name, each in names.items() if not has_digit(name)}
+        self._by_building: dict[str, list[tuple[str, Room]]] = defaultdict(list)
+        for room in rooms:
+            self._by_building[room.building].append((key_of(room.room), room))
+        self._like_word = lru_cache(maxsize=1 << 14)(self._buildings_like)
+
+    def of(self, words: Sequence[str], named: Sequence[str], is_whole: bool) -> list[Room]:
+        """The rooms that one part of a place may mean.
+
+        `named` has the buildings that the rest of the place names, and `is_whole` says that no
+        other part names or numbers a room.
+        """
+        words = words[:_MAX_WORDS]
+        names = [word for word in words if not has_digit(word) and word not in _BUILDING_WORDS]
+        own = self.buildings_in(words)
+        numbers = [word for word in words if has_digit(word)]
+        buildings = own or named or (list(self._by_building) if is_whole and not names else [])
+        found = [
+            room
+            for building in buildings
+            for number, room in self._by_building[building]
+            if any(_is_like_number(each, number) for each in numbers)
+            or (len(number) > 3 and not has_digit(number) and number in joined(words))
+        ]
+        for name in get_close_matches(joined(words), self._unnumbered, 3, MIN_LIKENESS + 0.05):
+            found += self._unnumbered[name]
+        if found or numbers or not is_whole:
+            return found
+        return [room for building in own for room in self._by_description(building, words)]
+
+    def buildings_in(self, words: Sequence[str]) -> list[str]:
+        """The buildings that some words name; failing that, those whose names they resemble."""
+        names = [word for word in words[:_MAX_WORDS] if not word[0].isdigit()]
+        runs = [
+            joined(names[first:last])
+            for first in range(len(names))
+            for last in range(first + 1, len(names) + 1)
+        ]
+        if exact := [self._buildings[run] for run in runs if run in self._buildings]:
+            return list(dict.fromkeys(exact))
+        initials = "".join(word[0] for word in names if word not in ("OF", "THE"))
+        like = [self._buildings[initials]] if len(names) > 1 and initials in self._buildings else []
+        for word in (*names, joined(names)):
+            like += self._like_word(word) if len(word) > 1 and word not in _BUILDING_WORDS else ()
+        return list(dict.fromkeys(like))
+
+    def _buildings_like(self, word: str) -> list[str]:
+        return [building for name, building in self._buildings.items() if _is_like(word, name)]
+
+    def _by_description(self, building: str, words: Sequence[str]) -> list[Room]:
+        """A building alone may mean any of its rooms, and its auditorium the largest."""
+        rooms = [room for _, room in self._by_building[building]]
+        if rooms and _LARGE_ROOM_WORDS.intersection(words):
+            most = max(room.room_capacity for room in rooms)
+            return [room for room in rooms if room.room_capacity > most / 2]
+        own = [word for word in words if word not in _BUILDING_WORDS]
+        is_alone = len(own) == 1 or self._buildings.get(joined(words)) == building
+        return rooms if is_alone else []
+
+
+def _is_like(word: str, name: str) -> bool:
+    """Whether one is short for the other, as SCI and LFT are, or a slip of the keys from it."""
+    short, long = sorted((word, name), key=len)
+    letters = iter(long)
+    if len(short) > 1 and short[0] == long[0] and all(letter in letters for letter in short):
+        return True
+    if sorted(word) == sorted(name):
+        return True
+    return SequenceMatcher(None, word, name).ratio() >= (MIN_LIKENESS if len(long) > 3 else 0.66)
+
+
+def _is_like_number(typed: str, number: str) -> bool:
+    """`101` is like `101A`, `1O1`, `110` and `1011`. `102` is simply another room."""
+    if typed.translate(_LOOK_ALIKES) == number.translate(_LOOK_ALIKES):
+        return True
+    ours, theirs = _NUMBER.findall(number), _NUMBER.findall(typed)
+    if not ours or max(theirs, key=len) in ours[-1:]:
+        return bool(ours)
+    short, long = sorted((typed, number), key=len)
+    slips = {long[:at] + long[at + 1 :] for at in range(len(long))} if len(short) > 1 else set()
+    swaps = {long[:at] + long[at + 1] + long[at] + long[at + 2 :] for at in range(len(long) - 1)}
+    return short in slips or short in swaps

@@ -1,0 +1,54 @@
+"""Splits a place into the words by which it is compared."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from occupancy.names import match_key
+
+MAX_CHARACTERS = 20_000
+_LINK = re.compile(r"(?:https?://|www\.)[^\s;,]+|[^\s;,]{1,64}@[^\s;,]+", re.IGNORECASE)
+_SEPARATOR = re.compile(r"[;,/&+|\n()\[\]]| - |\b(?:and|or)\b", re.IGNORECASE)
+_ROOM_WORDS = {"ROOM", "ROOMS", "RM", "RMS"}
+_RUN_TOGETHER = re.compile(r"\b([^\W\d]{2,})(?=\d)")
+_BETWEEN_DIGITS = re.compile(r"(?<!\d)-|-(?!\d)")
+
+
+class Word(NamedTuple):
+    text: str
+    part: int
+    """Which of the place's parts it is in. Commas, slashes, brackets and the like divide them."""
+
+
+def without_links(place: str) -> str:
+    """A meeting's link may hold its password, so none is compared or printed."""
+    return _LINK.sub("", place[:MAX_CHARACTERS]).strip(" ;,")
+
+
+def parts_of(place: str) -> list[str]:
+    return [part.strip() for part in _SEPARATOR.split(place)]
+
+
+def words_of(place: str) -> list[Word]:
+    """In upper case, without accents or the word "room". `CASE134` is two words."""
+    plain = "".join(c for c in unicodedata.normalize("NFKD", place) if not unicodedata.combining(c))
+    return [
+        Word(text, part)
+        for part, piece in enumerate(parts_of(plain))
+        for text in _RUN_TOGETHER.sub(r"\1-", match_key(piece)).split("-")
+        if text and text not in _ROOM_WORDS
+    ]
+
+
+def joined(words: Iterable[str]) -> str:
+    """One key for `221_A`, `221 A` and `221A`. Only numbers stay apart, as in `1-101`."""
+    return _BETWEEN_DIGITS.sub("", "-".join(words))
+
+
+def key_of(name: str) -> str:
+    return joined(word.text for word in words_of(name))
+
+
+def has_digit(text: str) -> bool:
+    return any(map(str.isdigit, text))
