@@ -49,7 +49,7 @@ def read_calendar(body: bytes, window: Window) -> CalendarEvents:
     events: list[Event] = []
     is_blank = True
     for calendar in parse_calendars(body):
-        own_zone = tzp.timezone(str(calendar.get("X-WR-TIMEZONE", "UTC")))
+        own_zone = _own_zone(calendar)
         for series in _all_series(calendar):
             is_blank = False
             events += _occurrences(series, window, own_zone)
@@ -85,10 +85,13 @@ def _occurrences(
         if any(each.errors and _has_broken_times(each) for each in series):
             raise _Flaw(_UNREADABLE)
         has_unknown_zone = any(map(_has_unknown_zone, series))
+        if own_zone:
+            for each in series:
+                _follow_zone(each, own_zone)
         if len(series) == 1 and not any(name in series[0] for name in _REPEATS):
             found = [_timed(first, series[0], window)]
         else:
-            found = list(_expanded(series, first, window, own_zone))
+            found = list(_expanded(series, first, window))
     except Exception as error:  # the libraries raise many kinds on a damaged event
         flaw = str(error) if isinstance(error, _Flaw) else _UNREADABLE
         return [flawed(_described(each, first), flaw, *_reach(each, window)) for each in series]
@@ -101,13 +104,10 @@ def _occurrences(
     return found
 
 
-def _expanded(
-    series: list[Component], first: Event, window: Window, own_zone: dt.tzinfo | None
-) -> Iterator[Event]:
+def _expanded(series: list[Component], first: Event, window: Window) -> Iterator[Event]:
     """The occurrences, and a cancelled one for each date that was taken out or moved."""
     original = series[0]
     if "RRULE" in original and "RECURRENCE-ID" not in original:
-        _follow_zone(original, own_zone)
         _check_rules(original, window)
     adapters = [EventAdapter(each) for each in series]
     for occurrence in Series(adapters).between(window.start - _MARGIN, window.end + _MARGIN):
@@ -122,12 +122,22 @@ def _expanded(
         yield timed(first._replace(is_cancelled=True), time, time, window)
 
 
-def _follow_zone(component: Component, zone: dt.tzinfo | None) -> None:
-    """Google gives a series in UTC, and means it to keep to the clock of X-WR-TIMEZONE."""
+def _own_zone(calendar: Component) -> dt.tzinfo | None:
+    """The zone that a calendar says it is kept in. UTC is only what exporters put for none."""
+    name = str(calendar.get("X-WR-TIMEZONE", "")).strip()
+    is_named = name.removeprefix("Etc/") not in ("", "UTC", "GMT")
+    return tzp.timezone(name) if is_named else None
+
+
+def _follow_zone(component: Component, zone: dt.tzinfo) -> None:
+    """Put floating times in the calendar's own zone, and a series in UTC too, as Google means."""
     for name in ("DTSTART", "DTEND"):
         time = _time(component, name) if name in component else None
-        if zone and isinstance(time, dt.datetime) and time.tzname() == "UTC":
-            component[name] = vDDDTypes(time.astimezone(zone))
+        if isinstance(time, dt.datetime) and "TZID" not in component[name].params:
+            if not time.tzinfo:
+                component[name] = vDDDTypes(time.replace(tzinfo=zone))
+            elif "RRULE" in component:
+                component[name] = vDDDTypes(time.astimezone(zone))
 
 
 def _check_rules(component: Component, window: Window) -> None:

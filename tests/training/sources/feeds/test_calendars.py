@@ -77,11 +77,13 @@ def test_a_floating_series_keeps_its_last_day():
     assert len(spans(in_a_room(lines))) == 2
 
 
-def test_googles_zone_moves_a_series_in_utc_and_no_floating_time():
+def test_a_calendars_own_zone_is_followed_unless_it_is_utc():
     series = in_a_room("DTSTART:20251028T140000Z | DURATION:PT1H | RRULE:FREQ=WEEKLY;COUNT=2")
     assert spans("X-WR-TIMEZONE:America/New_York", series)[1] == "11-04 10:00 04 11:00"
     floating = in_a_room("DTSTART:20251028T140000 | DURATION:PT1H")
     assert spans("X-WR-TIMEZONE:UTC", floating) == ["10-28 14:00 28 15:00"]
+    assert spans("X-WR-TIMEZONE:America/Chicago", floating) == ["10-28 15:00 28 16:00"]
+    assert spans("X-WR-TIMEZONE:../Nowhere", floating) == ["10-28 14:00 28 15:00"]
 
 
 def test_an_endless_series_with_dates_taken_out_added_moved_and_cancelled():
