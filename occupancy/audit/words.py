@@ -7,9 +7,11 @@ from typing import NamedTuple
 from occupancy.audit.findings import NO_SERVICE, Audit, Finding
 from occupancy.campus.moments import on_the_clock
 from occupancy.forecast.warnings import BASES
+from occupancy.terminal import some_names
 
 HOURS_MEANING: dict[str, str] = {
     **{str(basis): meaning for basis, meaning in BASES.items()},
+    "fallback": "Something was in doubt, so the building was told to give design airflow",
     NO_SERVICE: "No service ran, so the building's own controls decided",
 }
 SENSOR_NAMES = {"headcount": "people counter", "co2_ppm": "CO2", "motion": "motion"}
@@ -31,7 +33,7 @@ def headlines(audit: Audit) -> list[Headline]:
     unserved = audit.hours_by_basis[NO_SERVICE]
     lines = [
         _found(
-            "More people were counted than the air was for",
+            "A count was above what its room was ventilated for",
             shortfalls,
             "No count was above what was served",
         ),
@@ -54,7 +56,7 @@ def headlines(audit: Audit) -> list[Headline]:
         text = "had no service running. They are checked for CO2 only."
         lines.append(Headline(f"{_share(unserved, audit)} {text}", unserved > audit.hours / 100))
     if stuck := sorted({each.room_id for each in audit.stuck_co2}):
-        text = f"CO2 stayed high for 12 hours or more in {', '.join(stuck)}. Check the sensors."
+        text = f"CO2 stayed high for 12 hours or more in {some_names(stuck)}. Check the sensors."
         lines.append(Headline(text, True))
     return lines
 
@@ -104,7 +106,7 @@ def _found(what: str, findings: Sequence[Finding], otherwise: str) -> Headline:
 
 
 def _times(number: int) -> str:
-    return "once" if number == 1 else f"{number:,} times"
+    return {1: "once", 2: "twice"}.get(number, f"{number:,} times")
 
 
 def _share(hours: float, audit: Audit) -> str:
