@@ -89,6 +89,9 @@ class LiveState:
         if timetable is None or (model is self.model and timetable is self.timetable):
             return
         planner = _planner(timetable.thing, model)
+        is_new_version = model is not self.model or (
+            self.timetable is None or timetable.manifest is not self.timetable.manifest
+        )
         with self._swapping:
             self.model, self.timetable = model, timetable
             self.snapshot = replace(
@@ -98,7 +101,8 @@ class LiveState:
                 overrides=index_overrides(self.overrides.values(), planner.directory),
                 counts=under_present_ids(self.snapshot.counts, planner.directory),
             )
-        log("promoted", model_version=self.snapshot.model_version, timetable=timetable.version)
+        if is_new_version:
+            log("promoted", model_version=self.snapshot.model_version, timetable=timetable.version)
 
     def follow_database(self) -> None:
         """Catch up, unless a read that is under way has stalled."""

@@ -2,12 +2,13 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Generic, TypeVar
 
 from occupancy.bookings.timetable import Timetable
 from occupancy.errors import StorageError
 from occupancy.model.fitted import Model
+from occupancy.storage.feed_checks import read_feed_checks, with_feed_checks
 from occupancy.storage.store import Store
 from occupancy.storage.versions import Manifest, Versions
 from service.state.troubles import Troubles
@@ -31,9 +32,12 @@ class StoreReader:
         self._timetable: Loaded[Timetable] | None = None
 
     def timetable(self) -> Loaded[Timetable] | None:
+        """With its feeds as fresh as their last check, which stores no new version."""
         store = self._store
         with self._troubles.watching("timetable"):
-            self._timetable = _served(store.timetables, store.timetable, self._timetable)
+            loaded = _served(store.timetables, store.timetable, self._timetable)
+            checked = with_feed_checks(loaded.thing, read_feed_checks(store.folder))
+            self._timetable = loaded if checked is loaded.thing else replace(loaded, thing=checked)
         return self._timetable
 
     def model(self) -> Loaded[Model] | None:
