@@ -39,7 +39,8 @@ LEVELS = spellings(
 _COMPONENTS = spellings(
     {
         "lecture": "LEC, LECT, LE, LSA",
-        "lab": "laboratory, LB, labs, LCLB, lecture lab, lecture/lab (combo), lec/lab",
+        "lab": "laboratory, LB, labs",
+        "lecture lab": "LCLB, lecture/lab (combo), lec/lab",
         "discussion": "DIS, DISC, DSC, recitation, REC, RCT",
         "seminar": "SEM, SE",
         "tutorial": "TUT",

@@ -21,7 +21,10 @@ def check(
     store: Annotated[
         Path | None, Option(metavar="DIR", help="Show what an import would change in this store.")
     ] = None,
-    out: Annotated[Path | None, Option(metavar="FILE", help="Write the meetings as CSV.")] = None,
+    out: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="Write the meetings, or else the bookings, as CSV."),
+    ] = None,
 ) -> None:
     """Show how files are read, and what in them looks wrong. It stores nothing."""
     from occupancy.bookings.timetable import Timetable
@@ -30,7 +33,7 @@ def check(
     from training.importing.printing import print_import
     from training.sources.findings import print_doubts
     from training.sources.records import as_meetings
-    from training.sources.registrar.standard_file import write_meetings
+    from training.sources.registrar.standard_file import write_bookings, write_meetings
 
     inputs = Inputs(files or (), rooms, bookings or (), counts or (), campus, as_of)
     if inputs.is_empty:
@@ -49,7 +52,9 @@ def check(
         result = with_files(read, stored, force=False)
         if store:
             print_import(result, Store(store).served_model(result.timetable))
-    if out:
-        if meetings is None:
-            raise BadInput("--out writes meetings, and these files hold none.")
+    if out and meetings is not None:
         write_meetings(meetings, out)
+    elif out and records.bookings:
+        write_bookings(records.bookings.values(), out)
+    elif out:
+        raise BadInput("--out writes meetings or bookings, and these files hold neither.")

@@ -4,15 +4,24 @@ import datetime as dt
 from collections.abc import Iterator
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from occupancy.bookings.booking import MAX_BOOKING_DAYS, Booking
+from occupancy.bookings.entry import private_key
 from occupancy.campus.moments import ONE_DAY, days_from
 from occupancy.campus.weekdays import DAYS
+from occupancy.errors import BadInput
 from occupancy.meeting import MINUTES_A_DAY, NO_TIME
-from training.sources.registrar.sections import read_courses, read_dates, read_days, read_status
-from training.tables.categories import constant
+from training.sources.registrar.courses import read_courses
+from training.sources.registrar.sections import read_status
+from training.sources.registrar.when import (
+    apply_weeks,
+    place_single_dates,
+    read_dates,
+    read_days,
+    read_times,
+)
+from training.tables.categories import constant, either, mapped
 from training.tables.cells.times import read_span, read_time
 from training.tables.rows import Rows
 
@@ -26,18 +35,24 @@ def read_bookings(rows: Rows) -> pd.DataFrame:
         rows.numbers(field)
     table["enrollment"] = table[list(sizes)].max(axis=1)
     read_dates(rows)
-    spans, codes = rows.read(["start_time", "end_time"], _read_times, (NO_TIME, NO_TIME))
-    table["start_time"], table["end_time"] = np.array(spans)[codes].T
+    read_times(rows, _read_times)
     read_days(rows)
+    place_single_dates(rows, are_weekly=False)
+    apply_weeks(rows)
     read_courses(rows)
+    table = rows.table
+    titles = mapped(layout.titles.loc[table["row"]], private_key)
+    table["course_number"] = either(table["course_number"], titles)
     table["end_date"] = table["end_date"].where(table["end_date"] > 0, table["start_date"])
     rows.refuse((table["start_date"] == 0).to_numpy(), "start_date", "is empty")
     too_long = table["end_date"] - table["start_date"] > MAX_BOOKING_DAYS
     rows.refuse(too_long.to_numpy(), "end_date", f"is over {MAX_BOOKING_DAYS} days after the start")
 
     cancelled = read_status(rows).cancelled
-    has_room = (table["room"] != "").to_numpy()
+    has_room = table["names_a_room"].to_numpy()
     broken = rows.broken(has_room & ~cancelled)
+    if not has_room.any() and not cancelled.any():
+        raise BadInput(f"{layout.sheet}: no booking names a room. Check the file's columns.")
     rows.summary.leave_out("cancelled", table[cancelled & ~broken])
     rows.summary.leave_out("no room", table[~has_room & ~cancelled & ~broken])
     table = table.assign(

@@ -1,23 +1,27 @@
 """Prints how files were read, and what in them deserves a second look."""
 
+import datetime as dt
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
 
 from occupancy.campus.clock import format_clock
 from occupancy.meeting import NO_TIME, Meeting
 from occupancy.terminal import print_some, print_table
 from training.sources.records import Records
+from training.tables.questions import quoted
+from training.tables.summary import Source
+
+_EXAMPLES = 5
+_EXAMPLE_HEADER = ("Row", "Term", "Course", "Room", "Days", "Time", "Dates", "People")
 
 
 def print_reading(records: Records, in_full: bool = False) -> None:
     summary = records.summary
     for source in summary.sources:
-        print(f"Read {source.rows:,} rows of {source.kind} from {source.name}")
-        renamed = [f'{f} = "{h}"' for f, h in source.columns.items() if in_full or f != h]
-        if in_full:
-            print(*(f"  {line}" for line in renamed), sep="\n")
-        elif renamed:
-            print(f"  {', '.join(renamed)}")
+        _print_source(source, in_full)
     if in_full and summary.left_out:
         rows = [(r, f"{n:,}", "; ".join(summary.examples[r])) for r, n in summary.left_out.items()]
         print_table("Left out", ("Reason", "Rows", "For example"), rows)
@@ -27,6 +31,8 @@ def print_reading(records: Records, in_full: bool = False) -> None:
     if records.meetings is not None:
         terms = records.meetings["term"].nunique()
         print(f"Kept {len(records.meetings):,} meetings in {terms} term{'s' * (terms != 1)}.")
+    if in_full:
+        _print_examples(records)
     for note in summary.notes:
         print(note)
     for term, reason in records.unsettled.items():
@@ -37,6 +43,50 @@ def print_reading(records: Records, in_full: bool = False) -> None:
         print_some("Rooms without seats", lines)
     elif estimated:
         print(f"Seats are estimated for {len(estimated):,} rooms. Give them with --rooms.")
+
+
+def _print_source(source: Source, in_full: bool) -> None:
+    """In full, every column and every row is accounted for."""
+    print(f"Read {source.rows:,} rows of {source.kind} from {source.name}")
+    used = [f"{f} = {quoted(h)}" for f, h in source.columns.items() if in_full or f != h]
+    if not in_full:
+        if used:
+            print(f"  {', '.join(used)}")
+        return
+    print(*(f"  {line}" for line in used), sep="\n")
+    unused = defaultdict(list)
+    for header, why in source.unused:
+        unused[why].append(quoted(header))
+    for why, headers in unused.items():
+        print(f"  Not used, as {why}: {', '.join(headers)}")
+    if source.skipped:
+        print("  Other rows:", ", ".join(f"{n:,} {what}" for what, n in source.skipped.items()))
+    if source.parts != source.rows:
+        print(f"  With a row for each room, time and run of dates, they come to {source.parts:,}.")
+
+
+def _print_examples(records: Records) -> None:
+    """A few meetings and bookings from all over the files, to hold against their rows."""
+    if records.meetings is not None and (summed := len(records.parts) - len(records.meetings)):
+        print(f"{summed:,} rows share their room and time with another, and are summed with it.")
+    tables = {"Some meetings": records.meetings, "Some counted meetings": records.counted}
+    for name, listed in records.bookings.items():
+        kept = listed[~listed["is_cancelled"] & ~listed["is_broken"]]
+        tables[f"Some of the {len(kept):,} rows of bookings in {name}"] = kept
+    for title, table in tables.items():
+        if table is not None and len(table):
+            picks = np.unique(np.linspace(0, len(table) - 1, _EXAMPLES).astype(int))
+            rows = table.iloc[np.lexsort([table["row"], table["source"]])[picks]]
+            print_table(f"{title}, as read", _EXAMPLE_HEADER, map(_example, rows.itertuples()))
+
+
+def _example(row: Any) -> tuple[object, ...]:
+    times = "-".join(format_clock(t) for t in (row.start_time, row.end_time) if t != NO_TIME)
+    days = dict.fromkeys(day for day in (row.start_date, row.end_date) if day)
+    dates = " to ".join(str(dt.date.fromordinal(day)) for day in days)
+    course = f"{row.subject} {row.course_number}" if row.subject or row.term else ""
+    people = row.enrollment if row.enrollment > 0 else "unknown"
+    return row.row, row.term, course.strip(), row.room_id, row.days, times, dates, people
 
 
 def print_doubts(meetings: Sequence[Meeting]) -> None:

@@ -1,10 +1,8 @@
 """Reads all the files of one command into meetings, rooms and counts."""
 
 import datetime as dt
-from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
-from difflib import get_close_matches
 from pathlib import Path
 
 import numpy as np
@@ -16,27 +14,17 @@ from occupancy.campus.settings.campus import CampusSettings
 from occupancy.errors import BadInput
 from occupancy.meeting import Meeting
 from occupancy.names import match_key
-from occupancy.ventilation.room import LS_PER_CFM
-from training.sources.bookings import read_bookings
 from training.sources.exports import Export, find_export
 from training.sources.registrar.merging import merge_sections
 from training.sources.registrar.registration import unsettled_terms
-from training.sources.registrar.sections import read_sections
 from training.sources.rooms import RoomRegister
-from training.tables.categories import constant, stacked, texts
-from training.tables.cells.numbers import read_amount
-from training.tables.columns.headers import match_header
-from training.tables.columns.layout import Layout, read_layout, recognise
-from training.tables.opening import open_sheets
-from training.tables.questions import question
-from training.tables.rows import Rows
+from training.sources.sheets import CANCELLED, UNPLACED, GivenFile, read_sheets
+from training.tables.categories import stacked, texts
+from training.tables.columns.choosing import Content
 from training.tables.summary import Summary
 
-SECTIONS, ROOMS, COUNTED, READINGS = "sections", "rooms", "counted meetings", "readings"
-BOOKINGS = "bookings"
-_UNPLACED, _CANCELLED = "unplaced", "cancelled"
-_OF_A_LIST = ("design_outdoor_air_cfm", "design_outdoor_air_ls", "fixed_headcount")
-_OF_A_CLASS = ("days", "times", "start_time", "subject", "course_number", "section", "M")
+SECTIONS, BOOKINGS = Content.SECTIONS, Content.BOOKINGS
+ROOMS, COUNTED = Content.ROOMS, Content.COUNTED
 
 
 @dataclass
@@ -67,43 +55,6 @@ class Records:
     """The rooms that a row may mean: several, if it names no campus and needs one."""
 
 
-@dataclass
-class _Sheets:
-    """The rows of every sheet, by what they hold."""
-
-    summary: Summary = field(default_factory=Summary)
-    tables: dict[str, list[pd.DataFrame]] = field(default_factory=lambda: defaultdict(list))
-    paths: list[Path] = field(default_factory=list)
-    """Of each of the summary's sources."""
-    booking_names: dict[int, str] = field(default_factory=dict)
-    """For those of them that hold bookings."""
-    damaged_terms: set[str] = field(default_factory=set)
-    reading_files: list[Path] = field(default_factory=list)
-
-    def read(self, path: Path, role: str, name: str, campus: CampusSettings) -> None:
-        for layout, kind in _layouts(path, role, campus, self.summary):
-            if kind == READINGS:
-                self.reading_files += [path] * (path not in self.reading_files)
-                continue
-            rows = Rows(layout, kind, campus, self.summary)
-            if kind == ROOMS:
-                self.tables[kind].append(_read_room_list(rows))
-            elif kind == BOOKINGS:
-                self.booking_names[len(self.paths)] = name
-                self.tables[kind].append(read_bookings(rows))
-            else:
-                sections = read_sections(rows, counted=kind == COUNTED)
-                self.tables[kind].append(sections.placed)
-                if kind == SECTIONS:
-                    self.tables[_UNPLACED].append(sections.unplaced)
-                    self.tables[_CANCELLED].append(sections.cancelled)
-                    self.damaged_terms |= sections.damaged_terms
-            self.paths.append(path)
-
-    def paths_of(self, rows: pd.DataFrame) -> set[Path]:
-        return {self.paths[at] for at in rows["source"].unique().tolist()}
-
-
 def read_records(
     files: Sequence[Path],
     rooms: Path | None,
@@ -114,12 +65,12 @@ def read_records(
     bookings: Sequence[str] = (),
 ) -> Records:
     """Each of `bookings` is `FILE` or `NAME=FILE`."""
-    stored, sheets = replace(stored or Timetable(), campus=campus), _Sheets()
-    asked = [(path, SECTIONS, path.stem) for path in files]
-    asked += [(path, COUNTED, "") for path in counts]
-    asked += [(path, BOOKINGS, name) for name, path in map(named_file, bookings)]
-    for path, role, name in dict.fromkeys([*asked, (rooms, ROOMS, "")] if rooms else asked):
-        sheets.read(path, role, name, campus)
+    stored = replace(stored or Timetable(), campus=campus)
+    given = [GivenFile(path, SECTIONS, path.stem) for path in files]
+    given += [GivenFile(path, COUNTED) for path in counts]
+    given += [GivenFile(path, BOOKINGS, name) for name, path in map(named_file, bookings)]
+    given += [GivenFile(rooms, ROOMS)] if rooms else []
+    sheets = read_sheets(list(dict.fromkeys(given)), campus)
     summary, tables = sheets.summary, {k: stacked(each) for k, each in sheets.tables.items()}
     if SECTIONS in tables and tables[SECTIONS].empty:
         reasons = ", ".join(f"{n:,} {reason}" for reason, n in summary.left_out.items())
@@ -133,7 +84,7 @@ def read_records(
         if kind in tables
     }
     tables |= {kind: each.meetings for kind, each in merged.items()}
-    register.estimate_seats(_uses([t for kind, t in tables.items() if kind != _CANCELLED]))
+    register.estimate_seats(_uses([t for kind, t in tables.items() if kind != CANCELLED]))
 
     rooms_named = register.named if ROOMS in tables else set(register.rooms)
     records = Records(register.rooms, rooms_named, summary, namesakes=register.namesakes)
@@ -145,7 +96,7 @@ def read_records(
         records.counted = counted[counted["headcount"] >= 0]
     if placed is not None:
         records.parts = merged[SECTIONS].parts
-        records.unplaced, records.cancelled = tables[_UNPLACED], tables[_CANCELLED]
+        records.unplaced, records.cancelled = tables[UNPLACED], tables[CANCELLED]
         for term, rows in placed[["term", "source"]].groupby("term", observed=True):
             paths = sheets.paths_of(rows)
             records.term_exports[str(term)] = find_export(str(term), paths, as_of, stored)
@@ -173,13 +124,14 @@ def named_file(option: str) -> tuple[str, Path]:
 def _identify_rooms(tables: dict[str, pd.DataFrame], stored: Timetable) -> RoomRegister:
     """Gives each table a `room_id`, and takes what its rows say of their rooms."""
     register = RoomRegister(list(tables.values()), stored)
-    for kind in (SECTIONS, _UNPLACED, COUNTED, BOOKINGS, ROOMS):
+    for kind in (SECTIONS, UNPLACED, COUNTED, BOOKINGS):
         if kind in tables:
-            table = register.with_buildings(tables[kind]) if kind == ROOMS else tables[kind]
-            tables[kind] = register.identify(table)
-    if _CANCELLED in tables:
-        tables[_CANCELLED] = register.find(tables[_CANCELLED])
-    for kind in (COUNTED, _UNPLACED, SECTIONS, ROOMS):
+            tables[kind] = register.identify(tables[kind])
+    if ROOMS in tables:
+        tables[ROOMS] = register.identify_listed(tables[ROOMS])
+    if CANCELLED in tables:
+        tables[CANCELLED] = register.find(tables[CANCELLED])
+    for kind in (COUNTED, UNPLACED, SECTIONS, ROOMS):
         if kind in tables:
             register.describe(tables[kind], is_room_list=kind == ROOMS)
     return register
@@ -191,74 +143,6 @@ def as_meetings(table: pd.DataFrame) -> list[Meeting]:
         days = {day: dt.date.fromordinal(day) if day else None for day in set(columns[name])}
         columns[name] = [days[day] for day in columns[name]]
     return list(map(Meeting, *columns.values()))
-
-
-def _layouts(
-    path: Path, role: str, campus: CampusSettings, summary: Summary
-) -> Iterator[tuple[Layout, str]]:
-    """A file's sheets, with what each holds. Beside real ones, a sheet of notes is passed over."""
-    sheets = open_sheets(path, lambda header: recognise(header, campus) is not None)
-    layouts = [read_layout(sheet, campus) for sheet in sheets]
-    kinds = [_kind(layout, role) for layout in layouts]
-    for layout, kind in zip(layouts, kinds, strict=True):
-        if kind:
-            yield layout, kind
-        elif any(kinds) and not (layout.has("room") and layout.has(*_OF_A_CLASS) and role != ROOMS):
-            summary.note(f"{layout.sheet} is passed over: it holds no {role}.")
-        else:
-            raise _missing_column(layout, role)
-
-
-def _kind(layout: Layout, role: str) -> str | None:
-    has = layout.has
-    if not layout.rows:
-        return None
-    is_dated = has("room") and has("dates", "start_date", "start_time", "timestamp", "days")
-    if role == BOOKINGS:
-        return BOOKINGS if is_dated else None
-    is_count = has("headcount") and has("room")
-    if is_count and has("timestamp") and role != ROOMS:
-        return READINGS
-    if is_count and has("dates", "start_date") and (role == COUNTED or has("enrollment")):
-        return COUNTED if has("end_time", "enrollment") else READINGS
-    if role == SECTIONS and has("enrollment"):
-        return SECTIONS
-    describes_rooms = has("room_capacity", "zone", "space_type", "area_ft2", "area_m2", *_OF_A_LIST)
-    if has("room") and describes_rooms and (role == ROOMS or not has(*_OF_A_CLASS, "headcount")):
-        return ROOMS
-    return None
-
-
-def _missing_column(layout: Layout, role: str) -> BadInput:
-    sheet = layout.sheet
-    if not layout.rows and sum(bool(match_header(name)) for name in sheet.header) > 1:
-        return BadInput(f"{sheet} has a header but no rows. Export it again.")
-    needed = {
-        SECTIONS: ["enrollment"],
-        ROOMS: ["room", "room_capacity"],
-        BOOKINGS: ["room", "start_date"],
-        COUNTED: ["headcount", "room", "timestamp"],
-    }[role]
-    missing = next(name for name in needed if not layout.has(name))
-    unused = [header for header in sheet.header if header and not match_header(header)]
-    likely = get_close_matches(missing, unused, 1, 0.4) or ["its header"]
-    return question(
-        f"{sheet} has no filled column that reads as `{missing}`.", "columns", missing, likely
-    )
-
-
-def _read_room_list(rows: Rows) -> pd.DataFrame:
-    rows.read_rooms()
-    rows.numbers("fixed_headcount")
-    for name in _OF_A_LIST[:2]:
-        rows.numbers(name, lambda text: float(read_amount(text)))
-    cfm, ls = (rows.table[name] for name in _OF_A_LIST[:2])
-    rows.table["design_outdoor_air_cfm"] = cfm.where(cfm > 0, ls / LS_PER_CFM)
-    table = rows.table.assign(campus_of_room=True, term=constant("", len(rows.table)))
-    named = (table["room"] != "").to_numpy()
-    rows.broken(named)
-    rows.summary.leave_out("no room", table[~named])
-    return table[named & ~rows.is_damaged]
 
 
 def _uses(tables: list[pd.DataFrame]) -> pd.DataFrame:

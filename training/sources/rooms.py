@@ -2,18 +2,22 @@
 
 import re
 from collections import Counter, defaultdict
+from collections.abc import Sequence
 from dataclasses import replace
 from math import ceil
 
 import numpy as np
 import pandas as pd
 
+from occupancy.arrays import Ints
 from occupancy.bookings.timetable import Timetable
 from occupancy.campus.rooms import Room
 from occupancy.campus.vocabulary import term_order
+from occupancy.errors import BadInput
 from occupancy.meeting import MAX_PEOPLE
 from occupancy.names import match_key, slug
 from training.tables.categories import distinct, texts
+from training.tables.cells.places import split_place
 
 SPARE_SEATS = 1.2
 """Estimated seats are this many times the most that a room is known to have held."""
@@ -83,15 +87,45 @@ class RoomRegister:
             return [room_id]
         return [i for i, r in self.rooms.items() if match_key(slug(r.building, r.room)) == key]
 
-    def with_buildings(self, listed: pd.DataFrame) -> pd.DataFrame:
+    def identify_listed(self, listed: pd.DataFrame) -> pd.DataFrame:
+        """A room list with a `room_id`. One that matches none of the rooms in use is an error."""
+        in_use = set(self.named)
+        listed = self._with_buildings(listed)
+        if self.rooms.keys().isdisjoint(self.find(listed)["room_id"]):
+            listed = self._by_whole_ids(listed)
+        listed = self.identify(listed)
+        needs_classes = listed["room_id"][listed["fixed_headcount"] < 0]
+        if in_use and len(needs_classes) and in_use.isdisjoint(listed["room_id"]):
+            own, others = (", ".join(sorted(set(ids))[:3]) for ids in (needs_classes, in_use))
+            raise BadInput(
+                f"The room list matches no room in use: it has {own}, where the other files have "
+                f"{others}. Give the buildings' other names under [aliases] in campus.toml, or "
+                "name its `building` and `room` under [columns]."
+            )
+        return listed
+
+    def _by_whole_ids(self, listed: pd.DataFrame) -> pd.DataFrame:
+        """A list may give each room's whole id, and its building besides."""
+        known = {_run_together(room.room_id): room for room in self.rooms.values()}
+        places, codes = distinct(listed, ["building", "room"])
+        uses = Counter(_run_together(room) for _, room in places)
+        if known.keys().isdisjoint(uses) or max(uses.values()) > 1:
+            return listed
+        rooms = [known.get(_run_together(room)) for _, room in places]
+        full = [
+            (room.building, room.room) if room else split_place(place[1], by_name=True)
+            for room, place in zip(rooms, places, strict=True)
+        ]
+        return _with_places(listed, full, codes)
+
+    def _with_buildings(self, listed: pd.DataFrame) -> pd.DataFrame:
         """A list that names no buildings means the one room in use that has each number."""
         numbers = {r: match_key(re.sub(r"-0+$", "", r.room)) for r in self.rooms.values()}
         uses = Counter(numbers.values())
         only = {key: (r.building, r.room) for r, key in numbers.items() if uses[key] == 1}
         places, codes = distinct(listed, ["building", "room"])
         full = [place if place[0] else only.get(match_key(place[1]), place) for place in places]
-        buildings, rooms = (texts([place[at] for place in full], codes) for at in (0, 1))
-        return listed.assign(building=buildings, room=rooms)
+        return _with_places(listed, full, codes)
 
     def describe(self, table: pd.DataFrame, is_room_list: bool = False) -> None:
         """Take what rows say of their rooms: the latest term's word, and its largest number."""
@@ -135,6 +169,16 @@ class RoomRegister:
                 people = max(people, min(cap, 2 * people + 10)) if people else cap
                 seats = max(ceil(SPARE_SEATS * people), room.room_capacity) or large
                 self.rooms[room_id] = replace(room, room_capacity=min(seats, MAX_PEOPLE))
+
+
+def _with_places(table: pd.DataFrame, places: Sequence[Sequence[str]], codes: Ints) -> pd.DataFrame:
+    buildings, rooms = (texts([place[at] for place in places], codes) for at in (0, 1))
+    return table.assign(building=buildings, room=rooms)
+
+
+def _run_together(name: str) -> str:
+    """`ZZ2.25` and `ZZ-2-25` alike."""
+    return re.sub(r"(?<=\D)-|-(?=\D)", "", match_key(name))
 
 
 def _was_listed(room: Room, field: str) -> bool:

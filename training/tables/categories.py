@@ -22,6 +22,13 @@ def as_texts(cells: "Sequence[str] | pd.Series[str]") -> "pd.Categorical[str]":
     return texts(different.tolist(), codes)
 
 
+def as_unsorted_texts(cells: "Sequence[str] | pd.Series[str]") -> "pd.Categorical[str]":
+    """Quicker than `as_texts`, for a column that may never be used."""
+    codes, different = pd.factorize(np.asarray(cells, object))
+    kind: Any = pd.CategoricalDtype(pd.Series(different, dtype=object))
+    return pd.Categorical.from_codes(codes, dtype=kind, validate=False)
+
+
 def constant(text: str, rows: int) -> "pd.Categorical[str]":
     return texts([text], np.zeros(rows, np.int8))
 
@@ -33,6 +40,17 @@ def mapped(column: pd.Series, change: Callable[[str], str]) -> "pd.Categorical[s
 def where(column: pd.Series, test: Callable[[str], object]) -> Flags:
     passed = np.array([bool(test(text)) for text in column.cat.categories.tolist()], bool)
     return passed[column.cat.codes.to_numpy()]
+
+
+def either(first: pd.Series, second: "pd.Series | pd.Categorical[str]") -> "pd.Categorical[str]":
+    """Each row's first text, or its second where the first is empty."""
+    other, own = pd.Categorical(second), first.cat.categories.tolist()
+    codes = np.where(first == "", other.codes.astype(int) + len(own), first.cat.codes)
+    return texts([*own, *other.categories], codes)
+
+
+def is_empty(column: pd.Series) -> bool:
+    return not any(column.cat.categories)
 
 
 def group_numbers(table: pd.DataFrame, names: Iterable[str]) -> Ints:
@@ -76,3 +94,18 @@ def stacked(tables: Sequence[pd.DataFrame]) -> pd.DataFrame:
             for name in tables[0]
         }
     )
+
+
+def exploded(table: pd.DataFrame, codes: Ints, sizes: Sequence[int]) -> tuple[pd.DataFrame, Ints]:
+    """Repeat each row once for each part of its value.
+
+    `codes` give each row's value, and `sizes` each value's number of parts. Also returns the part
+    that each new row stands for, numbered through all the values' parts.
+    """
+    counts = np.array(sizes, int)
+    first_parts = counts.cumsum() - counts
+    if (counts == 1).all():
+        return table, first_parts[codes]
+    rows = np.repeat(np.arange(len(table)), counts[codes])
+    within = np.arange(len(rows)) - np.searchsorted(rows, rows)
+    return table.iloc[rows].reset_index(drop=True), first_parts[codes[rows]] + within

@@ -1,19 +1,24 @@
 """Reads a sheet's cells into values, and keeps the fault of each row that has one."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
 import numpy as np
 
 from occupancy.arrays import Flags, Ints
+from occupancy.campus.rooms import MIN_FT2_A_SEAT
 from occupancy.campus.settings.campus import CampusSettings
 from occupancy.errors import BadInput
 from occupancy.meeting import PLACEHOLDERS
+from occupancy.names import match_key
 from occupancy.ventilation.room import M2_PER_FT2, space_type_of
-from training.tables.categories import distinct, mapped, texts
+from training.tables.carrying import carried_down
+from training.tables.categories import distinct, exploded, mapped, texts
 from training.tables.cells.numbers import UNKNOWN, point_reader, read_amount, read_people
-from training.tables.cells.places import read_place
+from training.tables.cells.places import is_nowhere, read_place
+from training.tables.cells.text import can_be_kept, is_name
 from training.tables.columns.layout import Layout
+from training.tables.columns.naming import setting_of
 from training.tables.questions import quoted
 from training.tables.slots import slot_rows
 from training.tables.summary import Source, Summary
@@ -23,7 +28,10 @@ Value = TypeVar("Value")
 FEW_BROKEN_ROWS = 2
 FEW_BROKEN_SHARE = 0.05
 _SHOWN = 10
-_MIN_FT2_A_SEAT = 3
+_LABELS = (
+    *("term", "year", "subject", "section", "class_id", "acad_group", "level", "component"),
+    *("status", "part", "campus", "zone", "space_type"),
+)
 _SHARED_CELLS = {
     "start_time": "times",
     "end_time": "times",
@@ -37,12 +45,38 @@ class Rows:
 
     def __init__(self, layout: Layout, kind: str, campus: CampusSettings, summary: Summary) -> None:
         self.layout, self.campus, self.summary = layout, campus, summary
-        self.table = slot_rows(layout).assign(source=len(summary.sources))
+        cells, notes = carried_down(layout)
+        self.table = slot_rows(cells).assign(source=len(summary.sources))
         self.fault = np.zeros(len(self.table), np.int32)
         self._faults: list[tuple[str, str]] = [("", "")]
-        columns = {field: layout.header(field) for field, _ in layout.headers}
-        summary.sources.append(Source(str(layout.sheet), kind, layout.rows, columns))
-        self.is_damaged: Flags = self.table["row"].isin(layout.sheet.damaged).to_numpy()
+        columns = {setting_of(place): header for place, header in layout.headers.items()}
+        self.source = Source(
+            str(layout.sheet),
+            kind,
+            layout.rows,
+            columns,
+            layout.unused,
+            layout.skipped,
+            len(self.table),
+        )
+        summary.sources.append(self.source)
+        summary.notes += notes
+        for field in _LABELS:
+            self.table[field] = mapped(
+                self.table[field], lambda cell: cell if can_be_kept(cell) else ""
+            )
+
+    @property
+    def is_damaged(self) -> Flags:
+        damaged: Flags = self.table["row"].isin(self.layout.sheet.damaged).to_numpy()
+        return damaged
+
+    def repeat(self, codes: Ints, sizes: Sequence[int]) -> Ints:
+        """Repeat each row for each part of its value, as `exploded` does, with its fault."""
+        self.table, picks = exploded(self.table.assign(fault=self.fault), codes, sizes)
+        self.fault = self.table.pop("fault").to_numpy()
+        self.source.parts = len(self.table)
+        return picks
 
     def read(
         self, fields: list[str], read: Callable[..., Value], unknown: Value
@@ -56,7 +90,10 @@ class Rows:
             except ValueError as error:
                 values.append(unknown)
                 faults[index] = len(self._faults)
-                self._faults.append((fields[0], f"is {quoted(' - '.join(cell))}: {error}"))
+                shown = " - ".join(filter(None, cell))
+                is_private = not all(map(can_be_kept, cell))
+                what = "cannot be read" if is_private else f"is {quoted(shown)}"
+                self._faults.append((fields[0], f"{what}: {error}"))
         if faults.any():
             self.fault = np.where(self.fault, self.fault, faults[codes])
         return values, codes
@@ -73,9 +110,23 @@ class Rows:
     def read_rooms(self) -> None:
         """The room that each row names, and what the row says about it."""
         table, apart = self.table, self.layout.has("building")
-        places, codes = self.read(
-            ["building", "room"], lambda b, r: read_place(b, r, apart, self.campus), ("", "")
-        )
+        rooms = [cell for cell in table["room"].cat.categories if cell and not is_nowhere(cell)]
+        by_name = 2 * sum(any(map(str.isdigit, cell)) for cell in rooms) <= len(rooms)
+        aliases = {match_key(a) for names in self.campus.room_aliases.values() for a in names}
+
+        def place(building: str, room: str) -> tuple[str, str]:
+            is_numbered = any(map(str.isdigit, room))
+            if not all(
+                can_be_kept(c) or (is_numbered and is_name(c) and "@" not in c)
+                for c in (building, room)
+            ):
+                raise ValueError("it is too long for a room, or may be a person's name")
+            is_named = by_name or match_key(room) in aliases
+            return read_place(building, room, apart, self.campus, is_named)
+
+        places, codes = self.read(["room", "building"], lambda r, b: place(b, r), ("", ""))
+        table["names_a_room"] = np.array([place != ("", "") for place in places])[codes]
+        table["names_a_room"] |= self.fault > 0
         table["building"], table["room"] = (texts(n, codes) for n in zip(*places, strict=True))
         self.numbers("room_capacity")
         seats = table["room_capacity"]
@@ -84,7 +135,7 @@ class Rows:
             self.numbers(field, lambda text: max(float(read_amount(text)), 0.0))
         metric = table["area_m2"].clip(lower=0) / M2_PER_FT2
         table["area_ft2"] = table["area_ft2"].where(table["area_ft2"] > 0, metric)
-        tiny = table["area_ft2"].between(0, _MIN_FT2_A_SEAT * table["room_capacity"], "neither")
+        tiny = table["area_ft2"].between(0, MIN_FT2_A_SEAT * table["room_capacity"], "neither")
         area = "area_ft2" if self.layout.has("area_ft2") else "area_m2"
         self.refuse(tiny.to_numpy(), area, "is too small for the room's seats")
         table["area_ft2"] = table["area_ft2"].mask(tiny, 0)

@@ -1,5 +1,6 @@
 """A table as it lies in a file, and how its header is told from the titles above it."""
 
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -8,6 +9,9 @@ import pandas as pd
 
 HEAD_ROWS = 100
 """The header is looked for in this many rows."""
+
+_SURE_HEADERS = 4
+_VALUE = re.compile(r"\d[-\d:./ ]*([ap]m)?", re.IGNORECASE)
 
 Recogniser = Callable[[str], bool]
 """Whether a cell is a header that the caller knows."""
@@ -20,6 +24,8 @@ class Sheet(ABC):
         at = find_header(head, known)
         self.path = path
         self.name = name
+        self.head = head
+        """The first rows as they are, the header and what lies above it included."""
         self.titles = [" ".join(row).strip() for row in head[:at]]
         self.header = [tidy(cell) for cell in head[at]]
         self.first_row = at + 2
@@ -42,12 +48,20 @@ def tidy(cell: str) -> str:
     return " ".join(cell.split())
 
 
+def looks_like_data(row: Sequence[str]) -> bool:
+    """Whether a wide row has several cells that are numbers, times or dates, as no header has."""
+    filled = [cell.strip() for cell in row if cell.strip()]
+    return len(filled) > 3 and sum(map(bool, map(_VALUE.fullmatch, filled))) > 1
+
+
 def find_header(head: list[list[str]], known: Recogniser) -> int:
     """The row with most known headers; without any, the first that is about as wide as the data."""
     scores = [sum(map(known, set(row))) for row in head]
+    if max(scores) < _SURE_HEADERS:  # `Monday` and `Room 1` in a row of data are no headers
+        scores = [0 if looks_like_data(row) else n for row, n in zip(head, scores, strict=True)]
+    widths = [sum(bool(cell.strip()) for cell in row) for row in head]
     if max(scores) > 1:
         return scores.index(max(scores))
-    widths = [sum(bool(cell.strip()) for cell in row) for row in head]
     if max(widths) == 1:
         numbers = (at for at, row in enumerate(head) if "".join(row).strip()[:1].isdigit())
         return max((at for at in range(next(numbers, 0)) if widths[at]), default=widths.index(1))

@@ -1,123 +1,224 @@
 """Gives each of a row's meetings a row of its own, with one field in each cell."""
 
 import re
-from itertools import zip_longest
+from collections.abc import Callable, Mapping, Sequence
+from itertools import product, zip_longest
+from math import prod
 
 import numpy as np
 import pandas as pd
 
 from occupancy.campus.weekdays import DAYS
-from training.tables.categories import constant, distinct, mapped, stacked, texts, where
-from training.tables.cells.dates import DATE
-from training.tables.cells.times import TIME_RANGE
-from training.tables.columns.headers import FIELDS, SLOT_FIELDS
-from training.tables.columns.layout import Layout
+from training.tables.categories import (
+    constant,
+    distinct,
+    either,
+    exploded,
+    first_rows,
+    group_numbers,
+    is_empty,
+    mapped,
+    stacked,
+    texts,
+    where,
+)
+from training.tables.cells.dates import DATE, NO_DAY, date_ranges
+from training.tables.cells.numbers import OUT_OF
+from training.tables.cells.patterns import Pattern, read_patterns
+from training.tables.cells.places import BARE_NUMBER, listed_rooms
+from training.tables.cells.times import CLOCK, TIME_RANGE, UNSCHEDULED
+from training.tables.columns.headers import FIELDS, FURTHER_SLOTS, SLOT_FIELDS
+from training.tables.columns.naming import Place
 
-_LIST = re.compile(r" ?[;\n][;\s]*")
+MAX_MEETINGS_A_ROW = 1000
+
+_LIST = re.compile(r" ?[;\n] ?")
 _LISTED = [field for field in FIELDS if field in SLOT_FIELDS]
-_PARTS = ("days", "start_time", "end_time", "start_date", "end_date", "room")
-_NO = ("", "N", "NO", "0", "FALSE")
-_NOT_DAYS = re.compile(r"\b(lecture|lab|laboratory|seminar|discussion|from|at)\b", re.IGNORECASE)
+_TIMES = ("times", "start_time", "end_time", "duration")
+_NO = ("", "N", "NO", "0", "FALSE", "-", ".", "NÃO", "NON", "NEIN")
+_Columns = dict[str, pd.Series]
 
 
-def slot_rows(layout: Layout) -> pd.DataFrame:
+def slot_rows(cells: Mapping[Place, pd.Series]) -> pd.DataFrame:
     """Every field as text, with the `row` and `slot` that it came from."""
-    slots = sorted({slot for _, slot in layout.cells if slot})
-    if not slots or any(
-        (field, 0) in layout.cells and (field, 1) not in layout.cells
-        for field, slot in layout.cells
-        if slot == 2
-    ):
-        slots = [0, *slots]  # `Room` and `Room 2`
-    tables = [_slot(layout, slot, is_first=slot == slots[0]) for slot in slots]
-    return _split_patterns(_split_lists(stacked(tables)))
+    slots = sorted({slot for _, slot in cells if slot})
+    numbered = [slot for slot in slots if slot < FURTHER_SLOTS]
+    again = {field for field, slot in cells if slot in numbered and (field, 0) in cells}
+    has_first = 1 in slots and again.isdisjoint(("days", "room", *_TIMES, *DAYS))
+    slots = slots if has_first else [0, *slots]  # `Room` and `Room 2`
+    tables = [table for slot in slots for table in _slot(cells, slot, slot == slots[0])]
+    table = _split_patterns(_split_lists(stacked(tables)))
+    table = _split_moments(_split_dates(table))
+    table = _split(table, ["room"], ["room"], _rooms)
+    # A row that lists one meeting twice, as for each instructor, has it once.
+    if len(table) > len(tables[0]):
+        table = table.iloc[first_rows(group_numbers(table, ["row", *_LISTED]))]
+    return _split_enrollment(table.reset_index(drop=True))
 
 
-def _slot(layout: Layout, slot: int, is_first: bool) -> pd.DataFrame:
-    rows = next(iter(layout.cells.values())).index
-    columns = {field: cells for (field, at), cells in layout.cells.items() if at == 0}
-    own = {field: cells for (field, at), cells in layout.cells.items() if at == slot}
-    columns |= own
+def _slot(cells: Mapping[Place, pd.Series], slot: int, is_first: bool) -> list[pd.DataFrame]:
+    """A slot's own columns, and the unnumbered ones for what it lacks."""
+    shared, own = (
+        _with_days({field: column for (field, at), column in cells.items() if at == number})
+        for number in (0, slot)
+    )
+    if slot and not own.keys().isdisjoint(_TIMES[:2]):
+        shared = {field: column for field, column in shared.items() if field not in _TIMES}
+    if slot and "room" in own and "room" in shared and "building" in shared:
+        is_bare = where(own["room"], BARE_NUMBER.fullmatch)
+        building = shared["building"]
+        codes = np.where(is_bare, building.cat.codes, len(building.cat.categories))
+        shared["building"] = pd.Series(texts([*building.cat.categories, ""], codes), building.index)
+    columns = shared | own
+    rows = next(iter(cells.values())).index
     blank = constant("", len(rows))
     table = pd.DataFrame({field: columns.get(field, blank) for field in FIELDS}, rows, copy=False)
-    if flags := [day for day in DAYS if day in columns]:
-        weeks, codes = distinct(pd.DataFrame(columns), flags)
-        letters = [
-            " ".join(day for day, flag in zip(flags, week, strict=True) if flag.upper() not in _NO)
-            for week in weeks
-        ]
-        table["days"] = texts(letters, codes)
     table = table.assign(row=rows, slot=slot)
+    if timed_days := [day for day in DAYS if day in own]:
+        filled = [own[day] != "" for day in timed_days]
+        return [
+            table.assign(days=constant(day, len(rows)), times=own[day])[is_filled]
+            for day, is_filled in zip(timed_days, filled, strict=True)
+        ] + [table[~np.any(filled, axis=0)]]
     if is_first:
-        return table
-    return table[np.any([cells != "" for cells in own.values()], axis=0)]
+        return [table]
+    return [table[np.any([column != "" for column in own.values()], axis=0)]]
+
+
+def _with_days(columns: _Columns) -> _Columns:
+    """A column of marks for each day becomes one column of days. Columns of times stay."""
+    flags = [day for day in DAYS if day in columns]
+    if not flags or any(where(columns[day], TIME_RANGE.search).any() for day in flags):
+        return columns
+    weeks, codes = distinct(pd.DataFrame(columns), flags)
+    spelt = [
+        "\n".join(
+            ",".join(day for day, mark in zip(flags, line, strict=True) if mark.upper() not in _NO)
+            for line in zip_longest(*map(_LIST.split, week), fillvalue="")
+        ).rstrip()
+        for week in weeks
+    ]
+    days = pd.Series(texts(spelt, codes), columns[flags[0]].index)
+    return {field: column for field, column in columns.items() if field not in flags} | {
+        "days": days
+    }
+
+
+def _split(
+    table: pd.DataFrame,
+    sources: Sequence[str],
+    targets: Sequence[str],
+    split: Callable[..., Sequence[Sequence[str]]],
+) -> pd.DataFrame:
+    """A row for each part that `split` makes of the source cells, with its text in the targets."""
+    combinations, codes = distinct(table, sources)
+    parts = [split(*cells) for cells in combinations]
+    table, picks = exploded(table, codes, list(map(len, parts)))
+    columns = zip(*(part for each in parts for part in each), strict=True)
+    return table.assign(
+        **{f: texts(cells, picks) for f, cells in zip(targets, columns, strict=False)}
+    )
 
 
 def _split_lists(table: pd.DataFrame) -> pd.DataFrame:
-    """Lists pair up by position, and a lone value serves them all.
-
-    Lists of different lengths cannot be paired, so each time is put in each room.
-    """
-    if not any(where(table[field], _LIST.search).any() for field in _LISTED):
+    listed = [field for field in _LISTED if where(table[field], _LIST.search).any()]
+    if listed in ([], ["weeks"]):
         return table
-    combinations, codes = distinct(table, _LISTED)
-    split = [_paired([_LIST.split(cell.strip("; ")) for cell in each]) for each in combinations]
-    sizes = np.array(list(map(len, split)))
-    rows = np.repeat(np.arange(len(table)), sizes[codes])
-    within = np.arange(len(rows)) - np.searchsorted(rows, rows)
-    picks = (sizes.cumsum() - sizes)[codes[rows]] + within
-    columns = zip(*(meeting for each in split for meeting in each), strict=True)
-    changed = {field: texts(cells, picks) for field, cells in zip(_LISTED, columns, strict=True)}
-    return table.iloc[rows].reset_index(drop=True).assign(**changed)
+
+    def meetings(*cells: str) -> list[Sequence[str]]:
+        return _paired([_LIST.split(cell.rstrip("; \n")) for cell in cells]) or [cells]
+
+    return _split(table, listed, listed, meetings)
 
 
-def _paired(lists: list[list[str]]) -> list[tuple[str, ...]]:
-    def abreast(some: list[list[str]]) -> list[tuple[str, ...]]:
-        longest = max(map(len, some))
-        full = (cells * longest if len(cells) == 1 else cells for cells in some)
-        return list(zip_longest(*full, fillvalue=""))
+def _paired(lists: list[list[str]]) -> list[Sequence[str]]:
+    """Lists of one length pair up by position, and a lone value serves them all.
 
-    where_from = _LISTED.index("building")
-    when, rooms = abreast(lists[:where_from]), abreast(lists[where_from:])
-    if len(when) == len(rooms):
-        return [(*time, *room) for time, room in zip(when, rooms, strict=True)]
-    return [(*time, *room) for time in when for room in rooms]
+    Lists of different lengths cannot be paired, so each item of one goes with each of the other.
+    Gives nothing where that would be too many.
+    """
+    if len({len(items) for items in lists} - {1}) > 1:
+        lists = [[item for item in items if item] or [""] for items in lists]
+    lengths = sorted({len(items) for items in lists})
+    if prod(lengths) > MAX_MEETINGS_A_ROW:
+        return []
+    meetings: list[Sequence[str]] = []
+    for positions in product(*map(range, lengths)):
+        picked = [items[positions[lengths.index(len(items))]] for items in lists]
+        if any(item for item, items in zip(picked, lists, strict=True) if len(items) > 1):
+            meetings.append(picked)
+    return meetings or [[items[0] for items in lists]]
 
 
 def _split_patterns(table: pd.DataFrame) -> pd.DataFrame:
     """Move what shares a cell, as in `TuTh 3:30PM - 4:45PM`, into the fields' own columns."""
-    for source in ("start_time", "end_time"):  # a date and a time in one cell
-        if where(table[source], DATE.search).any():
-            day = source.replace("time", "date")
-            _fill(table, day, mapped(table[source], lambda cell: "".join(DATE.findall(cell))))
-            table[source] = mapped(table[source], lambda cell: DATE.sub("", cell).strip(" T,"))
-    for source in ("days", "times", "dates"):
-        cells, codes = table[source].cat.categories.tolist(), table[source].cat.codes.to_numpy()
-        if any(cells):
-            parts = zip(*(_parts(cell, source) for cell in cells), strict=True)
-            table[source] = constant("", len(table))
-            for field, found in zip(_PARTS, parts, strict=True):
-                if any(found):
-                    _fill(table, field, texts(found, codes))
+    parts = [f"pattern_{field}" for field in Pattern._fields]
+    for source, read in (("days", _day_patterns), ("times", _time_patterns)):
+        if is_empty(table[source]):
+            continue
+        table = _split(table, [source], parts, read)
+        table[source] = constant("", len(table))
+        for field, part in zip(Pattern._fields, parts, strict=True):
+            if not is_empty(found := table.pop(part)):
+                own = table[field]
+                table[field] = either(own, found) if field == "room" else either(found, own)
     return table
 
 
-def _fill(table: pd.DataFrame, field: str, other: "pd.Categorical[str]") -> None:
-    own = table[field].cat.categories.tolist()
-    codes = np.where(table[field] == "", other.codes.astype(int) + len(own), table[field].cat.codes)
-    table[field] = texts([*own, *other.categories], codes)
+def _day_patterns(cell: str) -> list[Pattern]:
+    is_numbers = not re.search(r"[^\d ,/-]", cell)
+    return [Pattern(days=cell)] if is_numbers else read_patterns(cell)
 
 
-def _parts(cell: str, source: str) -> tuple[str, ...]:
-    dates = DATE.findall(cell)
-    if source == "dates":
-        return "", "", "", (dates or [cell])[0], (dates or [cell])[-1], ""
-    first, last = (dates[0], dates[-1]) if dates else ("", "")
-    rest = DATE.sub("", cell)
-    if not (times := TIME_RANGE.search(rest)):
-        is_time = source == "times" and not rest[:1].isalpha()
-        return (*(("", rest) if is_time else (rest, "")), "", first, last, "")
-    days = _NOT_DAYS.sub("", rest[: times.start()]).strip(" |,-:")
-    after = rest[times.end() :].strip(" |,-()")
-    days, room = (days, after) if days else (after, "")
-    return days, times[1], times[2], first, last, room
+def _time_patterns(cell: str) -> list[Pattern]:
+    patterns = read_patterns(cell)
+    if not patterns[0].start_time and not UNSCHEDULED.fullmatch(cell):
+        return [Pattern(start_time=cell)]
+    return patterns
+
+
+def _split_dates(table: pd.DataFrame) -> pd.DataFrame:
+    """A meeting's own dates outrank its section's first and last."""
+    if is_empty(table["dates"]):
+        return table
+    table = _split(table, ["dates"], ["first", "last"], date_ranges)
+    return table.assign(
+        start_date=either(table["first"], table["start_date"]),
+        end_date=either(table["last"], table["end_date"]),
+        dates=constant("", len(table)),
+    ).drop(columns=["first", "last"])
+
+
+def _split_moments(table: pd.DataFrame) -> pd.DataFrame:
+    """A date and a time in one cell."""
+    for field in ("start_time", "end_time"):
+        table[field] = mapped(table[field], lambda cell: NO_DAY.sub("", cell))
+        if where(table[field], DATE.search).any():
+            day = field.replace("time", "date")
+            dates = mapped(table[field], lambda cell: "".join(DATE.findall(cell)[:1]))
+            table[day] = either(table[day], dates)
+            table[field] = mapped(table[field], _time_of_moment)
+    return table
+
+
+def _time_of_moment(cell: str) -> str:
+    found = DATE.search(cell)
+    return (cell[found.end() :] or cell[: found.start()]).strip(" T,@") if found else cell
+
+
+def _rooms(cell: str) -> list[tuple[str]]:
+    has_times = CLOCK.search(cell) and TIME_RANGE.search(cell)
+    cells = [pattern.room for pattern in read_patterns(cell)] if has_times else [cell]
+    return [(room,) for each in cells for room in listed_rooms(each)]
+
+
+def _split_enrollment(table: pd.DataFrame) -> pd.DataFrame:
+    """`18/25` is an enrolment and its cap."""
+    people = table["enrollment"]
+    if not where(people, OUT_OF.fullmatch).any():
+        return table
+    caps = mapped(people, lambda cell: found[2] if (found := OUT_OF.fullmatch(cell)) else "")
+    return table.assign(
+        enrollment=mapped(people, lambda cell: OUT_OF.sub(r"\1", cell)),
+        enrollment_cap=either(table["enrollment_cap"], caps),
+    )

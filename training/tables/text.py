@@ -1,64 +1,73 @@
-"""CSV and TSV files."""
+"""CSV and TSV files: from bytes to text, and from text to cells."""
 
 import csv
 import io
-from collections import Counter
+import re
 from collections.abc import Sequence
+from functools import cached_property
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 from charset_normalizer import from_bytes
+from clevercsv import Detector
 
 from occupancy.errors import BadInput
+from training.tables.categories import as_unsorted_texts, where
 from training.tables.limits import MAX_COLUMNS, MAX_ROWS, check_limit
-from training.tables.sheet import HEAD_ROWS, Recogniser, Sheet, find_header
+from training.tables.sheet import HEAD_ROWS, Recogniser, Sheet
 
-_SEPARATORS = ",\t;|"
-_LABEL = "\x01"
-"""Heads every column that pandas is given. No number, and no cell of a real file, reads so."""
+_SEPARATORS = [",", "\t", ";", "|"]
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _HEAD_CHARACTERS = 130_000  # under the csv module's limit on one cell
+_DIALECT_CHARACTERS = 20_000
 
 
 class TextSheet(Sheet):
     def __init__(self, path: Path, known: Recogniser) -> None:
         text = _decoded(path)
         check_limit(path, text.count("\n") or text.count("\r"), MAX_ROWS, "rows")
+        dialect = Detector().detect(text[:_DIALECT_CHARACTERS] or ",", delimiters=_SEPARATORS)
+        self._separator: str = (dialect and dialect.delimiter) or ","
+
         lines = io.StringIO(text[:_HEAD_CHARACTERS], newline="").readlines()
-        heads = {mark: list(islice(_split(lines, mark), HEAD_ROWS)) for mark in _SEPARATORS}
-        self._separator = max(heads, key=lambda mark: _regularity(heads[mark], known))
-        head = heads[self._separator]
-        if not any(cell.strip() for row in head for cell in row):
+        reader = csv.reader(lines, delimiter=self._separator, skipinitialspace=True)
+        rows = [(cells, reader.line_num) for cells in islice(reader, HEAD_ROWS)]
+        if not any(cell.strip() for cells, _ in rows for cell in cells):
             raise BadInput(f"{path} is empty. Export it again, with a header and rows.")
-        super().__init__(path, "", head, known)
+        super().__init__(path, "", [cells for cells, _ in rows], known)
         check_limit(path, len(self.header), MAX_COLUMNS, "columns")
 
-        reader = _split(lines, self._separator)
-        list(islice(reader, self.first_row - 1))
-        body = text[sum(map(len, lines[: reader.line_num])) :]
-        # One spare column catches rows with too many cells, which pandas would cut silently.
-        self._bytes = f"{self._separator.join(_LABEL * (len(self.header) + 1))}\n{body}".encode()
-        if self._ends_mid_row(body, head[self.first_row - 1 : -1]):
-            raise BadInput(f"{path} stops in the middle of a row. Export or copy it again.")
+        _, header_ends = rows[self.first_row - 2]
+        body = text[sum(map(len, lines[:header_ends])) :]
+        # The header has one spare column, for rows with too many cells.
+        self._bytes = f"{self._separator * len(self.header)}\n{body}".encode()
 
     def text(self, positions: Sequence[int]) -> pd.DataFrame:
-        # With the labels as a row, no column is all numbers, so the room 010 does not become 10.
-        cells = self._read(positions, header=None, dtype="category", na_filter=False)
-        columns = {at: cells[at].cat.remove_categories(_LABEL) for at in cells.columns}
-        return pd.DataFrame(columns, copy=False)
+        return self._text[list(positions)]
 
     def values(self) -> pd.DataFrame:
-        return self._read(range(len(self.header)), header=0, low_memory=False)
+        return self._read(low_memory=False)
 
-    def _read(self, positions: Sequence[int], **options: Any) -> pd.DataFrame:
+    @cached_property
+    def _text(self) -> pd.DataFrame:
+        cells = self._read(dtype=object, na_filter=False)
+        columns = {at: as_unsorted_texts(cells[at]) for at in cells.columns}
+        table = pd.DataFrame(columns, cells.index, copy=False)
+        if b'"' in self._bytes:
+            self._refuse_swallowed_rows(table)
+        return table
+
+    def _read(self, **options: Any) -> pd.DataFrame:
         spare = len(self.header)
         try:
             cells: pd.DataFrame = pd.read_csv(
                 io.BytesIO(self._bytes),
                 sep=self._separator,
+                header=0,
                 names=range(spare + 1),
-                usecols=[*positions, spare],
+                usecols=range(spare + 1),
                 index_col=False,
                 skip_blank_lines=False,
                 skipinitialspace=True,
@@ -69,7 +78,6 @@ class TextSheet(Sheet):
                 f"{self} cannot be split into rows ({str(error).strip()}). "
                 "Look for a quotation mark that is never closed, or export the file again."
             ) from None
-        cells = cells.iloc[int(options["header"] is None) :]
         cells.index = pd.RangeIndex(len(cells)) + self.first_row
         extra, cells = cells[spare], cells.drop(columns=spare)
         for row in cells.index[extra.notna() & (extra != "")]:
@@ -79,30 +87,35 @@ class TextSheet(Sheet):
             )
         return cells
 
-    def _ends_mid_row(self, body: str, first_rows: list[list[str]]) -> bool:
-        """Whether the last line is unfinished, in a file that otherwise writes every cell."""
-        last = body[-_HEAD_CHARACTERS:].replace("\r", "\n").rpartition("\n")[2]
-        cells = len(next(_split([last], self._separator), []))
-        whole = {len(row) for row in first_rows if len(row) > 1} == {len(self.header)}
-        return whole and 1 < cells < len(self.header) and last.count('"') % 2 == 0
+    def _refuse_swallowed_rows(self, table: pd.DataFrame) -> None:
+        """Two stray quotation marks make one cell of all the rows between them."""
+        width = len(self.header)
+        between_cells = re.compile(re.escape(self._separator) + "(?! )")  # prose has a space
+
+        def holds_rows(cell: str) -> bool:
+            if "\n" not in cell and "\r" not in cell:
+                return False
+            whole_lines = sum(line.count(self._separator) == width - 1 for line in cell.split("\n"))
+            is_wide = len(between_cells.findall(cell)) >= width - 1
+            return (is_wide or whole_lines > 2) and any(map(str.isalpha, cell))
+
+        for at, name in enumerate(self.header):
+            if len(rows := table.index[where(table[at], holds_rows)]):
+                raise BadInput(
+                    f'{self}, row {rows[0]}: a quotation mark in "{name}" opens a cell that runs '
+                    "over the rows below it. Remove the mark, or export the file again."
+                )
 
 
 def _decoded(path: Path) -> str:
-    encodings = ["utf_8", "utf_16", "cp1252"]
-    match = from_bytes(path.read_bytes(), cp_isolation=encodings, threshold=10).best()
+    # A sample of one byte leaves no text to judge, so the first encoding that fits is taken.
+    match = from_bytes(
+        path.read_bytes(),
+        steps=1,
+        chunk_size=1,
+        cp_isolation=_ENCODINGS,
+        preemptive_behaviour=False,
+    ).best()
     if match is None or "\0" in (text := str(match)):
         raise BadInput(f"{path} is neither text nor a workbook. Save it as CSV (UTF-8) or XLSX.")
     return text
-
-
-def _split(lines: list[str], separator: str) -> Any:
-    return csv.reader(lines, delimiter=separator, skipinitialspace=True)
-
-
-def _regularity(head: list[list[str]], known: Recogniser) -> tuple[int, int, int]:
-    """How well a separator fits: headers it reveals, rows of one width, and that width."""
-    widths = Counter(len(row) for row in head if len(row) > 1 and "".join(row).strip())
-    if not widths:
-        return 0, 0, 0
-    width, rows = widths.most_common(1)[0]
-    return sum(map(known, head[find_header(head, known)])), rows, width

@@ -13,7 +13,7 @@ import pandas as pd
 from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
 from occupancy.errors import BadInput
-from training.tables.categories import as_texts
+from training.tables.categories import as_unsorted_texts
 from training.tables.limits import MAX_BYTES, MAX_COLUMNS, MAX_WORKBOOK_CELLS, check_limit
 from training.tables.sheet import HEAD_ROWS, Recogniser, Sheet
 
@@ -29,7 +29,9 @@ class WorkbookSheet(Sheet):
         self._rows = rows[self.first_row - 1 :]
 
     def text(self, positions: Sequence[int]) -> pd.DataFrame:
-        columns = {at: as_texts([_as_text(row[at]) for row in self._rows]) for at in positions}
+        columns = {
+            at: as_unsorted_texts([_as_text(row[at]) for row in self._rows]) for at in positions
+        }
         return pd.DataFrame(columns, index=pd.RangeIndex(len(self._rows)) + self.first_row)
 
     def values(self) -> pd.DataFrame:

@@ -1,12 +1,12 @@
 """The settings that say how files are read."""
 
+from fnmatch import fnmatch
+from pathlib import PurePath
 from typing import Literal
 
-from pydantic import (
-    Field,
-)
+from pydantic import Field
 
-from occupancy.campus.settings.values import Table, TermName
+from occupancy.campus.settings.values import Day, Table, TermName
 
 
 class FileSettings(Table):
@@ -15,14 +15,30 @@ class FileSettings(Table):
     th_means: Literal["R", "TR"] | None = None
     su_means: Literal["U", "SU"] | None = None
     week_starts: Literal["sunday", "monday"] | None = None
+    hyphen_means: Literal["through", "and"] | None = None
+    monday_is: Literal[0, 1, 2] | None = None
+    """Where days are numbers."""
+    week_one: Day | dict[TermName, Day] | None = None
+    """A day of the week that timetables number 1; or one for each term."""
     date_order: Literal["month-first", "day-first"] | None = None
     cross_listed: Literal["own", "total"] | None = None
     graduate_from: int | None = Field(None, ge=1)
     not_rooms: tuple[str, ...] = ()
+    ignore_columns: tuple[str, ...] = ()
     terms: dict[str, TermName] = {}
     """The term that a code, a sheet or a file stands for."""
 
 
 class ReadingSettings(Table):
-    columns: dict[str, str] = {}
+    columns: dict[str, str | dict[str, str]] = {}
+    """The header of each field; or, under a pattern of file names, those for some files."""
     files: FileSettings = FileSettings()
+
+    def columns_for(self, path: PurePath) -> dict[str, str]:
+        """The headers named for one file. Those under a pattern outrank the others."""
+        named = {field: own for field, own in self.columns.items() if isinstance(own, str)}
+        for pattern, own in self.columns.items():
+            names = (path.name.lower(), path.as_posix().lower())
+            if isinstance(own, dict) and any(fnmatch(name, pattern.lower()) for name in names):
+                named |= own
+        return named

@@ -34,7 +34,7 @@ def test_days_are_decided_from_the_whole_column(tmp_path, cells, days):
 
 
 def test_days_that_can_mean_two_things_ask_and_the_answer_works(tmp_path):
-    with pytest.raises(BadInput, match=r'\[files\]\nth_means = "TR"'):
+    with pytest.raises(BadInput, match=r'\[files\]\nth_means = .* or "TR"'):
         days_of(tmp_path, ["TH", "MW"])
     assert days_of(tmp_path, ["TH", "MW"], files={"th_means": "TR"}) == ["TR", "MW"]
 
@@ -122,7 +122,7 @@ def test_the_usual_systems_headers_are_known(field, headers):
 
 def test_two_columns_that_could_be_the_enrolment_ask(tmp_path):
     text = table({"enrollment": None, "Current Enrollment": "20", "Census Enrollment": "18"})
-    with pytest.raises(BadInput, match=r'\[columns\]\nenrollment = "Current Enrollment"'):
+    with pytest.raises(BadInput, match=r'\[columns\]\nenrollment = .*"Current Enrollment"'):
         read(tmp_path, text)
     assert slots(read(tmp_path, text, columns={"enrollment": "current enrollment"})) == PLAIN
 

@@ -51,14 +51,14 @@ def test_rows_that_hold_no_class_are_left_out_and_counted(tmp_path):
     records = read(tmp_path, table({}, *nowhere, untimed, {"room": "12", "Status": "Cancelled"}))
     assert slots(records) == ["SCI-10 MWF 13:15-14:05 20"]
     assert records.summary.left_out == {"no room": 3, "no time": 1, "cancelled": 1}
-    assert records.doubtful_rooms == {"2024-fall": {"SCI-11"}}
+    assert records.unplaced["room_id"].tolist() == ["SCI-11"]
 
 
 def test_a_few_broken_rows_are_reported_and_their_rooms_doubted(tmp_path):
     records = read(tmp_path, table({"start_time": "25:10"}, *MANY))
     (message,) = records.summary.broken
     assert 'sections.csv, row 2: "start_time" is "25:10": it is not a time of day' in message
-    assert records.doubtful_rooms == {"2024-fall": {"SCI-10"}}
+    assert records.unplaced["room_id"].tolist() == ["SCI-10"]
 
 
 def test_many_broken_rows_stop_the_work(tmp_path):
@@ -68,7 +68,7 @@ def test_many_broken_rows_stop_the_work(tmp_path):
 
 def test_a_row_with_shifted_cells_doubts_every_room(tmp_path):
     records = read(tmp_path, table(*MANY) + "2024-fall,BIO,1,1,M,W,09:00,10:00,SCI,7,20\n")
-    assert len(records.doubtful_rooms["2024-fall"]) >= len(MANY)
+    assert records.damaged_terms == {"2024-fall"}
 
 
 def test_the_room_list_gives_seats_whatever_the_leading_zeros(tmp_path):

@@ -64,8 +64,7 @@ def test_a_workbook_has_a_term_on_each_sheet_and_typed_cells(tmp_path):
     [
         ("", "is empty"),
         (HEADER, "no rows"),
-        (PLAIN.replace("enrollment", "bodies"), "no filled column that reads as `enrollment`"),
-        (PLAIN[:-20], "stops in the middle of a row"),
+        (PLAIN.replace("enrollment", "bodies"), "no filled column reads as `enrollment`"),
         (PLAIN.replace("Café,10", '"Café,10'), "quotation mark"),
         (b"\x00\x01\x02\xff" * 50, "neither text nor a workbook"),
         (b"PK\x03\x04 and no more", "cannot be opened as a workbook"),
@@ -103,11 +102,10 @@ def test_a_workbook_with_one_far_cell_is_refused(tmp_path):
         read(tmp_path, out.getvalue(), "far.xlsx")
 
 
-@pytest.mark.parametrize(
-    "stamp", ["2025-09-18T10:30", "2025-09-18T14:30:00Z", "9/18/2025 10:30 AM", "1758205800"]
-)
-def test_a_readings_time_is_campus_time_unless_it_says_otherwise(tmp_path, stamp):
-    (tmp_path / "counts.csv").write_text(f"Timestamp,Building,Room,Count\n{stamp},SCI,10,7\n")
-    campus = CampusSettings(timezone="America/New_York")
-    readings = read_records([], None, [tmp_path / "counts.csv"], campus).readings
-    assert readings[["room_id", "at", "headcount"]].values.tolist() == [["SCI-10", 1758205800, 7]]
+def test_readings_given_as_a_plain_file_are_passed_on(tmp_path):
+    text = "Timestamp,Building,Room,Count\n2025-09-18T10:30,SCI,10,7\n"
+    assert read(tmp_path, text).reading_files == [tmp_path / "sections.csv"]
+
+
+def test_a_row_cut_short_is_a_class_of_unknown_size(tmp_path):
+    assert slots(read(tmp_path, PLAIN[:-3]))[1] == "CAFÉ-11 TR 09:00-10:15 0"

@@ -1,6 +1,5 @@
 """From a sheet of sections, or of counted meetings, to one row for each section, room and slot."""
 
-import datetime as dt
 import re
 from typing import NamedTuple
 
@@ -9,21 +8,22 @@ import pandas as pd
 
 from occupancy.arrays import Flags
 from occupancy.bookings.calendar import MAX_UNBROKEN_DAYS
-from occupancy.campus.vocabulary import component_name, level_name
-from occupancy.campus.weekdays import DAYS, day_letters
-from occupancy.errors import BadInput
 from occupancy.meeting import NO_TIME
+from training.sources.registrar.courses import read_courses
 from training.sources.registrar.terms import read_terms
-from training.tables.categories import constant, distinct, mapped, texts, where
-from training.tables.cells.dates import is_day_first, read_date
-from training.tables.cells.days import day_style
-from training.tables.cells.times import HALF_DAY, UNSCHEDULED, read_span, read_time
+from training.sources.registrar.when import (
+    apply_weeks,
+    place_single_dates,
+    read_class_times,
+    read_dates,
+    read_days,
+)
+from training.tables.categories import constant, group_numbers, mapped, where
 from training.tables.rows import Rows
 
 _CANCELLED = re.compile(r"cancel.*|canc|cncl|deleted", re.IGNORECASE)
-_WHOLE_COURSE = re.compile(r"([^\W\d][^\d]*?)[-_* ]*(\d\w*)(?:[-_* ]+(\w+))?(?: .*)?")
+_SECTION = ["term", "year", "subject", "course_number", "section", "class_id"]
 _ONLINE = re.compile(r"on-?line|remote|virtual|zoom|internet|\bweb", re.IGNORECASE)
-_EARLIEST_CLASS = 6 * 60
 
 
 class Sections(NamedTuple):
@@ -46,21 +46,23 @@ def read_sections(rows: Rows, counted: bool = False) -> Sections:
     table, layout, summary = rows.table, rows.layout, rows.summary
     has_rooms = bool((table["room"] != "").any())
     has_times = bool((table["start_time"] != "").any())
-    has_ends = bool((table["end_time"] != "").any())
+    has_ends = bool(((table["end_time"] != "") | (table["duration"] != "")).any())
     has_days = bool((table["days"] != "").any())
-    if not (has_rooms or layout.has("room_capacity")):
-        raise BadInput(
-            f"{layout.sheet} has no column of rooms or of seats. Add `building` and `room`, or "
-            "`room_capacity`; or name the column under [columns] in campus.toml."
-        )
-    online = where(table["room"], _ONLINE.search) | where(table["building"], _ONLINE.search)
+    table["is_online"] = where(table["room"], _ONLINE.search) | where(
+        table["building"], _ONLINE.search
+    )
     rows.read_rooms()
     for field in ("enrollment", "enrollment_cap"):
         rows.numbers(field)
-    read_dates(rows)
-    _read_times(rows)
-    read_days(rows)
     read_courses(rows)
+    _share_sizes(table)
+    read_dates(rows)
+    read_class_times(rows)
+    read_days(rows)
+    place_single_dates(rows, are_weekly=not counted)
+    apply_weeks(rows)
+    table = rows.table
+    online = table.pop("is_online").to_numpy()
     if counted:
         rows.numbers("headcount")
         rows.refuse((table["start_date"] == 0).to_numpy(), "start_date", "is empty")
@@ -70,7 +72,7 @@ def read_sections(rows: Rows, counted: bool = False) -> Sections:
     nowhere = np.zeros(len(table), bool)
     cancelled, unclear = Status(nowhere, nowhere) if counted else read_status(rows)
     spans_days = (table["end_date"] - table["start_date"]).between(1, MAX_UNBROKEN_DAYS - 1)
-    roomless = (table["room"] == "" if has_rooms else table["room_capacity"] == 0).to_numpy()
+    roomless = (~table["names_a_room"] if has_rooms else table["room_capacity"] == 0).to_numpy()
     wanted = ~cancelled & ~(roomless & (has_rooms | (rows.fault == 0)))
     broken = rows.broken(wanted)
     unclear = unclear & wanted & ~broken
@@ -92,10 +94,21 @@ def read_sections(rows: Rows, counted: bool = False) -> Sections:
     if counted and not layout.has("term"):
         used["term"] = constant("", len(used))
     else:
-        used["term"], guessed = read_terms(used, layout.sheet, rows.campus)
+        used["term"], guessed = read_terms(used, layout.sheet, rows.campus, summary.questions)
         for label, name in guessed.items():
             if name:
                 summary.note(f"Term {name} is {f'read from {label}' if label else 'inferred'}.")
+    lacking = [
+        name
+        for name, has in (
+            ("times", has_times),
+            ("ends", has_ends),
+            ("days", (table["days"] != "").any()),
+        )
+        if not has
+    ]
+    if has_rooms and lacking and not counted:
+        summary.note(f"{layout.sheet} gives no {' or '.join(lacking)}, so it makes no timetable.")
     # Elsewhere, `campus` tends to be the section's: two may share one room.
     is_standard = layout.headers.get(("start_time", 0), "").lower() == "start_time"
     used["campus_of_room"] = is_standard or layout.has("room_capacity")
@@ -109,6 +122,17 @@ def read_sections(rows: Rows, counted: bool = False) -> Sections:
     if damaged_terms:
         summary.note("A row's cells have shifted, so no room is taken as vacant in its term.")
     return Sections(used[~out] if out.any() else used, unplaced, left, damaged_terms)
+
+
+def _share_sizes(table: pd.DataFrame) -> None:
+    """A section's size may stand only on the first of its rows."""
+    is_numbered = (table["class_id"] != "") | (
+        (table["section"] != "") & (table["course_number"] != "")
+    )
+    for field in ("enrollment", "enrollment_cap"):
+        if (is_blank := is_numbered & (table[field] < 0)).any():
+            largest = table[field].groupby(group_numbers(table, _SECTION)).transform("max")
+            table[field] = table[field].mask(is_blank, largest)
 
 
 def _terms_like(
@@ -132,77 +156,3 @@ def read_status(rows: Rows) -> Status:
         letter[:] = False
     letter |= where(status, lambda code: code.upper() == "X")
     return Status(where(status, _CANCELLED.fullmatch) | (letter & ~enrolled), letter & enrolled)
-
-
-def read_dates(rows: Rows) -> None:
-    table = rows.table
-    cells = [*table["start_date"].cat.categories, *table["end_date"].cat.categories]
-    day_first = is_day_first(cells, rows.campus.files.date_order, str(rows.layout.sheet))
-    for field in ("start_date", "end_date"):
-        rows.numbers(field, lambda text: read_date(text, day_first))
-        table[field] = table[field].clip(lower=0)
-    backwards = (table["end_date"] > 0) & (table["end_date"] < table["start_date"])
-    rows.refuse(backwards.to_numpy(), "end_date", "is before the first date")
-
-
-def _read_times(rows: Rows) -> None:
-    table = rows.table
-    marked = any(where(table[name], HALF_DAY.search).any() for name in ("start_time", "end_time"))
-    for field in ("start_time", "end_time"):  # on its own first, so that a fault names the column
-        rows.read([field], read_time, 0)
-    spans, codes = rows.read(["start_time", "end_time"], read_span, (NO_TIME, NO_TIME))
-    table["start_time"], table["end_time"] = np.array(spans)[codes].T
-    early = table["start_time"].between(60, _EARLIEST_CLASS - 1)
-    if not marked and early.mean() > 0.1 and max(map(max, spans)) < 13 * 60:
-        raise BadInput(
-            f"{rows.layout.sheet}, row {table['row'][early].iloc[0]}: the times have no AM or PM, "
-            "and none is after 12:59. Export them on the 24-hour clock, or with AM and PM."
-        )
-
-
-def read_days(rows: Rows) -> None:
-    """A one-off booking is on its date, whatever its days say."""
-    table = rows.table
-    style = day_style(table["days"], rows.campus.files, str(rows.layout.sheet))
-    letters, codes = rows.read(
-        ["days"], lambda text: "" if UNSCHEDULED.fullmatch(text) else day_letters(text, style), ""
-    )
-    first = table["start_date"].to_numpy()
-    undayed = np.array([not each for each in letters])[codes]
-    one_off = undayed & (first > 0) & (first == table["end_date"].to_numpy())
-    weekday = (first - dt.date.min.toordinal()) % 7
-    table["days"] = texts([*letters, *DAYS], np.where(one_off, len(letters) + weekday, codes))
-
-
-def read_courses(rows: Rows) -> None:
-    table, layout = rows.table, rows.layout
-    if layout.has("course_number") and layout.header("course_number") != "course_number":
-        cells, codes = distinct(table, ["subject", "course_number", "section"])
-        split = zip(*(_course(*cell) for cell in cells), strict=True)
-        table["subject"], table["course_number"], table["section"] = (
-            texts(c, codes) for c in split
-        )
-    table["component"] = mapped(table["component"], component_name)
-    table["level"] = mapped(table["level"], level_name)
-    if not layout.has("level") and layout.has("course_number"):
-        threshold = rows.campus.files.graduate_from
-        table["level"] = mapped(table["course_number"], lambda n: _level(n, threshold))
-        rows.summary.note(
-            f"Level comes from the course number: graduate from {threshold or '500 or 5000'}. "
-            "[files] graduate_from sets this."
-        )
-
-
-def _course(subject: str, number: str, section: str) -> tuple[str, str, str]:
-    """`BIO 101-02` in one cell is a subject, a number and a section."""
-    found = _WHOLE_COURSE.fullmatch(number)
-    if not found or (subject and found[1].upper() != subject.upper()):
-        return subject, number, section
-    return found[1], found[2], section or found[3] or ""
-
-
-def _level(course_number: str, threshold: int | None) -> str:
-    if not (digits := re.search(r"[1-9]\d{0,8}", course_number)):
-        return ""
-    graduate_from = threshold or 5 * 10 ** max(len(digits[0]) - 1, 2)
-    return "graduate" if int(digits[0]) >= graduate_from else "undergraduate"

@@ -2,16 +2,17 @@
 
 import datetime as dt
 import re
+from itertools import chain
 
 import numpy as np
 import pandas as pd
 
 from occupancy.arrays import Ints
 from occupancy.campus.settings.campus import CampusSettings
-from occupancy.campus.vocabulary import term_name
+from occupancy.campus.vocabulary import season_of, term_name
 from occupancy.names import match_key
 from training.tables.categories import distinct, texts
-from training.tables.questions import question, quoted
+from training.tables.questions import Question, quoted
 from training.tables.sheet import Sheet
 
 # Codes are each campus's own. Only endings that plainly are a month are read without asking.
@@ -20,39 +21,80 @@ _PEOPLESOFT = re.compile(r"(?:1|2(?!0))(\d\d)([1235-9])")
 _CODE = re.compile(r"\d{4}|\d{6}")
 _SEASON_STARTING = dict(enumerate(["spring"] * 4 + ["summer"] * 2 + ["fall"] * 6, 1))
 _SEASON_AROUND = dict(enumerate(["winter"] * 2 + ["spring"] * 3 + ["summer"] * 3 + ["fall"] * 4, 1))
+_MIDDLES = {"winter": (2, 1), "spring": (3, 25), "summer": (7, 1), "fall": (10, 25)}
 _LATEST_START_DAYS = 100
 
 
+class _Labels:
+    """The distinct term cells of some rows, and the terms that words alone make of them."""
+
+    def __init__(self, rows: pd.DataFrame, sheet: Sheet, campus: CampusSettings) -> None:
+        self.cells, self.codes = distinct(rows, ["term", "year"])
+        self.own = {match_key(label): term for label, term in campus.files.terms.items()}
+        titles = [title for title in sheet.titles if not re.search(r"\d:\d\d", title)]
+        context = [sheet.name, *titles, sheet.path.stem, sheet.path.name]
+        self._code = next(filter(_CODE.fullmatch, context), "")
+        self.labels = [
+            cell if not cell or self._named(cell) else f"{cell} {year}".strip()
+            for cell, year in self.cells
+        ]
+        named = (self.own.get(match_key(c)) for c in context), map(term_name, context)
+        of_the_file = next(filter(None, chain(*named)), "") if len(set(self.labels)) == 1 else ""
+        self.names = [self._named(label) or of_the_file for label in self.labels]
+
+    def _named(self, label: str) -> str:
+        return self.own.get(match_key(label)) or term_name(label) or ""
+
+    def decoded(self, label: str) -> str:
+        return _decoded(label or self._code)
+
+
+def named_terms(rows: pd.DataFrame, sheet: Sheet, campus: CampusSettings) -> "pd.Categorical[str]":
+    """Each row's term as far as it is known without dates, or else an empty one."""
+    found = _Labels(rows, sheet, campus)
+    names = [n or found.decoded(label) for label, n in zip(found.labels, found.names, strict=True)]
+    return texts(names, found.codes)
+
+
+def middle_of(term: str, campus: CampusSettings) -> int:
+    if dates := campus.terms.get(term):
+        return (dates.start.toordinal() + dates.end.toordinal()) // 2
+    return dt.date(int(term[:4]), *_MIDDLES[season_of(term)]).toordinal()
+
+
+def ask_for_term(sheet: Sheet, label: str, why: str = "") -> Question:
+    """About a term's code, or about a sheet whose rows have none."""
+    label = label or sheet.name or sheet.path.name
+    doubt = f"{sheet}: {f'{why}, so ' * bool(why)}which term is {quoted(label)}?"
+    hint = "its year and season: YYYY-winter, YYYY-spring, YYYY-summer or YYYY-fall"
+    return Question(doubt, "files.terms", quoted(label), hint)
+
+
 def read_terms(
-    rows: pd.DataFrame, sheet: Sheet, campus: CampusSettings
+    rows: pd.DataFrame, sheet: Sheet, campus: CampusSettings, questions: list[Question]
 ) -> tuple["pd.Categorical[str]", dict[str, str]]:
     """Each row's term, and what each code was taken for. Dates are already ordinals."""
-    cells, codes = distinct(rows, ["term", "year"])
-    labels = [" ".join(cell).strip() if cell[0] else "" for cell in cells]
-    own = {match_key(label): term for label, term in campus.files.terms.items()}
-    titles = [title for title in sheet.titles if not re.search(r"\d:\d\d", title)]
-    context = [sheet.name, *titles, sheet.path.stem, sheet.path.name]
-    named = next(filter(None, (own.get(match_key(c)) or term_name(c) for c in context)), None)
+    found = _Labels(rows, sheet, campus)
+    labels, codes = found.labels, found.codes
     dates = rows[["start_date", "end_date"]].to_numpy()
 
-    def term_of(index: int, label: str) -> str:
-        if name := own.get(match_key(label)) or term_name(label):
+    def term_of(index: int, label: str, name: str) -> str:
+        has_own_year = match_key(label) in found.own or term_name(found.cells[index][0])
+        if name and (has_own_year or not label):
             return name
-        if named and len(labels) == 1:
-            return named
-        label = label or next(filter(_CODE.fullmatch, context), "")
-        name = _around(dates[codes == index], campus) or _decoded(label)
-        if not name and labels[index]:
-            doubt = f"{sheet}: which term is {quoted(label)}? Put its year and season."
-            raise question(doubt, "files.terms", quoted(label), ["2025-fall"])
+        by_dates = _around(dates[codes == index], campus)
+        if name:  # its year is another column's, which may count academic years
+            return by_dates if season_of(by_dates) == season_of(name) else name
+        if not (name := by_dates or found.decoded(label)) and label:
+            questions.append(ask_for_term(sheet, label))
         return name
 
-    names = [term_of(index, label) for index, label in enumerate(labels)]
+    names = [term_of(at, *each) for at, each in enumerate(zip(labels, found.names, strict=True))]
     guessed = {label: name for label, name in zip(labels, names, strict=True) if label != name}
     for label, name in guessed.items():
-        if _CODE.fullmatch(label) and match_key(label) not in own and names.count(name) > 1:
-            doubt = f"{sheet}: {quoted(label)} and another code both look like {name}. Name each."
-            raise question(doubt, "files.terms", quoted(label), [name])
+        is_shared = list(guessed.values()).count(name) > 1
+        if name and _CODE.fullmatch(label) and match_key(label) not in found.own and is_shared:
+            questions.append(ask_for_term(sheet, label, f"two codes look like {name}"))
     if len(set(names) - {""}) == 1 and not dates.any():
         names = [max(names)] * len(names)
     starts, start_codes = np.unique(dates[:, 0], return_inverse=True)

@@ -7,6 +7,8 @@ from collections.abc import Callable, Iterable
 from occupancy.meeting import MAX_PEOPLE
 
 UNKNOWN = -1
+OUT_OF = re.compile(r"(\d+) ?(?:/|of) ?(\d+)")
+"""Enrolment and cap in one cell."""
 _NO_NUMBER = re.compile(r"tb[ad]|na|unknown|unlimited|varies|", re.IGNORECASE)
 _THOUSANDS = re.compile(r"[1-9]\d{0,2}([, ']\d{3})+(\.\d+)?")
 _THOUSANDS_AND_COMMA = re.compile(r"[1-9]\d{0,2}([. ']\d{3})+,\d+")

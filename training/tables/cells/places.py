@@ -5,23 +5,46 @@ import re
 from occupancy.campus.settings.campus import CampusSettings
 from occupancy.names import match_key
 
+BARE_NUMBER = re.compile(r"[A-Z]?-?\d{1,5}[A-Z]?", re.IGNORECASE)
+"""A room's number that says nothing of its building."""
+
+_ELSEWHERE = r"TB[ACD]|ONLINE|ON-LINE|REMOTE|VIRTUAL|ZOOM|INTERNET|DISTANCE|ASYNC\w*|WEB-BASED"
+_FILLER = (
+    r"COURSES?|CLASS(ES|ROOM)?|LEARNING|EDUCATION|ED|INSTRUCTION|DELIVERY|ONLY|SYNC\w*|LIVE|VIA"
+    r"|MEETING|ROOM|BUILDING|LOCATION|CAMPUS|WEB|FULLY|SECTION|TEACHING|CANVAS|TEAMS|\d"
+)
 _NOWHERE = re.compile(
-    r"(.*-)?(TB[AD]|ONLINE|ON-LINE|REMOTE|VIRTUAL|ZOOM|INTERNET|DISTANCE|ASYNC\w*|WEB-BASED)(-.*)?"
-    r"|ARR(ANGED?|NGD?)?|BY-ARR.*|TO-BE-.*|(ON|OFF)-?(CA?MP(US)?|CAM|SITE)(-.*)?|ONL|ONLN|NRR.*"
-    r"|PND.*|PENDING|NO-?ROOM.*|NO-MEETING.*|NOT?-ASSIGNED|UNASSIGNED|SEE-.*|CONTACT-.*|TRAVEL"
-    r"|COURSE|ABROAD|DOES-NOT-MEET|CANCELL?ED|GENERAL-ASSIGNMENT.*"
+    rf"(({_FILLER})-)*({_ELSEWHERE})(-({_ELSEWHERE}|{_FILLER}))*|.*-TB[ACD]|TB[ACD]-.*"
+    r"|(ONLINE|WEB-BASED|ASYNC\w*)(?!.*(\d\d|\b(LAB|CENTER|CENTRE|HALL|STUDIO)\b)).*"
+    r"|ARR(ANGED?|NGD?)?|BY-ARR.*|(.*-)?TO-BE-.*|(ON|OFF)-?(CA?MP(US)?|CAM|SITE)(-.*)?|ONL|ONLN"
+    r"|NRR.*|PND.*|PENDING|NO-?ROOM.*|NO-MEETING.*|NOT?-ASSIGNED|UNASSIGNED|SEE-\D*|CONTACT-\D*"
+    r"|TRAVEL|COURSE|ABROAD|DOES-NOT-MEET|CANCELL?ED|GENERAL-ASSIGNMENT.*"
 )
 _NOWHERE_UNLESS_NUMBERED = {"WEB", "WWW", "NET", "NA", "OFF", "HOME", "FIELD"}
+_ALTERNATIVES = re.compile(r" ?(?:[/&+,;()]| - |\b(?:and|or|via)\b) ?", re.IGNORECASE)
+_SEVERAL = re.compile(r" ?(?:[,&+]| / |\band\b) ?", re.IGNORECASE)
 _ROOM_WORD = re.compile(r",? (?:room|rm\.?) (?=\S+$)|, | - ", re.IGNORECASE)
 _RUN_TOGETHER = re.compile(r"([^\W\d_]{2,})[-_/:]?(\d.*)|([^\W\d_]{2,})[-_/:](.*\d.*)")
+_ROOM_BY_NAME = re.compile(
+    r".*(gym(nasium)?|auditorium|theat(er|re)|chapel|library|pool|studio|ballroom|planetarium)",
+    re.IGNORECASE,
+)
 
 
-def read_place(building: str, room: str, apart: bool, campus: CampusSettings) -> tuple[str, str]:
-    """Two empty names for no room. `apart` says that the building has a column of its own."""
-    building, room = " ".join(building.split()), " ".join(room.split())
+def read_place(
+    building: str, room: str, apart: bool, campus: CampusSettings, by_name: bool = False
+) -> tuple[str, str]:
+    """Two empty names for no room.
+
+    `apart` says that the building has a column of its own, and `by_name` that the file's rooms
+    mostly have names and not numbers.
+    """
+    building, room = (_on_campus(" ".join(name.split())) for name in (building, room))
     names = [match_key(name) for name in (building, room, f"{building} {room}")]
     if not apart:
-        building, room = _split(room)
+        building, room = split_place(room, by_name)
+    elif building:
+        room = _without_building(room, building)
     building_key = match_key(building)
     if (
         not match_key(room)
@@ -33,11 +56,53 @@ def read_place(building: str, room: str, apart: bool, campus: CampusSettings) ->
     return campus.building(building), room
 
 
-def _split(cell: str) -> tuple[str, str]:
-    """The room is the last word. One word without a digit is a building alone."""
+def is_nowhere(cell: str) -> bool:
+    key = match_key(cell)
+    return bool(_NOWHERE.fullmatch(key)) or key in _NOWHERE_UNLESS_NUMBERED
+
+
+def split_place(cell: str, by_name: bool = False) -> tuple[str, str]:
+    """The room is the last word. Among numbered rooms, one word without a digit is a building."""
     building, _, room = _ROOM_WORD.sub(" ", re.sub(r" \(.*\)$", "", cell)).rpartition(" ")
     if building:
         return building, room
     if found := _RUN_TOGETHER.fullmatch(room):
         return found[1] or found[3], found[2] or found[4]
-    return ("", room) if re.search(r"\d", room) else (room, "")
+    is_room = by_name or re.search(r"\d", room) or _ROOM_BY_NAME.fullmatch(room)
+    return ("", room) if is_room else (room, "")
+
+
+def listed_rooms(cell: str) -> list[str]:
+    """Each room of `NH 388, SCI 12` or `NH 388 & 390`. `Hall 2, Room 12` is one room."""
+    items = _SEVERAL.split(cell)
+    if len(items) == 1 or not all(re.search(r"\d\w?$", item) for item in items):
+        return [cell]
+    building, number = split_place(items[0])
+    rooms = [items[0]]
+    for item in items[1:]:
+        own_building, own_number = split_place(item)
+        if not own_building and abs(len(own_number) - len(number)) < 2 and len(number) > 1:
+            rooms.append(f"{building} {own_number}".strip())
+        elif own_building and building and not re.match(r"(?i)room|rm|floor|level|sala|aula", item):
+            rooms.append(item)
+        else:
+            return [cell]
+    return rooms
+
+
+def _on_campus(cell: str) -> str:
+    """The room of a class that is also taught online, as in `102 / Zoom`."""
+    parts = [part for part in _ALTERNATIVES.split(cell) if part]
+    real = [part for part in parts if not _NOWHERE.fullmatch(match_key(part))]
+    if len(real) != 1 or len(parts) == 1 or re.search(r"(?i)\bTB[ACD]\b", cell):
+        return cell
+    return cell if is_nowhere(cell) and not re.search(r"\d", real[0]) else real[0]
+
+
+def _without_building(room: str, building: str) -> str:
+    """`101` from `SCI 101`, where the building is `SCI`."""
+    between = (
+        r"[-_ ,/:]+" if len(building) < 2 or building[-1].isdigit() else r"[-_ ,/:]*(?=\d)|[-_ ]+"
+    )
+    repeated = re.match(rf"{re.escape(building)}(?:{between})(?=\w)", room, re.IGNORECASE)
+    return room[repeated.end() :] if repeated else room

@@ -9,8 +9,8 @@ from occupancy.campus.weekdays import DAYS
 
 # A field's spellings, best first. Those before a "|" outrank those after it.
 _SPELLINGS = {
-    "term": "term description, term, semester, academic period, academic term, quarter | strm, "
-    "term code, term id, period",
+    "term": "term description, term, semester, academic period, academic term, quarter, season "
+    "| strm, term code, term id, period",
     "year": "year, academic year, term year",
     "subject": "subject, subject code, subject area, mnemonic, prefix, course prefix subject, "
     "subject id, course subject | discipline, rubric",
@@ -25,20 +25,28 @@ _SPELLINGS = {
     "level": "level, academic level, career, academic career, course level",
     "division": "division",
     "component": "component, ssr component, comp, lec lab, instructional format, section type, "
-    "schedule type description | schedule type, schd, activity, activity type, type, format",
+    "schedule type description | schedule type, schd, instructional method, instr method, "
+    "actv, activity, activity type, type, format",
     "status": "class status, section status, ssts, status, cancelled, canceled | event state",
     "part": "part of term, ptrm, pot, session, part term, subterm",
-    "days": "days, day, concat days, days of week, day of week, weekday, weekdays, meetings, "
-    "days times, days and times, day time, days time | meeting pattern, meeting patterns, "
+    "days": "days, day, concat days, days of the week, scheduled days, days of week, "
+    "day of week, weekday, weekdays, meetings, days times, days and times, day time, days time "
+    "| meeting pattern, meeting patterns, "
     "standard meeting pattern, meeting information, meeting info, pattern, schedule, meets",
     "times": "time, times, time slot, time range | hours of day",
     "start_time": "start time, begin time, time start, from time, time from, btime | start, "
     "begin, begins, starts, from",
     "end_time": "end time, time end, stop time, finish time, to time, time to, etime | end, ends, "
     "stop, finish, to",
-    "start_date": "start date, begin date, date start, from date, date from, first day",
-    "end_date": "end date, date end, stop date, to date, date to, last day",
-    "dates": "dates, date range, start end date, start end dates, date",
+    "start_date": "start date, begin date, date start, from date, date from, first day "
+    "| first date, first meeting date",
+    "end_date": "end date, date end, stop date, to date, date to, last day "
+    "| last date, last meeting date",
+    "dates": "dates, date range, start end date, start end dates, date, date mm dd",
+    "weeks": "weeks, week, week pattern, teaching weeks, teaching week pattern, week numbers, "
+    "week number, week list, week range, week ranges, scheduled weeks",
+    "duration": "duration, duration minutes, duration mins, duration min, duration hours, "
+    "duration hrs, duration in minutes, duration in hours",
     "building": "building, hall",
     "room": "room, room number, classroom, building room, building and room | location, "
     "locations, facility id, facility, room id, room name, space, venue, where",
@@ -52,12 +60,14 @@ _SPELLINGS = {
     "max occupancy, default capacity",
     "enrollment": "enrollment, actual, act, registered, students, student count, active students, "
     "number of students, class size, seats taken, seats filled, registered head count, "
-    "registration count, registrations, census",
+    "registration count, registrations, census, students and reserved seats, real size",
     "expected": "expected head count, expected count, expected attendance, expected size, "
     "attendees, expected attendees, number of attendees, estimated attendance, candidates, "
     "number of candidates, event size, planned size | size, participants, guests",
     "headcount": "headcount, count, attendance, occupancy, people, occupants, people count, "
     "occupant count, present",
+    "co2_ppm": "co2, carbon dioxide",
+    "motion": "motion, motion detected",
     "timestamp": "timestamp, date time, at, time stamp, recorded at",
     "zone": "zone, hvac zone, air handler, ahu",
     "space_type": "space type, room type, facility type, room use, space use, use code",
@@ -79,7 +89,7 @@ _SPELLINGS = {
 FIELDS = tuple(field for field in _SPELLINGS if field not in DAYS)
 SLOT_FIELDS = frozenset(
     {"days", "times", "start_time", "end_time", "start_date", "end_date", "dates", *DAYS}
-    | {"building", "room", "room_capacity"}
+    | {"weeks", "duration", "building", "room", "room_capacity"}
 )
 """A row may hold these several times, as `Room1` and `Room2` or `First Days` and `Second Days`."""
 
@@ -115,14 +125,29 @@ _ABBREVIATIONS = {
     }.items()
     for short in shorts.split()
 }
-_FRONT = re.compile(r"class|course|section|meeting|event|primary|assigned|s[sfl][a-z]{5}|[a-z]{2}")
+_FRONT = re.compile(
+    r"class|course|section|meeting|event|primary|assigned|csm|s[sfl][a-z]{5}|[a-z]{2}"
+)
+_OF_THE_MEETING = {"meeting", "csm", "ssrmeet"}
+_CROSS_LIST = "xl"
 _BACK = ("code", "description", "name", "id", "ind", "indicator", "flag", "day", "short", "cde")
 _ORDINALS = {word: n for n, word in enumerate(("first", "second", "third", "fourth", "fifth"), 1)}
+FURTHER_SLOTS = 50
+"""Slots from here on are named by a word, as in `Lab Days` and `Exam Date`, and not numbered."""
+_FURTHER_MEETINGS = {
+    word: slot
+    for slot, words in enumerate(
+        ("lab laboratory", "discussion recitation", "tutorial", "exam final", "additional"),
+        FURTHER_SLOTS,
+    )
+    for word in words.split()
+}
 _NOT_ENROLLED = re.compile(
     r"max|min|capacity|limit|prior|previous|last|proj|expect|estimat|wait|status|percent|pct|"
     r"avail|remain|average|date|request|ratio|open|reserv|fte|credit|type|group|require"
 )
 _GROUP_TOTAL = re.compile(r"sum|combined|cross|xl")
+_ACCENTS = re.compile("[\u0300-\u036f]")
 _WORDS = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+|[^\W\d_]+")
 
 
@@ -133,8 +158,9 @@ class Match(NamedTuple):
     slot: int = 0
 
 
-def _words(header: str) -> list[str]:
-    plain = unicodedata.normalize("NFKC", header).replace("(s)", "")
+def header_words(header: str) -> list[str]:
+    plain = unicodedata.normalize("NFKD", header).replace("(s)", "")
+    plain = unicodedata.normalize("NFC", _ACCENTS.sub("", plain))
     plain = plain.replace("#", " number ").replace("%", " percent ")
     return [word.lower() for word in _WORDS.findall(plain)]
 
@@ -144,7 +170,7 @@ def _in_full(words: list[str]) -> list[str]:
 
 
 def header_key(header: str) -> str:
-    return "".join(_words(header))
+    return "".join(header_words(header))
 
 
 _KNOWN = {
@@ -158,12 +184,16 @@ _KNOWN |= {header_key(s): Match("enrollment_cap", 0) for s in ("enrl cap", "cap 
 
 @lru_cache(maxsize=1 << 14)
 def match_header(header: str) -> Match | None:
-    words = _words(header) if len(header) < 80 else []
+    words = header_words(header) if len(header) < 80 else []
     if found := _named(words):
         return found
     for at, word in enumerate(words):
         slot = int(word) if word.isascii() and word.isdecimal() else _ORDINALS.get(word, 0)
-        found = _named(words[:at] + words[at + 1 :]) if 0 < slot < 50 else None
+        found = _named(words[:at] + words[at + 1 :]) if 0 < slot < FURTHER_SLOTS else None
+        if found and found.field in SLOT_FIELDS:
+            return found._replace(slot=slot)
+    if slot := _FURTHER_MEETINGS.get("".join(words[:1]), 0):
+        found = _named([word for word in words if word not in _FURTHER_MEETINGS])
         if found and found.field in SLOT_FIELDS:
             return found._replace(slot=slot)
     return _about_enrollment(_in_full(words))
@@ -177,8 +207,10 @@ def _named(words: list[str]) -> Match | None:
     for front, back in ((0, 0), (1, 0), (0, 1), (1, 1), (2, 0), (0, 2), (2, 1)):
         core, behind = words[front : len(words) - back], words[len(words) - back :]
         is_noise = all(map(_FRONT.fullmatch, words[:front])) and set(behind) <= set(_BACK)
-        found = _KNOWN.get("".join(core)) if is_noise and words[:1] != ["xl"] else None
+        found = _KNOWN.get("".join(core)) if is_noise and words[:1] != [_CROSS_LIST] else None
         if found and not ((front or back) and len("".join(core)) < 3):
+            if found.field.endswith("_date") and words[0] in _OF_THE_MEETING:
+                return found._replace(rank=-1)  # nearer the truth than the section's dates
             return found._replace(rank=found.rank + front + 2 * back)
     return None
 

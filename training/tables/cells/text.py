@@ -1,0 +1,64 @@
+"""Text in a cell: its tidy form, and whether it may be a person's name."""
+
+import re
+import unicodedata
+
+MAX_KEPT_CHARACTERS = 80
+
+_BLANK = re.compile(r"[-=_.?*\u2013\u2014\s]*|(?i:#?n/a|null|none)|nan|NaN|NaT")
+_SPACES = re.compile(r"[^\S\n]+")
+_LINE_BREAK = re.compile(r" ?(?:\r\n?|\n|<br ?/?>) ?", re.IGNORECASE)
+_INVISIBLE = dict.fromkeys(map(ord, "\u200b\u200e\u200f\u00ad\ufeff"))
+
+_WORD = r"[^\W\d_](?:[^\W\d_]|['\u2019-])+"
+_INITIAL = r"[^\W\d_]\.?"
+_PLAIN_NAME = re.compile(
+    rf"{_WORD}(?: {_WORD})?, ?(?:{_WORD}|{_INITIAL})(?: {_WORD}| ?{_INITIAL}){{0,2}}"
+    rf"|(?:[^\W\d_]\. ?)+{_WORD}(?: {_WORD})?|{_WORD} [^\W\d_]\.(?: {_WORD})?"
+    rf"|(?i:dr|prof|professor|mr|mrs|ms)\.? {_WORD}.*|.*\w@\w+\.\w.*"
+)
+_FULL_NAME = re.compile(rf"{_WORD}(?: {_INITIAL})?(?: {_WORD}){{1,3}}")
+_CAMPUS_WORD = re.compile(
+    r"(olog(y|ies)|ics?|ences?|studies|eering|tions?|ments?|ures?|istry|graphy|sophy|nomy|ities)\b"
+    r"|\b(arts?|and|of|the|for|school|college|facul\w+|dep\w+|div\w*|hall|build\w+|bldg|cent(er|re)"
+    r"|room|lab\w*|campus|house|library|theat\w+|main|north|south|east|west|business|law|health"
+    r"|nursing|medicine|history|lang\w*|design|media|social|program\w*|admin\w*|sci\w*|engr?|math\w*"
+    r"|lec\w*|seminar|stud(y|io)|online|session|term|week\w*|(under)?grad\w*|general|other|class\w*"
+    r"|auditorium|gym\w*|wing|research|honors|affairs|services|english|account\w+|finance|market\w+|education)\b",
+    re.IGNORECASE,
+)
+
+
+def tidy_cell(cell: str) -> str:
+    """Without padding, invisible characters and spreadsheets' marks. Lines keep their places."""
+    if not (cell.isascii() and cell.isalnum()):
+        cell = unicodedata.normalize("NFKC", cell).translate(_INVISIBLE)
+        cell = _SPACES.sub(" ", _LINE_BREAK.sub("\n", cell)).rstrip().lstrip(" ").removeprefix("'")
+        cell = re.sub(r'^="(.*)"$|^(\d+)[.,]0$', r"\1\2", cell)
+    return "" if _BLANK.fullmatch(cell) else cell
+
+
+def without_accents(text: str) -> str:
+    """In lower case, too."""
+    letters = unicodedata.normalize("NFD", text.lower().replace("\u0131", "i").replace("ł", "l"))
+    return unicodedata.normalize("NFC", re.sub("[\u0300-\u036f]", "", letters))
+
+
+def is_name(text: str) -> bool:
+    """Whether text has a form that only people's names have, such as `Surname, A.`."""
+    return bool(_PLAIN_NAME.fullmatch(text)) and ("@" in text or not names_a_unit(text))
+
+
+def may_be_name(text: str) -> bool:
+    """Also a few words, of which none is usual in the name of a subject or a place."""
+    return is_name(text) or (bool(_FULL_NAME.fullmatch(text)) and not names_a_unit(text))
+
+
+def names_a_unit(text: str) -> bool:
+    """Whether text has a word that is usual in the name of a subject, a school or a place."""
+    return bool(_CAMPUS_WORD.search(text))
+
+
+def can_be_kept(text: str) -> bool:
+    """Only short, single lines that are nobody's name may reach the store."""
+    return len(text) <= MAX_KEPT_CHARACTERS and "\n" not in text and not is_name(text)

@@ -1,0 +1,153 @@
+"""The first step in choosing columns: each field takes the best header whose cells fit it."""
+
+from collections import defaultdict
+
+from occupancy.campus.vocabulary import LEVELS
+from occupancy.campus.weekdays import DAYS
+from occupancy.errors import BadInput
+from occupancy.names import match_key
+from training.tables.columns.choice import Choice, Column, without_repeats
+from training.tables.columns.fitting import KINDS, fits, holds_faculties, holds_names
+from training.tables.columns.headers import (
+    FURTHER_SLOTS,
+    SLOT_FIELDS,
+    Match,
+    header_key,
+    header_words,
+)
+from training.tables.columns.hints import Hint
+from training.tables.columns.naming import Place, setting_of
+from training.tables.columns.profile import Kind
+from training.tables.questions import quoted
+
+_SURE = 10
+"""A header that ranks under this means its field at every campus."""
+_PEOPLE_COLUMN = "it is about people"
+
+
+def choose_by_header(choice: Choice) -> None:
+    _take_named(choice)
+    ranked: dict[Place, list[tuple[int, Column]]] = defaultdict(list)
+    for column in choice.columns:
+        if column in choice.taken.values():
+            continue
+        found = choice.names.match(column.header)
+        if choice.names.ignores(column.header):
+            column.why_unused = "[files] ignore_columns names it"
+        elif found and found.field not in DAYS:
+            _consider(choice, column, _by_cells(found, column), ranked)
+        elif column.says(Hint.PERSON) or column.holds(Kind.NAME):
+            column.why_unused = _PEOPLE_COLUMN
+    _number_repeated_headers(choice, ranked)
+    for place, candidates in ranked.items():
+        _take_best(choice, place, candidates)
+    _settle_division(choice)
+    _release_lone_dates(choice)
+
+
+def _take_named(choice: Choice) -> None:
+    for place, header in choice.names.named.items():
+        named = [c for c in choice.columns if header and header_key(c.header) == header_key(header)]
+        named.sort(key=lambda column: (column.header != header, not column.profile.cells))
+        if place[0] == "room" and len(named) == 2 and named[0].header == named[1].header:
+            choice.taken.setdefault(("building", place[1]), named.pop(0))
+        if not named:
+            continue
+        if named[0].profile.share(Kind.NAME) > 0.5:
+            raise BadInput(
+                f"{choice.sheet}: {quoted(header)} holds people's names, which are never kept. "
+                f"Name another column as `{setting_of(place)}` in campus.toml."
+            )
+        choice.taken[place] = named[0]
+
+
+def _by_cells(found: Match, column: Column) -> Match:
+    """Headers that mean one thing at one campus and another at the next."""
+    words, profile = header_words(column.header), column.profile
+    if found.field == "enrollment_cap" and column.holds(Kind.OUT_OF) and words[0][:3] == "enr":
+        return Match("enrollment", found.rank)
+    if found.field == "course_number" and "section" in words and not column.holds(Kind.COURSE):
+        return Match("section", found.rank) if found.rank >= _SURE else found
+    if found.field == "level" and profile.share_where(lambda c: c.isdecimal() and len(c) > 2) > 0.5:
+        return Match("course_number", 2 * _SURE)
+    if found.field == "times" and column.holds(Kind.TIME, Kind.MOMENT):
+        return found._replace(field="start_time", rank=found.rank + 2 * _SURE)
+    return found
+
+
+def _consider(
+    choice: Choice, column: Column, found: Match, ranked: dict[Place, list[tuple[int, Column]]]
+) -> None:
+    field, place, profile = found.field, (found.field, found.slot), column.profile
+    is_faculty = field == "acad_group" and "faculty" in header_words(column.header)
+    is_title = field == "course_number" and not column.holds(Kind.CODE, Kind.NUMBER, Kind.COURSE)
+    if not profile.cells:
+        if field in ("enrollment", "room"):  # nobody has joined yet; all is taught online
+            ranked[place].append((10 * _SURE + found.rank, column))
+        elif (column.cells != "").any():  # all `TBA`
+            ranked[place].append((10 * _SURE, column))
+    elif field not in KINDS and (
+        holds_names(field, profile) or (is_faculty and not holds_faculties(profile))
+    ):
+        column.why_unused = "it may hold people's names"
+    elif field == "building" and not column.says(Hint.BUILDING) and column.holds(Kind.MAYBE_NAME):
+        return  # `Hall`: it is asked about if the rooms need a building
+    elif fits(field, profile) and not (is_title and found.rank >= _SURE):
+        ranked[place].append((found.rank, column))
+    elif found.rank < _SURE:
+        choice.misfits.setdefault(place, column)
+
+
+def _number_repeated_headers(choice: Choice, ranked: dict[Place, list[tuple[int, Column]]]) -> None:
+    """`Room, Room` is a building and a room. `Days, Room, Days, Room` is two meetings."""
+    for (field, slot), candidates in list(ranked.items()):
+        best = min(candidates, key=lambda each: each[0])
+        same = [each for each in candidates if each[1].header == best[1].header]
+        if len(same) < 2 or field not in SLOT_FIELDS or (field, slot) in choice.taken:
+            continue
+        if field == "room" and same[1][1].at == same[0][1].at + 1:
+            ranked["building", slot].append((2 * _SURE, same[0][1]))
+            candidates.remove(same[0])
+        elif not slot:
+            for number, again in enumerate(same[1:], 2):
+                ranked[field, number].append(again)
+                candidates.remove(again)
+
+
+def _take_best(choice: Choice, place: Place, candidates: list[tuple[int, Column]]) -> None:
+    field, slot = place
+
+    def order(candidate: tuple[int, Column]) -> tuple[int, bool, int]:
+        rank, column = candidate
+        has_no_numbers = field == "room" and not column.holds(Kind.CODE, Kind.NUMBER)
+        return rank // _SURE, has_no_numbers, rank
+
+    candidates = sorted(candidates, key=order)
+    rank, best = candidates[0]
+    if place not in choice.taken:
+        choice.take(field, best, slot)
+        rivals = [column for own, column in candidates if own // _SURE == rank // _SURE]
+        if field in ("enrollment", "headcount") and len(rivals := without_repeats(rivals)) > 1:
+            if len({column.header for column in rivals}) == 1:
+                name = quoted(best.header)
+                raise BadInput(f"{choice.sheet} has two columns named {name}. Rename one.")
+            choice.ask(field, rivals, without="")
+    for _, column in candidates:
+        if column is not choice.taken[place] and field not in SLOT_FIELDS:
+            column.why_unused = f"{quoted(choice.taken[place].header)} is `{field}`"
+
+
+def _settle_division(choice: Choice) -> None:
+    if column := choice.taken.pop(("division", 0), None):
+        is_level = all(match_key(cell) in LEVELS for cell in column.profile.cells)
+        choice.taken.setdefault(("level" if is_level else "acad_group", 0), column)
+
+
+def _release_lone_dates(choice: Choice) -> None:
+    """An `Exam Date` without a time or a room is no meeting. `Date 1` and `Date 2` are two."""
+    slots = {slot for _, slot in choice.taken if slot}
+    timed = {slot for field, slot in choice.taken if "date" not in field}
+    for place in list(choice.taken):
+        is_one_of_many = place[1] < FURTHER_SLOTS and len(slots) > 1
+        if place[1] in slots - timed and not is_one_of_many:
+            choice.taken.pop(place).why_unused = "it has no time or room to go with it"

@@ -1,0 +1,172 @@
+"""Finds the days, dates and weeks of meetings, in the columns that no header explained."""
+
+import datetime as dt
+from collections.abc import Callable
+
+import pandas as pd
+
+from occupancy.campus.weekdays import DAYS
+from training.tables.cells.dates import ANY_DATE, is_day_first, read_date
+from training.tables.cells.days import NUMBERED_DAYS
+from training.tables.cells.languages import day_readings, language_of
+from training.tables.cells.weeks import read_weeks
+from training.tables.columns.choice import Choice, Column, preferring, without_repeats
+from training.tables.columns.headers import header_words
+from training.tables.columns.hints import Hint
+from training.tables.columns.profile import Kind
+from training.tables.columns.times import (
+    NEARLY_ALL,
+    has_times,
+    ordered_pair,
+    patterns_give,
+)
+from training.tables.questions import Unanswered
+
+DATE_FIELDS = ("dates", "start_date", "end_date")
+_MIN_TERM_DAYS = 28
+_MIN_LAST_WEEK = 7
+_ANY_SUMMER = dt.date(2000, 7, 1).toordinal()
+
+
+def choose_days(choice: Choice) -> None:
+    if choice.is_settled("days", *DAYS) or patterns_give(choice, "days"):
+        return
+    # `F` and `S` may be terms, and `M` and `F` sexes; three days, or a longer name, are days.
+    named = [
+        column
+        for column in choice.free(Kind.DAYS)
+        if len(column.profile.weekdays) > 2
+        or column.says(Hint.DAYS)
+        or min(map(len, column.profile.cells)) > 2
+    ]
+    numbered = [
+        column
+        for column in choice.free(Kind.COUNT, Kind.WEEKS)
+        if column.says(Hint.DAYS) and all(map(NUMBERED_DAYS.fullmatch, column.profile.cells))
+    ]
+    if not named and has_own_dates(choice):
+        return
+    choice.take_or_ask(
+        "days", preferring(named, Hint.DAYS) or choice.free(Kind.PATTERN) or numbered
+    )
+
+
+def choose_dates(choice: Choice) -> None:
+    if choice.is_settled("dates") or patterns_give(choice, "dates"):
+        return
+    has_start, has_end = choice.is_settled("start_date"), choice.is_settled("end_date")
+    is_dated = any(column.holds(Kind.MOMENT) for column in choice.of("start_time"))
+    if is_dated or (has_start and has_end):
+        return
+    if lists := choice.free(Kind.DATES):
+        choice.take_or_ask("dates", lists)
+        return
+    serial = [c for c in choice.free(Kind.DATE_NUMBER) if c.says(Hint.START, Hint.END)]
+    dates = [*choice.free(Kind.DATE), *serial]
+    read = _date_reader(dates)
+    dates = without_repeats(dates, read)
+    if has_start or has_end:
+        _choose_other_date(choice, dates, "end_date" if has_start else "start_date")
+    elif len(dates) == 1:
+        _choose_only_date(choice, dates[0], read)
+    elif (pair := ordered_pair(dates, read)) and _spans_classes(pair, read):
+        choice.take("start_date", pair[0])
+        choice.take("end_date", pair[1])
+    elif dates:
+        choice.ask("start_date", dates)
+        choice.ask("end_date", dates)
+
+
+def choose_weeks(choice: Choice) -> None:
+    if weeks := choice.taken.get(("weeks", 0)):
+        is_a_count = not weeks.profile.share(Kind.WEEKS) and choice.has(*DATE_FIELDS)
+        if has_own_dates(choice) or (is_a_count and ("weeks", 0) not in choice.names.named):
+            choice.taken.pop(("weeks", 0)).why_unused = "the rows have dates of their own"
+        return
+    if choice.is_settled("weeks") or has_own_dates(choice) or not has_times(choice):
+        return
+    lists = [
+        column
+        for column in choice.free(Kind.WEEKS, Kind.COUNT)
+        if column.profile.share(Kind.WEEKS) > 0.2
+        and column.values(lambda cell: read_weeks(cell)[-1][1] if cell else 0).max()
+        >= _MIN_LAST_WEEK
+    ]
+    numbers = [c for c in choice.free(Kind.COUNT) if c.says(Hint.WEEKS) and not c.says(Hint.DAYS)]
+    if lists:
+        choice.take_or_ask("weeks", preferring(lists, Hint.WEEKS))
+    elif numbers and not choice.has(*DATE_FIELDS):
+        choice.ask("weeks", numbers, "a column may say in which weeks classes meet")
+
+
+def has_own_dates(choice: Choice) -> bool:
+    """Whether each row is on one date, and so needs no days."""
+    starts, ends = choice.of("start_date"), choice.of("end_date")
+    if starts and ends:
+        return _day_numbers(ends[0]).sub(_day_numbers(starts[0])).median() <= 1
+    return (
+        any(column.holds(Kind.MOMENT) for column in choice.of("start_time"))
+        or any(not column.holds(Kind.DATES) for column in choice.of("dates"))
+        or (bool(starts) and not choice.has("days", *DAYS))
+        or (patterns_give(choice, "dates") and not patterns_give(choice, "days"))
+    )
+
+
+def _day_numbers(column: Column) -> "pd.Series[float]":
+    return column.values(_date_reader([column]))
+
+
+def _date_reader(columns: list[Column]) -> Callable[[str], int]:
+    """Good enough to compare columns. The order of day and month is asked about later."""
+    cells = [d for c in columns for cell in c.profile.cells for d in ANY_DATE.findall(cell)]
+    try:
+        day_first = is_day_first(cells, None, "")
+    except Unanswered:
+        day_first = False
+    return lambda cell: read_date(cell, day_first, near=_ANY_SUMMER)
+
+
+def _choose_other_date(choice: Choice, dates: list[Column], field: str) -> None:
+    dates = preferring(dates, Hint.END if field == "end_date" else Hint.START)
+    known = choice.of("start_date", "end_date")
+    if len(dates) == 1 and known:
+        pair = (known[0], dates[0]) if field == "end_date" else (dates[0], known[0])
+        if _spans_classes(pair, _date_reader(list(pair))):
+            choice.take(field, dates[0])
+            return
+    if dates:
+        choice.ask(field, dates, f"no header says which column is `{field}`")
+
+
+def _spans_classes(pair: tuple[Column, Column], read: Callable[[str], int]) -> bool:
+    """Classes run for one day or for weeks. A few days are more likely some deadline."""
+    days = (pair[1].values(read) - pair[0].values(read)).median()
+    return bool(days == 0 or days >= _MIN_TERM_DAYS)
+
+
+def _choose_only_date(choice: Choice, column: Column, read: Callable[[str], int]) -> None:
+    """A lone date is the meeting's where the row has no days, or names that date's weekday."""
+    days = choice.taken.get(("days", 0))
+    if "term" in header_words(column.header):
+        column.why_unused = "it is the term's date, and not a meeting's"
+    elif column.says(Hint.START) and (days or choice.has(*DAYS)):
+        choice.take("start_date", column)
+    elif not (days or choice.has(*DAYS) or patterns_give(choice, "days")):
+        if len(column.profile.cells) > 1:
+            choice.take("dates", column)
+        else:
+            choice.ask("dates", [column], "one date is on every row, and may be the meetings'")
+    elif days and _share_on_their_day(days, column.values(read)) >= NEARLY_ALL:
+        choice.take("dates", column)
+    else:
+        choice.ask("dates", [column], "a column of dates may or may not say when classes meet")
+
+
+def _share_on_their_day(days: Column, dates: "pd.Series[float]") -> float:
+    language = language_of(days.profile.cells)
+
+    def weekday(cell: str) -> int:
+        letters = day_readings(cell).get(language, "")
+        return DAYS.index(letters) + 1 if len(letters) == 1 else 0
+
+    return float(((dates - 1) % 7 + 1 == days.values(weekday))[dates.notna()].mean())

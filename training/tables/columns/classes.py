@@ -1,0 +1,63 @@
+"""Finds a class's size, term and course in the columns that no header explained."""
+
+from training.tables.cells.numbers import read_people
+from training.tables.columns.calendar import has_own_dates
+from training.tables.columns.choice import Choice, Column
+from training.tables.columns.hints import Hint
+from training.tables.columns.profile import Kind
+
+_MAX_USUAL_CLASS = 400
+
+
+def choose_enrollment(choice: Choice) -> None:
+    """Cells cannot tell an enrolment from a cap, so without a header's word it is asked for."""
+    if choice.is_settled("enrollment"):
+        return
+    counts = [*choice.free(Kind.COUNT, Kind.OUT_OF), *choice.of("headcount", "expected")]
+    headed = [c for c in counts if c.says(Hint.ENROLLED) and not c.says(Hint.NOT_ENROLLED)]
+    sized = [column for column in counts if _may_be_sizes(column)]
+    unheaded = [c for c in sized if c in choice.free() and not c.says(Hint.NOT_ENROLLED)]
+    if headed:
+        choice.take_or_ask("enrollment", headed)
+    elif has_own_dates(choice) and (choice.has("expected") or not unheaded):
+        return  # bookings
+    elif choice.has("expected") and not any(map(_is_headed_as_people, unheaded)):
+        choice.take("enrollment", choice.taken.pop(("expected", 0)))
+    else:
+        sized.sort(
+            key=lambda column: (not _is_headed_as_people(column), column.says(Hint.NOT_ENROLLED))
+        )
+        doubt = "no filled column reads as `enrollment`"
+        choice.ask(
+            "enrollment", sized, doubt, without="if there is none: each class fills its room"
+        )
+
+
+def _is_headed_as_people(column: Column) -> bool:
+    return column.says(Hint.PEOPLE) and not column.says(Hint.NOT_ENROLLED)
+
+
+def _may_be_sizes(column: Column) -> bool:
+    if column.holds(Kind.OUT_OF):
+        return True
+    people = column.values(read_people).dropna()
+    is_row_number = len(people) > 2 and (people.diff().dropna() == 1).all()
+    return not is_row_number and people.median() <= _MAX_USUAL_CLASS and not column.holds(Kind.FLAG)
+
+
+def choose_labels(choice: Choice) -> None:
+    if not choice.is_settled("term"):
+        terms = [c for c in choice.free(Kind.TERM) if 2 * len(c.profile.cells) <= len(c.raw) + 1]
+        terms = [column for column in terms if not column.says(Hint.NOT_A_MEETING)]
+        choice.take_or_ask("term", [c for c in terms if not c.holds(Kind.NUMBER)][:1] or terms)
+    states = [c for c in choice.free(Kind.STATUS) if any(map(_is_cancelled, c.profile.cells))]
+    if len(states) == 1 and not choice.is_settled("status"):
+        choice.take("status", states[0])
+    courses = choice.free(Kind.COURSE)
+    courses = [c for c in courses if c.says(Hint.COURSE) and not c.says(Hint.ROOM)]
+    if len(courses) == 1 and not choice.is_settled("course_number"):
+        choice.take("course_number", courses[0])
+
+
+def _is_cancelled(cell: str) -> bool:
+    return cell.lower().startswith("cancel")

@@ -1,0 +1,169 @@
+"""Finds rooms, buildings, seats and areas in the columns that no header explained."""
+
+import pandas as pd
+
+from training.tables.cells.places import BARE_NUMBER
+from training.tables.columns.choice import Choice, Column, without_repeats
+from training.tables.columns.hints import Hint
+from training.tables.columns.profile import MOST, Kind
+from training.tables.columns.times import has_times, patterns_give
+
+_ABOUT_A_ROOM = (Hint.SEATS, Hint.KIND, Hint.AREA, Hint.NOT_A_MEETING, Hint.TIME, Hint.DAYS)
+_MIN_ROWS_TO_JUDGE = 30
+_MAX_CAMPUSES_A_ROOM = 1.5
+
+
+def choose_room(choice: Choice, is_list: bool) -> None:
+    """`is_list` says that the sheet lists rooms, each once."""
+    room = choice.taken.get(("room", 0))
+    numbered = [column for column in _headed_as_rooms(choice) if _is_numbered(column)]
+    if room and numbered and not _is_numbered(room) and ("room", 0) not in choice.names.named:
+        choice.ask("room", [room, *numbered], without="")  # `Location` may be the campus
+    if not (choice.is_settled("room") or patterns_give(choice, "room")):
+        _find_room(choice, is_list)
+    _find_building(choice, is_list)
+    _refuse_people_as_campus(choice)
+
+
+def _is_numbered(column: Column) -> bool:
+    return column.holds(Kind.CODE, Kind.NUMBER, Kind.WEEKS)
+
+
+def _headed_as_rooms(choice: Choice) -> list[Column]:
+    return [
+        column
+        for column in choice.free(Kind.WORDS, Kind.NUMBER)
+        if column.says(Hint.ROOM)
+        and not column.says(*_ABOUT_A_ROOM)
+        and not column.holds(Kind.FLAG)
+    ]
+
+
+def _find_room(choice: Choice, is_list: bool) -> None:
+    headed = _headed_as_rooms(choice)
+    codes = [c for c in choice.free(Kind.CODE) if not c.says(Hint.COURSE, *_ABOUT_A_ROOM)]
+    codes = [column for column in codes if not column.holds(Kind.TERM)]
+    building = choice.taken.get(("building", 0))
+    if headed:
+        numbered = [c for c in headed if c.holds(Kind.CODE)] or list(filter(_is_numbered, headed))
+        choice.take_or_ask("room", numbered or headed)
+    elif building and building.holds(Kind.CODE) and not choice.free(Kind.CODE, Kind.NUMBER):
+        choice.take("room", choice.taken.pop(("building", 0)))
+    elif (patterns := choice.free(Kind.PATTERN)) and not choice.has("times"):
+        choice.take("times", patterns[0])
+        if not patterns_give(choice, "room"):
+            del choice.taken["times", 0]
+    elif len(codes) == 1 and (is_list or (not building and _is_reused(codes[0], choice))):
+        choice.take("room", codes[0])
+    if choice.is_settled("room") or patterns_give(choice, "room"):
+        return
+    others = [c for c in choice.free(Kind.NUMBER, Kind.WORDS) if c not in codes]
+    is_needed = is_list or not choice.has("room_capacity", "capacity")
+    if is_needed or (has_times(choice) and (codes or building)):
+        doubt = "no column reads as `room`"
+        without = "" if is_needed else "for no room answers"
+        choice.ask("room", [*codes, *others], doubt, without=without)
+
+
+def _is_reused(column: Column, choice: Choice) -> bool:
+    """A room holds several classes, where a course's code is on few rows."""
+    if column.holds(Kind.COURSE) and not choice.has("course_number"):
+        return False
+    return len(column.raw) < _MIN_ROWS_TO_JUDGE or 2 * column.raw.nunique() < len(column.raw)
+
+
+def _find_building(choice: Choice, is_list: bool) -> None:
+    """Bare numbers need their building, or every room 101 would be the same room."""
+    rooms = choice.of("room")
+    if not rooms or choice.is_settled("building"):
+        return
+    if (
+        rooms[0].profile.share_where(
+            lambda cell: BARE_NUMBER.fullmatch(cell.strip().split("\n")[0])
+        )
+        < MOST
+    ):
+        return
+    labels = [c for c in choice.free(Kind.WORDS, Kind.COUNT) if not c.holds(Kind.FLAG)]
+    headed = [column for column in labels if column.says(Hint.BUILDING)]
+    headed = headed or [c for c in _headed_as_rooms(choice) if not _is_numbered(c)]
+    if headed:
+        choice.take_or_ask("building", headed)
+        return
+    numbers = rooms[0].raw.nunique()
+    labels = [c for c in labels if c.holds(Kind.WORDS) and c.raw.nunique() <= 2 * numbers]
+    labels = [column for column in labels if not column.says(Hint.COURSE, Hint.NOT_A_MEETING)]
+    if labels and not (is_list and numbers == len(rooms[0].raw)):
+        labels.sort(key=lambda column: _rooms_with(column, rooms[0]))
+        doubt = "rooms are bare numbers, and no column reads as `building`"
+        choice.ask("building", labels, doubt, without="if all are in one building")
+
+
+def _rooms_with(building: Column, room: Column) -> float:
+    """The true building makes few more rooms than there are numbers."""
+    if len(building.profile.cells) == 1:
+        return float("inf")
+    return pd.DataFrame({"building": building.raw, "room": room.raw}).value_counts().gt(0).sum()
+
+
+def _refuse_people_as_campus(choice: Choice) -> None:
+    """A campus may be named like a person, but it stays with its rooms."""
+    campus, room = choice.taken.get(("campus", 0)), choice.of("building", "room")
+    if campus and room and campus.holds(Kind.MAYBE_NAME):
+        campuses = campus.raw.groupby([column.raw for column in room], observed=True).nunique()
+        if campuses.mean() > _MAX_CAMPUSES_A_ROOM:
+            choice.taken.pop(("campus", 0)).why_unused = "it may hold people's names"
+
+
+def choose_room_facts(choice: Choice, is_list: bool) -> None:
+    numbers = [column for column in choice.free(Kind.NUMBER) if not column.holds(Kind.FLAG)]
+    if not choice.is_settled("room_capacity") and not (is_list and choice.has("capacity")):
+        seats = [column for column in numbers if column.says(Hint.SEATS)]
+        if not is_list:
+            seats = [column for column in seats if column.says(Hint.ROOM)]
+        everyday = [column for column in seats if "exam" not in column.header.lower()]
+        if is_list or len(seats) == 1:
+            choice.take_or_ask("room_capacity", everyday or seats)
+        counts = [column for column in numbers if column.holds(Kind.COUNT)]
+        facts = choice.has("fixed_headcount", "zone", "space_type", "area_ft2", "area_m2")
+        is_due = ("room_capacity", 0) in choice.misfits or not facts
+        if is_list and is_due and not choice.is_settled("room_capacity"):
+            choice.ask("room_capacity", counts, "no column reads as `room_capacity`")
+    if not choice.is_settled("area_ft2", "area_m2"):
+        _find_area(choice, [c for c in choice.free(Kind.NUMBER) if c.says(Hint.AREA)], is_list)
+
+
+def _find_area(choice: Choice, areas: list[Column], is_list: bool) -> None:
+    feet = [column for column in areas if column.says(Hint.SQUARE_FEET)]
+    metres = [c for c in areas if c.says(Hint.SQUARE_METRES) or "sq m" in c.header.lower()]
+    if feet or metres:
+        choice.take_or_ask("area_ft2" if feet else "area_m2", feet or metres)
+    elif is_list and areas:
+        doubt = "an area has no unit. If it is in square metres, name it as `area_m2` instead"
+        choice.ask("area_ft2", without_repeats(areas), doubt)
+    elif is_list:
+        for field in ("area_ft2", "area_m2"):
+            if (field, 0) in choice.misfits:
+                choice.ask(field, [])
+
+
+def settle_capacity(choice: Choice) -> None:
+    """`Seats` and `Capacity` are the room's at one campus, and the section's cap at the next."""
+    if column := choice.taken.pop(("capacity", 0), None):
+        likely = not choice.has("enrollment") or choice.has("enrollment_cap")
+        room = [each.cells for each in choice.of("building", "room")]
+        if not choice.is_settled("room_capacity") and _is_the_rooms(column.cells, room, likely):
+            choice.take("room_capacity", column)
+        elif not choice.is_settled("enrollment_cap"):
+            choice.take("enrollment_cap", column)
+
+
+def _is_the_rooms(capacity: pd.Series, room: list[pd.Series], likely: bool) -> bool:
+    """A room's seats are the same on all its rows, and differ between rooms."""
+    if not room:
+        return likely
+    rooms = capacity[capacity != ""].groupby(room, observed=True).agg(["size", "nunique"])
+    steady = rooms["nunique"][rooms["size"] > 1] == 1
+    if likely:
+        return bool(len(steady) < 3 or steady.mean() > 0.5)
+    return bool(len(steady) and steady.mean() >= 0.9 and capacity.nunique() > 1)

@@ -1,0 +1,117 @@
+"""Completes a timetable's columns, and asks about what is missing or left over."""
+
+from occupancy.campus.weekdays import DAYS
+from training.tables.columns.calendar import (
+    DATE_FIELDS,
+    choose_dates,
+    choose_days,
+    choose_weeks,
+    has_own_dates,
+)
+from training.tables.columns.choice import Choice
+from training.tables.columns.fitting import KINDS
+from training.tables.columns.headers import FURTHER_SLOTS
+from training.tables.columns.hints import Hint
+from training.tables.columns.profile import Kind
+from training.tables.columns.times import (
+    TIME_FIELDS,
+    choose_end,
+    choose_times,
+    has_times,
+    is_duration,
+    patterns_give,
+    start_minute,
+)
+from training.tables.questions import BLANK, Question, quoted
+
+_NOT_A_MEETING = "its header says that it is not about when a class meets"
+
+
+def choose_schedule(choice: Choice) -> None:
+    whens = (Kind.TIME, Kind.TIME_RANGE, Kind.PATTERN, Kind.DATE, Kind.DATES, Kind.MOMENT)
+    for column in choice.free(*whens, Kind.WEEKS, Kind.DURATION):
+        if column.says(Hint.NOT_A_MEETING):
+            column.why_unused = _NOT_A_MEETING
+    choose_times(choice)
+    choose_end(choice)
+    choose_days(choice)
+    choose_dates(choice)
+    choose_weeks(choice)
+
+
+def ask_for_the_rest(choice: Choice, are_bookings: bool) -> None:
+    """A timetable needs both times and days, and every meeting of each row.
+
+    A booking may last all day, or for days, so only a column headed so is asked about.
+    """
+    timed = has_times(choice) or choice.is_settled("start_time")
+    has_days = choice.is_settled("days", *DAYS, *DATE_FIELDS[:1]) or patterns_give(choice, "days")
+    has_days = has_days or has_own_dates(choice)
+    short = [c for c in choice.free(Kind.WORDS, Kind.NUMBER, Kind.WEEKS) if not c.says(Hint.TITLE)]
+    if timed != has_days:
+        known, field, hint = (
+            ("times", "days", Hint.DAYS) if timed else ("days", "start_time", Hint.TIME)
+        )
+        headed = [column for column in short if column.says(hint)]
+        if headed or (field, 0) in choice.misfits or (choice.free() and not are_bookings):
+            doubt = f"there are {known}, but no column reads as `{field}`"
+            choice.ask(field, headed or short, doubt)
+    for (field, slot), column in choice.misfits.items():
+        is_met = choice.is_settled(field, *_stand_ins(choice, field))
+        is_needed = field in (*TIME_FIELDS[1:], *DATE_FIELDS, "weeks") and not is_met
+        if is_needed and column in choice.free():
+            choice.ask(field, [], slot=slot)
+    _complete_slots(choice)
+    _ask_about_other_meetings(choice)
+
+
+def _stand_ins(choice: Choice, field: str) -> tuple[str, ...]:
+    if field in TIME_FIELDS:
+        return ("times", "days", *DAYS) if patterns_give(choice, "end_time") else ("duration",)
+    return ("dates", "start_date") if field in ("dates", "weeks") else ("dates",)
+
+
+def _complete_slots(choice: Choice) -> None:
+    """Where `Days 1` has a `Room 1`, `Days 2` needs a room too."""
+    numbered = {place: c for place, c in choice.taken.items() if 0 < place[1] < FURTHER_SLOTS}
+    slots = sorted({slot for _, slot in numbered})
+    models = {field: column for (field, _), column in reversed(numbered.items())}
+    headed = {(m.field, m.slot) for c in choice.columns if (m := choice.names.match(c.header))}
+    for slot in slots:
+        for field, model in models.items():
+            place = (field, slot)
+            is_met = place in choice.taken or (slot == 1 and (field, 0) in choice.taken)
+            if is_met or choice.names.is_off(place) or place in choice.questions:
+                continue
+            kinds = KINDS.get(field, (model.profile.kind,))
+            alike = [] if place in headed or field in DAYS else choice.free(*kinds)
+            if alike or (place in choice.misfits and field != "room_capacity"):
+                choice.ask(field, alike, f"meeting {slot} of each row has no `{field}`", slot)
+
+
+def _ask_about_other_meetings(choice: Choice) -> None:
+    """Unused days and times that differ from those in use may be each row's second meeting."""
+    if choice.questions or not has_times(choice):
+        return
+    used = [c.values(start_minute) for c in choice.of("start_time", "times", "days", "end_time")]
+    other_days = [c for c in choice.free(Kind.DAYS) if len(c.profile.weekdays) > 2]
+    kinds = (Kind.PATTERN, Kind.TIME_RANGE, Kind.TIME) if other_days else (Kind.PATTERN,)
+    others = []
+    for column in choice.free(*kinds):
+        starts = column.values(start_minute)
+        same = sum((starts == known for known in used), starts < 0) > 0
+        if same[starts.notna()].mean() < 0.5 and not is_duration(column):
+            others.append(column)
+    if others:
+        slot = max([1, *(at for _, at in choice.taken if at < FURTHER_SLOTS)]) + 1
+        shown = [*others, *other_days]
+        choice.questions["ignore_columns", 0] = Question(
+            f"{choice.sheet}: {quoted(others[0].header)} has other times than those that are read. "
+            f"If each row has a further meeting, name its columns under [columns], as `days_{slot}`"
+            f", `times_{slot}`, `start_time_{slot}`, `end_time_{slot}` and `room_{slot}`.",
+            "files",
+            "ignore_columns",
+            f"{', '.join(quoted(column.header) for column in others)}, if they are no meetings",
+            tuple(f"{quoted(column.header)}: {column.profile.examples()}" for column in shown),
+            blank=f'["{BLANK}"]',
+        )
