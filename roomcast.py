@@ -18,6 +18,7 @@ from training.cli.models import models
 from training.cli.sample import fit_sample, sample
 from training.cli.savings import savings
 from training.cli.sensors import audit, counts, database
+from training.cli.sync import sync
 
 _REAL_SYSTEMS = ("ROOMCAST_DATABASE_URL", "ROOMCAST_BACNET", "ROOMCAST_MQTT")
 
@@ -40,7 +41,7 @@ def demo(port: Annotated[int, Option(help="The HTTP port.")] = 8000) -> None:
 app = command_group("How many people to ventilate each classroom for.")
 app.callback()(prepare_process)
 app.command("import")(import_files)
-for command in (check, fit, serve, sources, savings, audit, evaluate, compare, demo, sample):
+for command in (check, fit, serve, sources, sync, savings, audit, evaluate, compare, demo, sample):
     app.command()(command)
 app.add_typer(rooms_group, name="rooms")
 app.add_typer(models, name="models")

@@ -16,6 +16,7 @@ from occupancy.errors import RoomcastError
 
 BAD_INPUT = 2
 HELD_BACK = 3
+UNREACHABLE = 4
 
 DEFAULT_STORE = Path("models_store")
 StoreOption = Annotated[

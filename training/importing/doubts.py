@@ -2,8 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from difflib import SequenceMatcher
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 
 from occupancy.bookings.booking import Booking
 from occupancy.bookings.doubt import Doubt, doubt_during_booking, doubt_during_class
@@ -12,13 +11,11 @@ from occupancy.bookings.timetable import Timetable
 from occupancy.campus.rooms import Room
 from occupancy.campus.vocabulary import season_of, term_order
 from occupancy.meeting import Meeting
-from occupancy.names import match_key
+from occupancy.names import LOOK_ALIKES, is_like, match_key
 from training.importing.listings import Listing
 
 MIN_GROUP_SHARE = 0.02
 _SHORT_SEASONS = ("winter", "summer")
-_LOOKALIKES = str.maketrans("OIL", "011")
-_MIN_LIKENESS = 0.75
 
 
 class RoomGuesser:
@@ -51,9 +48,9 @@ class RoomGuesser:
         )
 
 
-def unclear_rooms(listing: Listing, guesser: RoomGuesser) -> Iterator[Doubt]:
+def unclear_rooms(listing: Listing, may_mean: Callable[[str], Sequence[str]]) -> Iterator[Doubt]:
     """While something meets in a room of unclear name, the rooms that it may be are in doubt."""
-    meant = {i: guesser.may_mean(i) for i in {entry.what.room_id for entry in listing.entries}}
+    meant = {i: may_mean(i) for i in {entry.what.room_id for entry in listing.entries}}
     for what, *_ in listing.entries:
         for room_id in meant[what.room_id]:
             evidence = f'"{what.room_id}" may mean this room'
@@ -138,18 +135,12 @@ def _by_building(rooms: Iterable[Room]) -> dict[str, dict[str, str]]:
 def _number(room: Room) -> str:
     """A room's number, with letters that are mistyped for digits read as those digits."""
     number = match_key(room.room)
-    return match_key(number.translate(_LOOKALIKES)) if re.search(r"\d", number) else number
+    return match_key(number.translate(LOOK_ALIKES)) if re.search(r"\d", number) else number
 
 
 def _alike(name: str, other: str) -> bool:
-    """Whether two buildings' names are a misspelling or an abbreviation of each other."""
-    short, long = sorted((match_key(each).replace("-", "") for each in (name, other)), key=len)
-    if not short or short.translate(_LOOKALIKES) == long.translate(_LOOKALIKES):
-        return bool(short)
-    if re.findall(r"\d+", short) != re.findall(r"\d+", long):
-        return False
-    abbreviates = re.match(".*".join(map(re.escape, short)), long)
-    is_reordered = sorted(short) == sorted(long)
-    is_one_off = len(short) == len(long) > 2 and sum(map(str.__ne__, short, long)) == 1
-    likeness = SequenceMatcher(None, short, long).ratio()
-    return bool(abbreviates or is_reordered or is_one_off or likeness >= _MIN_LIKENESS)
+    """Whether two buildings' names may be one. `B1` and `B2` are two buildings."""
+    name, other = (match_key(each).replace("-", "") for each in (name, other))
+    if name.translate(LOOK_ALIKES) == other.translate(LOOK_ALIKES):
+        return True
+    return re.findall(r"\d+", name) == re.findall(r"\d+", other) and is_like(name, other)

@@ -15,6 +15,7 @@ from occupancy.campus.vocabulary import term_order
 from occupancy.errors import BadInput, StorageError
 from occupancy.meeting import Meeting
 from occupancy.storage.store import Store
+from training.importing.bookings_files import CalendarFiles, bookings_listings, split_calendars
 from training.importing.doubts import (
     RoomGuesser,
     likely_renames,
@@ -22,7 +23,7 @@ from training.importing.doubts import (
     stray_terms,
     unclear_rooms,
 )
-from training.importing.listings import Listing, bookings_listing, term_listings
+from training.importing.listings import Listing, term_listings
 from training.importing.sources import Update, updated_source
 from training.sources.campus_file import read_campus
 from training.sources.findings import print_reading
@@ -57,6 +58,7 @@ class ReadFiles:
     """The stored timetable under the new settings."""
     records: Records
     count_files: CountFiles
+    calendars: list[CalendarFiles]
 
 
 @dataclass(frozen=True)
@@ -124,6 +126,7 @@ def read_files(inputs: Inputs, stored: Timetable, in_full: bool = False) -> Read
     if inputs.as_of and (inputs.as_of - campus.today()).days > 1:
         raise BadInput(f"--as-of is {inputs.as_of}, in the future. Give the date of the export.")
     base = drop_sources(follow_aliases(stored, campus), inputs.dropped_terms)
+    tables, calendars = split_calendars(inputs.bookings, inputs.as_of, base)
     count_files = read_count_files(inputs.counts, campus)
     records = read_records(
         inputs.files,
@@ -132,18 +135,18 @@ def read_files(inputs: Inputs, stored: Timetable, in_full: bool = False) -> Read
         campus,
         inputs.as_of,
         base,
-        inputs.bookings,
+        tables,
     )
     for path in records.reading_files:
         count_files.read(path)
     print_reading(records, in_full)
-    return ReadFiles(base, records, count_files)
+    return ReadFiles(base, records, count_files, calendars)
 
 
 def with_files(read: ReadFiles, stored: Timetable, force: bool) -> Import:
     """Lay what was read over the stored sources."""
     base, records = read.base, read.records
-    listings = _listings(records)
+    listings = _listings(read)
     updates = [updated_source(each, base, records.rooms, force) for each in listings]
     timetable = _with_updates(base, updates, records, force)
     measured = place_counts(read.count_files, records.counted, timetable)
@@ -153,16 +156,14 @@ def with_files(read: ReadFiles, stored: Timetable, force: bool) -> Import:
     return Import(timetable, stored, updates, records, measured)
 
 
-def _listings(records: Records) -> list[Listing]:
+def _listings(read: ReadFiles) -> list[Listing]:
+    records, timetable = read.records, replace(read.base, rooms=read.records.rooms)
     terms = term_listings(records)
-    files = [bookings_listing(name, table, records) for name, table in records.bookings.items()]
-    booked_ids = (entry.what.room_id for each in (*terms, *files) for entry in each.entries)
-    guesser = RoomGuesser(records.rooms, booked_ids)
+    taught_in = [entry.what.room_id for each in terms for entry in each.entries]
+    guesser = RoomGuesser(records.rooms, taught_in)
     for listing in terms:
-        listing.doubts += stray_terms(listing, terms)
-    for listing in (*terms, *files):
-        listing.doubts += unclear_rooms(listing, guesser)
-    return [*terms, *files]
+        listing.doubts += [*stray_terms(listing, terms), *unclear_rooms(listing, guesser.may_mean)]
+    return [*terms, *bookings_listings(records, read.calendars, timetable, taught_in)]
 
 
 def _with_updates(

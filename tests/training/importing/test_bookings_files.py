@@ -1,10 +1,13 @@
 """Exams and events, each file a source of its own."""
 
+import datetime as dt
+
 import pytest
 
 from occupancy.bookings.editing import drop_sources
 from occupancy.errors import BadInput
 from tests.training.importing.campus import CLASSES, VACANT, sections
+from training.importing.importer import Inputs, store_import
 
 HEADER = "event name,building,room,start date,start time,end date,end time,expected,status"
 GALA = "Zq Gala,SCI,101,2025-09-15,18:00,2025-09-15,21:00,200,"
@@ -139,3 +142,28 @@ def test_the_next_terms_exams_do_not_cover_the_weeks_between(campus):
     assert campus.people("SCI-102", "11-04T18:00") == VACANT
     assert campus.people("SCI-102", "09-15T19:00") == VACANT
     assert campus.people(*AT) == (200, "booking")
+
+
+def test_a_place_that_may_be_a_known_room_puts_it_in_doubt(campus, capsys):
+    campus.load(events="room,date,start,end,size\nScience Auditorium,2025-09-15,18:00,21:00,150\n")
+    assert 'SCI-101 = ["Science Auditorium"]' in capsys.readouterr().out
+    assert campus.people(*AT) == (200, "unclear_room")
+    assert campus.people("SCI-101", "09-15T22:30") == VACANT
+
+
+def test_a_calendar_file_is_a_source_whose_lost_events_are_held(campus):
+    def load(*days):
+        event = (
+            "BEGIN:VEVENT\nUID:{0}\nLOCATION:SCI 101\nDTSTART:202509{0}T180000\n"
+            "DTEND:202509{0}T210000\nEND:VEVENT\n"
+        )
+        text = f"BEGIN:VCALENDAR\nVERSION:2.0\n{''.join(map(event.format, days))}END:VCALENDAR\n"
+        inputs = Inputs(
+            bookings=[f"clubs={campus.write('a.ics', text)}"], as_of=dt.date(2025, 9, 8)
+        )
+        return store_import(inputs, campus.store)
+
+    load(15, 16)
+    assert campus.forecast(*AT)[1:3] == (200, "booking")
+    assert load(16).holds_much
+    assert "withdrawn" in campus.forecast(*AT).warnings
