@@ -1,1 +1,1 @@
-"""The dashboard: server-rendered pages, with no script and nothing from elsewhere."""
+"""The operator's console: server-rendered pages that load nothing from elsewhere."""

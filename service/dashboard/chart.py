@@ -1,66 +1,74 @@
-"""A room's days as the paths of an SVG chart, in minutes across and people up."""
+"""Steps and readings over a day, as the paths of an SVG chart."""
 
-import datetime as dt
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from math import ceil
+from itertools import accumulate, pairwise
+from math import ceil, floor, log10
 from typing import NamedTuple
 
-from occupancy.campus.moments import ONE_DAY, start_of
-from occupancy.campus.rooms import Room
-from occupancy.forecast.snapshot import Snapshot, day_schedule
-from occupancy.sensors.readings import Count
-from occupancy.ventilation.room import design_headcount
+from occupancy.sensors.readings import Series
+from service.dashboard.axis import Axis
 
-_MAX_DOTS = 600
+_MAX_DOTS = 300
 
 
-class Chart(NamedTuple):
-    minutes: int
-    people: int
-    """The top of the axis."""
-    paths: dict[str, str]
-    """By CSS class, from back to front."""
+class Step(NamedTuple):
+    start: int
+    end: int
+    height: float
 
 
-def chart(
-    room: Room, days: Sequence[dt.date], counts: Sequence[Count], snapshot: Snapshot, now: float
-) -> Chart:
-    planner, campus = snapshot.planner, snapshot.planner.campus
-    first, last = start_of(days[0], campus.zone), start_of(days[-1] + ONE_DAY, campus.zone)
-    periods = [period for day in days for period in day_schedule(room, day, snapshot)]
-    classes = [(b.what, b.period) for day in days for b in planner.bookings(room.room_id, day)]
-    peaks: dict[int, Count] = {}
-    for count in sorted(counts, key=lambda count: count.headcount):
-        if first <= count.at < last:
-            peaks[(count.at - first) * _MAX_DOTS // (last - first)] = count
+class Chart:
+    """Coordinates are in percent of the width and the height. Paths are named by CSS class."""
 
-    def x(moment: float) -> str:
-        return f"{(moment - first) / 60:.0f}"
+    def __init__(self, axis: Axis, highest: float) -> None:
+        self.axis, self.top = axis, _round_top(highest)
+        self.paths: dict[str, str] = {}
 
-    def levels(spans: Iterable[tuple[int, int, float]]) -> str:
-        return "".join(
-            f"M{x(start)} {-people:.1f}H{x(end)}" for start, end, people in spans if people
+    def area(self, name: str, steps: Iterable[Step]) -> None:
+        left = self.axis.left
+        self.paths[name] = "".join(
+            f"M{left(start)} 100V{self.down(height)}H{left(end)}V100Z"
+            for start, end, height in steps
         )
 
-    design = [(p, design_headcount(p.forecast.upper, campus.safety_multiplier)) for p in periods]
+    def levels(self, name: str, steps: Iterable[Step]) -> None:
+        left = self.axis.left
+        self.paths[name] = "".join(
+            f"M{left(start)} {self.down(height)}H{left(end)}" for start, end, height in steps
+        )
 
-    def bars(of_fallback: bool) -> str:
-        own = ((p, n) for p, n in design if (p.forecast.basis == "fallback") == of_fallback)
-        return "".join(f"M{x(p.start)} 0V{-n}H{x(p.end)}V0Z" for p, n in own)
+    def limit(self, name: str, height: float) -> None:
+        self.levels(name, [Step(self.axis.start, self.axis.end, height)])
 
-    heights = [
-        *(n for _, n in design),
-        *(m.people for m, _ in classes),
-        *(c.headcount for c in peaks.values()),
-    ]
-    top = 10 * ceil(max(room.room_capacity, *heights) / 9.5)
-    paths = {
-        "design": bars(False),
-        "fallback": bars(True),
-        "seats": levels([(first, last, room.room_capacity)]),
-        "enrolment": levels((p.start, p.end, meeting.people) for meeting, p in classes),
-        "forecast": levels((p.start, p.end, p.forecast.mean) for p in periods),
-        "counts": "".join(f"M{x(count.at)} {-count.headcount}h0" for count in peaks.values()),
-        "now": f"M{x(now)} 0V{-top}" * (first <= now < last),
-    }
-    return Chart((last - first) // 60, top, paths)
+    def dots(self, name: str, series: Series) -> None:
+        """Of readings too close to tell apart, the highest is drawn."""
+        peaks: dict[int, tuple[int, float]] = {}
+        for at, value in zip(series.at.tolist(), series.values.tolist(), strict=True):
+            left = self.axis.left(at)
+            column = int(left * _MAX_DOTS / 100)
+            peaks[column] = max(peaks.get(column, (value, left)), (value, left))
+        self.paths[name] = "".join(
+            f"M{left} {self.down(value)}h0" for value, left in peaks.values()
+        )
+
+    def down(self, height: float) -> float:
+        return round(100 * (1 - height / self.top), 2)
+
+
+def summed(steps: Iterable[Step]) -> Sequence[Step]:
+    """Overlapping steps, as consecutive ones."""
+    changes: dict[int, float] = defaultdict(float)
+    for start, end, height in steps:
+        changes[start] += height
+        changes[end] -= height
+    edges = sorted(changes)
+    heights = accumulate(changes[edge] for edge in edges)
+    return [Step(*span, height) for span, height in zip(pairwise(edges), heights, strict=False)]
+
+
+def _round_top(highest: float) -> int:
+    """A round number a little above the highest, whose half is round too."""
+    wanted = max(highest * 1.05, 10)
+    step: int = 2 * 10 ** floor(log10(wanted / 4))
+    return step * ceil(wanted / step)

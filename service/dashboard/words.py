@@ -1,43 +1,110 @@
-"""Each basis and warning code in plain words."""
+"""The console's words for a room's state, and for why a room is at full air."""
 
-BASES = {
-    "room_profile": "Seats only",
-    "class_profile": "Kind of class",
-    "course_history": "Course history",
-    "enrollment": "Enrolment",
-    "attendance": "Attendance",
-    "vacant": "Vacant",
-    "override": "Override",
-    "live_count": "Live count",
-    "fallback": "Fallback",
+from typing import Literal
+
+from occupancy.forecast.period import Period
+from occupancy.forecast.warnings import FALLBACKS
+from occupancy.meeting import Basis
+from occupancy.sensors.readings import Kind
+
+State = Literal["class", "booked", "raised", "full", "closed", "fixed", "empty"]
+
+STATES: dict[State, str] = {
+    "class": "Class",
+    "booked": "Booked",
+    "raised": "Raised by a sensor",
+    "full": "Full air",
+    "closed": "Closed",
+    "fixed": "Fixed headcount",
+    "empty": "Empty",
 }
 
-REASONS = {
-    "timezone_not_set": "campus.toml sets no time zone",
-    "timetable_incomplete": "the building's timetable is not declared complete",
-    "outside_term": "the date is outside the terms in campus.toml",
-    "term_not_loaded": "this term's sections have not been fitted",
-    "timetable_stale": "the last export is too old",
-    "unplaced_class": "a class here has no time, or its row is broken",
-    "no_classes_in_term": "the room has no classes this term",
-    "laboratory": "laboratories are not set back",
-    "class_size_unknown": "nothing says how large this class is",
-    "no_enrollment_model": "no settled enrolment has been fitted",
-    "database_unavailable": "bookings cannot be read from the database",
-    "room_removed": "the room has left the room list",
-    "fault": "Roomcast failed, and has logged why",
+BASES: dict[Basis, str] = {
+    "room_profile": "Forecast from the seats",
+    "class_profile": "Forecast from the kind of class",
+    "course_history": "Forecast from the course's past",
+    "enrollment": "Everyone enrolled",
+    "attendance": "Forecast from counted attendance",
+    "booking": "An exam or event",
+    "fixed": "A fixed headcount",
+    "vacant": "Nothing booked",
+    "override": "Entered by an operator",
+    "live_count": "A count above the forecast",
+    "live_co2": "CO₂ over the limit",
+    "live_motion": "Motion in an empty room",
+    "fallback": "Full air",
 }
-"""Why an answer is `fallback`."""
 
-GUESSES = {
-    "seats_estimated": "the seats are estimated",
-    "area_estimated": "the area is estimated from the seats",
-    "space_type_assumed": "the space type is assumed",
-    "acad_group_unseen": "the academic group was never seen",
-    "building_unseen": "the building was never seen",
-    "campus_unseen": "the campus was never seen",
-    "course_unseen": "the course was never seen",
-    "pooled_estimate": "the regression has fewer terms, since one is missing or was never seen",
-    "little_data": "there was too little to learn from",
-    "attendance_borrowed": "the class has no counts of its own",
+CAUSES = {
+    "timezone_not_set": "No time zone is set",
+    "timetable_incomplete": "The timetable may be incomplete",
+    "outside_term": "The date is outside every term",
+    "term_not_loaded": "The term's classes are not loaded",
+    "source_not_loaded": "A source has never been loaded",
+    "timetable_stale": "A source is out of date",
+    "unplaced_class": "A class has no usable time",
+    "unclear_room": "A booking's room is unclear",
+    "unclear_status": "A class may or may not be cancelled",
+    "group_missing": "An academic group is missing",
+    "room_renamed": "The building seems to be renamed",
+    "no_classes_in_term": "No classes this term",
+    "laboratory": "Laboratories keep their air",
+    "class_size_unknown": "A class's size is unknown",
+    "no_enrollment_model": "There is no model to forecast from",
+    "database_unavailable": "The database cannot be read",
+    "room_removed": "The room has left the room list",
+    "fault": "Roomcast failed",
 }
+"""A heading for each reason for full air."""
+
+READINGS: dict[Kind, str] = {"headcount": "People", "co2_ppm": "CO₂, ppm", "motion": "Motion"}
+
+SOURCE_KINDS = {"term": "Registrar's export", "file": "Bookings file", "feed": "Feed"}
+
+TROUBLES = {
+    "model": "The model cannot be loaded. Answers come from the last one, or from enrolment.",
+    "timetable": "The newest timetable cannot be loaded. Answers come from the last one.",
+    "database": "The database cannot be read. Bookings made here and readings may be missing.",
+    "record": "What is sent is not being recorded, so the audit will have a gap.",
+}
+
+_STATE_OF_BASIS: dict[Basis, State] = {
+    "fallback": "full",
+    "booking": "booked",
+    "fixed": "fixed",
+    "live_count": "raised",
+    "live_co2": "raised",
+    "live_motion": "raised",
+}
+
+
+def state_of(period: Period, is_closed_day: bool) -> State:
+    basis = period.forecast.basis
+    if basis == "override":
+        return "booked" if period.forecast.upper else "closed"
+    if basis == "vacant":
+        return "closed" if is_closed_day else "empty"
+    return _STATE_OF_BASIS.get(basis, "class")
+
+
+def causes_of(period: Period) -> list[str]:
+    """The warnings that put a period at full air, the weightiest first."""
+    if period.forecast.basis != "fallback":
+        return []
+    return [code for code in period.forecast.warnings if code in FALLBACKS] or ["fault"]
+
+
+def cause_heading(code: str) -> str:
+    return CAUSES.get(code) or FALLBACKS[code].cause
+
+
+def counted(number: float, noun: str, plural: str = "") -> str:
+    """Like `1 room` or `1,200 rooms`."""
+    return f"{number:,.0f} {noun if number == 1 else plural or noun + 's'}"
+
+
+def listed(names: list[str], most: int = 3) -> str:
+    """Like `A, B, C and 4 more`."""
+    if len(names) > most + 1:
+        names = [*names[:most], f"{len(names) - most:,} more"]
+    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))

@@ -3,27 +3,26 @@
 import base64
 import io
 from collections.abc import Mapping, Sequence
-from typing import Any
 
 import numpy as np
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from occupancy.arrays import Floats
+from occupancy.arrays import Flags, Floats
 from training.regression.diagnostics import Frequencies
 from training.report.study import OUTLIER
 
 _INK, _ALERT, _GREY = "#1f6f8b", "#c2410c", "#9aa5ad"
-_MAX_POINTS = 6000
 
 
-def _panels(*labels: tuple[str, str]) -> tuple[Figure, Any]:
-    figure = Figure(figsize=(9, 3.2), dpi=110)
-    panels = figure.subplots(1, len(labels), squeeze=False)[0]
-    figure.subplots_adjust(left=0.08, right=0.98, bottom=0.16, top=0.96, wspace=0.25)
-    for panel, (across, up) in zip(panels, labels, strict=True):
-        panel.set(xlabel=across, ylabel=up)
-        panel.spines[["top", "right"]].set_visible(False)
-    return figure, panels
+def _panel(across: str, up: str) -> tuple[Figure, Axes]:
+    """One to a picture, so that pictures can stand side by side, or stacked on a phone."""
+    figure = Figure(figsize=(4.4, 3.1), dpi=150)
+    figure.subplots_adjust(left=0.16, right=0.97, bottom=0.16, top=0.96)
+    panel = figure.subplots()
+    panel.set(xlabel=across, ylabel=up)
+    panel.spines[["top", "right"]].set_visible(False)
+    return figure, panel
 
 
 def _url(figure: Figure) -> str:
@@ -32,20 +31,23 @@ def _url(figure: Figure) -> str:
     return f"data:image/png;base64,{base64.b64encode(out.getvalue()).decode()}"
 
 
-def calibration_plot(bands: Sequence[Mapping[str, float]], quantile: float) -> str:
-    predicted, observed, cover = np.array([list(band.values()) for band in bands]).T
-    across = "Predicted headcount, by tenths"
-    figure, (means, covers) = _panels((across, "Mean enrolment"), (across, "Share covered"))
+def calibration_plots(bands: Sequence[Mapping[str, float]], quantile: float) -> tuple[str, str]:
+    """Of the mean, and of the upper headcount."""
+    predicted, observed, cover = (
+        np.array([band[key] for band in bands]) for key in ("predicted", "observed", "cover")
+    )
+    of_means, means = _panel("Predicted enrolment", "Mean enrolment")
     means.axline((0, 0), slope=1, color=_GREY)
     means.plot(predicted, observed, "o", color=_INK)
+    of_covers, covers = _panel("Predicted enrolment", "Share covered")
     covers.axhline(quantile, color=_GREY)
     covers.plot(predicted, cover, "o", color=_INK)
     covers.set_ylim(min(cover.min(), quantile) - 0.1, 1.01)
-    return _url(figure)
+    return _url(of_means), _url(of_covers)
 
 
 def frequency_plot(found: Frequencies) -> str:
-    figure, (panel,) = _panels(("Enrolment", "Meetings"))
+    figure, panel = _panel("Enrolment", "Meetings")
     shown = int(np.searchsorted(found.observed.cumsum(), 0.99 * found.observed.sum())) or 1
     counts = np.arange(shown) + found.first
     panel.fill_between(counts, found.observed[:shown], step="mid", color=_GREY, label="Observed")
@@ -54,15 +56,11 @@ def frequency_plot(found: Frequencies) -> str:
     return _url(figure)
 
 
-def residual_plot(means: Floats, residuals: Mapping[str, Floats]) -> str:
-    figure, panels = _panels(*(("Predicted enrolment", f"{name} residual") for name in residuals))
-    shown = slice(None, None, 1 + len(means) // _MAX_POINTS)
-    for panel, values in zip(panels, residuals.values(), strict=True):
-        beyond = np.abs(values[shown]) > OUTLIER
-        for points, colour in ((~beyond, _INK), (beyond, _ALERT)):
-            panel.plot(
-                means[shown][points], values[shown][points], ".", ms=3, alpha=0.5, color=colour
-            )
-        for edge in (-OUTLIER, OUTLIER):
-            panel.axhline(edge, color=_GREY, linewidth=1)
+def residual_plot(means: Floats, values: Floats, is_outlier: Flags, name: str) -> str:
+    """Every meeting is drawn, however many there are."""
+    figure, panel = _panel("Predicted enrolment", f"{name} residual")
+    for points, colour in ((~is_outlier, _INK), (is_outlier, _ALERT)):
+        panel.plot(means[points], values[points], ".", ms=2.5, alpha=0.5, color=colour)
+    for edge in (-OUTLIER, OUTLIER):
+        panel.axhline(edge, color=_GREY, linewidth=1)
     return _url(figure)

@@ -1,11 +1,11 @@
 """The RIT study's procedure, run on the campus's own meetings."""
 
-from collections.abc import Iterator
 from itertools import pairwise
-from math import exp
+from typing import NamedTuple
 
 import numpy as np
 
+from occupancy.arrays import Flags, Floats
 from training.enrollment.regressions import RIT_TERMS, Study
 from training.evaluation.printing import Table
 from training.regression import diagnostics, inference
@@ -47,7 +47,7 @@ _FIT_HEADER = ("Parameters", "AIC", "Dispersion", "Theta", "SE of theta")
 def model_table(study: Study, rit: Fit) -> tuple[str, Table]:
     """The verdict of the dispersion test, and the nine models."""
     poisson = study.fit(_MAIN, Poisson())
-    fits = {"1. Poisson, all main terms": poisson, "2. NB, constant": study.fit(())}
+    fits = {"1. Poisson, all main terms": poisson, "2. NB, constant only": study.fit(())}
     terms: tuple[str, ...] = ()
     for number, added in enumerate(_ADDED, 3):
         terms += added
@@ -68,7 +68,7 @@ def model_table(study: Study, rit: Fit) -> tuple[str, Table]:
     against = inference.likelihood_ratio(poisson, main, on_boundary=True).p
     finding = "are" if p is not None and p < 0.05 else "are not shown to be"
     verdict = (
-        f"The Poisson model's Pearson dispersion is {figure(ratio)} (p {p_value(p)}), so the "
+        f"The Poisson model's Pearson dispersion is {figure(ratio)} (p: {p_value(p)}), so the "
         f"counts {finding} overdispersed. Against the NB with the same terms, the "
         f"likelihood-ratio p, halved for the boundary, is {p_value(against)}. "
         f"The lowest AIC is that of model {min(fits, key=lambda name: fits[name].aic)[0]}."
@@ -101,48 +101,37 @@ def segment_table(study: Study) -> Table:
     return Table(title, ("Mean class size", "Share of meetings"), list(rows))
 
 
-def coefficient_tables(name: str, found: Fit) -> Iterator[Table]:
-    tests = [
-        (t.name, figure(t.statistic, 1), str(t.df), p_value(t.p))
-        for t in inference.wald_tests(found)
-    ]
-    yield Table(
-        f"{name}: Wald tests", ("Term", "Chi-square", "Degrees of freedom", "p"), list(tests)
-    )
-    rows = [
-        (
-            c.name,
-            *(figure(exp(v) if v < 20 else None, 3) for v in (c.estimate, c.low, c.high)),
-            p_value(c.p),
-        )
-        for c in inference.coefficients(found)
-        if c.part == "count"
-    ]
-    title = f"{name}: rate ratios, with {len(found.data.count.aliased)} aliased columns left out"
-    yield Table(title, ("Term", "Rate ratio", "95% from", "to", "p"), list(rows))
+class Residuals(NamedTuple):
+    """Standardised: each is divided by the root of one less its leverage."""
+
+    means: Floats
+    pearson: Floats
+    deviance: Floats
+
+    @classmethod
+    def of(cls, found: Fit) -> "Residuals":
+        spread = np.sqrt(1 - diagnostics.leverages(found)).clip(min=0.05)
+        pearson = diagnostics.pearson_residuals(found) / spread
+        deviance = diagnostics.deviance_residuals(found) / spread
+        return cls(found.family.mean(found.etas), pearson, deviance)
+
+    @property
+    def sizes(self) -> Floats:
+        return np.maximum(np.abs(self.pearson), np.abs(self.deviance))
+
+    @property
+    def is_outlier(self) -> Flags:
+        """By either residual. The plots and the table share this one rule."""
+        return self.sizes > OUTLIER
 
 
-def residuals(found: Fit) -> dict[str, np.ndarray]:
-    room = np.sqrt(1 - diagnostics.leverages(found)).clip(min=0.05)
-    return {
-        "Pearson": diagnostics.pearson_residuals(found) / room,
-        "Deviance": diagnostics.deviance_residuals(found) / room,
-    }
-
-
-def outlier_table(study: Study, found: Fit, pearson: np.ndarray) -> Table:
-    beyond = np.flatnonzero(np.abs(pearson) > OUTLIER)
-    means, rows = found.family.mean(found.etas), []
-    for at in beyond[np.argsort(-np.abs(pearson[beyond]))][:_SHOWN_OUTLIERS]:
-        m = study.meetings[at]
-        numbers = (
-            str(m.room_capacity),
-            str(m.enrollment),
-            figure(means[at], 1),
-            figure(pearson[at], 1),
-        )
-        rows.append((m.room_id, f"{m.subject} {m.course_number}", m.term, *numbers))
-    title = f"The {len(rows)} furthest of {len(beyond):,} outliers"
-    return Table(
-        title, ("Room", "Course", "Term", "Seats", "Enrolled", "Predicted", "Residual"), list(rows)
-    )
+def outlier_table(study: Study, residuals: Residuals) -> Table:
+    outliers, rows = np.flatnonzero(residuals.is_outlier), []
+    for at in outliers[np.argsort(-residuals.sizes[outliers])][:_SHOWN_OUTLIERS]:
+        meeting = study.meetings[at]
+        people = str(meeting.room_capacity), str(meeting.enrollment)
+        numbers = (figure(values[at], 1) for values in residuals)
+        rows.append((meeting.label, meeting.room_id, meeting.term, *people, *numbers))
+    title = f"The {len(rows)} furthest of {len(outliers):,} outliers"
+    header = ("Course", "Room", "Term", "Seats", "Enrolled", "Predicted", "Pearson", "Deviance")
+    return Table(title, header, list(rows))

@@ -1,0 +1,181 @@
+"""What needs an operator's attention, each with its evidence and its cure."""
+
+import datetime as dt
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Literal, NamedTuple
+
+from occupancy.audit.findings import Audit
+from occupancy.bookings.timetable import Timetable
+from occupancy.forecast.planner import Planner
+from occupancy.forecast.snapshot import Snapshot
+from occupancy.forecast.warnings import WARNINGS
+from occupancy.model.counters import CounterDoubt
+from service.dashboard.days import RoomDay, RoomNow
+from service.dashboard.evidence import cure_for, evidence
+from service.dashboard.formats import Formats, duration, full_day
+from service.dashboard.held import held_bookings
+from service.dashboard.words import cause_heading, counted
+from service.sources import source_statuses
+
+MAX_FINDINGS = 3
+_ROOMS_LOOKED_AT = 200
+_SOON_SECONDS = 2 * 86_400
+_UNPROVEN_DAYS = 21
+"""A new term's counters have this long to prove themselves before they are a concern."""
+
+
+class Finding(NamedTuple):
+    text: str
+    room_ids: Sequence[str] = ()
+
+
+class Link(NamedTuple):
+    path: str
+    label: str
+
+
+class Concern(NamedTuple):
+    tone: Literal["alarm", "full", "notice"]
+    """`alarm` if people may lack air, and `full` if air is being spent."""
+    heading: str
+    extent: str
+    findings: Sequence[Finding]
+    cure: str
+    link: Link | None = None
+    cost_cfm: float = 0
+
+
+def full_air(days: Sequence[RoomDay], now: int, planner: Planner) -> list[Concern]:
+    """The rooms at full air now or later today, by cause, the costliest first."""
+    by_cause: dict[str, list[RoomDay]] = defaultdict(list)
+    for each in days:
+        for code, spell in each.full_air.items():
+            if now < spell.until:
+                by_cause[code].append(each)
+    today = Formats.of(planner.campus).date(now)
+    concerns = [_of_one_cause(code, rooms, today, planner) for code, rooms in by_cause.items()]
+    return sorted(concerns, key=lambda concern: (-concern.cost_cfm, concern.heading))
+
+
+def aging_sources(timetable: Timetable, now: int) -> Iterator[Concern]:
+    """Those that are out of date, and those that soon will be."""
+    current = [each for each in source_statuses(timetable, now) if each["current"]]
+    stale = [
+        Finding(f"{each['name']} is {duration(each['age_seconds'])} old.")
+        for each in current
+        if each["stale"]
+    ]
+    soon = [
+        Finding(f"{each['name']} is trusted for another {duration(each['fresh_seconds'])}.")
+        for each in current
+        if 0 < each["fresh_seconds"] < min(_SOON_SECONDS, each["age_seconds"])
+    ]
+    cure, link = WARNINGS["timetable_stale"].cure, Link("sources", "See the sources")
+    for heading, findings in (("Stale sources", stale), ("Soon out of date", soon)):
+        if findings:
+            yield Concern("notice", heading, counted(len(findings), "source"), findings, cure, link)
+
+
+def held(timetable: Timetable, today: dt.date) -> Iterator[Concern]:
+    counts = {s.label: len(held_bookings(s, timetable, today)) for s in timetable.sources.values()}
+    findings = [
+        Finding(f"{name} has dropped or shrunk {counted(number, 'booking')}. Each keeps its air.")
+        for name, number in counts.items()
+        if number
+    ]
+    if findings:
+        cure = "If the export was cut short, import a whole one. If they are cancelled, accept it"
+        extent, link = counted(sum(counts.values()), "booking"), Link("sources#held", "Review them")
+        yield Concern("notice", "Held bookings", extent, findings, cure, link)
+
+
+def doubted_counters(doubts: Mapping[str, CounterDoubt], today: dt.date) -> Iterator[Concern]:
+    findings = [
+        Finding(f"Since {full_day(doubt.since)}: {doubt.evidence} {doubt.cure}", [room_id])
+        for room_id, doubt in sorted(doubts.items())
+        if doubt.reason != "unproven" or (today - doubt.since).days > _UNPROVEN_DAYS
+    ]
+    if findings:
+        cure = "Mend the counter. Until its counts recover, everyone enrolled gets air"
+        extent, link = counted(len(findings), "room"), Link("audit#sensors", "See the sensors")
+        yield Concern("notice", "Doubted people counters", extent, findings, cure, link)
+
+
+def high_co2(
+    days: Sequence[RoomDay], answers: Sequence[RoomNow], snapshot: Snapshot
+) -> Iterator[Concern]:
+    """The rooms that CO2 holds at full air now. A sensor that seems stuck is set apart."""
+    high, stuck = [], []
+    for day, answer in zip(days, answers, strict=True):
+        room_id = day.room.room_id
+        if room_id in snapshot.stuck_co2:
+            stuck.append(room_id)
+        elif answer.period.forecast.basis == "live_co2":
+            limit = snapshot.planner.campus.co2_limit_ppm(day.space.space_type)
+            peak = max(each.value for each in snapshot.counts[room_id] if each.kind == "co2_ppm")
+            high.append(Finding(f"Up to {peak:,} ppm, against a limit of {limit:,}.", [room_id]))
+    if high:
+        cure = "Air for every seat is being asked for. If CO₂ stays high, check the damper and fan"
+        yield Concern("alarm", "CO₂ is over the limit now", counted(len(high), "room"), high, cure)
+    if stuck:
+        cause, cure = WARNINGS["co2_stuck"]
+        findings, extent = [Finding(f"{cause}.", stuck)], counted(len(stuck), "room")
+        yield Concern("notice", "CO₂ sensors that seem stuck", extent, findings, cure)
+
+
+def exceedances(audit: Audit, show: Formats) -> Iterator[Concern]:
+    """What was measured above what was served, the worst first."""
+    link = Link("audit", "See the audit")
+    short = sorted(audit.shortfalls, key=lambda each: each.design_headcount - each.headcount)
+    if short:
+        findings = [
+            Finding(
+                f"{show.moment(each.start)}: {each.headcount:,} people were counted, with air for "
+                f"{each.design_headcount:,}.",
+                [each.room_id],
+            )
+            for each in short
+        ]
+        cure = "If the use is regular, get it into a source, or book the room here"
+        yield Concern("alarm", "More people than air", _lately(short), findings, cure, link)
+    if high := sorted(audit.co2_exceedances, key=lambda each: each.limit_ppm - each.peak_ppm):
+        findings = [
+            Finding(
+                f"{show.moment(each.start)}: up to {each.peak_ppm:,} ppm, against a limit of "
+                f"{each.limit_ppm:,}, for {duration(each.end - each.start)}.",
+                [each.room_id],
+            )
+            for each in high
+        ]
+        cure = "Check that the room gets the air that is asked for, and that its use is booked"
+        yield Concern("alarm", "CO₂ went over the limit", _lately(high), findings, cure, link)
+
+
+def in_order_of_urgency(concerns: Iterable[Concern]) -> list[Concern]:
+    return sorted(concerns, key=lambda concern: ("alarm", "full", "notice").index(concern.tone))
+
+
+def _lately(events: Sequence[object]) -> str:
+    return f"{counted(len(events), 'time')} in the last 24 hours"
+
+
+def _of_one_cause(code: str, days: list[RoomDay], today: dt.date, planner: Planner) -> Concern:
+    """Rooms with the same evidence make one finding."""
+    days.sort(key=lambda each: (-each.full_air[code].cost_cfm, each.room.room_id))
+    rooms_by_evidence: dict[tuple[str, ...], list[str]] = defaultdict(list)
+    for each in days[:_ROOMS_LOOKED_AT]:
+        rooms_by_evidence[evidence(code, each.room, today, planner)].append(each.room.room_id)
+    findings = [
+        Finding(" ".join(sentences[:2]) or f"{WARNINGS[code].cause}.", room_ids)
+        for sentences, room_ids in rooms_by_evidence.items()
+    ]
+    return Concern(
+        "full",
+        cause_heading(code),
+        f"{counted(len(days), 'room')} at full air",
+        findings,
+        cure_for(code, [each.room for each in days]),
+        Link(f"rooms?cause={code}", "Show the rooms"),
+        sum(each.full_air[code].cost_cfm for each in days),
+    )

@@ -1,0 +1,74 @@
+"""What a closure would take away, to show before it is stored."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+from occupancy.bookings.overrides import Override
+from occupancy.campus.moments import days_from
+from occupancy.campus.rooms import Room
+from occupancy.forecast.snapshot import Snapshot, index_overrides
+from service.dashboard.agenda import Item, agenda
+from service.dashboard.formats import Formats
+from service.state.events import with_overrides_changed
+
+MAX_ROOM_DAYS = 5000
+"""A longer closure of many rooms is shown by its first days."""
+_RECENT_SECONDS = 15 * 60
+
+
+class Affected(NamedTuple):
+    room_id: str
+    item: Item
+
+
+class ClosureEffect(NamedTuple):
+    rooms: int
+    losing_air: list[Affected]
+    """The classes and bookings that it sets aside, wholly or in part, in order of start."""
+    keeping_air: list[Affected]
+    """The operators' own bookings within it."""
+    laboratories_closed: list[str]
+    laboratories_spared: list[str]
+    occupied_now: list[str]
+    """The rooms in which a sensor finds people, if the closure is to start at once."""
+    days_shown: int | None
+    """None if all its days were looked at."""
+
+
+def closure_effect(closure: Override, now: int, snapshot: Snapshot) -> ClosureEffect:
+    planner = snapshot.planner
+    show, start = Formats.of(planner.campus), max(closure.start, now)
+    days = list(days_from(show.date(start), show.date(closure.end - 1)))
+    room_ids = sorted({room_id for room_id, _ in index_overrides([closure], planner.directory)})
+    labs = [i for i in room_ids if planner.space_on(i, days[0]).space_type == "laboratory"]
+    spared = labs if closure.building and not planner.campus.set_back_labs else []
+    rooms = [planner.timetable.rooms[i] for i in sorted(set(room_ids) - set(spared))]
+    shown_days = days[: max(MAX_ROOM_DAYS // max(len(rooms), 1), 1)]
+    overrides = with_overrides_changed(snapshot.overrides, [closure], [], planner.directory)
+    without_it = replace(snapshot, overrides=overrides)
+    within = [
+        Affected(room.room_id, item)
+        for room in rooms
+        for day in shown_days
+        for item in agenda(room, day, without_it)
+        if item.start < closure.end and start < item.end and item.kind != "closed"
+        if not item.is_repeat and (day == days[0] or show.date(item.start) == day)
+    ]
+    within.sort(key=lambda each: (each.item.start, each.room_id))
+    starts_at_once = closure.start <= now + _RECENT_SECONDS
+    return ClosureEffect(
+        rooms=len(rooms),
+        losing_air=[each for each in within if not each.item.override_id],
+        keeping_air=[each for each in within if each.item.override_id],
+        laboratories_closed=[] if spared else labs,
+        laboratories_spared=spared,
+        occupied_now=[r.room_id for r in rooms if starts_at_once and _has_people(r, now, snapshot)],
+        days_shown=len(shown_days) if shown_days != days else None,
+    )
+
+
+def _has_people(room: Room, now: int, snapshot: Snapshot) -> bool:
+    return any(
+        each.value and each.kind != "co2_ppm" and now - each.at < _RECENT_SECONDS
+        for each in snapshot.counts.get(room.room_id, ())
+    )

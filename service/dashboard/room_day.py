@@ -1,0 +1,129 @@
+"""One room's day in full: each answer with its reason, and the charts of people and CO2."""
+
+import datetime as dt
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from occupancy.campus.rooms import Room
+from occupancy.campus.settings.campus import CampusSettings
+from occupancy.forecast.period import Period
+from occupancy.forecast.planner import Planner
+from occupancy.sensors.readings import Kind, Series
+from occupancy.sensors.record import Served
+from occupancy.ventilation.room import design_headcount
+from service.dashboard.agenda import Item
+from service.dashboard.axis import Axis
+from service.dashboard.chart import Chart, Step
+from service.dashboard.days import asked_cfm
+from service.dashboard.evidence import cure_for, evidence
+from service.dashboard.words import BASES, State, cause_heading, causes_of, listed, state_of
+
+
+class Answer(NamedTuple):
+    start: int
+    end: int
+    state: State
+    reason: str
+    expected: float
+    air_for: int
+    cfm: float
+
+
+class Cause(NamedTuple):
+    code: str
+    spans: list[tuple[int, int]]
+    evidence: Sequence[str]
+    cure: str
+
+
+def answers(
+    room: Room, day: dt.date, periods: Sequence[Period], items: Sequence[Item], planner: Planner
+) -> list[Answer]:
+    """The day's periods, cut wherever a booking starts or ends, so that each has one reason."""
+    campus, space = planner.campus, planner.space_on(room.room_id, day)
+    booked = [item for item in items if item.kind != "closed" and not item.is_repeat]
+    edges = {edge for item in booked for edge in (item.start, item.end)}
+    found = []
+    for period in periods:
+        state, (mean, upper, _, _) = state_of(period, campus.is_closed(day)), period.forecast
+        cuts = [] if state == "closed" else [e for e in edges if period.start < e < period.end]
+        starts = sorted([period.start, *cuts])
+        for start, end in zip(starts, [*starts[1:], period.end], strict=True):
+            reason = _reason(period._replace(start=start, end=end), state, booked, campus)
+            air_for = design_headcount(upper, campus.safety_multiplier)
+            cfm = asked_cfm(upper, space, campus.safety_multiplier)
+            found.append(Answer(start, end, state, reason, mean, air_for, cfm))
+    return found
+
+
+def causes(room: Room, day: dt.date, periods: Sequence[Period], planner: Planner) -> list[Cause]:
+    """Each reason for full air that day, with when it holds."""
+    spans: dict[str, list[tuple[int, int]]] = {}
+    for period in periods:
+        for code in causes_of(period):
+            own = spans.setdefault(code, [])
+            start = own.pop()[0] if own and own[-1][1] == period.start else period.start
+            own.append((start, period.end))
+    return [
+        Cause(code, own, evidence(code, room, day, planner), cure_for(code, [room]))
+        for code, own in spans.items()
+    ]
+
+
+def people_chart(
+    axis: Axis, seats: int, shown: Sequence[Answer], served: Sequence[Served], counts: Series | None
+) -> Chart:
+    recorded = [Step(each.start, each.end, each.answer.design_headcount) for each in served]
+    heights = [seats, *(each.air_for for each in shown), *(step.height for step in recorded)]
+    chart = Chart(axis, max(*heights, counts.values.max() if counts else 0))
+    for name, is_full in (("air", False), ("full", True)):
+        own = [each for each in shown if (each.state == "full") == is_full]
+        chart.area(name, [Step(each.start, each.end, each.air_for) for each in own])
+    chart.limit("limit", seats)
+    expected = [each for each in shown if each.expected and each.state != "full"]
+    chart.levels("expected", [Step(each.start, each.end, each.expected) for each in expected])
+    chart.levels("recorded", [step for step in recorded if _differs(step, shown)])
+    if counts:
+        chart.dots("measured", counts)
+    return chart
+
+
+def co2_chart(axis: Axis, co2: Series, limit_ppm: int) -> Chart:
+    chart = Chart(axis, max(limit_ppm, co2.values.max()))
+    chart.limit("limit", limit_ppm)
+    chart.dots("measured", co2.where(co2.values <= limit_ppm))
+    chart.dots("over", co2.where(co2.values > limit_ppm))
+    return chart
+
+
+def by_kind(series: Sequence[Series]) -> Mapping[Kind, Series]:
+    """Those that hold readings."""
+    return {each.kind: each for each in series if len(each.at)}
+
+
+def _differs(recorded: Step, shown: Sequence[Answer]) -> bool:
+    middle = (recorded.start + recorded.end) // 2
+    return any(a.start <= middle < a.end and a.air_for != recorded.height for a in shown)
+
+
+def _reason(period: Period, state: State, booked: Sequence[Item], campus: CampusSettings) -> str:
+    basis = period.forecast.basis
+    if state == "full":
+        return cause_heading(causes_of(period)[0])
+    if state == "closed":
+        return "Closed by an operator" if basis == "override" else "A closed day in campus.toml"
+    if state not in ("class", "booked"):
+        return BASES[basis]
+    present = [item for item in booked if item.start <= period.start < item.end]
+    coming = [i for i in booked if 0 < i.start - period.start <= 60 * campus.lead_minutes]
+    ended = [item for item in booked if item.end <= period.start]
+    most = sum(item.forecast.upper for item in present)
+    if present and most >= period.forecast.upper:
+        return listed([_named(item) for item in present])
+    if any(item.forecast.upper >= period.forecast.upper for item in coming) or not ended:
+        return f"Ahead of {listed([_named(item) for item in coming]) or 'the next booking'}"
+    return f"After {_named(max(ended, key=lambda item: item.end))}"
+
+
+def _named(item: Item) -> str:
+    return "an operator's booking" if item.override_id else item.name

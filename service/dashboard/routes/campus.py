@@ -1,0 +1,98 @@
+"""The first page, and the timeline of rooms by itself."""
+
+import datetime as dt
+from collections.abc import Sequence
+from typing import Annotated, Any, Literal
+
+from fastapi import Depends, Query, Request, Response
+
+from occupancy.campus.rooms import Room
+from occupancy.forecast.snapshot import Snapshot
+from occupancy.forecast.warnings import FALLBACKS
+from service import fields
+from service.api.access import Access
+from service.api.dependencies import CampusSnapshot, Live, Now
+from service.api.routing import page_router
+from service.dashboard import attention
+from service.dashboard.agenda import is_booked
+from service.dashboard.days import room_days, rooms_now, totals
+from service.dashboard.formats import Formats
+from service.dashboard.forms import Day
+from service.dashboard.recent_audit import recent_audit
+from service.dashboard.rendering import page
+from service.dashboard.timeline import matching, timeline
+from service.problems import wrong_field
+
+router = page_router(Access.READ)
+ROUTERS = (router,)
+
+
+def _chosen_rooms(
+    snapshot: CampusSnapshot,
+    now: Now,
+    day: Day,
+    q: Annotated[str, Query(max_length=fields.MAX_TEXT)] = "",
+    only: Literal["", "booked", "full"] = "",
+    cause: str = "",
+    page: int = 1,
+) -> dict[str, Any]:
+    """The timeline of the rooms that the query asks for."""
+    if cause and cause not in FALLBACKS:
+        raise wrong_field("cause", "It is not a reason for full air.")
+    rooms = matching(list(snapshot.planner.timetable.rooms.values()), q, day, snapshot)
+    if cause or only == "full":
+        rooms = _at_full_air(rooms, cause, day, now, snapshot)
+    elif only == "booked":
+        rooms = [room for room in rooms if is_booked(room, day, snapshot)]
+    return {"timeline": timeline(rooms, day, page, now, snapshot), "cause": cause}
+
+
+ChosenRooms = Annotated[dict[str, Any], Depends(_chosen_rooms)]
+
+
+@router.get("/")
+def campus_page(
+    request: Request, live: Live, snapshot: CampusSnapshot, now: Now, chosen: ChosenRooms
+) -> Response:
+    planner, show = snapshot.planner, Formats.of(snapshot.planner.campus)
+    today = show.date(now)
+    days = room_days(planner.directory.separate_rooms, today, snapshot)
+    answers = rooms_now(days, now, snapshot)
+    audit = recent_audit(live, now)
+    concerns = [
+        *attention.high_co2(days, answers, snapshot),
+        *(attention.exceedances(audit, show) if audit else ()),
+        *attention.full_air(days, now, planner),
+        *attention.aging_sources(planner.timetable, now),
+        *attention.held(planner.timetable, today),
+        *attention.doubted_counters(planner.model.doubted_counters, today),
+    ]
+    return page(
+        request,
+        "campus",
+        totals=totals(days, answers),
+        concerns=attention.in_order_of_urgency(concerns),
+        max_findings=attention.MAX_FINDINGS,
+        is_audited=audit is not None,
+        troubles=list(live.troubles),
+        closures=[o for o in live.overrides.values() if o.building and o.start <= now < o.end],
+        **chosen,
+    )
+
+
+@router.get("/rooms")
+@router.get("/rooms/")
+def rooms_page(request: Request, chosen: ChosenRooms) -> Response:
+    return page(request, "rooms", **chosen)
+
+
+def _at_full_air(
+    rooms: Sequence[Room], cause: str, day: dt.date, now: int, snapshot: Snapshot
+) -> list[Room]:
+    """At some time of the day. Today, what is already over does not count."""
+    since = now if Formats.of(snapshot.planner.campus).date(now) == day else 0
+    return [
+        each.room
+        for each in room_days(rooms, day, snapshot)
+        if any(cause in ("", code) and since < spell.until for code, spell in each.full_air.items())
+    ]

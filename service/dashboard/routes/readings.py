@@ -1,0 +1,131 @@
+"""A room's stored readings, and deleting the bad ones."""
+
+import datetime as dt
+from typing import NamedTuple, NotRequired
+
+from fastapi import Request, Response
+from pydantic import TypeAdapter
+from typing_extensions import TypedDict
+
+from occupancy.campus.moments import start_of
+from occupancy.campus.rooms import Room
+from occupancy.forecast.snapshot import Snapshot
+from occupancy.sensors.readings import KINDS, Kind, Series
+from occupancy.sensors.stored import StoredReadings, by_moment
+from occupancy.sensors.window import Window
+from service import fields
+from service.api.access import Access
+from service.api.dependencies import CampusSnapshot, Live, Now, find_moment, find_room
+from service.api.routing import page_router
+from service.bodies import validated
+from service.dashboard.formats import Formats
+from service.dashboard.forms import (
+    Day,
+    Posted,
+    Values,
+    errors_by_box,
+    filled_in,
+    fingerprint,
+    log_write,
+)
+from service.dashboard.rendering import page, redirect
+from service.problems import Problem, wrong_field
+
+router, writes = page_router(Access.READ), page_router(Access.WRITE)
+ROUTERS = (router, writes)
+
+_MAX_LISTED = 200
+
+
+class _ChoiceForm(TypedDict):
+    first: fields.DateAndTime
+    last: fields.DateAndTime
+    kind: NotRequired[Kind]
+
+
+class _Choice(NamedTuple):
+    window: Window
+    kinds: tuple[Kind, ...]
+
+
+_FORM = TypeAdapter(_ChoiceForm)
+
+
+@router.get("/rooms/{room_id}/readings")
+def readings_page(
+    request: Request, live: Live, snapshot: CampusSnapshot, day: Day, room_id: str
+) -> Response:
+    room = find_room(room_id, snapshot)
+    values = _whole_day(day, snapshot) | filled_in(request.query_params)
+    try:
+        choice = _choice(values, snapshot)
+    except Problem as problem:
+        return _listing(request, room, values, [], errors_by_box(problem, "first"))
+    stored = StoredReadings(live.checked_database(), snapshot.planner.timetable)
+    return _listing(request, room, values, stored.of_room(room.room_id, *choice), {})
+
+
+@writes.post("/rooms/{room_id}/readings")
+def delete_readings(
+    request: Request, live: Live, snapshot: CampusSnapshot, now: Now, values: Posted, room_id: str
+) -> Response:
+    """It first says what would go. What arrives after that is not deleted."""
+    room, show = find_room(room_id, snapshot), Formats.of(snapshot.planner.campus)
+    try:
+        window, kinds = _choice(values, snapshot)
+    except Problem as problem:
+        return _listing(request, room, values, [], errors_by_box(problem, "first"))
+    stored = StoredReadings(live.checked_database(), snapshot.planner.timetable)
+    series = [each for each in stored.of_room(room.room_id, window, kinds) if len(each.at)]
+    if not series:
+        return _listing(request, room, values, [], {})
+    newest = max(int(each.at[-1]) for each in series)
+    if values.get("confirm") != fingerprint(room.room_id, kinds, window.start, _count(series)):
+        if window.end > now:  # a sensor that is still sending would outrun every confirmation
+            values["last"] = dt.datetime.fromtimestamp(newest, show.zone).isoformat()
+        confirm = fingerprint(room.room_id, kinds, window.start, _count(series))
+        shown = {"room": room, "series": series, "count": _count(series), "newest": newest}
+        return page(request, "confirm_delete", values=values, confirm=confirm, **shown)
+    with live.changing_database():
+        deleted = stored.delete(room.room_id, window, kinds)
+    facts = {"room_id": room.room_id, "first": values["first"], "last": values["last"]}
+    log_write(request, "delete_readings", **facts, kinds=kinds, deleted=deleted)
+    day = show.date(newest)
+    return redirect(request, f"rooms/{room.room_id}", date=day, done="deleted")
+
+
+def _whole_day(day: dt.date, snapshot: Snapshot) -> Values:
+    show = Formats.of(snapshot.planner.campus)
+    return {"first": show.field(start_of(day, show.zone)), "last": f"{day}T23:59"}
+
+
+def _choice(values: Values, snapshot: Snapshot) -> _Choice:
+    """A last time without an offset is a form's, which stands for its whole minute."""
+    form = validated(_FORM, values)
+    start = find_moment("first", form["first"], snapshot)
+    end = find_moment("last", form["last"], snapshot) + (1 if form["last"].tzinfo else 60)
+    if end <= start:
+        raise wrong_field("last", "It is before the start.")
+    return _Choice(Window(start, end), (form["kind"],) if "kind" in form else KINDS)
+
+
+def _count(series: list[Series]) -> int:
+    return sum(len(each.at) for each in series)
+
+
+def _listing(
+    request: Request, room: Room, values: Values, series: list[Series], errors: Values
+) -> Response:
+    rows = by_moment([each.where(slice(_MAX_LISTED)) for each in series])[:_MAX_LISTED]
+    return page(
+        request,
+        "readings",
+        422 if errors else 200,
+        room=room,
+        values=values,
+        errors=errors,
+        rows=rows,
+        kinds=[each.kind for each in series if len(each.at)],
+        count=_count(series),
+        listed=sum(len(readings) for _, readings in rows),
+    )

@@ -1,0 +1,50 @@
+"""The savings page: today's air, and the latest estimate of energy, money and carbon."""
+
+from fastapi import Request, Response
+
+from occupancy.errors import StorageError
+from occupancy.storage.savings import PAGE, latest_savings, savings_file
+from occupancy.storage.versions import as_storage_error
+from service.api.access import Access
+from service.api.dependencies import CampusSnapshot, Live, Now
+from service.api.routing import page_router
+from service.dashboard.days import totals_now
+from service.dashboard.rendering import page, stored_page
+from service.problems import Problem
+
+router = page_router(Access.READ)
+ROUTERS = (router,)
+
+_ALTERNATIVES = {
+    "ideal_co2": "Ideal CO₂ control, which no real sensor reaches",
+    "bookings_alone": "Bookings alone: design airflow whenever a room is booked",
+    "design_plus_30": "Design airflow plus 30%, as in a LEED building",
+}
+
+
+@router.get("/savings")
+def savings_page(request: Request, live: Live, snapshot: CampusSnapshot, now: Now) -> Response:
+    try:
+        latest, is_damaged = latest_savings(live.store.folder), False
+    except StorageError:
+        latest, is_damaged = None, True
+    served_version = live.timetable.version if live.timetable else None
+    return page(
+        request,
+        "savings",
+        totals=totals_now(snapshot.planner.directory.separate_rooms, now, snapshot),
+        latest=latest,
+        is_damaged=is_damaged,
+        is_outdated=latest and latest.timetable_version != served_version,
+        alternatives=_ALTERNATIVES,
+    )
+
+
+@router.get("/savings/case")
+def case_page(live: Live) -> Response:
+    """The whole estimate, as the command wrote it, to print or to pass on."""
+    path = savings_file(live.store.folder, PAGE)
+    if not path.exists():
+        raise Problem(404, "No savings have been estimated yet. Run `roomcast savings`.")
+    with as_storage_error(f"read {path}"):
+        return stored_page(path.read_bytes())

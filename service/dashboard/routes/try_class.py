@@ -1,0 +1,83 @@
+"""Try a class: what a meeting would get, without booking anything."""
+
+import datetime as dt
+
+from fastapi import Request, Response
+from pydantic import TypeAdapter
+
+from occupancy.campus.rooms import Room
+from occupancy.forecast.planner import Planner
+from occupancy.forecast.warnings import NOTES
+from occupancy.ventilation.room import LABORATORY, design_airflow_cfm
+from service.api.access import Access
+from service.api.dependencies import ModelSnapshot, Now
+from service.api.routing import page_router
+from service.bodies import validated
+from service.classes import ClassQuestion, answer_classes
+from service.dashboard.days import asked_cfm
+from service.dashboard.formats import Formats
+from service.dashboard.forms import errors_by_box, filled_in
+from service.dashboard.rendering import page
+from service.dashboard.timeline import by_number
+from service.problems import Problem, unknown, wrong_field
+
+router = page_router(Access.READ)
+ROUTERS = (router,)
+
+_CLASS = TypeAdapter(ClassQuestion)
+_BOXES = (
+    *("room_id", "room_capacity", "enrollment", "enrollment_cap", "subject", "course_number"),
+    *("acad_group", "level", "start_time", "date"),
+)
+
+
+@router.get("/try")
+def try_page(request: Request, snapshot: ModelSnapshot, now: Now) -> Response:
+    planner = snapshot.planner
+    values = filled_in({box: request.query_params.get(box) for box in _BOXES})
+    errors: dict[str, str] = {}
+    answer = room = design_cfm = laboratory_cfm = None
+    if request.query_params:
+        try:
+            question = validated(_CLASS, values)
+            room = _named_room(question, planner)
+            (answer,) = answer_classes([question], snapshot)
+        except Problem as problem:
+            errors = errors_by_box(problem, "room_id")
+    if answer and room:
+        day = question.get("date") or Formats.of(planner.campus).date(now)
+        laboratory_cfm = _laboratory_cfm(room, day, answer["upper_headcount"], planner)
+        if "room_capacity" not in values:
+            design_cfm = design_airflow_cfm(room, planner.spaces[room.room_id])
+    return page(
+        request,
+        "try",
+        422 if errors else 200,
+        values=values,
+        errors=errors,
+        answer=answer,
+        notes=[code for code in answer["warnings"] if code in NOTES] if answer else [],
+        room=room,
+        design_cfm=design_cfm,
+        laboratory_cfm=laboratory_cfm,
+        room_ids=sorted(planner.timetable.rooms, key=by_number),
+    )
+
+
+def _named_room(question: ClassQuestion, planner: Planner) -> Room | None:
+    """A name that is not known is taken for a slip, even when seats are given."""
+    name = question.get("room_id")
+    if name and not (room := planner.directory.room(name)):
+        missing = unknown("room", name, planner.timetable.rooms)
+        raise wrong_field("room_id", f"{missing} For any other room, give only its seats.")
+    if not name and not question.get("room_capacity"):
+        raise wrong_field("room_id", "Name a room, or give its seats.")
+    return room if name else None
+
+
+def _laboratory_cfm(room: Room, day: dt.date, people: int, planner: Planner) -> float | None:
+    """What a laboratory is sent during the class, if it is one that keeps its full air."""
+    space, campus = planner.space_on(room.room_id, day), planner.campus
+    if space.space_type != LABORATORY or campus.set_back_labs:
+        return None
+    return asked_cfm(max(room.room_capacity, people), space, campus.safety_multiplier)

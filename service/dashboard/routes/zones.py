@@ -1,0 +1,124 @@
+"""The pages of zones and buildings: their totals, their run times and their rooms."""
+
+import datetime as dt
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from fastapi import Request, Response
+
+from occupancy.campus.moments import ONE_DAY
+from occupancy.campus.rooms import Room
+from occupancy.forecast.snapshot import Snapshot
+from occupancy.ventilation.room import design_airflow_cfm
+from occupancy.ventilation.schedule import runs_on
+from occupancy.ventilation.zone import answer_zone, share_of_air
+from service.api.access import Access
+from service.api.dependencies import CampusSnapshot, Now
+from service.api.routing import page_router
+from service.dashboard.axis import Axis
+from service.dashboard.chart import Chart, Step, summed
+from service.dashboard.days import Totals, periods_of, totals_now
+from service.dashboard.formats import Formats
+from service.dashboard.forms import Day
+from service.dashboard.rendering import page
+from service.dashboard.timeline import Block, Track, by_number, timeline
+from service.problems import Problem, unknown
+
+router = page_router(Access.READ)
+ROUTERS = (router,)
+
+
+class _Group(NamedTuple):
+    name: str
+    totals: Totals
+
+
+@router.get("/zones")
+def zones_page(request: Request, snapshot: CampusSnapshot, now: Now) -> Response:
+    directory = snapshot.planner.directory
+
+    def with_totals(groups: Mapping[str, Sequence[Room]]) -> list[_Group]:
+        names = sorted(groups, key=by_number)
+        return [_Group(name, totals_now(groups[name], now, snapshot)) for name in names]
+
+    return page(
+        request,
+        "zones",
+        zones=with_totals(directory.zones()),
+        buildings=with_totals(directory.buildings()),
+        unzoned=sum(not room.zone for room in directory.separate_rooms),
+    )
+
+
+@router.get("/zones/{name}")
+def zone_page(
+    request: Request, snapshot: CampusSnapshot, now: Now, day: Day, name: str, page: int = 1
+) -> Response:
+    directory = snapshot.planner.directory
+    if not (rooms := directory.zone(name)):
+        raise Problem(404, unknown("zone", name, directory.zones()))
+    return _group_page(request, "zone", rooms, day, page, now, snapshot)
+
+
+@router.get("/buildings/{name}")
+def building_page(
+    request: Request, snapshot: CampusSnapshot, now: Now, day: Day, name: str, page: int = 1
+) -> Response:
+    directory = snapshot.planner.directory
+    if not (rooms := directory.building(name)):
+        raise Problem(404, unknown("building", name, directory.buildings()))
+    return _group_page(request, "building", rooms, day, page, now, snapshot)
+
+
+def _group_page(
+    request: Request,
+    kind: str,
+    rooms: Sequence[Room],
+    day: dt.date,
+    page_number: int,
+    now: int,
+    snapshot: Snapshot,
+) -> Response:
+    campus = snapshot.planner.campus
+    name = rooms[0].zone if kind == "zone" else rooms[0].building
+    week = [day + n * ONE_DAY for n in range(7)]
+    return page(
+        request,
+        "zone",
+        kind=kind,
+        name=name,
+        settings=campus.zone_settings(name) if kind == "zone" else None,
+        day=day,
+        totals=totals_now(rooms, now, snapshot),
+        answer=answer_zone(rooms, now, snapshot),
+        chart=_air_chart(rooms, day, snapshot),
+        tracks={each: _runs(rooms, each, snapshot) for each in week},
+        week_axes={each: Axis.whole_day(each, campus.zone) for each in week},
+        timeline=timeline(rooms, day, page_number, now, snapshot),
+    )
+
+
+def _air_chart(rooms: Sequence[Room], day: dt.date, snapshot: Snapshot) -> Chart:
+    """In the campus's unit. The part that rooms at full air add is drawn on top of the rest."""
+    planner, show = snapshot.planner, Formats.of(snapshot.planner.campus)
+    every, valid = [], []
+    for room in rooms:
+        space = planner.space_on(room.room_id, day)
+        for start, end, forecast, _ in periods_of(room, day, snapshot):
+            air = share_of_air(room, space, forecast, planner.campus.safety_multiplier)
+            step = Step(start, end, show.in_unit(sum(air)))
+            every.append(step)
+            valid.append(step._replace(height=0) if forecast.basis == "fallback" else step)
+    design_cfm = sum(design_airflow_cfm(r, planner.space_on(r.room_id, day)) for r in rooms)
+    total, design = summed(every), show.in_unit(design_cfm)
+    chart = Chart(Axis.whole_day(day, show.zone), max(design, *(step.height for step in total)))
+    chart.area("full", total if every != valid else [])
+    chart.area("air", summed(valid))
+    chart.limit("limit", design)
+    return chart
+
+
+def _runs(rooms: Sequence[Room], day: dt.date, snapshot: Snapshot) -> Track:
+    show = Formats.of(snapshot.planner.campus)
+    runs = {show.times(*run, day): run for run in runs_on(rooms, day, 1, snapshot)}
+    return Track([], [Block(*run, "run", times, f"Runs {times}") for times, run in runs.items()])
