@@ -110,6 +110,9 @@ def neutral_air_coils(
     To dry air that is too humid, the coil cools it to near its dew point; it is then reheated.
     """
     intake = recovered(outdoors, plant)
+    # A heat exchanger is bypassed, as far as it would warm the air past what is wanted.
+    enough_c = np.maximum(leaving_c, outdoors.temperature_c)
+    intake = intake._replace(temperature_c=np.minimum(intake.temperature_c, enough_c))
     excess = positive(intake.humidity - humidity_limit(outdoors, plant))
     drying_c = moist_air.dew_point_c(
         plant.cooling_setpoint_c, min(plant.max_humidity / COIL_RELATIVE_HUMIDITY, 1)

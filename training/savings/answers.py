@@ -6,6 +6,7 @@ from typing import Protocol
 from occupancy.arrays import Flags, Floats
 from occupancy.campus.moments import ONE_DAY, on_the_clock, start_of
 from occupancy.campus.rooms import Room
+from occupancy.campus.settings.plant import ZoneSettings
 from occupancy.forecast.planner import Planner
 from occupancy.meeting import MINUTES_A_DAY
 from training.savings.hours import RoomYear, TimeClock
@@ -19,7 +20,7 @@ class Answers(Protocol):
 
     def room_year(self, room: Room, clock: TimeClock) -> RoomYear: ...
 
-    def running(self, zone: list[Room]) -> Floats | None:
+    def running(self, rooms: list[Room], settings: ZoneSettings) -> Floats | None:
         """By day and hour, the share for which Roomcast runs a zone's fans; None if not known."""
 
     def days_covered(self) -> Flags:

@@ -100,7 +100,7 @@ def _of_the_method(
         yield f"For {some(count)}, the seats are estimated."
     if count := sum(not room.zone for room in rooms):
         yield f"For {some(count)}, no zone is given: such rooms share their building's air handler."
-    driven = [handler.name for handler in handlers if handler.follows_run_times and not is_served]
+    driven = [handler.name for handler in handlers if handler.run_settings and not is_served]
     if driven:
         yield (
             f"Roomcast's run times replace the time clock in {some_names(driven)}, since they set "
@@ -119,7 +119,7 @@ def _of_the_settings(planner: Planner, handlers: list[AirHandler]) -> Iterator[A
             for key, value in _in_force(name, campus.energy, campus.open_hours):
                 yield Assumption(meaning, f"energy.{key}", value, not is_given)
     for handler in handlers:
-        own = campus.zone_settings(handler.name).model_fields_set if handler.is_zone else set()
+        own = handler.zone.model_fields_set if handler.zone else set()
         if "heating_fuel" in own:
             own = own | {"heating_efficiency"}
         for name, meaning in MEANINGS.items():

@@ -7,17 +7,17 @@ import numpy as np
 
 from occupancy.arrays import Floats
 from training.savings import uncertainty
-from training.savings.air_handlers import AirHandler, air_handlers
+from training.savings.air_handlers import air_handlers
 from training.savings.answers import Answers
 from training.savings.assumptions import assumptions
 from training.savings.case import Alternative, Case, Grouping, Row, StoreVersions
 from training.savings.hours import RoomHours
 from training.savings.notes import notes
 from training.savings.opportunities import Opportunities
-from training.savings.outcome import Outcome
+from training.savings.outcome import Outcome, run_times_of
 from training.savings.replay import Replay
 from training.savings.saving import Saving, total
-from training.savings.weather import Outdoors, Weather
+from training.savings.weather import Weather
 
 LEED_EXTRA = 0.3
 
@@ -42,19 +42,14 @@ _ALTERNATIVES: dict[tuple[str, str, str], Callable[[RoomHours], Floats]] = {
 }
 
 
-def _outcome(handler: AirHandler, answers: Answers, outdoors: Outdoors) -> Outcome:
-    years = [answers.room_year(room, handler.clock) for room in handler.rooms]
-    run_times = answers.running(handler.rooms) if handler.follows_run_times else None
-    return Outcome(handler, years, outdoors, run_times)
-
-
 def estimate(answers: Answers, weather: Weather, versions: StoreVersions) -> Case:
     planner, days = answers.planner, answers.days
     outdoors = weather.on(days, planner.campus.zone)
     handlers = air_handlers(planner)
     tally, opportunities = _Tally(answers), Opportunities(answers, handlers, outdoors)
     for handler in handlers:
-        outcome = _outcome(handler, answers, outdoors)
+        years = [answers.room_year(room, handler.clock) for room in handler.rooms]
+        outcome = Outcome(handler, years, outdoors, run_times_of(handler, answers))
         tally.add(outcome)
         opportunities.add(outcome)
 
@@ -78,7 +73,7 @@ def estimate(answers: Answers, weather: Weather, versions: StoreVersions) -> Cas
         low=low,
         high=high,
         rows=rows,
-        has_zones=any(handler.is_zone for handler in handlers),
+        has_zones=any(handler.zone for handler in handlers),
         months=[_summed(name, parts) for name, parts in tally.months.items()],
         alternatives=[
             Alternative(*words, campus._replace(saving=total(savings)))

@@ -37,7 +37,7 @@ def notes(
         if missing:
             keys = " and ".join(f"`{key}`" for key in sorted(missing))
             found.append(f"{figure} is left out, since `{setting}` under `[energy]` lacks {keys}.")
-    zones = {match_key(handler.name) for handler in handlers if handler.is_zone}
+    zones = {match_key(handler.name) for handler in handlers if handler.zone}
     if unused := [name for name in campus.zones if match_key(name) not in zones]:
         found.append(
             f"No room is in these zones, so their settings are unused: {', '.join(unused)}."

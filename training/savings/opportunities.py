@@ -19,7 +19,7 @@ from occupancy.ventilation.room import DEFAULT_SPACE_TYPE
 from training.savings.air_handlers import AirHandler
 from training.savings.answers import Answers
 from training.savings.hours import RoomYear
-from training.savings.outcome import Outcome
+from training.savings.outcome import Outcome, run_times_of
 from training.savings.replay import Replay
 from training.savings.saving import Saving, total
 from training.savings.weather import Outdoors
@@ -94,11 +94,10 @@ class Opportunities:
     """Give it each air handler's outcome, and then ask what it `found`."""
 
     def __init__(self, answers: Answers, handlers: list[AirHandler], outdoors: Outdoors) -> None:
-        self._outdoors = outdoors
-        self._halls = _largest_halls(answers, handlers)
+        self._answers, self._outdoors = answers, outdoors
         self._settled = _settled_days(answers.planner.campus, answers.days)
+        self._halls = _largest_halls(answers, handlers, self._settled)
         self._trials = _trials(answers) if isinstance(answers, Replay) else []
-        self._stopping = _stopping(answers) if isinstance(answers, Replay) else None
         self._most: dict[Step, dict[str, list[Saving]]] = defaultdict(lambda: defaultdict(list))
         self._least_from_counters: list[Saving] = []
 
@@ -133,8 +132,7 @@ class Opportunities:
         for position in cured:
             room = trial.replay.planner.timetable.rooms[handler.rooms[position].room_id]
             years[position] = trial.replay.room_year(room, handler.clock)
-        run_times = trial.replay.running(handler.rooms) if handler.follows_run_times else None
-        after = Outcome(handler, years, self._outdoors, run_times)
+        after = Outcome(handler, years, self._outdoors, run_times_of(handler, trial.replay))
         places = {position: trial.place(handler.rooms[position]) for position in cured}
         self._credit(
             trial.step,
@@ -171,8 +169,10 @@ class Opportunities:
 
     def _try_run_times(self, outcome: Outcome) -> None:
         handler = outcome.handler
-        if self._stopping and handler.is_zone and not handler.stops_when_vacant:
-            run_times = self._stopping.running(handler.rooms)
+        if not handler.zone or handler.zone.stop_when_vacant:
+            return
+        stopping = handler.zone.model_copy(update={"stop_when_vacant": True})
+        if (run_times := self._answers.running(handler.rooms, stopping)) is not None:
             stopped = Outcome(handler, outcome.years, self._outdoors, run_times)
             gain = stopped.comparison.saving().less(total(outcome.by_room))
             self._most[RUN_TIMES][handler.name].append(gain)
@@ -213,23 +213,13 @@ def _with_feed(timetable: Timetable, days: list[dt.date]) -> Timetable:
     return replace(timetable, campus=campus, sources=timetable.sources | {_FEED: feed})
 
 
-def _stopping(replay: Replay) -> Replay:
-    """As if every zone were set to stop when vacant."""
-    timetable = replay.planner.timetable
-    zones = {
-        name: timetable.campus.zone_settings(name).model_copy(update={"stop_when_vacant": True})
-        for name in timetable.directory.zones()
-    }
-    return replay.of(replace(timetable, campus=_changed(timetable.campus, zones=zones)))
-
-
 def _changed(campus: CampusSettings, **settings: Any) -> CampusSettings:
     """A new object, since a copy would keep what the old one has cached."""
     values = {name: getattr(campus, name) for name in CampusSettings.model_fields} | settings
     return CampusSettings.model_construct(**values)
 
 
-def _largest_halls(answers: Answers, handlers: list[AirHandler]) -> set[str]:
+def _largest_halls(answers: Answers, handlers: list[AirHandler], settled: Flags) -> set[str]:
     """Of those whose air follows enrolment."""
     candidates = [
         (room, handler.clock)
@@ -237,7 +227,6 @@ def _largest_halls(answers: Answers, handlers: list[AirHandler]) -> set[str]:
         for room in handler.rooms
         if room.room_capacity >= MIN_HALL_SEATS
     ]
-    settled = _settled_days(answers.planner.campus, answers.days)
     halls: set[str] = set()
     for room, clock in sorted(candidates, key=lambda each: -each[0].room_capacity):
         if len(halls) == COUNTED_HALLS:

@@ -7,10 +7,17 @@ import numpy as np
 
 from occupancy.arrays import Floats
 from training.savings.air_handlers import AirHandler
+from training.savings.answers import Answers
 from training.savings.comparison import Breakdown, Comparison
 from training.savings.hours import RoomHours, RoomYear
 from training.savings.saving import Saving
 from training.savings.weather import Outdoors
+
+
+def run_times_of(handler: AirHandler, answers: Answers) -> Floats | None:
+    """Roomcast's run times, by day and hour, where they replace the time clock."""
+    settings = handler.run_settings
+    return answers.running(handler.rooms, settings) if settings else None
 
 
 class Outcome:
@@ -21,8 +28,7 @@ class Outcome:
         outdoors: Outdoors,
         run_times: Floats | None,
     ) -> None:
-        """`run_times` are Roomcast's, by day and hour, where they replace the time clock."""
-        self.handler, self.years, self.run_times = handler, years, run_times
+        self.handler, self.years = handler, years
         self.days = np.flatnonzero(np.any([year.has_valid_answer() for year in years], axis=0))
         """The positions of the days on which anything can be saved."""
         hours, clock = RoomHours.of_rooms(years, self.days), handler.clock.running

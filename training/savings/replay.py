@@ -2,27 +2,32 @@
 
 import datetime as dt
 from collections.abc import Hashable, Iterator, Sequence
-from itertools import pairwise
+from functools import cached_property, lru_cache, partial
+from itertools import chain, pairwise
 
 import numpy as np
 
 from occupancy.arrays import Flags, Floats, Ints
 from occupancy.bookings.overrides import Override
 from occupancy.bookings.timetable import Timetable
-from occupancy.campus.moments import ONE_DAY, days_from, on_the_clock
+from occupancy.campus.moments import ONE_DAY, days_from, on_the_clock, start_of
 from occupancy.campus.rooms import Room
+from occupancy.campus.settings.plant import ZoneSettings
 from occupancy.forecast.alike_days import AlikeDays
 from occupancy.forecast.period import Period
 from occupancy.forecast.planner import Planner
 from occupancy.forecast.snapshot import Snapshot, day_schedule, index_overrides
 from occupancy.forecast.warnings import FALLBACKS
 from occupancy.model.fitted import Model
+from occupancy.ventilation.needs import Needs, booked_spans, room_needs
 from occupancy.ventilation.room import design_airflow_cfm, design_headcount, outdoor_air
-from occupancy.ventilation.schedule import runs_on
+from occupancy.ventilation.schedule import as_runs
+from occupancy.ventilation.spans import Span, joined_spans
 from training.savings.answers import WallClock
 from training.savings.hours import RoomYear, Stretch, TimeClock, room_year
 
-_ALL_DAY = TimeClock(("00:00", "24:00"))
+_DAYS_REMEMBERED = 5000
+"""Room-days: enough for a zone's run times to reuse its rooms' answers."""
 _NEEDS_NO_BOOKING = ("fixed", "override")
 
 
@@ -34,6 +39,7 @@ class Replay:
         self._overrides = overrides
         index = index_overrides(overrides, self.planner.directory)
         self._snapshot = Snapshot(self.planner, overrides=index)
+        self._periods = lru_cache(_DAYS_REMEMBERED)(partial(day_schedule, snapshot=self._snapshot))
         self._alike = AlikeDays(self.planner, days)
         self._clocks = [WallClock(day, timetable.campus.zone) for day in days]
         self._overridden: dict[str, set[Override]] = {}
@@ -53,15 +59,19 @@ class Replay:
         ]
         return room_year(stretches, day_kinds, clock)
 
-    def running(self, zone: list[Room]) -> Floats:
-        examples, day_kinds = _kinds(list(zip(*map(self._keys, zone), strict=True)))
-        running = np.zeros((len(examples), 24), np.float32)
-        for kind, position in enumerate(examples):
-            if runs := runs_on(zone, self.days[position], 1, self._snapshot):
-                minute = self._clocks[position].minute
-                starts, ends = np.array([(minute(run.start), minute(run.end)) for run in runs]).T
-                running[kind] = _ALL_DAY.shares_of_hours(starts, ends).sum(axis=0)
-        return running.round(4)[day_kinds]
+    def running(self, rooms: list[Room], settings: ZoneSettings) -> Floats:
+        examples, day_kinds = _kinds(list(zip(*map(self._keys, rooms), strict=True)))
+        needed = [self._needs_after_midnight(rooms, position) for position in examples]
+        each_day = (
+            Needs(*(_moved(spans, clock.start) for spans in needed[kind]))
+            for kind, clock in zip(day_kinds, self._clocks, strict=True)
+        )
+        edges = self._hour_edges
+        runs = as_runs(each_day, settings) or [Span(0, 0)]
+        seconds_run = np.cumsum([(0, run.end - run.start) for run in runs])
+        by_each_edge = np.interp(edges, np.ravel(runs), seconds_run)
+        shares = np.diff(by_each_edge) / np.maximum(np.diff(edges), 1)
+        return np.asarray(shares, np.float32).reshape(-1, 24)
 
     def days_covered(self) -> Flags:
         campus, sources = self.planner.campus, self.planner.timetable.sources
@@ -75,6 +85,26 @@ class Replay:
                 for day in self.days
             ]
         )
+
+    @cached_property
+    def _hour_edges(self) -> Ints:
+        """The moment at which each hour of the wall clock begins, and at which the last ends."""
+        zone = self.planner.campus.zone
+        starts = [start_of(day, zone, 60 * hour) for day in self.days for hour in range(24)]
+        return np.array([*starts, self._clocks[-1].end])
+
+    def _needs_after_midnight(self, rooms: list[Room], position: int) -> Needs:
+        """Of all the rooms together on one day, in seconds after its midnight."""
+        day, campus = self.days[position], self.planner.campus
+        needs = [
+            room_needs(
+                self._periods(room, day), booked_spans(room, day, self._snapshot), day, campus
+            )
+            for room in rooms
+        ]
+        always, while_open = (joined_spans(chain(*spans)) for spans in zip(*needs, strict=True))
+        midnight = self._clocks[position].start
+        return Needs(_moved(always, -midnight), _moved(while_open, -midnight))
 
     def _keys(self, room: Room) -> list[Hashable]:
         """Days with equal keys have the same answers. A day near an override is like no other."""
@@ -97,7 +127,7 @@ class Replay:
             for each in (day - ONE_DAY, day)
             for booked in self.planner.bookings(room.room_id, each)
         ]
-        for period in day_schedule(room, day, self._snapshot):
+        for period in self._periods(room, day):
             forecast = period.forecast
             air = outdoor_air(design_headcount(forecast.upper, multiplier), space, multiplier)
             reason = _reason(forecast.warnings) if forecast.basis == "fallback" else ""
@@ -121,6 +151,10 @@ def _kinds(keys: Sequence[Hashable]) -> tuple[list[int], Ints]:
     examples = {key: position for position, key in enumerate(keys)}
     numbers = {key: kind for kind, key in enumerate(examples)}
     return list(examples.values()), np.array([numbers[key] for key in keys])
+
+
+def _moved(spans: list[Span], seconds: int) -> list[Span]:
+    return [Span(start + seconds, end + seconds) for start, end in spans]
 
 
 def _reason(warnings: tuple[str, ...]) -> str:

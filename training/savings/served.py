@@ -9,6 +9,7 @@ import numpy as np
 
 from occupancy.arrays import Flags
 from occupancy.campus.rooms import Room
+from occupancy.campus.settings.plant import ZoneSettings
 from occupancy.errors import BadInput
 from occupancy.forecast.planner import Planner
 from occupancy.sensors.record import Served, ServedAnswer
@@ -59,7 +60,7 @@ class ServedAnswers:
             stretches.append(stretch)
         return room_year(stretches, np.arange(len(self.days)), clock)
 
-    def running(self, zone: list[Room]) -> None:
+    def running(self, rooms: list[Room], settings: ZoneSettings) -> None:
         """Run times are not recorded."""
 
     def days_covered(self) -> Flags:

@@ -8,6 +8,7 @@ from occupancy.bookings.overrides import Override
 from occupancy.campus.moments import start_of
 from occupancy.forecast.snapshot import Snapshot, answer_room, index_overrides
 from occupancy.ventilation.room import design_headcount, outdoor_air
+from occupancy.ventilation.schedule import runs_on
 from tests.training.savings.small_campus import (
     DESIGN_CFM,
     MONDAY,
@@ -67,6 +68,17 @@ def test_every_hour_is_the_mean_of_what_the_service_would_answer(seed):
     asked = [[cfm(day, minute) for minute in range(0, 1440, 30)] for day in answers.days]
     expected = np.reshape(asked, (-1, 24, 2)).mean(axis=2)
     np.testing.assert_allclose(hours_of(answers).roomcast_cfm, expected, rtol=1e-4)
+
+
+def test_run_times_are_those_that_a_controller_is_given():
+    classes = [meeting(ROOM, days="MWU", start=30, end=90), meeting(ROOM, end=23 * 60 + 30)]
+    zones = {"AHU": {"stop_when_vacant": True, "warm_up_minutes": 45, "min_off_minutes": 90}}
+    answers = replay(timetable([ROOM], classes, zones=zones), dt.date(2025, 10, 23), 20)
+    running = answers.running([ROOM], answers.planner.campus.zone_settings("AHU"))
+    for day, shares in zip(answers.days[:-1], running[:-1], strict=True):
+        runs = runs_on([ROOM], day, 1, Snapshot(answers.planner))
+        if day != dt.date(2025, 11, 2):  # its repeated hour counts once
+            assert shares.sum() == pytest.approx(sum(end - start for start, end in runs) / 3600)
 
 
 def test_lead_time_has_air_but_no_people():

@@ -166,7 +166,7 @@ def test_an_operators_booking_is_replayed(ask, folder):
 
 
 def test_served_counts_only_the_recorded_hours_with_a_valid_answer(ask, folder):
-    vacant = ServedAnswer("vacant", 5, 7, 135, False, False, "SCI", 1600, None)
+    vacant = ServedAnswer("vacant", 5, 7, 135, False, False, "SCI", 1600, 5, None)
     full = vacant._replace(basis="fallback", outdoor_air_cfm=565)
     changes = [Change("SCI-1", moment(-2), vacant), Change("SCI-1", moment(10), full)]
     with closing(Database(folder)) as database:
