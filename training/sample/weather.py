@@ -30,18 +30,19 @@ def write_weather(path: Path, utc_offset_hours: float = -5, seed: int = 0) -> No
         "COMMENTS 2,",
         "DATA PERIODS,1,1,Data,Monday,1/1,12/31",
     ]
-    for hour, (dry_bulb, dew_point, sun) in enumerate(zip(*_year(seed), strict=True)):
+    for hour, values in enumerate(np.transpose(_year(seed)).tolist()):
+        dry_bulb, dew_point, on_ground, direct, diffuse = values
         day = dt.date(_YEAR, 1, 1) + dt.timedelta(hour // 24)
         lines.append(
             f"{_YEAR},{day.month},{day.day},{hour % 24 + 1},0,?,{dry_bulb:.1f},{dew_point:.1f},999,"
-            f"101325,9999,9999,9999,{sun:.0f},9999,9999,999999,999999,999999,9999,999,999,99,99,"
-            "9999,99999,9,999999999,999,0.999,999,99,999,999,99"
+            f"101325,9999,9999,9999,{on_ground:.0f},{direct:.0f},{diffuse:.0f},999999,999999,"
+            "999999,9999,999,999,99,99,9999,99999,9,999999999,999,0.999,999,99,999,999,99"
         )
     path.write_text("\n".join(lines) + "\n", "utf-8")
 
 
-def _year(seed: int) -> tuple[Floats, Floats, Floats]:
-    """Each hour's dry bulb and dew point in °C, and its sun on level ground in W/m2."""
+def _year(seed: int) -> list[Floats]:
+    """Each hour's dry bulb and dew point in °C, and its global, direct and diffuse sun."""
     random = np.random.default_rng(seed)
     day = (np.arange(_HOURS) + 0.5) / 24
     hour = day % 1 * 24
@@ -60,4 +61,6 @@ def _year(seed: int) -> tuple[Floats, Floats, Floats]:
     latitude, hour_angle = np.radians(_LATITUDE), np.radians(15 * (hour - 12))
     height = np.sin(latitude) * np.sin(declination)
     height += np.cos(latitude) * np.cos(declination) * np.cos(hour_angle)
-    return dry_bulb, dew_point, 1000 * clearness * np.maximum(height, 0)
+    height = np.maximum(height, 0)
+    direct, diffuse = 900 * clearness**2 * height**0.3, 200 * height
+    return [dry_bulb, dew_point, direct * height + diffuse, direct, diffuse]

@@ -28,7 +28,7 @@ MEANINGS = {
     "cooling_setback_c": "Rooms are cooled to this while the fans are off, in °C",
     "max_humidity": "The highest relative humidity allowed, except under VAV",
     "envelope_w_per_k_m2": "Heat lost through wall and window, in W/K for each m2 of floor",
-    "solar_aperture": "The sun's heat in a room, as a share of that on equal open ground",
+    "solar_aperture": "Window area times its solar heat gain coefficient, over floor area",
     "equipment_w_per_m2": "Lights and equipment in class, in W/m2; a tenth at other times",
     "heat_capacity_kj_per_k_m2": "The structure's heat capacity, in kJ/K for each m2 of floor",
     "person_w": "Each person's heat, in W",

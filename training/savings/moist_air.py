@@ -39,7 +39,7 @@ def humidity_at_dew_points(dew_point_c: Floats, pressure_pa: Floats) -> Floats:
 
 
 def saturated_at(enthalpy_j_per_kg: Floats, pressure_pa: float) -> tuple[Floats, Floats]:
-    """The temperature and humidity of saturated air of some enthalpy, but never under 0 °C."""
+    """The temperature and humidity of saturated air of some enthalpy."""
     temperatures, humidities = _saturation_curve(pressure_pa)
     enthalpies = enthalpy(temperatures, humidities)
     return (
@@ -50,7 +50,7 @@ def saturated_at(enthalpy_j_per_kg: Floats, pressure_pa: float) -> tuple[Floats,
 
 @lru_cache
 def _saturation_curve(pressure_pa: float) -> tuple[Floats, Floats]:
-    temperatures = np.arange(0.0, 41.0, 2.0)
+    temperatures = np.arange(-20.0, 41.0, 2.0)
     return temperatures, np.array([humidity_at(each, 1, pressure_pa) for each in temperatures])
 
 

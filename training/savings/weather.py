@@ -43,8 +43,11 @@ class _Field(NamedTuple):
 
 _DRY_BULB = _Field("dry-bulb temperature", 6, -70, 70, 99.9)
 _DEW_POINT = _Field("dew point", 7, -70, 70, 99.9)
-_SUN = _Field("global horizontal radiation", 13, 0, 2000, 9999)
-_FIELDS = (_DRY_BULB, _DEW_POINT, _SUN)
+_GLOBAL = _Field("global horizontal radiation", 13, 0, 2000, 9999)
+_DIRECT = _Field("direct normal radiation", 14, 0, 2000, 9999)
+_DIFFUSE = _Field("diffuse horizontal radiation", 15, 0, 2000, 9999)
+_FIELDS = (_DRY_BULB, _DEW_POINT, _GLOBAL, _DIRECT, _DIFFUSE)
+_GROUND_REFLECTANCE = 0.2
 _PRESSURE_COLUMN = 9
 _PRESSURES_PA = (31_000, 120_000)
 
@@ -56,7 +59,7 @@ class Outdoors(NamedTuple):
     humidity: Floats
     """kg of water for each kg of dry air."""
     sun_w_per_m2: Floats
-    """On level ground."""
+    """On a wall, as the mean of every way that it may face."""
     pressure_pa: float
     """The site's usual pressure."""
 
@@ -103,13 +106,24 @@ def read_weather(path: Path) -> Weather:
     if "DATA PERIODS" not in headings:
         raise BadInput(f"{path} is cut short or damaged: its DATA PERIODS line is missing.")
     first = headings.index("DATA PERIODS") + 1
-    temperature, dew_point, sun, pressure = _hours(path, lines[first:]).T
+    temperature, dew_point, *radiation, pressure = _hours(path, lines[first:]).T
+    sun = _sun_on_a_wall(*radiation)
     usual_pressure = standard_pressure_pa(elevation)
     # Many stations report no pressure; the elevation then gives it closely enough.
     reported = (pressure > _PRESSURES_PA[0]) & (pressure < _PRESSURES_PA[1])
     pressure = np.where(reported, pressure, usual_pressure)
     humidity = humidity_at_dew_points(np.minimum(dew_point, temperature), pressure)
     return Weather(place, utc_offset, Outdoors(temperature, humidity, sun, usual_pressure))
+
+
+def _sun_on_a_wall(on_ground: Floats, direct: Floats, diffuse: Floats) -> Floats:
+    """Beam, sky and ground parts under an even sky (ASHRAE Handbook - Fundamentals, chapter 14).
+
+    The beam's level part is what its upright part leaves. Over all the ways that a wall may face,
+    1/pi of that strikes it. A wall sees half of the sky, and half of the ground.
+    """
+    level = np.sqrt(np.maximum(direct**2 - (on_ground - diffuse) ** 2, 0))
+    return np.asarray(level / np.pi + (diffuse + _GROUND_REFLECTANCE * on_ground) / 2, np.float32)
 
 
 def _content(path: Path) -> bytes:
@@ -164,10 +178,12 @@ def _location(path: Path, cells: list[str]) -> tuple[str, float, float]:
 
 
 def _hours(path: Path, lines: list[tuple[int, list[str]]]) -> Floats:
-    """A row for each hour of a leap year: the three fields, then the pressure."""
+    """A row for each hour of a leap year: each of `_FIELDS`, then the pressure."""
     table = np.full((HOURS, len(_FIELDS) + 1), np.nan, np.float32)
     seen = np.zeros(HOURS, bool)
-    fewest_fields = max(min((len(cells) for _, cells in lines[:-1]), default=0), _SUN.column + 2)
+    fewest_fields = max(
+        min((len(cells) for _, cells in lines[:-1]), default=0), _DIFFUSE.column + 2
+    )
     for number, cells in lines:
         try:
             if len(cells) < fewest_fields:

@@ -52,8 +52,8 @@ class EnergySettings(Table):
 
     envelope_w_per_k_m2: Annotated[Number, Field(ge=0, le=20)] = 0.7
     """Heat lost through the outer wall and window, for each m2 of floor."""
-    solar_aperture: Share = 0.025
-    """The sun's heat in a room, as a share of what falls on an equal area of open ground."""
+    solar_aperture: Share = 0.045
+    """Window area times its solar heat gain coefficient, over floor area: 12 m2 at 0.35 in 93."""
     equipment_w_per_m2: Annotated[Number, Field(ge=0, le=500)] = 14.0
     """Lights and equipment in class. A tenth stays on at other times."""
     heat_capacity_kj_per_k_m2: Annotated[Number, Field(ge=0, le=1000)] = 165.0

@@ -27,6 +27,16 @@ def test_a_real_year_gives_its_own_values():
     assert weather.year.humidity[0] == pytest.approx(0.00093, abs=0.00001)
 
 
+def test_a_wall_gets_its_share_of_beam_sky_and_ground(epw, tmp_path):
+    """A beam of 500 W/m2 that puts 300 on the ground has a level part of 400."""
+    lines = epw.read_text().splitlines()
+    for column, text in ((13, "400"), (14, "500"), (15, "100")):
+        lines = with_cell(lines, 9, column, text)
+    (tmp_path / "sunny.epw").write_text("\n".join(lines))
+    sun = read_weather(tmp_path / "sunny.epw").year.sun_w_per_m2[0]
+    assert sun == pytest.approx(400 / np.pi + 100 / 2 + 0.2 * 400 / 2)
+
+
 def test_packed_and_resaved_files_read_alike(epw, tmp_path):
     content = epw.read_bytes()
     (tmp_path / "a.epw.gz").write_bytes(gzip.compress(content, 1))
