@@ -67,8 +67,9 @@ def _record(database, planner, start, end):
 def _readings(planner, days, start, end):
     """Most of those enrolled come, a few people drift in, and CO2 follows them."""
     random, at = np.random.default_rng(1), np.arange(start, end, COUNT_SECONDS)
+    is_daytime = np.isin((at - start) % 86_400 // 3600, range(8, 21))
     for room_id, room in planner.timetable.rooms.items():
-        people = random.poisson(0.1, len(at))
+        people = random.poisson(0.1, len(at)) * is_daytime
         for booked in (each for day in days for each in planner.bookings(room_id, day)):
             during = slice(*at.searchsorted(booked.period[:2]))
             people[during] += random.binomial(booked.period.forecast.upper, 0.8)
@@ -109,7 +110,7 @@ def _writing(store, room_ids):
     with serving(store.folder) as client:
         for rooms, minutes in ((room_ids[:1], 1), (room_ids[:500], 20)):
             seconds = best_seconds(lambda r=rooms, m=minutes: post(client, r, m))
-            show(f"POST {len(rooms) * minutes:,} readings", f"{1000 * seconds:.0f} ms")
+            show(f"POST a batch of {len(rooms) * minutes:,}", f"{1000 * seconds:.0f} ms")
         listing = best_seconds(lambda: client.get(f"/v1/counts?room_id={room_ids[0]}"), 3)
         show("GET a room's readings of a term", f"{1000 * listing:.0f} ms")
         show("PUT an override", f"{1000 * best_seconds(lambda: put(client), 20):.0f} ms")

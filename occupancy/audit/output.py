@@ -137,4 +137,5 @@ class _Shown:
         return {"start": self.time(start), "end": self.time(end)}
 
     def findings(self, findings: Iterable[Finding]) -> list[Any]:
-        return [each._asdict() | self.times(each.start, each.end) for each in findings]
+        time = self.time
+        return [dict(f._asdict(), start=time(f.start), end=time(f.end)) for f in findings]

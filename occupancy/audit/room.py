@@ -1,17 +1,18 @@
 """Audits one room: each reading is held against what was being served when it was taken."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping, Sequence
 from operator import attrgetter
 
 import numpy as np
+from numpy.typing import NDArray
 
 from occupancy.arrays import Flags, Ints
-from occupancy.audit.findings import NO_SERVICE, RoomAudit, Shortfall, UnbookedUse
+from occupancy.audit.findings import NO_SERVICE, Finding, RoomAudit, Shortfall, UnbookedUse
 from occupancy.sensors.co2 import Exceedance, exceedances
 from occupancy.sensors.readings import COUNT_FRESH_SECONDS, FOREVER, Kind, Series
-from occupancy.sensors.record import ServedAnswer, Timeline
-from occupancy.sensors.runs import reading_ends, runs, seconds_within, stretches
+from occupancy.sensors.record import Timeline
+from occupancy.sensors.runs import Stretches, reading_ends, records, runs, seconds_within, stretches
 from occupancy.sensors.window import Window
 
 _UNSERVED = -1
@@ -30,8 +31,8 @@ class _Served:
         found = self.starts.searchsorted(at, "right") - 1
         return np.where(at <= np.append(self.ends, 0)[found], found, _UNSERVED)
 
-    def answer(self, position: int) -> ServedAnswer:
-        return self._answers[int(self._which[position])]
+    def bases(self, positions: Ints) -> NDArray[np.object_]:
+        return np.array([answer.basis for answer in self._answers], object)[self._which[positions]]
 
     def column(self, name: str, otherwise: int) -> Ints:
         """A field by position. `otherwise` stands for None, and at `_UNSERVED`."""
@@ -78,7 +79,7 @@ def audit_room(
         found.trial_seconds = int((served.ends - served.starts)[is_on_trial].sum())
         found.trial_lower_seconds = int((served.ends - served.starts)[is_lower].sum())
         lowered = served.starts[is_lower], served.ends[is_lower]
-        found.trial_watched_seconds = seconds_within(watched, lowered)
+        found.trial_watched_seconds = int(seconds_within(watched, lowered).sum())
         found.trial_shortfalls = _shortfalls(counts, ends["headcount"], served, trial)
     return found
 
@@ -98,18 +99,11 @@ def _shortfalls(counts: Series, ends: Ints, served: _Served, design: Ints) -> li
     ends = np.where(is_met_next, ends.clip(max=served.ends[positions]), ends)
     ends = ends.clip(min=counts.at + 1)
     excess = counts.values - design[positions]
-    return [
-        Shortfall(
-            counts.room_id,
-            run.start,
-            run.end,
-            design_headcount=int(design[positions[run.worst]]),
-            headcount=int(counts.values[run.worst]),
-            basis=served.answer(positions[run.worst]).basis,
-            booked=served.answer(positions[run.worst]).booked,
-        )
-        for run in runs(counts.at, ends, excess > 0, excess)
-    ]
+    found = runs(counts.at, ends, excess > 0, excess)
+    worst = positions[found.worst]
+    people = design[worst], counts.values[found.worst]
+    why = served.bases(worst), served.column("booked", 0)[worst] > 0
+    return records(Shortfall, counts.room_id, found.starts, found.ends, *people, *why)
 
 
 def _unbooked_use(
@@ -123,36 +117,35 @@ def _unbooked_use(
     is_unbooked = served.column("booked", 1) == 0
     design = served.column("design_headcount", 0)
 
-    def uses(series: Series, is_use: Flags) -> Iterator[UnbookedUse]:
-        positions = served.positions(series.at)
-        for run in runs(
-            series.at, ends[series.kind], is_use & is_unbooked[positions], series.values
-        ):
-            people = int(series.values[run.worst]) if series.kind == "headcount" else 0
-            first_served = int(design[positions[run.first]])
-            yield UnbookedUse(series.room_id, run.start, run.end, series.kind, people, first_served)
+    def uses(series: Series, positions: Ints, is_use: Flags) -> list[UnbookedUse]:
+        found = runs(series.at, ends[series.kind], is_use & is_unbooked[positions], series.values)
+        sensor = np.full(len(found.starts), series.kind)
+        people = series.values[found.worst] * (series.kind == "headcount")
+        facts = sensor, people, design[positions[found.first]]
+        return records(UnbookedUse, series.room_id, found.starts, found.ends, *facts)
 
+    positions = served.positions(counts.at)
     allowed = served.column("informal_headcount", 0).clip(min=_MIN_UNBOOKED_PEOPLE - 1)
-    found = list(uses(counts, counts.values > allowed[served.positions(counts.at)]))
+    counted = uses(counts, positions, counts.values > allowed[positions])
 
     # CO2 lingers after a class, so it shows new people only where it first passes the limit.
-    for each in high_co2:
-        (position,) = served.positions(np.array([each.start]))
-        if is_unbooked[position] and not each.is_stuck and not _overlaps(each[1:3], found):
-            found.append(UnbookedUse(*each[:3], "co2_ppm", 0, int(design[position])))
+    rises = served.positions(_times(high_co2)[0])
+    is_counted = seconds_within(_times(counted), _times(high_co2)) > 0
+    breathed = [
+        UnbookedUse(each.room_id, each.start, each.end, "co2_ppm", 0, int(design[position]))
+        for each, position, is_known in zip(high_co2, rises, is_counted, strict=True)
+        if is_unbooked[position] and not (each.is_stuck or is_known)
+    ]
 
-    # A counter that sees few people explains motion. One that sees nobody does not.
-    explained = stretches([
-        (counts.at[counts.values > 0], ends["headcount"][counts.values > 0]),
-        (np.array([u.start for u in found], np.int64), np.array([u.end for u in found], np.int64)),
-    ])  # fmt: skip
-    is_explained = explained[0].searchsorted(motion.at, "right") > explained[1].searchsorted(
-        motion.at, "right"
-    )
-    seen = uses(motion, (motion.values > 0) & ~is_explained)
-    found += [each for each in seen if each.end - each.start >= COUNT_FRESH_SECONDS]
-    return sorted(found)
+    # A counter that sees a few people explains motion. One that sees nobody does not.
+    anyone = counts.values > 0
+    explained = stretches([(counts.at[anyone], ends["headcount"][anyone]), _times(breathed)])
+    is_explained = seconds_within(explained, (motion.at, motion.at + 1)) > 0
+    moved = uses(motion, served.positions(motion.at), (motion.values > 0) & ~is_explained)
+    lasting = [each for each in moved if each.end - each.start >= COUNT_FRESH_SECONDS]
+    return sorted([*counted, *breathed, *lasting])
 
 
-def _overlaps(times: tuple[int, int], uses: list[UnbookedUse]) -> bool:
-    return any(each.start < times[1] and times[0] < each.end for each in uses)
+def _times(findings: Sequence[Finding]) -> Stretches:
+    starts, ends = np.array([(f.start, f.end) for f in findings], np.int64).reshape(-1, 2).T
+    return starts, ends

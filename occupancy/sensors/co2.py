@@ -6,7 +6,7 @@ import numpy as np
 
 from occupancy.arrays import Ints
 from occupancy.sensors.readings import COUNT_FRESH_SECONDS, Series
-from occupancy.sensors.runs import reading_ends, runs
+from occupancy.sensors.runs import reading_ends, records, runs
 
 CO2_HOLD_SECONDS = 20 * 60
 """A room keeps its full air this long after CO2 is back under its limit."""
@@ -39,18 +39,9 @@ def exceedances(co2: Series, limits: Ints | int) -> list[Exceedance]:
     # Where a sensor falls silent, its last reading stands for its usual interval.
     usual = int(np.median(np.diff(co2.at))) if len(co2.at) > 1 else COUNT_FRESH_SECONDS
     ends = reading_ends(co2.at, CO2_SILENCE_SECONDS, min(usual, CO2_SILENCE_SECONDS))
-    each_limit = np.broadcast_to(limits, co2.at.shape)
-    return [
-        Exceedance(
-            co2.room_id,
-            run.start,
-            run.end,
-            int(co2.values[run.worst]),
-            int(each_limit[run.worst]),
-            run.readings,
-        )
-        for run in runs(co2.at, ends, is_over, co2.values)
-    ]
+    found = runs(co2.at, ends, is_over, co2.values)
+    peak, limit = co2.values[found.worst], np.broadcast_to(limits, co2.at.shape)[found.worst]
+    return records(Exceedance, co2.room_id, found.starts, found.ends, peak, limit, found.readings)
 
 
 def is_stuck_high(co2: Series, limit: int) -> bool:

@@ -1,25 +1,28 @@
 """Turns readings, which are instants, into stretches of time."""
 
-from collections.abc import Iterable
-from typing import NamedTuple
+from collections.abc import Callable, Iterable
+from itertools import repeat
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
 from occupancy.arrays import Flags, Ints
 
+Record = TypeVar("Record")
 Stretches = tuple[Ints, Ints]
 """Starts, and ends."""
 
 
-class Run(NamedTuple):
-    """Chosen readings that follow each other without a break."""
+class Runs(NamedTuple):
+    """Each run is chosen readings that follow each other without a break."""
 
-    start: int
-    end: int
-    first: int
-    worst: int
+    starts: Ints
+    ends: Ints
+    first: Ints
+    worst: Ints
     """Positions among the readings."""
-    readings: int
+    readings: Ints
 
 
 def reading_ends(at: Ints, longest: int, otherwise: int) -> Ints:
@@ -28,17 +31,20 @@ def reading_ends(at: Ints, longest: int, otherwise: int) -> Ints:
     return at + np.where(gaps <= longest, gaps, otherwise)
 
 
-def runs(at: Ints, ends: Ints, chosen: Flags, badness: Ints) -> list[Run]:
+def runs(at: Ints, ends: Ints, chosen: Flags, badness: Ints) -> Runs:
     picked = np.flatnonzero(chosen)
-    if not len(picked):
-        return []
-    opens = np.append(True, at[picked[1:]] > ends[picked[:-1]])
+    opens = np.ones(len(picked), bool)
+    opens[1:] = at[picked[1:]] > ends[picked[:-1]]
     firsts = np.flatnonzero(opens)
     sizes = np.diff(firsts, append=len(picked))
     worst_first = np.lexsort((-badness[picked], np.cumsum(opens)))
     first, last, worst = picked[firsts], picked[firsts + sizes - 1], picked[worst_first[firsts]]
-    columns = (at[first], ends[last], first, worst, sizes)
-    return list(map(Run, *(column.tolist() for column in columns)))
+    return Runs(at[first], ends[last], first, worst, sizes)
+
+
+def records(record: Callable[..., Record], room_id: str, *columns: NDArray[Any]) -> list[Record]:
+    """A record for each row of a room's columns."""
+    return list(map(record, repeat(room_id), *(column.tolist() for column in columns)))
 
 
 def stretches(parts: Iterable[Stretches]) -> Stretches:
@@ -47,14 +53,14 @@ def stretches(parts: Iterable[Stretches]) -> Stretches:
     return _joined((starts, ends))
 
 
-def seconds_within(covered: Stretches, asked: Stretches) -> int:
-    """How much of `asked` is `covered`. In neither do stretches overlap."""
+def seconds_within(covered: Stretches, asked: Stretches) -> Ints:
+    """How much of each that is `asked` is `covered`, whose stretches are in order and apart."""
     edges = np.column_stack(covered).ravel()
     if not len(edges):
-        return 0
+        return np.zeros(len(asked[0]), np.int64)
     so_far = np.append(0, np.repeat(np.cumsum(covered[1] - covered[0]), 2)[:-1])
     by_start, by_end = (np.interp(moments, edges, so_far) for moments in asked)
-    return round(float(np.sum(by_end - by_start)))
+    return np.array(np.rint(by_end - by_start), np.int64)
 
 
 def _joined(times: Stretches) -> Stretches:

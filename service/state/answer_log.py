@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from occupancy.campus.rooms import Room
 from occupancy.forecast.serving import answer_on_a_fault, on_trial, served_answer
-from occupancy.forecast.snapshot import VALID_SECONDS, Snapshot
+from occupancy.forecast.snapshot import VALID_SECONDS, Snapshot, overrides_near
 from occupancy.sensors.record import Change, ServedAnswer
 
 
@@ -51,7 +51,7 @@ class AnswerLog:
             self.stretches.append(Stretch(now))
             self._answers, self._due = {}, dict.fromkeys(rooms, now)
         elif before and snapshot is not before:
-            self._due |= dict.fromkeys(_rooms_touched(before, snapshot), now)
+            self._due |= dict.fromkeys(_rooms_touched(before, snapshot, now), now)
         if snapshot is not before:
             if before and self._trial and before.planner is snapshot.planner:
                 planner = self._trial.planner
@@ -79,9 +79,13 @@ class AnswerLog:
             return answer_on_a_fault(room, at, self._snapshot.planner)
 
 
-def _rooms_touched(before: Snapshot, after: Snapshot) -> list[str]:
+def _rooms_touched(before: Snapshot, after: Snapshot, now: int) -> list[str]:
     rooms = after.planner.timetable.rooms
-    same = before.planner is after.planner and before.overrides is after.overrides
-    if not same or before.events_known != after.events_known:
+    if before.planner is not after.planner or before.events_known != after.events_known:
         return list(rooms)
-    return [each for each in rooms if before.counts.get(each) is not after.counts.get(each)]
+    return [
+        room_id
+        for room_id, room in rooms.items()
+        if before.counts.get(room_id) is not after.counts.get(room_id)
+        or overrides_near(room, now, before) is not overrides_near(room, now, after)
+    ]

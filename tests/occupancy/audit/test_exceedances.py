@@ -65,4 +65,6 @@ def test_overlapping_stretches_count_each_second_once(one, other):
         return stretches([(starts, starts + lengths)])
 
     seconds = [{s + n for s, length in times for n in range(length)} for times in (one, other)]
-    assert seconds_within(as_stretches(one), as_stretches(other)) == len(seconds[0] & seconds[1])
+    assert seconds_within(as_stretches(one), as_stretches(other)).sum() == len(
+        seconds[0] & seconds[1]
+    )
