@@ -7,6 +7,7 @@ asked just for what the record lacks: the CO2 limit and building of a room that 
 import datetime as dt
 from collections import defaultdict
 from collections.abc import Collection, Iterable
+from concurrent.futures import ThreadPoolExecutor
 
 from occupancy.audit.findings import Audit, RoomAudit
 from occupancy.audit.room import audit_room
@@ -15,7 +16,7 @@ from occupancy.campus.moments import on_the_clock
 from occupancy.errors import BadInput
 from occupancy.forecast.planner import Planner
 from occupancy.names import match_key
-from occupancy.sensors.readings import KINDS, Series
+from occupancy.sensors.readings import KINDS, Kind, Series
 from occupancy.sensors.record import NO_TIMELINE
 from occupancy.sensors.stored import StoredReadings
 from occupancy.sensors.window import Window
@@ -43,37 +44,51 @@ def audit_campus(
     room_ids: Collection[str] | None = None,
 ) -> Audit:
     """Of every room, or of a building's, or of those named. A store may have no database yet."""
-    campus, rooms = planner.campus, []
-    spans = database.record.spans(*window) if database else []
-    stored = StoredReadings(database, planner.timetable) if database else None
-    recorded = _by_present_id(database.record.room_ids(*window) if database else (), planner)
-    expected = set(recorded or _rooms_of_the_time(database, planner, window))
-    candidates = expected | set(stored.room_ids() if stored else ())
-    wanted, buildings = match_key(campus.building(building)), set()
-
-    for room_id in sorted(candidates if room_ids is None else candidates & set(room_ids)):
-        timeline = NO_TIMELINE
-        if database and room_id in recorded:
-            timeline = database.record.timeline(recorded[room_id], spans, *window)
-        room = planner.timetable.rooms.get(room_id)
-        home = timeline.answers[-1].building if timeline.answers else room.building if room else ""
-        buildings.add(home)
-        if building and match_key(campus.building(home)) != wanted:
-            continue
-        measured = {
-            kind: stored.measured(room_id, kind, window)
-            if stored
-            else Series.of(room_id, kind, (), ())
-            for kind in KINDS
-        }
-        if room_id in expected or any(len(series.at) for series in measured.values()):
-            limit = co2_limit(planner, room_id, window.end - 1)
-            rooms.append(audit_room(RoomAudit(room_id, home), timeline, measured, limit, window))
-
+    auditor = _Auditor(database, planner, window, building)
+    chosen = auditor.room_ids if room_ids is None else auditor.room_ids & set(room_ids)
+    with ThreadPoolExecutor(2) as pool:  # one room's query runs beside another's arithmetic
+        rooms = list(filter(None, pool.map(auditor.room, sorted(chosen))))
     if building and not rooms and not planner.directory.building(building):
-        like = did_you_mean(building, buildings)
+        like = did_you_mean(building, planner.directory.buildings())
         raise BadInput(f'There is no building "{building[:80]}".{like}')
-    return Audit(window, campus.zone, rooms)
+    return Audit(window, planner.campus.zone, rooms)
+
+
+class _Auditor:
+    def __init__(
+        self, database: Database | None, planner: Planner, window: Window, building: str
+    ) -> None:
+        self._database, self._planner, self._window = database, planner, window
+        self._building = building
+        self._spans = database.record.spans(*window) if database else []
+        self._stored = StoredReadings(database, planner.timetable) if database else None
+        recorded = database.record.room_ids(*window) if database else ()
+        self._recorded = _by_present_id(recorded, planner)
+        self._expected = set(self._recorded or _rooms_of_the_time(database, planner, window))
+        self.room_ids = self._expected | set(self._stored.room_ids() if self._stored else ())
+
+    def room(self, room_id: str) -> RoomAudit | None:
+        """None for a room of another building, or one that was neither served nor measured then."""
+        timeline, room = NO_TIMELINE, self._planner.timetable.rooms.get(room_id)
+        if self._database and (ids := self._recorded.get(room_id)):
+            timeline = self._database.record.timeline(ids, self._spans, *self._window)
+        described = timeline.answers[-1] if timeline.answers else room
+        building = described.building if described else ""
+        if self._building and self._key(building) != self._key(self._building):
+            return None
+        measured = {kind: self._measured(room_id, kind) for kind in KINDS}
+        if room_id not in self._expected and not any(len(s.at) for s in measured.values()):
+            return None
+        limit = co2_limit(self._planner, room_id, self._window.end - 1)
+        return audit_room(RoomAudit(room_id, building), timeline, measured, limit, self._window)
+
+    def _measured(self, room_id: str, kind: Kind) -> Series:
+        if self._stored is None:
+            return Series.of(room_id, kind, (), ())
+        return self._stored.measured(room_id, kind, self._window)
+
+    def _key(self, building: str) -> str:
+        return match_key(self._planner.campus.building(building))
 
 
 def co2_limit(planner: Planner, room_id: str, at: int) -> int:

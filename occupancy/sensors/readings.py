@@ -32,13 +32,6 @@ class Reading(NamedTuple):
     """People, parts per million, or for motion 0 or 1."""
     kind: Kind = "headcount"
 
-    @property
-    def headcount(self) -> int:
-        return self.value if self.kind == "headcount" else 0
-
-
-Count = Reading
-
 
 class Series(NamedTuple):
     """One room's readings of one kind, in order of time, with one value for each moment."""

@@ -5,9 +5,7 @@ from pathlib import Path
 from typing import Self
 from uuid import uuid4
 
-from occupancy.bookings.overrides import Override
 from occupancy.errors import StorageError
-from occupancy.sensors.readings import FOREVER
 from occupancy.storage.database import expiry, migration
 from occupancy.storage.database.connection import Connector, State, read_state
 from occupancy.storage.database.marker import DatabaseLost, Marker, read_marker, write_marker
@@ -107,16 +105,3 @@ class Database:
 
     def _marker(self) -> Marker:
         return Marker(backend=self._connector.backend, database_id=self.state().database_id)
-
-    def put_override(self, override: Override) -> None:
-        self.overrides.put(override)
-
-    def delete_override(self, override_id: str) -> bool:
-        return self.overrides.delete(override_id)
-
-    def counts(
-        self, room_id: str | None = None, start: int = 0, end: int = FOREVER
-    ) -> list[tuple[str, int, int]]:
-        room_ids = [room_id] if room_id else self.readings.room_ids("headcount")
-        series = (self.readings.series(each, "headcount", start, end) for each in room_ids)
-        return [r if room_id else r[:3] for each in series for r in each.readings()]  # type: ignore[misc]

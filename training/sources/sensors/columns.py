@@ -9,7 +9,7 @@ from occupancy.campus.settings.sensors import Point
 from occupancy.names import match_key
 from occupancy.sensors.readings import KINDS, Kind
 from training.tables.columns.headers import header_key
-from training.tables.columns.layout import recognise
+from training.tables.columns.naming import SET_BY_HAND, HeaderNames
 from training.tables.sheet import Sheet
 
 _SPELLINGS = {
@@ -88,8 +88,9 @@ class Points:
 
 def read_columns(sheet: Sheet, campus: CampusSettings) -> Columns:
     claims: dict[str, list[tuple[float, int]]] = defaultdict(list)
+    names = HeaderNames(campus, sheet.path)
     for at, header in enumerate(sheet.header):
-        if claim := field_of(header, campus):
+        if claim := field_of(header, names):
             claims[claim[0]].append((claim[1], at))
     fields = {
         field: [at for rank, at in ranked if rank == min(ranked)[0]]
@@ -109,24 +110,26 @@ def trend_names(sheet: Sheet) -> list[str]:
     return [key.get(header, header) for header in sheet.header]
 
 
-def field_of(header: str, campus: CampusSettings) -> tuple[str, float] | None:
+def field_of(header: str, names: HeaderNames) -> tuple[str, float] | None:
     """A header's field, and a rank that is lower the surer that is."""
+    if names.ignores(header):
+        return None
     bare = re.sub(r"(?i)[ _]utc$", "", without_unit(header))
-    found = recognise(header, campus) or recognise(bare, campus)
-    if found and found.rank < 0:
+    found = names.match(header) or names.match(bare)
+    if found and found.rank == SET_BY_HAND:
         return found.field, _SET_BY_HAND
     if field := _FIELD_OF.get(header_key(bare)):
-        return None if campus.columns.get(field) == "" else (field, _KNOWN)
+        return None if names.is_off((field, 0)) else (field, _KNOWN)
     if found:
         return found.field, _KNOWN + found.rank // 10 / 10
     kind = kind_of_name(header)
-    return (kind, _HINTED) if kind and campus.columns.get(kind) != "" else None
+    return (kind, _HINTED) if kind and not names.is_off((kind, 0)) else None
 
 
 def kind_of_name(name: str) -> Kind | None:
     """What the words of a trend's name suggest that it measures."""
     key = match_key(re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name.replace("\u2082", "2")))
-    if _NOT_A_ROOMS_READING.search(key):
+    if _NOT_A_ROOMS_READING.search(key) or "%" in name:
         return None
     if key == "OCCUPANCY":
         return "headcount"

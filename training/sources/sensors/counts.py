@@ -34,6 +34,7 @@ from training.sources.sensors.measured import Measured
 from training.sources.sensors.sheets import Found, SheetReader, SheetReadings
 from training.sources.sensors.trends import Place
 from training.tables.cells.places import read_place
+from training.tables.columns.naming import HeaderNames
 from training.tables.opening import open_sheets
 from training.tables.questions import quoted
 
@@ -50,10 +51,8 @@ class CountFiles:
 
     def read(self, path: Path, room: str = "") -> None:
         """Beside sheets with readings, one without a time is passed over."""
-        points = Points(self.campus)
-        sheets = open_sheets(
-            path, lambda cell: bool(field_of(cell, self.campus) or points.get(cell))
-        )
+        points, names = Points(self.campus), HeaderNames(self.campus, path)
+        sheets = open_sheets(path, lambda cell: bool(field_of(cell, names) or points.get(cell)))
         columns = [read_columns(sheet, self.campus) for sheet in sheets]
         if not room and any(each.lists_meetings for each in columns):
             self.meeting_tables.append(path)

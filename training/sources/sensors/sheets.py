@@ -26,9 +26,9 @@ from training.sources.sensors.values import (
 )
 from training.tables.categories import distinct, where
 from training.tables.cells.numbers import point_reader
-from training.tables.questions import question, quoted
+from training.tables.questions import Question, Unanswered, quoted
+from training.tables.rows import FEW_BROKEN_ROWS, FEW_BROKEN_SHARE
 
-FEW_BROKEN_ROWS, FEW_BROKEN_SHARE = 2, 0.05
 _SHOWN = 10
 _IMPOSSIBLE = 10 * MAX_PEOPLE
 
@@ -71,7 +71,7 @@ class SheetReader:
         self._sheet, self._columns = columns.sheet, columns
         if not columns.time:
             doubt = f"{self._sheet} has no column that reads as `timestamp`."
-            raise question(doubt, "columns", "timestamp", ["____"])
+            raise Unanswered([Question(doubt, "columns", "timestamp", "its header")])
         finder = TrendFinder(columns, room, campus)
         self._cells, self._trends = finder.cells, finder.trends()
         self._result = SheetReadings(str(self._sheet))

@@ -16,7 +16,7 @@ from training.sources.sensors.columns import Columns, Points, kind_of_name, tren
 from training.tables.categories import distinct, mapped, where
 from training.tables.cells.numbers import read_people
 from training.tables.cells.places import read_place
-from training.tables.columns.layout import _tidy as tidy_cell
+from training.tables.cells.text import tidy_cell
 from training.tables.questions import question, quoted
 
 _SHOWN = 8
