@@ -47,6 +47,7 @@ services:
 
   sync:
     <<: *job
+    # It exits, and is started again, until an import has brought in a campus.toml with feeds.
     command: [roomcast, sync, --every, "5"]
     # The variables that campus.toml's password_env and url_env name.
     env_file: [{ path: ./secrets/feeds.env, required: false }]
