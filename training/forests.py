@@ -25,11 +25,11 @@ def grow_forest(
     ratios: Floats,
     split_on: Floats,
     importance: Floats,
-    recency: Floats,
+    weights: Floats,
     min_leaf: int,
     trees: int,
 ) -> Forest:
-    """Trees split to explain `split_on`, by `importance`. Leaves count rows by `recency`."""
+    """Trees split to explain `split_on`, by `importance`. Leaves count rows by `weights`."""
     edges, binned = _binned(features)
     grown = ExtraTreesRegressor(
         trees,
@@ -38,14 +38,14 @@ def grow_forest(
         max_leaf_nodes=MAX_LEAVES,
         random_state=0,
         n_jobs=-1,
-    ).fit(binned, split_on, sample_weight=importance * recency)
+    ).fit(binned, split_on, sample_weight=importance * weights)
     grid = np.append(_GRID, max(ratios.max(), _GRID[-1] + 1))
     cells = np.searchsorted(grid, ratios - 1e-9).clip(min=1)
     cdfs = []
     for each in grown.estimators_:
         is_leaf = each.tree_.children_left < 0
         leaves = (is_leaf.cumsum() - 1)[each.tree_.apply(binned)]
-        counts = np.bincount(leaves * len(grid) + cells, recency, is_leaf.sum() * len(grid))
+        counts = np.bincount(leaves * len(grid) + cells, weights, is_leaf.sum() * len(grid))
         cumulative = counts.reshape(-1, len(grid)).cumsum(axis=1)
         cdfs.append((WHOLE * cumulative / cumulative[:, -1:]).round().astype(np.uint16))
     return Forest(_trees(grown.estimators_, edges), tuple(grid.tolist()), _in_words(cdfs))
@@ -58,7 +58,8 @@ def boost_quantile(features: Floats, ratios: Floats, weights: Floats, quantile: 
         alpha=quantile,
         n_estimators=160,
         learning_rate=0.06,
-        min_samples_leaf=40,
+        max_depth=4,
+        min_samples_leaf=30,
         max_features=0.4,
         subsample=min(_BOOSTED_ROWS / len(ratios), 1.0),
         random_state=0,

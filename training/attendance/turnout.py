@@ -114,13 +114,13 @@ def grow_model(weeks: Sequence[Week], term: CountedTerm, quantile: float) -> Att
     rows = [turnout_features(c.meeting, c.day, start, known) for start, c, known in latest]
     table = np.array(rows, np.float32)
     classes = [counted for _, counted, _ in latest]
-    turnouts, recency = np.array([each.turnout for each in classes]), _recency(classes)
+    turnouts, weights = np.array([each.turnout for each in classes]), _weights(classes)
     forest = grow_forest(
         table,
         turnouts,
         split_on=turnouts.clip(max=_MAX_TURNOUT_SPLIT_ON),
         importance=np.ones(len(classes)),
-        recency=recency,
+        weights=weights,
         min_leaf=_MIN_LEAF,
         trees=_TREES,
     )
@@ -131,12 +131,14 @@ def grow_model(weeks: Sequence[Week], term: CountedTerm, quantile: float) -> Att
         last_day=term.start,
         turnouts={},
         forest=forest,
-        boosted=boost_quantile(table, turnouts, recency, quantile),
+        boosted=boost_quantile(table, turnouts, weights, quantile),
         level=quantile,
         held_share=held / (held + sum(week.empty for week in weeks)),
     )
 
 
-def _recency(classes: Sequence[CountedClass]) -> Floats:
+def _weights(classes: Sequence[CountedClass]) -> Floats:
+    """Recent classes weigh more. So do large ones, whose turnout is less a matter of chance."""
     ages = np.array([(classes[-1].day - each.day).days for each in classes])
-    return np.asarray(0.5 ** np.minimum(ages / _HALF_LIFE_DAYS, _MAX_HALVINGS))
+    recency = 0.5 ** np.minimum(ages / _HALF_LIFE_DAYS, _MAX_HALVINGS)
+    return np.asarray(recency * np.sqrt([each.meeting.enrollment for each in classes]))
