@@ -56,8 +56,8 @@ def boost_quantile(features: Floats, ratios: Floats, weights: Floats, quantile: 
     grown = GradientBoostingRegressor(
         loss="quantile",
         alpha=quantile,
-        n_estimators=160,
-        learning_rate=0.06,
+        n_estimators=100,
+        learning_rate=0.1,
         max_depth=4,
         min_samples_leaf=30,
         max_features=0.4,

@@ -25,6 +25,7 @@ MIN_TURNOUT = 0.25
 """No upper headcount is under this share of the enrolment, whatever was counted."""
 _MAX_USEFUL_PEAK = 0.75
 """Above this turnout, too little air is saved to rely on counts from before a fault."""
+_MIN_MEETINGS_FOR_PEAK = 3
 _PRIOR_MEETINGS = 3
 _NOT_COUNTED = -1.0
 
@@ -129,13 +130,15 @@ class AttendanceModel:
     boosted: Boosted
     """A second estimate of the upper quantile."""
     level: float
-    """The forest's quantile that covered later weeks as often as the campus asks."""
+    """The forest's quantile."""
     held_share: float
     """The share of all counted meetings to which people came."""
     withheld_rooms: Annotated[
         tuple[str, ...], Field(validation_alias=AliasChoices("withheld_rooms", "doubted_rooms"))
     ] = ()
     """Where the backtest fell short. Store format 1 has the second name."""
+    widening: float = 1.0
+    """The factor that made the backtest cover as often as the campus asks."""
     borrowing_rooms: tuple[str, ...] = ()
     """The rooms without a counter, if a backtest that left whole rooms out held its coverage."""
 
@@ -143,7 +146,9 @@ class AttendanceModel:
         """A forecast for each meeting that the counts may answer, and None for the others."""
         days = {at: day for at, m in enumerate(meetings) if (day := self._day_in_scope(m))}
         known = {at: known_turnout(meetings[at], day, self.turnouts) for at, day in days.items()}
-        asked = [at for at in days if known[at].room.held or meetings[at].room_id in self._borrowing]
+        asked = [
+            at for at in days if known[at].room.held or meetings[at].room_id in self._borrowing
+        ]
         found = self.estimate([(meetings[at], days[at], known[at]) for at in asked])
         forecasts = dict(zip(asked, found, strict=True))
         return [forecasts.get(at) for at in range(len(meetings))]
@@ -154,12 +159,14 @@ class AttendanceModel:
         table = np.array(rows, np.float32)
         borrowing_level = (1 + self.level) / 2
         levels = [self.level if known.own.held else borrowing_level for _, _, known in cases]
-        estimates = zip(self.forest.predict(table, levels), self.boosted.predict(table), strict=True)
+        estimates = zip(
+            self.forest.predict(table, levels), self.boosted.predict(table), strict=True
+        )
         forecasts = []
         for (meeting, _, known), ((mean, first), second) in zip(cases, estimates, strict=True):
             own = known.own
             upper = (first + second) / 2 if own.held else max(first, second)
-            people = _headcount(upper, meeting)
+            people = _headcount(upper * self.widening, meeting)
             # A class that is often cancelled may yet be held, so that lowers only the mean.
             expected = self._chance_held(own) * min(mean * meeting.enrollment, people)
             warnings = () if own.held else ("attendance_borrowed",)
@@ -167,15 +174,18 @@ class AttendanceModel:
         return forecasts
 
     def earlier_peak(self, meeting: Meeting) -> Forecast | None:
-        """The most that a class drew this term, for a room whose counter has since fallen."""
+        """The most that a class drew this term, for a room whose counter has since fallen.
+
+        It is never under the room's usual turnout, since a test can fill a thin class.
+        """
         if not (day := self._day_in_scope(meeting)):
             return None
-        own = self.turnouts.get(turnout_keys(meeting, day).own, NO_TURNOUT)
-        if own.held < _PRIOR_MEETINGS or own.peak > _MAX_USEFUL_PEAK:
+        keys = turnout_keys(meeting, day)
+        own, room = (self.turnouts.get(key, NO_TURNOUT) for key in (keys.own, keys.room))
+        peak = max(own.peak, room.smoothed) * self.widening
+        if own.held < _MIN_MEETINGS_FOR_PEAK or peak > _MAX_USEFUL_PEAK:
             return None
-        return Forecast(
-            own.smoothed * meeting.enrollment, _headcount(own.peak, meeting), "attendance"
-        )
+        return Forecast(own.smoothed * meeting.enrollment, _headcount(peak, meeting), "attendance")
 
     @cached_property
     def _borrowing(self) -> frozenset[str]:

@@ -27,7 +27,9 @@ class LearnedAttendance(NamedTuple):
     replayed: Sequence[Replayed] = ()
 
 
-def learn_attendance(terms: Sequence[CountedTerm], campus: CampusSettings, uncounted_rooms: Sequence[str]) -> LearnedAttendance:
+def learn_attendance(
+    terms: Sequence[CountedTerm], campus: CampusSettings, uncounted_rooms: Sequence[str]
+) -> LearnedAttendance:
     """From the sound counts of each term, oldest first."""
     terms = [term for term in terms if any(each.headcount for each in term.classes)]
     if not terms:
@@ -39,7 +41,7 @@ def learn_attendance(terms: Sequence[CountedTerm], campus: CampusSettings, uncou
         weeks += own_weeks
 
     quantile = campus.quantile
-    level, tested, replayed = replay_weeks(weeks, quantile)
+    widening, tested, replayed = replay_weeks(weeks, quantile)
     if len(tested) < MIN_TESTED:
         why = f"its backtest needs {MIN_TESTED} counted classes after a term's second week"
         return LearnedAttendance(None, f"not served: {why}", replayed)
@@ -47,13 +49,13 @@ def learn_attendance(terms: Sequence[CountedTerm], campus: CampusSettings, uncou
     if not holds_coverage(tested, quantile):
         return LearnedAttendance(None, f"not served: at its widest it {cover}", replayed)
 
-    lends = uncounted_rooms and may_lend(terms[-1], quantile, level)
+    lends = uncounted_rooms and may_lend(terms[-1], quantile, widening)
     model = replace(
         grow_model(weeks, terms[-1], quantile),
         last_day=_last_day(terms[-1], campus),
         turnouts=turnouts,
-        level=level,
-        withheld_rooms=tuple(rooms_not_covered(replayed, quantile)),
+        widening=widening,
+        withheld_rooms=tuple(rooms_not_covered(tested, quantile)),
         borrowing_rooms=tuple(uncounted_rooms) if lends else (),
     )
     verdict = f"served until {dt.date.fromordinal(model.last_day)}; it {cover}"

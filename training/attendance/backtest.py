@@ -26,10 +26,11 @@ MIN_ROOMS_TO_LEND = 5
 _FIRST_TESTED_WEEK = 2
 """From 0. Earlier weeks have too little history to be like those that are served."""
 _MIN_LEARNED = 30
-_WIDENINGS = (0, 0.3, 0.6, 0.8, 0.95)
-"""The levels that are tried, as shares of the way from the campus's quantile to 1."""
+_WIDENINGS = (1.0, 1.03, 1.06, 1.1, 1.15, 1.2)
 _CAMPUS_CHANCE, _ROOM_CHANCE = 0.2, 0.01
 """Coverage fails when a right quantile would miss so often with less than this chance."""
+_TREES = 48
+"""Fewer than are served, which makes a backtest a little worse and much quicker."""
 _ROOM_FOLDS = 3
 _MAX_ROOMS_LEFT_OUT = 30
 
@@ -46,28 +47,27 @@ class Replayed(NamedTuple):
 
 
 class Backtest(NamedTuple):
-    level: float
-    """The lowest of the forest's levels that held its coverage, or else the highest."""
-    at_level: list[Replayed]
+    widening: float
+    """The smallest factor that held the coverage, or else the largest that was tried."""
+    widened: list[Replayed]
     as_it_went: list[Replayed]
-    """Each week at the level that the weeks before it had set."""
+    """Each week with the factor that the weeks before it had set."""
 
 
 def replay_weeks(weeks: Sequence[Week], quantile: float) -> Backtest:
     """Forecasts each of the latest weeks from those before it."""
-    levels = [quantile + (1 - quantile) * share for share in _WIDENINGS]
-    level, trials = levels[0], []
-    at_level: list[Replayed] = []
+    widening, trials = _WIDENINGS[0], []
+    widened: list[Replayed] = []
     as_it_went: list[Replayed] = []
     for at in _testable(weeks)[-BACKTEST_WEEKS:]:
-        model = grow_model(weeks[:at], weeks[at].term, quantile)
+        model = grow_model(weeks[:at], weeks[at].term, quantile, _TREES)
         trials.append(cache(partial(_replay, model, weeks[at])))
-        as_it_went += trials[-1](level)
-        for level in levels:
-            at_level = [each for trial in trials for each in trial(level)]
-            if holds_coverage(at_level, quantile):
+        as_it_went += trials[-1](widening)
+        for widening in _WIDENINGS:
+            widened = [each for trial in trials for each in trial(widening)]
+            if holds_coverage(widened, quantile):
                 break
-    return Backtest(level, at_level, as_it_went)
+    return Backtest(widening, widened, as_it_went)
 
 
 def holds_coverage(
@@ -84,7 +84,7 @@ def rooms_not_covered(replayed: Iterable[Replayed], quantile: float) -> list[str
     return [room for room, own in rooms.items() if not holds_coverage(own, quantile, _ROOM_CHANCE)]
 
 
-def may_lend(term: CountedTerm, quantile: float, level: float) -> bool:
+def may_lend(term: CountedTerm, quantile: float, widening: float) -> bool:
     """Whether rooms are covered by a model that has seen none of their counts."""
     rooms = sorted({each.meeting.room_id for each in term.classes if each.headcount})
     if len(rooms) < MIN_ROOMS_TO_LEND:
@@ -93,7 +93,7 @@ def may_lend(term: CountedTerm, quantile: float, level: float) -> bool:
     replayed = []
     for fold in range(_ROOM_FOLDS):
         left_out = set(rooms[fold::_ROOM_FOLDS])
-        replayed += _replay_rooms(term, set(rooms) - left_out, left_out, quantile, level)
+        replayed += _replay_rooms(term, set(rooms) - left_out, left_out, quantile, widening)
     return (
         len({each.counted.meeting.room_id for each in replayed}) >= MIN_ROOMS_TO_LEND
         and len(replayed) >= MIN_TESTED
@@ -103,7 +103,7 @@ def may_lend(term: CountedTerm, quantile: float, level: float) -> bool:
 
 
 def _replay_rooms(
-    term: CountedTerm, seen: set[str], left_out: set[str], quantile: float, level: float
+    term: CountedTerm, seen: set[str], left_out: set[str], quantile: float, widening: float
 ) -> list[Replayed]:
     record, learned, tested = TurnoutRecord(), [], []
     for number, classes in by_week(term).items():
@@ -113,8 +113,8 @@ def _replay_rooms(
             others = [each for each in classes if each.meeting.room_id in left_out]
             tested.append(week_of(term, number, others, record))
         record.add_week(own)
-    model = grow_model(learned, term, quantile)
-    return [each for week in tested[-BACKTEST_WEEKS:] for each in _replay(model, week, level)]
+    model = grow_model(learned, term, quantile, _TREES)
+    return [each for week in tested[-BACKTEST_WEEKS:] for each in _replay(model, week, widening)]
 
 
 def _testable(weeks: Sequence[Week]) -> list[int]:
@@ -127,7 +127,7 @@ def _testable(weeks: Sequence[Week]) -> list[int]:
     return testable
 
 
-def _replay(model: AttendanceModel, week: Week, level: float) -> list[Replayed]:
+def _replay(model: AttendanceModel, week: Week, widening: float) -> list[Replayed]:
     cases = [(c.meeting, c.day, known) for c, known in zip(week.held, week.known, strict=True)]
-    forecasts = replace(model, level=level).estimate(cases)
+    forecasts = replace(model, widening=widening).estimate(cases)
     return list(map(Replayed, week.held, forecasts))

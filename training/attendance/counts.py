@@ -15,7 +15,7 @@ import pandas as pd
 from occupancy.arrays import Flags, Ints
 from occupancy.bookings.booking import Booking
 from occupancy.bookings.timetable import Timetable
-from occupancy.campus.moments import ONE_DAY, start_of
+from occupancy.campus.moments import ONE_DAY
 from occupancy.forecast.booked import Booked
 from occupancy.forecast.period import Period
 from occupancy.forecast.planner import Planner
@@ -29,7 +29,6 @@ KEPT_DAYS = 400
 """Counts so much older than the newest teach nothing."""
 KEPT_IDLE_DAYS = 120
 """The same, for the hours between classes."""
-_SHOWN_DAYS = 42
 _MIN_MARGIN_MINUTES = 10
 """People arrive before a class and linger after it, which is not informal use."""
 _MIN_FLAT_CLASSES = 3
@@ -106,19 +105,6 @@ def match_counts(history: History, timetable: Timetable) -> Counts:
     return Counts(_one_for_each_class(classes), exams, idle_hours, flat_days)
 
 
-def recent_class_counts(
-    classes: Sequence[CountedClass], zone: dt.tzinfo
-) -> dict[str, list[tuple[int, int]]]:
-    """By room, the middle moment and the headcount of each class of the last six weeks."""
-    rooms = defaultdict(list)
-    for counted in classes:
-        if (classes[-1].day - counted.day).days < _SHOWN_DAYS:
-            meeting = counted.meeting
-            middle = start_of(counted.day, zone, meeting.start_time + meeting.minutes // 2)
-            rooms[meeting.room_id].append((middle, counted.headcount))
-    return rooms
-
-
 def _one_for_each_class(classes: list[CountedClass]) -> list[CountedClass]:
     """Where a class was both surveyed and sensed, the larger count stays."""
     classes.sort(key=lambda each: (each.day, each.meeting.start_time, each.meeting.room_id))
@@ -141,7 +127,9 @@ def _planner(timetable: Timetable) -> Planner:
     """One that only places bookings. Without a time zone, readings were read as UTC."""
     campus = timetable.campus
     if not campus.timezone:
-        timetable = replace(timetable, campus=campus.model_copy(update={"timezone": ZoneInfo("UTC")}))
+        timetable = replace(
+            timetable, campus=campus.model_copy(update={"timezone": ZoneInfo("UTC")})
+        )
     return Planner(timetable, Model(campus.quantile))
 
 
@@ -178,9 +166,11 @@ def _listed_classes(
 def _listed_class(listed: Meeting, bookings: Sequence[Booked]) -> Meeting | None:
     """The timetable's class at a row's time, or else the row's own. None during an event."""
     for each in bookings:
-        if isinstance(meeting := each.what, Meeting) and meeting.enrollment:
-            if (meeting.room_id, meeting.start_time) == (listed.room_id, listed.start_time):
-                return None if _has_event(_overlapping(each.period, bookings)) else meeting
+        meeting = each.what
+        if not (isinstance(meeting, Meeting) and meeting.enrollment):
+            continue
+        if (meeting.room_id, meeting.start_time) == (listed.room_id, listed.start_time):
+            return None if _has_event(_overlapping(each.period, bookings)) else meeting
     return listed._replace(start_date=None, end_date=None)
 
 
@@ -210,7 +200,8 @@ class _RoomReadings:
 
         with_eves = np.union1d(days, days - 1).tolist()  # a booking may run past midnight
         self._bookings = {
-            day: planner.bookings(series.room_id, day) for day in map(dt.date.fromordinal, with_eves)
+            day: planner.bookings(series.room_id, day)
+            for day in map(dt.date.fromordinal, with_eves)
         }
 
     def classes(self) -> Iterator[CountedClass]:

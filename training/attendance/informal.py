@@ -79,7 +79,9 @@ def learn_informal_use(rooms: Mapping[str, IdleHours], quantile: float) -> Learn
     newest = int(hours.days.max())
     use = _hourly_use(_Habits(hours, len(rooms)), best.name, level, list(rooms))
     fresh = {room: own for room, own in use.items() if newest - rooms[room].days[-1] < FRESH_DAYS}
-    verdict = f"served for {len(fresh):,} rooms by {best.name}; it covered {cover:.1%} of later hours"
+    verdict = (
+        f"served for {len(fresh):,} rooms by {best.name}; it covered {cover:.1%} of later hours"
+    )
     return LearnedInformalUse(InformalUse(best.name, fresh, newest + FRESH_DAYS), verdict)
 
 
@@ -135,7 +137,9 @@ class _Habits:
         )
         count = asked.count.only(fitted.data.count.names)
         zero = asked.zero.only(fitted.data.zero.names)
-        etas = Problem(fitted.family, Observations.of(asked.y, count, zero=zero)).etas(fitted.params)
+        etas = Problem(fitted.family, Observations.of(asked.y, count, zero=zero)).etas(
+            fitted.params
+        )
         return fitted.family.mean(etas), fitted.family.quantile(level, etas)
 
     def _with_prior(self, values: Ints | Flags) -> Floats:

@@ -104,7 +104,9 @@ def weeks_of(term: CountedTerm) -> tuple[list[Week], dict[str, Turnout]]:
     return weeks, record.turnouts
 
 
-def grow_model(weeks: Sequence[Week], term: CountedTerm, quantile: float) -> AttendanceModel:
+def grow_model(
+    weeks: Sequence[Week], term: CountedTerm, quantile: float, trees: int = _TREES
+) -> AttendanceModel:
     """A model that can `estimate` a term's classes. It has no turnouts, so serves none yet."""
     latest = [
         (week.term.start, counted, known)
@@ -122,7 +124,7 @@ def grow_model(weeks: Sequence[Week], term: CountedTerm, quantile: float) -> Att
         importance=np.ones(len(classes)),
         weights=weights,
         min_leaf=_MIN_LEAF,
-        trees=_TREES,
+        trees=trees,
     )
     held = sum(len(week.held) for week in weeks)
     return AttendanceModel(

@@ -87,7 +87,9 @@ def _similar(asked: Sequence[Compared], peers: Sequence[Compared]) -> list[list[
     if not (asked and peers):
         return [[] for _ in asked]
     tree = KDTree(list(map(_position, peers)))
-    _, nearest = tree.query(list(map(_position, asked)), _NEIGHBOURS_SEARCHED, distance_upper_bound=1)
+    _, nearest = tree.query(
+        list(map(_position, asked)), _NEIGHBOURS_SEARCHED, distance_upper_bound=1
+    )
     rooms = [each.counted.meeting.room_id for each in peers]
     kept = [each.kept_share for each in peers]
     return [

@@ -1,8 +1,9 @@
 """The signs of a failing counter in a room's latest classes, and of one that has recovered."""
 
+import datetime as dt
 from collections import Counter
 from collections.abc import Sequence
-from statistics import median, quantiles
+from statistics import fmean, median, quantiles
 
 from occupancy.model.counters import CounterDoubt, DoubtReason
 from training.attendance.counters.comparison import Compared
@@ -17,7 +18,8 @@ _DRIFTING_TOGETHER = 0.9
 """A limit on its upper quartile. Classes that shrink by themselves differ; a drift takes all."""
 _MIN_CLASSES = 3
 _MIN_CLASSES_FOR_DRIFT = 5
-_STUCK_SHARE = 0.25
+_MAX_SHARE_STILL_LOW = 0.25
+_STUCK_SHARE = 1 / 3
 """Of a week's classes, with one and the same count."""
 _REASON_FOR_COUNT: dict[int, DoubtReason] = {0: "dropped", 1: "binary"}
 """Zeros may be cancelled classes."""
@@ -31,15 +33,18 @@ def find_fault(classes: Sequence[Compared]) -> CounterDoubt | None:
 def has_recovered(classes: Sequence[Compared], doubt: CounterDoubt) -> bool:
     """Whether the counts are clearly back to what was expected of them before the doubt."""
     live = [each for each in classes if each.counted.day >= doubt.since and not each.on_dead_day]
-    if not live or live[-1] is not classes[-1] or _stuck(live):
+    if not live or classes[-1].on_dead_day or _stuck(live):
         return False
-    compared = _latest(_comparable(live), _MIN_CLASSES_FOR_DRIFT)
-    if len(compared) < _MIN_CLASSES:
+    week = _latest(_comparable(live), _MIN_CLASSES_FOR_DRIFT)
+    if len(week) < _MIN_CLASSES:
         held = [each.counted for each in _latest(live, _MIN_CLASSES) if each.was_held]
         return is_proof(fullest_classes(held))
-    if _to_peers(compared) >= RECOVERED_FROM_DRIFT:
-        return _to_usual(compared) >= DROPPED
-    return doubt.reason != "drifting" and _to_usual(compared) >= RECOVERED_FROM_DROP
+    still_low = [max(each.to_usual or 0, each.to_peers or 0) < DROPPED for each in week]
+    if fmean(still_low) > _MAX_SHARE_STILL_LOW:
+        return False
+    if _to_peers(week) >= RECOVERED_FROM_DRIFT:
+        return True
+    return doubt.reason != "drifting" and _to_usual(week) >= RECOVERED_FROM_DROP
 
 
 def _dead_week(classes: Sequence[Compared]) -> CounterDoubt | None:
@@ -89,21 +94,25 @@ def _dropped(classes: Sequence[Compared]) -> CounterDoubt | None:
     week = _latest(_comparable(classes), _MIN_CLASSES)
     if len(week) < _MIN_CLASSES or (ratio := _to_usual(week)) >= DROPPED:
         return None
-    return _doubt("dropped", week, f"Its classes fell together, to {ratio:.0%} of their usual size.")
+    evidence = f"Its classes fell together, to {ratio:.0%} of their usual size."
+    return _doubt("dropped", week, evidence)
 
 
 def _drifting(classes: Sequence[Compared]) -> CounterDoubt | None:
     week = _latest(_comparable(classes), _MIN_CLASSES_FOR_DRIFT)
     if len(week) < _MIN_CLASSES_FOR_DRIFT or (ratio := _to_peers(week)) >= DRIFTING:
         return None
-    if quantiles((each.to_peers or 0 for each in week), method="inclusive")[-1] >= _DRIFTING_TOGETHER:
+    upper_quartile = quantiles((each.to_peers or 0 for each in week), method="inclusive")[-1]
+    if upper_quartile >= _DRIFTING_TOGETHER:
         return None
-    evidence = f"Its classes have shrunk to {ratio:.0%} of what similar classes would lead one to expect."
+    evidence = f"Its classes shrank together, to {ratio:.0%} of what is usual by this week of term."
     return _doubt("drifting", week, evidence)
 
 
 def _doubt(reason: DoubtReason, classes: Sequence[Compared], evidence: str) -> CounterDoubt:
-    return CounterDoubt(reason, classes[0].counted.day, evidence)
+    """It goes back at least a week, since a fault shows only in classes that have met before."""
+    week_ago = classes[-1].counted.day - dt.timedelta(WEEK_DAYS - 1)
+    return CounterDoubt(reason, min(classes[0].counted.day, week_ago), evidence)
 
 
 def _comparable(classes: Sequence[Compared]) -> list[Compared]:

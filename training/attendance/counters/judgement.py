@@ -88,7 +88,9 @@ class _RoomCounter:
             elif self._doubt.may_be_real and not fault.may_be_real:
                 self._doubt = replace(fault, since=self._doubt.since)
 
-    def verdict(self, exams: Sequence[CountedClass]) -> tuple[list[CountedClass], CounterDoubt | None]:
+    def verdict(
+        self, exams: Sequence[CountedClass]
+    ) -> tuple[list[CountedClass], CounterDoubt | None]:
         """The counts that may teach, and the doubt that stands, if any."""
         sound = [each for each in self._classes if each.is_sound and not each.on_dead_day]
         sound_days = {each.counted.day for each in sound}

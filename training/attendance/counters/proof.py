@@ -46,7 +46,7 @@ def is_proof(fullest: list[CountedClass]) -> bool:
 
 
 def describe_missing_proof(fullest: list[CountedClass]) -> str:
-    needed = f"It has yet to count {PROVING_TURNOUT:.0%} of the enrolment in three classes this term"
+    needed = f"It has yet to count {PROVING_TURNOUT:.0%} of the enrolment in three classes"
     turnouts = ", ".join(f"{each.steady_turnout:.0%}" for each in fullest)
     return f"{needed}; its fullest were {turnouts}." if fullest else f"{needed}."
 
