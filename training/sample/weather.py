@@ -11,7 +11,7 @@ from scipy.signal import lfilter
 
 from occupancy.arrays import Floats
 
-PLACE = "Synthetic weather (no real place)"
+PLACE = "a synthetic place"
 _LATITUDE = 41.0
 _YEAR = 2001
 _HOURS = 8760

@@ -66,7 +66,11 @@ def _on_the_days(answers: Answers, uncovered: int) -> Iterator[str]:
     if not uncovered:
         return
     lacking = "timetable" if isinstance(answers, Replay) else "record of what was served"
-    yield f"Days with no {lacking} save nothing: {uncovered:,} of the {days:,}."
+    has_fixed = any(room.fixed_headcount is not None for room in timetable.rooms.values())
+    exception = ", but in rooms with a fixed headcount" * (
+        has_fixed and isinstance(answers, Replay)
+    )
+    yield f"Days with no {lacking} save nothing{exception}: {uncovered:,} of the {days:,}."
     dated = [
         dates for name, dates in timetable.campus.term_dates.items() if name in timetable.terms
     ]

@@ -21,7 +21,8 @@ NOT_MEASURED = "This is an estimate from an hourly heat balance, and not a measu
 def print_case(case: Case, by: Grouping) -> None:
     saving = case.campus.saving
     print(f"{headline(case)}, against design airflow.")
-    print(f"The uncertain inputs give a range of {amount_range(case, case.low, case.high)}.")
+    if case.swings:
+        print(f"The uncertain inputs give a range of {amount_range(case, case.low, case.high)}.")
     print(f"{case.campus.rooms:,} rooms, {period(case)}, in the weather of {case.weather}.")
     print(NOT_MEASURED, *case.notes, sep="\n")
     print_table(

@@ -98,6 +98,11 @@ def read_weather(path: Path) -> Weather:
         rows = []
     lines = [(number, cells) for number, cells in rows if any(map(str.strip, cells))]
     if not lines or _heading(lines[0][1]) != "LOCATION":
+        if "LOCATION" in text[:40]:
+            raise BadInput(
+                f"{path} has been saved with other separators, quotes or lines than the EPW format "
+                "allows. Use the file as it was downloaded."
+            )
         raise BadInput(
             f'{path} is not an EPW weather file: it does not begin with "LOCATION,". {_GET_ONE}'
         )

@@ -58,6 +58,7 @@ def test_packed_and_resaved_files_read_alike(epw, tmp_path):
     [
         (lambda lines: [], "not an EPW weather file"),
         (lambda lines: ["date,temperature", "2025-01-01,3"], "not an EPW weather file"),
+        (lambda lines: [line.replace(",", ";") for line in lines], "other separators"),
         (lambda lines: lines[:4], "DATA PERIODS line is missing"),
         (lambda lines: lines[: 8 + 24 * 31], "cut short.*first being hour 1 of 1 February"),
         (lambda lines: [*lines[:-1], lines[-1][:70]], "line 8768: it is cut short"),
