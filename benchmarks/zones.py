@@ -111,7 +111,8 @@ async def _bacnet(store):
             await client.subscribe_all(peers.loopback(port), points)
             await peers.eventually(lambda: len(client.heard) == len(points))
             for people, is_killed in ((100, False), (110, True)):
-                start = time.perf_counter()
+                start, client_used = time.perf_counter(), time.process_time()
+                used = 0 if is_killed else _cpu_seconds(publisher_pid(http, "bacnet"))
                 if is_killed:
                     os.kill(publisher_pid(http, "bacnet"), signal.SIGKILL)
                 _count(http, [row["room_id"] for row in rows], people)
@@ -120,7 +121,11 @@ async def _bacnet(store):
                     lambda wanted=wanted: {*client.heard.values()} == wanted, 120
                 )
                 work = f"{len(points):,} confirmed notifications" + ", from a kill" * is_killed
-                show(work, f"{time.perf_counter() - start:.1f} s")
+                used = _cpu_seconds(publisher_pid(http, "bacnet")) - used
+                cpu = (
+                    f"CPU: publisher {used:.1f} s, client {time.process_time() - client_used:.1f} s"
+                )
+                show(work, f"{time.perf_counter() - start:.1f} s; {cpu}")
         _show_cost("BACnet", publisher_pid(http, "bacnet"))
 
 
@@ -148,14 +153,15 @@ def _count(http, room_ids, people):
     http.post("/v1/counts", json={"counts": counts}, headers=AS_WRITER).raise_for_status()
 
 
-def _show_cost(name, pid, seconds=20):
-    def used():
-        ticks = Path(f"/proc/{pid}/stat").read_text().split()[13:15]
-        return sum(map(int, ticks)) / os.sysconf("SC_CLK_TCK")
+def _cpu_seconds(pid):
+    ticks = Path(f"/proc/{pid}/stat").read_text().split()[13:15]
+    return sum(map(int, ticks)) / os.sysconf("SC_CLK_TCK")
 
-    before = used()
+
+def _show_cost(name, pid, seconds=10):
+    before = _cpu_seconds(pid)
     time.sleep(seconds)
-    share = (used() - before) / seconds
+    share = (_cpu_seconds(pid) - before) / seconds
     show(
         f"{name}: the publisher afterwards",
         f"{share:.0%} of a core, {resident_megabytes(pid):.0f} MB",
