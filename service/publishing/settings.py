@@ -26,5 +26,5 @@ class PublishingSettings(BaseModel):
     mqtt_topics: Literal["all", "json"] = "all"
     """`json` leaves out the topics that hold a single value."""
     mqtt_max_rate: int | None = Field(None, ge=1, le=100_000)
-    """Messages a second. By default 90, or as many more as the campus needs."""
+    """Messages a second. By default 80, or as many more as the campus needs."""
     mqtt_counts: bool = False

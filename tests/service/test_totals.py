@@ -1,8 +1,13 @@
 """Zones, buildings and the whole campus over HTTP, on the small campus."""
 
+import datetime as dt
+import subprocess
+from pathlib import Path
+
 import pytest
 
 from occupancy.forecast.planner import Planner
+from tests.running import AS_WRITER, free_port, program, serving
 
 NIGHT = "2025-09-08T03:00"
 
@@ -73,3 +78,20 @@ def test_a_fault_of_ours_keeps_the_fan_running(api, monkeypatch):
     assert api.get("/v1/zones/AHU-1/schedule", params={"date": "2025-10-08"}).json()["runs"] == [
         {"start": "2025-10-08T00:00:00-04:00", "end": "2025-10-09T00:00:00-04:00"}
     ]
+
+
+def test_the_fan_recipe_leaves_it_to_the_time_clock_on_any_failure(store):
+    program("jq")
+
+    def printed(url, zone):
+        recipe = Path(__file__).parents[2] / "docs/recipes/run.sh"
+        return subprocess.run([recipe, url, zone], capture_output=True, text=True).stdout.strip()
+
+    with serving(store) as http:
+        url, now = str(http.base_url), dt.datetime.now(dt.UTC)
+        assert (printed(url, "AHU-1"), printed(url, "AHU-9")) == ("clock", "clock")
+        times = {"start": str(now), "end": str(now + dt.timedelta(hours=1))}
+        booking = times | {"room_id": "SCI-101", "headcount": 100}
+        http.put("/v1/overrides/a", json=booking, headers=AS_WRITER)
+        assert printed(url, "AHU-1") == "true"
+    assert printed(f"http://127.0.0.1:{free_port()}", "AHU-1") == "clock"

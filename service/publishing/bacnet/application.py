@@ -30,6 +30,8 @@ from service.publishing.feed import Round, in_turns
 from service.publishing.points import ObjectId
 
 _SERVICES = ("readProperty", "readPropertyMultiple", "subscribeCOV", "whoHas", "whoIs")
+_MAX_LISTED_SUBSCRIPTIONS = 4000
+"""More would not fit in a reply of 64 segments, and listing them would hold up notifications."""
 _THIS_ONE = 4_194_303
 """The instance that stands for the device, or the network port, that receives the request."""
 
@@ -88,6 +90,8 @@ class DeviceApplication(Application):  # type: ignore[misc]
         return services
 
     def get_active_cov_subscriptions(self) -> Any:
+        if len(self._subscriptions) > _MAX_LISTED_SUBSCRIPTIONS:
+            raise ExecutionError(errorClass="communication", errorCode="abortApduTooLong")
         return ListOfCOVSubscription([_described(*each) for each in self._subscriptions])
 
     async def do_ReadPropertyRequest(self, request: Any) -> None:
@@ -130,7 +134,7 @@ class DeviceApplication(Application):  # type: ignore[misc]
             raise MissingRequiredParameter("a lifetime needs issue-confirmed-notifications")
         else:
             self._subscribe(
-                key, Terms(bool(confirmed), time.time() + lifetime if lifetime else None)
+                key, Terms(bool(confirmed), time.monotonic() + lifetime if lifetime else None)
             )
         await self.response(SimpleAckPDU(context=request))
         if self._subscriptions.terms(key):

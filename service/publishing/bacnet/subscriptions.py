@@ -38,11 +38,11 @@ class Key(NamedTuple):
 class Terms(NamedTuple):
     confirmed: bool
     expires: float | None
-    """In seconds since 1970. None is never."""
+    """On the monotonic clock, so that a wrong date ends no subscription. None is never."""
 
     def seconds_left(self) -> int:
         """As BACnet counts them: 0 means without end."""
-        return 0 if self.expires is None else max(ceil(self.expires - time.time()), 1)
+        return 0 if self.expires is None else max(ceil(self.expires - time.monotonic()), 1)
 
 
 class Subscriptions:
@@ -60,6 +60,9 @@ class Subscriptions:
         for subscriptions in self._by_object.values():
             yield from subscriptions.items()
 
+    def __len__(self) -> int:
+        return self._count
+
     def objects(self) -> list[ObjectId]:
         return list(self._by_object)
 
@@ -73,7 +76,9 @@ class Subscriptions:
         """Add or renew one. It is refused unless it can be saved."""
         if self._count >= MAX_SUBSCRIPTIONS and not self.terms(key):
             raise StorageError(f"The device already holds {MAX_SUBSCRIPTIONS:,} subscriptions.")
-        self._execute("REPLACE INTO subscriptions VALUES (?, ?, ?, ?, ?, ?, ?)", *_row(key), *terms)
+        expires = None if terms.expires is None else terms.expires + _wall_clock_offset()
+        row = *_row(key), terms.confirmed, expires
+        self._execute("REPLACE INTO subscriptions VALUES (?, ?, ?, ?, ?, ?, ?)", *row)
         self._hold(key, terms)
 
     def remove(self, key: Key) -> None:
@@ -87,8 +92,10 @@ class Subscriptions:
             self._execute(f"DELETE FROM subscriptions WHERE ({_KEY}) = (?, ?, ?, ?, ?)", *_row(key))
 
     def remove_expired(self) -> None:
-        now = time.time()
-        for key in [key for key, terms in self if terms.expires and terms.expires < now]:
+        now = time.monotonic()
+        for key in [
+            key for key, terms in self if terms.expires is not None and terms.expires < now
+        ]:
             self.remove(key)
 
     def _hold(self, key: Key, terms: Terms) -> None:
@@ -99,6 +106,7 @@ class Subscriptions:
         for row in self._execute("SELECT * FROM subscriptions"):
             network, mac, process, object_type, instance, confirmed, expires = row
             key = Key(Client(network, mac), process, (object_type, instance))
+            expires = None if expires is None else expires - _wall_clock_offset()
             self._hold(key, Terms(bool(confirmed), expires))
         self.remove_expired()
 
@@ -131,6 +139,11 @@ def _open(path: Path) -> sqlite3.Connection:
         CREATE TABLE IF NOT EXISTS subscriptions ({_KEY}, confirmed, expires, PRIMARY KEY ({_KEY}));
     """)
     return file
+
+
+def _wall_clock_offset() -> float:
+    """The file holds seconds since 1970, since the monotonic clock starts anew at each boot."""
+    return time.time() - time.monotonic()
 
 
 def _row(key: Key) -> tuple[object, ...]:

@@ -51,6 +51,11 @@ class Broker(Client):
         self._verdicts: dict[int, asyncio.Future[ReasonCode]] = {}
         self._client.on_publish = self._on_verdict
 
+    async def __aexit__(self, *error: Any) -> None:
+        """The broker sends no will after an orderly disconnection."""
+        self._client.publish(f"{self._prefix}/status", "offline", retain=True)
+        await super().__aexit__(*error)
+
     async def send(self, topic: str, payload: bytes, confirmed: bool) -> str:
         """Publish a retained value under the prefix. Returns why the broker refused it, if so."""
         message = self._client.publish(

@@ -16,8 +16,8 @@ from service.publishing.mqtt.topics import Topics
 from service.settings import Settings
 from service.state.live import LiveState
 
-DEFAULT_RATE = 90
-"""Messages a second. AWS IoT Core allows a connection 100."""
+DEFAULT_RATE = 80
+"""Messages a second. With bursts it stays under the 100 that AWS IoT Core allows."""
 _FULL_PASS_SECONDS = 40
 """A larger campus is sent fast enough for all its topics to go out in this time."""
 _IN_FLIGHT = 10
@@ -38,7 +38,7 @@ async def serve(settings: Settings, live: LiveState, health: Health) -> None:
                 log("mqtt_connected")
                 wait, trouble = _MIN_RECONNECT_SECONDS, ""
                 tasks.create_task(take_readings(broker, settings, live))
-                tasks.create_task(_Session(broker, settings, health).run(live))
+                _Session(broker, settings, health).start(live, tasks)
         except* MqttError as errors:
             health.fail()
             if trouble != (reason := explained(errors.exceptions[0])):
@@ -59,16 +59,11 @@ class _Session:
         self._next_turn = 0.0
         self._reported: set[str] = set()
 
-    async def run(self, live: LiveState) -> None:
-        tasks = asyncio.TaskGroup()
-        try:
-            async with tasks:
-                tasks.create_task(self._fill_outbox(live))
-                tasks.create_task(self._send_heartbeats())
-                for _ in range(_IN_FLIGHT):
-                    tasks.create_task(self._empty_outbox())
-        except ExceptionGroup as errors:
-            raise errors.exceptions[0] from None
+    def start(self, live: LiveState, tasks: asyncio.TaskGroup) -> None:
+        tasks.create_task(self._fill_outbox(live))
+        tasks.create_task(self._send_heartbeats())
+        for _ in range(_IN_FLIGHT):
+            tasks.create_task(self._empty_outbox())
 
     async def _fill_outbox(self, live: LiveState) -> None:
         topics = Topics(single_values=self._settings.mqtt_topics == "all")
@@ -87,6 +82,7 @@ class _Session:
 
     async def _empty_outbox(self) -> None:
         while True:
+            await self._wait_for_turn()
             if not self._answered or not (message := self._outbox.take(time.monotonic())):
                 await asyncio.sleep(_IDLE_SECONDS)
                 continue
@@ -96,7 +92,6 @@ class _Session:
                 self._outbox.accepted(message.topic)
             else:
                 self._outbox.refused(message.topic, time.monotonic())
-            await self._wait_for_turn()
 
     async def _send_heartbeats(self) -> None:
         """The heartbeat and `online` vouch for every value, so they stop while any is missing."""

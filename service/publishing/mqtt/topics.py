@@ -6,7 +6,7 @@ from typing import NamedTuple
 from pydantic_core import to_json
 
 from service.publishing.feed import AnyAnswer
-from service.publishing.subjects import Subject
+from service.publishing.subjects import Kind, Subject
 
 _AMOUNTS = (
     "upper_headcount",
@@ -41,16 +41,16 @@ class Change(NamedTuple):
 class Topics:
     def __init__(self, single_values: bool) -> None:
         self._keys = KEYS if single_values else ()
-        self._last: dict[str, AnyAnswer] = {}
+        self._last: dict[tuple[Kind, str], AnyAnswer] = {}
 
     def changes(self, subject: Subject, answer: AnyAnswer) -> Iterator[Change]:
         topic = f"{subject.kind}s/{subject.name}"
         # Often `valid_until` is just a quarter of an hour from now. It is news once a minute.
         compared = {**answer, "valid_until": answer["valid_until"][:_TO_THE_MINUTE]}
-        last = self._last.get(topic, {})
+        last = self._last.get((subject.kind, subject.name), {})
         if compared == last:
             return
-        self._last[topic] = compared
+        self._last[subject.kind, subject.name] = compared
         is_rise = not last or _is_rise(last, answer)
         yield Change(topic, to_json(answer), is_rise)
         for key in self._keys:
@@ -61,9 +61,8 @@ class Topics:
 
     def others(self, subjects: list[Subject]) -> list[Subject]:
         """Subjects that were published and are now unknown, as after the store was rebuilt."""
-        known = {f"{subject.kind}s/{subject.name}" for subject in subjects}
-        gone = (topic.split("s/", 1) for topic in self._last.keys() - known)
-        return [Subject(kind, name, 0, (), False) for kind, name in gone]  # type: ignore[arg-type]
+        gone = self._last.keys() - {(subject.kind, subject.name) for subject in subjects}
+        return [Subject(kind, name, 0, (), False) for kind, name in gone]
 
 
 def _is_rise(before: AnyAnswer, after: AnyAnswer) -> bool:

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from enum import IntEnum
 from typing import Any
 
+from occupancy import terminal
 from occupancy.errors import BadInput, RoomcastError
 from occupancy.ventilation.spans import joined_spans
 from service.publishing.schedules.controller import (
@@ -40,8 +41,8 @@ class Status(IntEnum):
     """Each is also the command's exit code."""
 
     DONE = 0
-    HELD_BACK = 3
-    UNREACHABLE = 4
+    HELD_BACK = terminal.HELD_BACK
+    UNREACHABLE = terminal.UNREACHABLE
 
 
 @dataclass
@@ -122,6 +123,8 @@ class _Update:
         if not self._plan.days:
             raise BadInput("No room is in this zone. Check its name against the room list.")
         states = await self._states()
+        on, off = (f"{float(value):g}" for value in states)
+        self._outcome.notes.append(f"On is {type(states.on).__name__} {on}, and off is {off}.")
         earlier = {
             day: hours_of(entry, states) for entry in self._entries if (day := date_if_ours(entry))
         }

@@ -42,7 +42,9 @@ def find_states(default: Any, week: list[Any], settings: ZoneSettings) -> States
         if not is_inverted and (kind is Boolean or by_night == 0 or by_night is None):
             return States(_as(kind, 1), _as(kind, 0))
     elif by_day != by_night and None not in (by_day, by_night):
-        return States(by_day, by_night)
+        # A default of the day's value may be a fail-safe, or mean that the zone runs by night.
+        if isinstance(default, Null) or default != by_day:
+            return States(by_day, by_night)
     seen = " and ".join(f"{value:g}" for value in sorted(set(map(float, used))))
     raise BadInput(
         f"Its weekly schedule does not show which value means on; it uses {seen}. "

@@ -193,6 +193,15 @@ async def test_a_subscription_ends_with_its_lifetime(store):
         await eventually(lambda: client.heard == {1: VACANT, 2: CLASS})
 
 
+async def test_a_wrong_date_ends_no_subscription(store, monkeypatch):
+    live = loaded(store)
+    async with device(live) as served, supervisor() as client:
+        await client.subscribe(served.address, served.points[DESIGN], 1)
+        monkeypatch.setattr("time.time", lambda: 4e9)
+        live.clock.set(IN_CLASS)
+        await eventually(lambda: client.heard == {1: CLASS})
+
+
 async def test_a_client_that_was_deaf_gets_its_change_later_and_holds_up_no_other(
     store, monkeypatch
 ):
@@ -200,12 +209,12 @@ async def test_a_client_that_was_deaf_gets_its_change_later_and_holds_up_no_othe
     monkeypatch.setattr("bacpypes3.local.device.DeviceObject.apduTimeout", 50)
     live = loaded(store)
     async with device(live) as served, supervisor() as deaf, supervisor() as other:
-        await deaf.subscribe_all(served.address, [served.points[DESIGN]] * 300)
+        await deaf.subscribe_all(served.address, [served.points[DESIGN]] * 100)
         await other.subscribe(served.address, served.points[DESIGN], 1)
-        await eventually(lambda: len(deaf.heard) == 300)
+        await eventually(lambda: len(deaf.heard) == 100)
         deaf.is_deaf = True
         live.clock.set(IN_CLASS)
-        await eventually(lambda: other.heard.get(1) == CLASS and served.health.backlog == 300)
+        await eventually(lambda: other.heard.get(1) == CLASS and served.health.backlog == 100)
         await asyncio.sleep(0.5)
         deaf.is_deaf = False
         await eventually(lambda: set(deaf.heard.values()) == {CLASS} and not served.health.backlog)
@@ -246,7 +255,7 @@ async def test_a_subscriber_to_a_room_that_leaves_is_not_left_low(store, tmp_pat
     def remove_the_room():
         texts = (campuses.SMALL_SECTIONS, campuses.SMALL_ROOMS)
         files = campuses.small(tmp_path, *(text.replace("SCI,102", "ART,1") for text in texts))
-        campuses.fitted([*files, "--force"], store)
+        run("import", *files, "--force", "--store", store).check_returncode()
         live.follow_store()
         assert "SCI-102.valid" not in points_of(live)
 

@@ -116,6 +116,17 @@ async def test_messages_are_paced_and_json_alone_is_one_for_each_subject(store, 
         assert 100 < len(client.heard) <= allowed
 
 
+async def test_a_publisher_that_fails_says_offline(store, tmp_path):
+    live = loaded(store)
+    with pytest.raises(ExceptionGroup):
+        async with connected(live, tmp_path, **UNPACED) as client:
+            await is_online(client)
+            live.clock = None
+            await eventually(lambda: client.text("status") == "offline")
+            live.said_offline = True
+    assert live.said_offline
+
+
 async def test_a_rate_too_low_for_the_campus_is_reported(store, tmp_path, caplog):
     async with connected(loaded(store), tmp_path, mqtt_max_rate=1):
         reason = await eventually(lambda: logged(caplog, "mqtt_rate_too_low"))

@@ -5,6 +5,7 @@ import datetime as dt
 import json
 import os
 import signal
+import sys
 import time
 
 from prometheus_client import CollectorRegistry
@@ -64,12 +65,28 @@ async def test_2000_confirmed_subscriptions_get_their_change_even_after_a_kill(s
         until(lambda: listener.text("status") == "offline")
 
 
-def test_the_will_fires_when_the_service_is_killed(store, tmp_path):
-    port = free_port()
+WINDOWS_LOOP = """
+import asyncio
+
+class Loop(asyncio.SelectorEventLoop):
+    add_reader = add_writer = None
+
+class Policy(asyncio.DefaultEventLoopPolicy):
+    _loop_factory = Loop
+
+asyncio.set_event_loop_policy(Policy())
+"""
+
+
+def test_mqtt_runs_where_the_default_loop_watches_no_socket_and_a_kill_sends_its_will(
+    store, tmp_path
+):
+    (tmp_path / "sitecustomize.py").write_text(WINDOWS_LOOP)
+    port, path = free_port(), os.pathsep.join([str(tmp_path), *sys.path])
     with (
         mosquitto(tmp_path, port),
         subscriber(port) as listener,
-        serving(store, "--mqtt", f"mqtt://127.0.0.1:{port}") as http,
+        serving(store, "--mqtt", f"mqtt://127.0.0.1:{port}", PYTHONPATH=path) as http,
     ):
         until(lambda: listener.text("status") == "online")
         http.process.kill()

@@ -25,8 +25,8 @@ from hypothesis import strategies as st
 from occupancy.errors import BadInput
 from occupancy.ventilation.schedule import runs_on
 from occupancy.ventilation.spans import Span, joined_spans
+from service.publishing.schedules import command
 from service.publishing.schedules import controller as client
-from service.publishing.schedules.command import push_once
 from service.publishing.schedules.day import with_fewer_switches
 from service.publishing.schedules.entries import date_if_ours, hours_of, new_entry
 from service.publishing.schedules.states import States
@@ -53,11 +53,15 @@ def zone_at(port, *meetings, zone=None, **more):
     return campus(*meetings or CLASSES, zone=own, **more)
 
 
-async def push(known, now="09-08T05:00", dry_run=False):
-    """The exit code of one push."""
+def live_at(known, now):
     live = SimpleNamespace(snapshot=known, timetable=True, troubles={}, clock=lambda: moment(now))
     live.follow_store = live.follow_database = lambda: None
-    return await asyncio.to_thread(push_once, live, dry_run)
+    return live
+
+
+async def push(known, now="09-08T05:00", dry_run=False):
+    """The exit code of one push."""
+    return await asyncio.to_thread(command.push_once, live_at(known, now), dry_run)
 
 
 def our_days(held):
@@ -111,6 +115,7 @@ async def test_each_push_replaces_only_its_own_entries_and_an_unchanged_one_writ
         assert (await push(zone_at(port), dry_run=True), device.writes) == (0, 0)
         printed = capsys.readouterr().out
         assert "would be written" in printed
+        assert "On is Enumerated 1, and off is 0." in printed
         assert "2025-09-09  00:00-01:40, 08:45-10:10, 22:45-24:00  (was its weekly" in printed
         for _ in range(2):
             assert (await push(zone_at(port)), device.writes) == (0, 1)
@@ -217,6 +222,7 @@ async def test_a_zone_that_loses_its_rooms_goes_back_to_its_weekly_schedule(caps
     ("on", "off", "options"),
     [
         (Unsigned(2), Unsigned(1), {"week": None}),
+        (Unsigned(2), Unsigned(1), {"week": ("00:30", "05:00")}),
         (Enumerated(0), Enumerated(1), {}),
         (Enumerated(0), Enumerated(1), {"week": None}),
     ],
@@ -230,9 +236,11 @@ async def test_states_that_the_schedule_does_not_show_are_asked_for(on, off, opt
         assert await present_value(device, "2025-09-08T23:30") == on
 
 
-@pytest.mark.parametrize(("on", "off"), [(ON, OFF), (Unsigned(1), Unsigned(2))])
-async def test_a_default_of_on_or_null_is_not_taken_for_off(on, off):
-    for default in (on, Null(())):
+@pytest.mark.parametrize(
+    ("on", "off", "defaults"), [(ON, OFF, [ON, Null(())]), (Unsigned(1), Unsigned(2), [Null(())])]
+)
+async def test_a_default_of_on_or_null_is_not_taken_for_off(on, off, defaults):
+    for default in defaults:
         port = udp_port()
         held = schedule(on, off, default=default)
         held.weeklySchedule = [
@@ -378,8 +386,28 @@ async def test_the_command_reads_the_store(store, tmp_path):
     files = campuses.small(tmp_path)
     with (tmp_path / "campus.toml").open("a") as settings:
         settings.write(f'[zones.AHU-1]\nschedule = "12001:5@127.0.0.1:{port}"\n')
-    campuses.fitted(files, store)
+    run("import", *files, "--store", store).check_returncode()
     async with controller(port, held):
         done = await asyncio.to_thread(run, "schedules", "push", "--store", store)
     assert (done.returncode, done.stderr) == (0, "")
     assert done.stdout.count("07:00-22:00") == len(our_days(held)) == 3
+
+
+async def test_with_every_it_writes_again_what_a_download_wiped(store, monkeypatch):
+    port, held, waits = udp_port(), schedule(ON, OFF), []
+    monkeypatch.setattr(
+        "service.state.live.new_state", lambda _: live_at(zone_at(port), "09-08T05:00")
+    )
+
+    def sleep(seconds):
+        waits.append((seconds, len(held.exceptionSchedule)))
+        loop.call_soon_threadsafe(setattr, held, "exceptionSchedule", [])
+        if len(waits) == 2:
+            raise InterruptedError
+
+    loop = asyncio.get_running_loop()
+    monkeypatch.setattr(command, "time", SimpleNamespace(sleep=sleep))
+    async with controller(port, held):
+        with pytest.raises(InterruptedError):
+            await asyncio.to_thread(command.push, store, every=5)
+    assert waits == [(300, 3), (300, 3)]
