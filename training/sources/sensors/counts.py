@@ -99,6 +99,9 @@ class _Rooms:
 
     def __init__(self, timetable: Timetable, found: Sequence[Found]) -> None:
         self._timetable, self._directory = timetable, timetable.directory
+        self._by_number: dict[str, list[Room]] = defaultdict(list)
+        for room in timetable.rooms.values():
+            self._by_number[match_key(room.room)].append(room)
         self._ids: dict[str, str] = {}
         self.new: dict[str, Room] = {}
         for each in found:
@@ -109,7 +112,11 @@ class _Rooms:
         return self._known(place) or self.new[self._ids[match_key(slug(*place[:2]))]]
 
     def _known(self, place: Place) -> Room | None:
-        return self._directory.room_at(place.campus, f"{place.building} {place.room}")
+        """A number with no building means the one room that has it."""
+        if room := self._directory.room_at(place.campus, f"{place.building} {place.room}"):
+            return room
+        same = [] if place.building else self._by_number.get(match_key(place.room), [])
+        return same[0] if len(same) == 1 else None
 
     def _add(self, found: Found) -> None:
         place, series, _ = found

@@ -57,6 +57,8 @@ class TrendFinder:
         self._every_row: Ints = np.arange(len(self.cells))
 
     def trends(self) -> list[Trend]:
+        if not any((self.cells[at] != "").any() for at in self._columns.time):
+            raise BadInput(f"{self._sheet} has a header but no rows with a time. Export it again.")
         has_rooms = self._columns.first("room") is not None
         if has_rooms and self._columns.kinds and not self._room:
             return list(self._by_header())

@@ -193,7 +193,7 @@ def test_what_no_sensor_can_have_read_is_left_out_and_counted(read, capsys):
         ("Timestamp,A CO2,B CO2\n2025-09-18 10:30,500,600\n", "SCI-101", "could be the co2_ppm"),
         ("Timestamp,Count\n3/4/2025 10:30,7\n", "SCI-101", "date_order"),
         ("Timestamp,Count\n2025-09-18 10:30,many\n", "SCI-101", 'row 2: "Count" is "many"'),
-        ("Timestamp,Count\n", "SCI-101", "no readings"),
+        ("Timestamp,Count\n", "SCI-101", "no rows"),
         ("Room,Count\nSCI-101,7\n", "", "timestamp"),
     ],
     ids=lambda each: each[:12],
@@ -201,6 +201,12 @@ def test_what_no_sensor_can_have_read_is_left_out_and_counted(read, capsys):
 def test_a_file_that_is_unclear_is_refused_with_its_cure(read, text, room, message):
     with pytest.raises(BadInput, match=message):
         read(text, room)
+
+
+def test_a_number_alone_means_the_one_room_that_has_it(read):
+    assert list(read("timestamp,room,count\n2025-09-18 10:30,102,7\n")) == [
+        ("SCI-102", "headcount")
+    ]
 
 
 def test_a_room_that_only_readings_name_is_made_with_its_seats(tmp_path):
