@@ -36,15 +36,15 @@ def find_states(default: Any, week: list[Any], settings: ZoneSettings) -> States
     if settings.on_value is not None and settings.off_value is not None:
         return States(_as(kind, settings.on_value), _as(kind, settings.off_value))
     by_day, by_night = (_usual(default, week, hours) for hours in (_DAY_HOURS, _NIGHT_HOURS))
+    # A default of the day's value may be a fail-safe, or mean that the zone runs by night.
+    may_run_by_night = not isinstance(default, Null) and default == by_day
     is_binary = kind is not Unsigned and set(used) <= {0, 1}
     if is_binary:
         is_inverted = (by_day, by_night) == (0, 1)
         if not is_inverted and (kind is Boolean or by_night == 0 or by_night is None):
             return States(_as(kind, 1), _as(kind, 0))
-    elif by_day != by_night and None not in (by_day, by_night):
-        # A default of the day's value may be a fail-safe, or mean that the zone runs by night.
-        if isinstance(default, Null) or default != by_day:
-            return States(by_day, by_night)
+    elif by_day != by_night and None not in (by_day, by_night) and not may_run_by_night:
+        return States(by_day, by_night)
     seen = " and ".join(f"{value:g}" for value in sorted(set(map(float, used))))
     raise BadInput(
         f"Its weekly schedule does not show which value means on; it uses {seen}. "
