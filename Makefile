@@ -5,7 +5,20 @@ BASE_IMAGE ?= python:3.13-slim
 EXTRAS := postgres,bacnet,mqtt,dev
 
 # Between them, these tests use every library.
-LOWEST_TESTS ?= tests/released
+LOWEST_TESTS ?= tests/released \
+	tests/occupancy/storage/test_database.py \
+	tests/service/test_access.py \
+	tests/service/test_openapi.py \
+	tests/service/test_predict.py \
+	tests/service/test_unattended.py \
+	tests/service/publishing/test_mqtt.py \
+	tests/service/publishing/test_schedules.py \
+	tests/training/regression/test_compare.py \
+	tests/training/regression/test_offsets.py \
+	tests/training/savings/test_weather.py \
+	tests/training/sources/feeds/test_calendars.py \
+	tests/training/sources/feeds/test_failures.py \
+	tests/training/tables/test_saved_files.py
 
 .PHONY: demo test lint lowest benchmarks image constraints
 

@@ -67,8 +67,10 @@ def test_a_corrupt_or_missing_version_leaves_the_last_good_one_serving(store):
         with serving(store) as restarted:
             assert everywhere(restarted, "model_version") == {"1"}
         shutil.rmtree(store)
-        until(lambda: metric(client, "roomcast_source_failing") >= 3)
-        assert everywhere(client, "upper_headcount") == {40}
+        for part in ("timetable", "database"):
+            until(lambda part=part: metric(client, "roomcast_source_failing", source=part))
+        assert everywhere(client, "model_version") == {"1"}
+        assert client.get(MONDAY).json()["warnings"] == ["database_unavailable"]
         assert book(client, 77).status_code == 503
 
 
