@@ -57,15 +57,22 @@ def looks_damaged(old: Any, new: Any, known: Mapping[str, Room], now: Mapping[st
     `known` has the rooms before the import, and `now` those after it.
     """
     if old.room_id == new.room_id:
-        is_weekly = isinstance(old, Meeting) and not old.is_one_off
-        return is_weekly and old.start_time == new.start_time and set(new.days) < set(old.days)
+        return isinstance(old, Meeting) and _has_only_shrunk(old, new)
+    if old.room_id.startswith(new.room_id) and old.slot[1:] == new.slot[1:]:
+        return True
     if new.room_id in known and known[new.room_id].listed:
         return False
-    if old.room_id.startswith(new.room_id):
-        return True
     left, entered = now[old.room_id], now[new.room_id]
     is_new_building = all(room.building != entered.building for room in known.values())
     return is_new_building and match_key(left.room) == match_key(entered.room)
+
+
+def _has_only_shrunk(old: Meeting, new: Meeting) -> bool:
+    """Whether a class begins as before, but has lost a weekday or ends sooner."""
+    ends_sooner = bool(old.end_date and new.end_date and new.end_date < old.end_date)
+    has_shrunk = set(new.days) < set(old.days) or new.minutes < old.minutes or ends_sooner
+    begins_alike = (old.start_time, old.start_date) == (new.start_time, new.start_date)
+    return begins_alike and has_shrunk and set(new.days) <= set(old.days)
 
 
 def _date(what: Meeting | Booking) -> object:

@@ -10,7 +10,6 @@ from typing import NamedTuple
 from occupancy.bookings.changes import by_slot
 from occupancy.bookings.timetable import Timetable
 from occupancy.errors import BadInput
-from training.importing.doubts import unclear_rooms
 from training.importing.listings import Listing, bookings_listing
 from training.sources.exports import Export, find_export
 from training.sources.places.advice import advice_on_places
@@ -78,9 +77,7 @@ def _doubt_unknown_places(
         near = (each for place in match.unknown for each in place.may_mean)
         unknown[room_id] = Unknown(name, (*match.room_ids, *near))
     for listing in listings:
-        listing.doubts += unclear_rooms(
-            listing, lambda i: unknown[i].may_mean if i in unknown else ()
-        )
+        listing.may_mean = lambda room_id: unknown[room_id].may_mean if room_id in unknown else ()
     booked = (entry.what.room_id for listing in listings for entry in listing.entries)
     near_misses = Counter(unknown[i] for i in booked if i in unknown and unknown[i].may_mean)
     for line in advice_on_places(near_misses, timetable):

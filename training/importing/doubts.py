@@ -3,9 +3,11 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from typing import Any
 
 from occupancy.bookings.booking import Booking
 from occupancy.bookings.doubt import Doubt, doubt_during_booking, doubt_during_class
+from occupancy.bookings.entry import Entry
 from occupancy.bookings.source import Source
 from occupancy.bookings.timetable import Timetable
 from occupancy.campus.rooms import Room
@@ -48,10 +50,12 @@ class RoomGuesser:
         )
 
 
-def unclear_rooms(listing: Listing, may_mean: Callable[[str], Sequence[str]]) -> Iterator[Doubt]:
+def unclear_rooms(
+    entries: Sequence[Entry[Any]], may_mean: Callable[[str], Sequence[str]]
+) -> Iterator[Doubt]:
     """While something meets in a room of unclear name, the rooms that it may be are in doubt."""
-    meant = {i: may_mean(i) for i in {entry.what.room_id for entry in listing.entries}}
-    for what, *_ in listing.entries:
+    meant = {i: may_mean(i) for i in {entry.what.room_id for entry in entries}}
+    for what, *_ in entries:
         for room_id in meant[what.room_id]:
             evidence = f'"{what.room_id}" may mean this room'
             if isinstance(what, Booking):

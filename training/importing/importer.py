@@ -21,7 +21,6 @@ from training.importing.doubts import (
     likely_renames,
     missing_groups,
     stray_terms,
-    unclear_rooms,
 )
 from training.importing.listings import Listing, term_listings
 from training.importing.sources import Update, updated_source
@@ -162,7 +161,8 @@ def _listings(read: ReadFiles) -> list[Listing]:
     taught_in = [entry.what.room_id for each in terms for entry in each.entries]
     guesser = RoomGuesser(records.rooms, taught_in)
     for listing in terms:
-        listing.doubts += [*stray_terms(listing, terms), *unclear_rooms(listing, guesser.may_mean)]
+        listing.doubts += stray_terms(listing, terms)
+        listing.may_mean = guesser.may_mean
     return [*terms, *bookings_listings(records, read.calendars, timetable, taught_in)]
 
 

@@ -2,7 +2,7 @@
 
 import datetime as dt
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
@@ -28,6 +28,8 @@ class Listing:
     entries: list[Entry[Any]] = field(default_factory=list)
     cancellations: list[Cancellation] = field(default_factory=list)
     doubts: list[Doubt] = field(default_factory=list)
+    may_mean: Callable[[str], Sequence[str]] = lambda _: ()
+    """For a room of unclear name, the ids of the other rooms that it may be."""
 
 
 def term_listings(records: Records) -> list[Listing]:

@@ -16,6 +16,7 @@ from occupancy.campus.rooms import Room
 from occupancy.campus.settings.campus import CampusSettings
 from occupancy.errors import BadInput
 from occupancy.meeting import Meeting
+from training.importing.doubts import unclear_rooms
 from training.importing.listings import Listing
 
 MAX_LOST_HISTORY = 0.2
@@ -46,11 +47,12 @@ def updated_source(
             f"one from {old.exported}. Import a newer one, correct --as-of, or pass --force."
         )
     changes = _changes(listing, old, stored, rooms)
+    doubts = (*listing.doubts, *unclear_rooms(changes.entries, listing.may_mean))
     is_renewed = old.is_renewed or bool(old.digests and not is_same_export)
     source = replace(
         old,
         exported=export.date,
-        doubts=tuple(dict.fromkeys(listing.doubts)),
+        doubts=tuple(dict.fromkeys(doubts)),
         earlier_rooms=old.covered_rooms,
         digests=frozenset(export.files),
         is_renewed=is_renewed,

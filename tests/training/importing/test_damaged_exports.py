@@ -61,7 +61,9 @@ def changed(rows, random):
     """The next good export, and the slots that its moves and cancellations free."""
     rows, taken = [dict(row) for row in rows if row["status"] == "A"], set(map(slot_of, rows))
     moved, cancelled = (slot_of(row) for row in random.sample(rows, 2))
-    target = random.choice([slot for slot in SLOTS if slot_of(slot) not in taken])
+    target = random.choice(
+        [slot for slot in SLOTS if slot_of(slot) not in taken and slot_of(slot)[1:] != moved[1:]]
+    )
     for row in rows:
         if slot_of(row) == cancelled:
             row["status"] = "Cancelled"

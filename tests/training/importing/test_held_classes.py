@@ -95,7 +95,14 @@ def test_a_room_whose_only_class_moves_is_vacant(campus):
 
 
 @pytest.mark.parametrize(
-    "damaged", [("SCI,101", "SCI,10"), ("SCI,101", "TBA,"), ("SCI,", "SCIENCE,"), ("MWF", "WF")]
+    "damaged",
+    [
+        ("SCI,101", "SCI,10"),
+        ("SCI,101", "TBA,"),
+        ("SCI,", "SCIENCE,"),
+        ("MWF", "WF"),
+        ("09:50", "09:10"),
+    ],
 )
 def test_a_damaged_cell_is_no_move(campus, damaged):
     campus.load(sections(BIO.replace(*damaged), *OTHERS))
