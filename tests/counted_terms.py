@@ -19,6 +19,10 @@ UNSW_START = dt.date(2017, 7, 24)
 
 
 def unsw():
+    return counted_rows(shared("data/counts/unsw.csv"))
+
+
+def counted_rows(path):
     return [
         CountedMeeting(
             Meeting(
@@ -34,7 +38,7 @@ def unsw():
             ),
             int(row["headcount"]),
         )
-        for row in campuses.rows(shared("data/counts/unsw.csv"))
+        for row in campuses.rows(path)
     ]
 
 

@@ -8,12 +8,12 @@ from numpy.typing import NDArray
 from sklearn.ensemble import ExtraTreesRegressor, GradientBoostingRegressor
 
 from occupancy.arrays import Flags, Floats, Ints
-from occupancy.model.forest import WHOLE, Boosted, Forest, Trees, bins
+from occupancy.model.forest import CERTAIN, WORD_BITS, Boosted, Forest, Trees, bins
 
 BINS = 32
 MAX_LEAVES = 256
 _BOOSTED_ROWS = 4000
-"""Drawn afresh for each tree."""
+"""Each boosted tree is grown on a fresh sample of so many rows."""
 # Fine where classes lie, with a step of its own for those that are exactly full.
 _GRID = np.unique(
     [0, 0.05, 0.9999, *np.arange(10, 125, 2) / 100, *np.geomspace(1.28, 4, 12), 6, 10]
@@ -29,7 +29,11 @@ def grow_forest(
     min_leaf: int,
     trees: int,
 ) -> Forest:
-    """Trees split to explain `split_on`, by `importance`. Leaves count rows by `weights`."""
+    """A forest of the distribution of `ratios`.
+
+    Its leaves count each row by its weight. Its splits explain `split_on`, which may have several
+    columns, and count each row by its weight times its `importance`.
+    """
     edges, binned = _binned(features)
     grown = ExtraTreesRegressor(
         trees,
@@ -41,17 +45,21 @@ def grow_forest(
     ).fit(binned, split_on, sample_weight=importance * weights)
     grid = np.append(_GRID, max(ratios.max(), _GRID[-1] + 1))
     cells = np.searchsorted(grid, ratios - 1e-9).clip(min=1)
-    cdfs = []
-    for each in grown.estimators_:
-        is_leaf = each.tree_.children_left < 0
-        leaves = (is_leaf.cumsum() - 1)[each.tree_.apply(binned)]
-        counts = np.bincount(leaves * len(grid) + cells, weights, is_leaf.sum() * len(grid))
-        cumulative = counts.reshape(-1, len(grid)).cumsum(axis=1)
-        cdfs.append((WHOLE * cumulative / cumulative[:, -1:]).round().astype(np.uint16))
+    cdfs = [_leaf_cdfs(each.tree_, binned, cells, weights, len(grid)) for each in grown.estimators_]
     return Forest(_trees(grown.estimators_, edges), tuple(grid.tolist()), _in_words(cdfs))
 
 
+def _leaf_cdfs(tree: Any, binned: Floats, cells: Ints, weights: Floats, grid_size: int) -> Ints:
+    """For each leaf, the cumulative share of its rows in each cell of the grid."""
+    is_leaf = tree.children_left < 0
+    leaves = (is_leaf.cumsum() - 1)[tree.apply(binned)]
+    counts = np.bincount(leaves * grid_size + cells, weights, is_leaf.sum() * grid_size)
+    cumulative = counts.reshape(-1, grid_size).cumsum(axis=1)
+    return np.asarray((CERTAIN * cumulative / cumulative[:, -1:]).round(), np.uint16)
+
+
 def boost_quantile(features: Floats, ratios: Floats, weights: Floats, quantile: float) -> Boosted:
+    """Boosted trees for one quantile of `ratios`."""
     edges, binned = _binned(features)
     grown = GradientBoostingRegressor(
         loss="quantile",
@@ -73,24 +81,28 @@ def boost_quantile(features: Floats, ratios: Floats, weights: Floats, quantile: 
 
 
 def _binned(features: Floats) -> tuple[Floats, Floats]:
+    """Each feature's edges, and the features as bin numbers."""
     edges = np.array([_edges(column) for column in features.T], np.float32)
     return edges, bins(features, edges).astype(np.float32)
 
 
 def _in_words(leaves: Iterable[NDArray[Any]]) -> NDArray[Any]:
     """Each tree's rows, one for each leaf, padded to a multiple of 64."""
-    padded = ((each, np.zeros((-len(each) % 64, *each.shape[1:]), each.dtype)) for each in leaves)
+    padded = (
+        (each, np.zeros((-len(each) % WORD_BITS, *each.shape[1:]), each.dtype)) for each in leaves
+    )
     return np.concatenate([part for pair in padded for part in pair])
 
 
 def _trees(estimators: Sequence[Any], edges: Floats) -> Trees:
+    """scikit-learn's trees as bit sets."""
     admitted = _in_words(_admitted(each.tree_) for each in estimators)
     words = np.ascontiguousarray(np.packbits(admitted.T, axis=1, bitorder="little")).view("<u8")
     return Trees(edges, words, len(estimators))
 
 
 def _edges(column: Floats) -> Floats:
-    """Between values, at even shares of the rows and closer in the tails."""
+    """A feature's bin edges: between its values, at shares of the rows that crowd in the tails."""
     values = np.unique(column)
     shares = (1 - np.cos(np.linspace(0, np.pi, BINS + 1)[1:-1])) / 2
     below = (

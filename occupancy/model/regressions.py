@@ -3,7 +3,7 @@
 from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass
-from math import exp
+from math import ceil, exp
 
 from occupancy.meeting import MAX_PEOPLE, NO_TIME, Basis, Forecast, Meeting
 from occupancy.model.sizes import SizeClusters
@@ -45,9 +45,11 @@ def cell(term: str, values: Variables) -> tuple[str, float]:
 
 @dataclass(frozen=True)
 class Stage:
+    """One fit of a regression."""
+
     intercept: float
     effects: dict[str, dict[str, float]]
-    """For each term, of each category that was seen."""
+    """By term, the coefficient of each category that was seen."""
     theta: float | None
 
     def log_mean(self, values: Variables) -> float | None:
@@ -66,9 +68,12 @@ class Regression:
     basis: Basis
     sizes: SizeClusters
     stages: tuple[Stage, ...]
-    """The published terms, then ever fewer. Each explains less, so its quantile is wider."""
+    """Fits of the published terms, then of ever fewer. The first that knows a meeting answers."""
     most: dict[str, float]
-    """Of each number. Beyond it, an exponential would run away, so people grow with the seats."""
+    """The highest value of each number that was seen.
+
+    Beyond it an exponential would run away, so people grow in proportion to the seats.
+    """
 
     def forecast(self, meetings: Sequence[Meeting], quantile: float) -> list[Forecast]:
         return [self._forecast(meeting, quantile) for meeting in meetings]
@@ -88,11 +93,11 @@ class Regression:
 
 
 def count_quantile(level: float, mean: float, theta: float | None) -> int:
-    """Of the NB distribution, or of the Poisson where theta is infinite."""
+    """A quantile of the NB distribution, or of the Poisson where theta is infinite (None)."""
     from scipy import special  # only these two regressions need it, and it takes 20 MB
 
     if theta is None:
         count = special.pdtrik(level, mean)
     else:
         count = special.nbdtrik(level, theta, theta / (theta + mean))
-    return int(min(-(-count // 1), MAX_PEOPLE)) if count > 0 else 0
+    return ceil(min(count, MAX_PEOPLE)) if count > 0 else 0

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import asdict
+from itertools import islice
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,12 +14,14 @@ from occupancy.campus.vocabulary import term_order
 from occupancy.meeting import Forecast, Meeting
 from occupancy.model.fitted import Model
 from occupancy.model.sizes import SizeClusters
-from training.enrollment.forecaster import course_fold, learn_enrollment
+from training.enrollment.examples import course_fold
+from training.enrollment.forecaster import learn_enrollment
 from training.enrollment.regressions import Study, fit_rit
 from training.evaluation.scores import score
 
 ROOMCAST = "Roomcast"
 MIN_MEETINGS = 20
+_FULL_TERM_SHARE = 0.4
 _COURSE_FOLDS = 4
 _CALIBRATION_BANDS = 10
 
@@ -32,42 +35,50 @@ class Trial(NamedTuple):
 
 
 def trials(
-    meetings: Sequence[Meeting], sizes: SizeClusters, quantile: float, most: int, trees: int
+    meetings: Sequence[Meeting], sizes: SizeClusters, quantile: float, limit: int, trees: int
 ) -> Iterator[Trial]:
-    """The latest full terms, newest first. With only one, a quarter of its courses at a time."""
-    terms = Counter(meeting.term for meeting in meetings)
-    full = sorted((t for t, n in terms.items() if n > 0.4 * max(terms.values())), key=term_order)
-    splits = [
-        (term, [np.sign(term_order(m.term) - term_order(term)) for m in meetings])
-        for term in full[:0:-1]
-    ] or [
-        (
-            f"a quarter of the courses ({fold + 1})",
-            [
-                0 if course_fold(m, at, _COURSE_FOLDS) == fold else -1
-                for at, m in enumerate(meetings)
-            ],
-        )
-        for fold in range(_COURSE_FOLDS)
-    ]
-    for label, sides in splits[:most]:
-        known, unseen = (
-            [m for m, s in zip(meetings, sides, strict=True) if s == side] for side in (-1, 0)
-        )
+    """Up to `limit` of the latest full terms, newest first; with one, quarters of its courses."""
+    splits = _term_splits(meetings) if len(_full_terms(meetings)) > 1 else _course_splits(meetings)
+    for label, known, unseen in islice(splits, limit):
         if len(known) >= MIN_MEETINGS and unseen:
             rit, _ = fit_rit(Study.of_meetings(known, sizes))
-            yield Trial(
-                label,
-                unseen,
-                Model(quantile, rit, None, learn_enrollment(known, sizes, quantile, trees)),
-            )
+            enrollment = learn_enrollment(known, sizes, quantile, trees)
+            yield Trial(label, unseen, Model(quantile, rit, enrollment=enrollment))
+
+
+class _Split(NamedTuple):
+    label: str
+    known: list[Meeting]
+    unseen: list[Meeting]
+
+
+def _full_terms(meetings: Sequence[Meeting]) -> list[str]:
+    """In order, without the small ones, such as summers."""
+    sizes = Counter(meeting.term for meeting in meetings)
+    enough = _FULL_TERM_SHARE * max(sizes.values())
+    return sorted((term for term, size in sizes.items() if size > enough), key=term_order)
+
+
+def _term_splits(meetings: Sequence[Meeting]) -> Iterator[_Split]:
+    for term in reversed(_full_terms(meetings)[1:]):
+        earlier = [m for m in meetings if term_order(m.term) < term_order(term)]
+        yield _Split(term, earlier, [m for m in meetings if m.term == term])
+
+
+def _course_splits(meetings: Sequence[Meeting]) -> Iterator[_Split]:
+    folds = [course_fold(meeting, at, _COURSE_FOLDS) for at, meeting in enumerate(meetings)]
+    for fold in range(_COURSE_FOLDS):
+        known = [m for m, own in zip(meetings, folds, strict=True) if own != fold]
+        unseen = [m for m, own in zip(meetings, folds, strict=True) if own == fold]
+        yield _Split(f"a quarter of the courses ({fold + 1})", known, unseen)
 
 
 def before_registration(meeting: Meeting) -> Meeting:
     return meeting._replace(enrollment=0)
 
 
-def _class_profile(m: Meeting) -> Meeting:
+def class_profile(m: Meeting) -> Meeting:
+    """The meeting with only what the published regression knows of it."""
     group = m.acad_group or m.subject
     return Meeting(
         m.room_capacity,
@@ -79,6 +90,8 @@ def _class_profile(m: Meeting) -> Meeting:
 
 
 def _forecasts(trial: Trial) -> dict[str, list[Forecast]]:
+    """By the name of each method that is scored."""
+
     def asked(describe: Callable[[Meeting], Meeting]) -> list[Forecast]:
         return trial.model.forecast(list(map(describe, trial.meetings)))
 
@@ -87,7 +100,7 @@ def _forecasts(trial: Trial) -> dict[str, list[Forecast]]:
 
     return {
         ROOMCAST: asked(before_registration),
-        f"{ROOMCAST}, class profile only": asked(_class_profile),
+        f"{ROOMCAST}, class profile only": asked(class_profile),
         f"{ROOMCAST}, seats only": asked(lambda m: Meeting(m.room_capacity)),
         "published regression": trial.model.published("rit", trial.meetings),
         "section cap": exactly(lambda m: min(m.enrollment_cap or m.room_capacity, m.room_capacity)),
@@ -96,13 +109,17 @@ def _forecasts(trial: Trial) -> dict[str, list[Forecast]]:
 
 
 def backtest_scores(
-    held: Sequence[Trial], sizes: SizeClusters, campus: CampusSettings
+    finished: Sequence[Trial], sizes: SizeClusters, campus: CampusSettings
 ) -> dict[str, Any]:
-    if not held:
+    """The trials' scores as plain data: beside the baselines, by group, and by size of forecast."""
+    if not finished:
         return {}
-    meetings = [meeting for trial in held for meeting in trial.meetings]
-    each = list(map(_forecasts, held))
-    methods = {name: np.array([f[:2] for part in each for f in part[name]]) for name in each[0]}
+    meetings = [meeting for trial in finished for meeting in trial.meetings]
+    by_trial = list(map(_forecasts, finished))
+    methods = {
+        name: np.array([(f.mean, f.upper) for trial in by_trial for f in trial[name]])
+        for name in by_trial[0]
+    }
     people, seats = np.array([(m.enrollment, m.room_capacity) for m in meetings]).T
 
     def scored(method: str, rows: Any = slice(None)) -> dict[str, Any]:
@@ -120,7 +137,7 @@ def backtest_scores(
     by_size = by([sizes.labels[sizes.of(n)] for n in seats])
     return {
         "overall": {name: scored(name) for name in methods},
-        "by_trial": by([trial.label for trial in held for _ in trial.meetings]),
+        "by_trial": by([trial.label for trial in finished for _ in trial.meetings]),
         "by_size": {label: by_size[label] for label in sizes.labels if label in by_size},
         "by_level": by([meeting.level for meeting in meetings]),
         "by_building": by([meeting.building for meeting in meetings]),

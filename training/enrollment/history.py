@@ -1,4 +1,4 @@
-"""What meetings with each key drew, and each key's term in a shrunken NB regression."""
+"""Builds a rung's history: what the meetings with each key drew, and the key's NB effect."""
 
 from typing import NamedTuple
 
@@ -16,6 +16,8 @@ _PRIOR_MEETINGS = 3
 
 
 class Sample(NamedTuple):
+    """Meetings with a known enrolment."""
+
     rows: Ints
     """Each meeting's row in the history, for each key."""
     people: Floats
@@ -28,6 +30,7 @@ class Sample(NamedTuple):
 
 
 def history(sample: Sample, size: int, penalty: float) -> Floats:
+    """A table of `size` rows, with the columns that `features` names. Unseen keys have -1."""
     rows, people, scale, weights = sample
     fill, flat = (people / scale).clip(max=2), rows.ravel()
 
@@ -37,17 +40,18 @@ def history(sample: Sample, size: int, penalty: float) -> Floats:
         return sums
 
     def pooled(values: Floats) -> Floats:
+        """Each key's mean, shrunk towards that of all meetings."""
         usual = np.average(values, weights=weights)
         return np.asarray((summed(values) + _PRIOR_MEETINGS * usual) / (seen + _PRIOR_MEETINGS))
 
     table, seen = np.full((size, columns.EFFECT + 1), -1.0), summed(np.ones(len(people)))
-    for mean, most, values in (
+    for mean, highest, values in (
         (columns.MEAN_PEOPLE, columns.MAX_PEOPLE, people),
         (columns.MEAN_FILL, columns.MAX_FILL, fill),
     ):
         np.divide(summed(values), seen, out=table[:, mean], where=seen > 0)
-        np.maximum.at(table[:, most], flat, np.repeat(values, rows.shape[1]))
-        table[0, most] = -1
+        np.maximum.at(table[:, highest], flat, np.repeat(values, rows.shape[1]))
+        table[0, highest] = -1
     table[:, columns.WEIGHT] = seen
     table[:, columns.POOLED_FILL] = pooled(fill)
     table[:, columns.OVER_SHARE] = pooled(1.0 * (fill > 1))
@@ -56,7 +60,7 @@ def history(sample: Sample, size: int, penalty: float) -> Floats:
 
 
 def choose_penalty(earlier: Sample, later: Sample, size: int) -> float:
-    """The one under which the later meetings are likeliest."""
+    """The ridge penalty under which the later meetings are likeliest."""
 
     def loglik(penalty: float) -> float:
         eta = _offset(earlier, later) + _effects(earlier, size, penalty)[later.rows].sum(axis=1)
@@ -71,7 +75,7 @@ def _offset(known: Sample, asked: Sample) -> Floats:
 
 
 def _effects(sample: Sample, size: int, penalty: float) -> Floats:
-    """Log link, with the log of the scale as offset.
+    """Each key's term in a ridge NB regression, with a log link and the log scale as offset.
 
     There are too many terms to factorise, but one key's terms share no row, so Fisher scoring
     goes key by key, the widest first.
@@ -92,6 +96,6 @@ def _effects(sample: Sample, size: int, penalty: float) -> Floats:
 
 
 def _own_rows(rows: Ints) -> tuple[int, Ints]:
-    """One key's rows lie together, so they are counted from just before them. 0 stays 0."""
+    """The row before a key's first, and its rows counted from there. Unseen stays 0."""
     first = int(rows[rows > 0].min(initial=rows.max() or 1)) - 1
     return first, (rows - first).clip(min=0)

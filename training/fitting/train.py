@@ -1,14 +1,17 @@
-"""From evidence to a model, and to the facts that describe it."""
+"""Trains a model on the evidence, and gathers the facts that describe it."""
 
 import sys
 from collections import Counter
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import asdict, dataclass
 from importlib.metadata import version
 from typing import Any, NamedTuple
 
 from occupancy.meeting import Meeting
+from occupancy.model.enrollment.model import EnrollmentModel
 from occupancy.model.fitted import Model
+from occupancy.model.regressions import Regression
 from occupancy.model.sizes import SizeClusters
 from occupancy.names import match_key
 from training.attendance.from_counts import learn_from_counts
@@ -40,6 +43,8 @@ QUICK, THOROUGH = Effort(2, 12, 4000), Effort(4, TREES, 150_000)
 
 @dataclass(frozen=True)
 class Learned:
+    """A trained model, with what the report and the next fit need of its training."""
+
     model: Model
     facts: dict[str, Any]
     """For the manifest, so plain values only."""
@@ -55,42 +60,31 @@ def progress(step: str) -> None:
 
 
 def learn(evidence: Evidence, served: Served | None, effort: Effort) -> Learned:
-    meetings, timetable, campus = evidence.meetings, evidence.timetable, evidence.timetable.campus
-    empty = [Meeting(room.room_capacity) for room in evidence.rooms or timetable.rooms.values()]
-    booked = [meeting for term in timetable.terms.values() for meeting in term.meetings]
-    sizes = cluster_rooms(meetings or empty or booked, campus.size_clusters)
-    study = rit = suny = enrollment = None
-    fits, held, scores = {}, list[Trial](), dict[str, Any]()
+    """Trains every part of a model that the evidence allows, and scores it."""
+    timetable, campus = evidence.timetable, evidence.timetable.campus
+    sizes = _size_clusters(evidence)
+    suny, fits = None, {}
     if evidence.rooms:
         suny, fits["suny"] = fit_suny(evidence.rooms, sizes)
-    if meetings:
-        progress(f"Fitting {len(meetings):,} meetings")
-        with ThreadPoolExecutor(1) as beside:  # trees grow outside the interpreter's lock
-            learning = beside.submit(learn_enrollment, meetings, sizes, campus.quantile)
-            study = Study.of_meetings(meetings, sizes)
-            rit, fits["rit"] = fit_rit(study)
-            progress("Backtesting")
-            held = list(trials(meetings, sizes, campus.quantile, effort.trials, effort.trees))
-            scores = backtest_scores(held, sizes, campus)
-            enrollment = learning.result()
+    enrolled = _learn_from_meetings(evidence.meetings, sizes, campus.quantile, effort)
+    if enrolled.rit_fit:
+        fits["rit"] = enrolled.rit_fit
 
-    counts, shadow = evidence.counts, served.shadow if served else []
-    if counts.classes:
-        progress(f"Learning from {len(counts.classes):,} counted classes")
-    counted = learn_from_counts(counts, timetable)
-    forecaster = served.forecaster if served else None
-    shadow = shadow_record(shadow, counted.sound_classes, forecaster, counted.replayed)
+    if evidence.counts.classes:
+        progress(f"Learning from {len(evidence.counts.classes):,} counted classes")
+    counted = learn_from_counts(evidence.counts, timetable)
+    earlier, forecaster = (served.shadow, served.forecaster) if served else ([], None)
+    shadow = shadow_record(earlier, counted.sound_classes, forecaster, counted.replayed)
 
-    groups = {match_key(m.subject): m.acad_group for m in meetings if m.subject and m.acad_group}
     model = Model(
-        campus.quantile,
-        rit,
-        suny,
-        enrollment,
-        counted.attendance,
-        counted.informal,
-        groups,
-        counted.doubted_counters,
+        quantile=campus.quantile,
+        rit=enrolled.rit,
+        suny=suny,
+        enrollment=enrolled.model,
+        attendance=counted.attendance,
+        informal=counted.informal,
+        groups=_groups_by_subject(evidence.meetings),
+        doubted_counters=counted.doubted_counters,
     )
     facts = {
         "data": _data_facts(evidence),
@@ -99,12 +93,49 @@ def learn(evidence: Evidence, served: Served | None, effort: Effort) -> Learned:
         "regressions": {name: _regression_facts(found) for name, found in fits.items()},
         "counts": counted.verdicts,
         "scores": {
-            "backtest": scores,
+            "backtest": backtest_scores(enrolled.trials, sizes, campus),
             "shadow": shadow_scores(shadow, campus),
             "air": air_figures(timetable, model, effort.room_days),
         },
     }
-    return Learned(model, facts, sizes, study, fits, held, shadow)
+    return Learned(model, facts, sizes, enrolled.study, fits, list(enrolled.trials), shadow)
+
+
+class _FromMeetings(NamedTuple):
+    """What settled enrolments teach. Without any, every part is absent."""
+
+    model: EnrollmentModel | None = None
+    study: Study | None = None
+    rit: Regression | None = None
+    rit_fit: Fit | None = None
+    trials: Sequence[Trial] = ()
+
+
+def _learn_from_meetings(
+    meetings: Sequence[Meeting], sizes: SizeClusters, quantile: float, effort: Effort
+) -> _FromMeetings:
+    if not meetings:
+        return _FromMeetings()
+    progress(f"Fitting {len(meetings):,} meetings")
+    with ThreadPoolExecutor(1) as beside:  # trees grow outside the interpreter's lock
+        learning = beside.submit(learn_enrollment, meetings, sizes, quantile)
+        study = Study.of_meetings(meetings, sizes)
+        rit, rit_fit = fit_rit(study)
+        progress("Backtesting")
+        finished = list(trials(meetings, sizes, quantile, effort.trials, effort.trees))
+        return _FromMeetings(learning.result(), study, rit, rit_fit, finished)
+
+
+def _size_clusters(evidence: Evidence) -> SizeClusters:
+    """Of the rooms with settled meetings; or else of the listed rooms, or of those booked."""
+    timetable = evidence.timetable
+    listed = [Meeting(room.room_capacity) for room in evidence.rooms or timetable.rooms.values()]
+    booked = [meeting for term in timetable.terms.values() for meeting in term.meetings]
+    return cluster_rooms(evidence.meetings or listed or booked, timetable.campus.size_clusters)
+
+
+def _groups_by_subject(meetings: Sequence[Meeting]) -> dict[str, str]:
+    return {match_key(m.subject): m.acad_group for m in meetings if m.subject and m.acad_group}
 
 
 def _data_facts(evidence: Evidence) -> dict[str, Any]:

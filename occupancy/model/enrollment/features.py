@@ -1,22 +1,21 @@
-"""What each rung knows of a meeting, and how its history turns that into features.
+"""What each rung knows of a meeting, and how the rung's history turns that into features.
 
-A meeting is described by keys, which find what similar meetings drew, and by plain numbers.
+A *rung* is the model for one kind of request: those that know the cap, the course, the kind of
+class, or only the room. A meeting's *fill* is its enrolment over its cap, or else over its seats.
+Stored forests depend on the order of the keys, numbers and features here.
 """
 
 import re
 from collections.abc import Callable
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 
 from occupancy.arrays import Floats, Ints
 from occupancy.campus.vocabulary import season_of
 from occupancy.meeting import NO_TIME, PLACEHOLDERS, Basis, Meeting
-from occupancy.names import match_key as key
-
-Description = tuple[tuple[str, ...], tuple[float, ...]]
-"""Keys, where an empty one is not known, and numbers, of which the first is the scale."""
+from occupancy.names import match_key
 
 # The columns of a history, which has a row for each key. Row 0 serves keys that were never seen.
 MEAN_PEOPLE, MAX_PEOPLE, MEAN_FILL, MAX_FILL, WEIGHT, POOLED_FILL, OVER_SHARE, EFFECT = range(8)
@@ -24,23 +23,28 @@ NESTED_KEYS = 3
 """So many keys come first, each narrower than the last. An unseen one falls back on a wider."""
 
 _LEVELS = {"undergraduate": 1, "graduate": 2}
+_USUAL_FILL = 0.8
+
+Scaling = Literal["as_listed", "within_seats", "beyond_seats"]
+"""What a forest's answer is a share of: see `scales`."""
 
 
-@lru_cache(maxsize=1 << 14)
-def _number(course_number: str) -> int:
-    digits = re.search(r"\d{1,9}", course_number)
-    return int(digits[0]) if digits else -1
+class Description(NamedTuple):
+    keys: tuple[str, ...]
+    """Each names a group of similar meetings. An empty one is not known."""
+    numbers: tuple[float, ...]
+    """The first is the cap, or else the seats. A course's second is the seats."""
 
 
-def _of_room(meeting: Meeting) -> Description:
-    seats, campus, room = meeting.room_capacity, key(meeting.campus), key(meeting.room_id)
-    keys = (f"{seats}", campus and f"{campus}|{seats}", room, campus)
-    return keys, (seats, meeting.weekly_hours)
+def _describe_room(meeting: Meeting) -> Description:
+    seats, campus = meeting.room_capacity, match_key(meeting.campus)
+    keys = (f"{seats}", campus and f"{campus}|{seats}", match_key(meeting.room_id), campus)
+    return Description(keys, (seats, meeting.weekly_hours))
 
 
-def _of_class(meeting: Meeting) -> Description:
-    seats, start, building = meeting.room_capacity, meeting.start_time, key(meeting.building)
-    group = key(meeting.acad_group or meeting.subject)
+def _describe_class(meeting: Meeting) -> Description:
+    seats, start, building = meeting.room_capacity, meeting.start_time, match_key(meeting.building)
+    group = match_key(meeting.acad_group or meeting.subject)
     kind = group and f"{group}|{meeting.level}"
     place = building and f"{building}|{seats}"
     keys = (
@@ -52,22 +56,22 @@ def _of_class(meeting: Meeting) -> Description:
         kind,
         f"{seats}",
     )
-    return keys, (seats, start, _LEVELS.get(meeting.level, 0))
+    return Description(keys, (seats, start, _LEVELS.get(meeting.level, 0)))
 
 
-def _of_course(meeting: Meeting) -> Description:
+def _describe_course(meeting: Meeting) -> Description:
     seats, cap, start = meeting.room_capacity, meeting.enrollment_cap, meeting.start_time
-    subject, number, component = key(meeting.subject), key(meeting.course_number), meeting.component
+    subject, number = match_key(meeting.subject), match_key(meeting.course_number)
+    component, season = meeting.component, season_of(meeting.term)
     course = number and f"{subject}|{number}"
-    season = season_of(meeting.term)
     keys = (
         course,
         course and f"{course}|{component}|{cap or seats}",
         course and f"{course}|{component}|{meeting.days}|{start}",
-        key(meeting.acad_group) or subject,
-        key(meeting.building),
+        match_key(meeting.acad_group) or subject,
+        match_key(meeting.building),
         subject,
-        key(meeting.room_id),
+        match_key(meeting.room_id),
         subject and f"{subject}|{number[:1]}|{component}",
         subject and f"{subject}|{cap or seats}",
         course and season and f"{course}|{season}",
@@ -75,59 +79,99 @@ def _of_course(meeting: Meeting) -> Description:
         component,
     )
     numbers = (
-        *(cap or seats, seats, cap / seats, seats - cap),
-        *(start, -1 if NO_TIME in (start, meeting.end_time) else meeting.end_time - start),
-        *(_LEVELS.get(meeting.level, 0), _number(number), len(meeting.days)),
+        cap or seats,
+        seats,
+        cap / seats,
+        seats - cap,
+        start,
+        _length(meeting),
+        _LEVELS.get(meeting.level, 0),
+        _digits(number),
+        len(meeting.days),
     )
-    return keys, numbers
+    return Description(keys, numbers)
+
+
+def _describe_uncapped(meeting: Meeting) -> Description:
+    return _describe_course(meeting._replace(enrollment_cap=0))
+
+
+def _length(meeting: Meeting) -> int:
+    """In minutes, and negative past midnight, as stored forests learned it."""
+    return meeting.end_time - meeting.start_time if meeting.minutes else -1
+
+
+@lru_cache(maxsize=1 << 14)
+def _digits(course_number: str) -> int:
+    digits = re.search(r"\d{1,9}", course_number)
+    return int(digits[0]) if digits else -1
+
+
+def _has_cap(meeting: Meeting) -> bool:
+    return meeting.enrollment_cap > 0 and meeting.enrollment_cap not in PLACEHOLDERS
+
+
+def _has_course(meeting: Meeting) -> bool:
+    return bool(meeting.course_number)
+
+
+def _has_class_profile(meeting: Meeting) -> bool:
+    named = meeting.acad_group or meeting.subject or meeting.level or meeting.building
+    return bool(named) or meeting.start_time != NO_TIME
 
 
 class RungKind(NamedTuple):
     basis: Basis
-    applies: Callable[[Meeting], object]
+    applies: Callable[[Meeting], bool]
     describe: Callable[[Meeting], Description]
-    watched: dict[int, str]
-    """The warning for a key that is given, and was never seen."""
+    unseen_warnings: dict[int, str]
+    """By a key's position, the warning for a value that is given and was never seen."""
 
 
+COURSE_UNSEEN = "course_unseen"
 _CLASS_WARNINGS = {3: "acad_group_unseen", 4: "building_unseen"}
-_COURSE_WARNINGS = _CLASS_WARNINGS | {0: "course_unseen"}
+_COURSE_WARNINGS = _CLASS_WARNINGS | {0: COURSE_UNSEEN}
 
 RUNG_KINDS = {
-    "cap": RungKind(
-        "course_history",
-        lambda m: m.enrollment_cap and m.enrollment_cap not in PLACEHOLDERS,
-        _of_course,
-        _COURSE_WARNINGS,
-    ),
-    "course": RungKind(
-        "course_history",
-        lambda m: m.course_number,
-        lambda m: _of_course(m._replace(enrollment_cap=0) if m.enrollment_cap else m),
-        _COURSE_WARNINGS,
-    ),
-    "class": RungKind(
-        "class_profile",
-        lambda m: m.acad_group or m.subject or m.level or m.building or m.start_time != NO_TIME,
-        _of_class,
-        _CLASS_WARNINGS,
-    ),
-    "room": RungKind("room_profile", lambda _: True, _of_room, {3: "campus_unseen"}),
+    "cap": RungKind("course_history", _has_cap, _describe_course, _COURSE_WARNINGS),
+    "course": RungKind("course_history", _has_course, _describe_uncapped, _COURSE_WARNINGS),
+    "class": RungKind("class_profile", _has_class_profile, _describe_class, _CLASS_WARNINGS),
+    "room": RungKind("room_profile", lambda _: True, _describe_room, {3: "campus_unseen"}),
 }
 """Best first."""
 
 
 def features(rows: Ints, numbers: Floats, history: Floats) -> Floats:
-    """`rows` point into the history, whose narrower keys come later."""
+    """A row for each meeting: its numbers, and then what the history holds for its keys.
+
+    `rows` point into the history. Narrower keys lie later in it, so a running maximum puts a wider
+    key in the place of an unseen one.
+    """
     nested = history.take(np.maximum.accumulate(rows[:, :NESTED_KEYS], axis=1), axis=0)
     nested[:, :, :MEAN_FILL] /= numbers[:, :1, None]
-    each, n = history.take(rows, axis=0), len(rows)
+    every_key, meetings = history.take(rows, axis=0), len(rows)
     return np.concatenate(
         (
             numbers,
-            nested[:, :, :POOLED_FILL].reshape(n, -1),
-            each[:, NESTED_KEYS:, POOLED_FILL:EFFECT].reshape(n, -1),
-            np.add.reduce(each[:, :, EFFECT:], axis=1),
+            nested[:, :, :POOLED_FILL].reshape(meetings, -1),
+            every_key[:, NESTED_KEYS:, POOLED_FILL:EFFECT].reshape(meetings, -1),
+            np.add.reduce(every_key[:, :, EFFECT:], axis=1),
         ),
         axis=1,
     )
+
+
+def scales(table: Floats, numbers: int, scaling: Scaling) -> Floats:
+    """For each row of `features`, the people that the forest's answer is a share of.
+
+    - `as_listed`: the cap, or else the seats.
+    - `within_seats`: the cap, but no more than the seats. On some campuses the room is the limit,
+      and caps that are summed over cross-listed sections far exceed it.
+    - `beyond_seats`: the seats, or more where such rooms have usually held more than they list.
+    """
+    listed = table[:, 0]
+    if scaling == "within_seats":
+        return np.asarray(np.minimum(listed, table[:, 1]))
+    if scaling == "beyond_seats":
+        return np.asarray(listed * np.maximum(table[:, numbers + MEAN_PEOPLE] / _USUAL_FILL, 1))
+    return listed

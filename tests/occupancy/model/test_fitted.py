@@ -73,3 +73,7 @@ def test_the_published_quantile_is_scipys(level, mean, theta):
     shares = theta, theta / (theta + mean)
     assert count_quantile(level, mean, theta) in stats.nbinom.ppf(levels, *shares)
     assert count_quantile(level, mean, None) in stats.poisson.ppf(levels, mean)
+
+
+def test_a_placeholder_cap_is_no_guide_so_every_seat_is_filled(model):
+    assert model.forecast([COURSE._replace(room_capacity=200, enrollment_cap=1)])[0].upper >= 200

@@ -2,12 +2,13 @@
 
 import datetime as dt
 from functools import cache
+from random import Random
 
 import numpy as np
 import pytest
 
 from occupancy.meeting import Meeting
-from training.enrollment.backtest import before_registration, trials
+from training.enrollment.backtest import before_registration, class_profile, trials
 from training.enrollment.forecaster import learn_enrollment
 from training.enrollment.size_clusters import cluster_rooms
 from training.sample.campus import rooms, sections, terms_until
@@ -92,3 +93,29 @@ def test_a_backtest_learns_only_from_earlier_terms():
     assert [trial.label for trial in found] == [term.name for term in TERMS[:0:-1]]
     first_term = sum(meeting.term == TERMS[0].name for meeting in meetings)
     assert found[-1].model.enrollment.rungs["room"].meetings == first_term
+
+
+def test_rooms_that_list_too_few_seats_are_covered_without_raising_the_others():
+    def is_misstated(meeting):
+        return meeting.room_id.endswith("1")
+
+    meetings = [m._replace(room_id=f"{m.building}-{m.room_capacity % 7}") for m in campus(3, 12)]
+    listed = [
+        m._replace(room_capacity=m.room_capacity // 4) if is_misstated(m) else m for m in meetings
+    ]
+    model = learned([m for m in listed if m.term != TERMS[-1].name])
+    later = [m for m in listed if m.term == TERMS[-1].name]
+    profile = ("acad_group", "level", "building", "start_time")
+    assert cover(model, list(filter(is_misstated, later)), profile) >= 0.9
+    others = [class_profile(m) for m in later if not is_misstated(m)]
+    uppers = sum(forecast.upper for forecast in model.forecast(others))
+    assert uppers < 1.05 * sum(meeting.room_capacity for meeting in others)
+
+
+@pytest.mark.parametrize(("limit", "expected"), [("room_capacity", 40), ("enrollment_cap", 100)])
+def test_a_cap_above_the_seats_is_believed_only_where_enrolment_follows_it(limit, expected):
+    random = Random(0)
+    sizes = [(random.randrange(20, 60), random.randrange(60, 120)) for _ in range(300)]
+    meetings = [Meeting(seats, enrollment_cap=cap) for seats, cap in sizes]
+    model = learned([m._replace(enrollment=getattr(m, limit)) for m in meetings])
+    assert model.forecast([Meeting(40, enrollment_cap=100)])[0].upper == expected
