@@ -13,6 +13,7 @@ from occupancy.errors import BadInput
 from occupancy.terminal import (
     DEFAULT_STORE,
     HELD_BACK,
+    UNREACHABLE,
     StoreOption,
     errors_as_messages,
 )
@@ -22,7 +23,6 @@ if TYPE_CHECKING:
     from training.sources.feeds.sync import Outcome
 
 MAX_MINUTES = 24 * 60
-UNREACHABLE = 4
 
 
 @errors_as_messages()

@@ -28,7 +28,7 @@ def advice_on_places(places: Counter[Unknown], timetable: Timetable) -> Iterator
     if rest := len(ranked) - len(listed):
         yield f"  and {rest:,} more, which are listed once these are settled"
     yield from _alias_lines(listed, timetable)
-    if others := [place.name for place in listed if len(place.may_mean) != 1]:
+    if others := [place.name for place in listed if not place.may_mean]:
         yield "For those that Roomcast does not ventilate, put in campus.toml:"
         yield "  [files]"
         yield f"  not_rooms = {_array([*timetable.campus.files.not_rooms, *others])}"

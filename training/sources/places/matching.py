@@ -9,7 +9,6 @@ from typing import NamedTuple, TypeVar
 
 from occupancy.bookings.timetable import Timetable
 from occupancy.campus.rooms import Room
-from occupancy.campus.settings.campus import CampusSettings
 from training.sources.places.near_misses import NearMisses
 from training.sources.places.words import (
     Word,
@@ -20,7 +19,7 @@ from training.sources.places.words import (
     without_links,
     words_of,
 )
-from training.tables.cells.places import read_place
+from training.tables.cells.places import is_nowhere
 
 _MAX_NAME_WORDS = 12
 _RANGE = re.compile(r"(\d{2,5}) ?(?:[-\u2013]|to|through) ?(\d{2,5})", re.IGNORECASE)
@@ -151,10 +150,7 @@ class PlaceMatcher:
 
     def _is_no_room(self, part: str, words: Sequence[str]) -> bool:
         """Whether a part is online or the like, or is, or lies in, one of `not_rooms`."""
-        if (
-            not any(read_place("", part, False, CampusSettings()))
-            or joined(words) in self._not_rooms
-        ):
+        if is_nowhere(part) or joined(words) in self._not_rooms:
             return True
         starts = {joined(words[:last]) for last in range(1, min(len(words), _MAX_NAME_WORDS))}
         return any(start not in self._buildings for start in starts & self._not_rooms)

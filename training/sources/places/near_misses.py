@@ -3,14 +3,14 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from difflib import SequenceMatcher, get_close_matches
+from difflib import get_close_matches
 from functools import lru_cache
 
 from occupancy.campus.rooms import Room
+from occupancy.names import LOOK_ALIKES, is_like
 from training.sources.places.words import has_digit, joined, key_of
 
-MIN_LIKENESS = 0.75
-_LOOK_ALIKES = str.maketrans("OIL", "011")
+MIN_NAME_LIKENESS = 0.8
 _NUMBER = re.compile(r"\d+")
 _BUILDING_WORDS = {"HALL", "BUILDING", "BLDG", "CENTER", "CENTRE", "THE", "OF"}
 _LARGE_ROOM_WORDS = {"AUDITORIUM", "AUD", "THEATER", "THEATRE", "LECTURE", "AULA"}
@@ -47,7 +47,7 @@ class NearMisses:
             if any(_is_like_number(each, number) for each in numbers)
             or (len(number) > 3 and not has_digit(number) and number in joined(words))
         ]
-        for name in get_close_matches(joined(words), self._unnumbered, 3, MIN_LIKENESS + 0.05):
+        for name in get_close_matches(joined(words), self._unnumbered, 3, MIN_NAME_LIKENESS):
             found += self._unnumbered[name]
         if found or numbers or not is_whole:
             return found
@@ -70,7 +70,7 @@ class NearMisses:
         return list(dict.fromkeys(like))
 
     def _buildings_like(self, word: str) -> list[str]:
-        return [building for name, building in self._buildings.items() if _is_like(word, name)]
+        return [building for name, building in self._buildings.items() if is_like(word, name)]
 
     def _by_description(self, building: str, words: Sequence[str]) -> list[Room]:
         """A building alone may mean any of its rooms, and its auditorium the largest."""
@@ -83,23 +83,12 @@ class NearMisses:
         return rooms if is_alone else []
 
 
-def _is_like(word: str, name: str) -> bool:
-    """Whether one is short for the other, as SCI and LFT are, or a slip of the keys from it."""
-    short, long = sorted((word, name), key=len)
-    letters = iter(long)
-    if len(short) > 1 and short[0] == long[0] and all(letter in letters for letter in short):
-        return True
-    if sorted(word) == sorted(name):
-        return True
-    return SequenceMatcher(None, word, name).ratio() >= (MIN_LIKENESS if len(long) > 3 else 0.66)
-
-
 def _is_like_number(typed: str, number: str) -> bool:
     """`101` is like `101A`, `1O1`, `110` and `1011`. `102` is simply another room."""
-    if typed.translate(_LOOK_ALIKES) == number.translate(_LOOK_ALIKES):
+    if typed.translate(LOOK_ALIKES) == number.translate(LOOK_ALIKES):
         return True
     ours, theirs = _NUMBER.findall(number), _NUMBER.findall(typed)
-    if not ours or max(theirs, key=len) in ours[-1:]:
+    if not ours or theirs == ours[-1:]:
         return bool(ours)
     short, long = sorted((typed, number), key=len)
     slips = {long[:at] + long[at + 1 :] for at in range(len(long))} if len(short) > 1 else set()

@@ -137,7 +137,7 @@ class TwentyFiveLive(Server):
                 {"space_name": name, "formal_name": "", "max_capacity": (0, 999)[at % 2]}
                 for at, name in enumerate(self.spaces)
             ]
-            request.send(_listing("spaces", "space", spaces))
+            request.send(listing("spaces", "space", spaces))
         else:
             request.send(b"", 404)
 
@@ -151,15 +151,15 @@ class TwentyFiveLive(Server):
                 for edge in ("start", "end")
             )
             found += [each] * ((min(end, last) - max(start, first)).days + 1)
-        return _listing("space_reservations", "space_reservation", found)
+        return listing("space_reservations", "space_reservation", found)
 
 
-def _listing(outer, inner, records):
+def listing(outer, inner, records):
     """One record is a bare object, and none leaves the key out. The date changes every time."""
-    listing = {"engine": "accl", "pubdate": dt.datetime.now().isoformat()}
+    content = {"engine": "accl", "pubdate": dt.datetime.now().isoformat()}
     if records:
-        listing[inner] = records if len(records) > 1 else records[0]
-    return json.dumps({outer: listing}).encode()
+        content[inner] = records if len(records) > 1 else records[0]
+    return json.dumps({outer: content}).encode()
 
 
 @contextmanager

@@ -5,6 +5,7 @@ import pytest
 from occupancy.storage.store import KEPT_TIMETABLES
 from tests.training.sources.feeds.campus import Campus, at, calendar, event, feed
 from tests.training.sources.feeds.servers import reservation
+from tests.training.sources.feeds.year import fallback_share_of_a_year
 
 
 def test_an_unchanged_feed_stays_fresh_and_reaches_further_without_a_new_version(tmp_path, live):
@@ -78,3 +79,7 @@ def test_a_change_in_the_second_of_the_reply_is_not_taken_for_the_last(tmp_path,
     campus = Campus(tmp_path, feed(server.url))
     campus.sync(), campus.sync()
     assert server.requests[1].headers["If-Modified-Since"] is None
+
+
+def test_a_year_on_a_complete_feed_alone_is_seldom_in_doubt(tmp_path):
+    assert 0 < fallback_share_of_a_year(tmp_path, every_days=15, buildings=1) < 0.05
