@@ -8,6 +8,7 @@ from occupancy.campus.settings.campus import CampusSettings
 from occupancy.campus.settings.sensors import Point
 from occupancy.names import match_key
 from occupancy.sensors.readings import KINDS, Kind
+from training.tables.cells.text import tidy_cell
 from training.tables.columns.headers import header_key
 from training.tables.columns.naming import SET_BY_HAND, HeaderNames
 from training.tables.sheet import Sheet
@@ -137,9 +138,9 @@ def kind_of_name(name: str) -> Kind | None:
 
 
 def without_unit(header: str) -> str:
-    return _BRACKETS.sub("", header)
+    return _BRACKETS.sub("", tidy_cell(header))
 
 
 def unit_of(header: str) -> str:
-    found = _BRACKETS.search(header)
+    found = _BRACKETS.search(tidy_cell(header))
     return found[1].strip() if found else ""
