@@ -1,6 +1,7 @@
 """Asks the database for what has changed since it was last read."""
 
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from typing import NamedTuple
 
 from occupancy.bookings.overrides import Override
@@ -28,8 +29,12 @@ class DatabaseReader:
         self._seen: State | None = None
         self._read_at = self._opened_at = 0.0
 
-    def news(self, now: float) -> News:
-        """After a failure everything is read again, since a backup may have been restored."""
+    @contextmanager
+    def news(self, now: float) -> Iterator[News]:
+        """News counts as seen only once it has been used.
+
+        After any failure everything is read again, since a backup may have been restored.
+        """
         seen, self._seen = self._seen, None
         state = self._state(seen, now)
         if seen and state.revision < seen.revision:
@@ -47,8 +52,8 @@ class DatabaseReader:
         elif state.revision != seen.revision:
             readings = stored.since(seen.revision)
 
+        yield News(overrides, readings, seen is None, has_all)
         self._seen, self._read_at = state, now
-        return News(overrides, readings, seen is None, has_all)
 
     def _state(self, seen: State | None, now: float) -> State:
         if seen and abs(now - self._opened_at) < _REOPEN_SECONDS:

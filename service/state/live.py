@@ -164,15 +164,14 @@ class LiveState:
     def _read_database(self) -> None:
         now = self.clock()
         try:
-            with self._outage.reading(now):
-                news = self._database_reader.news(now)
+            with self._outage.reading(now), self._database_reader.news(now) as news:
+                if any(news) or not self.snapshot.events_known:
+                    with self._swapping:
+                        self._take(news, now)
         except DatabaseLost:
             self._distrust_events()
             raise
-        if any(news) or not self.snapshot.events_known:
-            with self._swapping:
-                self._take(news, now)
-            self._look_for_stuck_sensors(news)
+        self._look_for_stuck_sensors(news)
 
     def _look_for_stuck_sensors(self, news: News) -> None:
         known = frozenset() if news.has_all_readings else self.snapshot.stuck_co2
@@ -185,18 +184,18 @@ class LiveState:
 
     def _take(self, news: News, now: float) -> None:
         directory = self.snapshot.planner.directory
-        index, counts = self.snapshot.overrides, self.snapshot.counts
+        overrides, index = self.overrides, self.snapshot.overrides
         if news.has_all_overrides:
-            self.overrides, index = {}, {}
+            overrides, index = {}, {}
         if news.overrides:
-            overrides = dict(self.overrides)
-            gone = [overrides.pop(each) for each in news.overrides if each in overrides]
+            standing = dict(overrides)
+            gone = [standing.pop(each) for each in news.overrides if each in standing]
             new = list(filter(None, news.overrides.values()))
-            overrides.update((override.id, override) for override in new)
-            self.overrides, index = overrides, with_overrides_changed(index, gone, new, directory)
-        counts = with_readings(
-            {} if news.has_all_readings else counts, news.readings, directory, now
-        )
+            standing.update((override.id, override) for override in new)
+            overrides, index = standing, with_overrides_changed(index, gone, new, directory)
+        held = {} if news.has_all_readings else self.snapshot.counts
+        counts = with_readings(held, news.readings, directory, now)
+        self.overrides = overrides
         self.snapshot = replace(self.snapshot, overrides=index, counts=counts, events_known=True)
 
     def _watch_outage(self) -> None:

@@ -125,6 +125,14 @@ def test_a_short_outage_changes_no_answer_and_a_long_one_is_fallback(store):
         assert doubt(api) == UNAVAILABLE
 
 
+def test_a_booking_that_met_a_fault_of_ours_is_read_again(store, monkeypatch):
+    with in_process(store) as api:
+        with monkeypatch.context() as faulty:
+            faulty.setattr("service.state.live.with_overrides_changed", None)
+            put(api).raise_for_status()
+        until(lambda: now_in(api, "SCI-102")["upper_headcount"] == 200)
+
+
 def test_counts_still_raise_after_one_taken_while_the_clock_was_ahead(store):
     with in_process(store) as api:
         sense(api, headcount=66)
