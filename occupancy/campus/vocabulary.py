@@ -23,10 +23,10 @@ def spellings(table: dict[str, str]) -> dict[str, str]:
 
 _SEASONS = spellings(
     {
-        "winter": "wi, win, wn, wint, january, intersession",
-        "spring": "sp, spr, sprg",
+        "winter": "wi, win, wn, wint, january, intersession, hiver",
+        "spring": "sp, spr, sprg, printemps, sose, sommersemester",
         "summer": "su, sum, sm, summ",
-        "fall": "fa, fal, fl, f, autumn, au, aut",
+        "fall": "fa, fal, fl, f, autumn, au, aut, automne, herbst, wise, wintersemester",
     }
 )
 LEVELS = spellings(

@@ -48,7 +48,7 @@ def check(
     meetings = records.counted if records.meetings is None else records.meetings
     if meetings is not None:
         print_doubts(as_meetings(meetings[~meetings["alternate"]]))
-    if store or inputs.counts or records.reading_files:
+    if store or inputs.counts or records.reading_files or read.calendars:
         result = with_files(read, stored, force=False)
         if store:
             print_import(result, Store(store).served_model(result.timetable))

@@ -152,8 +152,13 @@ def _uses(tables: list[pd.DataFrame]) -> pd.DataFrame:
         people = table[["enrollment", "headcount"]].select_dtypes("number").to_numpy()
         cap = table["enrollment_cap"] if table["enrollment_cap"].dtype != "category" else 0
         columns = {"people": people.max(axis=1, initial=0), "enrollment_cap": cap}
+        columns["is_booked"] = table["start_time"].dtype != "category"
         uses.append(table[["room_id"]].assign(**columns))
-    return stacked(uses) if uses else pd.DataFrame(columns=["room_id", "people", "enrollment_cap"])
+    return (
+        stacked(uses)
+        if uses
+        else pd.DataFrame(columns=["room_id", "people", "enrollment_cap", "is_booked"])
+    )
 
 
 def _with_rooms(table: pd.DataFrame, rooms: dict[str, Room], listed: set[str]) -> pd.DataFrame:

@@ -22,6 +22,7 @@ from training.tables.cells.places import split_place
 SPARE_SEATS = 1.2
 """Estimated seats are this many times the most that a room is known to have held."""
 UNKNOWN_ROOM_SEATS = 60
+_MIN_KNOWN_USES = 10
 _FACTS = ("room_capacity", "area_ft2", "weekly_hours", "avg_enrollment")
 _LISTED_FACTS = ("design_outdoor_air_cfm", "fixed_headcount")
 _WORDS = ("campus", "zone", "space_type")
@@ -157,17 +158,24 @@ class RoomRegister:
             self.rooms[room_id] = replace(room, listed=room_id in listed, fixed_headcount=None)
 
     def estimate_seats(self, uses: pd.DataFrame) -> None:
-        """From `people` and `enrollment_cap`. A cap far above any class says little."""
+        """From `people` and `enrollment_cap`. A cap far above any class says little.
+
+        A room with few classes, and a booking of unknown size, is taken as a large one.
+        """
         most = uses.groupby("room_id", observed=True)[["people", "enrollment_cap"]].max()
         held = {room_id: (people, cap) for room_id, people, cap in most.itertuples()}
         sizes = [room.room_capacity for room in self.rooms.values() if room.room_capacity]
-        large = ceil(np.percentile([*sizes, *most["people"], UNKNOWN_ROOM_SEATS], 90))
+        large = ceil(np.percentile([*sizes, *filter(None, most["people"]), UNKNOWN_ROOM_SEATS], 90))
+        is_unknown = (uses["people"] <= 0) & (uses["enrollment_cap"] <= 0) & uses["is_booked"]
+        known = uses["room_id"][~is_unknown].value_counts()
+        unsized = {i for i in uses["room_id"][is_unknown].unique() if known[i] < _MIN_KNOWN_USES}
         for room_id, room in self.rooms.items():
             if room.seats_estimated:
                 people, cap = held.get(room_id, (0, 0))
                 people = max(people, 2 * room.avg_enrollment, room.fixed_headcount or 0)
                 people = max(people, min(cap, 2 * people + 10)) if people else cap
                 seats = max(ceil(SPARE_SEATS * people), room.room_capacity) or large
+                seats = max(seats, large) if room_id in unsized else seats
                 self.rooms[room_id] = replace(room, room_capacity=min(seats, MAX_PEOPLE))
 
 

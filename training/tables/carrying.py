@@ -4,13 +4,14 @@ import numpy as np
 import pandas as pd
 
 from occupancy.arrays import Flags
+from occupancy.campus.weekdays import DAYS
+from training.tables.categories import where
 from training.tables.columns.layout import Layout
 from training.tables.columns.naming import Place
 
 _IDENTITY = ("term", "class_id", "subject", "course_number", "section")
 _OF_THE_SECTION = (*_IDENTITY, "year", "acad_group", "level", "campus", "part")
 _SIZES = ("enrollment", "enrollment_cap")
-_GROUPED_BY = ("building", "room", "days", "dates", "start_date")
 _MIN_GROUPED_ROWS = 6
 
 
@@ -23,7 +24,7 @@ def carried_down(layout: Layout) -> tuple[dict[Place, pd.Series], list[str]]:
                 cells[place] = _from_above(cells[place], further)
         notes.append(f"Rows without a course belong to the section above ({further.sum():,}).")
     for place, column in cells.items():
-        if place[0] in _GROUPED_BY and not place[1] and _heads_groups(column):
+        if place in _grouping_places(layout) and _heads_groups(column, layout):
             cells[place] = _from_above(column, (column == "").to_numpy())
             notes.append(f'Each value of "{layout.headers[place]}" holds for the rows below it.')
     return cells, [f"{layout.sheet}: {note}" for note in notes]
@@ -39,12 +40,20 @@ def _further_meetings(layout: Layout) -> Flags:
     return further
 
 
-def _heads_groups(column: pd.Series) -> bool:
+def _grouping_places(layout: Layout) -> list[Place]:
+    """Beside days, a few dates are those of a few short classes, and hold for no other."""
+    dates = () if layout.has("days", *DAYS) else ("dates", "start_date")
+    return [(field, 0) for field in ("building", "room", "days", *dates)]
+
+
+def _heads_groups(column: pd.Series, layout: Layout) -> bool:
     """A report grouped by room names each room once, on the first of its rows."""
     filled = column[column != ""]
     if len(column) < _MIN_GROUPED_ROWS or column.iloc[0] == "" or 2 * len(filled) > len(column):
         return False
-    return len(filled) > 1 and filled.is_unique
+    times = layout.cells.get(("start_time", 0), layout.cells.get(("times", 0)))
+    are_timed = times is not None and where(times, lambda cell: cell[:1].isdigit()).mean() > 0.9
+    return are_timed and len(filled) > 1 and filled.is_unique
 
 
 def _from_above(column: pd.Series, blank: Flags) -> pd.Series:

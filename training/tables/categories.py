@@ -34,11 +34,15 @@ def constant(text: str, rows: int) -> "pd.Categorical[str]":
 
 
 def mapped(column: pd.Series, change: Callable[[str], str]) -> "pd.Categorical[str]":
-    return texts(list(map(change, column.cat.categories.tolist())), column.array.codes)
+    cells = column.cat.categories.tolist()
+    changed = list(map(change, cells))
+    if changed == cells and column.cat.categories.is_monotonic_increasing:
+        return pd.Categorical(column)
+    return texts(changed, column.array.codes)
 
 
 def where(column: pd.Series, test: Callable[[str], object]) -> Flags:
-    passed = np.array([bool(test(text)) for text in column.cat.categories.tolist()], bool)
+    passed = np.fromiter(map(bool, map(test, column.cat.categories.tolist())), bool)
     return passed[column.cat.codes.to_numpy()]
 
 

@@ -19,6 +19,7 @@ from training.tables.cells.places import is_nowhere, read_place
 from training.tables.cells.text import can_be_kept, is_name
 from training.tables.columns.layout import Layout
 from training.tables.columns.naming import setting_of
+from training.tables.offsets import on_campus_clock
 from training.tables.questions import quoted
 from training.tables.slots import slot_rows
 from training.tables.summary import Source, Summary
@@ -46,6 +47,7 @@ class Rows:
     def __init__(self, layout: Layout, kind: str, campus: CampusSettings, summary: Summary) -> None:
         self.layout, self.campus, self.summary = layout, campus, summary
         cells, notes = carried_down(layout)
+        cells = on_campus_clock(cells, layout, campus.timezone)
         self.table = slot_rows(cells).assign(source=len(summary.sources))
         self.fault = np.zeros(len(self.table), np.int32)
         self._faults: list[tuple[str, str]] = [("", "")]

@@ -11,6 +11,7 @@ HEAD_ROWS = 100
 """The header is looked for in this many rows."""
 
 _SURE_HEADERS = 4
+_NEARLY_AS_MANY = 0.75  # a second table, with a column more, must not hide the first
 _VALUE = re.compile(r"\d[-\d:./ ]*([ap]m)?", re.IGNORECASE)
 
 Recogniser = Callable[[str], bool]
@@ -61,7 +62,9 @@ def find_header(head: list[list[str]], known: Recogniser) -> int:
         scores = [0 if looks_like_data(row) else n for row, n in zip(head, scores, strict=True)]
     widths = [sum(bool(cell.strip()) for cell in row) for row in head]
     if max(scores) > 1:
-        return scores.index(max(scores))
+        return next(
+            at for at, n in enumerate(scores) if n > 1 and n >= _NEARLY_AS_MANY * max(scores)
+        )
     if max(widths) == 1:
         numbers = (at for at, row in enumerate(head) if "".join(row).strip()[:1].isdigit())
         return max((at for at in range(next(numbers, 0)) if widths[at]), default=widths.index(1))

@@ -93,18 +93,23 @@ class TextSheet(Sheet):
         between_cells = re.compile(re.escape(self._separator) + "(?! )")  # prose has a space
 
         def holds_rows(cell: str) -> bool:
-            if "\n" not in cell and "\r" not in cell:
+            if not _has_lines(cell):
                 return False
             whole_lines = sum(line.count(self._separator) == width - 1 for line in cell.split("\n"))
             is_wide = len(between_cells.findall(cell)) >= width - 1
             return (is_wide or whole_lines > 2) and any(map(str.isalpha, cell))
 
         for at, name in enumerate(self.header):
-            if len(rows := table.index[where(table[at], holds_rows)]):
+            has_lines = _has_lines("".join(table[at].cat.categories.tolist()))
+            if has_lines and len(rows := table.index[where(table[at], holds_rows)]):
                 raise BadInput(
                     f'{self}, row {rows[0]}: a quotation mark in "{name}" opens a cell that runs '
                     "over the rows below it. Remove the mark, or export the file again."
                 )
+
+
+def _has_lines(text: str) -> bool:
+    return "\n" in text or "\r" in text
 
 
 def _decoded(path: Path) -> str:

@@ -201,3 +201,33 @@ def test_an_event_of_25live_continues_past_midnight(tmp_path):
 def test_an_afternoon_without_its_pm_is_not_read_as_night(tmp_path):
     records = records_of(saved(tmp_path, table({"start_time": "2:00", "end_time": "3:15"}, *MANY)))
     assert records.unplaced["room_id"].tolist() == ["SCI-10"]
+
+
+def test_a_moment_with_an_offset_is_put_on_the_campus_clock(tmp_path):
+    path = saved(tmp_path, "Room,Start,End\nSCI 10,2024-09-21T00:30:00Z,2024-09-20T22:00-04:00\n")
+    records = records_of(bookings=[path], toml='timezone = "America/New_York"')
+    (booking,) = occurrences(next(records.bookings["sections"].itertuples()), "event")
+    assert f"{booking.start:%d %H:%M} {booking.end:%d %H:%M}" == "20 20:30 20 22:00"
+
+
+def test_a_room_with_a_class_of_unknown_size_is_not_sized_by_a_small_one(tmp_path):
+    rows = [{"enrollment": 3}, {"enrollment": "", "days": "R", "section": 2}]
+    assert records_of(saved(tmp_path, table(*rows))).rooms["SCI-10"].room_capacity > 50
+
+
+def test_the_dates_of_a_few_short_classes_hold_for_no_other(tmp_path):
+    dates = ["2024-08-26 - 2024-09-20", "", "", "2024-10-14 - 2024-11-08", "", ""]
+    rows = [{"room": 10 + n, "Dates": cell} for n, cell in enumerate(dates)]
+    assert sum("2024" in each for each in read(tmp_path, *rows)) == 2
+
+
+def test_a_second_table_with_more_columns_does_not_hide_the_first(tmp_path):
+    second = table({"room": "11", "campus": "North"}).replace('"campus"', "campus")
+    first = table({}).replace("\n", ",\n")
+    assert len(meetings_of(saved(tmp_path, first + second))) == 2
+
+
+def test_classes_whose_times_are_not_understood_are_not_taken_for_a_room_list(tmp_path):
+    text = "Qa,Room,Room Capacity\n" + "".join(f"P{n},SCI 10,40\n" for n in range(5))
+    with pytest.raises(BadInput, match="enrollment"):
+        records_of(saved(tmp_path, text))

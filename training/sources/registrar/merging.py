@@ -85,7 +85,7 @@ def _repeated(rows: pd.DataFrame) -> Flags:
 
     Only a section's own number proves a repeat: two sections of one course may be alike.
     """
-    rows = rows.assign(**{name: mapped(rows[name], match_key) for name in _SECTION})
+    rows = rows.assign(**{name: mapped(rows[name], match_key) for name in _SECTION[:3]})
     named = (rows[["section", "class_id"]] != "").any(axis=1)
     rows["id"] = group_numbers(rows, ["slot", *_SECTION])
     rows = rows.sort_values("enrollment", ascending=False, kind="stable")

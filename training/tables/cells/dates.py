@@ -3,6 +3,7 @@
 import datetime as dt
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 
 from dateutil import parser
 
@@ -32,7 +33,7 @@ _WITH_YEAR = (
     rf"|{_DAY}\.?[-/ ]?{_MONTH}[-/, ]*(?:\d{{4}}|\d\d(?![- ]?{_MONTH}))"
     rf"|{_MONTH}[- ]{_DAY}[-,]? ?\d{{4}}"
 )
-_WITHOUT_YEAR = rf"\d\d?/\d\d?(?!/)|{_DAY}[- ]?{_MONTH}|{_MONTH}[- ]{_DAY}"
+_WITHOUT_YEAR = rf"[0-3]?\d/[0-3]?\d(?!/)|{_DAY}[- ]?{_MONTH}|{_MONTH}[- ]{_DAY}"
 DATE = re.compile(rf"(?<![\d:])(?:{_WITH_YEAR})(?![\d:])", re.IGNORECASE)
 ANY_DATE = re.compile(rf"(?<![\d:/])(?:{_WITH_YEAR}|{_WITHOUT_YEAR})(?![\d:])", re.IGNORECASE)
 """With or without its year."""
@@ -100,6 +101,7 @@ def date_ranges(cell: str) -> list[tuple[str, str]]:
     return ranges or [(cell, cell)]
 
 
+@lru_cache(maxsize=1 << 14)
 def _parsed(spelt: str, day_first: bool) -> dt.date:
     english = re.sub(_MONTH, lambda name: _MONTHS[name[0].rstrip(".")], spelt.lower())
     day_first = day_first and bool(_YEAR_LAST.match(spelt))

@@ -43,7 +43,7 @@ def read_place(
     names = [match_key(name) for name in (building, room, f"{building} {room}")]
     if not apart:
         building, room = split_place(room, by_name)
-    elif building:
+    elif building and room.lower().startswith(building.lower()):
         room = _without_building(room, building)
     building_key = match_key(building)
     if (

@@ -8,6 +8,7 @@ MAX_KEPT_CHARACTERS = 80
 _BLANK = re.compile(r"[-=_.?*\u2013\u2014\s]*|(?i:#?n/a|null|none)|nan|NaN|NaT")
 _SPACES = re.compile(r"[^\S\n]+")
 _LINE_BREAK = re.compile(r" ?(?:\r\n?|\n|<br ?/?>) ?", re.IGNORECASE)
+_WRAPPED = re.compile(r'^="(.*)"$|^(\d+)[.,]0$')
 _INVISIBLE = dict.fromkeys(map(ord, "\u200b\u200e\u200f\u00ad\ufeff"))
 
 _WORD = r"[^\W\d_](?:[^\W\d_]|['\u2019-])+"
@@ -31,10 +32,11 @@ _CAMPUS_WORD = re.compile(
 
 def tidy_cell(cell: str) -> str:
     """Without padding, invisible characters and spreadsheets' marks. Lines keep their places."""
-    if not (cell.isascii() and cell.isalnum()):
-        cell = unicodedata.normalize("NFKC", cell).translate(_INVISIBLE)
-        cell = _SPACES.sub(" ", _LINE_BREAK.sub("\n", cell)).rstrip().lstrip(" ").removeprefix("'")
-        cell = re.sub(r'^="(.*)"$|^(\d+)[.,]0$', r"\1\2", cell)
+    if cell.isascii() and cell.isdigit():  # most of the distinct cells of a large file
+        return cell
+    cell = unicodedata.normalize("NFKC", cell).translate(_INVISIBLE)
+    cell = _SPACES.sub(" ", _LINE_BREAK.sub("\n", cell)).rstrip().lstrip(" ").removeprefix("'")
+    cell = _WRAPPED.sub(r"\1\2", cell)
     return "" if _BLANK.fullmatch(cell) else cell
 
 
@@ -61,4 +63,5 @@ def names_a_unit(text: str) -> bool:
 
 def can_be_kept(text: str) -> bool:
     """Only short, single lines that are nobody's name may reach the store."""
-    return len(text) <= MAX_KEPT_CHARACTERS and "\n" not in text and not is_name(text)
+    is_short = len(text) <= MAX_KEPT_CHARACTERS
+    return is_short and (text.isalnum() or not ("\n" in text or is_name(text)))

@@ -79,9 +79,13 @@ def choose_dates(choice: Choice) -> None:
 
 def choose_weeks(choice: Choice) -> None:
     if weeks := choice.taken.get(("weeks", 0)):
-        is_a_count = not weeks.profile.share(Kind.WEEKS) and choice.has(*DATE_FIELDS)
-        if has_own_dates(choice) or (is_a_count and ("weeks", 0) not in choice.names.named):
+        is_named = ("weeks", 0) in choice.names.named
+        may_be_a_count = not (is_named or weeks.profile.share(Kind.WEEKS))
+        if has_own_dates(choice) or (may_be_a_count and choice.has(*DATE_FIELDS)):
             choice.taken.pop(("weeks", 0)).why_unused = "the rows have dates of their own"
+        elif may_be_a_count and "weeks" in header_words(weeks.header):
+            doubt = "a column may say in which week a class meets, or for how many"
+            choice.ask("weeks", [weeks], doubt, without="for how many")
         return
     if choice.is_settled("weeks") or has_own_dates(choice) or not has_times(choice):
         return

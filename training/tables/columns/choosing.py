@@ -2,6 +2,8 @@
 
 from enum import StrEnum
 
+import pandas as pd
+
 from occupancy.campus.weekdays import DAYS
 from training.tables.columns.by_header import choose_by_header
 from training.tables.columns.calendar import DATE_FIELDS, has_own_dates
@@ -14,6 +16,7 @@ from training.tables.columns.times import has_times, patterns_give
 from training.tables.columns.weekday_columns import choose_weekday_columns
 
 _OF_A_CLASS = ("days", "dates", "subject", "course_number", "section", "enrollment", *DAYS)
+_MAX_REPEATED_ROOMS = 0.3  # a list has each room once
 _MEASURES = ("headcount", "co2_ppm", "motion")
 
 
@@ -35,6 +38,13 @@ def choose_columns(choice: Choice, given_as: Content) -> Content:
         choose_weekday_columns(choice)
         choose_schedule(choice)
     is_a_class = has_times(choice) or choice.has(*_OF_A_CLASS) or choice.is_settled("start_time")
+    rooms = [column.raw for column in choice.of("building", "room")]
+    if (
+        not is_a_class
+        and choice.has("room")
+        and pd.concat(rooms, axis=1).duplicated().mean() > _MAX_REPEATED_ROOMS
+    ):
+        is_a_class = True
     is_list = given_as == Content.ROOMS or (given_as == Content.SECTIONS and not is_a_class)
     choose_room(choice, is_list)
     choose_room_facts(choice, is_list)

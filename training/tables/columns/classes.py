@@ -15,26 +15,18 @@ def choose_enrollment(choice: Choice) -> None:
         return
     counts = [*choice.free(Kind.COUNT, Kind.OUT_OF), *choice.of("headcount", "expected")]
     headed = [c for c in counts if c.says(Hint.ENROLLED) and not c.says(Hint.NOT_ENROLLED)]
-    sized = [column for column in counts if _may_be_sizes(column)]
-    unheaded = [c for c in sized if c in choice.free() and not c.says(Hint.NOT_ENROLLED)]
+    sized = [c for c in counts if _may_be_sizes(c) and not c.says(Hint.NOT_ENROLLED, Hint.ROOM)]
+    unused = [column for column in sized if column in choice.free()]
     if headed:
         choice.take_or_ask("enrollment", headed)
-    elif has_own_dates(choice) and (choice.has("expected") or not unheaded):
+    elif has_own_dates(choice) and (choice.has("expected") or not unused):
         return  # bookings
-    elif choice.has("expected") and not any(map(_is_headed_as_people, unheaded)):
+    elif choice.has("expected") and not any(column.says(Hint.PEOPLE) for column in unused):
         choice.take("enrollment", choice.taken.pop(("expected", 0)))
     else:
-        sized.sort(
-            key=lambda column: (not _is_headed_as_people(column), column.says(Hint.NOT_ENROLLED))
-        )
+        sized.sort(key=lambda column: not column.says(Hint.PEOPLE))
         doubt = "no filled column reads as `enrollment`"
-        choice.ask(
-            "enrollment", sized, doubt, without="if there is none: each class fills its room"
-        )
-
-
-def _is_headed_as_people(column: Column) -> bool:
-    return column.says(Hint.PEOPLE) and not column.says(Hint.NOT_ENROLLED)
+        choice.ask("enrollment", sized, doubt, without="if the file has no class sizes")
 
 
 def _may_be_sizes(column: Column) -> bool:

@@ -33,7 +33,7 @@ class Layout:
     """Tidy text by row number, without headings, totals and empty rows."""
     rows: int
     skipped: Counter[str]
-    """How many other rows the sheet has below its header, by what they are."""
+    """How many other rows the sheet has, by what they are."""
     unused: list[tuple[str, str]]
     """Each other column's header, and why it is not used."""
     titles: pd.Series
@@ -103,7 +103,13 @@ def _data_rows(table: pd.DataFrame, sheet: Sheet) -> tuple[pd.DataFrame, Counter
     for at in range(min(3, len(sheet.header))):
         keep &= ~where(table[at], _TOTAL.fullmatch)
     empty = int((filled == 0).sum())
-    skipped = Counter({"empty": empty, _NOT_DATA: int((~keep).sum()) - empty})
+    skipped = Counter(
+        {
+            "above the header": len(sheet.titles),
+            "empty": empty,
+            _NOT_DATA: int((~keep).sum()) - empty,
+        }
+    )
     return table if keep.all() else _only(table, keep), skipped
 
 

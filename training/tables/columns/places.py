@@ -19,8 +19,13 @@ def choose_room(choice: Choice, is_list: bool) -> None:
     numbered = [column for column in _headed_as_rooms(choice) if _is_numbered(column)]
     if room and numbered and not _is_numbered(room) and ("room", 0) not in choice.names.named:
         choice.ask("room", [room, *numbered], without="")  # `Location` may be the campus
+    empty = choice.taken.pop(("room", 0)) if room and not room.profile.cells else None
     if not (choice.is_settled("room") or patterns_give(choice, "room")):
-        _find_room(choice, is_list)
+        _find_room(choice, is_list, is_sure=empty is not None)
+    if empty and not choice.has("room"):
+        choice.take("room", empty)
+    if not (choice.is_settled("room") or patterns_give(choice, "room")):
+        _ask_for_room(choice, is_list)
     _find_building(choice, is_list)
     _refuse_people_as_campus(choice)
 
@@ -39,10 +44,14 @@ def _headed_as_rooms(choice: Choice) -> list[Column]:
     ]
 
 
-def _find_room(choice: Choice, is_list: bool) -> None:
-    headed = _headed_as_rooms(choice)
+def _codes(choice: Choice) -> list[Column]:
     codes = [c for c in choice.free(Kind.CODE) if not c.says(Hint.COURSE, *_ABOUT_A_ROOM)]
-    codes = [column for column in codes if not column.holds(Kind.TERM)]
+    return [column for column in codes if not column.holds(Kind.TERM)]
+
+
+def _find_room(choice: Choice, is_list: bool, is_sure: bool) -> None:
+    """`is_sure` wants more than cells alone, as where the column headed as rooms is empty."""
+    headed, codes = _headed_as_rooms(choice), [] if is_sure else _codes(choice)
     building = choice.taken.get(("building", 0))
     if headed:
         numbered = [c for c in headed if c.holds(Kind.CODE)] or list(filter(_is_numbered, headed))
@@ -55,8 +64,10 @@ def _find_room(choice: Choice, is_list: bool) -> None:
             del choice.taken["times", 0]
     elif len(codes) == 1 and (is_list or (not building and _is_reused(codes[0], choice))):
         choice.take("room", codes[0])
-    if choice.is_settled("room") or patterns_give(choice, "room"):
-        return
+
+
+def _ask_for_room(choice: Choice, is_list: bool) -> None:
+    codes, building = _codes(choice), choice.has("building")
     others = [c for c in choice.free(Kind.NUMBER, Kind.WORDS) if c not in codes]
     is_needed = is_list or not choice.has("room_capacity", "capacity")
     if is_needed or (has_times(choice) and (codes or building)):

@@ -182,7 +182,7 @@ def _time_kinds(item: str) -> Iterator[Kind]:
     if day_readings(item):
         yield Kind.DAYS
     elif dates and not CLOCK.search(rest) and not TIME_RANGE.search(rest):
-        words = re.findall(r"[^\W\d_]{4,}|\d+", rest)
+        words = re.findall(r"[^\W\d_]{4,}|\d+" if DATE.search(item) else r"\w{3,}|^\w+", rest)
         if all(map(day_readings, words)):
             yield Kind.DATE if len(dates) == 1 else Kind.DATES
     elif len(dates) == 1 and (clock := CLOCK.search(rest)) and _is_one_time(rest):

@@ -1,6 +1,8 @@
 """Completes a timetable's columns, and asks about what is missing or left over."""
 
 from occupancy.campus.weekdays import DAYS
+from training.tables.cells.languages import day_readings
+from training.tables.cells.patterns import read_patterns
 from training.tables.columns.calendar import (
     DATE_FIELDS,
     choose_dates,
@@ -91,15 +93,21 @@ def _complete_slots(choice: Choice) -> None:
 
 def _ask_about_other_meetings(choice: Choice) -> None:
     """Unused days and times that differ from those in use may be each row's second meeting."""
-    if choice.questions or not has_times(choice):
+    is_left = choice.free(Kind.PATTERN, Kind.DAYS)
+    if choice.questions or not (has_times(choice) and is_left):
         return
     used = [c.values(start_minute) for c in choice.of("start_time", "times", "days", "end_time")]
+    used_days = [column.values(_days_as_number) for column in choice.of("days", "times")]
+    used_days = [days for days in used_days if days.notna().any()]
     other_days = [c for c in choice.free(Kind.DAYS) if len(c.profile.weekdays) > 2]
     kinds = (Kind.PATTERN, Kind.TIME_RANGE, Kind.TIME) if other_days else (Kind.PATTERN,)
     others = []
     for column in choice.free(*kinds):
         starts = column.values(start_minute)
         same = sum((starts == known for known in used), starts < 0) > 0
+        if column.holds(Kind.PATTERN) and used_days:
+            days = column.values(_days_as_number)
+            same &= sum((days == known for known in used_days), days.isna()) > 0
         if same[starts.notna()].mean() < 0.5 and not is_duration(column):
             others.append(column)
     if others:
@@ -115,3 +123,8 @@ def _ask_about_other_meetings(choice: Choice) -> None:
             tuple(f"{quoted(column.header)}: {column.profile.examples()}" for column in shown),
             blank=f'["{BLANK}"]',
         )
+
+
+def _days_as_number(cell: str) -> int:
+    letters = next(iter(day_readings(read_patterns(cell)[0].days).values()), "")
+    return sum(2 ** DAYS.index(day) for day in letters)

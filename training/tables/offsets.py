@@ -1,0 +1,34 @@
+"""Puts moments that carry an offset from UTC on the campus's clock."""
+
+import datetime as dt
+import re
+
+import pandas as pd
+
+from training.tables.categories import mapped, where
+from training.tables.columns.layout import Layout
+from training.tables.columns.naming import Place
+
+_WITH_OFFSET = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d[\d:.]*(Z|[-+]\d\d:?\d\d)")
+
+
+def on_campus_clock(
+    cells: dict[Place, pd.Series], layout: Layout, zone: dt.tzinfo | None
+) -> dict[Place, pd.Series]:
+    """Without a zone, each moment keeps the clock that it shows. A date alone never moves."""
+
+    def local(cell: str) -> str:
+        if not _WITH_OFFSET.fullmatch(cell):
+            return cell
+        try:
+            moment = dt.datetime.fromisoformat(cell)
+            return f"{moment.astimezone(zone) if zone else moment:%Y-%m-%d %H:%M}"
+        except (ValueError, OverflowError):
+            return cell  # reading it as a time reports it
+
+    timed = {header for (field, _), header in layout.headers.items() if field.endswith("_time")}
+    return cells | {
+        place: pd.Series(mapped(column, local), column.index)
+        for place, column in cells.items()
+        if layout.headers[place] in timed and where(column, _WITH_OFFSET.fullmatch).any()
+    }
