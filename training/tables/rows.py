@@ -1,5 +1,6 @@
 """Reads a sheet's cells into values, and keeps the fault of each row that has one."""
 
+import re
 from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
@@ -19,7 +20,7 @@ from training.tables.cells.places import is_nowhere, read_place
 from training.tables.cells.text import can_be_kept, is_name
 from training.tables.columns.layout import Layout
 from training.tables.columns.naming import setting_of
-from training.tables.offsets import on_campus_clock
+from training.tables.moments import on_campus_clock
 from training.tables.questions import quoted
 from training.tables.slots import slot_rows
 from training.tables.summary import Source, Summary
@@ -29,6 +30,7 @@ Value = TypeVar("Value")
 FEW_BROKEN_ROWS = 2
 FEW_BROKEN_SHARE = 0.05
 _SHOWN = 10
+_SPREADSHEET_ERROR = re.compile(r"#(DIV/0|REF|VALUE|NAME|NUM|NULL)[!?]")
 _LABELS = (
     *("term", "year", "subject", "section", "class_id", "acad_group", "level", "component"),
     *("status", "part", "campus", "zone", "space_type"),
@@ -123,6 +125,8 @@ class Rows:
                 for c in (building, room)
             ):
                 raise ValueError("it is too long for a room, or may be a person's name")
+            if _SPREADSHEET_ERROR.search(building + room):
+                raise ValueError("it is a spreadsheet's error")
             is_named = by_name or match_key(room) in aliases
             return read_place(building, room, apart, self.campus, is_named)
 

@@ -23,6 +23,8 @@ def read(folder, *changes, **options):
         {"room": "10 / Zoom"},
         {"room": "Online & 10"},
         {"room": "SCI 10"},
+        {"room": "1.00E+01"},
+        {"building": None, "Building Name": "Science Hall", "Building Code": "SCI"},
         {"room": "sci-10"},
         {"days": "Monday, Wednesday and Friday"},
         {"days": "Seg, Qua, Sex"},
@@ -203,8 +205,11 @@ def test_an_afternoon_without_its_pm_is_not_read_as_night(tmp_path):
     assert records.unplaced["room_id"].tolist() == ["SCI-10"]
 
 
-def test_a_moment_with_an_offset_is_put_on_the_campus_clock(tmp_path):
-    path = saved(tmp_path, "Room,Start,End\nSCI 10,2024-09-21T00:30:00Z,2024-09-20T22:00-04:00\n")
+@pytest.mark.parametrize(
+    "moments", ["2024-09-21T00:30:00Z,2024-09-20T22:00-04:00", "45555.854166667,45555.916666667"]
+)
+def test_a_moment_is_put_on_the_campus_clock(tmp_path, moments):
+    path = saved(tmp_path, f"Room,Start,End\nSCI 10,{moments}\n")
     records = records_of(bookings=[path], toml='timezone = "America/New_York"')
     (booking,) = occurrences(next(records.bookings["sections"].itertuples()), "event")
     assert f"{booking.start:%d %H:%M} {booking.end:%d %H:%M}" == "20 20:30 20 22:00"

@@ -8,6 +8,7 @@ MAX_KEPT_CHARACTERS = 80
 _BLANK = re.compile(r"[-=_.?*\u2013\u2014\s]*|(?i:#?n/a|null|none)|nan|NaN|NaT")
 _SPACES = re.compile(r"[^\S\n]+")
 _LINE_BREAK = re.compile(r" ?(?:\r\n?|\n|<br ?/?>) ?", re.IGNORECASE)
+_SCIENTIFIC = re.compile(r"\d\.\d+E\+0\d")
 _WRAPPED = re.compile(r'^="(.*)"$|^(\d+)[.,]0$')
 _INVISIBLE = dict.fromkeys(map(ord, "\u200b\u200e\u200f\u00ad\ufeff"))
 
@@ -37,6 +38,8 @@ def tidy_cell(cell: str) -> str:
     cell = unicodedata.normalize("NFKC", cell).translate(_INVISIBLE)
     cell = _SPACES.sub(" ", _LINE_BREAK.sub("\n", cell)).rstrip().lstrip(" ").removeprefix("'")
     cell = _WRAPPED.sub(r"\1\2", cell)
+    if _SCIENTIFIC.fullmatch(cell):
+        return f"{float(cell):.15g}"
     return "" if _BLANK.fullmatch(cell) else cell
 
 

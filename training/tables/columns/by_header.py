@@ -117,10 +117,11 @@ def _number_repeated_headers(choice: Choice, ranked: dict[Place, list[tuple[int,
 def _take_best(choice: Choice, place: Place, candidates: list[tuple[int, Column]]) -> None:
     field, slot = place
 
-    def order(candidate: tuple[int, Column]) -> tuple[int, bool, int]:
+    def order(candidate: tuple[int, Column]) -> tuple[int, bool, int, bool]:
         rank, column = candidate
         has_no_numbers = field == "room" and not column.holds(Kind.CODE, Kind.NUMBER)
-        return rank // _SURE, has_no_numbers, rank
+        is_a_name = field == "building" and "code" not in header_words(column.header)
+        return rank // _SURE, has_no_numbers, rank, is_a_name
 
     candidates = sorted(candidates, key=order)
     rank, best = candidates[0]

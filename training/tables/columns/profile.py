@@ -172,6 +172,8 @@ def _number_kinds(item: str) -> Iterator[Kind]:
             yield Kind.CLOCK_NUMBER
         if re.fullmatch(r"[3-6]\d{4}(\.\d+)?|20\d\d[01]\d[0-3]\d", item):
             yield Kind.DATE_NUMBER
+        if re.fullmatch(r"[3-6]\d{4}[.,](\d{3,}|5|[27]5)", item):
+            yield Kind.MOMENT
         if _TERM_CODE.fullmatch(item):
             yield Kind.TERM
 

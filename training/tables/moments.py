@@ -1,14 +1,17 @@
-"""Puts moments that carry an offset from UTC on the campus's clock."""
+"""Puts moments with an offset from UTC, and spreadsheets' day numbers, on the campus's clock."""
 
 import datetime as dt
 import re
 
 import pandas as pd
 
-from training.tables.categories import mapped, where
+from occupancy.meeting import MINUTES_A_DAY
+from training.tables.categories import mapped
+from training.tables.cells.dates import SPREADSHEET_DAY_ZERO
 from training.tables.columns.layout import Layout
 from training.tables.columns.naming import Place
 
+_DAY_NUMBER = re.compile(r"[3-6]\d{4}([.,]\d+)?")
 _WITH_OFFSET = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d[\d:.]*(Z|[-+]\d\d:?\d\d)")
 
 
@@ -18,6 +21,11 @@ def on_campus_clock(
     """Without a zone, each moment keeps the clock that it shows. A date alone never moves."""
 
     def local(cell: str) -> str:
+        if _DAY_NUMBER.fullmatch(cell):
+            minutes = dt.timedelta(minutes=round(float(cell.replace(",", ".")) * MINUTES_A_DAY))
+            return (
+                f"{dt.datetime.combine(SPREADSHEET_DAY_ZERO, dt.time()) + minutes:%Y-%m-%d %H:%M}"
+            )
         if not _WITH_OFFSET.fullmatch(cell):
             return cell
         try:
@@ -30,5 +38,5 @@ def on_campus_clock(
     return cells | {
         place: pd.Series(mapped(column, local), column.index)
         for place, column in cells.items()
-        if layout.headers[place] in timed and where(column, _WITH_OFFSET.fullmatch).any()
+        if layout.headers[place] in timed
     }
