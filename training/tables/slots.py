@@ -23,6 +23,7 @@ from training.tables.categories import (
     where,
 )
 from training.tables.cells.dates import DATE, NO_DAY, date_ranges
+from training.tables.cells.languages import day_readings
 from training.tables.cells.numbers import OUT_OF
 from training.tables.cells.patterns import Pattern, read_patterns
 from training.tables.cells.places import BARE_NUMBER, listed_rooms
@@ -122,13 +123,22 @@ def _split(
 
 def _split_lists(table: pd.DataFrame) -> pd.DataFrame:
     listed = [field for field in _LISTED if where(table[field], _LIST.search).any()]
-    if listed in ([], ["weeks"]):
+    if not listed:
         return table
 
     def meetings(*cells: str) -> list[Sequence[str]]:
-        return _paired([_LIST.split(cell.rstrip("; \n")) for cell in cells]) or [cells]
+        lists = [_LIST.split(cell.rstrip("; \n")) for cell in cells]
+        several = [at for at, items in enumerate(lists) if len(items) > 1]
+        if len(several) == 1 and _is_one_value(listed[several[0]], cells[several[0]]):
+            lists[several[0]] = [",".join(filter(None, lists[several[0]]))]
+        return _paired(lists) or [cells]
 
     return _split(table, listed, listed, meetings)
+
+
+def _is_one_value(field: str, cell: str) -> bool:
+    """Where nothing else in its row is a list, `Tue;Thu` is one meeting's days."""
+    return field == "weeks" or (field == "days" and bool(day_readings(cell)))
 
 
 def _paired(lists: list[list[str]]) -> list[Sequence[str]]:

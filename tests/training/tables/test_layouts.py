@@ -23,6 +23,7 @@ def read(folder, *changes, **options):
         {"room": "10 / Zoom"},
         {"room": "Online & 10"},
         {"room": "SCI 10"},
+        {"days": "Mon;Wed;Fri"},
         {"room": "1.00E+01"},
         {"building": None, "Building Name": "Science Hall", "Building Code": "SCI"},
         {"room": "sci-10"},
@@ -149,6 +150,7 @@ def test_an_event_under_a_small_class_does_not_take_its_size(tmp_path):
         ({"building": "Distance Education Center"}, {"DISTANCE-EDUCATION-CENTER-10"}),
         ({"building": None, "room": "Distance Education Center"}, {"DISTANCE-EDUCATION-CENTER"}),
         ({"building": None, "room": "SCI 102 / Zoom"}, {"SCI-102"}),
+        ({"building": None, "room": "320 Quarry Hall [QH]"}, {"QUARRY-HALL-320"}),
         ({"building": "NAT"}, {"NAT-10"}),
         ({"building": "№ 5"}, {"NO-5-10"}),
         ({"building": None, "room": "Gym"}, {"GYM"}),
@@ -236,3 +238,9 @@ def test_classes_whose_times_are_not_understood_are_not_taken_for_a_room_list(tm
     text = "Qa,Room,Room Capacity\n" + "".join(f"P{n},SCI 10,40\n" for n in range(5))
     with pytest.raises(BadInput, match="enrollment"):
         records_of(saved(tmp_path, text))
+
+
+def test_a_half_term_with_a_code_of_its_own_belongs_to_its_term(tmp_path):
+    whole = {"term": "SP2026", "start_date": "2026-01-20", "end_date": "2026-05-15"}
+    half = whole | {"term": "SP2026P1", "end_date": "2026-03-06", "room": 11}
+    assert set(records_of(saved(tmp_path, table(whole, half))).meetings["term"]) == {"2026-spring"}

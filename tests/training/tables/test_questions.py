@@ -117,3 +117,16 @@ def test_a_week_one_that_puts_a_term_in_another_season_is_refused(tmp_path):
         "2024-09-09 2024-12-01",
         "2025-01-13 2025-04-06",
     ]
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda n: {"room": None, "Combined Section(s)": f"BIO {n % 4}01-1"},
+        lambda n: {"room": None, "Qx": f"BIO {n}01-1" * (n % 5 == 0)},
+        lambda n: {"room": ["Quarry Hall", "Oaks Hall"][n % 2]},
+    ],
+)
+def test_courses_and_buildings_are_not_taken_for_rooms(tmp_path, change):
+    rows = [{"building": None, "course_number": n} | change(n) for n in range(200)]
+    assert list(questions_of(saved(tmp_path, table(*rows)))[0]) == ["room"]

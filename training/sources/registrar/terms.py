@@ -23,6 +23,7 @@ _SEASON_STARTING = dict(enumerate(["spring"] * 4 + ["summer"] * 2 + ["fall"] * 6
 _SEASON_AROUND = dict(enumerate(["winter"] * 2 + ["spring"] * 3 + ["summer"] * 3 + ["fall"] * 4, 1))
 _MIDDLES = {"winter": (2, 1), "spring": (3, 25), "summer": (7, 1), "fall": (10, 25)}
 _LATEST_START_DAYS = 100
+_LONGEST_TERM_DAYS = 170
 
 
 class _Labels:
@@ -90,9 +91,12 @@ def read_terms(
         return name
 
     names = [term_of(at, *each) for at, each in enumerate(zip(labels, found.names, strict=True))]
+    for at, label in enumerate(labels):
+        if label and not found.names[at]:
+            names[at] = _whole_term(at, names, codes, dates)
     guessed = {label: name for label, name in zip(labels, names, strict=True) if label != name}
     for label, name in guessed.items():
-        is_shared = list(guessed.values()).count(name) > 1
+        is_shared = list(guessed.values()).count(name) > 1 and not dates.any()
         if name and _CODE.fullmatch(label) and match_key(label) not in found.own and is_shared:
             questions.append(ask_for_term(sheet, label, f"two codes look like {name}"))
     if len(set(names) - {""}) == 1 and not dates.any():
@@ -101,6 +105,19 @@ def read_terms(
     by_date = [_starting(int(day), campus) for day in starts]
     unnamed = np.array([not name for name in names], bool)[codes]
     return texts([*names, *by_date], np.where(unnamed, len(names) + start_codes, codes)), guessed
+
+
+def _whole_term(at: int, names: list[str], codes: Ints, dates: Ints) -> str:
+    """A half-term may have a code of its own. It belongs to the term whose dates hold it."""
+    rows = pd.DataFrame(dates, codes)[dates.all(axis=1)].groupby(level=0)
+    spans = rows.median().loc[rows.size().sort_values(ascending=False).index]
+    if at not in spans.index:
+        return names[at]
+    first, last = spans.loc[at]
+    holding = spans[
+        (spans[0] <= first) & (last <= spans[1]) & (spans[1] - spans[0] < _LONGEST_TERM_DAYS)
+    ]
+    return names[holding.index[0]] if len(holding) else names[at]
 
 
 def _decoded(code: str) -> str:

@@ -16,7 +16,7 @@ _FILLER = (
 _NOWHERE = re.compile(
     rf"(({_FILLER})-)*({_ELSEWHERE})(-({_ELSEWHERE}|{_FILLER}))*|.*-TB[ACD]|TB[ACD]-.*"
     r"|(ONLINE|WEB-BASED|ASYNC\w*)(?!.*(\d\d|\b(LAB|CENTER|CENTRE|HALL|STUDIO)\b)).*"
-    r"|ARR(ANGED?|NGD?)?|BY-ARR.*|(.*-)?TO-BE-.*|(ON|OFF)-?(CA?MP(US)?|CAM|SITE)(-.*)?|ONL|ONLN"
+    r"|(.*-)?ARR(ANGED?|NGD?)?|BY-ARR.*|(.*-)?TO-BE-.*|(ON|OFF)-?(CA?MP(US)?|CAM|SITE)(-.*)?|ONL|ONLN"
     r"|NRR.*|PND.*|PENDING|NO-?ROOM.*|NO-MEETING.*|NOT?-ASSIGNED|UNASSIGNED|SEE-\D*|CONTACT-\D*"
     r"|TRAVEL|COURSE|ABROAD|DOES-NOT-MEET|CANCELL?ED|GENERAL-ASSIGNMENT.*"
 )
@@ -24,6 +24,7 @@ _NOWHERE_UNLESS_NUMBERED = {"WEB", "WWW", "NET", "NA", "OFF", "HOME", "FIELD"}
 _ALTERNATIVES = re.compile(r" ?(?:[/&+,;()]| - |\b(?:and|or|via)\b) ?", re.IGNORECASE)
 _SEVERAL = re.compile(r" ?(?:[,&+]| / |\band\b) ?", re.IGNORECASE)
 _ROOM_WORD = re.compile(r",? (?:room|rm\.?) (?=\S+$)|, | - ", re.IGNORECASE)
+_NUMBER_FIRST = re.compile(r"([A-Z]{0,2}\d{2,4}[A-Z]?) ((?:\D+ )?[^\W\d]{4,}(?: \D+)?)")
 _RUN_TOGETHER = re.compile(r"([^\W\d_]{2,})[-_/:]?(\d.*)|([^\W\d_]{2,})[-_/:](.*\d.*)")
 _ROOM_BY_NAME = re.compile(
     r".*(gym(nasium)?|auditorium|theat(er|re)|chapel|library|pool|studio|ballroom|planetarium)",
@@ -62,8 +63,14 @@ def is_nowhere(cell: str) -> bool:
 
 
 def split_place(cell: str, by_name: bool = False) -> tuple[str, str]:
-    """The room is the last word. Among numbered rooms, one word without a digit is a building."""
-    building, _, room = _ROOM_WORD.sub(" ", re.sub(r" \(.*\)$", "", cell)).rpartition(" ")
+    """The room is the last word, or the number in `320 Quarry Hall`.
+
+    Among numbered rooms, one word without a digit is a building alone.
+    """
+    cell = _ROOM_WORD.sub(" ", re.sub(r" [(\[].*[)\]]$", "", cell))
+    if found := _NUMBER_FIRST.fullmatch(cell):
+        return found[2], found[1]
+    building, _, room = cell.rpartition(" ")
     if building:
         return building, room
     if found := _RUN_TOGETHER.fullmatch(room):

@@ -17,7 +17,7 @@ _SPELLINGS = {
     "course_number": "course number, catalog number, catalog, crse, course number catalog number, "
     "crseno | number, course, course code, course id, course listing, module, module code, "
     "section name, course section, event name",
-    "section": "section, section number, class section, sequence number, section id, sequence",
+    "section": "section, section number, class section, sequence number, sequence | section id",
     "class_id": "crn, class number, course reference number, reference number, call number, "
     "comp number, synonym, class id, unique number, sln",
     "acad_group": "academic group, college, school college, academic unit | school, faculty, "

@@ -50,7 +50,10 @@ class Hint(Enum):
     AREA = "area m2 sqm sqft ft2 sq sf gsf nsf superficie surface flache oppervlak* *面积*"
     SQUARE_METRES = "m2 sqm metre* meter* superficie surface flache oppervlak* *面积*"
     SQUARE_FEET = "ft ft2 sqft feet foot footage sf gsf nsf asf"
-    COURSE = "course* module* unit class disciplina* asignatura* materia* sigla cours kurs* vak"
+    COURSE = (
+        "course* module* unit class section* cross* combined prereq* coreq* group* disciplina* "
+        "turma* grupo* asignatura* materia* sigla cours kurs* vak"
+    )
     TITLE = "title name event description activity subject purpose"
     PERSON = (
         "instructor* teacher* lecturer* professor* prof staff tutor* organi[sz]er requester "

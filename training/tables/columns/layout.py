@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -11,10 +10,8 @@ import pandas as pd
 from occupancy.arrays import Flags
 from occupancy.campus.settings.campus import CampusSettings
 from training.tables.categories import constant, where
-from training.tables.cells.text import tidy_cell
 from training.tables.columns.choice import Choice, Column
 from training.tables.columns.choosing import Content, choose_columns, is_plain
-from training.tables.columns.headers import Match
 from training.tables.columns.hints import Hint
 from training.tables.columns.naming import HeaderNames, Place
 from training.tables.questions import Question
@@ -22,7 +19,6 @@ from training.tables.sheet import Sheet
 
 _TOTAL = re.compile(r"\s*(grand |sub)?totals?\b:?( for .*)?\s*", re.IGNORECASE)
 _NOT_DATA = "headings, totals or notes"
-_tidy = tidy_cell
 
 
 @dataclass(frozen=True)
@@ -49,10 +45,6 @@ class Layout:
     def header(self, field: str, slot: int = 0) -> str:
         named = (header for (name, _), header in self.headers.items() if name == field)
         return self.headers.get((field, slot)) or next(named, field)
-
-
-def recognise(header: str, campus: CampusSettings) -> Match | None:
-    return HeaderNames(campus, Path()).match(header)
 
 
 def read_layout(sheet: Sheet, campus: CampusSettings, given_as: Content) -> Layout:

@@ -2,14 +2,19 @@
 
 import pandas as pd
 
-from training.tables.cells.places import BARE_NUMBER
+from occupancy.campus.weekdays import DAYS
+from training.tables.categories import where
+from training.tables.cells.places import BARE_NUMBER, is_nowhere
+from training.tables.columns.calendar import DATE_FIELDS
 from training.tables.columns.choice import Choice, Column, without_repeats
 from training.tables.columns.hints import Hint
 from training.tables.columns.profile import MOST, Kind
 from training.tables.columns.times import has_times, patterns_give
+from training.tables.questions import quoted
 
 _ABOUT_A_ROOM = (Hint.SEATS, Hint.KIND, Hint.AREA, Hint.NOT_A_MEETING, Hint.TIME, Hint.DAYS)
 _MIN_ROWS_TO_JUDGE = 30
+_MAX_CROWDED = 0.3
 _MAX_CAMPUSES_A_ROOM = 1.5
 
 
@@ -28,6 +33,7 @@ def choose_room(choice: Choice, is_list: bool) -> None:
         _ask_for_room(choice, is_list)
     _find_building(choice, is_list)
     _refuse_people_as_campus(choice)
+    _doubt_buildings_as_rooms(choice)
 
 
 def _is_numbered(column: Column) -> bool:
@@ -69,6 +75,7 @@ def _find_room(choice: Choice, is_list: bool, is_sure: bool) -> None:
 def _ask_for_room(choice: Choice, is_list: bool) -> None:
     codes, building = _codes(choice), choice.has("building")
     others = [c for c in choice.free(Kind.NUMBER, Kind.WORDS) if c not in codes]
+    others = [column for column in others if not column.says(Hint.NOT_A_MEETING, Hint.SEATS)]
     is_needed = is_list or not choice.has("room_capacity", "capacity")
     if is_needed or (has_times(choice) and (codes or building)):
         doubt = "no column reads as `room`"
@@ -80,7 +87,9 @@ def _is_reused(column: Column, choice: Choice) -> bool:
     """A room holds several classes, where a course's code is on few rows."""
     if column.holds(Kind.COURSE) and not choice.has("course_number"):
         return False
-    return len(column.raw) < _MIN_ROWS_TO_JUDGE or 2 * column.raw.nunique() < len(column.raw)
+    filled = column.raw[column.raw != ""]
+    is_reused = len(filled) < _MIN_ROWS_TO_JUDGE or 2 * filled.nunique() < len(filled)
+    return is_reused and 2 * len(filled) > len(column.raw)
 
 
 def _find_building(choice: Choice, is_list: bool) -> None:
@@ -114,7 +123,7 @@ def _rooms_with(building: Column, room: Column) -> float:
     """The true building makes few more rooms than there are numbers."""
     if len(building.profile.cells) == 1:
         return float("inf")
-    return pd.DataFrame({"building": building.raw, "room": room.raw}).value_counts().gt(0).sum()
+    return len(pd.concat([building.raw, room.raw], axis=1).drop_duplicates())
 
 
 def _refuse_people_as_campus(choice: Choice) -> None:
@@ -124,6 +133,22 @@ def _refuse_people_as_campus(choice: Choice) -> None:
         campuses = campus.raw.groupby([column.raw for column in room], observed=True).nunique()
         if campuses.mean() > _MAX_CAMPUSES_A_ROOM:
             choice.taken.pop(("campus", 0)).why_unused = "it may hold people's names"
+
+
+def _doubt_buildings_as_rooms(choice: Choice) -> None:
+    """Places without numbers that often hold three classes at once are not rooms."""
+    room = choice.taken.get(("room", 0))
+    if not room or _is_numbered(room) or ("room", 0) in choice.names.named:
+        return
+    fields = ("room", "building", "term", "days", "times", "start_time", "weeks", *DAYS)
+    slots = pd.DataFrame({c.at: c.raw.cat.codes for c in choice.of(*fields, *DATE_FIELDS)})
+    sizes = slots[~where(room.cells, lambda cell: not cell or is_nowhere(cell))].value_counts()
+    is_crowded = sizes[sizes > 2].sum() > max(_MIN_ROWS_TO_JUDGE, _MAX_CROWDED * sizes.sum())
+    if has_times(choice) and is_crowded:
+        doubt = (
+            f"{quoted(room.header)} has many classes in one place at once, so it may hold buildings"
+        )
+        choice.ask("room", [room, *_codes(choice), *choice.free(Kind.COUNT)], doubt, without="")
 
 
 def choose_room_facts(choice: Choice, is_list: bool) -> None:

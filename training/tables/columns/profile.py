@@ -34,6 +34,7 @@ _SAMPLED_ROWS = 200
 _SAMPLED_VALUES = 50
 _FLAG = re.compile(r"[YNX01]|yes|no|true|false|sim|s[ií]|ja|oui|[✓✔]", re.IGNORECASE)
 _STATUS = re.compile(r"cancel.*|active|open|closed|confirmed|tentative|scheduled", re.IGNORECASE)
+_OFFSET = re.compile(r"(T\d\d:\d\d[\d:.]*| \d\d:\d\d:\d\d)[-+]\d\d:?\d\d$")
 _MIDNIGHT = re.compile(r"0?0:00(:00)?|12:00(:00)? ?AM", re.IGNORECASE)
 _TERM_CODE = re.compile(r"20[0-4]\d[0-9][0-9]")
 _COURSE = re.compile(r"[^\W\d]{2,8}[-_* ]{0,2}\d{3,5}\w{0,3}([-_* ].*)?")
@@ -135,7 +136,7 @@ def kinds_of(cell: str) -> frozenset[Kind]:
     """All that a cell may be. A list is what its first item is."""
     if not (items := _items(cell)):
         return frozenset()
-    item = NO_DAY.sub("", items[0])
+    item = _OFFSET.sub(r"\1", NO_DAY.sub("", items[0]))
     if len(item) > 5 * MAX_KEPT_CHARACTERS:
         is_list = len(DATE.sub("", item)) < len(item) / 2
         return frozenset({Kind.DATES if is_list else Kind.TEXT})
@@ -187,7 +188,7 @@ def _time_kinds(item: str) -> Iterator[Kind]:
         words = re.findall(r"[^\W\d_]{4,}|\d+" if DATE.search(item) else r"\w{3,}|^\w+", rest)
         if all(map(day_readings, words)):
             yield Kind.DATE if len(dates) == 1 else Kind.DATES
-    elif len(dates) == 1 and (clock := CLOCK.search(rest)) and _is_one_time(rest):
+    elif len(dates) == 1 and (clock := CLOCK.search(rest)) and len(CLOCK.findall(rest)) == 1:
         yield Kind.DATE if _MIDNIGHT.fullmatch(clock[0]) else Kind.MOMENT
     elif (
         (CLOCK.match(item) or item.lower().endswith(("h", "uhr"))) and _reads(read_time, item)
@@ -205,10 +206,6 @@ def _time_kinds(item: str) -> Iterator[Kind]:
             yield Kind.TIME_RANGE
     if DURATION.fullmatch(item):
         yield Kind.DURATION
-
-
-def _is_one_time(text: str) -> bool:
-    return len(CLOCK.findall(re.sub(r"(?<=:\d\d:\d\d)(\.\d+)?[-+]\d\d:\d\d$", "", text))) == 1
 
 
 def _text_kinds(item: str) -> Iterator[Kind]:
