@@ -9,6 +9,7 @@ from occupancy.bookings.overrides import EVERY_BUILDING, Override
 from occupancy.campus.moments import ONE_DAY, start_of
 from occupancy.campus.rooms import Room
 from occupancy.forecast.booked import Booked
+from occupancy.forecast.planner import Planner
 from occupancy.forecast.snapshot import Snapshot
 from occupancy.meeting import Forecast, Meeting, exactly
 from service.dashboard.days import overrides_on
@@ -38,7 +39,7 @@ class Item(NamedTuple):
 def agenda(room: Room, day: dt.date, snapshot: Snapshot) -> list[Item]:
     """In order of start, with whatever runs on from the night before."""
     planner = snapshot.planner
-    midnight, overrides = start_of(day, planner.campus.zone), overrides_on(room, day, snapshot)
+    overrides = overrides_on(room, day, snapshot)
     keeps_air = not snapshot.events_known
     is_spared = planner.space_on(room.room_id, day).space_type == "laboratory"
     is_spared &= not planner.campus.set_back_labs
@@ -47,12 +48,7 @@ def agenda(room: Room, day: dt.date, snapshot: Snapshot) -> list[Item]:
         for each in overrides
         if each.closed and not keeps_air and not (each.building and is_spared)
     ]
-    items = [
-        _of_booking(booked, room, closures)
-        for each in (day - ONE_DAY, day)
-        for booked in planner.bookings(room.room_id, each)
-        if booked.period.end > midnight
-    ]
+    items = [_of_booking(booked, room, closures) for booked in _bookings(room, day, planner)]
     items += [_of_override(o, room) for o in overrides if not o.closed or o in closures]
     return sorted(items, key=lambda item: (item.start, item.end, item.is_repeat))
 
@@ -85,6 +81,19 @@ def place_of(override: Override) -> str:
     if override.building == EVERY_BUILDING:
         return "the whole campus"
     return f"all of {override.building}" if override.building else override.room_id
+
+
+def _bookings(room: Room, day: dt.date, planner: Planner) -> list[Booked]:
+    """None after a fault of ours. The room's answers then say so, and log it."""
+    midnight = start_of(day, planner.campus.zone)
+    try:
+        near = [
+            *planner.bookings(room.room_id, day - ONE_DAY),
+            *planner.bookings(room.room_id, day),
+        ]
+    except Exception:
+        return []
+    return [booked for booked in near if booked.period.end > midnight]
 
 
 def _of_booking(booked: Booked, room: Room, closures: Sequence[Override]) -> Item:

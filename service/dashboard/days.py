@@ -147,9 +147,11 @@ def _room_day(
     open_seconds = sum(end - start for start, end in opening)
 
     def open_share(first: int, last: int) -> float:
-        return (
-            sum(max(min(last, end) - max(first, start), 0) for start, end in opening) / open_seconds
-        )
+        seconds = 0
+        for start, end in opening:
+            if first < end and start < last and first < last:
+                seconds += min(last, end) - max(first, start)
+        return seconds / open_seconds
 
     def spare_cfm(people: int) -> float:
         return max(design - asked_cfm(people, space, multiplier), 0)

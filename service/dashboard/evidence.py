@@ -101,6 +101,12 @@ def _stale(room: Room, day: dt.date, planner: Planner) -> Iterator[str]:
                 yield f"{source.label} {exported}, and is trusted up to {last_day}."
 
 
+def _hidden(room: Room, day: dt.date, planner: Planner) -> Iterator[str]:
+    for source in planner.timetable.sources.values():
+        if room.room_id in source.unseen_rooms:
+            yield f"It was missing from the reply of {source.label} on {full_day(source.exported)}."
+
+
 def _renamed(room: Room, day: dt.date, planner: Planner) -> Iterator[str]:
     if new_id := planner.timetable.likely_renames.get(room.room_id):
         yield f"It left the files just as {new_id} came in."
@@ -131,6 +137,7 @@ _FINDERS: dict[str, _Finder] = {
     "term_not_loaded": _term_not_loaded,
     "source_not_loaded": _source_not_loaded,
     "timetable_stale": _stale,
+    "hidden_from_feed": _hidden,
     "room_renamed": _renamed,
     "no_classes_in_term": _no_classes,
     "laboratory": _laboratory,

@@ -27,6 +27,24 @@ class Held(NamedTuple):
     """What its source says now; None if it is no longer listed."""
 
 
+class Holding(NamedTuple):
+    """All that accepting a source would let go."""
+
+    name: str
+    bookings: list[Held]
+    missing_groups: dict[str, list[str]]
+    unseen_rooms: list[str]
+
+    @classmethod
+    def of(cls, source: Source, timetable: Timetable, today: dt.date) -> "Holding":
+        bookings = held_bookings(source, timetable, today)
+        return cls(source.label, bookings, _missing_groups(source), sorted(source.unseen_rooms))
+
+    @property
+    def is_empty(self) -> bool:
+        return not (self.bookings or self.missing_groups or self.unseen_rooms)
+
+
 def held_bookings(source: Source, timetable: Timetable, today: dt.date) -> list[Held]:
     """Those still to come, the largest first."""
     found = [
@@ -43,7 +61,7 @@ def held_bookings(source: Source, timetable: Timetable, today: dt.date) -> list[
     return sorted(found, key=lambda each: (-each.people, each.room_id, each.when))
 
 
-def missing_groups(source: Source) -> dict[str, list[str]]:
+def _missing_groups(source: Source) -> dict[str, list[str]]:
     """The rooms that are in doubt for each academic group that a term lacks."""
     groups: dict[str, list[str]] = {}
     for doubt in source.doubts:

@@ -17,7 +17,7 @@ _SHOWN_SECONDS = 3600
 """An older result is not shown while a new one is worked out."""
 _QUICK_SECONDS = 0.05
 """A page waits for an audit that last took no longer than this."""
-_MAX_WAIT_SECONDS = 1
+_MAX_WAIT_SECONDS = 0.25
 _REST_FACTOR = 10
 """A slow audit rests this many times its own length, which leaves the processor to forecasts."""
 

@@ -3,6 +3,7 @@
 import datetime as dt
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import lru_cache
 from itertools import groupby
 from math import ceil
@@ -14,11 +15,12 @@ from occupancy.campus.settings.campus import CampusSettings
 from occupancy.forecast.period import Period
 from occupancy.forecast.snapshot import Snapshot
 from occupancy.names import match_key, slug
+from occupancy.sensors.readings import COUNT_FRESH_SECONDS
 from service.dashboard.agenda import Item, agenda, name_of
 from service.dashboard.axis import Axis
 from service.dashboard.days import RoomNow, periods_of, room_days, rooms_now
 from service.dashboard.formats import Formats
-from service.dashboard.words import STATES, cause_heading, causes_of, state_of
+from service.dashboard.words import BASES, STATES, cause_heading, causes_of, state_of
 
 ROOMS_A_PAGE = 60
 
@@ -75,12 +77,16 @@ def timeline(
     pages = max(ceil(len(ordered) / ROOMS_A_PAGE), 1)
     page = min(max(page, 1), pages)
     shown = ordered[(page - 1) * ROOMS_A_PAGE : page * ROOMS_A_PAGE]
-    tracks = [track(room, day, snapshot) for room in shown]
+    planned = replace(snapshot, counts={})  # replaying every reading would be slow, and show little
+    tracks = [track(room, day, planned) for room in shown]
     moments = booked_moments(tracks)
     answers: Sequence[RoomNow | None] = [None] * len(shown)
     if Axis.whole_day(day, campus.zone).holds(now):
         answers = rooms_now(room_days(shown, day, snapshot), now, snapshot)
         moments += [now, now + 1]
+        for its_track, answer in zip(tracks, answers, strict=True):
+            if answer and answer.state == "raised":
+                its_track.states.append(_raised_block(answer.period, now))
     rows = list(map(Row, shown, tracks, answers))
     return Timeline(day, Axis.around(day, campus, moments), rows, len(ordered), page, pages)
 
@@ -88,7 +94,7 @@ def timeline(
 def track(room: Room, day: dt.date, snapshot: Snapshot) -> Track:
     campus, periods = snapshot.planner.campus, periods_of(room, day, snapshot)
     show = Formats.of(campus)
-    items = [] if causes_of(periods[0]) == ["fault"] else agenda(room, day, snapshot)
+    items = agenda(room, day, snapshot)
     shown = [item for item in items if item.kind != "closed" and not item.is_repeat]
     states = _state_blocks(periods, day, campus.is_closed(day), show)
     return Track(list(states), [_booking_block(item, shown, day, show) for item in shown])
@@ -148,6 +154,11 @@ def _state_blocks(
             start, end = run[0].start, run[-1].end
             name = ": ".join([STATES[state], *map(cause_heading, causes)])
             yield Block(start, end, state, STATES[state], f"{show.times(start, end, day)} {name}")
+
+
+def _raised_block(period: Period, now: int) -> Block:
+    description = f"{STATES['raised']} now: {BASES[period.forecast.basis]}"
+    return Block(now - COUNT_FRESH_SECONDS, period.end, "raised", STATES["raised"], description)
 
 
 def _booking_block(item: Item, others: Sequence[Item], day: dt.date, show: Formats) -> Block:

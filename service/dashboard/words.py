@@ -42,6 +42,7 @@ CAUSES = {
     "term_not_loaded": "The term's classes are not loaded",
     "source_not_loaded": "A source has never been loaded",
     "timetable_stale": "A source is out of date",
+    "hidden_from_feed": "A feed does not show the room",
     "unplaced_class": "A class has no usable time",
     "unclear_room": "A booking's room is unclear",
     "unclear_status": "A class may or may not be cancelled",

@@ -7,15 +7,14 @@ from typing import NamedTuple
 from fastapi import Request, Response
 
 from occupancy.bookings.editing import accept_sources, find_source
-from occupancy.bookings.source import DateRange, Source
-from occupancy.bookings.timetable import Timetable
+from occupancy.bookings.source import DateRange
 from occupancy.errors import StorageError
 from service.api.access import Access
 from service.api.dependencies import CampusSnapshot, Live, Now
 from service.api.routing import page_router
 from service.dashboard.formats import Formats
 from service.dashboard.forms import Posted, fingerprint, log_write
-from service.dashboard.held import Held, held_bookings, missing_groups
+from service.dashboard.held import Holding
 from service.dashboard.rendering import page, redirect
 from service.logs import log
 from service.problems import Problem
@@ -37,25 +36,13 @@ class _Listed(NamedTuple):
     days: DateRange | None
 
 
-class _Holding(NamedTuple):
-    """All that accepting a source would let go."""
-
-    name: str
-    bookings: list[Held]
-    missing_groups: dict[str, list[str]]
-
-    @classmethod
-    def of(cls, source: Source, timetable: Timetable, today: dt.date) -> "_Holding":
-        return cls(source.label, held_bookings(source, timetable, today), missing_groups(source))
-
-
 @router.get("/sources")
 def sources_page(request: Request, snapshot: CampusSnapshot, now: Now) -> Response:
     timetable, campus = snapshot.planner.timetable, snapshot.planner.campus
     today, sources = Formats.of(campus).date(now), timetable.sources.values()
     days = map(timetable.calendar.days_of, sources)
     listed = list(map(_Listed, source_statuses(timetable, now), days))
-    holdings = [_Holding.of(source, timetable, today) for source in sources]
+    holdings = [Holding.of(source, timetable, today) for source in sources]
     expected = [
         *(name for name, term in campus.terms.items() if today <= term.end),
         *(name for each in campus.periods.values() if today <= each.end for name in each.sources),
@@ -67,7 +54,7 @@ def sources_page(request: Request, snapshot: CampusSnapshot, now: Now) -> Respon
         current=[each for each in listed if each.status["current"]],
         past=[each for each in reversed(listed) if not each.status["current"]],
         missing=[name for name in dict.fromkeys(expected) if name not in timetable.sources],
-        holdings=[each for each in holdings if each.bookings or each.missing_groups],
+        holdings=[each for each in holdings if not each.is_empty],
     )
 
 
@@ -87,18 +74,18 @@ def accept(
         log_write(request, "accept", source=holding.name, held=len(holding.bookings), groups=groups)
         live.follow_store()
         return redirect(request, "sources", done="accepted")
-    if not (holding.bookings or holding.missing_groups):
+    if holding.is_empty:
         return redirect(request, "sources", done="nothing_held")
     confirm = fingerprint(holding)
     return page(request, "confirm_accept", values=values, confirm=confirm, holding=holding)
 
 
-def _accept(name: str, confirm: str, today: dt.date, live: LiveState) -> tuple[_Holding, bool]:
+def _accept(name: str, confirm: str, today: dt.date, live: LiveState) -> tuple[Holding, bool]:
     """What the store holds now, and whether that was confirmed and so let go."""
     store = live.store
     with store.locked(wait_seconds=_LOCK_WAIT_SECONDS):
         timetable = store.timetable(store.timetables.served())
-        holding = _Holding.of(find_source(timetable, name), timetable, today)
+        holding = Holding.of(find_source(timetable, name), timetable, today)
         if is_confirmed := confirm == fingerprint(holding):
             store.serve_timetable(accept_sources(timetable, [name]))
     return holding, is_confirmed

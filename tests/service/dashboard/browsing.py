@@ -60,7 +60,7 @@ def behind_a_prefix(app):
 
 @contextmanager
 def site(store, now=MONDAY_MORNING, **settings):
-    """Behind a read key and a prefix. It has its `url`, `clock`, `live` state and an `api` client."""
+    """Behind a read key and a prefix. With its `url`, `clock`, `live` and an `api` client."""
     keys = {"read_key": READ_KEY, "write_key": WRITE_KEY}
     settings, clock = Settings(store=store, **keys | settings), Clock(now)
     live = new_state(settings, clock)

@@ -5,6 +5,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
+from tests.running import until
 from tests.sensing import every
 from tests.service.dashboard.browsing import site
 from tests.service.dashboard.troubled import troubled_site
@@ -22,6 +23,7 @@ def rooms_in(reply):
 
 def test_what_may_lack_air_comes_first_and_each_concern_has_its_evidence(page, tmp_path):
     with troubled_site(tmp_path) as served:
+        until(lambda: "still being checked" not in served.api.get("").text)
         page.goto(served.url)
     concerns = page.get_by_role("article")
     expect(concerns.first).to_contain_text("SCI-101 · Up to 1,900 ppm, against a limit of 1,600")
@@ -36,7 +38,7 @@ def test_what_may_lack_air_comes_first_and_each_concern_has_its_evidence(page, t
 
 
 def test_a_source_is_named_before_it_goes_stale_and_after(served):
-    assert "Nothing needs attention" in served.api.get("").text
+    until(lambda: "Nothing needs attention" in served.api.get("").text)
     served.clock.advance(days=13)
     assert "2025-fall is trusted for another 38 hours" in served.api.get("").text
     served.clock.advance(days=2)
@@ -99,7 +101,18 @@ def test_rooms_keep_their_order_whatever_their_state_and_come_a_page_at_a_time(e
         assert rooms_in(api.get("/?only=booked&date=2025-09-09")) == []
 
 
-@pytest.mark.parametrize("path", ["", "rooms/SCI-101", "zones", "buildings/SCI", "savings", "report", "try?room_id=SCI-101&enrollment=82"])
+@pytest.mark.parametrize(
+    "path",
+    [
+        "",
+        "rooms/SCI-101",
+        "zones",
+        "buildings/SCI",
+        "savings",
+        "report",
+        "try?room_id=SCI-101&enrollment=82",
+    ],
+)
 def test_one_setting_turns_every_airflow_into_litres_a_second(empty, path):
     empty.set(top='airflow_unit = "L/s"', complete='["SCI"]')
     empty.load(sections(*CLASSES))

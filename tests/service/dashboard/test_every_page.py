@@ -73,7 +73,9 @@ def test_the_first_page_is_accessible_on_a_phone_too(page, troubled):
 
 
 def test_so_is_the_report_with_its_plots(page, sample_store, tmp_path):
-    with site(shutil.copytree(sample_store, tmp_path / "store"), "2025-11-12T10:00-05:00") as served:
+    with site(
+        shutil.copytree(sample_store, tmp_path / "store"), "2025-11-12T10:00-05:00"
+    ) as served:
         page.goto(f"{served.url}report")
     assert page.evaluate("[...document.images].map(each => each.naturalWidth > 0)") == [True] * 5
     # axe takes a minute over the hundreds of coefficients, which are all alike.

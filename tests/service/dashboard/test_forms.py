@@ -11,7 +11,13 @@ from tests.running import AS_WRITER
 from tests.service.in_process import in_process
 
 AS_BROWSER = {"Accept": "text/html"}
-BOOKING = {"room_id": "SCI-101", "date": "2025-09-09", "start": "18:00", "end": "21:00", "headcount": "9"}
+BOOKING = {
+    "room_id": "SCI-101",
+    "date": "2025-09-09",
+    "start": "18:00",
+    "end": "21:00",
+    "headcount": "9",
+}
 CLOSURE = {"scope": "room", "room_id": "SCI-101", "date": "2025-09-09"}
 WRITES = ("/book", "/close", "/undo", "/accept", "/rooms/SCI-101/readings")
 
@@ -129,7 +135,20 @@ TEXTS = st.one_of(
     st.sampled_from(["SCI-101", "campus", "24:00", "1972-01-01", "2199-12-31", "2025-11-02T01:30"]),
     st.integers().map(str),
 )
-NAMES = [*BOOKING, *CLOSURE, "q", "page", "only", "cause", "first", "last", "from", "to", "done", "id"]
+NAMES = [
+    *BOOKING,
+    *CLOSURE,
+    "q",
+    "page",
+    "only",
+    "cause",
+    "first",
+    "last",
+    "from",
+    "to",
+    "done",
+    "id",
+]
 PATHS = ["/", "/rooms/SCI-101", "/buildings/SCI", "/changes", "/try", "/audit", *WRITES]
 
 

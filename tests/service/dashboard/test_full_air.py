@@ -1,13 +1,17 @@
 """Each cause of full air, with its evidence and its cure, on the first page and the room's."""
 
+import datetime as dt
 from contextlib import contextmanager
+from dataclasses import replace
 from typing import NamedTuple
 
 import pytest
 from playwright.sync_api import expect
 
+from occupancy.bookings.source import Source
 from occupancy.forecast.warnings import FALLBACKS
 from service.dashboard.words import CAUSES
+from tests.occupancy.forecast.one_room import moment
 from tests.running import until
 from tests.service.dashboard.browsing import site
 from tests.training.importing.campus import CLASSES, HEADER, ROOMS, sections
@@ -48,6 +52,16 @@ def renamed(campus):
     campus.load(sections(*CLASSES).replace("SCI", "CURIE"), ROOMS.replace("SCI", "CURIE"))
 
 
+def unseen_by_a_feed(campus):
+    usual(campus)
+    today, rooms = dt.date(2025, 9, 8), frozenset({"SCI-101"})
+    days, synced = (today, dt.date(2025, 10, 8)), moment("09-08T09:00")
+    feed = Source(
+        "events", "feed", today, days=days, synced=synced, earlier_rooms=rooms, unseen_rooms=rooms
+    )
+    campus.change(lambda table: replace(table, sources=table.sources | {"events": feed}))
+
+
 class Case(NamedTuple):
     set_up: object
     evidence: str
@@ -77,13 +91,17 @@ CASES = {
         "Import a new export",
         "2025-09-29",
     ),
+    "hidden_from_feed": Case(unseen_by_a_feed, "reply of events", "account see it"),
     "unplaced_class": Case(with_row(",,,SCI,101,80,90,A"), "STA 7", "Correct the row"),
     "unclear_room": Case(with_row("M,15:00,16:00,SCI,1O1,80,90,A"), "1O1", "[room_aliases]"),
     "unclear_status": Case(with_row("M,15:00,16:00,SCI,101,80,90,X"), "STA 7", "in words"),
     "group_missing": Case(without_a_group, "no classes of BIO", "Import the whole export"),
     "room_renamed": Case(renamed, "just as CURIE-101 came in", "roomcast rooms rename"),
     "no_classes_in_term": Case(
-        with_rooms(f"{ROOMS}SCI,103,40\n"), "listed here in 2025-fall", "fixed_headcount", room="SCI-103"
+        with_rooms(f"{ROOMS}SCI,103,40\n"),
+        "listed here in 2025-fall",
+        "fixed_headcount",
+        room="SCI-103",
     ),
     "laboratory": Case(
         with_rooms("building,room,room_capacity,space_type\nSCI,101,200,laboratory\n"),
@@ -156,6 +174,8 @@ def test_with_every_room_at_full_air_no_saving_is_claimed(page, served):
     expect(tiles).to_contain_text("% less air")
     served.clock.advance(days=21)
     page.reload()
-    sent = sum(room["outdoor_air_cfm"] for room in served.api.get("v1/forecast").json()["rooms"])
+    sent = sum(
+        room["outdoor_air_cfm"] for room in served.api.get("v1/rooms/forecast").json()["rooms"]
+    )
     for words in ("No saving", "3 rooms", f"{sent:,.0f} cfm"):
         expect(tiles).to_contain_text(words)

@@ -27,9 +27,10 @@ def test_equal_classes_stay_apart_and_lead_time_is_explained(page, empty):
         readings = every(10, "2025-09-08T09:10", 2, headcount=71, co2_ppm=1100)
         served.api.post("v1/counts", json={"counts": readings})
         page.goto(f"{served.url}rooms/SCI-101")
+    alike = "2025-fall 82 enrolled Everyone enrolled"
     assert rows(page, "Bookings") == [
-        f"BIO 101 09:00{TO}09:50 2025-fall 82 enrolled Everyone enrolled 08:45 108 people 71 1,100",
-        f"BIO 102 10:00{TO}10:50 2025-fall 82 enrolled Everyone enrolled 09:45 108 people {TO} {TO}",
+        f"BIO 101 09:00{TO}09:50 {alike} 08:45 108 people 71 1,100",
+        f"BIO 102 10:00{TO}10:50 {alike} 09:45 108 people {TO} {TO}",
     ]
     assert [row.split(" 83 ")[0] for row in rows(page, "Every answer of the day")[2:7]] == [
         f"08:45{TO}09:00 Class Ahead of BIO 101",
@@ -56,7 +57,9 @@ def test_under_full_air_classes_bookings_and_closures_are_each_shown_and_named(p
             f"Event 18:00{TO}21:00 evening 150 expected",
         ]
         found = rows(page, "Bookings")
-        assert [row[: len(start)] for row, start in zip(found, beginnings, strict=True)] == beginnings
+        assert [
+            row[: len(start)] for row, start in zip(found, beginnings, strict=True)
+        ] == beginnings
         page.goto(f"{served.url}try?room_id=SCI-101&enrollment=10")
         sent = served.api.get("v1/rooms/SCI-101/forecast").json()["outdoor_air_cfm"]
     expect(page.get_by_role("status")).to_contain_text(f"it would be sent {sent:,.0f} cfm")

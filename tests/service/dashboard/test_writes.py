@@ -1,6 +1,7 @@
 """Each write, in Chromium, behind a read key and a prefix."""
 
 import logging
+import re
 
 import pytest
 from playwright.sync_api import expect
@@ -9,7 +10,6 @@ from tests.running import WRITE_KEY
 from tests.sensing import every
 from tests.service.dashboard.browsing import READ_KEY, sign_in, site
 from tests.training.importing.campus import CLASSES, ROOMS, sections
-
 
 
 @pytest.fixture
@@ -37,7 +37,7 @@ def tab_to(page, name):
     named = "(e => e.labels?.[0]?.innerText ?? e.textContent)(document.activeElement).trim()"
     for _ in range(60):
         page.keyboard.press("Tab")
-        if page.evaluate(named).startswith(name):
+        if re.match(rf"{name}\b", page.evaluate(named)):
             return
     raise AssertionError(f"Tab never reaches {name}")
 
@@ -156,7 +156,10 @@ def test_held_bookings_are_accepted_only_as_they_were_shown(page, campus, served
 
 
 def test_bad_readings_are_deleted_but_not_one_that_came_since(page, served, logged):
-    bad = [*every(5, "2025-09-08T09:15", 3, headcount=900), *every(1, "2025-09-08T09:20", 1, co2_ppm=700)]
+    bad = [
+        *every(5, "2025-09-08T09:15", 3, headcount=900),
+        *every(1, "2025-09-08T09:20", 1, co2_ppm=700),
+    ]
     served.api.post("v1/counts", json={"counts": bad}).raise_for_status()
     page.goto(f"{served.url}rooms/SCI-101")
     press(page, "List or delete readings")

@@ -10,7 +10,7 @@ from tests.sensing import every, serve_for
 from tests.service.dashboard.browsing import site
 from tests.training.importing.campus import CLASSES, Campus, sections
 from training.cli.savings import keep_estimate
-from training.sample.weather import epw_text
+from training.sample.weather import write_weather
 
 MARKUP = "<img src=x>"
 ROOMS = f"""\
@@ -40,7 +40,8 @@ def troubled_site(folder):
     doubt = CounterDoubt("stuck", date(2025, 9, 1), "It has read 2 since noon each day.")
     model = replace(Model(0.95), doubted_counters={"SCI-102": doubt})
     campus.store.models.promote(campus.store.add_model(model, {}, {}))
-    keep_estimate(campus.store.folder, campus.write("weather.epw", epw_text()))
+    write_weather(folder / "weather.epw")
+    keep_estimate(campus.store.folder, folder / "weather.epw")
     with site(campus.store.folder, "2025-09-08T08:30-04:00") as served:
         serve_for(served, minutes=60)
         readings = [
