@@ -124,8 +124,8 @@ def high_co2(
         yield Concern("notice", "CO₂ sensors that seem stuck", extent, findings, cure)
 
 
-def exceedances(audit: Audit, show: Formats) -> Iterator[Concern]:
-    """What was measured above what was served, the worst first."""
+def exceedances(audit: Audit, stuck_co2: frozenset[str], show: Formats) -> Iterator[Concern]:
+    """What was measured above what was served, the worst first. Stuck sensors are left out."""
     link = Link("audit", "See the audit")
     short = sorted(audit.shortfalls, key=lambda each: each.design_headcount - each.headcount)
     if short:
@@ -139,7 +139,8 @@ def exceedances(audit: Audit, show: Formats) -> Iterator[Concern]:
         ]
         cure = "If the use is regular, get it into a source, or book the room here"
         yield Concern("alarm", "More people than air", _lately(short), findings, cure, link)
-    if high := sorted(audit.co2_exceedances, key=lambda each: each.limit_ppm - each.peak_ppm):
+    believed = (each for each in audit.co2_exceedances if each.room_id not in stuck_co2)
+    if high := sorted(believed, key=lambda each: each.limit_ppm - each.peak_ppm):
         findings = [
             Finding(
                 f"{show.moment(each.start)}: up to {each.peak_ppm:,} ppm, against a limit of "
@@ -157,7 +158,8 @@ def in_order_of_urgency(concerns: Iterable[Concern]) -> list[Concern]:
 
 
 def _lately(events: Sequence[object]) -> str:
-    return f"{counted(len(events), 'time')} in the last 24 hours"
+    times = "Once" if len(events) == 1 else counted(len(events), "time")
+    return f"{times} in the last 24 hours"
 
 
 def _of_one_cause(code: str, days: list[RoomDay], today: dt.date, planner: Planner) -> Concern:

@@ -26,9 +26,11 @@ def evidence(code: str, room: Room, day: dt.date, planner: Planner) -> tuple[str
 
 
 def cure_for(code: str, rooms: Iterable[Room]) -> str:
-    """A room that is listed as a laboratory needs no type given."""
+    """The warning's own cure, unless the page can be more exact."""
     if code == "laboratory" and all(room.space_type for room in rooms):
         return "Usually nothing. Set `set_back_labs` only if exhaust and pressure rules allow"
+    if code == "timetable_incomplete":
+        return "Once the sources hold every booking in a building, add it to `timetable_complete`"
     return WARNINGS[code].cure
 
 

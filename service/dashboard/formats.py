@@ -99,6 +99,7 @@ def whole(number: float) -> str:
     return f"{round(number):,}".replace("-", "\N{MINUS SIGN}")
 
 
-def roughly(number: float) -> str:
-    """To two significant figures, which is all that an estimate has."""
-    return whole(float(f"{number:.2g}"))
+def roughly(number: float, unit: str) -> str:
+    """To two significant figures, which is all that an estimate has. A sign like $ goes first."""
+    sign, size = "\N{MINUS SIGN}" * (round(number) < 0), whole(float(f"{abs(number):.2g}"))
+    return f"{sign}{size}\N{NO-BREAK SPACE}{unit}" if unit.isalpha() else f"{sign}{unit}{size}"

@@ -43,16 +43,19 @@ def answers(
     campus, space = planner.campus, planner.space_on(room.room_id, day)
     booked = [item for item in items if item.kind != "closed" and not item.is_repeat]
     edges = {edge for item in booked for edge in (item.start, item.end)}
-    found = []
+    found: list[Answer] = []
     for period in periods:
         state, (mean, upper, _, _) = state_of(period, campus.is_closed(day)), period.forecast
-        cuts = [] if state == "closed" else [e for e in edges if period.start < e < period.end]
+        cuts = [e for e in edges if period.start < e < period.end and state in ("class", "booked")]
         starts = sorted([period.start, *cuts])
         for start, end in zip(starts, [*starts[1:], period.end], strict=True):
             reason = _reason(period._replace(start=start, end=end), state, booked, campus)
             air_for = design_headcount(upper, campus.safety_multiplier)
             cfm = asked_cfm(upper, space, campus.safety_multiplier)
-            found.append(Answer(start, end, state, reason, mean, air_for, cfm))
+            answer = Answer(start, end, state, reason, mean, air_for, cfm)
+            if found and found[-1][2:] == answer[2:] and state not in ("class", "booked"):
+                answer = answer._replace(start=found.pop().start)
+            found.append(answer)
     return found
 
 

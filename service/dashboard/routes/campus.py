@@ -61,7 +61,7 @@ def campus_page(
     audit = recent_audit(live, now)
     concerns = [
         *attention.high_co2(days, answers, snapshot),
-        *(attention.exceedances(audit, show) if audit else ()),
+        *(attention.exceedances(audit, snapshot.stuck_co2, show) if audit else ()),
         *attention.full_air(days, now, planner),
         *attention.aging_sources(planner.timetable, now),
         *attention.held(planner.timetable, today),

@@ -32,6 +32,9 @@ from service.state.live import LiveState
 router = page_router(Access.READ)
 ROUTERS = (router,)
 
+_GUESSES = NOTES.keys() - {"withdrawn", "counter_doubted", "co2_stuck"}
+"""The warnings that have no place of their own on the page."""
+
 
 @router.get("/rooms/{room_id}")
 def room_page(
@@ -60,7 +63,8 @@ def room_page(
         air_for=lambda upper: design_headcount(upper, campus.safety_multiplier),
         answers=answers,
         causes=room_day.causes(room, day, periods, planner),
-        notes=[code for code in dict.fromkeys([*warnings, *space.warnings]) if code in NOTES],
+        notes=[code for code in dict.fromkeys([*warnings, *space.warnings]) if code in _GUESSES],
+        is_co2_stuck=room.room_id in snapshot.stuck_co2,
         counter_doubt=planner.model.doubted_counters.get(room.room_id),
         readings=readings,
         people_chart=room_day.people_chart(

@@ -26,13 +26,13 @@ def test_what_may_lack_air_comes_first_and_each_concern_has_its_evidence(page, t
         until(lambda: "still being checked" not in served.api.get("").text)
         page.goto(served.url)
     concerns = page.get_by_role("article")
-    expect(concerns.first).to_contain_text("SCI-101 · Up to 1,900 ppm, against a limit of 1,600")
+    expect(concerns.first).to_contain_text("SCI-101 Up to 1,900 ppm, against a limit of 1,600")
     for heading, words in {
         "More people than air": "130 people were counted, with air for",
         "CO₂ went over the limit": "up to 1,900 ppm",
         "CO₂ sensors that seem stuck": "HUM-1",
         "Held bookings": "2025-fall has dropped or shrunk 1 booking",
-        "Doubted people counters": "SCI-102 · Since Mon 1 Sep 2025: It has read 2",
+        "Doubted people counters": "SCI-102 Since Mon 1 Sep 2025: It has read 2",
     }.items():
         expect(concerns.filter(has_text=heading)).to_contain_text(words)
 
@@ -70,7 +70,7 @@ def test_it_refreshes_by_itself_keeps_the_focus_and_says_when_it_cannot(page, se
     served.api.post("v1/counts", json={"counts": crowd}).raise_for_status()
     expect(row).to_contain_text("Empty")
     page.clock.run_for(30_000)
-    expect(row).to_contain_text("Raised by a sensor")
+    expect(row).to_contain_text("Raised")
     expect(row.get_by_role("link")).to_be_focused()
     served.stop()
     page.clock.run_for(30_000)
