@@ -41,12 +41,15 @@ class RoomDay(NamedTuple):
     """Over the open hours. An answer that is not valid counts as design airflow."""
     full_air: dict[str, FullAir]
     """By warning code."""
+    booked: list[tuple[int, int]]
+    """The starts and ends of the bookings that full air hides."""
 
 
 class RoomNow(NamedTuple):
     period: Period
     state: State
     sent_cfm: float
+    is_in_use: bool
 
 
 class Totals(NamedTuple):
@@ -111,14 +114,18 @@ def rooms_now(days: Sequence[RoomDay], now: int, snapshot: Snapshot) -> list[Roo
         except Exception:
             period = _after_a_fault(each.room, today, snapshot)
         cfm = asked_cfm(period.forecast.upper, each.space, campus.safety_multiplier)
-        found.append(RoomNow(period, state_of(period, is_closed_day), cfm))
+        state = state_of(period, is_closed_day)
+        is_in_use = state in ("class", "booked", "raised") or (
+            state == "full" and any(start <= now < end for start, end in each.booked)
+        )
+        found.append(RoomNow(period, state, cfm, is_in_use))
     return found
 
 
 def totals(days: Sequence[RoomDay], answers: Sequence[RoomNow]) -> Totals:
     return Totals(
         rooms=len(days),
-        in_use=sum(each.state in ("class", "booked", "raised") for each in answers),
+        in_use=sum(each.is_in_use for each in answers),
         at_full_air=sum(each.state == "full" for each in answers),
         sent_cfm=sum(each.sent_cfm for each in answers),
         design_cfm=sum(each.design_cfm for each in days),
@@ -175,4 +182,8 @@ def _room_day(
         for code in causes[:1]:
             cost = 0 if code == "fault" else cost_cfm(period)
             full_air[code] = FullAir(period.end, full_air[code].cost_cfm + cost)
-    return RoomDay(room, space, design, mean, dict(full_air))
+    booked = []
+    if full_air and "fault" not in full_air:
+        booked = [each.period[:2] for each in planner.bookings(room.room_id, day)]
+        booked += [(o.start, o.end) for o in overrides_on(room, day, snapshot) if o.headcount]
+    return RoomDay(room, space, design, mean, dict(full_air), booked)

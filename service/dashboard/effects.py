@@ -8,6 +8,7 @@ from occupancy.campus.moments import days_from
 from occupancy.campus.rooms import Room
 from occupancy.forecast.snapshot import Snapshot, index_overrides
 from service.dashboard.agenda import Item, agenda
+from service.dashboard.days import room_days
 from service.dashboard.formats import Formats
 from service.state.events import with_overrides_changed
 
@@ -29,6 +30,10 @@ class ClosureEffect(NamedTuple):
     """The operators' own bookings within it."""
     laboratories_closed: list[str]
     laboratories_spared: list[str]
+    in_doubt: list[str]
+    """The rooms at full air on its first day, which may hold people whom no source shows."""
+    fixed: list[str]
+    """The rooms with a fixed headcount, such as offices."""
     occupied_now: list[str]
     """The rooms in which a sensor finds people, if the closure is to start at once."""
     days_shown: int | None
@@ -62,6 +67,12 @@ def closure_effect(closure: Override, now: int, snapshot: Snapshot) -> ClosureEf
         keeping_air=[each for each in within if each.item.override_id],
         laboratories_closed=[] if spared else labs,
         laboratories_spared=spared,
+        in_doubt=[
+            each.room.room_id
+            for each in room_days(rooms, days[0], without_it)
+            if each.full_air.keys() - {"laboratory"}
+        ],
+        fixed=[room.room_id for room in rooms if room.fixed_headcount],
         occupied_now=[r.room_id for r in rooms if starts_at_once and _has_people(r, now, snapshot)],
         days_shown=len(shown_days) if shown_days != days else None,
     )

@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.ticker import LogLocator, NullFormatter
 
 from occupancy.arrays import Flags, Floats
 from training.regression.diagnostics import Frequencies
@@ -58,9 +59,13 @@ def frequency_plot(found: Frequencies) -> str:
 
 def residual_plot(means: Floats, values: Floats, is_outlier: Flags, name: str) -> str:
     """Every meeting is drawn, however many there are."""
-    figure, panel = _panel("Predicted enrolment", f"{name} residual")
+    figure, panel = _panel("Predicted enrolment, log scale", f"{name} residual")
     for points, colour in ((~is_outlier, _INK), (is_outlier, _ALERT)):
         panel.plot(means[points], values[points], ".", ms=2.5, alpha=0.5, color=colour)
+    panel.set_xscale("log")
+    panel.xaxis.set_major_formatter("{x:g}")
+    panel.xaxis.set_minor_formatter(NullFormatter())
+    panel.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
     for edge in (-OUTLIER, OUTLIER):
         panel.axhline(edge, color=_GREY, linewidth=1)
     return _url(figure)

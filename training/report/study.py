@@ -68,7 +68,7 @@ def model_table(study: Study, rit: Fit) -> tuple[str, Table]:
     against = inference.likelihood_ratio(poisson, main, on_boundary=True).p
     finding = "are" if p is not None and p < 0.05 else "are not shown to be"
     verdict = (
-        f"The Poisson model's Pearson dispersion is {figure(ratio)} (p: {p_value(p)}), so the "
+        f"The Poisson model's Pearson dispersion is {figure(ratio)} (p is {p_value(p)}), so the "
         f"counts {finding} overdispersed. Against the NB with the same terms, the "
         f"likelihood-ratio p, halved for the boundary, is {p_value(against)}. "
         f"The lowest AIC is that of model {min(fits, key=lambda name: fits[name].aic)[0]}."

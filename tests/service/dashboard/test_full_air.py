@@ -177,5 +177,5 @@ def test_with_every_room_at_full_air_no_saving_is_claimed(page, served):
     sent = sum(
         room["outdoor_air_cfm"] for room in served.api.get("v1/rooms/forecast").json()["rooms"]
     )
-    for words in ("No saving", "3 rooms", f"{sent:,.0f} cfm"):
+    for words in ("No saving", "3 rooms", "2 of 3", f"{sent:,.0f} cfm"):
         expect(tiles).to_contain_text(words)

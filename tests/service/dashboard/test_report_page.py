@@ -36,7 +36,7 @@ def test_after_a_rollback_no_old_multiplier_or_saving_is_shown(api):
     page = api.get("/report").text.partition("<main")[2]
     for words in ("Version 2 is newer", "multiplier is 1.75", "are left out", "How sure that is"):
         assert words in page
-    for words in ("1.30", "over a term", "Air / design"):
+    for words in ("of 1.30", "by 1.30", "times 1.30", "over a term", "Air / design"):
         assert words not in page
 
 

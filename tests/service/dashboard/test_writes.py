@@ -111,13 +111,15 @@ def test_a_closure_asks_first_and_is_undone_at_once(page, served, logged, scope,
     assert logged() == [("close", "ops"), ("undo", "ops")]
 
 
-def test_a_closure_warns_of_people_who_are_there_now_and_of_laboratories(page, empty):
+def test_a_closure_warns_of_people_who_are_there_or_may_be_and_of_laboratories(page, empty):
     rooms = ROOMS.replace("capacity", "capacity,space_type").replace("60", "60,laboratory")
+    empty.set(complete='["SCI"]')
     empty.load(sections(*CLASSES), rooms)
     with site(empty.store.folder) as served:
         served.api.post("v1/counts", json={"counts": every(1, "2025-09-08T09:25", 1, motion=True)})
         for query, warnings in {
             "scope=campus": ("Sensors find people now in SCI-101", "keeps its full air: SCI-102"),
+            "room_id=HUM-1": ("cannot be sure who uses 1 room",),
             "room_id=SCI-102": ("It lowers a laboratory's air",),
         }.items():
             page.goto(f"{served.url}close?{query}")
