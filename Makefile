@@ -11,6 +11,7 @@ LOWEST_TESTS ?= tests/released \
 	tests/service/test_openapi.py \
 	tests/service/test_predict.py \
 	tests/service/test_unattended.py \
+	tests/service/dashboard/test_writes.py \
 	tests/service/publishing/test_mqtt.py \
 	tests/service/publishing/test_schedules.py \
 	tests/training/regression/test_compare.py \
