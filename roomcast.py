@@ -15,7 +15,7 @@ from training.cli.check import check
 from training.cli.fitting import compare, evaluate, fit
 from training.cli.importing import import_files, rooms_group, sources
 from training.cli.models import models
-from training.cli.sample import fit_sample, sample
+from training.cli.sample import estimate_savings_soon, fit_sample, sample
 from training.cli.savings import savings
 from training.cli.sensors import audit, counts, database
 from training.cli.sync import sync
@@ -33,6 +33,7 @@ def demo(port: Annotated[int, Option(help="The HTTP port.")] = 8000) -> None:
         password = f"this password: {key}"
     with TemporaryDirectory(prefix="roomcast-demo-") as folder:
         store = fit_sample(Path(folder))
+        estimate_savings_soon(Path(folder))
         print(f"\nThe synthetic sample campus is at http://localhost:{port}")
         print(f"To book or close a room, log in with any name and {password}", flush=True)
         serve(store, host="127.0.0.1", port=port)

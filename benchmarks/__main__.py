@@ -9,7 +9,7 @@ from occupancy.terminal import prepare_process
 
 PARTS = (
     *("regressions", "commands", "imports", "serving", "zones", "air", "savings", "energyplus"),
-    *("simulation", "soak", "kills"),
+    *("feeds", "console", "simulation", "soak", "kills"),
 )
 
 if unknown := set(sys.argv[1:]) - set(PARTS):

@@ -18,10 +18,10 @@ from occupancy.campus.moments import ONE_DAY, days_from, on_the_clock, start_of
 from occupancy.campus.rooms import Room
 from occupancy.forecast.booked import Booked, booked_classes, booked_event
 from occupancy.forecast.period import Period, joined
-from occupancy.forecast.rules import with_bookings, with_doubts
+from occupancy.forecast.rules import Enough, with_bookings, with_doubts
 from occupancy.meeting import MINUTES_A_DAY, Forecast, every_seat, exactly, minutes_between
 from occupancy.model.fitted import TEACHERS, Model
-from occupancy.ventilation.room import LABORATORY, Space, describe_space
+from occupancy.ventilation.room import LABORATORY, Space, describe_space, reaches_design_airflow
 
 DAYS_AHEAD = 7
 _NOBODY = Forecast(0.0, 0, "vacant")
@@ -64,6 +64,10 @@ class Planner:
         if room.space_type or self._laboratories.hosts_labs(room, day) == room.hosts_labs:
             return self.spaces[room_id]
         return describe_space(replace(room, hosts_labs=not room.hosts_labs), self.campus.rates)
+
+    def enough(self, room: Room, space: Space) -> Enough:
+        multiplier = self.campus.safety_multiplier
+        return lambda upper: reaches_design_airflow(upper, room, space, multiplier)
 
     def doubts(self, room_id: str, day: dt.date) -> list[Doubted]:
         """The doubts that start in a room on a date."""
@@ -109,7 +113,9 @@ class Planner:
             if booked.period.end > first and booked.period.start < last
         ]
         doubts = [*self._stale_periods(room, day, near), *self._doubtful_periods(room, day)]
-        periods = with_doubts(with_bookings(idle, near, lead, linger), doubts)
+        periods = with_doubts(
+            with_bookings(idle, near, lead, linger, self.enough(room, space)), doubts
+        )
         if reason := self._why_never_set_back(space):
             full = every_seat(room.room_capacity, reason)
             periods = joined(Period(*each[:2], full.at_least(each.forecast)) for each in periods)

@@ -1,7 +1,7 @@
 """The rules that make a room's answer from what is booked in it."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import pairwise
 
 from occupancy.bookings.overrides import Override
@@ -9,11 +9,14 @@ from occupancy.forecast.booked import Booked
 from occupancy.forecast.period import Period, joined
 from occupancy.meeting import Forecast, exactly
 
+Enough = Callable[[int], bool]
+"""Whether an upper headcount gets a room at least its design airflow."""
+
 _CLASSES_MAY_BE_MISSING = {"term_not_loaded", "source_not_loaded"}
 
 
 def with_bookings(
-    idle: Sequence[Period], booked: Sequence[Booked], lead: int, linger: int
+    idle: Sequence[Period], booked: Sequence[Booked], lead: int, linger: int, is_enough: Enough
 ) -> list[Period]:
     """Lay classes and bookings over the consecutive periods that a room would have without any.
 
@@ -43,7 +46,7 @@ def with_bookings(
         people = _largest(expected)
         if _covering(known, start) and _may_lower(people, otherwise.forecast):
             return Period(start, end, people)
-        return Period(start, end, _raised(otherwise.forecast, people))
+        return Period(start, end, _raised(otherwise.forecast, people, is_enough))
 
     spans = _cut(idle[0].start, idle[-1].end, _edges([*idle, *known, *margins]))
     return joined(period(*span) for span in spans)
@@ -65,7 +68,9 @@ def with_doubts(periods: Sequence[Period], doubts: Sequence[Period]) -> list[Per
     return joined(period(*span) for span in spans)
 
 
-def with_overrides(planned: Period, overrides: Sequence[Override], lead: int, at: int) -> Period:
+def with_overrides(
+    planned: Period, overrides: Sequence[Override], lead: int, at: int, is_enough: Enough
+) -> Period:
     """The answer from a moment on, up to where it may next change.
 
     Only a closure lowers what was planned, and one of a whole building spares its laboratories.
@@ -83,7 +88,7 @@ def with_overrides(planned: Period, overrides: Sequence[Override], lead: int, at
             if override.closed and not (override.building and is_laboratory):
                 forecast, occupied = exactly(0, "override"), False
     if booked:
-        forecast, occupied = _raised(forecast, exactly(booked, "override")), True
+        forecast, occupied = _raised(forecast, exactly(booked, "override"), is_enough), True
     return Period(at, end, forecast, occupied)
 
 
@@ -126,8 +131,10 @@ def _may_lower(people: Forecast, otherwise: Forecast) -> bool:
     return otherwise.basis == "fallback" and _CLASSES_MAY_BE_MISSING.isdisjoint(otherwise.warnings)
 
 
-def _raised(base: Forecast, people: Forecast) -> Forecast:
-    """An answer once `people` are expected. Fewer than the seats leave a fallback as it is."""
+def _raised(base: Forecast, people: Forecast, is_enough: Enough) -> Forecast:
+    """An answer once `people` are expected. A fallback stays one unless they need more air."""
+    if base.basis == "fallback" and not is_enough(people.upper):
+        return base.at_least(people)
     if people.upper > base.upper or base.basis == "vacant":
         return people.at_least(base)
     return base

@@ -110,7 +110,8 @@ def _period(room: Room, at: int, snapshot: Snapshot, plan: DayPlan) -> Period:
         overrides = [each for each in overrides if not each.closed]
     campus = snapshot.planner.campus
     if overrides:
-        planned = with_overrides(planned, overrides, campus.lead_minutes * 60, at)
+        is_enough = snapshot.planner.enough(room, plan.space)
+        planned = with_overrides(planned, overrides, campus.lead_minutes * 60, at, is_enough)
     if readings := snapshot.counts.get(room.room_id):
         planned = with_sensors(planned, readings, at, room, plan.space, campus)
         if room.room_id in snapshot.stuck_co2 and planned.forecast.basis == "live_co2":

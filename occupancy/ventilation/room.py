@@ -34,6 +34,7 @@ RATES = {
     "music_theatre_dance": Rates(10, 0.06, 35),
     "assembly": Rates(7.5, 0.06, 100),
     "conference": Rates(5, 0.06, 50),
+    "office": Rates(5, 0.06, 5),
 }
 
 # Registrars' room codes. The numbers are room-use codes of the US facilities inventory (FICM).
@@ -53,6 +54,7 @@ _ROOM_CODES = {
     "rehearsal, music theater dance",
     "assembly": "AUD, AUDT, MULT, auditorium, multipurpose, 610",
     "conference": "CONF, CNFR, conference room, meeting room, 350, 680",
+    "office": "OFFC, OFC, offices, 310",
 }
 _SPACE_TYPES = spellings({name: _ROOM_CODES.get(name, name) for name in RATES})
 
@@ -107,6 +109,12 @@ def outdoor_air(design_headcount: int, space: Space, multiplier: Decimal) -> Air
 def design_airflow_cfm(room: Room, space: Space) -> float:
     """What the building gives a room without Roomcast: the baseline of every saving."""
     return room.design_outdoor_air_cfm or sum(outdoor_air(room.room_capacity, space, Decimal(1)))
+
+
+def reaches_design_airflow(upper: int, room: Room, space: Space, multiplier: Decimal) -> bool:
+    """Whether a valid answer for so many people gives as much air as a BMS gives a fallback."""
+    asked = outdoor_air(design_headcount(upper, multiplier), space, multiplier)
+    return sum(asked) >= design_airflow_cfm(room, space)
 
 
 def delivered_cfm(forecast: Forecast, room: Room, space: Space, multiplier: Decimal) -> float:

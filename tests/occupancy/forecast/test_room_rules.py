@@ -207,3 +207,10 @@ def test_the_day_of_a_clock_change_is_covered_whole(day, hours):
 def test_a_class_in_the_repeated_hour_is_ventilated_both_times():
     known = snapshot(meeting("U", "01:10", "01:50", 20))
     assert [people(known, f"11-02T01:30{offset}")[0] for offset in ("-04:00", "-05:00")] == [20, 20]
+
+
+@pytest.mark.parametrize(("booked", "basis"), [(61, "fallback"), (250, "override")])
+def test_a_booking_never_turns_a_fallback_into_less_than_its_design_airflow(booked, basis):
+    room = replace(ROOM, space_type="laboratory", design_outdoor_air_cfm=3000)
+    known = snapshot(NINE, room=room, overrides=[booking("09-08T14:00", "09-08T15:00", booked)])
+    assert answer(known, "09-08T14:30").forecast[1:3] == (booked, basis)
