@@ -11,7 +11,8 @@ from occupancy.forecast.planner import Planner
 from occupancy.forecast.snapshot import Snapshot
 from occupancy.forecast.warnings import WARNINGS
 from occupancy.model.counters import CounterDoubt
-from service.dashboard.days import RoomDay, RoomNow
+from occupancy.sensors.co2 import CO2_SILENCE_SECONDS
+from service.dashboard.days import RoomDay
 from service.dashboard.evidence import cure_for, evidence
 from service.dashboard.formats import Formats, duration, full_day
 from service.dashboard.held import held_bookings
@@ -62,12 +63,12 @@ def aging_sources(timetable: Timetable, now: int) -> Iterator[Concern]:
     """Those that are out of date, and those that soon will be."""
     current = [each for each in source_statuses(timetable, now) if each["current"]]
     stale = [
-        Finding(f"{each['name']} is {duration(each['age_seconds'])} old.")
+        Finding(f"“{each['name']}” is {duration(each['age_seconds'])} old.")
         for each in current
         if each["stale"]
     ]
     soon = [
-        Finding(f"{each['name']} is trusted for another {duration(each['fresh_seconds'])}.")
+        Finding(f"“{each['name']}” is trusted for another {duration(each['fresh_seconds'])}.")
         for each in current
         if 0 < each["fresh_seconds"] < min(_SOON_SECONDS, each["age_seconds"])
     ]
@@ -80,48 +81,63 @@ def aging_sources(timetable: Timetable, now: int) -> Iterator[Concern]:
 def held(timetable: Timetable, today: dt.date) -> Iterator[Concern]:
     counts = {s.label: len(held_bookings(s, timetable, today)) for s in timetable.sources.values()}
     findings = [
-        Finding(f"{name} has dropped or shrunk {counted(number, 'booking')}. Each keeps its air.")
+        Finding(f"The source “{name}” has dropped or shrunk {counted(number, 'booking')}.")
         for name, number in counts.items()
         if number
     ]
     if findings:
         cure = "If the export was cut short, import a whole one. If they are cancelled, accept it"
-        extent, link = counted(sum(counts.values()), "booking"), Link("sources#held", "Review them")
+        extent = f"{counted(sum(counts.values()), 'booking')}, still given air"
+        link = Link("sources#held", "Review them")
         yield Concern("notice", "Held bookings", extent, findings, cure, link)
 
 
 def doubted_counters(doubts: Mapping[str, CounterDoubt], today: dt.date) -> Iterator[Concern]:
-    findings = [
-        Finding(f"Since {full_day(doubt.since)}: {doubt.evidence} {doubt.cure}", [room_id])
+    lasting = {
+        room_id: doubt
         for room_id, doubt in sorted(doubts.items())
         if doubt.reason != "unproven" or (today - doubt.since).days > _UNPROVEN_DAYS
-    ]
-    if findings:
-        cure = "Mend the counter. Until its counts recover, everyone enrolled gets air"
-        extent, link = counted(len(findings), "room"), Link("audit#sensors", "See the sensors")
+    }
+    if lasting:
+        findings = [
+            Finding(f"Since {full_day(doubt.since)}: {doubt.evidence}", [room_id])
+            for room_id, doubt in lasting.items()
+        ]
+        cures = dict.fromkeys(doubt.cure for doubt in list(lasting.values())[:MAX_FINDINGS])
+        cure, link = " ".join(cures).removesuffix("."), Link("audit#sensors", "See the sensors")
+        extent = f"{counted(len(findings), 'room')}, with air for everyone enrolled"
         yield Concern("notice", "Doubted people counters", extent, findings, cure, link)
 
 
-def high_co2(
-    days: Sequence[RoomDay], answers: Sequence[RoomNow], snapshot: Snapshot
-) -> Iterator[Concern]:
-    """The rooms that CO2 holds at full air now. A sensor that seems stuck is set apart."""
+def high_co2(days: Sequence[RoomDay], now: int, snapshot: Snapshot) -> Iterator[Concern]:
+    """The rooms whose latest reading is over the limit, whatever their state, the worst first."""
+    campus, over = snapshot.planner.campus, []
+    for day in days:
+        readings = reversed(snapshot.counts.get(day.room.room_id, ()))
+        latest = next((each for each in readings if each.kind == "co2_ppm"), None)
+        if latest and now - latest.at < CO2_SILENCE_SECONDS:
+            limit = campus.co2_limit_ppm(day.space.space_type)
+            if latest.value > limit:
+                over.append(
+                    (limit - latest.value, latest._replace(room_id=day.room.room_id), limit)
+                )
     high, stuck = [], []
-    for day, answer in zip(days, answers, strict=True):
-        room_id = day.room.room_id
+    for _, (room_id, at, ppm, _), limit in sorted(over):
+        text = f"{ppm:,} ppm at {Formats.of(campus).clock(at)}, against a limit of {limit:,}."
         if room_id in snapshot.stuck_co2:
-            stuck.append(room_id)
-        elif answer.period.forecast.basis == "live_co2":
-            limit = snapshot.planner.campus.co2_limit_ppm(day.space.space_type)
-            peak = max(each.value for each in snapshot.counts[room_id] if each.kind == "co2_ppm")
-            high.append(Finding(f"Up to {peak:,} ppm, against a limit of {limit:,}.", [room_id]))
+            stuck.append(Finding(f"{text} It has been over for more than 12 hours.", [room_id]))
+        else:
+            high.append(Finding(text, [room_id]))
+    silent = sorted(snapshot.stuck_co2 - {reading.room_id for _, reading, _ in over})
+    if silent:
+        stuck.append(Finding("Over the limit for more than 12 hours, and then silent.", silent))
     if high:
         cure = "Air for every seat is being asked for. If CO₂ stays high, check the damper and fan"
         yield Concern("alarm", "CO₂ is over the limit now", counted(len(high), "room"), high, cure)
     if stuck:
-        cause, cure = WARNINGS["co2_stuck"]
-        findings, extent = [Finding(f"{cause}.", stuck)], counted(len(stuck), "room")
-        yield Concern("notice", "CO₂ sensors that seem stuck", extent, findings, cure)
+        extent = f"{counted(len(stuck), 'room')}, with air for every seat"
+        cure = WARNINGS["co2_stuck"].cure
+        yield Concern("notice", "CO₂ sensors that seem stuck", extent, stuck, cure)
 
 
 def exceedances(audit: Audit, stuck_co2: frozenset[str], show: Formats) -> Iterator[Concern]:

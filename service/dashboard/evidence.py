@@ -41,7 +41,7 @@ def _doubts(code: str, room: Room, day: dt.date, planner: Planner) -> Iterator[s
                 if doubt.warning == code == "group_missing":
                     yield f"{source.label} has no classes of {doubt.evidence}."
                 elif doubt.warning == code:
-                    yield f"In {source.label}: {doubt.evidence.rstrip('.')}."
+                    yield f"In “{source.label}”: {doubt.evidence.rstrip('.')}."
 
 
 def _classes(code: str, room: Room, day: dt.date, planner: Planner) -> Iterator[str]:
@@ -51,7 +51,7 @@ def _classes(code: str, room: Room, day: dt.date, planner: Planner) -> Iterator[
         if forecast.basis == "fallback" and code in forecast.warnings:
             lack = "no settled enrolment" if code == "no_enrollment_model" else "no usable size"
             times = show.times(start, end, day)
-            yield f"In {booked.source.label}: {name_of(booked.what)}, {times}, has {lack}."
+            yield f"In “{booked.source.label}”: {name_of(booked.what)}, {times}, has {lack}."
 
 
 def _incomplete(room: Room, day: dt.date, planner: Planner) -> Iterator[str]:
@@ -96,11 +96,11 @@ def _stale(room: Room, day: dt.date, planner: Planner) -> Iterator[str]:
         if show.date(stale_from := coverage.stale_from(source)) <= day:
             if source.kind == "feed":
                 last = f"last answered on {show.moment(source.synced)}"
-                yield f"{source.label} {last}, and is trusted until {show.moment(stale_from)}."
+                yield f"“{source.label}” {last}, and is trusted until {show.moment(stale_from)}."
             else:
                 last_day = full_day(show.date(stale_from - 1))
                 exported = f"was exported on {full_day(source.exported)}"
-                yield f"{source.label} {exported}, and is trusted up to {last_day}."
+                yield f"“{source.label}” {exported}, and is trusted up to {last_day}."
 
 
 def _hidden(room: Room, day: dt.date, planner: Planner) -> Iterator[str]:

@@ -57,10 +57,9 @@ def campus_page(
     planner, show = snapshot.planner, Formats.of(snapshot.planner.campus)
     today = show.date(now)
     days = room_days(planner.directory.separate_rooms, today, snapshot)
-    answers = rooms_now(days, now, snapshot)
     audit = recent_audit(live, now)
     concerns = [
-        *attention.high_co2(days, answers, snapshot),
+        *attention.high_co2(days, now, snapshot),
         *(attention.exceedances(audit, snapshot.stuck_co2, show) if audit else ()),
         *attention.full_air(days, now, planner),
         *attention.aging_sources(planner.timetable, now),
@@ -70,7 +69,7 @@ def campus_page(
     return page(
         request,
         "campus",
-        totals=totals(days, answers),
+        totals=totals(days, rooms_now(days, now, snapshot)),
         concerns=attention.in_order_of_urgency(concerns),
         max_findings=attention.MAX_FINDINGS,
         is_audited=audit is not None,

@@ -26,23 +26,30 @@ def test_what_may_lack_air_comes_first_and_each_concern_has_its_evidence(page, t
         until(lambda: "still being checked" not in served.api.get("").text)
         page.goto(served.url)
     concerns = page.get_by_role("article")
-    expect(concerns.first).to_contain_text("SCI-101 Up to 1,900 ppm, against a limit of 1,600")
+    expect(concerns.first).to_contain_text("SCI-101 1,900 ppm at 09:30, against a limit of 1,600")
     for heading, words in {
         "More people than air": "130 people were counted, with air for",
         "CO₂ went over the limit": "up to 1,900 ppm",
         "CO₂ sensors that seem stuck": "HUM-1",
-        "Held bookings": "2025-fall has dropped or shrunk 1 booking",
+        "Held bookings": "“2025-fall” has dropped or shrunk 1 booking",
         "Doubted people counters": "SCI-102 Since Mon 1 Sep 2025: It has read 2",
     }.items():
         expect(concerns.filter(has_text=heading)).to_contain_text(words)
 
 
+def test_high_co2_is_an_alarm_in_a_room_that_is_at_full_air_already(served):
+    served.clock.advance(days=21)
+    readings = every(1, "2025-09-29T09:25", 1, co2_ppm=2500)
+    served.api.post("v1/counts", json={"counts": readings}).raise_for_status()
+    assert "2,500 ppm at 09:25" in served.api.get("").text
+
+
 def test_a_source_is_named_before_it_goes_stale_and_after(served):
     until(lambda: "Nothing needs attention" in served.api.get("").text)
     served.clock.advance(days=13)
-    assert "2025-fall is trusted for another 38 hours" in served.api.get("").text
+    assert "“2025-fall” is trusted for another 38 hours" in served.api.get("").text
     served.clock.advance(days=2)
-    assert "2025-fall is 15 days old" in served.api.get("").text
+    assert "“2025-fall” is 15 days old" in served.api.get("").text
 
 
 def test_the_timeline_is_searched_as_one_types_and_shows_any_date(page, served):

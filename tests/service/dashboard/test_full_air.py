@@ -87,7 +87,7 @@ CASES = {
     ),
     "timetable_stale": Case(
         usual,
-        "2025-fall was exported on Mon 8 Sep 2025, and is trusted up to Mon 22 Sep 2025",
+        "“2025-fall” was exported on Mon 8 Sep 2025, and is trusted up to Mon 22 Sep 2025",
         "Import a new export",
         "2025-09-29",
     ),
