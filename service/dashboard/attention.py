@@ -135,8 +135,7 @@ def high_co2(days: Sequence[RoomDay], now: int, snapshot: Snapshot) -> Iterator[
         cure = "Air for every seat is being asked for. If CO₂ stays high, check the damper and fan"
         yield Concern("alarm", "CO₂ is over the limit now", counted(len(high), "room"), high, cure)
     if stuck:
-        extent = f"{counted(len(stuck), 'room')}, with air for every seat"
-        cure = WARNINGS["co2_stuck"].cure
+        extent, cure = counted(len(snapshot.stuck_co2), "room"), WARNINGS["co2_stuck"].cure
         yield Concern("notice", "CO₂ sensors that seem stuck", extent, stuck, cure)
 
 
