@@ -50,7 +50,8 @@ def slot_rows(cells: Mapping[Place, pd.Series]) -> pd.DataFrame:
     tables = [table for slot in slots for table in _slot(cells, slot, slot == slots[0])]
     table = _split_patterns(_split_lists(stacked(tables)))
     table = _split_moments(_split_dates(table))
-    table = _split(table, ["room"], ["room"], _rooms)
+    rooms = set(table["room"].cat.categories)
+    table = _split(table, ["room"], ["room"], lambda cell: _rooms(cell, rooms))
     # A row that lists one meeting twice, as for each instructor, has it once.
     if len(table) > len(tables[0]):
         table = table.iloc[first_rows(group_numbers(table, ["row", *_LISTED]))]
@@ -216,10 +217,10 @@ def _time_of_moment(cell: str) -> str:
     return (cell[found.end() :] or cell[: found.start()]).strip(" T,@") if found else cell
 
 
-def _rooms(cell: str) -> list[tuple[str]]:
+def _rooms(cell: str, others: set[str]) -> list[tuple[str]]:
     has_times = CLOCK.search(cell) and TIME_RANGE.search(cell)
     cells = [pattern.room for pattern in read_patterns(cell)] if has_times else [cell]
-    return [(room,) for each in cells for room in listed_rooms(each)]
+    return [(room,) for each in cells for room in listed_rooms(each, others)]
 
 
 def _split_enrollment(table: pd.DataFrame) -> pd.DataFrame:

@@ -2,9 +2,11 @@
 
 import pytest
 
+from occupancy.bookings.timetable import Timetable
 from occupancy.errors import BadInput
 from tests.shared_data import shared
 from tests.training.tables.reading import meetings_of, questions_of, records_of
+from training.cli.check import check
 from training.sources.bookings import occurrences
 
 
@@ -135,3 +137,16 @@ def test_the_candidates_for_an_enrolment_are_columns_of_whole_numbers():
     )
     assert "TermStart" not in message
     assert len(meetings_of(case("wrong-suggestion"), toml='[columns]\nenrollment = "Used"')) == 5
+
+
+def test_a_booking_of_a_combined_room_is_one_of_each_part():
+    records = records_of(case("combined-rooms"))
+    directory = Timetable(rooms=records.rooms).directory
+    assert "B05-B06" in directory.booked_as("B05")
+    assert "B05-B06" in directory.booked_as("B06")
+
+
+def test_a_file_of_one_rooms_counts_is_read_once_its_room_is_named(capsys):
+    name = "counts-one-room-file"
+    check(counts=[f"SCI-10={case(name)}"], campus=case(name, ".toml"))
+    assert "Read 5 " in capsys.readouterr().out

@@ -151,6 +151,10 @@ def test_an_event_under_a_small_class_does_not_take_its_size(tmp_path):
         ({"building": None, "room": "Distance Education Center"}, {"DISTANCE-EDUCATION-CENTER"}),
         ({"building": None, "room": "SCI 102 / Zoom"}, {"SCI-102"}),
         ({"building": None, "room": "320 Quarry Hall [QH]"}, {"QUARRY-HALL-320"}),
+        ({"building": None, "room": "SCI10  ART215  ONLINE"}, {"SCI-10", "ART-215"}),
+        ({"building": None, "room": "SCI 10/ART 215"}, {"SCI-10", "ART-215"}),
+        ({"building": None, "room": "ONLINE SCI10"}, {"SCI-10"}),
+        ({"building": None, "room": "COB2 LL102"}, {"COB2-LL102"}),
         ({"building": "NAT"}, {"NAT-10"}),
         ({"building": "№ 5"}, {"NO-5-10"}),
         ({"building": None, "room": "Gym"}, {"GYM"}),
@@ -244,3 +248,9 @@ def test_a_half_term_with_a_code_of_its_own_belongs_to_its_term(tmp_path):
     whole = {"term": "SP2026", "start_date": "2026-01-20", "end_date": "2026-05-15"}
     half = whole | {"term": "SP2026P1", "end_date": "2026-03-06", "room": 11}
     assert set(records_of(saved(tmp_path, table(whole, half))).meetings["term"]) == {"2026-spring"}
+
+
+def test_named_rooms_are_a_list_where_each_is_a_room_of_its_own(tmp_path):
+    cells = {"M": "Great Hall", "T": "Sports Cage", "W": "Great Hall, Sports Cage"}
+    found = read(tmp_path, *({"building": None, "room": c, "days": d} for d, c in cells.items()))
+    assert [each.split()[0] for each in found] == ["GREAT-HALL"] * 2 + ["SPORTS-CAGE"] * 2

@@ -1,6 +1,7 @@
 """The building and room that cells name, if they name a room at all."""
 
 import re
+from collections.abc import Container
 
 from occupancy.campus.settings.campus import CampusSettings
 from occupancy.names import match_key
@@ -23,6 +24,10 @@ _NOWHERE = re.compile(
 _NOWHERE_UNLESS_NUMBERED = {"WEB", "WWW", "NET", "NA", "OFF", "HOME", "FIELD"}
 _ALTERNATIVES = re.compile(r" ?(?:[/&+,;()]| - |\b(?:and|or|via)\b) ?", re.IGNORECASE)
 _SEVERAL = re.compile(r" ?(?:[,&+]| / |\band\b) ?", re.IGNORECASE)
+_WHOLE_ROOM = re.compile(
+    r"\b(?!(?:room|rm|floor|level|sala|aula)\b|rm\d)[a-z]{2,6}[- ]?[a-z]?\d{2,4}[a-z]?\b",
+    re.IGNORECASE,
+)
 _ROOM_WORD = re.compile(r",? (?:room|rm\.?) (?=\S+$)|, | - ", re.IGNORECASE)
 _NUMBER_FIRST = re.compile(r"([A-Z]{0,2}\d{2,4}[A-Z]?) ((?:\D+ )?[^\W\d]{4,}(?: \D+)?)")
 _RUN_TOGETHER = re.compile(r"([^\W\d_]{2,})[-_/:]?(\d.*)|([^\W\d_]{2,})[-_/:](.*\d.*)")
@@ -79,10 +84,18 @@ def split_place(cell: str, by_name: bool = False) -> tuple[str, str]:
     return ("", room) if is_room else (room, "")
 
 
-def listed_rooms(cell: str) -> list[str]:
-    """Each room of `NH 388, SCI 12` or `NH 388 & 390`. `Hall 2, Room 12` is one room."""
-    items = _SEVERAL.split(cell)
-    if len(items) == 1 or not all(re.search(r"\d\w?$", item) for item in items):
+def listed_rooms(cell: str, others: Container[str] = ()) -> list[str]:
+    """Each room of `NH 388, SCI 12`, `NH388 SCI12` or `NH 388 & 390`. `Hall 2, Room 12` is one.
+
+    Rooms without numbers count as a list if each is among `others`, the column's other cells.
+    """
+    whole, rest = _WHOLE_ROOM.findall(cell), re.findall(r"\w+", _WHOLE_ROOM.sub("", cell))
+    if whole and len(whole + rest) > 1 and all(map(_NOWHERE.fullmatch, map(match_key, rest))):
+        return whole
+    items = [item for item in _SEVERAL.split(cell) if not is_nowhere(item)]
+    if len(items) > 1 and all(item in others for item in items):
+        return items
+    if len(items) < 2 or not all(re.search(r"\d\w?$", item) for item in items):
         return [cell]
     building, number = split_place(items[0])
     rooms = [items[0]]

@@ -120,6 +120,7 @@ _ABBREVIATIONS = {
         "pattern": "pat",
         "status": "stat",
         "average": "avg",
+        "registration": "reg",
         "level": "levl lvl",
         "total": "tot",
     }.items()

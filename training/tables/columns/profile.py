@@ -103,8 +103,13 @@ class Profile:
         """Three cells for a message, unless they may name someone."""
         if self.holds(Kind.TEXT) or self.share(Kind.NAME) or self.holds(Kind.MAYBE_NAME):
             return self.kind
-        shown = [" ".join(cell.split())[:40] for cell in self.cells if not may_be_name(cell)]
+        shown = [" ".join(cell.split())[:40] for cell in self.cells if _is_safe_to_show(cell)]
         return ", ".join(shown[:3]) or self.kind
+
+
+def _is_safe_to_show(cell: str) -> bool:
+    """Several words may hide a name among them."""
+    return not may_be_name(cell) and len(re.findall(r"[^\W\d]{4,}", cell)) < 3
 
 
 def profile_of(column: pd.Series) -> Profile:
