@@ -87,7 +87,7 @@ def _consider(
         elif (column.cells != "").any():  # all `TBA`
             ranked[place].append((10 * _SURE, column))
     elif field not in KINDS and (
-        holds_names(field, profile) or (is_faculty and not holds_faculties(profile))
+        holds_names(field, column.header, profile) or (is_faculty and not holds_faculties(profile))
     ):
         column.why_unused = "it may hold people's names"
     elif field == "building" and not column.says(Hint.BUILDING) and column.holds(Kind.MAYBE_NAME):

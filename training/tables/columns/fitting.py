@@ -43,16 +43,17 @@ def fits(field: str, profile: Profile) -> bool:
         return True
     if field in KINDS:
         return profile.share(*KINDS[field]) >= _HALF
-    if holds_names(field, profile):
-        return False
     return field == "course_number" or profile.share(*_NO_LABELS) < _HALF
 
 
-def holds_names(field: str, profile: Profile) -> bool:
-    """A room may well be named after someone, where a department or a section is not."""
+def holds_names(field: str, header: str, profile: Profile) -> bool:
+    """A room may well be named after someone, where a department or a section is not.
+
+    Under a standard header, only what is plainly a name counts.
+    """
     is_organisation = field in (*_ORGANISATIONS, "section", "class_id", "course_number")
     return profile.share(Kind.NAME) >= _MAX_NAMES or (
-        is_organisation and profile.holds(Kind.MAYBE_NAME)
+        is_organisation and header != field and profile.holds(Kind.MAYBE_NAME)
     )
 
 
