@@ -46,7 +46,7 @@ class LiveState:
         self.timetable: Loaded[Timetable] | None = None
         self.troubles = Troubles()
         self.snapshot = Snapshot(_planner(Timetable(), None), events_known=False)
-        self.overrides: Mapping[str, Override] = {}
+        self.overrides: dict[str, Override] = {}
         self._store_reader = StoreReader(store, self.troubles)
         self._database_reader = DatabaseReader(database)
         self._planning = PlanningAhead()
@@ -188,7 +188,7 @@ class LiveState:
         if news.has_all_overrides:
             overrides, index = {}, {}
         if news.overrides:
-            standing = dict(overrides)
+            standing = overrides.copy()
             gone = [standing.pop(each) for each in news.overrides if each in standing]
             new = list(filter(None, news.overrides.values()))
             standing.update((override.id, override) for override in new)
