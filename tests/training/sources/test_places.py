@@ -49,6 +49,9 @@ def rooms(place):
         ("SCI 102/103", "SCI-102 SCI-103"),
         ("SCI 102, CASE 134 & 221A", "CASE-134 CASE-221A SCI-102"),
         ("SCI 101, Gym 102", "SCI-101"),
+        ("SCI 103, 12 College St, Burlington", "SCI-103"),
+        ("SCI 102/3", "SCI-102 SCI-103"),
+        ("CASE 134, 221 A", "CASE-134 CASE-221A"),
     ],
 )
 def test_a_place_books_every_room_that_it_names(place, booked):
@@ -70,6 +73,8 @@ def test_a_place_books_every_room_that_it_names(place, booked):
         ("Room 251", "", "COM-251"),
         ("Newtons Auditorum", "", "SCI-101"),
         ("Science Auditorium", "", "SCI-101"),
+        ("We meet in the Newton Auditorium tonight", "", "SCI-101"),
+        ("CASE 221B & A", "CASE-221A", ""),
         ("Science Hall", "", "SCI-101 SCI-102 SCI-103"),
         ("Michigan East", "", "FCS-MICHIGAN-EAST"),
         ("COM 251, SCI 1O2", "COM-251", "SCI-102"),

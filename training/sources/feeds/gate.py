@@ -73,6 +73,7 @@ def judge(
     lost = {booking.slot for _, booking in recent} | {entry.what.slot for entry in held}
     known = {entry.what.slot for entry in before} | lost
     base = min(len(known), count_a_day_ago or len(known))
+    last_sync = now.clock - dt.timedelta(seconds=now.moment - old.synced)
     lost_much = len(lost) > MAX_LOST_SHARE * base
 
     def building(booking: Booking) -> str:
@@ -84,17 +85,22 @@ def judge(
     kept = {building(entry.what) for entry in listed.entries if entry.what.slot in known}
     lost_buildings = Counter(name for name in map(building, gone) if name not in kept)
 
+    def is_past_a_limit(booking: Booking) -> bool:
+        return lost_much or building(booking) in lost_buildings
+
     def is_held(booking: Booking) -> bool:
-        return lost_much or building(booking) in lost_buildings or booking.slot in was_held
+        # Some feeds list only what has not begun, so a booking goes just as its room fills.
+        has_just_begun = last_sync < booking.start <= now.clock
+        return is_past_a_limit(booking) or has_just_begun or booking.slot in was_held
 
     standing = [entry for entry in held if not is_held(entry.what)]
     for entry in standing:
         _let_go(entry, by_slot)
     for _, booking in recent:
-        if is_held(booking) and now.is_to_come(booking):
+        if is_past_a_limit(booking) and now.is_to_come(booking):
             _hold_again(booking, by_slot)
     deleted = (
-        *(each for each in recent if not is_held(each[1])),
+        *(each for each in recent if not is_past_a_limit(each[1])),
         *((now.moment, as_served(entry, 1)) for entry in standing),
     )
     entries = list(by_slot.values())

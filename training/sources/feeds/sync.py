@@ -50,7 +50,7 @@ class Syncer:
     def __init__(
         self, store: Store, report: Report, force: bool, clock: Callable[[], float] = time.time
     ) -> None:
-        """`force` lets each feed's losses stand, at its next reply only."""
+        """`force` lets each feed's losses stand, in the first round only."""
         self._store, self._report, self._clock = store, report, clock
         self._loaded: tuple[object, Timetable] = (None, Timetable())
         self._to_force = set(self._timetable().campus.feeds) if force else set()
@@ -120,7 +120,8 @@ class Syncer:
             return
         await asyncio.wait(tasks, timeout=GATHER_SECONDS)
         replies = []
-        for name in [name for name, task in self._fetching.items() if task.done()]:
+        finished = [name for name, task in self._fetching.items() if task.done()]
+        for name in finished:
             try:
                 replies.append(self._fetching.pop(name).result())
             except Exception as error:
@@ -130,6 +131,7 @@ class Syncer:
             outcomes = await asyncio.to_thread(self._store_replies, replies) if replies else []
         except StorageError as error:
             outcomes = [Outcome(each.name, str(error), has_failed=True) for each in replies]
+        self._to_force.difference_update(finished)
         for outcome in outcomes:
             self._report(outcome)
 
@@ -160,7 +162,6 @@ class Syncer:
             if checks != earlier:
                 feeds = timetable.campus.feeds
                 write_feed_checks(self._store.folder, {n: checks[n] for n in checks if n in feeds})
-        self._to_force -= {outcome.feed for outcome in outcomes}
         return outcomes
 
 

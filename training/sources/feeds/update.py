@@ -266,7 +266,7 @@ def _summary(
 
 def _holding_notes(source: Source, verdict: Verdict, held: int, ages: bool) -> Iterator[str]:
     if held:
-        why = "they vanished together with many others"
+        why = "they vanished with many others, or just as they began"
         if verdict.lost_much:
             why = "over a fifth of the feed vanished within a day"
         elif verdict.lost_buildings:

@@ -16,6 +16,7 @@ from training.sources.places.words import (
     joined,
     key_of,
     parts_of,
+    spelt_out,
     without_links,
     words_of,
 )
@@ -23,6 +24,10 @@ from training.tables.cells.places import is_nowhere
 
 _MAX_NAME_WORDS = 12
 _RANGE = re.compile(r"(\d{2,5}) ?(?:[-\u2013]|to|through) ?(\d{2,5})", re.IGNORECASE)
+_STREET = re.compile(
+    r"(?<=,) *\d+ [a-z .']{1,40} (?:st|street|ave|avenue|rd|road|dr|drive|blvd|way|lane)\b[^;\n]*",
+    re.IGNORECASE,
+)
 _SEATS = re.compile(r"\(\d+\)")
 """Google's room names end with their seats."""
 
@@ -44,6 +49,8 @@ class Match(NamedTuple):
 
 
 class PlaceMatcher:
+    """Names are compared by `key_of`, which also stands for each building here."""
+
     def __init__(self, timetable: Timetable) -> None:
         self._directory, campus = timetable.directory, timetable.campus
         rooms = timetable.rooms.values()
@@ -54,13 +61,14 @@ class PlaceMatcher:
             if room not in self._rooms[key_of(name)]:
                 self._rooms[key_of(name)].append(room)
         for room in rooms:
-            self._in_building[room.building, key_of(room.room)].append(room)
-        self._buildings = {key_of(room.building): room.building for room in rooms if room.building}
+            self._in_building[key_of(room.building), key_of(room.room)].append(room)
+        buildings = {room.building: key_of(room.building) for room in rooms if room.building}
         for name, aliases in campus.aliases.items():
-            if building := self._buildings.get(key_of(name)):
-                self._buildings |= dict.fromkeys(map(key_of, aliases), building)
+            if key_of(name) in buildings.values():
+                buildings |= dict.fromkeys(aliases, key_of(name))
+        self._buildings = {key_of(name): building for name, building in buildings.items()}
         self._not_rooms = set(map(key_of, campus.files.not_rooms))
-        self._near = NearMisses(rooms, self._buildings, self._rooms)
+        self._near = NearMisses(rooms, buildings, self._rooms)
         self.match = cache(self._match)
 
     def _match(self, place: str, other_name: str = "") -> Match:
@@ -70,6 +78,9 @@ class PlaceMatcher:
         if key_of(without_links(place)) in self._not_rooms:
             return Match()
         found = self._scan(without_links(place))
+        if _STREET.search(place):  # its numbers are no near misses, if a room is named besides
+            indoors = self._scan(_STREET.sub("", without_links(place)))
+            found = indoors if indoors.room_ids == found.room_ids != () else found
         if found.room_ids or not other_name:
             return found
         other = self.match(other_name)
@@ -80,6 +91,7 @@ class PlaceMatcher:
 
     def _scan(self, place: str) -> Match:
         text = _SEATS.sub("", place) if has_digit(_SEATS.sub("", place)) else place
+        text = spelt_out(text)
         words, parts = words_of(text), parts_of(text)
         buildings = {first: each for first, _, each in _runs(words, self._buildings)}
         rooms, used = self._named_rooms(words, buildings)
@@ -96,7 +108,7 @@ class PlaceMatcher:
             if part not in done and not self._is_no_room(parts[part], texts)
         }
         named = self._near.buildings_in([word.text for word in words])
-        named += [room.building for room in rooms if room.building not in named]
+        named += [key_of(room.building) for room in rooms]
         numbered = {part for part, texts in left.items() if any(map(has_digit, texts))}
         unknown = [
             Unknown(parts[part], _ids(near, room_ids))
@@ -128,7 +140,10 @@ class PlaceMatcher:
             ):
                 rooms += found
                 used.update(range(first, last))
-                buildings[first] = found[0].building
+                buildings[first] = key_of(found[0].building)
+                if last - first > 2 and words[last - 1].part != words[last - 2].part:
+                    # `SCI 101 - A talk` may be in 101A, or in 101.
+                    rooms += self._rooms.get(joined(w.text for w in words[first : last - 1]), [])
         building = buildings[min(buildings)] if buildings else ""
         for at in range(len(words)):
             building = buildings.get(at, building)

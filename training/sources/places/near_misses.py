@@ -8,11 +8,11 @@ from functools import lru_cache
 
 from occupancy.campus.rooms import Room
 from occupancy.names import LOOK_ALIKES, is_like
-from training.sources.places.words import has_digit, joined, key_of
+from training.sources.places.words import has_digit, joined, key_of, words_of
 
 MIN_NAME_LIKENESS = 0.8
 _NUMBER = re.compile(r"\d+")
-_BUILDING_WORDS = {"HALL", "BUILDING", "BLDG", "CENTER", "CENTRE", "THE", "OF"}
+_BUILDING_WORDS = {"HALL", "BUILDING", "BLDG", "CENTER", "CTR", "CENTRE", "THE", "OF"}
 _LARGE_ROOM_WORDS = {"AUDITORIUM", "AUD", "THEATER", "THEATRE", "LECTURE", "AULA"}
 _MAX_WORDS = 12
 
@@ -21,12 +21,18 @@ class NearMisses:
     def __init__(
         self, rooms: Iterable[Room], buildings: Mapping[str, str], names: Mapping[str, list[Room]]
     ) -> None:
-        """`buildings` and `names` give each building and room by the `key_of` of every name."""
-        self._buildings = buildings
+        """`buildings` has each building's key under every name, and `names` each key's rooms."""
+        self._buildings = {key_of(name): building for name, building in buildings.items()}
+        self._with_word: dict[str, list[str]] = defaultdict(list)
+        for name, building in buildings.items():
+            for word in words_of(name):
+                if len(word.text) > 2 and word.text not in _BUILDING_WORDS:
+                    self._with_word[word.text].append(building)
+        self._run_together = {name.replace("-", ""): each for name, each in names.items()}
         self._unnumbered = {name: each for name, each in names.items() if not has_digit(name)}
         self._by_building: dict[str, list[tuple[str, Room]]] = defaultdict(list)
         for room in rooms:
-            self._by_building[room.building].append((key_of(room.room), room))
+            self._by_building[key_of(room.building)].append((key_of(room.room), room))
         self._like_word = lru_cache(maxsize=1 << 14)(self._buildings_like)
 
     def of(self, words: Sequence[str], named: Sequence[str], is_whole: bool) -> list[Room]:
@@ -35,42 +41,48 @@ class NearMisses:
         `named` has the buildings that the rest of the place names, and `is_whole` says that no
         other part names or numbers a room.
         """
-        words = words[:_MAX_WORDS]
+        text = joined(words)
         names = [word for word in words if not has_digit(word) and word not in _BUILDING_WORDS]
         own = self.buildings_in(words)
         numbers = [word for word in words if has_digit(word)]
-        buildings = own or named or (list(self._by_building) if is_whole and not names else [])
+        is_bare_number = is_whole and not (names or own or named)
+        buildings = self._by_building if is_bare_number else dict.fromkeys([*own, *named])
         found = [
             room
             for building in buildings
             for number, room in self._by_building[building]
             if any(_is_like_number(each, number) for each in numbers)
-            or (len(number) > 3 and not has_digit(number) and number in joined(words))
+            or (len(number) > 3 and not has_digit(number) and number in text)
         ]
-        for name in get_close_matches(joined(words), self._unnumbered, 3, MIN_NAME_LIKENESS):
+        found += self._run_together.get(text.replace("-", ""), [])
+        within = [name for name in self._unnumbered if len(name) > 3 and name in text]
+        for name in within or get_close_matches(text, self._unnumbered, 3, MIN_NAME_LIKENESS):
             found += self._unnumbered[name]
         if found or numbers or not is_whole:
             return found
         return [room for building in own for room in self._by_description(building, words)]
 
     def buildings_in(self, words: Sequence[str]) -> list[str]:
-        """The buildings that some words name; failing that, those whose names they resemble."""
+        """The building that the words name; or else all that they hold or resemble."""
         names = [word for word in words[:_MAX_WORDS] if not word[0].isdigit()]
         runs = [
             joined(names[first:last])
             for first in range(len(names))
             for last in range(first + 1, len(names) + 1)
         ]
-        if exact := [self._buildings[run] for run in runs if run in self._buildings]:
-            return list(dict.fromkeys(exact))
+        if whole := self._buildings.get(joined(names)):
+            return [whole]
+        like = [self._buildings[run] for run in runs if run in self._buildings]
         initials = "".join(word[0] for word in names if word not in ("OF", "THE"))
-        like = [self._buildings[initials]] if len(names) > 1 and initials in self._buildings else []
+        if len(names) > 1 and initials in self._buildings:
+            like.append(self._buildings[initials])
         for word in (*names, joined(names)):
             like += self._like_word(word) if len(word) > 1 and word not in _BUILDING_WORDS else ()
         return list(dict.fromkeys(like))
 
     def _buildings_like(self, word: str) -> list[str]:
-        return [building for name, building in self._buildings.items() if is_like(word, name)]
+        like = [building for name, building in self._buildings.items() if is_like(word, name)]
+        return like + self._with_word.get(word, [])
 
     def _by_description(self, building: str, words: Sequence[str]) -> list[Room]:
         """A building alone may mean any of its rooms, and its auditorium the largest."""

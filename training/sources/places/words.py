@@ -10,6 +10,9 @@ from occupancy.names import match_key
 MAX_CHARACTERS = 20_000
 _LINK = re.compile(r"(?:https?://|www\.)[^\s;,]+|[^\s;,]{1,64}@[^\s;,]+", re.IGNORECASE)
 _SEPARATOR = re.compile(r"[;,/&+|\n()\[\]]| - |\b(?:and|or)\b", re.IGNORECASE)
+_SHORT_LETTERS = re.compile(r"(?<!\d)(\d+ ?)([a-z](?: ?(?:[/&+,]|and) ?[a-z]\b)+)", re.IGNORECASE)
+_SHORT_NUMBERS = re.compile(r"(?<!\d)(\d{2,4})(\d(?:/\d\b)+)")
+_ENDING = re.compile(r"\b\w\b")
 _ROOM_WORDS = {"ROOM", "ROOMS", "RM", "RMS"}
 _RUN_TOGETHER = re.compile(r"\b([^\W\d]{2,})(?=\d)")
 _BETWEEN_DIGITS = re.compile(r"(?<!\d)-|-(?!\d)")
@@ -24,6 +27,16 @@ class Word(NamedTuple):
 def without_links(place: str) -> str:
     """A meeting's link may hold its password, so none is compared or printed."""
     return _LINK.sub("", place[:MAX_CHARACTERS]).strip(" ;,")
+
+
+def spelt_out(place: str) -> str:
+    """`101A/B` as `101A, 101B`, and `101/2` as `101, 102`."""
+
+    def each_room(found: re.Match[str]) -> str:
+        stem, endings = found[1], _ENDING.findall(found[2])
+        return ", ".join(stem.strip() + ending for ending in endings)
+
+    return _SHORT_NUMBERS.sub(each_room, _SHORT_LETTERS.sub(each_room, place))
 
 
 def parts_of(place: str) -> list[str]:

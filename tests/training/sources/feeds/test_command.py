@@ -125,6 +125,9 @@ def test_a_running_service_follows_a_running_sync_with_no_registrar_or_model(syn
             until(lambda: client.get("/v1/rooms/SCI-102/forecast").json()["basis"] == "booking")
             answer = client.get("/v1/rooms/SCI-102/forecast").json()
         assert (answer["design_headcount"], answer["valid"]) == (52, True)
-        assert 'roomcast_source_age_seconds{source="events"}' in client.get("/metrics").text
+        assert (
+            'roomcast_source_age_seconds{kind="feed",source="events"}'
+            in client.get("/metrics").text
+        )
     assert process.returncode == 0
     assert PERSONAL not in process.stdout.read()

@@ -95,6 +95,15 @@ def test_a_building_that_vanishes_is_held_and_never_becomes_vacant(campus, live)
     assert campus.people("COM-251", at(16, 3)) == ("vacant", 0)
 
 
+def test_a_booking_that_leaves_the_feed_as_it_begins_keeps_its_air(campus, live):
+    campus.sync(5 * 24 - 0.05)
+    del live.reservations[0]
+    for _ in range(2):
+        campus.sync(0.1)
+        assert campus.people("SCI-102", campus.now) == ("booking", 30)
+    assert campus.sync(0.5).held == 0
+
+
 def test_cancelled_and_moved_bookings_are_not_losses(campus, live):
     live.reservations[:20] = [booked(n, state=99) for n in range(20)]
     live.reservations[20:40] = [booked(n, "SCI 103") for n in range(20, 40)]
