@@ -12,7 +12,7 @@ from occupancy.forecast.period import Period
 from occupancy.meeting import Basis, Forecast
 from occupancy.sensors.co2 import CO2_HOLD_SECONDS, CO2_SILENCE_SECONDS
 from occupancy.sensors.readings import COUNT_FRESH_SECONDS, Reading
-from occupancy.ventilation.room import Space, design_airflow_cfm, design_headcount, outdoor_air
+from occupancy.ventilation.room import Space, reaches_design_airflow
 
 _WHEN = attrgetter("at")
 
@@ -87,10 +87,9 @@ def _out_of_fallback(
     fallback: Forecast, raised: Forecast, room: Room, space: Space, campus: CampusSettings
 ) -> Forecast:
     """A BMS gives a fallback its design airflow, so a valid answer must not ask for less."""
-    multiplier = campus.safety_multiplier
-    asked_cfm = sum(outdoor_air(design_headcount(raised.upper, multiplier), space, multiplier))
+    is_enough = reaches_design_airflow(raised.upper, room, space, campus.safety_multiplier)
     adds_people = raised.upper > fallback.upper
     stays = {"laboratory", "database_unavailable"}.intersection(fallback.warnings)
-    if asked_cfm < design_airflow_cfm(room, space) or (stays and not adds_people):
+    if not is_enough or (stays and not adds_people):
         return fallback.at_least(raised)
     return raised._replace(warnings=())
