@@ -12,7 +12,8 @@ from occupancy.forecast.booked import Booked
 from occupancy.forecast.planner import Planner
 from occupancy.forecast.snapshot import Snapshot
 from occupancy.meeting import Forecast, Meeting, exactly
-from service.dashboard.days import overrides_on
+from occupancy.ventilation.spans import Span
+from service.dashboard.days import keeps_full_air, overrides_on
 
 
 class Item(NamedTuple):
@@ -31,7 +32,7 @@ class Item(NamedTuple):
     """The combined room, or the part of one, that was booked, if not this room itself."""
     is_held: bool = False
     is_set_aside: bool = False
-    """Whether a closure takes all its air."""
+    """Whether a closure takes all its air on this day."""
     is_repeat: bool = False
     """Whether it is a booking that only repeats one of the registrar's classes."""
 
@@ -40,15 +41,17 @@ def agenda(room: Room, day: dt.date, snapshot: Snapshot) -> list[Item]:
     """In order of start, with whatever runs on from the night before."""
     planner = snapshot.planner
     overrides = overrides_on(room, day, snapshot)
-    keeps_air = not snapshot.events_known
-    is_spared = planner.space_on(room.room_id, day).space_type == "laboratory"
-    is_spared &= not planner.campus.set_back_labs
+    is_spared = keeps_full_air(room, day, planner)
     closures = [
         each
         for each in overrides
-        if each.closed and not keeps_air and not (each.building and is_spared)
+        if each.closed and snapshot.events_known and not (each.building and is_spared)
     ]
-    items = [_of_booking(booked, room, closures) for booked in _bookings(room, day, planner)]
+    whole_day = Span(*(start_of(each, planner.campus.zone) for each in (day, day + ONE_DAY)))
+    items = [
+        _of_booking(booked, room, _is_set_aside(booked, closures, whole_day))
+        for booked in _bookings(room, day, planner)
+    ]
     items += [_of_override(o, room) for o in overrides if not o.closed or o in closures]
     return sorted(items, key=lambda item: (item.start, item.end, item.is_repeat))
 
@@ -96,7 +99,12 @@ def _bookings(room: Room, day: dt.date, planner: Planner) -> list[Booked]:
     return [booked for booked in near if booked.period.end > midnight]
 
 
-def _of_booking(booked: Booked, room: Room, closures: Sequence[Override]) -> Item:
+def _is_set_aside(booked: Booked, closures: Sequence[Override], day: Span) -> bool:
+    start, end = max(booked.period.start, day.start), min(booked.period.end, day.end)
+    return any(each.start <= start and end <= each.end for each in closures)
+
+
+def _of_booking(booked: Booked, room: Room, is_set_aside: bool) -> Item:
     what, (start, end, forecast, _) = booked.what, booked.period
     is_class = isinstance(what, Meeting) or what.kind == "class"
     return Item(
@@ -109,7 +117,7 @@ def _of_booking(booked: Booked, room: Room, closures: Sequence[Override]) -> Ite
         source=booked.source.label,
         booked_as="" if what.room_id == room.room_id else what.room_id,
         is_held=booked.is_held,
-        is_set_aside=any(each.start <= start and end <= each.end for each in closures),
+        is_set_aside=is_set_aside,
         is_repeat=booked.repeats_a_class,
     )
 

@@ -18,7 +18,13 @@ from occupancy.forecast.sensor_rules import informal_headcount
 from occupancy.forecast.snapshot import Snapshot, day_schedule, overrides_near, period_from
 from occupancy.meeting import every_seat
 from occupancy.ventilation.needs import open_hours
-from occupancy.ventilation.room import Space, design_airflow_cfm, design_headcount, outdoor_air
+from occupancy.ventilation.room import (
+    LABORATORY,
+    Space,
+    design_airflow_cfm,
+    design_headcount,
+    outdoor_air,
+)
 from service.dashboard.words import State, causes_of, state_of
 from service.logs import log_fault
 
@@ -86,6 +92,12 @@ def overrides_on(room: Room, day: dt.date, snapshot: Snapshot) -> list[Override]
     zone = snapshot.planner.campus.zone
     start, end = start_of(day, zone), start_of(day + ONE_DAY, zone)
     return [o for o in overrides_near(room, start, snapshot) if o.start < end and start < o.end]
+
+
+def keeps_full_air(room: Room, day: dt.date, planner: Planner) -> bool:
+    """Whether it is a laboratory that is never set back. A building's closure spares it."""
+    is_laboratory = planner.space_on(room.room_id, day).space_type == LABORATORY
+    return is_laboratory and not planner.campus.set_back_labs
 
 
 def room_days(rooms: Iterable[Room], day: dt.date, snapshot: Snapshot) -> list[RoomDay]:

@@ -7,6 +7,7 @@ from occupancy.bookings.overrides import Override
 from occupancy.campus.moments import days_from
 from occupancy.campus.rooms import Room
 from occupancy.forecast.snapshot import Snapshot, index_overrides
+from occupancy.ventilation.room import LABORATORY
 from service.dashboard.agenda import Item, agenda
 from service.dashboard.days import room_days
 from service.dashboard.formats import Formats
@@ -45,7 +46,7 @@ def closure_effect(closure: Override, now: int, snapshot: Snapshot) -> ClosureEf
     show, start = Formats.of(planner.campus), max(closure.start, now)
     days = list(days_from(show.date(start), show.date(closure.end - 1)))
     room_ids = sorted({room_id for room_id, _ in index_overrides([closure], planner.directory)})
-    labs = [i for i in room_ids if planner.space_on(i, days[0]).space_type == "laboratory"]
+    labs = [i for i in room_ids if planner.space_on(i, days[0]).space_type == LABORATORY]
     spared = labs if closure.building and not planner.campus.set_back_labs else []
     rooms = [planner.timetable.rooms[i] for i in sorted(set(room_ids) - set(spared))]
     shown_days = days[: max(MAX_ROOM_DAYS // max(len(rooms), 1), 1)]

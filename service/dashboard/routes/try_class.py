@@ -8,13 +8,13 @@ from pydantic import TypeAdapter
 from occupancy.campus.rooms import Room
 from occupancy.forecast.planner import Planner
 from occupancy.forecast.warnings import NOTES
-from occupancy.ventilation.room import LABORATORY, design_airflow_cfm
+from occupancy.ventilation.room import design_airflow_cfm
 from service.api.access import Access
 from service.api.dependencies import ModelSnapshot, Now
 from service.api.routing import page_router
 from service.bodies import validated
 from service.classes import ClassQuestion, answer_classes
-from service.dashboard.days import asked_cfm
+from service.dashboard.days import asked_cfm, keeps_full_air
 from service.dashboard.formats import Formats
 from service.dashboard.forms import errors_by_box, filled_in
 from service.dashboard.rendering import page
@@ -77,7 +77,7 @@ def _named_room(question: ClassQuestion, planner: Planner) -> Room | None:
 
 def _laboratory_cfm(room: Room, day: dt.date, people: int, planner: Planner) -> float | None:
     """What a laboratory is sent during the class, if it is one that keeps its full air."""
-    space, campus = planner.space_on(room.room_id, day), planner.campus
-    if space.space_type != LABORATORY or campus.set_back_labs:
+    if not keeps_full_air(room, day, planner):
         return None
+    space, campus = planner.space_on(room.room_id, day), planner.campus
     return asked_cfm(max(room.room_capacity, people), space, campus.safety_multiplier)
