@@ -9,7 +9,7 @@ from occupancy.terminal import prepare_process
 
 PARTS = (
     *("regressions", "commands", "imports", "serving", "zones", "air", "savings", "energyplus"),
-    *("feeds", "console", "simulation", "soak", "kills"),
+    *("feeds", "sensors", "console", "simulation", "soak", "kills"),
 )
 
 if unknown := set(sys.argv[1:]) - set(PARTS):
