@@ -158,4 +158,6 @@ def _observations(headcounts: Ints, times_used: Floats, people: Floats, days: In
     people_when_used = people / (days + _PRIOR_DAYS) / chance_used
     often, busy = np.log(chance_used / (1 - chance_used)), np.log1p(people_when_used)
     count = Design.of_numbers({"often": often, "busy": busy})
-    return Observations.of(headcounts, count, zero=Design.of_numbers({"often": often}))
+    return Observations.of(
+        headcounts.astype(float), count, zero=Design.of_numbers({"often": often})
+    )

@@ -36,7 +36,7 @@ class _Growth(NamedTuple):
 _GROWTH = {
     "cap": _Growth(8, marks=(0.6, 0.8, 0.95, 1, 1.1)),
     "course": _Growth(12, 0.75),
-    "class": _Growth(8, marks=(0.8, 0.9, 1)),
+    "class": _Growth(8, marks=(0.5, 0.6, 0.7, 0.8, 0.9, 0.999)),
     "room": _Growth(60, _SPARE_RUNG_SHARE_OF_TREES),
 }
 

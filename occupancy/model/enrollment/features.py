@@ -2,12 +2,14 @@
 
 A *rung* is the model for one kind of request: those that know the cap, the course, the kind of
 class, or only the room. A meeting's *fill* is its enrolment over its cap, or else over its seats.
-Stored forests depend on the order of the keys, numbers and features here.
+Stored forests depend on the order of the keys, numbers and features here. A new key goes last,
+where a stored rung that lacks it passes it over.
 """
 
 import re
 from collections.abc import Callable
 from functools import lru_cache
+from math import log
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -24,6 +26,7 @@ NESTED_KEYS = 3
 
 _LEVELS = {"undergraduate": 1, "graduate": 2}
 _USUAL_FILL = 0.8
+_PART_OF_DAY_MINUTES = 180
 
 Scaling = Literal["as_listed", "within_seats", "beyond_seats"]
 """What a forest's answer is a share of: see `scales`."""
@@ -55,6 +58,9 @@ def _describe_class(meeting: Meeting) -> Description:
         building,
         kind,
         f"{seats}",
+        kind and f"{kind}|{_size_band(seats)}",
+        "" if start == NO_TIME else f"{start}",
+        place and f"{place}|{start // _PART_OF_DAY_MINUTES}",
     )
     return Description(keys, (seats, start, _LEVELS.get(meeting.level, 0)))
 
@@ -94,6 +100,11 @@ def _describe_course(meeting: Meeting) -> Description:
 
 def _describe_uncapped(meeting: Meeting) -> Description:
     return _describe_course(meeting._replace(enrollment_cap=0))
+
+
+def _size_band(seats: int) -> int:
+    """Each band has about two thirds more seats than the one before."""
+    return round(2 * log(seats))
 
 
 def _length(meeting: Meeting) -> int:

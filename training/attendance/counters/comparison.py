@@ -8,6 +8,7 @@ from statistics import median
 import numpy as np
 from scipy.spatial import KDTree
 
+from occupancy.arrays import Floats
 from training.attendance.counts import CountedClass
 
 MAX_STRAY_PEOPLE = 2
@@ -18,8 +19,8 @@ _COLLAPSED = 0.35
 _REFERENCE_MEETINGS = 3
 _MIN_PEERS, _MAX_PEERS, _NEIGHBOURS_SEARCHED = 5, 20, 50
 _SIMILAR_TURNOUT, _SIMILAR_SIZE = 0.2, log(2.5)
-_FALL_WITHOUT_PEERS = 1.3
-"""With no similar class to go by, one that opened at a turnout of t may keep t ** 1.3 of it.
+_FALL_WITHOUT_PEERS = 1.6
+"""With no similar class to go by, one that opened at a turnout of t may keep t ** 1.6 of it.
 Classes that open full stay nearly full, and those that open half empty go on emptying."""
 
 
@@ -29,7 +30,7 @@ class Compared:
 
     counted: CountedClass
     opening_turnout: float | None = None
-    """The median of the class's first three sound meetings."""
+    """The highest of the class's first three sound meetings, which a drift has touched least."""
     to_usual: float | None = None
     """This turnout over the median of the class's last three sound meetings."""
     to_peers: float | None = None
@@ -61,7 +62,7 @@ def compare_with_own(counted: CountedClass, earlier: Sequence[Compared]) -> Comp
     turnouts = [each.counted.turnout for each in earlier if each.is_sound]
     if not turnouts:
         return Compared(counted)
-    opening = median(turnouts[:_REFERENCE_MEETINGS])
+    opening = max(turnouts[:_REFERENCE_MEETINGS])
     usual = median(turnouts[-_REFERENCE_MEETINGS:])
     return Compared(counted, opening, counted.turnout / usual)
 
@@ -86,10 +87,8 @@ def _similar(asked: Sequence[Compared], peers: Sequence[Compared]) -> list[list[
     """For each class, the kept shares of similar classes in other rooms, most similar first."""
     if not (asked and peers):
         return [[] for _ in asked]
-    tree = KDTree(list(map(_position, peers)))
-    _, nearest = tree.query(
-        list(map(_position, asked)), _NEIGHBOURS_SEARCHED, distance_upper_bound=1
-    )
+    tree = KDTree(_positions(peers))
+    _, nearest = tree.query(_positions(asked), _NEIGHBOURS_SEARCHED, distance_upper_bound=1)
     rooms = [each.counted.meeting.room_id for each in peers]
     kept = [each.kept_share for each in peers]
     return [
@@ -98,7 +97,8 @@ def _similar(asked: Sequence[Compared], peers: Sequence[Compared]) -> list[list[
     ]
 
 
-def _position(compared: Compared) -> tuple[float, float]:
-    """Similar classes lie within a distance of 1."""
-    size = log(compared.counted.meeting.enrollment)
-    return size / _SIMILAR_SIZE, (compared.opening_turnout or 0) / _SIMILAR_TURNOUT
+def _positions(classes: Sequence[Compared]) -> Floats:
+    """Each class's size and opening turnout, scaled so that similar ones lie within 1."""
+    sizes = np.log([each.counted.meeting.enrollment for each in classes])
+    turnouts = np.array([each.opening_turnout for each in classes], float)
+    return np.column_stack([sizes / _SIMILAR_SIZE, turnouts / _SIMILAR_TURNOUT])
