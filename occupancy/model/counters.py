@@ -9,7 +9,7 @@ from pydantic import PlainSerializer
 COUNTER_DOUBTED = "counter_doubted"
 """The warning on each class in a room whose counter is doubted."""
 
-DoubtReason = Literal["unproven", "binary", "stuck", "dropped", "drifting"]
+DoubtReason = Literal["unproven", "binary", "stuck", "dropped", "drifting", "clock"]
 
 CURES: dict[DoubtReason, str] = {
     "unproven": "Compare the counter with a head count in a full class.",
@@ -17,6 +17,7 @@ CURES: dict[DoubtReason, str] = {
     "stuck": "Check the counter's power, network link and daily reset.",
     "dropped": "Check that every door is still counted.",
     "drifting": "Compare the counter with a head count, and recalibrate it.",
+    "clock": "Correct its clock or time zone, and delete the readings that it mistimed.",
 }
 
 

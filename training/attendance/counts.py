@@ -21,6 +21,7 @@ from occupancy.forecast.period import Period
 from occupancy.forecast.planner import Planner
 from occupancy.meeting import Meeting
 from occupancy.model.fitted import Model
+from occupancy.sensors.clock import hours_off
 from occupancy.sensors.history import History
 from occupancy.sensors.readings import CountedMeeting, Series
 from training.tables.cells.dates import EPOCH_DAY
@@ -78,10 +79,12 @@ class Counts:
     """By room id."""
     flat_days: int
     """Days of one room on which the count never changed."""
+    hours_off: dict[str, int]
+    """By room id, how far a counter's clock is plainly ahead of the timetable, if at all."""
 
     def fingerprint(self) -> str:
         """Changes whenever what can be learned from the counts does."""
-        digest = hashlib.sha256()
+        digest = hashlib.sha256(repr(self.hours_off).encode())
         for counted in (*self.classes, *self.exams):
             digest.update(repr(tuple(counted.meeting) + counted[2:]).encode())
         for room_id, hours in self.idle_hours.items():
@@ -93,7 +96,7 @@ def match_counts(history: History, timetable: Timetable) -> Counts:
     """Reduces the readings a room at a time, so that memory does not grow with their number."""
     planner = _planner(timetable)
     classes, flat_days = _listed_classes(history.counted_meetings(), planner)
-    exams, idle_hours = list[CountedClass](), {}
+    exams, idle_hours, clocks = list[CountedClass](), {}, {}
     for room_id in history.room_ids("headcount"):
         series = history.series(room_id)
         if len(series.at):
@@ -102,7 +105,9 @@ def match_counts(history: History, timetable: Timetable) -> Counts:
             exams += room.exams()
             idle_hours[room_id] = room.idle_hours()
             flat_days += room.flat_days
-    return Counts(_one_for_each_class(classes), exams, idle_hours, flat_days)
+            if hours := hours_off(series, timetable):
+                clocks[room_id] = hours
+    return Counts(_one_for_each_class(classes), exams, idle_hours, flat_days, clocks)
 
 
 def _one_for_each_class(classes: list[CountedClass]) -> list[CountedClass]:

@@ -9,8 +9,10 @@ from statistics import fmean
 import pytest
 
 from occupancy.bookings.booking import Booking
-from occupancy.campus.moments import ONE_DAY
+from occupancy.campus.moments import ONE_DAY, start_of
 from occupancy.model.informal import hour_cell
+from occupancy.sensors.history import History
+from occupancy.sensors.readings import CountedMeeting, Series
 from tests import counted_terms
 from tests.counted_terms import as_read_by, is_short, replay, weeks_gone
 from tests.counter_faults import (
@@ -23,6 +25,7 @@ from tests.counter_faults import (
     sticks_from_noon,
 )
 from tests.training.attendance.counted_campus import (
+    CAMPUS,
     ENROLLED,
     ROOM,
     ROOM_IDS,
@@ -34,8 +37,10 @@ from tests.training.attendance.counted_campus import (
     monday,
     mostly_full,
     timetable,
+    true_readings,
 )
 from training.attendance.counters.judgement import judge_counters
+from training.attendance.counts import match_counts
 from training.evaluation.scores import pinball_losses
 
 FAULTS = pytest.mark.parametrize("fault", MAX_SHORT, ids=lambda fault: fault.__name__)
@@ -44,7 +49,7 @@ DOUBTED = (ENROLLED + 1, "enrollment", ("counter_doubted",))
 
 def doubts(found, before_week=99):
     classes = [each for each in found.classes if each.day < monday(before_week)]
-    return {i: doubt.reason for i, doubt in judge_counters(classes, found.exams).doubts.items()}
+    return {i: doubt.reason for i, doubt in judge_counters(classes, found).doubts.items()}
 
 
 @cache
@@ -137,6 +142,24 @@ def test_after_a_drop_a_thin_class_keeps_the_most_that_it_drew():
     model = model_of(counts(8, thin, between(counts_half, 5)))
     for meeting, found in zip(classes_in(0), model.forecast(classes_in(8)), strict=True):
         assert found[1:] == (attendees(meeting, thin), "attendance", ("counter_doubted",))
+
+
+def test_a_counter_whose_clock_is_off_does_not_give_one_class_anothers_count():
+    lone = timetable(room_ids=[ROOM])
+    readings = list(true_readings(ROOM, 5, mostly_full))
+    moments = [start_of(day, CAMPUS.zone, minute + 120) for day, minute, _ in readings]
+    series = Series.of(ROOM, "headcount", moments, [people for _, _, people in readings])
+    assert doubts(match_counts(History(lone.directory, series=[series]), lone)) == {ROOM: "clock"}
+
+
+def test_a_drop_is_seen_in_rows_whose_enrolment_changes_every_week():
+    rows = [
+        CountedMeeting(m._replace(course_number="", enrollment=100 + week), attendees(m))
+        for week in range(5)
+        for m in classes_in(week)
+    ]
+    halved = [row._replace(headcount=row.headcount // 2) for row in rows[-16:]]
+    assert doubts(counted_terms.counts_of(rows[:-16] + halved)) == {ROOM: "dropped"}
 
 
 def test_a_holiday_that_nobody_declared_casts_no_doubt():

@@ -6,12 +6,11 @@ from dataclasses import replace
 from itertools import groupby
 from typing import NamedTuple
 
-from occupancy.model.attendance import turnout_keys
 from occupancy.model.counters import CounterDoubt
 from training.attendance.counters.comparison import Compared, compare_with_own, compare_with_peers
 from training.attendance.counters.faults import WEEK_DAYS, find_fault, has_recovered
 from training.attendance.counters.proof import describe_missing_proof, fullest_classes, is_proof
-from training.attendance.counts import CountedClass
+from training.attendance.counts import CountedClass, Counts
 
 _REVIEWED_CLASSES = 120
 """More than any room holds in a week."""
@@ -26,8 +25,27 @@ class Judgement(NamedTuple):
     """By room id, as they stand after the last count."""
 
 
-def judge_counters(classes: Sequence[CountedClass], exams: Sequence[CountedClass]) -> Judgement:
-    """`classes` are one term's, in order of time. `exams` serve only as proof."""
+def judge_counters(classes: Sequence[CountedClass], counts: Counts) -> Judgement:
+    """Judges by one term's `classes`, in order of time, and by the exams and clocks in `counts`."""
+    doubts: dict[str, CounterDoubt] = {}
+    for counted in classes:
+        if hours := counts.hours_off.get(counted.meeting.room_id):
+            evidence = f"Its readings are {abs(hours)} h off the timetable."
+            doubts.setdefault(counted.meeting.room_id, CounterDoubt("clock", counted.day, evidence))
+
+    sound = []
+    counters = _follow([each for each in classes if each.meeting.room_id not in doubts])
+    for room_id, counter in sorted(counters.items()):
+        own, doubt = counter.verdict([e for e in counts.exams if e.meeting.room_id == room_id])
+        sound += own
+        if doubt:
+            doubts[room_id] = doubt
+    sound.sort(key=lambda each: (each.day, each.meeting.start_time))
+    return Judgement(sound, dict(sorted(doubts.items())))
+
+
+def _follow(classes: Sequence[CountedClass]) -> dict[str, "_RoomCounter"]:
+    """Each room's counter, reviewed at the end of each day."""
     counters: dict[str, _RoomCounter] = defaultdict(_RoomCounter)
     last_week: deque[Compared] = deque()
     for day, todays in groupby(classes, lambda each: each.day):
@@ -42,15 +60,7 @@ def judge_counters(classes: Sequence[CountedClass], exams: Sequence[CountedClass
         compare_with_peers(today, [each for each in last_week if each.is_sound])
         for room_id in by_room:
             counters[room_id].review()
-
-    sound, doubts = [], {}
-    for room_id, counter in sorted(counters.items()):
-        own, doubt = counter.verdict([e for e in exams if e.meeting.room_id == room_id])
-        sound += own
-        if doubt:
-            doubts[room_id] = doubt
-    sound.sort(key=lambda each: (each.day, each.meeting.start_time))
-    return Judgement(sound, doubts)
+    return counters
 
 
 class _RoomCounter:
@@ -58,7 +68,7 @@ class _RoomCounter:
 
     def __init__(self) -> None:
         self._classes: list[Compared] = []
-        self._held_by_class: dict[str, list[Compared]] = defaultdict(list)
+        self._held_by_class: dict[object, list[Compared]] = defaultdict(list)
         self._doubt: CounterDoubt | None = None
         self._first_reviewed = 0
         """Classes from before the latest recovery are not held against the counter again."""
@@ -66,7 +76,9 @@ class _RoomCounter:
     def add_day(self, classes: Sequence[CountedClass]) -> list[Compared]:
         today = []
         for counted in classes:
-            earlier = self._held_by_class[turnout_keys(counted.meeting, counted.day).own]
+            meeting = counted.meeting  # known by its slot, since its enrolment may change
+            slot = counted.day.weekday(), meeting.start_time, meeting.course_number
+            earlier = self._held_by_class[slot]
             today.append(compare_with_own(counted, earlier))
             if today[-1].was_held:
                 earlier.append(today[-1])
