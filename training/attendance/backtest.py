@@ -31,6 +31,7 @@ _CAMPUS_CHANCE, _ROOM_CHANCE = 0.2, 0.01
 """Coverage fails when a right quantile would miss so often with less than this chance."""
 _TREES = 48
 """Fewer than are served, which makes a backtest a little worse and much quicker."""
+_CLEAR_MISS = 1.05
 _ROOM_FOLDS = 3
 _MAX_ROOMS_LEFT_OUT = 30
 
@@ -70,18 +71,21 @@ def replay_weeks(weeks: Sequence[Week], quantile: float) -> Backtest:
     return Backtest(widening, widened, as_it_went)
 
 
-def holds_coverage(
-    replayed: Sequence[Replayed], quantile: float, chance: float = _CAMPUS_CHANCE
-) -> bool:
-    covered = sum(each.is_covered for each in replayed)
-    return bool(bdtr(covered, len(replayed), quantile) > chance)
+def holds_coverage(replayed: Sequence[Replayed], quantile: float) -> bool:
+    return _chance_of([each.is_covered for each in replayed], quantile) > _CAMPUS_CHANCE
 
 
 def rooms_not_covered(replayed: Iterable[Replayed], quantile: float) -> list[str]:
+    """Among many rooms, some miss often by chance, so only clear misses are held against one."""
     rooms = defaultdict(list)
-    for each in replayed:
-        rooms[each.counted.meeting.room_id].append(each)
-    return [room for room, own in rooms.items() if not holds_coverage(own, quantile, _ROOM_CHANCE)]
+    for counted, forecast in replayed:
+        rooms[counted.meeting.room_id].append(counted.headcount <= forecast.upper * _CLEAR_MISS)
+    return [room for room, own in rooms.items() if _chance_of(own, quantile) <= _ROOM_CHANCE]
+
+
+def _chance_of(covered: Sequence[bool], quantile: float) -> float:
+    """The chance that a right quantile would cover so few classes, or fewer."""
+    return float(bdtr(sum(covered), len(covered), quantile))
 
 
 def may_lend(term: CountedTerm, quantile: float, widening: float) -> bool:

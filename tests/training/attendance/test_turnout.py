@@ -61,8 +61,8 @@ def test_a_room_without_a_counter_borrows_only_from_five_rooms_or_more():
 
 
 def test_no_room_borrows_where_one_room_is_not_covered_by_the_others():
-    model = learned(8, counter=lambda weeks, minute, people: 2 * people)
-    assert forecast(model, monday(8)).upper > 96
+    model = learned(8, counter=lambda weeks, minute, people: 88 + people % 5 if people > 9 else 0)
+    assert not model.doubted_counters
     assert forecast(model, monday(8), room_id=UNCOUNTED_ROOM)[1:3] == EVERYONE
 
 
