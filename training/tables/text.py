@@ -27,6 +27,8 @@ _DIALECT_CHARACTERS = 20_000
 class TextSheet(Sheet):
     def __init__(self, path: Path, known: Recogniser) -> None:
         text = _decoded(path)
+        if re.match(r"\s*<(!doctype|html|table|\?xml)", text, re.IGNORECASE):
+            raise BadInput(f"{path} is a web page or XML. Open it in Excel, and save it as XLSX.")
         check_limit(path, text.count("\n") or text.count("\r"), MAX_ROWS, "rows")
         dialect = Detector().detect(text[:_DIALECT_CHARACTERS] or ",", delimiters=_SEPARATORS)
         self._separator: str = (dialect and dialect.delimiter) or ","

@@ -1,5 +1,7 @@
 """The ways in which timetables lay out their meetings, and the cells that once were misread."""
 
+import datetime as dt
+
 import pytest
 
 from occupancy.errors import BadInput
@@ -254,3 +256,9 @@ def test_named_rooms_are_a_list_where_each_is_a_room_of_its_own(tmp_path):
     cells = {"M": "Great Hall", "T": "Sports Cage", "W": "Great Hall, Sports Cage"}
     found = read(tmp_path, *({"building": None, "room": c, "days": d} for d, c in cells.items()))
     assert [each.split()[0] for each in found] == ["GREAT-HALL"] * 2 + ["SPORTS-CAGE"] * 2
+
+
+def test_a_terms_last_dates_in_january_do_not_load_the_spring(tmp_path):
+    days = [dt.date(2024, 9, 2) + dt.timedelta(weeks=week) for week in range(20)]
+    rows = [{"term": None, "days": None, "Date": day} for day in days]
+    assert set(records_of(saved(tmp_path, table(*rows))).meetings["term"]) == {"2024-fall"}

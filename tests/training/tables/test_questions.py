@@ -130,3 +130,10 @@ def test_a_week_one_that_puts_a_term_in_another_season_is_refused(tmp_path):
 def test_courses_and_buildings_are_not_taken_for_rooms(tmp_path, change):
     rows = [{"building": None, "course_number": n} | change(n) for n in range(200)]
     assert list(questions_of(saved(tmp_path, table(*rows)))[0]) == ["room"]
+
+
+def test_dates_that_may_be_only_the_first_of_weekly_classes_are_asked_about(tmp_path):
+    days = [{"days": "MTWRF"[n % 5], "Date": f"2024-09-0{2 + n % 5}", "room": n} for n in range(30)]
+    path = saved(tmp_path, table(*days))
+    assert list(questions_of(path)[0]) == ["dates"]
+    assert "2024" not in "".join(meetings_of(path, toml='[columns]\ndates = ""'))

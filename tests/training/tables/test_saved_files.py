@@ -64,6 +64,7 @@ def test_a_workbook_has_a_term_on_each_sheet_and_typed_cells(tmp_path):
     [
         ("", "is empty"),
         (HEADER, "no rows"),
+        ("<html><table><tr><td>Room</td></tr></table></html>", "is a web page"),
         (PLAIN.replace("enrollment", "bodies"), "no filled column reads as `enrollment`"),
         (PLAIN.replace("Café,10", '"Café,10'), "quotation mark"),
         (b"\x00\x01\x02\xff" * 50, "neither text nor a workbook"),

@@ -24,6 +24,8 @@ _SEASON_AROUND = dict(enumerate(["winter"] * 2 + ["spring"] * 3 + ["summer"] * 3
 _MIDDLES = {"winter": (2, 1), "spring": (3, 25), "summer": (7, 1), "fall": (10, 25)}
 _LATEST_START_DAYS = 100
 _LONGEST_TERM_DAYS = 170
+_SPILL_DAYS = 45
+_SPILL_SHARE = 0.2
 
 
 class _Labels:
@@ -102,7 +104,7 @@ def read_terms(
     if len(set(names) - {""}) == 1 and not dates.any():
         names = [max(names)] * len(names)
     starts, start_codes = np.unique(dates[:, 0], return_inverse=True)
-    by_date = [_starting(int(day), campus) for day in starts]
+    by_date = _terms_by_date(starts.tolist(), np.bincount(start_codes).tolist(), campus)
     unnamed = np.array([not name for name in names], bool)[codes]
     return texts([*names, *by_date], np.where(unnamed, len(names) + start_codes, codes)), guessed
 
@@ -134,6 +136,21 @@ def _around(dates: Ints, campus: CampusSettings) -> str:
         return ""
     middle = dt.date.fromordinal(int(np.median(dates.mean(axis=1))))
     return campus.term_on(middle) or f"{middle.year}-{_SEASON_AROUND[middle.month]}"
+
+
+def _terms_by_date(starts: list[int], rows: list[int], campus: CampusSettings) -> list[str]:
+    """A term's last few dates, as in January, must not pass for the whole of the next term."""
+    names = [_starting(day, campus) for day in starts]
+    terms = pd.DataFrame({"day": starts, "rows": rows}, names).groupby(level=0)
+    spans = terms.agg(first=("day", "min"), last=("day", "max"), rows=("rows", "sum"))
+    joined = {}
+    for name, own in spans.iterrows():
+        is_near = (own["last"] - spans["last"] <= _SPILL_DAYS) & (
+            spans["first"] - own["first"] <= _SPILL_DAYS
+        )
+        hosts = spans["rows"][is_near & (_SPILL_SHARE * spans["rows"] > own["rows"])]
+        joined[name] = str(hosts.idxmax()) if len(hosts) else str(name)
+    return [joined[name] for name in names]
 
 
 def _starting(ordinal: int, campus: CampusSettings) -> str:

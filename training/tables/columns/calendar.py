@@ -20,11 +20,13 @@ from training.tables.columns.times import (
     ordered_pair,
     patterns_give,
 )
-from training.tables.questions import Unanswered
+from training.tables.questions import Unanswered, quoted
 
 DATE_FIELDS = ("dates", "start_date", "end_date")
 _MIN_TERM_DAYS = 28
 _MIN_LAST_WEEK = 7
+_MAX_DAYS_OF_FIRST_DATES = 21
+_MANY_CLASSES = 20
 _ANY_SUMMER = dt.date(2000, 7, 1).toordinal()
 
 
@@ -93,14 +95,29 @@ def choose_weeks(choice: Choice) -> None:
         column
         for column in choice.free(Kind.WEEKS, Kind.COUNT)
         if column.profile.share(Kind.WEEKS) > 0.2
-        and column.values(lambda cell: read_weeks(cell)[-1][1] if cell else 0).max()
-        >= _MIN_LAST_WEEK
+        and column.values(_last_week).max() >= _MIN_LAST_WEEK
     ]
     numbers = [c for c in choice.free(Kind.COUNT) if c.says(Hint.WEEKS) and not c.says(Hint.DAYS)]
     if lists:
         choice.take_or_ask("weeks", preferring(lists, Hint.WEEKS))
     elif numbers and not choice.has(*DATE_FIELDS):
         choice.ask("weeks", numbers, "a column may say in which weeks classes meet")
+
+
+def doubt_first_dates(choice: Choice) -> None:
+    """Many classes on the dates of a week or two may be weekly ones, each with its first date."""
+    column = choice.taken.get(("dates", 0))
+    if not (column and column.holds(Kind.DATE) and choice.has("days", *DAYS)):
+        return
+    days = _day_numbers(column).dropna()
+    is_one_week = 0 < days.quantile(0.9) - days.min() < _MAX_DAYS_OF_FIRST_DATES
+    if is_one_week and len(days) >= _MANY_CLASSES and ("dates", 0) not in choice.names.named:
+        doubt = f"{quoted(column.header)} may hold each class's only date, or the first of many"
+        choice.ask("dates", [column], doubt, without="if classes meet every week")
+
+
+def _last_week(cell: str) -> int:
+    return max((last for _, last in read_weeks(cell)), default=0)
 
 
 def has_own_dates(choice: Choice) -> bool:

@@ -6,7 +6,7 @@ import pandas as pd
 
 from occupancy.campus.weekdays import DAYS
 from training.tables.columns.by_header import choose_by_header
-from training.tables.columns.calendar import DATE_FIELDS, has_own_dates
+from training.tables.columns.calendar import DATE_FIELDS, doubt_first_dates, has_own_dates
 from training.tables.columns.choice import Choice
 from training.tables.columns.classes import choose_enrollment, choose_labels
 from training.tables.columns.places import choose_room, choose_room_facts, settle_capacity
@@ -63,6 +63,8 @@ def _choose_for_meetings(choice: Choice, given_as: Content) -> Content:
             content = Content.BOOKINGS if is_dated else content
         elif choice.has("headcount") and choice.has("dates", "start_date"):
             content = Content.COUNTED
+    if content == Content.SECTIONS:
+        doubt_first_dates(choice)
     ask_for_the_rest(choice, content == Content.BOOKINGS)
     is_dated = choice.is_settled(*DATE_FIELDS, "weeks") or patterns_give(choice, "dates")
     if content == Content.BOOKINGS and not (is_dated or has_own_dates(choice)):

@@ -56,7 +56,7 @@ class Hint(Enum):
     )
     TITLE = "title name event description activity subject purpose"
     PERSON = (
-        "instructor* teacher* lecturer* professor* prof staff tutor* organi[sz]er requester "
+        "instructor* teacher* lecturer* professor* prof staff tutor tutors organi[sz]er requester "
         "requestor contact email mail advisor* owner surname docente* profesor* enseignant* "
         "dozent* *教师* *教員* *교수*"
     )
