@@ -40,6 +40,7 @@ def read(folder, *changes, **options):
         {"start_time": "1899-12-30 13:15:00", "end_time": "1900-01-01 14:05:00"},
         {"start_time": None, "end_time": None, "Qb": "14:05", "Qa": "13:15"},
         {"start_time": None, "end_time": None, "Qa": "1315", "Qb": "1405"},
+        {"end_time": None, "Qx": "14:05"},
         {"end_time": None, "Duration": "0:50"},
         {"end_time": None, "Duration": "50"},
         {"end_time": None, "Qx": "50 min"},

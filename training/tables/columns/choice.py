@@ -68,7 +68,8 @@ class Choice:
         return any(field in fields for field, _ in self.taken)
 
     def of(self, *fields: str) -> list[Column]:
-        return [column for (field, _), column in self.taken.items() if field in fields]
+        """The columns of these fields, in the order of the fields."""
+        return [c for field in fields for place, c in self.taken.items() if place[0] == field]
 
     def is_settled(self, *fields: str) -> bool:
         """Whether one of the fields has a column, is turned off, or is being asked about."""

@@ -66,6 +66,8 @@ def choose_end(choice: Choice) -> None:
         choice.take_or_ask("duration", durations)
     elif (ranges := choice.free(Kind.TIME_RANGE, Kind.PATTERN)) and not choice.has("times"):
         choice.take_or_ask("times", ranges)
+    elif others := choice.free(Kind.TIME, Kind.MOMENT):
+        choice.ask("end_time", others, "classes start, but no column reads as their `end_time`")
     elif numbers := choice.free(Kind.NUMBER):
         doubt = "classes start, but no column reads as their `end_time` or `duration`"
         choice.ask("duration", numbers, doubt)
