@@ -82,10 +82,20 @@ def _believable_hours(
 
 
 def _lowering_only_in(trusted: set[str], use: InformalUse, timetable: Timetable) -> InformalUse:
-    """Elsewhere, a learned hour is kept only if it is busier than the campus assumes."""
-    rooms: dict[str, HourlyUse] = {}
-    for room_id, hours in use.rooms.items():
-        assumed = ceil(timetable.campus.vacant_share * timetable.rooms[room_id].room_capacity)
-        busier = {cell: (mean, upper) for cell, (mean, upper) in hours.items() if upper > assumed}
-        rooms[room_id] = hours if room_id in trusted else busier
+    """In other rooms, a learned hour is kept only if it is busier than the campus assumes."""
+    rooms = {
+        room_id: hours if room_id in trusted else _busier_hours(hours, room_id, timetable)
+        for room_id, hours in use.rooms.items()
+    }
     return replace(use, rooms=rooms)
+
+
+def _busier_hours(hours: HourlyUse, room_id: str, timetable: Timetable) -> HourlyUse:
+    campus, busier = timetable.campus, {}
+    when_open = ceil(campus.vacant_share * timetable.rooms[room_id].room_capacity)
+    for cell, (mean, upper) in hours.items():
+        first_minute = 60 * (cell % 24)
+        is_open = campus.is_open_at(first_minute) or campus.is_open_at(first_minute + 59)
+        if upper > (when_open if is_open else 0):
+            busier[cell] = mean, upper
+    return busier

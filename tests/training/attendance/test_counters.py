@@ -29,6 +29,7 @@ from tests.training.attendance.counted_campus import (
     ENROLLED,
     ROOM,
     ROOM_IDS,
+    TIMETABLE,
     attendees,
     classes_in,
     counts,
@@ -110,6 +111,18 @@ def test_a_doubted_room_is_on_enrolment_and_teaches_no_informal_use(fault):
     assert {each[1:] for each in model.forecast(classes_in(5))} == {DOUBTED}
     assert not model.informal.rooms.get(ROOM)
     assert model.informal.rooms[ROOM_IDS[1]][hour_cell(0, 18)][1] < 12  # a tenth of the seats
+
+
+@pytest.mark.parametrize(("usual_people", "is_learned"), [(2, False), (30, True)])
+def test_a_room_with_no_classes_to_prove_its_counter_can_only_raise(usual_people, is_learned):
+    empty, random = replace(TIMETABLE, sources={}), Random(0)
+    moments = [start_of(monday(0), CAMPUS.zone) + 3600 * hour for hour in range(24 * 40)]
+    series = Series.of(
+        ROOM, "headcount", moments, [random.randint(0, usual_people) for _ in moments]
+    )
+    model = model_of(match_counts(History(empty.directory, series=[series]), empty), empty)
+    assert bool(model.informal.forecast(ROOM, monday(6), 12)) == is_learned  # 12 are assumed
+    assert model.informal.forecast(ROOM, monday(6), 3).upper >= 2  # at night, nobody is
 
 
 def test_a_slow_drift_is_doubted_before_the_margin_is_used_up():
