@@ -50,6 +50,7 @@ def rooms(place):
         ("SCI 102, CASE 134 & 221A", "CASE-134 CASE-221A SCI-102"),
         ("SCI 101, Gym 102", "SCI-101"),
         ("SCI 103, 12 College St, Burlington", "SCI-103"),
+        ("SCI 103, 101 College St, COM 251", "COM-251 SCI-103"),
         ("SCI 102/3", "SCI-102 SCI-103"),
         ("CASE 134, 221 A", "CASE-134 CASE-221A"),
     ],
@@ -96,6 +97,11 @@ def test_another_place_is_reported_and_doubts_nothing(place):
 )
 def test_no_place_and_not_rooms_are_passed_over(place):
     assert MATCHER.match(place) == Match()
+
+
+def test_a_near_miss_stands_whatever_the_places_other_name():
+    for other in ("Online", "Boathouse", "Gym"):
+        assert MATCHER.match("SCI 1O2", other).unknown == (("SCI 1O2", ("SCI-102",)),)
 
 
 def test_the_offered_lines_settle_the_places_when_pasted():

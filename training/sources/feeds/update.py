@@ -2,7 +2,6 @@
 
 import datetime as dt
 import hashlib
-from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -17,18 +16,17 @@ from occupancy.campus.moments import ONE_DAY, on_the_clock
 from occupancy.campus.rooms import Room
 from occupancy.campus.settings.feeds import FeedSettings
 from occupancy.storage.feed_checks import FeedCheck, Validators
-from occupancy.terminal import some_names
 from training.sources.feeds.calendars import read_calendar
 from training.sources.feeds.client import Reply
 from training.sources.feeds.events import FeedError, Window
-from training.sources.feeds.gate import Now, Verdict, counts_with, judge
+from training.sources.feeds.gate import Now, counts_with, judge
 from training.sources.feeds.placing import Placement, place_events
+from training.sources.feeds.summary import holding_notes, summary_line
 from training.sources.feeds.twenty_five_live import read_reservations
+from training.sources.feeds.unseen_rooms import hidden_rooms, vanished_rooms
 from training.sources.places.matching import PlaceMatcher
 
 DAYS_AHEAD = 30
-MAX_DELETED_WITH_A_BUILDING = 5
-"""A building that loses more bookings than this, and has none left, may have been hidden."""
 
 
 class Fetched(NamedTuple):
@@ -56,15 +54,15 @@ def window_at(moment: int, zone: dt.tzinfo) -> Window:
     return Window((today - ONE_DAY, today + DAYS_AHEAD * ONE_DAY), zone)
 
 
-def context_of(name: str, timetable: Timetable, window: Window) -> str:
+def _context(source: Source, timetable: Timetable, window: Window) -> str:
     """A digest of all that makes a feed's source besides its reply."""
-    source = timetable.sources.get(name)
     facts = (
         window.days,
         timetable.campus.model_dump_json(),
         sorted(timetable.directory.by_name),
         [room.room_capacity for room in timetable.rooms.values()],
-        source and (sorted(source.digests), sorted(source.unseen_rooms)),
+        sorted(source.digests),
+        sorted(source.unseen_rooms),
     )
     return hashlib.sha256(repr(facts).encode()).hexdigest()
 
@@ -89,7 +87,7 @@ def updated_feed(
     counts = counts_with(counts, old.bookings, now) if old.bookings else ()
     check = FeedCheck(old.digests, now.moment, now.clock.date(), window.days[1], counts=counts)
     if (body := fetched.reply.body) is None:
-        if fetched.reply.validators.context != context_of(name, timetable, window):
+        if fetched.reply.validators.context != _context(old, timetable, window):
             raise FeedError("the store changed while it was being fetched")
         return Update(None, replace(check, validators=fetched.reply.validators), "not modified")
 
@@ -100,12 +98,12 @@ def updated_feed(
         bookings=_with_past(verdict.entries, old, now),
         doubts=_with_past_doubts(listed.doubts, old, window),
         deleted=verdict.deleted,
-        unseen_rooms=_vanished_rooms(old, listed, verdict, timetable),
+        unseen_rooms=vanished_rooms(old, listed, verdict, timetable),
     )
     if force:
         source, check = accepted(source), replace(check, counts=())
-    if fetched.settings.complete:
-        hidden = _hidden_rooms(fetched, old, timetable, matcher) - source.room_ids
+    if fetched.settings.complete and fetched.settings.kind == "25live":
+        hidden = hidden_rooms(fetched.spaces, old, timetable, matcher) - source.room_ids
         source = replace(source, unseen_rooms=source.unseen_rooms | hidden)
 
     held = sum(now.is_to_come(entry.what) for entry in source.held)
@@ -113,24 +111,23 @@ def updated_feed(
     ages = verdict.lost_much and held > 1 and not fetched.settings.room
     if ages:
         check = replace(check, synced=old.synced, today=old.exported)
-    has_gap = not old.days or old.days[1] < window.days[0]
-    is_changed = has_gap or _content(source) != _content(old)
+    covered_from = old.days[0] if old.days and old.days[1] >= window.days[0] else None
+    is_changed = not covered_from or _content(source) != _content(old)
     if is_changed:
         source = replace(
             _without_old_history(source, window),
             exported=check.today,
             synced=check.synced,
-            days=(window.days[0] if has_gap or not old.days else old.days[0], window.days[1]),
+            days=(covered_from or window.days[0], window.days[1]),
             earlier_rooms=old.covered_rooms,
             digests=frozenset([hashlib.sha256(body).hexdigest()]),
         )
         check = replace(check, digests=source.digests)
     if not (held or listed.doubts):  # or else each sync reads it all, and says so again
-        after = replace(timetable, sources={name: source})
-        context = context_of(name, after, window)
+        context = _context(source, timetable, window)
         check = replace(check, validators=replace(fetched.reply.validators, context=context))
-    notes = (*_holding_notes(source, verdict, held, ages), *listed.notes(timetable))
-    summary = _summary(listed, verdict, window, is_changed, force)
+    notes = (*holding_notes(source, verdict, held, ages), *listed.notes(timetable))
+    summary = summary_line(listed, verdict, window, is_changed, force)
     return Update(source if is_changed else None, check, summary, notes, held)
 
 
@@ -138,8 +135,10 @@ def known_validators(
     name: str, timetable: Timetable, window: Window, check: FeedCheck | None
 ) -> Validators | None:
     """Those of the last reply, if the same reply would still give the stored source."""
-    is_valid = check and check.validators.context == context_of(name, timetable, window)
-    return check.validators if check and is_valid else None
+    source = timetable.sources.get(name)
+    if source and check and check.validators.context == _context(source, timetable, window):
+        return check.validators
+    return None
 
 
 def own_room(name: str, timetable: Timetable) -> Room | None:
@@ -214,70 +213,3 @@ def _without_old_history(source: Source, window: Window) -> Source:
 
 def _content(source: Source) -> tuple[object, ...]:
     return source.bookings, set(source.doubts), source.unseen_rooms
-
-
-def _vanished_rooms(
-    old: Source, listed: Placement, verdict: Verdict, timetable: Timetable
-) -> frozenset[str]:
-    """The rooms of buildings that have left the feed. That outlasts their held bookings."""
-    rooms = timetable.rooms
-    present = {rooms[entry.what.room_id].building for entry in listed.entries}
-    lost = {name for name, n in verdict.lost_buildings.items() if n > MAX_DELETED_WITH_A_BUILDING}
-    if timetable.campus.feeds[old.name].room:
-        return frozenset()
-    return frozenset(
-        room_id
-        for room_id, room in rooms.items()
-        if room.building not in present and (room.building in lost or room_id in old.unseen_rooms)
-    )
-
-
-def _hidden_rooms(
-    fetched: Fetched, old: Source, timetable: Timetable, matcher: PlaceMatcher
-) -> frozenset[str]:
-    """The rooms that 25Live does not show to this account. Without its word, those as before."""
-    if fetched.settings.kind != "25live":
-        return frozenset()
-    if not fetched.spaces:
-        return old.unseen_rooms
-    seen = {room_id for names in fetched.spaces for room_id in matcher.match(*names).room_ids}
-    return frozenset(
-        room.room_id
-        for room in timetable.directory.separate_rooms
-        if room.room_id not in seen and room.fixed_headcount is None
-    )
-
-
-def _summary(
-    listed: Placement, verdict: Verdict, window: Window, is_changed: bool, force: bool
-) -> str:
-    changes, rooms = verdict.changes, {entry.what.room_id for entry in listed.entries}
-    counts = {
-        "moved": changes.moved,
-        "cancelled": changes.cancelled,
-        "deleted": sum(bool(each.hold) for each in changes.entries) if force else verdict.let_go,
-    }
-    news = "".join(f", {count:,} {what}" for what, count in counts.items() if count)
-    return (
-        f"{_counted(len(listed.entries), 'booking')} in {_counted(len(rooms), 'room')}, to "
-        f"{window.days[1]}{news}" + ("" if is_changed else ", unchanged")
-    )
-
-
-def _holding_notes(source: Source, verdict: Verdict, held: int, ages: bool) -> Iterator[str]:
-    if held:
-        why = "they vanished with many others, or just as they began"
-        if verdict.lost_much:
-            why = "over a fifth of the feed vanished within a day"
-        elif verdict.lost_buildings:
-            why = f"all of those in {some_names(sorted(verdict.lost_buildings))} vanished"
-        yield f"{_counted(held, 'booking')} held, since {why}."
-        yield "If they were really deleted, run `roomcast sources accept`."
-    if ages:
-        yield "Until then the feed ages, since it may be hiding new bookings too."
-    if unseen := sorted(source.unseen_rooms):
-        yield f"These rooms are never vacant, since it does not show them: {some_names(unseen)}."
-
-
-def _counted(count: int, thing: str) -> str:
-    return f"{count:,} {thing}{'s' * (count != 1)}"

@@ -25,7 +25,7 @@ from training.tables.cells.places import is_nowhere
 _MAX_NAME_WORDS = 12
 _RANGE = re.compile(r"(\d{2,5}) ?(?:[-\u2013]|to|through) ?(\d{2,5})", re.IGNORECASE)
 _STREET = re.compile(
-    r"(?<=,) *\d+ [a-z .']{1,40} (?:st|street|ave|avenue|rd|road|dr|drive|blvd|way|lane)\b[^;\n]*",
+    r"(?<=,) *\d+ (?:(?!and |or )[a-z.']+ ){1,2}(?:st|street|ave|avenue|rd|road|drive|blvd)\b",
     re.IGNORECASE,
 )
 _SEATS = re.compile(r"\(\d+\)")
@@ -75,69 +75,68 @@ class PlaceMatcher:
         """`other_name` is a second name for the same place, tried if the first names no room."""
         if room := self._directory.room(place) or self._directory.room(other_name):
             return Match((room.room_id,))
-        if key_of(without_links(place)) in self._not_rooms:
+        place = without_links(place)
+        if key_of(place) in self._not_rooms:
             return Match()
-        found = self._scan(without_links(place))
-        if _STREET.search(place):  # its numbers are no near misses, if a room is named besides
-            indoors = self._scan(_STREET.sub("", without_links(place)))
-            found = indoors if indoors.room_ids == found.room_ids != () else found
+        found = self._scan(_STREET.sub("", place))
+        if not found.room_ids and _STREET.search(place):  # some buildings go by their address
+            found = self._scan(place)
         if found.room_ids or not other_name:
             return found
         other = self.match(other_name)
-        if other.room_ids or not (found.unknown and other.unknown):
-            return other if other.room_ids or place == "" or not other.unknown else found
-        may_mean = (room for each in found.unknown + other.unknown for room in each.may_mean)
-        return Match((), (Unknown(found.unknown[0].name, tuple(dict.fromkeys(may_mean))),))
+        unknown = found.unknown + other.unknown
+        return other if other.room_ids or not unknown else _as_one(unknown[0].name, unknown)
 
     def _scan(self, place: str) -> Match:
-        text = _SEATS.sub("", place) if has_digit(_SEATS.sub("", place)) else place
-        text = spelt_out(text)
+        without_seats = _SEATS.sub("", place)
+        text = spelt_out(without_seats if has_digit(without_seats) else place)
         words, parts = words_of(text), parts_of(text)
-        buildings = {first: each for first, _, each in _runs(words, self._buildings)}
-        rooms, used = self._named_rooms(words, buildings)
-        room_ids = tuple(dict.fromkeys(room.room_id for room in rooms))
+        rooms, used = self._named_rooms(words)
+        room_ids = _ids(rooms, but=())
+        buildings = self._near.buildings_in([word.text for word in words])
+        buildings += [key_of(room.building) for room in rooms]
 
-        done = {words[at].part for at in used}
-        left = {
-            part: [word.text for word in group]
-            for part, group in groupby(words, key=lambda word: word.part)
-        }
-        left = {
-            part: texts
-            for part, texts in left.items()
-            if part not in done and not self._is_no_room(parts[part], texts)
-        }
-        named = self._near.buildings_in([word.text for word in words])
-        named += [key_of(room.building) for room in rooms]
-        numbered = {part for part, texts in left.items() if any(map(has_digit, texts))}
-        unknown = [
-            Unknown(parts[part], _ids(near, room_ids))
-            for part, texts in left.items()
-            if (near := self._near.of(texts, named, not rooms and numbered <= {part}))
+        matched_parts = {words[at].part for at in used}
+        unmatched = self._other_parts(words, parts, matched_parts)
+        numbered = {part for part, texts in unmatched.items() if any(map(has_digit, texts))}
+        unknown = []
+        for part, texts in unmatched.items():
+            near = self._near.of(texts, buildings, is_whole=not rooms and numbered <= {part})
+            unknown.append(Unknown(parts[part], _ids(near, but=room_ids)))
+        if not room_ids:
+            return _as_one(place, unknown) if unknown else Match()
+
+        spare_numbers = [
+            word.text
+            for at, word in enumerate(words)
+            if word.part in matched_parts and at not in used and has_digit(word.text)
         ]
-        spare = [w.text for at, w in enumerate(words) if at not in used and w.part in done]
-        beside = self._near.of([text for text in spare if has_digit(text)], named, False)
-        if others := _ids([*beside, *self._in_ranges(text, rooms)], room_ids):
-            unknown.append(Unknown(place, others))
-        if room_ids or not left:
-            return Match(room_ids, tuple(each for each in unknown if each.may_mean))
-        may_mean = dict.fromkeys(room_id for each in unknown for room_id in each.may_mean)
-        return Match((), (Unknown(place, tuple(may_mean)),))
+        near = self._near.of(spare_numbers, buildings, is_whole=False)
+        unknown.append(Unknown(place, _ids([*near, *self._in_ranges(text, rooms)], but=room_ids)))
+        return Match(room_ids, tuple(each for each in unknown if each.may_mean))
 
-    def _named_rooms(
-        self, words: Sequence[Word], buildings: Mapping[int, str]
-    ) -> tuple[list[Room], set[int]]:
+    def _other_parts(
+        self, words: Sequence[Word], parts: Sequence[str], matched: set[int]
+    ) -> dict[int, list[str]]:
+        """The words of each part that names no room, and is not known to be none."""
+        found = {}
+        for part, group in groupby(words, key=lambda word: word.part):
+            texts = [word.text for word in group]
+            if part not in matched and not self._is_no_room(parts[part], texts):
+                found[part] = texts
+        return found
+
+    def _named_rooms(self, words: Sequence[Word]) -> tuple[list[Room], set[int]]:
         """The rooms that the words name, and the places of the words that were used.
 
         A number by itself is a room of the building before it, or else of the first one after.
         """
         rooms: list[Room] = []
         used: set[int] = set()
-        buildings = dict(buildings)
+        buildings = {first: each for first, _, each in _runs(words, self._buildings)}
         for first, last, found in _runs(words, self._rooms):
-            if has_digit(joined(w.text for w in words[first:last])) or _is_a_part(
-                words, first, last
-            ):
+            is_numbered = any(has_digit(word.text) for word in words[first:last])
+            if is_numbered or _is_a_part(words, first, last):
                 rooms += found
                 used.update(range(first, last))
                 buildings[first] = key_of(found[0].building)
@@ -196,6 +195,12 @@ def _is_a_part(words: Sequence[Word], first: int, last: int) -> bool:
     """Whether a run is a whole part. A room called `Library` is not `Law Library`."""
     starts = first == 0 or words[first - 1].part != words[first].part
     return starts and (last == len(words) or words[last].part != words[last - 1].part)
+
+
+def _as_one(name: str, parts: Sequence[Unknown]) -> Match:
+    """A place that names no room at all is reported whole, so that one alias settles it."""
+    may_mean = dict.fromkeys(room_id for part in parts for room_id in part.may_mean)
+    return Match((), (Unknown(name, tuple(may_mean)),))
 
 
 def _ids(rooms: Sequence[Room], but: Sequence[str]) -> tuple[str, ...]:
