@@ -112,18 +112,17 @@ def test_a_running_service_follows_a_running_sync_with_no_registrar_or_model(syn
     command = ROOMCAST, "sync", "--every", 0.005, "--store", sync.store
     with serving(sync.store, probe="/healthz") as client:
 
-        def warnings():
-            return client.get("/v1/rooms/SCI-102/forecast").json()["warnings"]
+        def forecast():
+            return client.get("/v1/rooms/SCI-102/forecast").json()
 
-        until(lambda: "timetable_stale" in warnings())
+        until(lambda: "timetable_stale" in forecast()["warnings"])
         versions = sorted((sync.store / "timetables").iterdir())
         with started(*command, env=environment(), stdout=subprocess.PIPE, text=True) as process:
-            until(lambda: "timetable_stale" not in warnings())
+            until(lambda: "timetable_stale" not in forecast()["warnings"])
             assert sorted((sync.store / "timetables").iterdir()) == versions
             now = dt.datetime.now(ZONE) - dt.timedelta(minutes=5)
             server.body = calendar(event(1, "SCI 101", TOMORROW), event(2, "SCI 102", now))
-            until(lambda: client.get("/v1/rooms/SCI-102/forecast").json()["basis"] == "booking")
-            answer = client.get("/v1/rooms/SCI-102/forecast").json()
+            answer = until(lambda: (found := forecast())["basis"] == "booking" and found)
         assert (answer["design_headcount"], answer["valid"]) == (52, True)
         assert (
             'roomcast_source_age_seconds{kind="feed",source="events"}'
