@@ -89,5 +89,5 @@ def main(folder):
     syncs("25Live", "25live", as_25live, folder / "25live", days_of_history=365)
     syncs("iCalendar, as 12,500 series", "icalendar", as_series, folder / "series")
     syncs("iCalendar, as single events", "icalendar", as_single_events, folder / "single")
-    share = fallback_share_of_a_year(folder, every_days=1, buildings=2)
+    share = fallback_share_of_a_year(folder, every_days=1, buildings=1)
     show("fallback in a synthetic year on one complete feed", f"{share:.1%}")
