@@ -9,7 +9,17 @@ from occupancy.terminal import prepare_process
 
 PARTS = (
     *("regressions", "commands", "imports", "serving", "zones", "air", "savings", "energyplus"),
-    *("feeds", "sensors", "console", "simulation", "soak", "kills"),
+    *(
+        "reading",
+        "counters",
+        "harder_campuses",
+        "feeds",
+        "sensors",
+        "console",
+        "simulation",
+        "soak",
+        "kills",
+    ),
 )
 
 if unknown := set(sys.argv[1:]) - set(PARTS):

@@ -2,16 +2,13 @@
 
 import pandas as pd
 
-from benchmarks.measure import best_seconds, process_cost, show, show_command
-from occupancy.campus.settings.campus import CampusSettings
+from benchmarks.measure import process_cost, show, show_command
 from tests import campuses
 from tests.running import ROOMCAST
-from training.sources.records import read_records
 
 
 def main(folder):
     show("--help", f"{min(process_cost(ROOMCAST, '--help').seconds for _ in range(5)):.2f} s")
-    _reading(folder)
     for name in ("uvm", "uconn", "uva"):
         show_command(f"fit {name}", "fit", campuses.sections(name), "--store", folder / name)
     show_command("fit 10x uva", "fit", _many_uvas(folder, 10 * 71_856), "--store", folder / "large")
@@ -34,12 +31,3 @@ def _many_uvas(folder, rows):
     copies = (uva.assign(room=uva["room"] + chr(65 + n)) for n in range(1 + rows // len(uva)))
     pd.concat(copies).head(rows).to_csv(folder / f"{rows}.csv", index=False)
     return folder / f"{rows}.csv"
-
-
-def _reading(folder):
-    for rows in (50_000, 500_000):
-        path = _many_uvas(folder, rows)
-        own = best_seconds(lambda p=path: read_records([p], None, [], CampusSettings()), 3)
-        pandas = best_seconds(lambda p=path: pd.read_csv(p, dtype=str), 3)
-        show(f"read {rows:,} rows", f"{own:.2f} s, {own / pandas:.1f}x pandas' {pandas:.2f} s")
-        show_command(f"check {rows:,} rows", "check", path)

@@ -68,13 +68,15 @@ def test_informal_use_learned_from_robods_earlier_days_covers_its_later_ones(tmp
     days = sorted({line[:10] for line in lines})
     cut = days[len(days) * 2 // 3]
     (tmp_path / "earlier.csv").write_text(header + "".join(x for x in lines if x < cut))
-    campuses.fitted(["--counts", tmp_path / "earlier.csv"], tmp_path / "store")
+    (tmp_path / "campus.toml").write_text('timezone = "Asia/Singapore"')
+    files = ["--counts", tmp_path / "earlier.csv", "--campus", tmp_path / "campus.toml"]
+    campuses.fitted(files, tmp_path / "store")
     informal, covered = Store(tmp_path / "store").model(1).informal, []
     for row in campuses.rows(shared("data/counts/robod.csv")):
         if row["timestamp"] >= cut:
             clock = dt.datetime.fromisoformat(row["timestamp"])
             hours = informal.rooms[slug(row["building"], row["room"])]
-            covered.append(
-                int(row["headcount"]) <= hours[hour_cell(clock.weekday(), clock.hour)][1]
-            )
+            default = (0, 4 if 7 <= clock.hour < 22 else 0)  # a tenth of 40 seats in open hours
+            _, upper = hours.get(hour_cell(clock.weekday(), clock.hour), default)
+            covered.append(int(row["headcount"]) <= upper)
     assert sum(covered) / len(covered) >= 0.94

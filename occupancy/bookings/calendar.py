@@ -12,10 +12,13 @@ from occupancy.bookings.entry import Entry, What, as_served
 from occupancy.bookings.source import DateRange, Source
 from occupancy.campus.moments import ONE_DAY, days_from
 from occupancy.campus.settings.campus import CampusSettings
+from occupancy.campus.vocabulary import season_of
 from occupancy.meeting import MINUTES_A_DAY, Meeting
 
 MAX_UNBROKEN_DAYS = 7
 """A row with dates and times but no weekdays runs without a break, if it is no longer than this."""
+_SEASON_MONTHS = {"winter": (1, 3), "spring": (1, 6), "summer": (5, 9), "fall": (8, 12)}
+"""The first and last month in which a term of each season may have classes."""
 _NEAR_TERM = dt.timedelta(days=90)
 
 
@@ -112,6 +115,14 @@ class Calendar:
         days = [day for m in source.meetings for day in (m.start_date, m.end_date) if day]
         return (min(days), max(days)) if days else None
 
+    @cached_property
+    def undated_terms(self) -> list[tuple[Source, DateRange]]:
+        """The terms that campus.toml does not date, each with the days that it may take."""
+        terms = (source for source in self._sources.values() if source.kind == "term")
+        undated = (term for term in terms if term.name not in self._campus.terms)
+        spans = ((term, self.days_of(term) or _season_days(term.name)) for term in undated)
+        return [(term, days) for term, days in spans if days]
+
     def _is_within_a_closure(self, dates: DateRange) -> bool:
         """A class that was put wholly on closed days is meant to be held."""
         return all(map(self._campus.is_closed, days_from(*dates)))
@@ -157,6 +168,13 @@ class Calendar:
                 evidence = f"{meeting.label} is dated {dates[0]}, far from its term"
                 doubt = doubt_during_class(meeting, meeting.room_id, "unplaced_class", evidence)
                 yield doubt._replace(days="") if dates[0] == dates[1] else doubt
+
+
+def _season_days(term: str) -> DateRange | None:
+    if not term:
+        return None
+    year, (first, last) = int(term[:4]), _SEASON_MONTHS[season_of(term)]
+    return dt.date(year, first, 1), dt.date(year + last // 12, last % 12 + 1, 1) - ONE_DAY
 
 
 def _on_the_day(meeting: Meeting, dates: DateRange, day: dt.date, weekday: str) -> Meeting | None:

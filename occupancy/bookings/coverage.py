@@ -61,9 +61,12 @@ class Coverage:
             return "hidden_from_feed"
         if any(self._is_complete_feed(each) and _spans(each, day) for each in near):
             return None
+        terms = campus.terms_on(day)
+        if not terms and self._may_be_in_an_undated_term(room, day):
+            return "outside_term"
         if campus.is_closed(day):
             return None if near else "no_classes_in_term"
-        if not (terms := campus.terms_on(day)):
+        if not terms:
             return None if campus.period_sources(day) else "outside_term"
         if any(name not in sources for name in terms):
             return "term_not_loaded"
@@ -75,6 +78,14 @@ class Coverage:
         feeds = (name for name in self._campus.feeds if name not in sources)
         expected = [name for name in feeds if self._only_room(name) in ("", room.room_id)]
         return expected + [n for n in self._campus.period_sources(day) if n not in sources]
+
+    def _may_be_in_an_undated_term(self, room: Room, day: dt.date) -> bool:
+        """Then a closure or a period may have been given too many days, and nothing shows it."""
+        room_ids = self._timetable.directory.booked_as(room.room_id)
+        return any(
+            first <= day <= last and not term.room_ids.isdisjoint(room_ids)
+            for term, (first, last) in self._timetable.calendar.undated_terms
+        )
 
     def _is_scheduled(self, room: Room, terms: tuple[str, ...], day: dt.date) -> bool:
         """Whether the sources know the room. One that has had classes needs some this term."""

@@ -24,6 +24,11 @@ class Doubt(NamedTuple):
     """Without these, it lasts as long as its source covers the room."""
 
 
+def may_mean_this_room(other_id: str) -> str:
+    """The evidence of a doubt that a room of unclear name casts on another."""
+    return f'"{other_id}" may mean this room'
+
+
 def doubt_during_class(meeting: Meeting, room_id: str, warning: str, evidence: str) -> Doubt:
     """A doubt on a meeting's weekdays and at its times, whatever its dates."""
     times = (meeting.start_time, meeting.end_time) if meeting.minutes else (NO_TIME, NO_TIME)

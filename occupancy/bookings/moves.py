@@ -51,13 +51,17 @@ def pair_moves(
     return moves
 
 
-def looks_damaged(old: Any, new: Any, known: Mapping[str, Room], now: Mapping[str, Room]) -> bool:
-    """Whether a change is what a cell that was cut short or respelt would give.
+def is_unproven_move(
+    old: Any, new: Any, known: Mapping[str, Room], now: Mapping[str, Room]
+) -> bool:
+    """Whether a change may come from a cell that was cut short or respelt, or from a namesake.
 
     `known` has the rooms before the import, and `now` those after it.
     """
+    if _is_another_event(old, new) if isinstance(old, Booking) else _has_shrunk(old, new):
+        return True
     if old.room_id == new.room_id:
-        return isinstance(old, Meeting) and _has_only_shrunk(old, new)
+        return False
     if old.room_id.startswith(new.room_id) and old.slot[1:] == new.slot[1:]:
         return True
     if new.room_id in known and known[new.room_id].listed:
@@ -67,12 +71,23 @@ def looks_damaged(old: Any, new: Any, known: Mapping[str, Room], now: Mapping[st
     return is_new_building and match_key(left.room) == match_key(entered.room)
 
 
-def _has_only_shrunk(old: Meeting, new: Meeting) -> bool:
-    """Whether a class begins as before, but has lost a weekday or ends sooner."""
-    ends_sooner = bool(old.end_date and new.end_date and new.end_date < old.end_date)
-    has_shrunk = set(new.days) < set(old.days) or new.minutes < old.minutes or ends_sooner
-    begins_alike = (old.start_time, old.start_date) == (new.start_time, new.start_date)
-    return begins_alike and has_shrunk and set(new.days) <= set(old.days)
+def _is_another_event(old: Booking, new: Booking) -> bool:
+    """Many events share a name, so one on another date must also be as large and as long."""
+    is_alike = (old.people, old.end - old.start) == (new.people, new.end - new.start)
+    return old.start.date() != new.start.date() and not is_alike
+
+
+def _has_shrunk(old: Meeting, new: Meeting) -> bool:
+    """Whether a class has lost a weekday; or begins as before, and ends sooner."""
+    if set(new.days) < set(old.days):
+        return True
+    ends_earlier = bool(old.end_date and new.end_date and new.end_date < old.end_date)
+    begins_alike = (old.room_id, old.begins, old.start_date) == (
+        new.room_id,
+        new.begins,
+        new.start_date,
+    )
+    return begins_alike and (new.minutes < old.minutes or ends_earlier)
 
 
 def _date(what: Meeting | Booking) -> object:

@@ -18,16 +18,23 @@ def parts_of_rooms(
 ) -> dict[str, tuple[str, ...]]:
     """The ids of each whole's parts, from campus.toml or from a name like `101/102`."""
     listed = {match_key(whole): parts for whole, parts in campus.combined_rooms.items()}
-    wholes = {}
+    wholes, rooms = {}, list(rooms)
     for room in rooms:
         names = listed.get(match_key(room.room_id)) or listed.get(match_key(room.room))
         if names:
-            parts = [_beside(room, name, find) or find(name) for name in names]
+            parts = [part for name in names for part in named_parts(room, name, rooms, find)]
         else:
-            parts = list(_parts_by_name(room, find))
-        if ids := tuple(dict.fromkeys(part.room_id for part in parts if part and part is not room)):
+            parts = [part for part in _parts_by_name(room, find) if part]
+        if ids := tuple(dict.fromkeys(part.room_id for part in parts if part is not room)):
             wholes[room.room_id] = ids
     return wholes
+
+
+def named_parts(whole: Room, name: str, rooms: Iterable[Room], find: FindRoom) -> list[Room]:
+    """The room that a part's name means. A bare number outside the whole's building means all."""
+    if part := _beside(whole, name, find) or find(name):
+        return [part]
+    return [room for room in rooms if match_key(room.room) == match_key(name)]
 
 
 def _beside(room: Room, name: str, find: FindRoom) -> Room | None:

@@ -54,6 +54,8 @@ class AlikeDays:
             yield from (dates.start, dates.end)
         for closure in campus.closures:
             yield from closure
+        for _, days in planner.timetable.calendar.undated_terms:
+            yield from days
         for source in planner.timetable.sources.values():
             yield from source.days or ()
             if not planner.timetable.is_replay:

@@ -35,7 +35,7 @@ FALLBACKS = {
         "Once the sources hold every booking in it, add it to `timetable_complete`",
     ),
     "outside_term": Explanation(
-        "No term, period or complete feed holds the date",
+        "No term, period or complete feed holds the date, or a loaded term has no dates",
         "Add the date to `[terms]`, `[periods]` or `closed`, or add a complete feed",
     ),
     "term_not_loaded": Explanation("The term has dates but no sections", "Import its export"),

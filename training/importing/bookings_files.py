@@ -10,6 +10,7 @@ from typing import NamedTuple
 from occupancy.bookings.changes import by_slot
 from occupancy.bookings.timetable import Timetable
 from occupancy.errors import BadInput
+from training.importing.doubts import stray_bookings
 from training.importing.listings import Listing, bookings_listing
 from training.sources.exports import Export, find_export
 from training.sources.places.advice import advice_on_places
@@ -58,6 +59,8 @@ def bookings_listings(
                 "own name, as in --bookings exams=FILE."
             )
     listings = [bookings_listing(name, table, records) for name, table in records.bookings.items()]
+    for listing in listings:
+        listing.doubts += stray_bookings(listing)
     if listings:
         _doubt_unknown_places(listings, timetable, taught_in)
     return listings + [_calendar_listing(calendar, timetable) for calendar in calendars]

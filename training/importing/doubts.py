@@ -1,12 +1,22 @@
 """Finds the rooms that a whole import, rather than one of its rows, leaves in doubt."""
 
+import datetime as dt
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from itertools import pairwise
+from operator import attrgetter
 from typing import Any
 
+from dateutil.relativedelta import relativedelta
+
 from occupancy.bookings.booking import Booking
-from occupancy.bookings.doubt import Doubt, doubt_during_booking, doubt_during_class
+from occupancy.bookings.doubt import (
+    Doubt,
+    doubt_during_booking,
+    doubt_during_class,
+    may_mean_this_room,
+)
 from occupancy.bookings.entry import Entry
 from occupancy.bookings.source import Source
 from occupancy.bookings.timetable import Timetable
@@ -17,6 +27,7 @@ from occupancy.names import LOOK_ALIKES, is_like, match_key
 from training.importing.listings import Listing
 
 MIN_GROUP_SHARE = 0.02
+_STRAY_GAP = dt.timedelta(days=200)
 _SHORT_SEASONS = ("winter", "summer")
 
 
@@ -57,7 +68,7 @@ def unclear_rooms(
     meant = {i: may_mean(i) for i in {entry.what.room_id for entry in entries}}
     for what, *_ in entries:
         for room_id in meant[what.room_id]:
-            evidence = f'"{what.room_id}" may mean this room'
+            evidence = may_mean_this_room(what.room_id)
             if isinstance(what, Booking):
                 yield doubt_during_booking(what, room_id, "unclear_room", evidence)
             else:
@@ -74,6 +85,19 @@ def stray_terms(listing: Listing, listings: Sequence[Listing]) -> Iterator[Doubt
             for meeting in (entry.what for entry in other.entries if entry.what.start_date):
                 evidence = f"{meeting.label} is dated {meeting.start_date}, in another year"
                 yield doubt_during_class(meeting, meeting.room_id, "unplaced_class", evidence)
+
+
+def stray_bookings(listing: Listing) -> Iterator[Doubt]:
+    """A few bookings that lie months before all the others may be meant for a year later."""
+    bookings = sorted((entry.what for entry in listing.entries), key=attrgetter("start"))
+    for at, (last, following) in enumerate(pairwise(bookings), 1):
+        if 2 * at <= len(bookings) and following.start - last.start > _STRAY_GAP:
+            for booking in bookings[:at]:
+                later = relativedelta(years=1)
+                meant = booking._replace(start=booking.start + later, end=booking.end + later)
+                if booking.end.date() < listing.export.date <= meant.end.date():
+                    evidence = f"a booking is dated {booking.start.date()}, perhaps a year early"
+                    yield doubt_during_booking(meant, meant.room_id, "unplaced_class", evidence)
 
 
 def missing_groups(term: Source, terms: Mapping[str, Source]) -> Iterator[Doubt]:

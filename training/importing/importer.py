@@ -1,19 +1,23 @@
 """An import: read the files, lay them over the stored timetable, and store the result."""
 
 import datetime as dt
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from occupancy.bookings.changes import accepted
+from occupancy.bookings.doubt import may_mean_this_room
 from occupancy.bookings.editing import drop_sources, follow_aliases
 from occupancy.bookings.laboratories import with_laboratories
 from occupancy.bookings.source import Source
 from occupancy.bookings.timetable import Timetable
+from occupancy.campus.combined import named_parts
+from occupancy.campus.directory import did_you_mean
 from occupancy.campus.rooms import Room, numbered, with_group_numbers
 from occupancy.campus.vocabulary import term_order
 from occupancy.errors import BadInput, StorageError
 from occupancy.meeting import Meeting
+from occupancy.names import match_key
 from occupancy.storage.store import Store
 from training.importing.bookings_files import CalendarFiles, bookings_listings, split_calendars
 from training.importing.doubts import (
@@ -152,6 +156,7 @@ def with_files(read: ReadFiles, stored: Timetable, force: bool) -> Import:
     timetable = _with_rooms(timetable, timetable.rooms | measured.new_rooms)
     dates = base.export_dates | {k: v for each in listings for k, v in each.export.files.items()}
     timetable = replace(timetable, export_dates=dict(list(dates.items())[-MAX_REMEMBERED_FILES:]))
+    _check_combined_rooms(timetable)
     return Import(timetable, stored, updates, records, measured)
 
 
@@ -189,7 +194,10 @@ def _with_updates(
         *renames.items(), *(each.room_ids for each in sources.values())
     )
     rooms = {room_id: room for room_id, room in records.rooms.items() if room_id in in_use}
-    doubted = {name: _without_lost_rooms(each, rooms) for name, each in timetable.sources.items()}
+    doubted = {
+        name: _with_open_doubts(each, rooms, base.former_ids)
+        for name, each in timetable.sources.items()
+    }
     return with_laboratories(
         replace(timetable, rooms=rooms, sources=doubted, likely_renames=renames)
     )
@@ -213,8 +221,26 @@ def _missing_groups(source: Source) -> set[str]:
     return {doubt.evidence for doubt in source.doubts if doubt.warning == "group_missing"}
 
 
-def _without_lost_rooms(source: Source, rooms: dict[str, Room]) -> Source:
-    return replace(source, doubts=tuple(d for d in source.doubts if d.room_id in rooms))
+def _with_open_doubts(source: Source, rooms: dict[str, Room], former_ids: Iterable[str]) -> Source:
+    """An unclear name is settled once it is in the room list, or is an alias."""
+    settled_ids = (*former_ids, *(room.room_id for room in rooms.values() if room.listed))
+    settled = set(map(may_mean_this_room, settled_ids))
+    doubts = (d for d in source.doubts if d.room_id in rooms and d.evidence not in settled)
+    return replace(source, doubts=tuple(doubts))
+
+
+def _check_combined_rooms(timetable: Timetable) -> None:
+    """A part that names no room would miss the bookings of its whole."""
+    rooms, find = timetable.rooms.values(), timetable.directory.room
+    for name, parts in timetable.campus.combined_rooms.items():
+        key = match_key(name)
+        for whole in (room for room in rooms if key in map(match_key, (room.room_id, room.room))):
+            for part in parts:
+                if not named_parts(whole, part, rooms, find):
+                    raise BadInput(
+                        f'campus.toml, combined_rooms: "{part}" in "{name}" is no known room. '
+                        f"Correct it, or add it to the room list.{did_you_mean(part, timetable.rooms)}"
+                    )
 
 
 def _with_known_seats(source: Source, rooms: dict[str, Room]) -> Source:

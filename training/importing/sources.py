@@ -9,7 +9,7 @@ from occupancy.bookings.booking import Booking
 from occupancy.bookings.calendar import is_far_from_its_term, meeting_dates
 from occupancy.bookings.changes import Changes, compare
 from occupancy.bookings.entry import Entry
-from occupancy.bookings.moves import looks_damaged
+from occupancy.bookings.moves import is_unproven_move
 from occupancy.bookings.source import KEPT_DAYS, DateRange, Source
 from occupancy.bookings.timetable import Timetable
 from occupancy.campus.rooms import Room
@@ -85,7 +85,7 @@ def _changes(
     def may_move(left: Any, entered: Any) -> bool:
         is_misdated = isinstance(entered, Meeting) and is_far_from_its_term(entered, campus)
         return not (
-            may_be_earlier or is_misdated or looks_damaged(left, entered, stored.rooms, rooms)
+            may_be_earlier or is_misdated or is_unproven_move(left, entered, stored.rooms, rooms)
         ) and (is_to_come(entered) or not is_to_come(left))
 
     cancellations = [] if may_be_earlier else listing.cancellations

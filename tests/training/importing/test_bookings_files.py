@@ -167,3 +167,15 @@ def test_a_calendar_file_is_a_source_whose_lost_events_are_held(campus):
     assert campus.forecast(*AT)[1:3] == (200, "booking")
     assert load(16).holds_much
     assert "withdrawn" in campus.forecast(*AT).warnings
+
+
+def test_a_namesake_on_another_date_does_not_explain_a_lost_booking(campus):
+    campus.load(events=events(GALA, TALK))
+    namesake = "Zq Gala,HUM,1,2025-11-20,18:00,2025-11-20,19:00,20,"
+    campus.load(events=events(namesake, TALK), as_of="09-09")
+    assert campus.people(*AT) == (200, "withdrawn")
+
+
+def test_a_booking_dated_a_year_early_leaves_the_day_that_it_may_mean_in_doubt(campus):
+    campus.load(events=events(GALA.replace("2025", "2024").replace("200", "90"), TALK))
+    assert campus.people(*AT) == (200, "unplaced_class")

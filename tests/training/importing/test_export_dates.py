@@ -76,3 +76,20 @@ def test_a_closed_range_with_a_mistyped_year_is_refused(campus, closed):
     campus.set(f"closed = [[{closed}]]")
     with pytest.raises(BadInput, match="looks mistyped"):
         campus.load(sections(*CLASSES))
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {"top": "closed = [[2025-12-24, 2026-02-01]]"},
+        {
+            "tables": '[periods]\nb = { start = 2025-12-24, end = 2026-02-01, sources = ["2025-fall"] }'
+        },
+    ],
+)
+def test_a_break_does_not_erase_a_loaded_term_that_has_no_dates(empty, settings):
+    empty.set(**settings)
+    spring = [row.replace("2025-fall", "2026-spring") for row in CLASSES]
+    empty.load(sections(*CLASSES, *spring), as_of="12-30")
+    assert empty.people("SCI-101", "12-31T09:20") == VACANT
+    assert empty.people("SCI-101", "2026-01-12T09:20") == (200, "outside_term")

@@ -158,3 +158,8 @@ def test_no_class_of_a_college_that_an_export_loses_is_short(empty):
         room = known.planner.directory.room(f"{row['building']} {row['room']}")
         at = moment(f"09-{15 + 'MTWRFSU'.index(row['days'][0])}T{row['start_time']}")
         assert not is_short(answer_room(room, at, known).forecast, int(row["enrollment"]))
+
+
+def test_a_move_that_loses_weekdays_is_held(campus):
+    campus.load(sections(BIO.replace("MWF", "M").replace("SCI,101", "SCI,102"), *OTHERS))
+    assert campus.people("SCI-101", "09-17T09:20") == (83, "withdrawn")

@@ -127,3 +127,21 @@ def test_a_room_list_with_both_rooms_shows_that_nothing_was_renamed(campus):
     assert campus.people("SCI-101", "09-15T15:00") == (200, "room_renamed")
     campus.load(rooms=f"{ROOMS}CURIE,101,90\n")
     assert campus.people("SCI-101", "09-15T15:00") == VACANT
+
+
+def test_a_combined_rooms_parts_may_be_bare_numbers_but_must_be_rooms(empty):
+    twin = sections(*CLASSES, "2025-fall,MAT,1,1,M,18:30,20:00,Twin,Hall,55")
+    empty.set(tables='[combined_rooms]\n"Twin Hall" = ["101", "SCI-120"]')
+    with pytest.raises(BadInput, match=r'"SCI-120".*Did you mean'):
+        empty.load(twin)
+    empty.set(tables='[combined_rooms]\n"Twin Hall" = ["101", "102"]')
+    empty.load(twin)
+    assert empty.people("SCI-102", EVENING) == (56, "enrollment")
+
+
+def test_an_alias_settles_an_unclear_room_without_importing_its_file_again(campus):
+    campus.load(events="room,date,start,end,size\nScience 101,2025-09-15,18:00,21:00,150\n")
+    assert campus.people("SCI-101", EVENING) == (200, "unclear_room")
+    campus.set(tables='[room_aliases]\nSCI-101 = ["Science 101"]')
+    campus.load()
+    assert campus.people("SCI-101", EVENING) == (150, "booking")
