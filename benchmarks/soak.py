@@ -1,30 +1,77 @@
-"""A million requests on two workers, through promotions, a corrupt version and a database crash."""
+"""A million requests on two workers, through promotions, a corrupt version and a database crash.
 
+Meanwhile a feed that keeps changing is synced, sensors post, and the service keeps its record.
+"""
+
+import datetime as dt
 import itertools
 import random
 import shutil
+import subprocess
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from pathlib import Path
 
 from benchmarks.load import load
 from benchmarks.measure import resident_megabytes, show
+from occupancy.forecast.warnings import BASES
+from occupancy.sensors.readings import KINDS
 from occupancy.storage.database import Database
 from occupancy.storage.store import Store
 from tests import campuses
-from tests.running import AS_WRITER, Postgres, serving, until
+from tests.running import AS_WRITER, ROOMCAST, Postgres, environment, serving, started, until
+from tests.training.sources.feeds.campus import calendar, event, feed
+from tests.training.sources.feeds.servers import Server
 
 REQUESTS, PROMOTIONS = 1_000_000, 20
 
 
+class GrowingFeed(Server):
+    """A calendar that gains a night-time booking each time it is fetched, up to `MAX_BOOKINGS`."""
+
+    MAX_BOOKINGS = 200
+
+    def __init__(self):
+        super().__init__()
+        self.starts = []
+
+    def content(self, request):
+        if (number := len(self.starts)) < self.MAX_BOOKINGS:
+            now = dt.datetime.now(dt.UTC).replace(second=0, microsecond=0)
+            self.starts.append(now + dt.timedelta(days=1, hours=number))
+        return calendar(*(event(n, "SCI-102", start, 20) for n, start in enumerate(self.starts)))
+
+    def are_served(self, client):
+        asked = [{"at": start.isoformat()} for start in self.starts]
+        answers = [client.get("/v1/rooms/SCI-102/forecast", params=at).json() for at in asked]
+        return all(answer["minutes_to_next_class"] == 0 for answer in answers)
+
+
+@contextmanager
+def _syncing(arguments, events, store, database):
+    """Fits the campus with the feed in its settings, and then syncs every six seconds."""
+    settings = store.folder.parent / "campus.toml"
+    settings.write_text(f"{settings.read_text()}\n{feed(events.url)}")
+    campuses.fitted(arguments, store.folder)
+    command = [ROOMCAST, "sync", "--every", 0.1, "--store", store.folder]
+    variables = environment(ROOMCAST_DATABASE_URL=database.url)
+    with started(*command, env=variables, stdout=subprocess.DEVNULL) as process:
+        yield process
+
+
 def main(folder):
-    store = Store(campuses.fitted(campuses.synthetic(folder, 16, 3), folder / "store"))
+    arguments = campuses.synthetic(folder, 16, 3)
+    store = Store(folder / "store")
     with (
         Postgres() as database,
+        GrowingFeed() as events,
+        _syncing(arguments, events, store, database) as sync,
         serving(store.folder, "--workers", 2, ROOMCAST_DATABASE_URL=database.url) as client,
         ThreadPoolExecutor() as pool,
     ):
+        began = time.time()
         rooms = [room["room_id"] for room in client.get("/v1/rooms").json()["rooms"]]
         asked, stop = _requests(rooms), threading.Event()
         writing = pool.submit(_write, client, rooms[0], stop)
@@ -46,13 +93,21 @@ def main(folder):
         stored = Database(store.folder, database.url)
         stored.open()
         kept = {each.id for each in stored.overrides.all()}
-        kept |= set(stored.readings.series(rooms[0], "headcount").at)
+        kept |= {at for kind in KINDS for at in stored.readings.series(rooms[0], kind).at}
+        has_synced = sync.poll() is None and until(lambda: events.are_served(client))
+        hours = client.get("/v1/audit").raise_for_status().json()["hours_by_basis"]
+        recorded = 3600 * sum(n for basis, n in hours.items() if basis in BASES) / len(rooms)
+        ran = time.time() - began
         faults = client.log().count("forecast_failed")
     requests, failed = (sum(getattr(each, n) for each in loads) for n in ("requests", "failed"))
     show(f"{requests:,} forecasts", f"{failed + faults} failed")
     show(f"{len(delays)} promotions", f"the slowest reached every worker in {max(delays):.2f} s")
     lost = len(acknowledged - kept)
     show(f"{len(acknowledged):,} acknowledged writes", f"{lost} lost; {refused} others got a 503")
+    show(
+        f"{len(events.starts):,} feed bookings, one more at each sync", f"all served: {has_synced}"
+    )
+    show("the record of what was served", f"{recorded:.0f} s a room, in a run of {ran:.0f} s")
     quarters = (max(memory[n * len(memory) // 4 : (n + 1) * len(memory) // 4]) for n in range(4))
     show("the workers' memory, highest in each quarter", ", ".join(f"{m:.0f} MB" for m in quarters))
 
@@ -90,7 +145,8 @@ def _write(client, room_id, stop):
             break
         if at % 10:
             when = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(at))
-            body = {"counts": [{"room_id": room_id, "at": when, "headcount": 3}]}
+            value = [{"headcount": 3}, {"co2_ppm": 700}, {"motion": True}][at % 3]
+            body = {"counts": [{"room_id": room_id, "at": when, **value}]}
             key, response = at, client.post("/v1/counts", json=body, headers=AS_WRITER)
         else:
             body = booking | {"headcount": 9}

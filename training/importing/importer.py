@@ -11,15 +11,13 @@ from occupancy.bookings.editing import drop_sources, follow_aliases
 from occupancy.bookings.laboratories import with_laboratories
 from occupancy.bookings.source import Source
 from occupancy.bookings.timetable import Timetable
-from occupancy.campus.combined import named_parts
-from occupancy.campus.directory import did_you_mean
 from occupancy.campus.rooms import Room, numbered, with_group_numbers
 from occupancy.campus.vocabulary import term_order
 from occupancy.errors import BadInput, StorageError
 from occupancy.meeting import Meeting
-from occupancy.names import match_key
 from occupancy.storage.store import Store
 from training.importing.bookings_files import CalendarFiles, bookings_listings, split_calendars
+from training.importing.combined_rooms import combined_rooms
 from training.importing.doubts import (
     RoomGuesser,
     likely_renames,
@@ -140,6 +138,9 @@ def read_files(inputs: Inputs, stored: Timetable, in_full: bool = False) -> Read
         base,
         tables,
     )
+    for whole in list(combined_rooms(replace(base, rooms=records.rooms))):
+        records.rooms[whole.room_id] = whole
+        records.current_rooms.add(whole.room_id)
     for path in records.reading_files:
         count_files.read(path)
     print_reading(records, in_full)
@@ -156,7 +157,6 @@ def with_files(read: ReadFiles, stored: Timetable, force: bool) -> Import:
     timetable = _with_rooms(timetable, timetable.rooms | measured.new_rooms)
     dates = base.export_dates | {k: v for each in listings for k, v in each.export.files.items()}
     timetable = replace(timetable, export_dates=dict(list(dates.items())[-MAX_REMEMBERED_FILES:]))
-    _check_combined_rooms(timetable)
     return Import(timetable, stored, updates, records, measured)
 
 
@@ -227,20 +227,6 @@ def _with_open_doubts(source: Source, rooms: dict[str, Room], former_ids: Iterab
     settled = set(map(may_mean_this_room, settled_ids))
     doubts = (d for d in source.doubts if d.room_id in rooms and d.evidence not in settled)
     return replace(source, doubts=tuple(doubts))
-
-
-def _check_combined_rooms(timetable: Timetable) -> None:
-    """A part that names no room would miss the bookings of its whole."""
-    rooms, find = timetable.rooms.values(), timetable.directory.room
-    for name, parts in timetable.campus.combined_rooms.items():
-        key = match_key(name)
-        for whole in (room for room in rooms if key in map(match_key, (room.room_id, room.room))):
-            for part in parts:
-                if not named_parts(whole, part, rooms, find):
-                    raise BadInput(
-                        f'campus.toml, combined_rooms: "{part}" in "{name}" is no known room. '
-                        f"Correct it, or add it to the room list.{did_you_mean(part, timetable.rooms)}"
-                    )
 
 
 def _with_known_seats(source: Source, rooms: dict[str, Room]) -> Source:

@@ -82,9 +82,7 @@ def test_a_closed_range_with_a_mistyped_year_is_refused(campus, closed):
     "settings",
     [
         {"top": "closed = [[2025-12-24, 2026-02-01]]"},
-        {
-            "tables": '[periods]\nb = { start = 2025-12-24, end = 2026-02-01, sources = ["2025-fall"] }'
-        },
+        {"tables": '[periods]\nb = { start = 2025-12-24, end=2026-02-01, sources=["2025-fall"]}'},
     ],
 )
 def test_a_break_does_not_erase_a_loaded_term_that_has_no_dates(empty, settings):

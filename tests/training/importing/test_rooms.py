@@ -145,3 +145,12 @@ def test_an_alias_settles_an_unclear_room_without_importing_its_file_again(campu
     campus.set(tables='[room_aliases]\nSCI-101 = ["Science 101"]')
     campus.load()
     assert campus.people("SCI-101", EVENING) == (150, "booking")
+
+
+def test_a_combined_room_that_no_file_names_can_be_booked(campus):
+    campus.set(tables='[combined_rooms]\nBallroom = ["SCI-101", "SCI-102"]')
+    campus.load()
+    campus.load(rooms=ROOMS)
+    book(campus, "Ballroom")
+    assert campus.people("SCI-102", EVENING) == (200, "override")
+    assert campus.timetable.rooms["BALLROOM"].room_capacity == 260
