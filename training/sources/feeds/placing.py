@@ -38,6 +38,10 @@ class Placement:
     flaws: Counter[tuple[str, str]] = field(default_factory=Counter)
     """By room id and flaw."""
 
+    @property
+    def room_ids(self) -> set[str]:
+        return {entry.what.room_id for entry in self.entries}
+
     def notes(self, timetable: Timetable) -> Iterator[str]:
         """Lines that tell an operator what could not be placed, and what to do."""
         if self.placeless:

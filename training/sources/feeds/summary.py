@@ -12,7 +12,7 @@ from training.sources.feeds.placing import Placement
 def summary_line(
     listed: Placement, verdict: Verdict, window: Window, is_changed: bool, force: bool
 ) -> str:
-    changes, rooms = verdict.changes, {entry.what.room_id for entry in listed.entries}
+    changes, rooms = verdict.changes, listed.room_ids
     counts = {
         "moved": changes.moved,
         "cancelled": changes.cancelled,

@@ -66,7 +66,14 @@ class Syncer:
             await self._store_next_replies(None)
 
     async def every(self, seconds: float) -> None:
-        """Never returns. A feed that is still being fetched misses a round; the others do not."""
+        """Sync this often for ever, once the store's settings name a feed.
+
+        A feed that is still being fetched misses a round; the others do not.
+        """
+        if not self._timetable().campus.feeds:
+            self._report(Outcome("the store", "its settings name no feed yet, so sync is waiting"))
+        while not self._timetable().campus.feeds:
+            await asyncio.sleep(seconds)
         check_ready(self._timetable())
         while True:
             next_round = time.monotonic() + seconds

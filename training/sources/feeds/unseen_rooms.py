@@ -14,11 +14,11 @@ def vanished_rooms(
     old: Source, listed: Placement, verdict: Verdict, timetable: Timetable
 ) -> frozenset[str]:
     """The rooms of buildings that have left the feed. That outlasts their held bookings."""
-    rooms = timetable.rooms
-    present = {rooms[entry.what.room_id].building for entry in listed.entries}
-    lost = {name for name, n in verdict.lost_buildings.items() if n > MAX_DELETED_WITH_A_BUILDING}
     if timetable.campus.feeds[old.name].room:
         return frozenset()
+    rooms = timetable.rooms
+    present = {rooms[room_id].building for room_id in listed.room_ids}
+    lost = {name for name, n in verdict.lost_buildings.items() if n > MAX_DELETED_WITH_A_BUILDING}
     return frozenset(
         room_id
         for room_id, room in rooms.items()

@@ -103,7 +103,7 @@ def updated_feed(
     if force:
         source, check = accepted(source), replace(check, counts=())
     if fetched.settings.complete and fetched.settings.kind == "25live":
-        hidden = hidden_rooms(fetched.spaces, old, timetable, matcher) - source.room_ids
+        hidden = hidden_rooms(fetched.spaces, old, timetable, matcher) - listed.room_ids
         source = replace(source, unseen_rooms=source.unseen_rooms | hidden)
 
     held = sum(now.is_to_come(entry.what) for entry in source.held)

@@ -134,6 +134,16 @@ def test_rooms_that_a_public_view_hides_are_never_vacant(campus, live):
     assert campus.people("SCI-103", at(1, 3)) == ("vacant", 0)
 
 
+def test_a_room_that_becomes_hidden_is_not_vacant_for_having_had_bookings(campus, live):
+    others = [reservation(day, "SCI 101", at(day, 19)) for day in range(1, 9)]
+    live.reservations = [*others, *(reservation(20 + d, "SCI 102", at(d, 9)) for d in (0, 1))]
+    live.spaces = ["SCI 101", "SCI 102"]
+    campus.sync()
+    live.reservations, live.spaces = others, ["SCI 101"]
+    campus.sync(4)
+    assert campus.forecast("SCI-102", at(1, 9)).warnings == ("hidden_from_feed",)
+
+
 def test_a_reservation_with_broken_times_puts_only_its_room_in_doubt(campus, live):
     good, broken = reservation(1, "SCI 101", at(1, 19)), reservation(2, "SCI 102", at(1, 19))
     broken["reservation_start_dt"] = broken["event"]["event_start_dt"] = "TBA"

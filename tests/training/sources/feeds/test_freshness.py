@@ -1,11 +1,14 @@
 """A feed that is synced for months stays fresh, and stores only what changes."""
 
+import asyncio
+
 import pytest
 
 from occupancy.storage.store import KEPT_TIMETABLES
 from tests.training.sources.feeds.campus import Campus, at, calendar, event, feed
 from tests.training.sources.feeds.servers import reservation
 from tests.training.sources.feeds.year import fallback_share_of_a_year
+from training.sources.feeds.sync import Syncer
 
 
 def test_an_unchanged_feed_stays_fresh_and_reaches_further_without_a_new_version(tmp_path, live):
@@ -83,3 +86,20 @@ def test_a_change_in_the_second_of_the_reply_is_not_taken_for_the_last(tmp_path,
 
 def test_a_year_on_a_complete_feed_alone_is_seldom_in_doubt(tmp_path):
     assert 0 < fallback_share_of_a_year(tmp_path, every_days=15, buildings=1) < 0.05
+
+
+def test_a_running_sync_waits_for_its_first_feed(tmp_path, server):
+    campus = Campus(tmp_path)
+    server.body = calendar(event(1, "SCI 101", at(0, 19)))
+
+    async def configure_a_feed_meanwhile():
+        outcomes = asyncio.Queue()
+        syncer = Syncer(campus.store, outcomes.put_nowait, False, campus.now.timestamp)
+        running = asyncio.create_task(syncer.every(0.01))
+        assert "waiting" in (await asyncio.wait_for(outcomes.get(), 30)).summary
+        campus.set(feed(server.url))
+        assert not (await asyncio.wait_for(outcomes.get(), 30)).has_failed
+        running.cancel()
+
+    asyncio.run(configure_a_feed_meanwhile())
+    assert campus.people("SCI-101", at(0, 19)) == ("booking", 200)
