@@ -47,8 +47,8 @@ services:
 
   sync:
     <<: *job
-    # It exits, and is started again, until an import has brought in a campus.toml with feeds.
-    command: [roomcast, sync, --every, "5"]
+    # It waits until an import has brought in a campus.toml with feeds.
+    command: [sh, -c, "until roomcast sync --every 5; do sleep 300; done"]
     # The variables that campus.toml's password_env and url_env name.
     env_file: [{ path: ./secrets/feeds.env, required: false }]
 

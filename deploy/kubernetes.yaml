@@ -125,13 +125,16 @@ spec:
   template:
     metadata: { labels: { app: roomcast-sync } }
     spec:
+      # As process 1, the shell would ignore SIGTERM.
+      shareProcessNamespace: true
       enableServiceLinks: false
       automountServiceAccountToken: false
       securityContext: { runAsNonRoot: true, runAsUser: 10001, fsGroup: 10001 }
       containers:
         - name: sync
           image: roomcast:0.1.0
-          command: [roomcast, sync, --every, "5"]
+          # It waits until an import has brought in a campus.toml with feeds.
+          command: [sh, -c, "until roomcast sync --every 5; do sleep 300; done"]
           env: [{ name: ROOMCAST_DATABASE_URL_FILE, value: /secrets/database_url }]
           # The variables that campus.toml's password_env and url_env name.
           envFrom: [{ secretRef: { name: roomcast-feeds, optional: true } }]
