@@ -1,4 +1,4 @@
-"""How fresh each source of the timetable is, for /v1/model and the metrics."""
+"""Each source's status, as /v1/model, the metrics and the dashboard show it."""
 
 import datetime as dt
 from typing import Annotated, Literal
@@ -7,9 +7,9 @@ from pydantic import Field
 from typing_extensions import TypedDict
 
 from occupancy.bookings.coverage import Coverage
+from occupancy.bookings.freshness import freshness
 from occupancy.bookings.source import Source
 from occupancy.bookings.timetable import Timetable
-from occupancy.campus.moments import on_the_clock, start_of
 
 
 class SourceStatus(TypedDict):
@@ -40,30 +40,20 @@ class SourceStatus(TypedDict):
 
 
 def source_statuses(timetable: Timetable, now: int) -> list[SourceStatus]:
-    coverage, zone = Coverage(timetable), timetable.campus.zone
-    today = on_the_clock(now, zone).date()
-    return [
-        SourceStatus(
-            name=source.label,
-            kind=source.kind,
-            exported=source.exported,
-            age_seconds=now - (source.synced or start_of(source.exported, zone)),
-            fresh_seconds=max(coverage.stale_from(source) - now, 0),
-            stale=now >= coverage.stale_from(source),
-            current=_is_current(source, timetable, today),
-            buildings=sorted(coverage.buildings(source)),
-            bookings=len(source.classes) + len(source.bookings),
-            held=len(source.held),
-        )
-        for source in timetable.sources.values()
-    ]
+    return [_status(source, timetable, now) for source in timetable.sources.values()]
 
 
-def _is_current(source: Source, timetable: Timetable, today: dt.date) -> bool:
-    if source.kind == "feed":
-        return True
-    if source.kind == "file":
-        return source.days is not None and today <= source.days[1]
-    if term := timetable.campus.terms.get(source.name):
-        return today <= term.end
-    return source.name == next(reversed(timetable.terms))
+def _status(source: Source, timetable: Timetable, now: int) -> SourceStatus:
+    state = freshness(source, timetable, now)
+    return SourceStatus(
+        name=source.label,
+        kind=source.kind,
+        exported=source.exported,
+        age_seconds=state.age_seconds,
+        fresh_seconds=state.fresh_seconds,
+        stale=state.is_stale,
+        current=not state.is_past,
+        buildings=sorted(Coverage(timetable).buildings(source)),
+        bookings=len(source.classes) + len(source.bookings),
+        held=len(source.held),
+    )

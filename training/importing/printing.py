@@ -9,10 +9,10 @@ from typing import Any
 from occupancy.bookings.booking import Booking
 from occupancy.bookings.coverage import Coverage
 from occupancy.bookings.entry import Entry, as_served
+from occupancy.bookings.freshness import freshness
 from occupancy.bookings.source import Source
 from occupancy.bookings.timetable import Timetable
 from occupancy.campus.clock import format_clock
-from occupancy.campus.moments import start_of
 from occupancy.forecast.planner import Planner
 from occupancy.forecast.warnings import FALLBACKS
 from occupancy.model.fitted import Model
@@ -39,8 +39,8 @@ def print_import(result: Import, model: Model) -> None:
 
 
 def print_sources(timetable: Timetable) -> None:
-    coverage, now = Coverage(timetable), time.time()
-    rows = [_source_row(source, timetable, coverage, now) for source in timetable.sources.values()]
+    now = int(time.time())
+    rows = [_source_row(source, timetable, now) for source in timetable.sources.values()]
     never = (name for name in timetable.campus.feeds if name not in timetable.sources)
     rows += [(name, "feed", "", "", "never synced", "", "", "", "") for name in never]
     header = ("Source", "Kind", "Date", "Age", "State", "Days", "Buildings", "Bookings", "Held")
@@ -129,20 +129,17 @@ def _advice(timetable: Timetable) -> Iterator[str]:
         yield "These files name no term, so they are no timetable. Add a `term` column."
 
 
-def _source_row(
-    source: Source, timetable: Timetable, coverage: Coverage, now: float
-) -> tuple[str, ...]:
-    hours = (now - (source.synced or start_of(source.exported, timetable.campus.zone))) / 3600
-    days = timetable.calendar.days_of(source)
-    is_past = days and source.kind != "feed" and days[1] < timetable.campus.today()
+def _source_row(source: Source, timetable: Timetable, now: int) -> tuple[str, ...]:
+    state, days = freshness(source, timetable, now), timetable.calendar.days_of(source)
+    hours = state.age_seconds / 3600
     return (
         source.label,
         source.kind,
         str(source.exported),
         f"{hours:.1f} hours" if source.synced and hours < 48 else f"{max(hours // 24, 0):.0f} days",
-        "past" if is_past else "stale" if coverage.stale_from(source) <= now else "fresh",
+        "past" if state.is_past else "stale" if state.is_stale else "fresh",
         f"{days[0]} to {days[1]}" if days else "no dates",
-        some_names(sorted(coverage.buildings(source)), 4),
+        some_names(sorted(Coverage(timetable).buildings(source)), 4),
         f"{len(source.classes) + len(source.bookings):,}",
         f"{len(source.held):,}",
     )
