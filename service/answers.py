@@ -13,7 +13,7 @@ from occupancy.campus.rooms import Room
 from occupancy.forecast.period import Period
 from occupancy.forecast.snapshot import RoomAnswer, Snapshot, answer_room, day_schedule
 from occupancy.meeting import Basis, Forecast, every_seat
-from occupancy.ventilation.room import LS_PER_CFM, Space, design_headcount, outdoor_air
+from occupancy.ventilation.room import LS_PER_CFM, Airflow, Space, design_headcount, outdoor_air
 from service.logs import log_fault
 
 _RETRY_SECONDS = 60
@@ -173,7 +173,12 @@ def clock_text(moment: int, zone: dt.tzinfo) -> str:
 @lru_cache(maxsize=16_384)
 def _air(upper: int, space: Space, multiplier: Decimal) -> Air:
     design = design_headcount(upper, multiplier)
-    people, area = outdoor_air(design, space, multiplier)
+    return air_fields(upper, design, outdoor_air(design, space, multiplier))
+
+
+def air_fields(upper: int, design: int, airflow: Airflow) -> Air:
+    """The headcounts and the airflow of a room or a total, rounded and in both units."""
+    people, area = airflow
     return {
         "upper_headcount": upper,
         "design_headcount": design,

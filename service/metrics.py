@@ -44,9 +44,6 @@ def count_request(route: str, method: str, status: int, seconds: float) -> None:
 
 
 def count_answers(answers: Sequence[Answer]) -> None:
-    if len(answers) == 1:
-        _BY_BASIS[answers[0]["basis"]].inc()
-        return
     for basis, number in collections.Counter(each["basis"] for each in answers).items():
         _BY_BASIS[basis].inc(number)
 

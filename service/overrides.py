@@ -9,10 +9,10 @@ from occupancy.bookings.overrides import EVERY_BUILDING, MAX_OVERRIDE_DAYS, Over
 from occupancy.forecast.snapshot import Snapshot
 from service import fields
 from service.answers import clock_text
-from service.api.dependencies import find_moment, find_room
+from service.api.dependencies import find_building, find_moment, find_room
 from service.api.schemas.overrides import StoredOverride
 from service.logs import log
-from service.problems import Problem, unknown, wrong_field
+from service.problems import Problem, wrong_field
 from service.state.live import LiveState
 
 
@@ -124,9 +124,4 @@ def _use(body: OverrideBody) -> tuple[int, bool]:
 
 def _building(name: str, snapshot: Snapshot) -> str:
     """The building's own name."""
-    directory = snapshot.planner.directory
-    if name == EVERY_BUILDING:
-        return name
-    if rooms := directory.building(name):
-        return rooms[0].building
-    raise Problem(404, unknown("building", name, directory.buildings()))
+    return name if name == EVERY_BUILDING else find_building(name, snapshot)[0].building

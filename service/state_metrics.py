@@ -9,8 +9,9 @@ from prometheus_client.registry import Collector
 from occupancy.bookings.timetable import Timetable
 from occupancy.model.fitted import Model
 from service.sources import source_statuses
-from service.state.live import PARTS, LiveState
+from service.state.live import LiveState
 from service.state.store_reader import Loaded
+from service.state.troubles import PARTS
 
 
 class StateMetrics(Collector):

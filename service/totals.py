@@ -9,11 +9,10 @@ from pydantic import Field
 from occupancy.campus.moments import ONE_DAY, start_of
 from occupancy.campus.rooms import Room
 from occupancy.forecast.snapshot import Snapshot
-from occupancy.ventilation.room import LS_PER_CFM
 from occupancy.ventilation.schedule import runs_on
 from occupancy.ventilation.spans import Span
 from occupancy.ventilation.zone import ZoneAnswer, answer_zone, full_zone
-from service.answers import AnswerAtAMoment, RoomForecast, clock_text, room_forecast
+from service.answers import AnswerAtAMoment, RoomForecast, air_fields, clock_text, room_forecast
 from service.logs import log_fault
 
 
@@ -68,7 +67,6 @@ def full_total(
 
 def _flat(name: str, found: ZoneAnswer, snapshot: Snapshot) -> FlatTotal:
     campus = snapshot.planner.campus
-    people, area = found.airflow
     return {
         "name": name,
         "valid": found.valid,
@@ -76,14 +74,7 @@ def _flat(name: str, found: ZoneAnswer, snapshot: Snapshot) -> FlatTotal:
         "minutes_to_next_run": found.minutes_to_next_run,
         "rooms_at_full_air": found.rooms_at_full_air,
         "predicted_headcount": round(found.mean, 1),
-        "upper_headcount": found.upper,
-        "design_headcount": found.design_headcount,
-        "outdoor_air_people_cfm": round(people, 1),
-        "outdoor_air_area_cfm": round(area, 1),
-        "outdoor_air_cfm": round(people + area, 1),
-        "outdoor_air_people_ls": round(people * LS_PER_CFM, 1),
-        "outdoor_air_area_ls": round(area * LS_PER_CFM, 1),
-        "outdoor_air_ls": round((people + area) * LS_PER_CFM, 1),
+        **air_fields(found.upper, found.design_headcount, found.airflow),
         "quantile": snapshot.planner.model.quantile,
         "safety_multiplier": float(campus.safety_multiplier),
         "basis": found.basis,

@@ -5,7 +5,6 @@ asked just for what the record lacks: the CO2 limit and building of a room that 
 """
 
 import datetime as dt
-from collections import defaultdict
 from collections.abc import Collection, Iterable
 from concurrent.futures import ThreadPoolExecutor
 
@@ -16,8 +15,9 @@ from occupancy.campus.moments import on_the_clock
 from occupancy.errors import BadInput
 from occupancy.forecast.planner import Planner
 from occupancy.names import match_key
-from occupancy.sensors.readings import KINDS, Kind, Series
+from occupancy.sensors.readings import KINDS
 from occupancy.sensors.record import NO_TIMELINE
+from occupancy.sensors.room_ids import by_present_id
 from occupancy.sensors.stored import StoredReadings
 from occupancy.sensors.window import Window
 from occupancy.storage.database import Database
@@ -61,11 +61,11 @@ class _Auditor:
         self._database, self._planner, self._window = database, planner, window
         self._building = building
         self._spans = database.record.spans(*window) if database else []
-        self._stored = StoredReadings(database, planner.timetable) if database else None
+        self._stored = StoredReadings(database, planner.timetable)
         recorded = database.record.room_ids(*window) if database else ()
-        self._recorded = _by_present_id(recorded, planner)
+        self._recorded = by_present_id(recorded, planner.directory)
         self._expected = set(self._recorded or _rooms_of_the_time(database, planner, window))
-        self.room_ids = self._expected | set(self._stored.room_ids() if self._stored else ())
+        self.room_ids = self._expected | set(self._stored.room_ids())
 
     def room(self, room_id: str) -> RoomAudit | None:
         """None for a room of another building, or one that was neither served nor measured then."""
@@ -76,16 +76,11 @@ class _Auditor:
         building = described.building if described else ""
         if self._building and self._key(building) != self._key(self._building):
             return None
-        measured = {kind: self._measured(room_id, kind) for kind in KINDS}
+        measured = {kind: self._stored.measured(room_id, kind, self._window) for kind in KINDS}
         if room_id not in self._expected and not any(len(s.at) for s in measured.values()):
             return None
         limit = co2_limit(self._planner, room_id, self._window.end - 1)
         return audit_room(RoomAudit(room_id, building), timeline, measured, limit, self._window)
-
-    def _measured(self, room_id: str, kind: Kind) -> Series:
-        if self._stored is None:
-            return Series.of(room_id, kind, (), ())
-        return self._stored.measured(room_id, kind, self._window)
 
     def _key(self, building: str) -> str:
         return match_key(self._planner.campus.building(building))
@@ -102,7 +97,7 @@ def co2_limit(planner: Planner, room_id: str, at: int) -> int:
 def rooms_with_high_co2(database: Database, planner: Planner, window: Window) -> list[str]:
     """By one query: the rooms that are worth auditing for exceedances."""
     highest = database.readings.highest("co2_ppm", *window)
-    rooms = _by_present_id(highest, planner)
+    rooms = by_present_id(highest, planner.directory)
     return [
         room_id
         for room_id, ids in rooms.items()
@@ -117,13 +112,5 @@ def _rooms_of_the_time(
     if database:
         before, after = database.record.last_span(window.start), database.record.spans(window.end)
         if nearest := before or next(iter(after), None):
-            return _by_present_id(database.record.room_ids(*nearest), planner)
+            return by_present_id(database.record.room_ids(*nearest), planner.directory)
     return planner.timetable.rooms
-
-
-def _by_present_id(room_ids: Iterable[str], planner: Planner) -> dict[str, list[str]]:
-    rooms = defaultdict(list)
-    for room_id in room_ids:
-        room = planner.directory.room(room_id)
-        rooms[room.room_id if room else room_id].append(room_id)
-    return dict(rooms)

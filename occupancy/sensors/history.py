@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from occupancy.campus.directory import Directory
 from occupancy.sensors.readings import FOREVER, KINDS, CountedMeeting, Kind, Series, merged
+from occupancy.sensors.room_ids import present_id
 
 if TYPE_CHECKING:  # a fit with no database need not load SQLAlchemy
     from occupancy.storage.database import Database
@@ -25,11 +26,11 @@ class History:
         self._meetings = list(meetings)
         self._unstored: dict[tuple[str, Kind], list[Series]] = defaultdict(list)
         for each in series:
-            self._unstored[self._present_id(each.room_id), each.kind].append(each)
+            self._unstored[present_id(each.room_id, directory), each.kind].append(each)
         self._stored_ids: dict[tuple[str, Kind], list[str]] = defaultdict(list)
         for kind in KINDS:
             for room_id in database.readings.room_ids(kind) if database else ():
-                self._stored_ids[self._present_id(room_id), kind].append(room_id)
+                self._stored_ids[present_id(room_id, directory), kind].append(room_id)
 
     def room_ids(self, kind: Kind = "headcount") -> list[str]:
         """The rooms of the timetable that have such readings."""
@@ -40,7 +41,7 @@ class History:
         self, room_id: str, kind: Kind = "headcount", start: int = 0, end: int = FOREVER
     ) -> Series:
         """A room's readings, without headcounts that its seats make impossible."""
-        sensor = self._present_id(room_id), kind
+        sensor = present_id(room_id, self._directory), kind
         parts = [each.between(start, end) for each in self._unstored.get(sensor, ())]
         if self._database:
             stored = self._database.readings
@@ -55,11 +56,7 @@ class History:
         stored = self._database.meetings.between() if self._database else []
         largest = {}
         for meeting, headcount in sorted([*stored, *self._meetings], key=lambda c: c.headcount):
-            present = meeting._replace(room_id=self._present_id(meeting.room_id))
+            present = meeting._replace(room_id=present_id(meeting.room_id, self._directory))
             slot = present.date, present.start_time, present.room_id
             largest[slot] = CountedMeeting(present, headcount)
         return [largest[slot] for slot in sorted(largest)]
-
-    def _present_id(self, room_id: str) -> str:
-        room = self._directory.room(room_id)
-        return room.room_id if room else room_id

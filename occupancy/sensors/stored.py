@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from occupancy.bookings.timetable import Timetable
 from occupancy.sensors.readings import KINDS, Kind, Series, merged
+from occupancy.sensors.room_ids import by_present_id, present_id
 from occupancy.sensors.window import Window
 from occupancy.storage.database import Database
 
@@ -17,32 +18,37 @@ class StoredReadings:
     Rooms that have left the timetable are here too, so that they can be audited and deleted.
     """
 
-    def __init__(self, database: Database, timetable: Timetable) -> None:
+    def __init__(self, database: Database | None, timetable: Timetable) -> None:
+        """A store that has no database yet has no readings."""
         self._database, self._zone = database, timetable.campus.zone
         self._directory = timetable.directory
-        self._ids: dict[str, dict[str, list[str]]] = {}
-        tables: dict[str, list[str]] = {kind: database.readings.room_ids(kind) for kind in KINDS}
-        for table, stored_ids in (tables | {_MEETINGS: database.meetings.room_ids()}).items():
-            for stored_id in stored_ids:
-                of_room = self._ids.setdefault(self._present_id(stored_id), {})
-                of_room.setdefault(table, []).append(stored_id)
+        stored: dict[str, list[str]] = {}
+        if database:
+            stored = {kind: database.readings.room_ids(kind) for kind in KINDS}
+            stored[_MEETINGS] = database.meetings.room_ids()
+        self._ids = {table: by_present_id(ids, self._directory) for table, ids in stored.items()}
 
     def room_ids(self) -> list[str]:
-        return sorted(self._ids)
+        """The present ids of the rooms that have readings."""
+        return sorted({room_id for rooms in self._ids.values() for room_id in rooms})
 
-    def holds(self, room_id: str) -> bool:
-        return self._present_id(room_id) in self._ids
+    def known_id(self, name: str) -> str | None:
+        """The id of a room that is in the timetable, or that has left readings behind."""
+        is_known = self._directory.room(name) or name in self.room_ids()
+        return present_id(name, self._directory) if is_known else None
 
     def of_room(self, room_id: str, window: Window, kinds: Sequence[Kind] = KINDS) -> list[Series]:
         """A series for each kind. A counted meeting stands as one headcount, at its start."""
         return [self._series(room_id, kind, window, throughout=False) for kind in kinds]
 
     def measured(self, room_id: str, kind: Kind, window: Window) -> Series:
-        """Here a counted meeting stands as a headcount throughout."""
+        """One kind's series, in which a counted meeting stands as a headcount throughout."""
         return self._series(room_id, kind, window, throughout=True).between(*window)
 
     def delete(self, room_id: str, window: Window, kinds: Sequence[Kind] = KINDS) -> int:
-        """Say how many there were."""
+        """Delete a room's readings, and say how many there were."""
+        if self._database is None:
+            return 0
         ids = sorted({each for kind in kinds for each in self._stored_ids(room_id, kind)})
         deleted = self._database.readings.delete(ids, kinds, *window)
         if "headcount" in kinds and (ids := self._stored_ids(room_id, _MEETINGS)):
@@ -50,6 +56,8 @@ class StoredReadings:
         return deleted
 
     def _series(self, room_id: str, kind: Kind, window: Window, throughout: bool) -> Series:
+        if self._database is None:
+            return merged(room_id, kind, ())
         readings = self._database.readings
         parts = [readings.series(each, kind, *window) for each in self._stored_ids(room_id, kind)]
         if kind == "headcount" and (ids := self._stored_ids(room_id, _MEETINGS)):
@@ -61,11 +69,7 @@ class StoredReadings:
         return merged(room_id, kind, parts)
 
     def _stored_ids(self, room_id: str, table: str) -> list[str]:
-        return self._ids.get(self._present_id(room_id), {}).get(table, [])
-
-    def _present_id(self, room_id: str) -> str:
-        room = self._directory.room(room_id)
-        return room.room_id if room else room_id
+        return self._ids.get(table, {}).get(present_id(room_id, self._directory), [])
 
 
 def by_moment(series: Sequence[Series]) -> list[tuple[int, dict[Kind, int]]]:

@@ -39,6 +39,8 @@ def day_or_time(text: object) -> dt.date:
     try:
         # In a query string, an offset's unescaped "+" arrives as a space.
         day, time = str(text)[:10], str(text)[11:].replace(" ", "+").upper()
+        if str(text)[10:11] not in ("", "T", "t", " "):
+            raise ValueError
         found = dt.date.fromisoformat(day)
         if time:
             found = dt.datetime.combine(found, dt.time.fromisoformat(time))

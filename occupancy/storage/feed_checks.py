@@ -12,6 +12,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from occupancy.bookings.source import Source
 from occupancy.bookings.timetable import Timetable
+from occupancy.storage.files import replace_file
 from occupancy.storage.versions import as_storage_error
 
 FILE = "feeds.json"
@@ -54,9 +55,7 @@ def read_feed_checks(store_folder: Path) -> dict[str, FeedCheck]:
 def write_feed_checks(store_folder: Path, checks: FeedChecks) -> None:
     """The caller holds the store's lock."""
     with as_storage_error(f"write to {store_folder}"):
-        unfinished = store_folder / f".{FILE}"
-        unfinished.write_bytes(_CHECKS.dump_json(dict(checks), indent=1))
-        unfinished.replace(store_folder / FILE)
+        replace_file(store_folder / FILE, _CHECKS.dump_json(dict(checks), indent=1))
 
 
 def with_feed_checks(timetable: Timetable, checks: FeedChecks) -> Timetable:

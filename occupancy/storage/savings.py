@@ -1,11 +1,11 @@
 """The latest result of `roomcast savings`, kept in the store for the dashboard to show."""
 
 import datetime as dt
-import os
 from pathlib import Path
 
 from pydantic import AliasChoices, BaseModel, Field
 
+from occupancy.storage.files import replace_file
 from occupancy.storage.versions import as_storage_error
 
 FOLDER = "savings"
@@ -80,10 +80,5 @@ def latest_savings(store: Path) -> LatestSavings | None:
 def keep_savings(store: Path, page: str, figures: str) -> None:
     """Replace each file whole. Raises OSError if the store cannot be written to."""
     (store / FOLDER).mkdir(exist_ok=True)
-    for name, text in ((PAGE, page), (FIGURES, figures)):
-        unfinished = savings_file(store, f".{name}.{os.getpid()}")
-        try:
-            unfinished.write_text(text, "utf-8")
-            unfinished.replace(savings_file(store, name))
-        finally:
-            unfinished.unlink(missing_ok=True)
+    replace_file(savings_file(store, PAGE), page.encode())
+    replace_file(savings_file(store, FIGURES), figures.encode())

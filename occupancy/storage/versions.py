@@ -4,7 +4,6 @@ import datetime as dt
 import hashlib
 import io
 import json
-import os
 import pickle
 import shutil
 from collections.abc import Iterator, Mapping
@@ -14,6 +13,7 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from occupancy.errors import BadInput, StorageError
+from occupancy.storage.files import flush_folder, replace_file, write_to_disk
 
 FORMAT = 2
 MANIFEST = "manifest.json"
@@ -92,14 +92,12 @@ class Versions:
         with as_storage_error(f"write to {self.folder}"):
             unfinished = self._scratch()
             unfinished.mkdir(parents=True)
-            for name, content in {
-                **files,
-                MANIFEST: json.dumps(manifest, indent=1).encode(),
-            }.items():
-                _write(unfinished / name, content)
-            _flush_folder(unfinished)
+            for name, content in files.items():
+                write_to_disk(unfinished / name, content)
+            write_to_disk(unfinished / MANIFEST, json.dumps(manifest, indent=1).encode())
+            flush_folder(unfinished)
             unfinished.rename(self.folder / str(version))
-            _flush_folder(self.folder)
+            flush_folder(self.folder)
         return version
 
     def promote(self, version: int) -> None:
@@ -107,7 +105,7 @@ class Versions:
             earlier = [each for each in self.promoted() if each != version]
         except StorageError:  # promoting is how a damaged pointer is mended
             earlier = []
-        self._point([*earlier, version])
+        self._write_pointer([*earlier, version])
 
     def before_served(self) -> int:
         """The version that a rollback would serve."""
@@ -116,30 +114,27 @@ class Versions:
         return promoted[-2]
 
     def roll_back(self) -> None:
-        self._point(self.promoted()[:-1])
+        self._write_pointer(self.promoted()[:-1])
 
     def prune(self, keep: int) -> list[int]:
         """Delete all but the `keep` newest versions and the `keep` last served."""
         kept = self.promoted()[-keep:]
-        doomed = [version for version in self.numbers()[:-keep] if version not in kept]
-        if doomed:
-            self._point([version for version in self.promoted() if version not in doomed])
+        unwanted = [version for version in self.numbers()[:-keep] if version not in kept]
+        if unwanted:
+            self._write_pointer([version for version in self.promoted() if version not in unwanted])
         with as_storage_error(f"delete from {self.folder}"):
-            for version in doomed:
+            for version in unwanted:
                 shutil.rmtree((self.folder / str(version)).rename(self._scratch()))
-        return doomed
+        return unwanted
 
     def _scratch(self) -> Path:
         """A free name, cleared of whatever a killed writer left under it."""
         shutil.rmtree(self.folder / _UNFINISHED, ignore_errors=True)
         return self.folder / _UNFINISHED
 
-    def _point(self, promoted: list[int]) -> None:
+    def _write_pointer(self, promoted: list[int]) -> None:
         with as_storage_error(f"write to {self.folder}"):
-            unfinished = self.folder / f".{_POINTER}"
-            _write(unfinished, json.dumps(promoted).encode())
-            unfinished.replace(self.folder / _POINTER)
-            _flush_folder(self.folder)
+            replace_file(self.folder / _POINTER, json.dumps(promoted).encode())
 
 
 def _as_joblib(plain: object) -> bytes:
@@ -151,20 +146,3 @@ def _as_joblib(plain: object) -> bytes:
     with as_storage_error("store anything but built-in values"):
         _BuiltinsOnly(io.BytesIO(file.getvalue())).load()
     return file.getvalue()
-
-
-def _write(path: Path, content: bytes) -> None:
-    with path.open("wb") as file:
-        file.write(content)
-        file.flush()
-        os.fsync(file.fileno())
-
-
-def _flush_folder(path: Path) -> None:
-    """Make a rename outlast a power cut. Windows cannot open a folder."""
-    if os.name == "posix":
-        descriptor = os.open(path, os.O_RDONLY)
-        try:
-            os.fsync(descriptor)
-        finally:
-            os.close(descriptor)

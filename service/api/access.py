@@ -3,7 +3,6 @@
 import base64
 import hashlib
 from enum import Enum
-from functools import lru_cache
 from hmac import compare_digest
 
 from fastapi import Request
@@ -140,7 +139,6 @@ def _require_local(headers: Headers) -> None:
         )
 
 
-@lru_cache(maxsize=16)
 def _names_loopback(host: str) -> bool:
     is_ipv6 = host.startswith("[")
     return is_loopback(host[1:].partition("]")[0] if is_ipv6 else host.partition(":")[0])

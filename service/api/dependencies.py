@@ -1,7 +1,7 @@
 """What routes are handed: the state, the settings and the time; and how names are looked up."""
 
 import datetime as dt
-from typing import Annotated
+from typing import Annotated, Any
 
 from fastapi import Depends, Request
 
@@ -53,10 +53,36 @@ ModelSnapshot = Annotated[Snapshot, Depends(_model_snapshot)]
 """Also 503 if the store has a model that cannot be loaded."""
 
 
+def only_parameters(*names: str) -> Any:
+    """A dependency that refuses other query parameters, so a misspelt `from` is not ignored."""
+
+    async def check(request: Request) -> None:
+        for name in request.query_params:
+            if name not in names:
+                raise wrong_field(name[:80], unknown("field", name, names))
+
+    return Depends(check)
+
+
 def find_room(room_id: str, snapshot: Snapshot) -> Room:
+    """A room by its id or an alias, or a 404."""
     if room := snapshot.planner.directory.room(room_id):
         return room
     raise Problem(404, unknown("room", room_id, snapshot.planner.timetable.rooms))
+
+
+def find_building(name: str, snapshot: Snapshot) -> list[Room]:
+    """A building's rooms, or a 404."""
+    if rooms := snapshot.planner.directory.building(name):
+        return rooms
+    raise Problem(404, unknown("building", name, snapshot.planner.directory.buildings()))
+
+
+def find_zone(name: str, snapshot: Snapshot) -> list[Room]:
+    """A zone's rooms, or a 404."""
+    if rooms := snapshot.planner.directory.zone(name):
+        return rooms
+    raise Problem(404, unknown("zone", name, snapshot.planner.directory.zones()))
 
 
 def find_moment(field: str, clock: dt.datetime, snapshot: Snapshot) -> int:

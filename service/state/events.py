@@ -9,6 +9,7 @@ from occupancy.campus.directory import Directory
 from occupancy.forecast.snapshot import OverrideIndex, index_overrides
 from occupancy.sensors.co2 import CO2_HOLD_SECONDS, CO2_SILENCE_SECONDS
 from occupancy.sensors.readings import CLOCK_SKEW_SECONDS, KINDS, Reading, Series
+from occupancy.sensors.room_ids import present_id
 
 HELD_SECONDS = CO2_SILENCE_SECONDS + CO2_HOLD_SECONDS
 """How far behind a sensor's newest reading the others stay in memory."""
@@ -51,8 +52,7 @@ def under_present_ids(held: RoomReadings, directory: Directory) -> RoomReadings:
     """The same readings once rooms may have been renamed."""
     rooms: dict[str, list[Reading]] = defaultdict(list)
     for room_id, readings in held.items():
-        room = directory.room(room_id)
-        rooms[room.room_id if room else room_id] += readings
+        rooms[present_id(room_id, directory)] += readings
     return {room_id: sorted(readings, key=_WHEN) for room_id, readings in rooms.items()}
 
 

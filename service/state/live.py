@@ -17,7 +17,7 @@ from occupancy.sensors.readings import Series
 from occupancy.storage.database import Database
 from occupancy.storage.database.marker import DatabaseLost
 from occupancy.storage.store import Store
-from service.logs import log
+from service.logs import log, log_fault
 from service.settings import Settings
 from service.state.database_reader import DatabaseReader, News
 from service.state.events import under_present_ids, with_overrides_changed, with_readings
@@ -26,9 +26,7 @@ from service.state.planning import PlanningAhead
 from service.state.recorder import Recorder
 from service.state.store_reader import Loaded, StoreReader
 from service.state.stuck_sensors import stuck_co2
-from service.state.troubles import PARTS, Troubles
-
-__all__ = ["PARTS", "POLL_SECONDS", "Clock", "LiveState", "new_state"]
+from service.state.troubles import Troubles
 
 POLL_SECONDS = 0.25
 _WAIT_SECONDS = 3
@@ -64,19 +62,13 @@ class LiveState:
     def running(self) -> Iterator[None]:
         """Load, then follow. Each job has a thread, so a stalled one delays no other."""
         stop = threading.Event()
-
-        def repeat(*steps: Callable[[], None]) -> None:
-            while not stop.wait(POLL_SECONDS):
-                for step in steps:
-                    step()
-
         self.follow_store()
         _in_thread(self.follow_database).join(_WAIT_SECONDS)
         self._follow_answers()
-        _in_thread(lambda: repeat(self.follow_store, self._plan_ahead, self._watch_outage))
-        _in_thread(lambda: repeat(self.follow_database))
-        _in_thread(lambda: repeat(self._follow_answers))
-        _in_thread(lambda: repeat(self._write_record_if_due))
+        _in_thread(_repeat, stop, self.follow_store, self._plan_ahead, self._watch_outage)
+        _in_thread(_repeat, stop, self.follow_database)
+        _in_thread(_repeat, stop, self._follow_answers)
+        _in_thread(_repeat, stop, self._write_record_if_due)
         try:
             yield
         finally:
@@ -93,7 +85,6 @@ class LiveState:
             self.timetable is None or timetable.manifest is not self.timetable.manifest
         )
         with self._swapping:
-            self.model, self.timetable = model, timetable
             self.snapshot = replace(
                 self.snapshot,
                 planner=planner,
@@ -101,6 +92,7 @@ class LiveState:
                 overrides=index_overrides(self.overrides.values(), planner.directory),
                 counts=under_present_ids(self.snapshot.counts, planner.directory),
             )
+            self.model, self.timetable = model, timetable
         if is_new_version:
             log("promoted", model_version=self.snapshot.model_version, timetable=timetable.version)
 
@@ -234,7 +226,22 @@ def _planner(timetable: Timetable, model: Loaded[Model] | None) -> Planner:
     return Planner(timetable, model.thing if model else Model(timetable.campus.quantile))
 
 
-def _in_thread(job: Callable[[], None]) -> threading.Thread:
-    thread = threading.Thread(target=job, daemon=True)
+def _repeat(stop: threading.Event, *steps: Callable[[], None]) -> None:
+    """Run the steps every poll. One that fails is tried again, and logged once until it works."""
+    failing = set()
+    while not stop.wait(POLL_SECONDS):
+        for step in steps:
+            try:
+                step()
+            except Exception:
+                if step not in failing:
+                    log_fault("background_step_failed", step=step.__name__)
+                failing.add(step)
+            else:
+                failing.discard(step)
+
+
+def _in_thread(job: Callable[..., None], *arguments: object) -> threading.Thread:
+    thread = threading.Thread(target=job, args=arguments, daemon=True)
     thread.start()
     return thread

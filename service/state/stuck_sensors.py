@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from occupancy.campus.moments import on_the_clock
+from occupancy.audit.campus import co2_limit
 from occupancy.forecast.snapshot import Snapshot
 from occupancy.sensors.co2 import CO2_SILENCE_SECONDS, STUCK_SECONDS, is_stuck_high
 from occupancy.sensors.readings import Series
@@ -20,8 +20,7 @@ def stuck_co2(
         newest = next((each for each in reversed(held) if each.kind == "co2_ppm"), None)
         if room is None or newest is None:
             continue
-        space = planner.space_on(room.room_id, on_the_clock(newest.at, planner.campus.zone).date())
-        limit = planner.campus.co2_limit_ppm(space.space_type)
+        limit = co2_limit(planner, room.room_id, newest.at)
         since = newest.at - STUCK_SECONDS - CO2_SILENCE_SECONDS
         stuck.discard(room.room_id)
         if newest.value > limit and is_stuck_high(

@@ -113,6 +113,8 @@ def test_a_deleted_count_stops_raising_at_once(api):
         ({"form": "2025-09-09"}, 422),
         ({"from": ""}, 422),
         ({"from": "2025-09-09", "to": "2025-09-08"}, 422),
+        ({"from": "2025-09-011"}, 422),
+        ({"from": "2025-09-08-04:00"}, 422),
         ({"room_id": "SCI-1O1"}, 404),
     ],
     ids=str,

@@ -19,6 +19,7 @@ from occupancy.terminal import (
 )
 
 if TYPE_CHECKING:
+    from occupancy.audit.findings import Audit
     from occupancy.bookings.timetable import Timetable
     from occupancy.sensors.readings import Kind
     from occupancy.sensors.stored import StoredReadings
@@ -51,7 +52,7 @@ def audit(
     ] = None,
     store: StoreOption = DEFAULT_STORE,
 ) -> None:
-    """Hold what was served against what was measured, by default over the last four weeks."""
+    """Compare what was served with what was measured, by default over the last four weeks."""
     from occupancy.audit.campus import audit_campus, audit_window
     from occupancy.audit.output import audit_csv, audit_report
     from occupancy.forecast.planner import Planner
@@ -60,7 +61,7 @@ def audit(
     from training.audit.page import audit_page
     from training.audit.printing import print_audit
 
-    def audit_json(_: object) -> str:
+    def audit_json(found: "Audit") -> str:
         return json.dumps(audit_report(found))
 
     writers = {".html": audit_page, ".htm": audit_page, ".csv": audit_csv, ".json": audit_json}
@@ -69,7 +70,7 @@ def audit(
     timetable = _timetable(store)
     window = audit_window(*_ends(first, last), timetable.campus.zone, int(time.time()))
     planner = Planner(timetable, Model(timetable.campus.quantile))
-    found = audit_campus(_existing(store), planner, window, building)
+    found = audit_campus(_existing_database(store), planner, window, building)
     if out:
         text = writers[out.suffix.lower()](found)
         with as_storage_error(f"write {out}"):
@@ -103,7 +104,7 @@ def list_counts(
 
     if room:
         room_id = _room_id(room, stored, timetable)
-        moments = by_moment(stored.of_room(room_id, window, kinds)) if stored else []
+        moments = by_moment(stored.of_room(room_id, window, kinds))
         rows = ([room_id, clock(at), *(read.get(k, "") for k in kinds)] for at, read in moments)
         print(csv_text(("room_id", "at", *kinds), rows).replace("\r\n", "\n"), end="")
         return
@@ -117,8 +118,8 @@ def list_counts(
             each.values.min(),
             each.values.max(),
         )
-        for room_id in (stored.room_ids() if stored else ())
-        for each in (stored.of_room(room_id, window, kinds) if stored else ())
+        for room_id in stored.room_ids()
+        for each in stored.of_room(room_id, window, kinds)
         if len(each.at)
     ]
     if sensors:
@@ -141,7 +142,7 @@ def delete_counts(
     timetable = _timetable(store)
     stored, window = _stored(store, timetable), _window(first, last, timetable)
     room_id = _room_id(room, stored, timetable)
-    deleted = stored.delete(room_id, window, _kinds(kind)) if stored else 0
+    deleted = stored.delete(room_id, window, _kinds(kind))
     print(f"Deleted {deleted:,} readings of {room_id}.")
     if deleted:
         print("The served model keeps what it learned from them until the next `roomcast fit`.")
@@ -151,7 +152,7 @@ def delete_counts(
 @errors_as_messages()
 def check(store: StoreOption = DEFAULT_STORE) -> None:
     """Say what the database holds, or why it cannot be used."""
-    if found := _existing(store):
+    if found := _existing_database(store):
         overrides, readings = len(found.overrides.all()), found.readings.total()
         hours = sum(span.end - span.start for span in found.record.spans()) / 3600
         print(f"Overrides: {overrides:,}. Readings: {readings:,}. Hours on record: {hours:,.1f}.")
@@ -183,27 +184,24 @@ def _timetable(folder: Path) -> "Timetable":
     return store.timetable(version)
 
 
-def _existing(store: Path) -> "Database | None":
+def _existing_database(store: Path) -> "Database | None":
     from occupancy.storage.database import Database
 
     found = Database.of(store)
     return found if found.exists() else None
 
 
-def _stored(store: Path, timetable: "Timetable") -> "StoredReadings | None":
+def _stored(store: Path, timetable: "Timetable") -> "StoredReadings":
     from occupancy.sensors.stored import StoredReadings
 
-    found = _existing(store)
-    return StoredReadings(found, timetable) if found else None
+    return StoredReadings(_existing_database(store), timetable)
 
 
-def _room_id(name: str, stored: "StoredReadings | None", timetable: "Timetable") -> str:
+def _room_id(name: str, stored: "StoredReadings", timetable: "Timetable") -> str:
     from occupancy.campus.directory import did_you_mean
 
-    if room := timetable.directory.room(name):
-        return room.room_id
-    if stored and stored.holds(name):
-        return name
+    if room_id := stored.known_id(name):
+        return room_id
     raise BadInput(f'There is no room "{name}".{did_you_mean(name, timetable.rooms)}')
 
 

@@ -1,13 +1,12 @@
 """The store's note that it has a database, by which a lost one is told from one not yet made."""
 
-import os
 from pathlib import Path
-from uuid import uuid4
 
 from pydantic import BaseModel
 
 from occupancy.errors import StorageError
 from occupancy.storage.database_settings import MARKER_FILE
+from occupancy.storage.files import replace_file
 from occupancy.storage.versions import as_storage_error
 
 
@@ -31,13 +30,5 @@ def read_marker(store: Path) -> Marker | None:
 
 
 def write_marker(store: Path, marker: Marker) -> None:
-    unfinished = store / f".{MARKER_FILE}.{uuid4().hex}"
     with as_storage_error(f"write to {store}"):
-        try:
-            with unfinished.open("w") as file:
-                file.write(marker.model_dump_json())
-                file.flush()
-                os.fsync(file.fileno())
-            unfinished.replace(store / MARKER_FILE)
-        finally:
-            unfinished.unlink(missing_ok=True)
+        replace_file(store / MARKER_FILE, marker.model_dump_json().encode())

@@ -9,9 +9,8 @@ from occupancy.audit.output import AuditReport, audit_report
 from occupancy.errors import BadInput
 from service import fields
 from service.api.access import Access
-from service.api.dependencies import CampusSnapshot, Live, Now
+from service.api.dependencies import CampusSnapshot, Live, Now, only_parameters
 from service.api.errors import documented
-from service.api.routes.readings import only
 from service.api.routing import api_router
 from service.api.schemas.readings import First, Last
 from service.problems import Problem, wrong_field
@@ -22,7 +21,9 @@ ROUTERS = (router,)
 Building = Annotated[str, Query(max_length=fields.MAX_TEXT, description="Only this building.")]
 
 
-@router.get("/v1/audit", responses=documented(404), dependencies=[only("from", "to", "building")])
+@router.get(
+    "/v1/audit", responses=documented(404), dependencies=[only_parameters("from", "to", "building")]
+)
 def get_audit(
     live: Live,
     snapshot: CampusSnapshot,

@@ -5,9 +5,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Annotated, Any
 
-from fastapi import Body, Depends, Query, Request
+from fastapi import Body, Query
 
-from occupancy.campus.moments import on_the_clock
 from occupancy.errors import BadInput
 from occupancy.forecast.snapshot import Snapshot, answer_room
 from occupancy.sensors.readings import KINDS, Kind, Reading, as_series
@@ -15,16 +14,17 @@ from occupancy.sensors.stored import StoredReadings, by_moment
 from occupancy.sensors.window import Window
 from occupancy.ventilation.room import design_headcount
 from service import fields
+from service.answers import clock_text
 from service.api import examples
 from service.api.access import Access
-from service.api.dependencies import CampusSnapshot, Live, Now, find_room
+from service.api.dependencies import CampusSnapshot, Live, Now, find_room, only_parameters
 from service.api.errors import documented
 from service.api.routing import api_router
 from service.api.schemas import readings as schemas
 from service.api.schemas.parameters import ROOM_ID
 from service.bodies import BATCH_BYTES
 from service.logs import log
-from service.problems import Problem, unknown, wrong_field, wrong_fields
+from service.problems import Problem, wrong_field, wrong_fields
 from service.state.events import with_readings
 from service.state.intake import take_batch
 
@@ -52,18 +52,7 @@ DryRun = Annotated[
 ]
 
 
-def only(*names: str) -> Any:
-    """Refuses any other parameter: a misspelt `from` would otherwise mean "from the beginning"."""
-
-    async def check(request: Request) -> None:
-        for name in request.query_params:
-            if name not in names:
-                raise wrong_field(name[:80], unknown("field", name, names))
-
-    return Depends(check)
-
-
-def find_window(first: dt.date | None, last: dt.date | None, snapshot: Snapshot) -> Window:
+def _window(first: dt.date | None, last: dt.date | None, snapshot: Snapshot) -> Window:
     try:
         return Window.of(first, last, snapshot.planner.campus.zone)
     except BadInput as error:
@@ -92,7 +81,9 @@ def post_counts(
 
 
 @reads.get(
-    "/v1/counts", responses=documented(404), dependencies=[only("room_id", "from", "to", "kind")]
+    "/v1/counts",
+    responses=documented(404),
+    dependencies=[only_parameters("room_id", "from", "to", "kind")],
 )
 def get_counts(
     room_id: RoomId,
@@ -103,13 +94,13 @@ def get_counts(
     kind: OneKind = None,
 ) -> schemas.StoredReadings:
     """A room's stored readings, posted or imported. Without `from` and `to`, all of them."""
-    window, zone = find_window(first, last, snapshot), snapshot.planner.campus.zone
+    window, zone = _window(first, last, snapshot), snapshot.planner.campus.zone
     stored = StoredReadings(live.checked_database(), snapshot.planner.timetable)
     room_id = _known_id(room_id, stored, snapshot)
     series = stored.of_room(room_id, window, (kind,) if kind else KINDS)
     rows = by_moment([each.where(slice(schemas.MAX_LISTED + 1)) for each in series])
     listed: list[Any] = [
-        {"room_id": room_id, "at": on_the_clock(at, zone).isoformat(), **values}
+        {"room_id": room_id, "at": clock_text(at, zone), **values}
         for at, values in rows[: schemas.MAX_LISTED + 1]
     ]
     next_from = listed.pop()["at"] if len(listed) > schemas.MAX_LISTED else ""
@@ -119,7 +110,7 @@ def get_counts(
 @writes.delete(
     "/v1/counts",
     responses=documented(404),
-    dependencies=[only("room_id", "from", "to", "kind", "dry_run")],
+    dependencies=[only_parameters("room_id", "from", "to", "kind", "dry_run")],
 )
 def delete_counts(
     room_id: RoomId,
@@ -135,7 +126,7 @@ def delete_counts(
     They stop raising its answer at once, and the next fit no longer learns from them. The record
     of what was served stays as it is.
     """
-    window, kinds = find_window(first, last, snapshot), (kind,) if kind else KINDS
+    window, kinds = _window(first, last, snapshot), (kind,) if kind else KINDS
     stored = StoredReadings(live.checked_database(), snapshot.planner.timetable)
     room_id = _known_id(room_id, stored, snapshot)
     if dry_run:
@@ -147,9 +138,7 @@ def delete_counts(
 
 
 def _known_id(room_id: str, stored: StoredReadings, snapshot: Snapshot) -> str:
-    if not snapshot.planner.directory.room(room_id) and stored.holds(room_id):
-        return room_id
-    return find_room(room_id, snapshot).room_id
+    return stored.known_id(room_id) or find_room(room_id, snapshot).room_id
 
 
 def _effects(readings: Sequence[Reading], before: Snapshot, now: int) -> list[schemas.Effect]:

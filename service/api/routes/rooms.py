@@ -8,11 +8,11 @@ from fastapi import Body, Query, Request, Response
 from occupancy.campus.moments import on_the_clock
 from occupancy.campus.rooms import Room
 from occupancy.forecast.snapshot import Snapshot
-from occupancy.spreadsheet import csv_text
 from occupancy.ventilation.room import Space, design_airflow_cfm
 from service.answers import RoomForecast, room_forecast, room_schedule
 from service.api import examples
 from service.api.access import Access
+from service.api.csv_responses import CSV_RESPONSE, csv_response, wants_csv
 from service.api.dependencies import CampusSnapshot, Now, find_moment, find_room
 from service.api.errors import documented
 from service.api.routing import api_router
@@ -48,7 +48,7 @@ async def get_forecast(
 @router.get(
     "/v1/rooms/{room_id}/schedule",
     response_model=Schedule,
-    responses={200: {"content": {"text/csv": {}}}, **documented(404)},
+    responses=CSV_RESPONSE | documented(404),
 )
 async def get_schedule(
     request: Request,
@@ -61,10 +61,9 @@ async def get_schedule(
     room = find_room(room_id, snapshot)
     date = day.date or on_the_clock(now, snapshot.planner.campus.zone).date()
     periods = room_schedule(room, date, snapshot)
-    wants_csv = "text/csv" in request.headers.get("accept", "")
-    if day.format == "csv" or (wants_csv and not day.format):
-        rows = [[room.room_id, *map(_cell, period.values())] for period in periods]
-        return Response(csv_text(["room_id", *periods[0]], rows), media_type="text/csv")
+    if wants_csv(request, day.format):
+        rows = [[room.room_id, *map(_csv_cell, period.values())] for period in periods]
+        return csv_response(["room_id", *periods[0]], rows)
     return Schedule(room_id=room.room_id, date=date, periods=periods)
 
 
@@ -108,7 +107,7 @@ def _one_room(room_id: str, at: dt.datetime | None, snapshot: Snapshot, now: int
     return found
 
 
-def _cell(value: object) -> object:
+def _csv_cell(value: object) -> object:
     if isinstance(value, tuple):
         return " ".join(value)
     return str(value).lower() if isinstance(value, bool) else value

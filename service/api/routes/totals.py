@@ -1,30 +1,30 @@
 """Answers for many rooms: a zone, a building or the whole campus; and their run times."""
 
-from typing import Annotated, Any
+from typing import Annotated
 
 from fastapi import Path, Query, Request, Response
 
 from occupancy.campus.moments import on_the_clock
 from occupancy.campus.rooms import Room
 from occupancy.forecast.snapshot import Snapshot
-from occupancy.spreadsheet import csv_text
 from service import fields
 from service.answers import clock_text, room_forecast
 from service.api import examples
 from service.api.access import Access
-from service.api.dependencies import CampusSnapshot, Now, find_moment
+from service.api.csv_responses import CSV_RESPONSE, csv_response, wants_csv
+from service.api.dependencies import CampusSnapshot, Now, find_building, find_moment, find_zone
 from service.api.errors import documented
 from service.api.routing import api_router
 from service.api.schemas.parameters import When
 from service.api.schemas.totals import CampusForecast, Days, Run, RunTimes
 from service.metrics import count_answers
-from service.problems import Problem, unknown
+from service.problems import Problem
 from service.totals import Total, run_times, total
 
 router = api_router(Access.READ, "Zones and buildings")
 ROUTERS = (router,)
 
-_CSV_TOO: dict[int | str, dict[str, Any]] = {200: {"content": {"text/csv": {}}}, **documented(404)}
+_CSV_TOO = CSV_RESPONSE | documented(404)
 
 BuildingName = Annotated[
     str,
@@ -60,7 +60,7 @@ def get_zone_forecast(
     zone: ZoneName, when: Annotated[When, Query()], snapshot: CampusSnapshot, now: Now
 ) -> Total:
     """The total of the rooms that the room list puts in a zone, and whether it should run."""
-    rooms = _rooms_of_zone(zone, snapshot)
+    rooms = find_zone(zone, snapshot)
     return _total(rooms[0].zone, rooms, _moment(when, snapshot, now), snapshot)
 
 
@@ -69,7 +69,7 @@ def get_building_forecast(
     building: BuildingName, when: Annotated[When, Query()], snapshot: CampusSnapshot, now: Now
 ) -> Total:
     """A building's total, and whether any of its air handlers should run."""
-    rooms = _rooms_of_building(building, snapshot)
+    rooms = find_building(building, snapshot)
     return _total(rooms[0].building, rooms, _moment(when, snapshot, now), snapshot)
 
 
@@ -86,8 +86,8 @@ def get_zone_schedule(
     It runs in open hours and for every booking, with its lead time and the zone's warm-up, but not
     while all its rooms are closed. A room in doubt adds the open hours, never the night.
     """
-    rooms = _rooms_of_zone(zone, snapshot)
-    return _as_asked(_run_times(rooms[0].zone, rooms, days, snapshot, now), days, request)
+    rooms = find_zone(zone, snapshot)
+    return _as_json_or_csv(_run_times(rooms[0].zone, rooms, days, snapshot, now), days, request)
 
 
 @router.get("/v1/buildings/{building:path}/schedule", response_model=RunTimes, responses=_CSV_TOO)
@@ -99,20 +99,8 @@ def get_building_schedule(
     now: Now,
 ) -> RunTimes | Response:
     """When any of a building's air handlers should run, in JSON or CSV."""
-    rooms = _rooms_of_building(building, snapshot)
-    return _as_asked(_run_times(rooms[0].building, rooms, days, snapshot, now), days, request)
-
-
-def _rooms_of_zone(name: str, snapshot: Snapshot) -> list[Room]:
-    if rooms := snapshot.planner.directory.zone(name):
-        return rooms
-    raise Problem(404, unknown("zone", name, snapshot.planner.directory.zones()))
-
-
-def _rooms_of_building(name: str, snapshot: Snapshot) -> list[Room]:
-    if rooms := snapshot.planner.directory.building(name):
-        return rooms
-    raise Problem(404, unknown("building", name, snapshot.planner.directory.buildings()))
+    rooms = find_building(building, snapshot)
+    return _as_json_or_csv(_run_times(rooms[0].building, rooms, days, snapshot, now), days, request)
 
 
 def _moment(when: When, snapshot: Snapshot, now: int) -> int:
@@ -137,9 +125,8 @@ def _run_times(name: str, rooms: list[Room], days: Days, snapshot: Snapshot, now
     return RunTimes(name=name, date=first, days=days.days, runs=runs)
 
 
-def _as_asked(times: RunTimes, days: Days, request: Request) -> RunTimes | Response:
-    wants_csv = "text/csv" in request.headers.get("accept", "")
-    if days.format == "csv" or (wants_csv and not days.format):
+def _as_json_or_csv(times: RunTimes, days: Days, request: Request) -> RunTimes | Response:
+    if wants_csv(request, days.format):
         rows = [(times["name"], run["start"], run["end"]) for run in times["runs"]]
-        return Response(csv_text(("name", "start", "end"), rows), media_type="text/csv")
+        return csv_response(("name", "start", "end"), rows)
     return times
