@@ -53,17 +53,17 @@ def compare(
     as_json: Json = False,
 ) -> None:
     """Fit and rank count models on any table."""
-    from training.regression import comparison
+    from training.regression import comparison, findings
     from training.regression.formula import observations
     from training.tables.opening import read_table
 
     data = observations(read_table(file), formula, zero, weights)
     fits = comparison.fit_families(data, families.lower().replace(",", " ").split())
-    found = comparison.findings(fits)
+    found = findings.findings(fits)
     if as_json:
-        print(comparison.as_json(found))
+        print(findings.as_json(found))
     else:
-        comparison.print_findings(found)
+        findings.print_findings(found)
 
 
 @errors_as_messages()

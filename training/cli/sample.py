@@ -63,7 +63,7 @@ def estimate_savings_soon(folder: Path) -> None:
 
 
 def _write(folder: Path) -> dt.date:
-    """Gives the campus's date."""
+    """Write the sample as of now, and give the campus's date."""
     from training.sample.files import ZONE
     from training.sample.showcase import write_showcase
 

@@ -10,6 +10,7 @@ from typer import Option
 
 from occupancy.errors import BadInput
 from occupancy.terminal import DEFAULT_STORE, StoreOption, errors_as_messages
+from training.cli.options import Json
 
 _PAGE_SUFFIXES = (".html", ".htm")
 
@@ -37,7 +38,7 @@ def savings(
     served: Annotated[
         bool, Option("--served", help="Use the record of what was served, and no replay.")
     ] = False,
-    as_json: Annotated[bool, Option("--json", help="Print JSON.")] = False,
+    as_json: Json = False,
     out: Annotated[
         Path | None, Option(metavar="FILE", help="Write the ranking as .csv, or a page as .html.")
     ] = None,
@@ -49,7 +50,7 @@ def savings(
     """
     from occupancy.storage.store import Store
     from training.savings import exports
-    from training.savings.job import estimate_store
+    from training.savings.from_store import estimate_store
     from training.savings.page import case_page
     from training.savings.printing import print_case
     from training.savings.weather import read_weather
@@ -74,7 +75,7 @@ def keep_estimate(store: Path, weather: Path) -> None:
     """Keep the last twelve months' savings in a store, for its dashboard, and print nothing."""
     from occupancy.storage.store import Store
     from training.savings.exports import as_json
-    from training.savings.job import estimate_store
+    from training.savings.from_store import estimate_store
     from training.savings.page import case_page
     from training.savings.weather import read_weather
 

@@ -7,14 +7,14 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from occupancy.bookings.timetable import Timetable
-from occupancy.campus.clock import parse_clock
-from occupancy.campus.moments import days_from, start_of
+from occupancy.campus.moments import days_from
 from occupancy.campus.rooms import Room
 from occupancy.forecast.alike_days import AlikeDays
 from occupancy.forecast.planner import Planner
-from occupancy.meeting import MINUTES_A_DAY
 from occupancy.model.fitted import Model
+from occupancy.ventilation.needs import open_hours
 from occupancy.ventilation.room import delivered_cfm, design_airflow_cfm
+from occupancy.ventilation.spans import Span, parts_within
 
 
 class MeanAir(NamedTuple):
@@ -38,7 +38,8 @@ def air_figures(timetable: Timetable, model: Model, max_room_days: int) -> dict[
     dated = [(dates, name) for name, dates in campus.term_dates.items() if name in timetable.terms]
     if not (dated and campus.timezone):
         return {}
-    (first, last), name = max([each for each in dated if each[0][0] <= campus.today()] or dated)
+    begun = [(dates, name) for dates, name in dated if dates[0] <= campus.today()]
+    (first, last), name = max(begun or dated)
     booked = timetable.terms[name].room_ids
     rooms = [room for room in timetable.directory.separate_rooms if room.room_id in booked]
     days = list(days_from(first, last))
@@ -67,13 +68,15 @@ def _total(rooms: list[Any]) -> MeanAir:
 
 
 def _mean_air(room: Room, day: dt.date, planner: Planner) -> MeanAir:
-    campus, (periods, space) = planner.campus, planner.day(room.room_id, day)
-    opens, closes = map(parse_clock, campus.open_hours)
-    hours = [(opens, closes)] if opens < closes else [(0, closes), (opens, MINUTES_A_DAY)]
-    spans = [(start_of(day, campus.zone, a), start_of(day, campus.zone, b)) for a, b in hours]
+    """One room's, over one day's open hours."""
+    campus = planner.campus
+    periods, space = planner.day(room.room_id, day)
+    opening = open_hours(day, campus)
     design, rows, seconds = design_airflow_cfm(room, space), [], []
     for start, end, forecast, occupied in periods:
         cfm = delivered_cfm(forecast, room, space, campus.safety_multiplier)
         rows.append(MeanAir(design, design if occupied else cfm, cfm, forecast.basis == "fallback"))
-        seconds.append(sum(max(min(end, b) - max(start, a), 0) for a, b in spans))
+        seconds.append(
+            sum(part.end - part.start for part in parts_within(opening, Span(start, end)))
+        )
     return MeanAir(*np.average(rows, axis=0, weights=seconds))

@@ -35,7 +35,9 @@ def model_objection(
     new: Model,
     trial: Trial | None,
 ) -> str | None:
-    """Both models are held to the served one's holdout, and to a term that it has not seen.
+    """Why the new model should not replace the served one; None if it may.
+
+    Both are tried on the served one's holdout, and on a term that it has not seen.
 
     Where the new model has seen the rows that it is tried on, that can only flatter it.
     """

@@ -1,39 +1,38 @@
-"""Fits several families to one table, and ranks and tests them."""
+"""Fits several families to one table, and picks the best."""
 
-import json
 from collections.abc import Sequence
-from itertools import combinations
-from math import isfinite
-from typing import Any
 
 import numpy as np
 
 from occupancy.errors import BadInput
-from occupancy.terminal import print_table
-from training.regression import diagnostics, inference
 from training.regression.design import Observations
-from training.regression.families import Family, LatentPoisson, family_named, without_theta
+from training.regression.families import Family, LatentPoisson, family_named
 from training.regression.fitting import Fit, fit
 
-Findings = dict[str, Any]
+_TAKE_FRACTIONS = {"poisson", "nb"}
+_BIC_TOLERANCE = 1e-5
 
 
-def usual_families(data: Observations) -> list[str]:
+def _usual_families(data: Observations) -> list[str]:
+    """The families that suit some whole counts."""
     names = ["poisson", "nb"]
-    if (data.y % 1).any():
-        return names
     if data.y.all():
         names += ["truncated_poisson", "truncated_nb"]
     else:
         names += ["zip", "zinb", "hurdle_poisson", "hurdle_nb"]
-    return names + ["latent_poisson_2", "latent_poisson_3"] * (len(data.count.names) == 1)
+    if len(data.count.names) == 1:
+        names += ["latent_poisson_2", "latent_poisson_3"]
+    return names
 
 
 def fit_families(data: Observations, names: Sequence[str]) -> list[Fit]:
-    families = [family_named(name) for name in dict.fromkeys(names or usual_families(data))]
-    if (data.y % 1).any() and not {"poisson", "nb"} >= set(names or ["the usual ones"]):
+    """Fit each named family or, with no names, those that suit the data."""
+    names = list(dict.fromkeys(names or _usual_families(data)))
+    families = list(map(family_named, names))
+    fractions = data.y[data.y % 1 > 0]
+    if fractions.size and not _TAKE_FRACTIONS.issuperset(names):
         raise BadInput(
-            f"The count {data.y[data.y % 1 > 0][0]:g} is not a whole number. "
+            f"The count {fractions[0]:g} is not a whole number. "
             "Correct it or, for averages, pass --families poisson,nb."
         )
     for family in families:
@@ -46,78 +45,18 @@ def fit_families(data: Observations, names: Sequence[str]) -> list[Fit]:
 
 
 def _parameters(family: Family, data: Observations) -> int:
-    """Columns that no row uses, as in an empty cell, are not parameters."""
+    """How many a family would have. A column that no row uses does not count."""
     designs = {"count": data.count, "zero": data.zero}
     used = {part: int((abs(d.matrix).sum(axis=0) > 0).sum()) for part, d in designs.items()}
     return sum(used.get(part, 1) for part in family.parts)
 
 
 def best_fit(fits: Sequence[Fit]) -> Fit:
-    """By BIC, among the fits of the most rows. Of equals, the first."""
-    whole = [each for each in fits if each.n == max(other.n for other in fits)]
-    return next(each for each in whole if each.bic < min(other.bic for other in whole) + 1e-5)
-
-
-def findings(fits: Sequence[Fit]) -> Findings:
-    tests, vuongs = [], []
-    for pair in combinations(fits, 2):
-        small, large = sorted(pair, key=lambda each: each.n_params)
-        if small.n != large.n:
-            continue
-        if _is_boundary_case(small, large):
-            test = inference.likelihood_ratio(small, large, on_boundary=True)
-            tests.append({"small": small.name, "large": large.name, **_fields(test, "name")})
-        if not _is_poisson_twin(small, large) and (found := inference.vuong(large, small)):
-            vuongs.append({"first": large.name, "second": small.name, **found._asdict()})
-    models = list(map(_described, fits))
-    return {"models": models, "best": best_fit(fits).name, "lr": tests, "vuong": vuongs}
-
-
-def _fields(record: Any, without: str = "") -> Findings:
-    return {name: value for name, value in record._asdict().items() if name != without}
-
-
-def _is_poisson_twin(small: Fit, large: Fit) -> bool:
-    family = family_named(large.name)
-    return "theta" in family.parts and without_theta(family).name == small.name
-
-
-def _is_boundary_case(small: Fit, large: Fit) -> bool:
-    inflates = (small.name, large.name) in (("poisson", "zip"), ("nb", "zinb"))
-    return _is_poisson_twin(small, large) or (inflates and large.n_params == small.n_params + 1)
-
-
-def _described(found: Fit) -> Findings:
-    family, is_whole = found.family, not (found.data.y % 1).any()
-    dispersion = diagnostics.dispersion(found)
-    tested = [part for part in ("count", "zero") if family.parts.count(part) == 1]
-    described = {
-        "family": found.name,
-        "loglik": found.loglik,
-        "n_params": found.n_params,
-        "aic": found.aic,
-        "bic": found.bic,
-        "theta": found.theta,
-        "converged": found.converged,
-        "n": found.n,
-        "theta_se": inference.theta_se(found),
-        "boundaries": found.boundaries,
-        "dispersion": dispersion.ratio,
-        "dispersion_p": dispersion.p,
-        "chi_square": _fields(diagnostics.chi_square(found)) if is_whole else None,
-        "shapiro_p": diagnostics.normality(found) if is_whole else None,
-        "zero_deflated_share": diagnostics.zero_deflated_share(found),
-        "coefficients": [_fields(c) for c in inference.coefficients(found) if c.part != "theta"],
-        "aliased": list(found.data.count.aliased),
-        "wald": [
-            {"part": part, **_fields(test)}
-            for part in tested
-            for test in inference.wald_tests(found, part)  # type: ignore[arg-type]
-        ],
-    }
-    if isinstance(family, LatentPoisson):
-        described["segments"] = [{"rate": r, "share": s} for r, s in segments(found)]
-    return described
+    """The first fit with the lowest BIC, among those that used the most rows."""
+    most_rows = max(each.n for each in fits)
+    comparable = [each for each in fits if each.n == most_rows]
+    lowest_bic = min(each.bic for each in comparable)
+    return next(each for each in comparable if each.bic < lowest_bic + _BIC_TOLERANCE)
 
 
 def segments(found: Fit) -> list[tuple[float, float]]:
@@ -126,49 +65,3 @@ def segments(found: Fit) -> list[tuple[float, float]]:
     assert isinstance(family, LatentPoisson)
     rates = np.average(np.exp(found.etas[: family.segments]), axis=1, weights=found.data.weights)
     return sorted(zip(rates.tolist(), family.shares(found.etas).tolist(), strict=True))
-
-
-def as_json(found: Findings) -> str:
-    """JSON has no infinity, so what is not finite is null."""
-    return json.dumps(json.loads(json.dumps(found), parse_constant=lambda _: None), indent=1)
-
-
-def print_findings(found: Findings) -> None:
-    models = sorted(found["models"], key=lambda model: (-model["n"], model["bic"]))
-    for model in models:
-        fitness = model["chi_square"]
-        model["chi_square_p"] = fitness["p"] if fitness and fitness["valid"] else None
-    columns = ("n", "loglik", "n_params", "aic", "bic", "theta", "dispersion")
-    _print("Models, best first", models, "family", *columns, "chi_square_p", "shapiro_p")
-    for model in models:
-        notes = [*model["boundaries"], *["it did not converge"] * (not model["converged"])]
-        if (p := model["dispersion_p"]) is not None:
-            notes.append(f"the test for overdispersion gives p = {_number(p)}")
-        if share := model["zero_deflated_share"]:
-            notes.append(f"{share:.0%} of rows are zero-deflated")
-        if notes:
-            print(f"{model['family']}: {'; '.join(notes)}.")
-    _print("Likelihood-ratio tests, corrected for the boundary", found["lr"])
-    against_best = [row for row in found["vuong"] if found["best"] in row.values()]
-    _print("Vuong tests: above 1.96 favours the first, below -1.96 the second", against_best)
-    best = next(model for model in models if model["family"] == found["best"])
-    _print(f"Coefficients of {found['best']}, with 95% intervals", best["coefficients"])
-    _print("Wald tests", best["wald"])
-    _print("Segments", best.get("segments", []))
-    if best["aliased"]:
-        print(f"Left out as aliased: {', '.join(best['aliased'])}")
-    print(f"\nBest by BIC: {found['best']}")
-
-
-def _print(title: str, rows: list[Findings], *columns: str) -> None:
-    if rows:
-        names = columns or tuple(rows[0])
-        print_table(title, names, ([_number(row[name]) for name in names] for row in rows))
-
-
-def _number(value: object) -> str:
-    if value is None or (isinstance(value, float) and not isfinite(value)):
-        return "-"
-    if isinstance(value, float) and value % 1:
-        return f"{value:.3f}" if abs(value) >= 1 else f"{value:.3g}"
-    return f"{value:.0f}" if isinstance(value, float) else str(value)

@@ -24,11 +24,14 @@ def _is_sparse(matrix: Matrix) -> bool:
 
 @dataclass(frozen=True)
 class Design:
+    """A design matrix, with the names of its columns."""
+
     matrix: Matrix
     names: Sequence[str]
     terms: Sequence[str]
     """The term that each column belongs to."""
     aliased: Sequence[str] = ()
+    """The columns that were left out, since the others explain them."""
 
     @classmethod
     def constant(cls, rows: int) -> "Design":
@@ -36,6 +39,7 @@ class Design:
 
     @classmethod
     def of_numbers(cls, columns: Mapping[str, Floats]) -> "Design":
+        """An intercept, and then these columns."""
         matrix = np.column_stack(list(columns.values()))
         names = [INTERCEPT, *columns]
         return cls(np.column_stack([np.ones(len(matrix)), matrix]), names, names)
@@ -59,13 +63,14 @@ class Design:
         return replace(self, matrix=self.matrix[rows])
 
     def only(self, names: Sequence[str]) -> "Design":
+        """With just the named columns."""
         kept = list(map(self.names.index, names))
         return Design(self.matrix[:, kept], names, [self.terms[at] for at in kept])
 
     def independent(self, rows: Floats) -> "Design":
         """Without the columns that others explain on the rows marked 1, by pivoted Cholesky.
 
-        The columns are tilted so that of two aliased ones the earlier tends to stay.
+        Later columns are scaled down, so that of two aliased ones the earlier tends to stay.
         """
         gram = self.cross(rows, self)
         lengths = np.sqrt(np.diag(gram))
@@ -83,20 +88,31 @@ class Design:
 
 @dataclass(frozen=True)
 class Observations:
+    """The counts `y`, with a design for their mean and one for their chance of zero."""
+
     y: Floats
     count: Design
     zero: Design
     weights: Floats
-    """Frequencies."""
+    """How many cases each row stands for."""
     offset: Floats
     censored: Flags
     """Rows that say only that the count is `y` or more."""
 
     @classmethod
     def of(cls, y: Floats, count: Design | None = None, **given: Any) -> "Observations":
-        n, constant = len(y), Design.constant(len(y))
-        usual = {"weights": np.ones(n), "offset": np.zeros(n), "censored": np.zeros(n, bool)}
-        return cls(np.asarray(y, float), count or constant, **{"zero": constant, **usual, **given})
+        """Unless they are given: constant designs, one case a row, no offset and no censoring."""
+        rows = len(y)
+        constant = Design.constant(rows)
+        plain = cls(
+            y=np.asarray(y, float),
+            count=count or constant,
+            zero=constant,
+            weights=np.ones(rows),
+            offset=np.zeros(rows),
+            censored=np.zeros(rows, bool),
+        )
+        return replace(plain, **given)
 
     def take(self, rows: Flags | Ints) -> "Observations":
         return Observations(

@@ -29,7 +29,7 @@ class ChiSquare(NamedTuple):
 
 
 class Frequencies(NamedTuple):
-    """Of each count from `first` up. The last cell holds the whole tail."""
+    """How often each count from `first` up occurs. The last cell holds the whole tail."""
 
     first: int
     observed: Floats
@@ -37,13 +37,13 @@ class Frequencies(NamedTuple):
 
 
 def pearson_residuals(fit: Fit) -> Floats:
-    """Over the model's own standard deviation."""
+    """Each count less its fitted mean, over the model's standard deviation."""
     variance = fit.family.variance(fit.etas).clip(min=1e-12)
     return np.asarray((fit.data.y - fit.family.mean(fit.etas)) / np.sqrt(variance))
 
 
 def deviance_residuals(fit: Fit) -> Floats:
-    """Of a Poisson or NB fit."""
+    """The signed root of each row's deviance, for a Poisson or NB fit."""
     y, saturated = fit.data.y, fit.etas.copy()
     saturated[0] = np.log(y.clip(min=1e-12))
     gap = fit.family.log_pmf(y, saturated).value - fit.family.log_pmf(y, fit.etas).value
@@ -51,7 +51,7 @@ def deviance_residuals(fit: Fit) -> Floats:
 
 
 def leverages(fit: Fit) -> Floats:
-    """Of a Poisson or NB fit. A residual is standardised by the root of one less this."""
+    """The diagonal of the hat matrix, for a Poisson or NB fit."""
     design, span = fit.data.count, fit.span("count")
     weights = fit.family.mean(fit.etas) ** 2 / fit.family.variance(fit.etas)
     inverse = np.linalg.pinv(design.cross(weights, design)[span, span], hermitian=True)
@@ -61,7 +61,10 @@ def leverages(fit: Fit) -> Floats:
 
 
 def dispersion(fit: Fit) -> Dispersion:
-    """Pearson's ratio. The test has Farrington's correction, which holds its level at low means."""
+    """Pearson's chi-square over its degrees of freedom, and a Poisson fit's test of it.
+
+    The test has Farrington's correction, which holds its level at low means.
+    """
     data, freedom = fit.data, fit.n - fit.n_params
     if freedom <= 0 or data.censored.any():
         return Dispersion(None, None)
@@ -75,18 +78,24 @@ def dispersion(fit: Fit) -> Dispersion:
 
 
 def frequencies(fit: Fit) -> Frequencies:
-    """The tail starts at the first censored count, or else where five rows are left."""
+    """The observed and the expected frequency of each count.
+
+    The tail starts at the first censored count, or else where five rows are left.
+    """
     data, first = fit.data, int(isinstance(fit.family, Truncated))
     counts = np.bincount(data.y.clip(max=_MAX_CELLS).astype(int), data.weights)
-    last = max(int((counts[::-1].cumsum() >= 5).sum()) - 1, first + 1)
+    rows_at_or_above = counts[::-1].cumsum()
+    last = max(int((rows_at_or_above >= 5).sum()) - 1, first + 1)
     if data.censored.any():
         last = int(min(data.y[data.censored].min(), _MAX_CELLS))
     chances = islice(fit.family.probabilities(fit.etas), first, last)
     observed, expected = counts[first:last], np.array([data.weights @ each for each in chances])
-    return Frequencies(first, *(np.append(f, fit.n - f.sum()) for f in (observed, expected)))
+    with_tails = (np.append(cells, fit.n - cells.sum()) for cells in (observed, expected))
+    return Frequencies(first, *with_tails)
 
 
 def chi_square(fit: Fit) -> ChiSquare:
+    """The goodness-of-fit test of `frequencies`."""
     _, observed, expected = frequencies(fit)
     statistic = float(((observed - expected) ** 2 / expected.clip(min=1e-12)).sum())
     df = len(observed) - fit.n_params - 1
@@ -95,7 +104,10 @@ def chi_square(fit: Fit) -> ChiSquare:
 
 
 def quantile_residuals(fit: Fit, seed: int = 0) -> Floats:
-    """Randomised (Dunn and Smyth), so normal if the model is right. Of at most 5,000 cases."""
+    """Dunn and Smyth's randomised residuals, which are normal if the model is right.
+
+    They are for a sample of at most `_SHAPIRO_ROWS` cases.
+    """
     random, data = np.random.default_rng(seed), fit.data
     cases = int(fit.n)
     chosen = random.choice(cases, min(cases, _SHAPIRO_ROWS), replace=False)
@@ -115,7 +127,7 @@ def normality(fit: Fit) -> float | None:
 
 
 def zero_deflated_share(fit: Fit) -> float | None:
-    """Rows where a hurdle gives fewer zeros than its count part would by itself."""
+    """The share of rows where a hurdle gives fewer zeros than its count part would alone."""
     if not isinstance(fit.family, Hurdle):
         return None
     own, plain = (next(f.probabilities(fit.etas)) for f in (fit.family, fit.family.base))

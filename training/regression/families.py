@@ -35,7 +35,7 @@ class Family(ABC):
 
     @abstractmethod
     def cdf(self, y: Floats, etas: Floats) -> Floats:
-        """For whole `y` from 0 up."""
+        """The chance of `y` or less, for whole `y` from 0 up."""
 
     @abstractmethod
     def moments(self, etas: Floats) -> tuple[Floats, Floats]:
@@ -64,7 +64,10 @@ class Family(ABC):
 
 
 def _distinct(y: Floats) -> tuple[Floats, np.ndarray]:
-    """Special functions are slow and counts repeat, so they are worked out once for each."""
+    """A short list of counts, and each row's position in it.
+
+    Special functions are slow and counts repeat, so they are worked out once for each count.
+    """
     whole = y.astype(np.intp)
     if whole.max(initial=0) < len(y) and (whole == y).all():
         return np.arange(whole.max() + 1.0), whole
@@ -141,9 +144,11 @@ class Reweighted(Family):
     base: Family
 
     @abstractmethod
-    def _scale(self, etas: Floats) -> Floats: ...
+    def _scale(self, etas: Floats) -> Floats:
+        """What the base family's chance of each positive count is multiplied by."""
 
     def _positive(self, etas: Floats) -> Floats:
+        """The base family's chance of a count above zero."""
         return -np.expm1(self.base.log_pmf(np.zeros(etas.shape[1]), etas).value)
 
     def cdf(self, y: Floats, etas: Floats) -> Floats:
@@ -161,6 +166,8 @@ class Reweighted(Family):
 
 
 class Truncated(Reweighted):
+    """A base family without its zeros."""
+
     @property
     def name(self) -> str:
         return f"truncated_{self.base.name}"
@@ -180,7 +187,7 @@ class Truncated(Reweighted):
 
 
 class Hurdle(Reweighted):
-    """The last predictor is the logit of a positive count."""
+    """Zero, or else a truncated count. The last predictor is the logit of a positive count."""
 
     @property
     def name(self) -> str:
@@ -201,7 +208,7 @@ class Hurdle(Reweighted):
 
 
 class ZeroInflated(Reweighted):
-    """The last predictor is the logit of a structural zero."""
+    """A base family with extra zeros. The last predictor is the logit of an extra zero."""
 
     @property
     def name(self) -> str:
@@ -224,7 +231,10 @@ class ZeroInflated(Reweighted):
 
 @dataclass(frozen=True)
 class LatentPoisson(Family):
-    """A predictor for each segment's rate, then the log of each later share over the first."""
+    """A mixture of Poisson distributions, which are called segments.
+
+    There is a predictor for each segment's rate, then the log of each later share over the first.
+    """
 
     segments: int
 
@@ -239,7 +249,7 @@ class LatentPoisson(Family):
         )
 
     def shares(self, etas: Floats) -> Floats:
-        """The same in every row."""
+        """Each segment's share of the cases, which is the same in every row."""
         return np.asarray(special.softmax([0, *etas[self.segments :, 0]]))
 
     def log_pmf(self, y: Floats, etas: Floats) -> LogProbability:
@@ -270,7 +280,7 @@ FAMILIES = {
     family.name: family
     for family in (
         *_BASES,
-        *(w(base) for w in (ZeroInflated, Hurdle, Truncated) for base in _BASES),
+        *(kind(base) for kind in (ZeroInflated, Hurdle, Truncated) for base in _BASES),
     )
 }
 

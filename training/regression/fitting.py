@@ -1,4 +1,4 @@
-"""Fits a family: aliased columns, starting values, several starts, and boundaries."""
+"""Fits one family to some observations, by maximum likelihood."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -18,11 +18,11 @@ from training.regression.families import (
     ZeroInflated,
     without_theta,
 )
-from training.regression.solver import HIGHEST_LOG_THETA, Maximum, Problem, maximise
+from training.regression.solver import MAX_LOG_THETA, Maximum, Problem, maximise
 
 STARTS = 24
-"""A mixture's likelihood can have several peaks."""
-_SCOUTED_ROWS = 2000
+"""Random starts for a mixture, whose likelihood can have several peaks."""
+_SAMPLE_ROWS = 2000
 _VANISHING = 1e-6
 
 
@@ -109,54 +109,69 @@ class Fit:
 
 
 def fit(family: Family, data: Observations, starts: int = STARTS) -> Fit:
-    """A truncated family is fitted to the positive rows."""
+    """Fit a family, leaving out aliased columns. A truncated one takes only the positive rows."""
     used = (data.weights > 0) & ((data.y > 0) | (not isinstance(family, Truncated)))
     data = data if used.all() else data.take(used)
     if not data.y.any():
         raise BadInput("Every count is zero, so there is nothing to fit.")
     every = np.ones(len(data.y))
-    count = data.count.independent(every * (data.y > 0) if isinstance(family, Hurdle) else every)
-    problem = Problem(family, replace(data, count=count, zero=data.zero.independent(every)))
+    counted = every * (data.y > 0) if isinstance(family, Hurdle) else every
+    data = replace(data, count=data.count.independent(counted), zero=data.zero.independent(every))
+    problem = Problem(family, data)
     best = _highest(problem, starts)
     n_params = len(best.params)
-    if "theta" in family.parts and best.params[problem.slices[1].start] > HIGHEST_LOG_THETA - 4:
-        twin = Problem(without_theta(family), problem.data)
-        limit = maximise(twin, np.delete(best.params, problem.slices[1]))
-        if (
-            limit.loglik > best.loglik - 1e-6
-            or best.params[problem.slices[1].start] > HIGHEST_LOG_THETA
-        ):
-            problem, best = twin, limit
+    if "theta" in family.parts:
+        problem, best = _poisson_if_as_good(problem, best)
     return Fit(family.name, problem, best.params, best.loglik, n_params, best.converged)
 
 
+def _poisson_if_as_good(problem: Problem, best: Maximum) -> tuple[Problem, Maximum]:
+    """Where theta runs off towards infinity, the fit of the family's Poisson twin."""
+    theta = problem.slices[1]
+    log_theta = best.params[theta.start]
+    if log_theta > MAX_LOG_THETA - 4:
+        twin = Problem(without_theta(problem.family), problem.data)
+        limit = maximise(twin, np.delete(best.params, theta))
+        if limit.loglik > best.loglik - 1e-6 or log_theta > MAX_LOG_THETA:
+            return twin, limit
+    return problem, best
+
+
 def _highest(problem: Problem, starts: int) -> Maximum:
+    """The highest peak that is found. A large table's peaks are first sought on a sample."""
     family, data = problem.family, problem.data
     is_mixture = "share" in family.parts or isinstance(family, ZeroInflated)
     if not is_mixture:
         return maximise(problem, _start(problem))
     random = np.random.default_rng(0)
-    scouted = problem
-    if len(data.y) > _SCOUTED_ROWS:  # peaks are sought on a sample, and climbed on everything
-        scouted = Problem(family, data.take(random.permutation(len(data.y))[:_SCOUTED_ROWS]))
-    plain = _start(scouted)
-    tries = starts if scouted is problem else 1 + starts // 5
-    peaks = [maximise(scouted, _start(scouted, random)) for _ in range(tries)]
-    first = maximise(scouted, plain)
-    best = max(peaks, key=lambda peak: peak.loglik)
-    if scouted is problem:
-        return best if best.loglik > first.loglik + 1e-7 else first
-    origins = [_start(problem), *([best.params] if best.loglik > first.loglik + 1e-4 else [])]
+    if len(data.y) <= _SAMPLE_ROWS:
+        plain, best = _peaks(problem, starts, random)
+        return best if best.loglik > plain.loglik + 1e-7 else plain
+    sample = Problem(family, data.take(random.permutation(len(data.y))[:_SAMPLE_ROWS]))
+    plain, best = _peaks(sample, 1 + starts // 5, random)
+    origins = [_start(problem)]
+    if best.loglik > plain.loglik + 1e-4:
+        origins.append(best.params)
     return max((maximise(problem, start) for start in origins), key=lambda peak: peak.loglik)
 
 
+def _peaks(problem: Problem, starts: int, random: np.random.Generator) -> tuple[Maximum, Maximum]:
+    """The peak that the plain start leads to, and the highest that any random start does."""
+    peaks = [maximise(problem, _start(problem, random)) for _ in range(starts)]
+    return maximise(problem, _start(problem)), max(peaks, key=lambda peak: peak.loglik)
+
+
 def _start(problem: Problem, random: np.random.Generator | None = None) -> Floats:
-    """One weighted least-squares step from the counts themselves, as for any GLM."""
+    """Starting parameters: one weighted least-squares step from the counts, as for any GLM.
+
+    With `random`, all but a lone count part are scattered.
+    """
     family, data = problem.family, problem.data
     y, weights = data.y, data.weights
     counted = weights * (y > 0) if "zero" in family.parts else weights
     mu = (y + np.average(y, weights=counted)) / 2
-    beta = _least_squares(data.count, np.log(mu) + y / mu - 1 - data.offset, counted * mu**0.5)
+    working_response = np.log(mu) + y / mu - 1 - data.offset
+    beta = _least_squares(data.count, working_response, counted * mu**0.5)
     mu = np.exp((data.count.matrix @ beta + data.offset).clip(-30, 30))
     excess = (counted @ ((y - mu) ** 2 - y)) / (counted @ mu**2)
     zeros = np.average(y == 0, weights=weights).clip(0.02, 0.98)

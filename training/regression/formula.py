@@ -1,7 +1,6 @@
 """From a table and a formula to observations. Formulas run code, so none comes from a file."""
 
 import re
-from difflib import get_close_matches
 from itertools import compress
 
 import numpy as np
@@ -11,7 +10,9 @@ from formulaic.errors import FormulaicError
 from scipy import sparse
 
 from occupancy.arrays import Flags, Floats
+from occupancy.campus.directory import did_you_mean
 from occupancy.errors import BadInput
+from occupancy.terminal import some_names
 from training.regression.design import INTERCEPT, Design, Observations
 
 MAX_COLUMNS = 5000
@@ -20,7 +21,10 @@ _OFFSET = re.compile(r"(?<![\w.])offset\(")
 
 
 def observations(table: pd.DataFrame, formula: str, zero: str, weights: str | None) -> Observations:
-    """`offset(...)` and `factor(...)` are as in R, and so is a zero part after `|`."""
+    """The response and design matrices that a formula makes of a table.
+
+    `offset(...)` and `factor(...)` are as in R, and so is a zero part after `|`.
+    """
     response, tilde, terms = formula.partition("~")
     if not (tilde and response.strip() and terms.strip()):
         raise BadInput('Write the formula like "y ~ a + b", or "y ~ 1" for no terms.')
@@ -59,9 +63,9 @@ def _without_offsets(design: Design) -> tuple[Design, Floats]:
 
 def _column(table: pd.DataFrame, name: str) -> pd.Series:
     if name not in table:
-        near = get_close_matches(name, table.columns, 1)
-        hint = f"Did you mean {near[0]}?" if near else f"There are {', '.join(table.columns[:30])}."
-        raise BadInput(f'There is no column "{name}". {hint}')
+        names = list(table.columns)
+        hint = did_you_mean(name, names) or f" There are {some_names(names, 30)}."
+        raise BadInput(f'There is no column "{name}".{hint}')
     _refuse(table[name], table[name].isna(), "is empty. Fill it in, or delete the row")
     return table[name]
 
@@ -72,6 +76,7 @@ def _refuse(column: pd.Series, wrong: "pd.Series[bool] | Flags", why: str) -> No
 
 
 def _counts(column: pd.Series) -> tuple[Floats, Flags]:
+    """The counts, and which of them are censored, as `10+` is."""
     censored = np.zeros(len(column), bool)
     if not pd.api.types.is_numeric_dtype(column):
         censored = column.astype(str).str.endswith("+").to_numpy()
@@ -122,7 +127,7 @@ def _design(table: pd.DataFrame, terms: str) -> Design:
 
 
 def _check_factor(column: pd.Series) -> None:
-    """One stray word must not turn a column of numbers into hundreds of categories."""
+    """Refuse a column of numbers with a few words in it, which would become categories."""
     levels = pd.Series(column.unique())
     words = levels[pd.to_numeric(levels, errors="coerce").isna()]
     if 0 < 10 * len(words) < len(levels):

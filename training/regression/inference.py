@@ -43,16 +43,17 @@ def _results(fit: Fit) -> Any:
 
 
 def _part_names(fit: Fit) -> list[str]:
+    """A mixture's parts are numbered by segment. Its first segment has no share of its own."""
     parts = fit.family.parts
-    numbered = [
-        f"{part} {parts[: at + 1].count(part) + (part == 'share')}" for at, part in enumerate(parts)
-    ]
-    return numbered if "share" in parts else list(parts)
+    if "share" not in parts:
+        return list(parts)
+    segments = range(1, parts.count("count") + 1)
+    return [*(f"count {n}" for n in segments), *(f"share {n}" for n in segments[1:])]
 
 
 @np.errstate(all="ignore")
 def coefficients(fit: Fit) -> list[Coefficient]:
-    """With 95% intervals. Theta's is that of its logarithm."""
+    """Each parameter, with its test and 95% interval. Theta is given as its logarithm."""
     results = _results(fit)
     designs = zip(_part_names(fit), fit.problem.designs, strict=True)
     labels = [(part, name) for part, design in designs for name in design.names]
@@ -81,8 +82,11 @@ def wald_tests(fit: Fit, part: Part = "count") -> list[Test]:
 
 
 def likelihood_ratio(small: Fit, large: Fit, on_boundary: bool = False) -> Test:
-    """Where the small model fixes one parameter on its boundary, the null is an even mixture of
-    chi-squares, which for one parameter halves the p-value."""
+    """The likelihood-ratio test of a model against a larger one that contains it.
+
+    Where the small model fixes one parameter on its boundary, the null is an even mixture of
+    chi-squares, which for one parameter halves the p-value.
+    """
     statistic, df = max(2 * (large.loglik - small.loglik), 0), large.n_params - small.n_params
     tails = [float(special.chdtrc(n, statistic)) if n > 0 else 0.0 for n in (df, df - on_boundary)]
     p = float(np.mean(tails)) if df > 0 else 1.0
@@ -90,7 +94,7 @@ def likelihood_ratio(small: Fit, large: Fit, on_boundary: bool = False) -> Test:
 
 
 def vuong(first: Fit, second: Fit) -> Vuong | None:
-    """None where the two fits are in effect one."""
+    """Vuong's test between two fits of the same rows; None where they are in effect one."""
     one, other = (fit.problem.log_probability(fit.params).value for fit in (first, second))
     gain, n = first.loglik - second.loglik, first.n
     spread = np.sqrt(first.data.weights @ (one - other - gain / n) ** 2 / max(n - 1, 1))

@@ -10,7 +10,7 @@ from occupancy.arrays import Flags, Floats, Ints
 
 
 class LogProbability(NamedTuple):
-    """Of each of n rows, with derivatives by each of k linear predictors."""
+    """The log-probability of each of n rows, with its derivatives by k linear predictors."""
 
     value: Floats
     """Shape (n,)."""
@@ -40,6 +40,7 @@ class LogProbability(NamedTuple):
 
 
 def logistic(eta: Floats, happened: Flags | bool) -> LogProbability:
+    """Of an event happening or not, where `eta` is the logit of its chance."""
     chance = expit(eta)
     value = log_expit(np.where(happened, eta, -eta))
     return LogProbability(value, (happened - chance)[None], (chance * (chance - 1))[None, None])

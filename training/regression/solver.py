@@ -12,7 +12,7 @@ from training.regression.design import Design, Observations
 from training.regression.families import Family
 from training.regression.likelihood import LogProbability, complement, either
 
-HIGHEST_LOG_THETA = 13.0
+MAX_LOG_THETA = 13.0
 """Beyond this a fit cannot be told from Poisson, and its derivatives are rounding noise."""
 _MAX_STEPS = 300
 _TOLERANCE = 1e-9
@@ -28,7 +28,7 @@ class Maximum(NamedTuple):
 
 @dataclass(frozen=True)
 class Problem:
-    """Parameters are one vector: those of each of the family's parts in turn."""
+    """A family and its data. Parameters are one vector: those of each part in turn."""
 
     family: Family
     data: Observations
@@ -44,6 +44,7 @@ class Problem:
         return list(map(slice, [0, *ends], ends))
 
     def linear(self, params: Floats) -> Floats:
+        """The linear predictors, without the offset."""
         return np.array(
             [d.matrix @ params[at] for d, at in zip(self.designs, self.slices, strict=True)]
         )
@@ -62,7 +63,10 @@ class Problem:
         return rows
 
     def _at_least(self, least: int, etas: Floats) -> LogProbability:
-        """One less the cells below. A thin tail would be lost to rounding, so it is summed."""
+        """The chance of `least` or more, as one less the chances of the counts below it.
+
+        A thin tail would be lost to rounding that way, so it is summed instead.
+        """
 
         def cells(counts: range, etas: Floats) -> LogProbability:
             rows = etas.shape[1]
@@ -92,6 +96,7 @@ class Problem:
 
 @np.errstate(all="ignore")
 def maximise(problem: Problem, params: Floats) -> Maximum:
+    """Climb from some parameters to the nearest peak, halving any step that does not gain."""
     weights, parts = problem.data.weights, problem.family.parts
     theta_at = problem.slices[parts.index("theta")].start if "theta" in parts else None
     rows = problem.log_probability(params)
@@ -102,7 +107,7 @@ def maximise(problem: Problem, params: Floats) -> Maximum:
             break
         step = _uphill(information, score)
         promised = float(score @ step)
-        if theta_at is not None and params[theta_at] > HIGHEST_LOG_THETA:
+        if theta_at is not None and params[theta_at] > MAX_LOG_THETA:
             return Maximum(params, loglik, True)
         if promised < _TOLERANCE:
             is_last = np.abs(problem.linear(step)).max() < 0.1  # else it runs along a boundary

@@ -9,7 +9,7 @@ from training.regression.solver import Problem
 
 
 class CountModel(GenericLikelihoodModel):  # type: ignore[misc]
-    """The problem keeps its own designs, since statsmodels takes no sparse ones."""
+    """Wraps a `Problem`, which keeps its own designs, since statsmodels takes no sparse ones."""
 
     def __init__(self, problem: Problem) -> None:
         self.problem = problem
@@ -31,6 +31,6 @@ class CountModel(GenericLikelihoodModel):  # type: ignore[misc]
 
 
 def as_results(fit: Fit) -> LikelihoodModelResults:
-    """At the maximum that our solver found: it copes with boundaries and with several peaks."""
+    """statsmodels' results at our solver's maximum."""
     model = CountModel(fit.problem)
     return LikelihoodModelResults(model, fit.params, normalized_cov_params=fit.covariance)

@@ -63,7 +63,7 @@ class Section(NamedTuple):
 
 
 def terms_until(today: dt.date, count: int) -> list[SampleTerm]:
-    """Each runs until the next begins, so that there are classes on any day."""
+    """The latest terms. Each runs until the next begins, so that there are classes on any day."""
     starts = [
         (f"{year}-{season}", dt.date(year, *_STARTS[season]))
         for year, season in product(range(today.year - count, today.year + 2), SEASONS[1:])
@@ -91,7 +91,7 @@ def rooms(buildings: int) -> Iterator[SampleRoom]:
 
 
 def sections(room: SampleRoom, terms: list[SampleTerm], seed: int) -> Iterator[Section]:
-    """A course keeps its slot and its appeal from term to term, with noise."""
+    """A room's sections. A course keeps its slot and its appeal from term to term, with noise."""
     random, seats = Random(f"{seed} {room}"), room.room_capacity
     group, subjects, _ = _BUILDINGS[room.building[:3]]
     for days, start, length in _SLOTS:

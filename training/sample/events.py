@@ -84,7 +84,7 @@ def _clubs(terms: Sequence[SampleTerm], today: dt.date) -> Iterator[Event]:
 def _exams(
     terms: Sequence[SampleTerm], by_room: Mapping[SampleRoom, Sequence[Section]]
 ) -> Iterator[Event]:
-    """Each large class has one, in its own room."""
+    """An exam for each large class, in its own room."""
     for term, (room, own) in product(terms, by_room.items()):
         large = [each for each in own if each.term == term.name and each.enrollment >= 25]
         slots = list(product(days_from(*exam_week(term)), _EXAM_HOURS))

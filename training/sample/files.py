@@ -50,14 +50,14 @@ def sections_text(by_room: Iterable[Sequence[Section]]) -> str:
 
 
 def settings_text(calendar: Sequence[SampleTerm], *more: str) -> str:
-    """`more` has further settings that belong to no table."""
+    """The text of campus.toml. `more` has further settings that belong to no table."""
     terms = [f"{term.name} = {{ start = {term.start}, end = {term.end} }}" for term in calendar]
     top = [_MARK, f'timezone = "{ZONE}"', "timetable_complete = true", *more]
     return "\n".join([*top, "", "[terms]", *terms, ""])
 
 
 def write_files(folder: Path, files: Mapping[str, str]) -> None:
-    """Files are overwritten only in a folder that holds an earlier sample."""
+    """Write each text under its name. Only an earlier sample is ever overwritten."""
     try:
         settings = folder / "campus.toml"
         is_ours = settings.exists() and settings.read_bytes().startswith(_MARK.encode())

@@ -31,7 +31,10 @@ def people_in(
     seed: int,
     minutes: range = range(6 * 60 + 15, 23 * 60, 30),
 ) -> Iterator[Count]:
-    """At those minutes of each day. Turnout falls through a term, and some come between classes."""
+    """The people in a room at those minutes of each day.
+
+    Turnout falls through a term, and some come between classes.
+    """
     random = Random(f"{seed} {room} counts")
     keenness = {(each.days, each.start_time): random.uniform(0.45, 0.85) for each in own}
     for day in days_from(last_day - (COUNTED_DAYS - 1) * ONE_DAY, last_day):

@@ -66,7 +66,7 @@ ByRoom = Mapping[SampleRoom, Sequence[Section]]
 
 
 def write_showcase(folder: Path, now: dt.datetime) -> None:
-    """`now` is on the campus's wall clock. The readings run up to it."""
+    """Write the sample's files, with readings up to `now` on the campus's wall clock."""
     today = now.date()
     calendar = terms_around(today)
     by_room = {room: list(sections(room, calendar, seed=0)) for room in rooms(buildings=4)}

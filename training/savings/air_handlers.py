@@ -6,7 +6,7 @@ from occupancy.campus.rooms import Room
 from occupancy.campus.settings.energy import EnergySettings
 from occupancy.campus.settings.plant import ZoneSettings
 from occupancy.forecast.planner import Planner
-from training.savings.hours import TimeClock
+from training.savings.room_hours import TimeClock
 
 
 class AirHandler(NamedTuple):

@@ -9,13 +9,15 @@ from occupancy.campus.rooms import Room
 from occupancy.campus.settings.plant import ZoneSettings
 from occupancy.forecast.planner import Planner
 from occupancy.meeting import MINUTES_A_DAY
-from training.savings.hours import RoomYear, TimeClock
+from training.savings.room_hours import RoomYear, TimeClock
 
 
 class Answers(Protocol):
     """Roomcast's answers on some consecutive days."""
 
     planner: Planner
+    is_served: bool
+    """Whether they are from the record of what was served, and not replayed."""
     days: list[dt.date]
 
     def room_year(self, room: Room, clock: TimeClock) -> RoomYear: ...

@@ -8,7 +8,7 @@ import numpy as np
 
 from occupancy.arrays import Floats, Ints
 from occupancy.campus.settings.energy import EnergySettings
-from training.savings.hours import RoomHours
+from training.savings.room_hours import RoomHours
 from training.savings.room_loads import TINY, Rooms, gains
 from training.savings.saving import Saving, priced
 from training.savings.systems import Loads, system_loads
@@ -39,13 +39,16 @@ class Breakdown(NamedTuple):
         return [priced(figures, self.plant) for figures in by_room]
 
     def on(self, days: Ints) -> Saving:
-        """Of all the rooms, on some of the days."""
+        """The saving of all the rooms, on some of the days."""
         return priced(self.figures[..., days].sum(axis=(1, 2), dtype=float).tolist(), self.plant)
 
 
 @dataclass(frozen=True)
 class Comparison:
-    """Its arrays hold only the days on which something may be saved."""
+    """One air handler's heat balance at design airflow, and at other airflows.
+
+    Its arrays hold only the days on which something may be saved.
+    """
 
     hours: RoomHours
     area_ft2: Floats
@@ -67,11 +70,11 @@ class Comparison:
         )
 
     def saving(self) -> Saving:
-        """Roomcast's, for the air handler as a whole."""
+        """Roomcast's saving, for the air handler as a whole."""
         return self._saving(self._roomcast)
 
     def saving_at(self, cfm: Floats) -> Saving:
-        """That of some other outdoor air, on today's time clock."""
+        """The saving with some other outdoor air, on today's time clock."""
         return self._saving(self._design._replace(cfm=self._in_fan_hours(cfm)))
 
     def breakdown(self) -> Breakdown:
@@ -105,7 +108,7 @@ class Comparison:
 
     @cached_property
     def _fan_hours(self) -> Ints:
-        """In other hours nothing differs, so they need no balance."""
+        """The hours of the day in which a fan ever runs. In the others nothing differs."""
         return np.flatnonzero(self.clock + self.running.sum(axis=0))
 
     @cached_property

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,35 +12,47 @@ from training.savings.air_handlers import air_handlers
 from training.savings.answers import Answers
 from training.savings.assumptions import assumptions
 from training.savings.case import Alternative, Case, Grouping, Row, StoreVersions
-from training.savings.hours import RoomHours
+from training.savings.handler_saving import HandlerSaving, run_times_of
 from training.savings.notes import notes
 from training.savings.opportunities import Opportunities
-from training.savings.outcome import Outcome, run_times_of
-from training.savings.replay import Replay
+from training.savings.room_hours import RoomHours
 from training.savings.saving import Saving, total
 from training.savings.weather import Weather
 
 LEED_EXTRA = 0.3
 
-_ALTERNATIVES: dict[tuple[str, str, str], Callable[[RoomHours], Floats]] = {
-    (
+
+class _OtherWay(NamedTuple):
+    """A way to ventilate that Roomcast is set beside."""
+
+    key: str
+    name: str
+    meaning: str
+    cfm: Callable[[RoomHours], Floats]
+
+
+_OTHER_WAYS = (
+    _OtherWay(
         "ideal_co2",
         "Ideal CO2 control",
         "Just the standard's air for those who are there, with no margin or delay: the limit for "
         "any sensor",
-    ): lambda hours: hours.ideal_cfm,
-    (
+        lambda hours: hours.ideal_cfm,
+    ),
+    _OtherWay(
         "bookings_alone",
         "Bookings alone",
         "Design airflow while a room is booked. Otherwise only its floor area's air, with none "
         "for people who drop in",
-    ): lambda hours: hours.bookings_cfm,
-    (
+        lambda hours: hours.bookings_cfm,
+    ),
+    _OtherWay(
         "design_plus_30",
         "Design plus 30%",
         "What a building does for LEED's credit for increased ventilation",
-    ): lambda hours: hours.design_cfm * (1 + LEED_EXTRA * hours.valid),
-}
+        lambda hours: hours.design_cfm * (1 + LEED_EXTRA * hours.valid),
+    ),
+)
 
 
 def estimate(answers: Answers, weather: Weather, versions: StoreVersions) -> Case:
@@ -49,7 +62,7 @@ def estimate(answers: Answers, weather: Weather, versions: StoreVersions) -> Cas
     tally, opportunities = _Tally(answers), Opportunities(answers, handlers, outdoors)
     for handler in handlers:
         years = [answers.room_year(room, handler.clock) for room in handler.rooms]
-        outcome = Outcome(handler, years, outdoors, run_times_of(handler, answers))
+        outcome = HandlerSaving(handler, years, outdoors, run_times_of(handler, answers))
         tally.add(outcome)
         opportunities.add(outcome)
 
@@ -61,11 +74,10 @@ def estimate(answers: Answers, weather: Weather, versions: StoreVersions) -> Cas
     swings = uncertainty.swings(tally.changes)
     low, high = uncertainty.low_and_high(campus.saving, swings)
     uncovered = int((~tally.covered_days).sum())
-    is_served = not isinstance(answers, Replay)
     return Case(
         days=days,
         days_without_timetable=uncovered,
-        is_served=is_served,
+        is_served=answers.is_served,
         versions=versions,
         weather=weather.place,
         currency=planner.campus.energy.currency,
@@ -76,15 +88,15 @@ def estimate(answers: Answers, weather: Weather, versions: StoreVersions) -> Cas
         has_zones=any(handler.zone for handler in handlers),
         months=[_summed(name, parts) for name, parts in tally.months.items()],
         alternatives=[
-            Alternative(*words, campus._replace(saving=total(savings)))
-            for words, savings in tally.alternatives.items()
+            Alternative(way.key, way.name, way.meaning, campus._replace(saving=total(savings)))
+            for way, savings in tally.alternatives.items()
         ],
         opportunities=opportunities.found(),
         swings=swings,
         design_air_shares={
             reason: hours / tally.room_hours for reason, hours in tally.invalid_hours.most_common()
         },
-        assumptions=assumptions(planner, handlers, weather, is_served),
+        assumptions=assumptions(planner, handlers, weather, answers.is_served),
         notes=notes(answers, handlers, weather, uncovered, tally.class_hours_without_fans),
     )
 
@@ -100,13 +112,13 @@ class _Tally:
             "zone": defaultdict(list),
             "building": defaultdict(list),
         }
-        self.alternatives: dict[tuple[str, str, str], list[Saving]] = defaultdict(list)
+        self.alternatives: dict[_OtherWay, list[Saving]] = defaultdict(list)
         self.changes: list[uncertainty.Changes] = []
         self.covered_days = answers.days_covered()
         self.invalid_hours: Counter[str] = Counter()
         self.room_hours = self.class_hours_without_fans = 0.0
 
-    def add(self, outcome: Outcome) -> None:
+    def add(self, outcome: HandlerSaving) -> None:
         handler, comparison = outcome.handler, outcome.comparison
         design_by_day = np.array([year.daily_design(handler.clock) for year in outcome.years])
         for room, saving, design in zip(handler.rooms, outcome.by_room, design_by_day, strict=True):
@@ -123,9 +135,9 @@ class _Tally:
         self.room_hours += design_by_day.size * float(handler.clock.running.sum())
 
         saving = total(outcome.by_room)
-        for words, cfm in _ALTERNATIVES.items():
-            other = comparison.saving_at(cfm(comparison.hours)) if outcome.days.size else saving
-            self.alternatives[words].append(other)
+        for way in _OTHER_WAYS:
+            other = comparison.saving_at(way.cfm(comparison.hours)) if outcome.days.size else saving
+            self.alternatives[way].append(other)
         if outcome.days.size:
             self.changes.append(uncertainty.changes(handler, comparison, saving))
             in_class = comparison.hours.in_use * comparison.hours.valid

@@ -4,7 +4,7 @@ import json
 
 from occupancy.spreadsheet import csv_text
 from training.savings.case import Case, Grouping, Row
-from training.savings.figures import headline
+from training.savings.formatting import headline
 from training.savings.saving import Saving
 
 NAME_KEYS: dict[Grouping, str] = {"room": "room_id", "zone": "zone", "building": "building"}

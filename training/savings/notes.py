@@ -7,7 +7,6 @@ from occupancy.campus.settings.campus import CampusSettings
 from occupancy.names import match_key
 from training.savings.air_handlers import AirHandler
 from training.savings.answers import Answers
-from training.savings.replay import Replay
 from training.savings.saving import missing_factors
 from training.savings.weather import Weather
 
@@ -65,10 +64,10 @@ def _on_the_days(answers: Answers, uncovered: int) -> Iterator[str]:
         yield "campus.toml sets no `timezone`, so no answer is valid and nothing is saved."
     if not uncovered:
         return
-    lacking = "timetable" if isinstance(answers, Replay) else "record of what was served"
+    lacking = "record of what was served" if answers.is_served else "timetable"
     has_fixed = any(room.fixed_headcount is not None for room in timetable.rooms.values())
-    exception = ", but in rooms with a fixed headcount" * (
-        has_fixed and isinstance(answers, Replay)
+    exception = (
+        ", but in rooms with a fixed headcount" if has_fixed and not answers.is_served else ""
     )
     yield f"Days with no {lacking} save nothing{exception}: {uncovered:,} of the {days:,}."
     dated = [

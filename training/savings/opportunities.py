@@ -18,9 +18,9 @@ from occupancy.model.attendance import OPENING_DAYS
 from occupancy.ventilation.room import DEFAULT_SPACE_TYPE
 from training.savings.air_handlers import AirHandler
 from training.savings.answers import Answers
-from training.savings.hours import RoomYear
-from training.savings.outcome import Outcome, run_times_of
+from training.savings.handler_saving import HandlerSaving, run_times_of
 from training.savings.replay import Replay
+from training.savings.room_hours import RoomYear
 from training.savings.saving import Saving, total
 from training.savings.weather import Outdoors
 
@@ -91,7 +91,7 @@ class _Trial(NamedTuple):
 
 
 class Opportunities:
-    """Give it each air handler's outcome, and then ask what it `found`."""
+    """Tries each step on each air handler that is added, and sums what they would gain."""
 
     def __init__(self, answers: Answers, handlers: list[AirHandler], outdoors: Outdoors) -> None:
         self._answers, self._outdoors = answers, outdoors
@@ -101,7 +101,7 @@ class Opportunities:
         self._most: dict[Step, dict[str, list[Saving]]] = defaultdict(lambda: defaultdict(list))
         self._least_from_counters: list[Saving] = []
 
-    def add(self, outcome: Outcome) -> None:
+    def add(self, outcome: HandlerSaving) -> None:
         so_far = outcome
         for trial in self._trials:
             so_far = self._try(trial, so_far)
@@ -119,7 +119,7 @@ class Opportunities:
                 found.append(Opportunity(step, low, total(places.values()), places))
         return found
 
-    def _try(self, trial: _Trial, before: Outcome) -> Outcome:
+    def _try(self, trial: _Trial, before: HandlerSaving) -> HandlerSaving:
         handler, years = before.handler, list(before.years)
         cured = [
             position
@@ -132,7 +132,7 @@ class Opportunities:
         for position in cured:
             room = trial.replay.planner.timetable.rooms[handler.rooms[position].room_id]
             years[position] = trial.replay.room_year(room, handler.clock)
-        after = Outcome(handler, years, self._outdoors, run_times_of(handler, trial.replay))
+        after = HandlerSaving(handler, years, self._outdoors, run_times_of(handler, trial.replay))
         places = {position: trial.place(handler.rooms[position]) for position in cured}
         self._credit(
             trial.step,
@@ -145,7 +145,7 @@ class Opportunities:
         )
         return after
 
-    def _try_counters(self, outcome: Outcome) -> None:
+    def _try_counters(self, outcome: HandlerSaving) -> None:
         rooms, comparison = outcome.handler.rooms, outcome.comparison
         halls = {at: room.room_id for at, room in enumerate(rooms) if room.room_id in self._halls}
         if not halls:
@@ -167,13 +167,13 @@ class Opportunities:
         self._least_from_counters.append(least)
         self._credit(COUNTERS, halls, most, [float(enrolled_cfm[at].sum()) for at in halls])
 
-    def _try_run_times(self, outcome: Outcome) -> None:
+    def _try_run_times(self, outcome: HandlerSaving) -> None:
         handler = outcome.handler
         if not handler.zone or handler.zone.stop_when_vacant:
             return
         stopping = handler.zone.model_copy(update={"stop_when_vacant": True})
         if (run_times := self._answers.running(handler.rooms, stopping)) is not None:
-            stopped = Outcome(handler, outcome.years, self._outdoors, run_times)
+            stopped = HandlerSaving(handler, outcome.years, self._outdoors, run_times)
             gain = stopped.comparison.saving().less(total(outcome.by_room))
             self._most[RUN_TIMES][handler.name].append(gain)
 
@@ -214,13 +214,13 @@ def _with_feed(timetable: Timetable, days: list[dt.date]) -> Timetable:
 
 
 def _changed(campus: CampusSettings, **settings: Any) -> CampusSettings:
-    """A new object, since a copy would keep what the old one has cached."""
+    """The campus with other settings. It is made anew: a copy would keep cached values."""
     values = {name: getattr(campus, name) for name in CampusSettings.model_fields} | settings
     return CampusSettings.model_construct(**values)
 
 
 def _largest_halls(answers: Answers, handlers: list[AirHandler], settled: Flags) -> set[str]:
-    """Of those whose air follows enrolment."""
+    """The ids of the largest halls whose air follows enrolment."""
     candidates = [
         (room, handler.clock)
         for handler in handlers

@@ -8,9 +8,9 @@ from typing import NamedTuple
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 
-from training.savings import figures
+from training.savings import formatting
 from training.savings.case import Case, Grouping, Row
-from training.savings.reasons import explained
+from training.savings.design_air_reasons import explained
 
 TOP = 10
 MAX_PLACES = 8
@@ -45,11 +45,11 @@ def case_page(case: Case) -> str:
     ]
     return _TEMPLATES.get_template("case.html").render(
         case=case,
-        headline=figures.headline(case),
-        period=figures.period(case),
-        columns=figures.columns(case),
-        amount=partial(figures.amount, case),
-        amount_range=partial(figures.amount_range, case),
+        headline=formatting.headline(case),
+        period=formatting.period(case),
+        columns=formatting.columns(case),
+        amount=partial(formatting.amount, case),
+        amount_range=partial(formatting.amount_range, case),
         saves=bool(round(case.measure(case.campus.saving))),
         rankings=_rankings(case),
         ways=sorted(ways, key=lambda way: -case.measure(way[2].saving)),
@@ -74,7 +74,7 @@ def bars(lows: Sequence[float], highs: Sequence[float]) -> list[Bar]:
 
 
 def _rankings(case: Case) -> list[Ranking]:
-    """Zones are left out where they would only repeat the buildings."""
+    """The best zones, buildings and rooms. Zones are left out if they repeat the buildings."""
     kinds: dict[Grouping, str] = {"zone": "air handlers", "building": "buildings", "room": "rooms"}
     if not case.has_zones:
         del kinds["zone"]
@@ -114,6 +114,6 @@ _TEMPLATES.globals["bars"] = bars
 _TEMPLATES.filters |= {
     "code": _with_code,
     "month_name": _month_name,
-    "percent": figures.percent,
-    "rounded": figures.rounded,
+    "percent": formatting.percent,
+    "rounded": formatting.rounded,
 }

@@ -2,7 +2,8 @@
 
 from occupancy.terminal import print_table, some_names
 from training.savings.case import Case, Grouping, Row
-from training.savings.figures import (
+from training.savings.design_air_reasons import explained
+from training.savings.formatting import (
     RANGE_DIGITS,
     amount,
     amount_range,
@@ -12,7 +13,6 @@ from training.savings.figures import (
     period,
     rounded,
 )
-from training.savings.reasons import explained
 
 MAX_ROWS = 10
 NOT_MEASURED = "This is an estimate from an hourly heat balance, and not a measurement."

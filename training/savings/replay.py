@@ -24,7 +24,7 @@ from occupancy.ventilation.room import design_airflow_cfm, design_headcount, out
 from occupancy.ventilation.schedule import as_runs
 from occupancy.ventilation.spans import Span, joined_spans
 from training.savings.answers import WallClock
-from training.savings.hours import RoomYear, Stretch, TimeClock, room_year
+from training.savings.room_hours import RoomYear, Stretch, TimeClock, room_year
 
 _DAYS_REMEMBERED = 5000
 """Room-days: enough for a zone's run times to reuse its rooms' answers."""
@@ -32,6 +32,10 @@ _NEEDS_NO_BOOKING = ("fixed", "override")
 
 
 class Replay:
+    """The `Answers` that a timetable and a model give. Days that are alike are planned once."""
+
+    is_served = False
+
     def __init__(
         self, timetable: Timetable, model: Model, overrides: Sequence[Override], days: list[dt.date]
     ) -> None:
@@ -107,7 +111,7 @@ class Replay:
         return Needs(_moved(always, -midnight), _moved(while_open, -midnight))
 
     def _keys(self, room: Room) -> list[Hashable]:
-        """Days with equal keys have the same answers. A day near an override is like no other."""
+        """A key for each day; equal keys mean equal answers. A day near an override has its own."""
         keys, zone = self._alike.keys(room.room_id), self.planner.campus.zone
         for override in self._overridden.get(room.room_id, ()):
             start = max(override.start, self._clocks[0].start - 86_400)

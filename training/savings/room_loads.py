@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from occupancy.arrays import Floats, Ints
+from occupancy.arrays import Floats
 from occupancy.campus.settings.energy import EnergySettings
 from occupancy.ventilation.room import M2_PER_FT2
 from training.savings.moist_air import AIR_J_PER_KG_K, EVAPORATION_J_PER_KG
@@ -32,12 +32,6 @@ class Rooms(NamedTuple):
     """These two have one value for each room."""
     sensible_w: Floats
     moisture_kg_s: Floats
-
-    def at(self, hours_of_day: Ints) -> "Rooms":
-        return self._replace(
-            sensible_w=self.sensible_w.take(hours_of_day, axis=-1),
-            moisture_kg_s=self.moisture_kg_s.take(hours_of_day, axis=-1),
-        )
 
 
 def gains(

@@ -10,7 +10,7 @@ import numpy as np
 
 from occupancy.arrays import Floats
 from occupancy.campus.settings.energy import EnergySettings, System
-from training.savings.air_handling import (
+from training.savings.coils_and_fans import (
     ReturnAir,
     before_fan_c,
     fan_w,

@@ -57,7 +57,7 @@ Changes = dict[tuple[Input, int], Saving]
 
 
 def changes(handler: AirHandler, comparison: Comparison, saving: Saving) -> Changes:
-    """For one air handler. Inputs that need a new balance are tried on a sample of the days."""
+    """How each input moves one air handler's saving. A new balance takes a sample of the days."""
     days = len(comparison.running)
     step = SAMPLE_EVERY if days >= SAMPLE_EVERY * MIN_SAMPLE_DAYS else 1
     sample = comparison.on(np.arange(step // 2, days, step))
@@ -75,7 +75,7 @@ def changes(handler: AirHandler, comparison: Comparison, saving: Saving) -> Chan
 
 
 def swings(of_each_handler: Iterable[Changes]) -> list[Swing]:
-    """An input is taken to be wrong in the same way on every air handler."""
+    """Each input's swing for the campus, if it is wrong in the same way on every air handler."""
     summed: dict[Input, dict[int, list[Saving]]] = {}
     for found in of_each_handler:
         for (uncertain, number), change in found.items():
@@ -95,8 +95,9 @@ def low_and_high(saving: Saving, found: list[Swing]) -> tuple[Saving, Saving]:
 
 
 def _end_of_range(saving: Saving, direction: int, moves: dict[Input, Saving]) -> Saving:
-    """The system's inputs move the saving first, and the rest then move it in proportion.
+    """The low (`direction` -1) or the high (+1) end of the range.
 
+    The system's inputs move the saving first, and the rest then move it in proportion.
     Within each group, swings add as a root sum of squares. A system cannot both be of another
     kind and be a VAV system with other settings, so only the larger of those two counts.
     """

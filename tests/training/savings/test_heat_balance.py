@@ -11,7 +11,7 @@ from occupancy.storage.store import Store
 from tests.running import run
 from tests.shared_data import shared
 from tests.training.savings.small_campus import DESIGN_CFM, VACANT_CFM, case_of, steady, timetable
-from training.savings.job import estimate_store
+from training.savings.from_store import estimate_store
 from training.savings.moist_air import humidity_at
 from training.savings.room_loads import Rooms
 from training.savings.systems import system_loads

@@ -18,7 +18,7 @@ from tests.training.savings.small_campus import (
     room,
     timetable,
 )
-from training.savings.hours import RoomHours, TimeClock
+from training.savings.room_hours import RoomHours, TimeClock
 
 ROOM = room(1)
 CLASS_CFM = 7.5 * 26 + 78

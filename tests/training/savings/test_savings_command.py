@@ -28,8 +28,8 @@ from tests.training.savings.small_campus import (
     timetable,
 )
 from training.cli.savings import keep_estimate, savings
-from training.savings.figures import headline, rounded
-from training.savings.job import days_asked
+from training.savings.formatting import headline, rounded
+from training.savings.from_store import days_asked
 from training.savings.page import case_page
 
 ONE_DAY = ("--from", MONDAY, "--to", MONDAY)

@@ -18,7 +18,10 @@ _NEEDED_LINE = re.compile(
 
 
 def parse_calendars(body: bytes) -> list[icalendar.Component]:
-    """Titles, descriptions and people are dropped unparsed, so not even an error can hold one."""
+    """The calendars in a reply or a file. Raises `FeedError` if it is not whole iCalendar text.
+
+    Titles, descriptions and people are dropped unparsed, so not even an error can hold one.
+    """
     text = _FOLD.sub(b"", b"\n".join(body.removeprefix(BOM_UTF8).lstrip().splitlines()))
     needed = map(bytes.rstrip, _NEEDED_LINE.findall(text))
     lines = [line for line in needed if line.partition(b":")[1:] != (b":", b"")]  # not `RRULE:`

@@ -163,7 +163,7 @@ def _last_start(rule: vRecur, window: Window) -> dt.datetime:
 
 
 def _described(component: Component, original: Event | None = None) -> Event:
-    """All but its times. A changed occurrence that names no place keeps its series'."""
+    """An event without its times. A changed occurrence that names no place keeps its series'."""
     rooms = [str(each.params.get("CN", "")) for each in _each(component, "ATTENDEE")]
     place = "; ".join([*map(str, _each(component, "LOCATION")), *rooms]).strip()
     categories = [str(word) for each in _each(component, "CATEGORIES") for word in _words(each)]
@@ -195,7 +195,7 @@ def _reach(component: Component, window: Window) -> tuple[dt.datetime, dt.dateti
 
 
 def _has_broken_times(component: Component) -> bool:
-    """A line that cannot be parsed at all has no name, so it may have been any."""
+    """Whether an unparsed line may have held a time. One that has no name may have been any."""
     return any(name not in ("CATEGORIES", "SEQUENCE") for name, _ in component.errors)
 
 

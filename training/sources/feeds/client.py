@@ -23,14 +23,14 @@ MAX_REDIRECTS = 5
 TIMEOUTS_IN_ALL = 3
 """A reply that trickles in is given up after this many times the feed's timeout."""
 
-_MAY_PASS = (408, 429, 500, 502, 503, 504)
+_TEMPORARY_STATUSES = (408, 429, 500, 502, 503, 504)
 _REFUSED = "Check username and password_env, and that the account has not expired"
 _CURES = {401: _REFUSED, 403: _REFUSED, 404: "Check the address", 410: "Check the address"}
 _TOKEN = re.compile(r"[^/?&=]{10,}")
 
 
 class Address(NamedTuple):
-    """It holds secrets, so it is never printed or stored."""
+    """Where and how to fetch a feed. It holds secrets, so it is never printed or stored."""
 
     url: httpx.URL
     auth: httpx.BasicAuth | None
@@ -52,7 +52,7 @@ class Reply(NamedTuple):
     validators: Validators
 
 
-class _MayPass(FeedError):
+class _TemporaryError(FeedError):
     """A failure that is worth another try."""
 
 
@@ -71,9 +71,12 @@ def address_of(feed: FeedSettings) -> Address:
 
 
 async def fetch(address: Address, known: Validators | None = None) -> Reply:
-    """Errors say what happened in our own words, since the library's can hold the address."""
+    """Fetch an address, trying again after a failure that may pass.
+
+    Errors are in our own words, since the library's can hold the address.
+    """
     retrying = AsyncRetrying(
-        retry=retry_if_exception_type(_MayPass),
+        retry=retry_if_exception_type(_TemporaryError),
         stop=stop_after_attempt(ATTEMPTS),
         wait=wait_exponential(FIRST_PAUSE_SECONDS, exp_base=4),
         reraise=True,
@@ -110,9 +113,9 @@ async def _attempt(address: Address, known: Validators) -> Reply:
             raise FeedError(
                 "its certificate is not trusted. For a campus's own authority, set SSL_CERT_FILE"
             ) from None
-        raise _MayPass("it cannot be reached. Check the address and the network") from None
+        raise _TemporaryError("it cannot be reached. Check the address and the network") from None
     except (httpx.HTTPError, httpx.InvalidURL):
-        raise _MayPass("its reply broke off, or was garbled") from None
+        raise _TemporaryError("its reply broke off, or was garbled") from None
 
 
 async def _follow(
@@ -148,7 +151,7 @@ def _check_redirect(address: Address, source: httpx.URL, target: httpx.URL) -> N
 def _check_status(response: httpx.Response) -> None:
     if (status := response.status_code) != httpx.codes.OK:
         answer = f"it answered {status} {httpx.codes.get_reason_phrase(status)}".strip()
-        failure = _MayPass if status in _MAY_PASS else FeedError
+        failure = _TemporaryError if status in _TEMPORARY_STATUSES else FeedError
         raise failure(f"{answer}. {_CURES[status]}" if status in _CURES else answer)
 
 
@@ -166,7 +169,10 @@ async def _body(response: httpx.Response) -> bytes:
 
 
 def _validators(response: httpx.Response) -> Validators:
-    """A time of change in the second of the reply is no proof: another change may share it."""
+    """The headers that make the next request conditional.
+
+    A time of change in the very second of the reply is left out: another change may share it.
+    """
     etag, changed = (response.headers.get(name, "") for name in ("ETag", "Last-Modified"))
     try:
         sent = parsedate_to_datetime(response.headers.get("Date", ""))
@@ -179,7 +185,7 @@ def _validators(response: httpx.Response) -> Validators:
 
 
 def _secret(variable: str, setting: str) -> str:
-    """The error names the variable only if it looks like one, and not like a pasted secret."""
+    """An environment variable's value. An error gives no name that may be a pasted secret."""
     if not (secret := os.environ.get(variable, "").strip("\r\n")):
         name = f" {variable}" if variable.isupper() else ""
         raise FeedError(f"the environment variable{name} that {setting} names is not set")
@@ -195,5 +201,5 @@ def _is_local(host: str) -> bool:
 
 @cache
 def _trusted() -> ssl.SSLContext:
-    """Loaded once, since that takes longer than most requests."""
+    """The trusted certificates. Loading them takes longer than most requests."""
     return httpx.create_ssl_context()

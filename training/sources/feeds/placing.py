@@ -58,7 +58,7 @@ def place_events(
     matcher: PlaceMatcher,
     only_room: Room | None = None,
 ) -> Placement:
-    """`only_room` takes every event, whatever its place."""
+    """Put the window's events in their rooms. `only_room` takes them all, whatever their place."""
     placement = Placement()
     for event in events:
         booking = event.booking
@@ -126,7 +126,7 @@ def read_calendar_file(path: Path, timetable: Timetable, today: dt.date) -> Plac
 def _in_room(booking: Booking, room: Room) -> Booking:
     """With its room, and the size that can be believed; or 0, which fills the seats.
 
-    Those who have signed up for an event are only its fewest. For a class they are its size.
+    More may come to an event than have signed up. For a class or an exam, sign-ups are its size.
     """
     expected = booking.people if PLACEHOLDER_SIZE < booking.people <= room.max_people else 0
     registered = booking.registered if booking.registered <= room.max_people else 0

@@ -4,8 +4,9 @@ from collections.abc import Iterator
 
 from occupancy.bookings.source import Source
 from occupancy.terminal import some_names
+from occupancy.wording import counted
 from training.sources.feeds.events import Window
-from training.sources.feeds.gate import Verdict
+from training.sources.feeds.losses import Verdict
 from training.sources.feeds.placing import Placement
 
 
@@ -20,7 +21,7 @@ def summary_line(
     }
     news = "".join(f", {count:,} {what}" for what, count in counts.items() if count)
     return (
-        f"{_counted(len(listed.entries), 'booking')} in {_counted(len(rooms), 'room')}, to "
+        f"{counted(len(listed.entries), 'booking')} in {counted(len(rooms), 'room')}, to "
         f"{window.days[1]}{news}" + ("" if is_changed else ", unchanged")
     )
 
@@ -32,13 +33,9 @@ def holding_notes(source: Source, verdict: Verdict, held: int, ages: bool) -> It
             why = "over a fifth of the feed vanished within a day"
         elif verdict.lost_buildings:
             why = f"all of those in {some_names(sorted(verdict.lost_buildings))} vanished"
-        yield f"{_counted(held, 'booking')} held, since {why}."
+        yield f"{counted(held, 'booking')} held, since {why}."
         yield "If they were really deleted, run `roomcast sources accept`."
     if ages:
         yield "Until then the feed ages, since it may be hiding new bookings too."
     if unseen := sorted(source.unseen_rooms):
         yield f"These rooms are never vacant, since it does not show them: {some_names(unseen)}."
-
-
-def _counted(count: int, thing: str) -> str:
-    return f"{count:,} {thing}{'s' * (count != 1)}"

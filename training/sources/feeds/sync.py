@@ -196,7 +196,7 @@ def check_ready(timetable: Timetable) -> None:
 
 
 async def _spaces(address: Address) -> list[tuple[str, str]] | None:
-    """The bookings are worth having without this list, so a failure only leaves it out."""
+    """The rooms that 25Live shows; None on a failure, since the bookings are still of use."""
     try:
         reply = await fetch(address.under(twenty_five_live.SPACES, {}))
         return twenty_five_live.read_spaces(reply.body or b"")
@@ -205,7 +205,7 @@ async def _spaces(address: Address) -> list[tuple[str, str]] | None:
 
 
 def _failure(name: str, error: Exception) -> Outcome:
-    """Only our own errors are quoted. Any other might hold an address or a title."""
+    """A failed feed's outcome. Only our own errors are quoted: others may hold an address."""
     notes = error.notes if isinstance(error, NothingPlaced) else ()
     reason = f"Roomcast met an unexpected {type(error).__name__}."
     if isinstance(error, FeedError):

@@ -33,7 +33,7 @@ Record = dict[str, Any]
 
 
 def reservations_query(window: Window) -> dict[str, str]:
-    """It asks for no paging, which some instances get wrong, so all comes in one reply."""
+    """The query for all of a window in one reply, since some instances get paging wrong."""
     first, last = window.days
     return {"start_dt": f"{first:%Y%m%d}", "end_dt": f"{last:%Y%m%d}"}
 
@@ -124,7 +124,7 @@ def _text(record: Record, name: str) -> str:
 
 
 def _count(record: Record, name: str) -> int:
-    """0 for anything but a number of people."""
+    """A field as a number of people; 0 if it is anything else."""
     try:
         count = float(_text(record, name) or 0)
     except ValueError:

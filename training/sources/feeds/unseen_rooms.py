@@ -2,7 +2,7 @@
 
 from occupancy.bookings.source import Source
 from occupancy.bookings.timetable import Timetable
-from training.sources.feeds.gate import Verdict
+from training.sources.feeds.losses import Verdict
 from training.sources.feeds.placing import Placement
 from training.sources.places.matching import PlaceMatcher
 

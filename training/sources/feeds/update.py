@@ -19,7 +19,7 @@ from occupancy.storage.feed_checks import FeedCheck, Validators
 from training.sources.feeds.calendars import read_calendar
 from training.sources.feeds.client import Reply
 from training.sources.feeds.events import FeedError, Window
-from training.sources.feeds.gate import Now, counts_with, judge
+from training.sources.feeds.losses import Now, counts_with, judge
 from training.sources.feeds.placing import Placement, place_events
 from training.sources.feeds.summary import holding_notes, summary_line
 from training.sources.feeds.twenty_five_live import read_reservations
@@ -49,7 +49,7 @@ class Update(NamedTuple):
 
 
 def window_at(moment: int, zone: dt.tzinfo) -> Window:
-    """From yesterday, since last night's booking may still be going on."""
+    """The days to fetch. They begin yesterday, since last night's booking may not be over."""
     today = on_the_clock(moment, zone).date()
     return Window((today - ONE_DAY, today + DAYS_AHEAD * ONE_DAY), zone)
 
@@ -74,7 +74,10 @@ def updated_feed(
     last_check: FeedCheck | None,
     force: bool,
 ) -> Update:
-    """Raises `FeedError` for a reply that must change nothing. `force` lets all losses stand."""
+    """A feed's next state. `force` lets all its losses stand.
+
+    Raises `FeedError` for a reply that must change nothing.
+    """
     name, zone = fetched.name, timetable.campus.zone
     window = window_at(fetched.moment, zone)
     now = Now(fetched.moment, on_the_clock(fetched.moment, zone).replace(tzinfo=None))
@@ -160,7 +163,7 @@ class NothingPlaced(FeedError):
 def _placement(
     name: str, body: bytes, window: Window, timetable: Timetable, matcher: PlaceMatcher
 ) -> Placement:
-    """An empty reply is refused. Only one room's calendar may have a month with nothing in it."""
+    """A reply's bookings in their rooms. Only one room's calendar may have none in the window."""
     room = own_room(name, timetable)
     if timetable.campus.feeds[name].kind == "25live":
         events = read_reservations(body, window)

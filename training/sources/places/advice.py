@@ -1,6 +1,5 @@
 """Lists the places that name no room, with the lines of campus.toml that would settle them."""
 
-import json
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 
@@ -8,7 +7,9 @@ from occupancy.bookings.timetable import Timetable
 from occupancy.campus.directory import near
 from occupancy.names import match_key
 from occupancy.terminal import some_names
+from occupancy.wording import counted
 from training.sources.places.matching import Unknown
+from training.tables.questions import quoted
 
 MAX_LISTED = 40
 _MAX_ROOMS_NAMED = 4
@@ -23,7 +24,7 @@ def advice_on_places(places: Counter[Unknown], timetable: Timetable) -> Iterator
     listed = ranked[:MAX_LISTED]
     yield "Places that name no room:"
     for place in listed:
-        bookings = f"{places[place]:,} booking{'s' * (places[place] != 1)}"
+        bookings = counted(places[place], "booking")
         yield f"  {_quoted(place.name)}, {bookings}: {_outcome(place, timetable)}"
     if rest := len(ranked) - len(listed):
         yield f"  and {rest:,} more, which are listed once these are settled"
@@ -43,7 +44,7 @@ def _outcome(place: Unknown, timetable: Timetable) -> str:
 
 
 def _alias_lines(places: Iterable[Unknown], timetable: Timetable) -> Iterator[str]:
-    """A room's line repeats the aliases that it has, so that it can replace the one there."""
+    """Lines for `[room_aliases]`. Each repeats its room's aliases, so it can replace the old."""
     aliases, unsure = defaultdict(list), []
     for place in places:
         if len(place.may_mean) == 1:
@@ -68,4 +69,4 @@ def _array(names: Iterable[str]) -> str:
 def _quoted(name: str) -> str:
     """As a TOML string, without the characters that could steer a terminal."""
     plain = "".join(letter if letter.isprintable() else " " for letter in name[:_MAX_NAME])
-    return json.dumps(" ".join(plain.split()), ensure_ascii=False)
+    return quoted(" ".join(plain.split()))

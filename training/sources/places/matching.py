@@ -49,7 +49,7 @@ class Match(NamedTuple):
 
 
 class PlaceMatcher:
-    """Names are compared by `key_of`, which also stands for each building here."""
+    """Finds the rooms that a place names, with `match`. All names are compared by `key_of`."""
 
     def __init__(self, timetable: Timetable) -> None:
         self._directory, campus = timetable.directory, timetable.campus
@@ -72,7 +72,7 @@ class PlaceMatcher:
         self.match = cache(self._match)
 
     def _match(self, place: str, other_name: str = "") -> Match:
-        """`other_name` is a second name for the same place, tried if the first names no room."""
+        """The place's rooms. `other_name` is tried if the first name gives none."""
         if room := self._directory.room(place) or self._directory.room(other_name):
             return Match((room.room_id,))
         place = without_links(place)
@@ -157,7 +157,7 @@ class PlaceMatcher:
         return rooms, used
 
     def _follows_another_name(self, words: Sequence[Word], at: int, used: set[int]) -> bool:
-        """In `SCI 101, Gym 102`, the second number is not a room of SCI."""
+        """Whether a word follows an unknown name: in `SCI 101, Gym 102`, 102 is not in SCI."""
         nearby = words[max(at - _MAX_NAME_WORDS, 0) : at]
         before = [word for word in nearby if word.part == words[at].part]
         return bool(before) and at - 1 not in used and not any(_runs(before, self._buildings))
@@ -170,7 +170,7 @@ class PlaceMatcher:
         return any(start not in self._buildings for start in starts & self._not_rooms)
 
     def _in_ranges(self, text: str, rooms: Sequence[Room]) -> Iterator[Room]:
-        """`SCI 101-103` may mean 102 as well."""
+        """The rooms within a range of numbers: `SCI 101-103` may mean 102 as well."""
         for first, last in _RANGE.findall(text):
             ends = {int(first), int(last)}
             for building in {room.building for room in rooms if room.room == first}:
@@ -198,7 +198,7 @@ def _is_a_part(words: Sequence[Word], first: int, last: int) -> bool:
 
 
 def _as_one(name: str, parts: Sequence[Unknown]) -> Match:
-    """A place that names no room at all is reported whole, so that one alias settles it."""
+    """One unknown place made of all its parts, so that one alias settles it."""
     may_mean = dict.fromkeys(room_id for part in parts for room_id in part.may_mean)
     return Match((), (Unknown(name, tuple(may_mean)),))
 

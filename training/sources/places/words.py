@@ -25,7 +25,7 @@ class Word(NamedTuple):
 
 
 def without_links(place: str) -> str:
-    """A meeting's link may hold its password, so none is compared or printed."""
+    """Without web and mail addresses. A meeting's link may hold its password."""
     return _LINK.sub("", place[:MAX_CHARACTERS]).strip(" ;,")
 
 

@@ -49,8 +49,9 @@ def judge(
     now: Now,
     count_a_day_ago: int | None,
 ) -> Verdict:
-    """`count_a_day_ago` is the bookings that were to come then, if that is known.
+    """Compare what a feed lists with what it held, and hold or let go of each loss.
 
+    `count_a_day_ago` is the bookings that were to come then, if that is known.
     When the losses pass a limit, those that stood earlier in the day are held again too. So a
     feed that drains a little at each sync is caught.
     """

@@ -12,7 +12,7 @@ from occupancy.bookings.entry import as_served, booking_entry
 from occupancy.bookings.source import Source
 from tests.training.sources.feeds.campus import Campus, at, feed, timetable
 from tests.training.sources.feeds.servers import reservation
-from training.sources.feeds.gate import Now, judge
+from training.sources.feeds.losses import Now, judge
 from training.sources.feeds.placing import Placement
 
 

@@ -16,7 +16,7 @@ from occupancy.sensors.record import Served, ServedAnswer
 from occupancy.storage.database.record import Record
 from occupancy.ventilation.room import design_airflow_cfm
 from training.savings.answers import WallClock
-from training.savings.hours import RoomYear, Stretch, TimeClock, room_year
+from training.savings.room_hours import RoomYear, Stretch, TimeClock, room_year
 
 NOT_RECORDED = "not_recorded"
 NOT_VALID = "not_valid"
@@ -24,6 +24,10 @@ NOT_VALID = "not_valid"
 
 
 class ServedAnswers:
+    """The `Answers` in the record. Where it has none, a room stays at design airflow."""
+
+    is_served = True
+
     def __init__(self, planner: Planner, record: Record, days: list[dt.date]) -> None:
         self.planner, self.days, self._record = planner, days, record
         self._clocks = [WallClock(day, planner.campus.zone) for day in days]

@@ -9,7 +9,7 @@ from occupancy.arrays import Floats
 from training.savings.air_handlers import AirHandler
 from training.savings.answers import Answers
 from training.savings.comparison import Breakdown, Comparison
-from training.savings.hours import RoomHours, RoomYear
+from training.savings.room_hours import RoomHours, RoomYear
 from training.savings.saving import Saving
 from training.savings.weather import Outdoors
 
@@ -20,7 +20,9 @@ def run_times_of(handler: AirHandler, answers: Answers) -> Floats | None:
     return answers.running(handler.rooms, settings) if settings else None
 
 
-class Outcome:
+class HandlerSaving:
+    """One air handler's `Comparison`, and the saving that it gives each room."""
+
     def __init__(
         self,
         handler: AirHandler,

@@ -53,7 +53,7 @@ class RoomHours(NamedTuple):
 
     @classmethod
     def of_rooms(cls, years: Sequence["RoomYear"], days: Ints) -> "RoomHours":
-        """On the days at some positions."""
+        """Stack several rooms' hours, on the days at some positions."""
         fields = np.empty((len(cls._fields), len(years), len(days), 24), np.float32)
         for room, year in enumerate(years):
             fields[:, room] = np.take(year.kinds_of_day, year.day_kinds[days], axis=1)
@@ -71,7 +71,7 @@ class RoomYear(NamedTuple):
     """Within the time clock, by reason."""
 
     def has_valid_answer(self) -> Flags:
-        """For each day."""
+        """For each day, whether any of its answers is valid."""
         return np.take(self.kinds_of_day.valid.sum(axis=1) > 0, self.day_kinds)
 
     def daily_design(self, clock: "TimeClock") -> Floats:
@@ -108,7 +108,10 @@ class TimeClock:
 
 
 def room_year(stretches: Sequence[Stretch], day_kinds: Ints, clock: TimeClock) -> RoomYear:
-    """`stretches` are in order of `day`, which is a kind of day, and leave no minute out."""
+    """Average a room's answers over each hour.
+
+    `stretches` are in order of `day`, which is a kind of day, and leave no minute out.
+    """
     kinds, starts, ends = np.array([each[:3] for each in stretches]).T
     values = np.array(list(map(_hourly_fields, stretches)), np.float32)
     weighted = values[:, :, None] * clock.shares_of_hours(starts, ends)[:, None, :]
@@ -125,7 +128,7 @@ def room_year(stretches: Sequence[Stretch], day_kinds: Ints, clock: TimeClock) -
 
 
 def _hourly_fields(stretch: Stretch) -> tuple[float, ...]:
-    """In the order of `RoomHours`."""
+    """A stretch's value for each field of `RoomHours`, in order."""
     design, space, people = stretch.design_cfm, stretch.space, stretch.people
     if stretch.reason:
         return design, design, design, design, 0, 0, people > 0, people

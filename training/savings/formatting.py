@@ -4,6 +4,7 @@ import datetime as dt
 from math import floor, isnan, log10
 from typing import NamedTuple
 
+from occupancy.wording import counted
 from training.savings.case import Case
 from training.savings.saving import Saving
 
@@ -74,9 +75,9 @@ def period(case: Case) -> str:
 
 
 def headline(case: Case) -> str:
-    """Such as "Roomcast would save about $41,000 a year"."""
+    """The estimate in one sentence, such as "Roomcast would save about $41,000 a year"."""
     saving, days = case.campus.saving, len(case.days)
-    span = "a year" if days in (365, 366) else f"in {days:,} day{'s' * (days > 1)}"
+    span = "a year" if days in (365, 366) else f"in {counted(days, 'day')}"
     if not round(case.measure(saving)):
         return f"Roomcast {'saved' if case.is_served else 'would save'} nothing on these days"
     if case.measure(saving) < 0:

@@ -13,8 +13,8 @@ from occupancy.storage.database import Database
 from occupancy.storage.store import Store
 from training.savings.case import Case, StoreVersions
 from training.savings.estimate import estimate
+from training.savings.recorded import ServedAnswers
 from training.savings.replay import Replay
-from training.savings.served import ServedAnswers
 from training.savings.weather import Weather
 
 MAX_YEARS = 5
