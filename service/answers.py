@@ -14,9 +14,8 @@ from occupancy.forecast.period import Period
 from occupancy.forecast.snapshot import RoomAnswer, Snapshot, answer_room, day_schedule
 from occupancy.meeting import Basis, Forecast, every_seat
 from occupancy.ventilation.room import LS_PER_CFM, Airflow, Space, design_headcount, outdoor_air
+from occupancy.ventilation.zone import full_answer
 from service.logs import log_fault
-
-_RETRY_SECONDS = 60
 
 
 class Air(TypedDict):
@@ -99,6 +98,7 @@ class ScheduledPeriod(Answer):
 
 
 def answer(forecast: Forecast, space: Space, snapshot: Snapshot) -> Answer:
+    """A forecast with its design headcount and airflow, under the keys that clients read."""
     mean, upper, basis, warnings = forecast
     multiplier = snapshot.planner.campus.safety_multiplier
     return {
@@ -114,7 +114,7 @@ def answer(forecast: Forecast, space: Space, snapshot: Snapshot) -> Answer:
 
 
 def room_forecast(room: Room, at: int, snapshot: Snapshot) -> RoomForecast:
-    """A fault of ours gives a full room."""
+    """A room's answer at a moment. A fault of ours gives a full room."""
     try:
         found = answer_room(room, at, snapshot)
         space = _space_at(room, at, snapshot)
@@ -125,7 +125,8 @@ def room_forecast(room: Room, at: int, snapshot: Snapshot) -> RoomForecast:
 
 
 def full_room(room: Room, at: int, snapshot: Snapshot, reason: str) -> RoomForecast:
-    found = RoomAnswer(every_seat(room.room_capacity, reason), True, at + _RETRY_SECONDS, 0)
+    """A `fallback` for every seat, with `reason` as its warning."""
+    found = full_answer(room, at, reason)
     return _room_forecast(room, found, snapshot.planner.spaces[room.room_id], snapshot)
 
 
@@ -144,18 +145,26 @@ def _room_forecast(room: Room, found: RoomAnswer, space: Space, snapshot: Snapsh
 
 
 def room_schedule(room: Room, day: dt.date, snapshot: Snapshot) -> list[ScheduledPeriod]:
-    """A fault of ours gives a full room all day."""
+    return [_scheduled(period, room, snapshot) for period in periods_of(room, day, snapshot)]
+
+
+def periods_of(room: Room, day: dt.date, snapshot: Snapshot) -> list[Period]:
+    """A room's answers through a day. A fault of ours gives a full room all day."""
     try:
-        periods = day_schedule(room, day, snapshot)
+        return day_schedule(room, day, snapshot)
     except Exception:
-        log_fault("forecast_failed", room_id=room.room_id)
-        zone = snapshot.planner.campus.zone
-        whole_day = start_of(day, zone), start_of(day + ONE_DAY, zone)
-        periods = [Period(*whole_day, every_seat(room.room_capacity, "fault"))]
-    return [scheduled(period, room, snapshot) for period in periods]
+        return [day_after_a_fault(room, day, snapshot)]
 
 
-def scheduled(period: Period, room: Room, snapshot: Snapshot) -> ScheduledPeriod:
+def day_after_a_fault(room: Room, day: dt.date, snapshot: Snapshot) -> Period:
+    """Log the exception that is being handled, and give the room every seat for the whole day."""
+    log_fault("forecast_failed", room_id=room.room_id)
+    zone = snapshot.planner.campus.zone
+    whole_day = start_of(day, zone), start_of(day + ONE_DAY, zone)
+    return Period(*whole_day, every_seat(room.room_capacity, "fault"))
+
+
+def _scheduled(period: Period, room: Room, snapshot: Snapshot) -> ScheduledPeriod:
     zone = snapshot.planner.campus.zone
     return {
         "start": clock_text(period.start, zone),
@@ -167,6 +176,7 @@ def scheduled(period: Period, room: Room, snapshot: Snapshot) -> ScheduledPeriod
 
 @lru_cache(maxsize=1024)
 def clock_text(moment: int, zone: dt.tzinfo) -> str:
+    """A moment as ISO 8601 text, with the campus's offset."""
     return on_the_clock(moment, zone).isoformat()
 
 

@@ -15,7 +15,7 @@ from uvicorn.supervisors import Multiprocess
 
 from occupancy.errors import BadInput
 from service.logs import start_logging
-from service.publishing.process import publishing
+from service.publishing.watchdog import publishing
 from service.settings import Settings, is_loopback
 from service.state.live import new_state
 

@@ -8,7 +8,7 @@ from prometheus_client.registry import Collector
 
 from occupancy.bookings.timetable import Timetable
 from occupancy.model.fitted import Model
-from service.sources import source_statuses
+from service.source_status import source_statuses
 from service.state.live import LiveState
 from service.state.store_reader import Loaded
 from service.state.troubles import PARTS
@@ -45,7 +45,7 @@ def _model_metrics(model: Loaded[Model], now: int) -> Iterator[Metric]:
     doubted = GaugeMetricFamily(
         "roomcast_counter_doubted", "1 for each doubted counter", labels=["room_id", "reason"]
     )
-    for room_id, doubt in model.thing.doubted_counters.items():
+    for room_id, doubt in model.content.doubted_counters.items():
         doubted.add_metric([room_id, doubt.reason], 1)
     yield doubted
 

@@ -8,6 +8,7 @@ from occupancy.audit.findings import NO_SERVICE, Audit, Finding
 from occupancy.campus.moments import on_the_clock
 from occupancy.forecast.warnings import BASES
 from occupancy.terminal import some_names
+from occupancy.wording import counted
 
 HOURS_MEANING: dict[str, str] = {
     **{str(basis): meaning for basis, meaning in BASES.items()},
@@ -101,7 +102,7 @@ def _found(what: str, findings: Sequence[Finding], otherwise: str) -> Headline:
     if not findings:
         return Headline(f"{otherwise}.", False)
     rooms, seconds = len({f.room_id for f in findings}), sum(f.end - f.start for f in findings)
-    where = f"in {rooms:,} room{'s' * (rooms > 1)}"
+    where = f"in {counted(rooms, 'room')}"
     return Headline(f"{what} {_times(len(findings))}, {where}, for {length(seconds)} in all.", True)
 
 

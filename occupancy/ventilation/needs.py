@@ -11,9 +11,9 @@ from occupancy.campus.moments import ONE_DAY, on_the_clock, span_of, start_of
 from occupancy.campus.rooms import Room
 from occupancy.campus.settings.campus import CampusSettings
 from occupancy.forecast.period import Period
-from occupancy.forecast.planner import DAYS_AHEAD, Planner
+from occupancy.forecast.planner import Planner
 from occupancy.forecast.sensor_rules import with_sensors
-from occupancy.forecast.snapshot import Snapshot, day_schedule
+from occupancy.forecast.snapshot import Snapshot, day_schedule, overrides_near
 from occupancy.meeting import MINUTES_A_DAY, Forecast
 from occupancy.ventilation.spans import Span, joined_spans, parts_within
 
@@ -74,8 +74,7 @@ def booked_spans(room: Room, day: dt.date, snapshot: Snapshot) -> list[Span]:
         for room_id in doubted_ids:
             doubts = planner.doubts(room_id, near)
             periods += [each.period for each in doubts if each.doubt.end_time >= 0]
-    week = start_of(day, planner.campus.zone) // (DAYS_AHEAD * 86_400)
-    overrides = snapshot.overrides.get((room.room_id, week), ())
+    overrides = overrides_near(room, start_of(day, planner.campus.zone), snapshot)
     return [
         *(Span(each.start - lead, each.end + linger) for each in periods),
         *(Span(each.start - lead, each.end) for each in overrides if each.headcount),

@@ -79,6 +79,11 @@ class Airflow(NamedTuple):
     area_cfm: float
 
 
+def in_unit(cfm: float, unit: str) -> float:
+    """An airflow in the unit that a campus has chosen for its pages."""
+    return cfm if unit == "cfm" else cfm * LS_PER_CFM
+
+
 def describe_space(room: Room, rates: dict[str, Rates]) -> Space:
     """A room's rates and area. What is not known is guessed, on the high side."""
     space_type, area_ft2 = room.space_type, room.area_ft2

@@ -19,6 +19,7 @@ from occupancy.ventilation.needs import Needs, planned_needs, sensed_spans
 from occupancy.ventilation.spans import Span, joined_spans, parts_within
 
 MAX_DAYS = 14
+NEEDS_TIMEZONE = "Run times need the campus's clock. Set `timezone` in campus.toml."
 LOOK_AHEAD_SECONDS = DAYS_AHEAD * 86_400
 _STEP_SECONDS = 12 * 3600
 

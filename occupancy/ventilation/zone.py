@@ -23,7 +23,7 @@ _RETRY_SECONDS = 60
 
 
 class ZoneAnswer(NamedTuple):
-    """Nothing here is rounded, but for each room's headcounts."""
+    """The total of some rooms. Only each room's headcounts were rounded."""
 
     mean: float
     upper: int
@@ -53,9 +53,13 @@ def answer_zone(rooms: Sequence[Room], at: int, snapshot: Snapshot) -> ZoneAnswe
 
 def full_zone(rooms: Sequence[Room], at: int, planner: Planner, reason: str) -> ZoneAnswer:
     """The answer when nothing is trustworthy: every seat, and running."""
-    until = at + _RETRY_SECONDS
-    answers = [RoomAnswer(every_seat(room.room_capacity, reason), True, until, 0) for room in rooms]
-    return _summed(rooms, answers, Span(at, until), at, planner)
+    answers = [full_answer(room, at, reason) for room in rooms]
+    return _summed(rooms, answers, Span(at, at + _RETRY_SECONDS), at, planner)
+
+
+def full_answer(room: Room, at: int, reason: str) -> RoomAnswer:
+    """One room's answer when nothing is trustworthy: every seat, for a minute."""
+    return RoomAnswer(every_seat(room.room_capacity, reason), True, at + _RETRY_SECONDS, 0)
 
 
 def share_of_air(room: Room, space: Space, forecast: Forecast, multiplier: Decimal) -> Airflow:

@@ -1,7 +1,6 @@
 """Puts the HTTP service together from its parts."""
 
-import time
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from importlib.metadata import version
 from operator import attrgetter
@@ -30,9 +29,7 @@ from service.state.live import LiveState
 _ROUTE_MODULES = (predict, rooms, totals, overrides, readings, audit, points, status, docs, pages)
 
 
-def create_app(
-    settings: Settings, live: LiveState, clock: Callable[[], float] = time.time
-) -> FastAPI:
+def create_app(settings: Settings, live: LiveState) -> FastAPI:
     """The app follows the store and the database for as long as it runs."""
 
     @asynccontextmanager
@@ -56,7 +53,6 @@ def create_app(
     )
     app.state.live = live
     app.state.settings = settings
-    app.state.clock = clock
     app.state.keys = Keys(settings)
     app.state.error_page = pages.error_page
     app.add_middleware(RequestMiddleware)

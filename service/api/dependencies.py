@@ -26,7 +26,7 @@ async def _settings(request: Request) -> Settings:
 
 
 async def _now(request: Request) -> int:
-    return int(request.app.state.clock())
+    return int(request.app.state.live.clock())
 
 
 async def _campus_snapshot(request: Request) -> Snapshot:

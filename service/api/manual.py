@@ -14,6 +14,8 @@ TAGS = [
 ]
 
 _INTRODUCTION = """\
+[Back to the console](./)
+
 Ask for a room's forecast each minute, and ventilate for its `design_headcount`, or give it
 `outdoor_air_cfm`. **Use the room's design airflow whenever `valid` is not true, no answer comes, or
 `valid_until` has passed.**

@@ -12,12 +12,13 @@ from occupancy.forecast.snapshot import Snapshot
 from occupancy.forecast.warnings import WARNINGS
 from occupancy.model.counters import CounterDoubt
 from occupancy.sensors.co2 import CO2_SILENCE_SECONDS
+from occupancy.wording import counted
 from service.dashboard.days import RoomDay
 from service.dashboard.evidence import cure_for, evidence
 from service.dashboard.formats import Formats, duration, full_day
 from service.dashboard.held import held_bookings
-from service.dashboard.words import cause_heading, counted
-from service.sources import source_statuses
+from service.dashboard.words import cause_heading
+from service.source_status import source_statuses
 
 MAX_FINDINGS = 3
 _ROOMS_LOOKED_AT = 200
@@ -60,7 +61,7 @@ def full_air(days: Sequence[RoomDay], now: int, planner: Planner) -> list[Concer
 
 
 def aging_sources(timetable: Timetable, now: int) -> Iterator[Concern]:
-    """Those that are out of date, and those that soon will be."""
+    """The sources that are stale, and those that soon will be."""
     current = [each for each in source_statuses(timetable, now) if each["current"]]
     stale = [
         Finding(f"“{each['name']}” is {duration(each['age_seconds'])} old.")
@@ -153,7 +154,9 @@ def exceedances(audit: Audit, stuck_co2: frozenset[str], show: Formats) -> Itera
             for each in short
         ]
         cure = "If the use is regular, get it into a source, or book the room here"
-        yield Concern("alarm", "More people than air", _lately(short), findings, cure, link)
+        yield Concern(
+            "alarm", "More people than air", _times_in_the_last_day(short), findings, cure, link
+        )
     believed = (each for each in audit.co2_exceedances if each.room_id not in stuck_co2)
     if high := sorted(believed, key=lambda each: each.limit_ppm - each.peak_ppm):
         findings = [
@@ -165,20 +168,22 @@ def exceedances(audit: Audit, stuck_co2: frozenset[str], show: Formats) -> Itera
             for each in high
         ]
         cure = "Check that the room gets the air that is asked for, and that its use is booked"
-        yield Concern("alarm", "CO₂ went over the limit", _lately(high), findings, cure, link)
+        yield Concern(
+            "alarm", "CO₂ went over the limit", _times_in_the_last_day(high), findings, cure, link
+        )
 
 
 def in_order_of_urgency(concerns: Iterable[Concern]) -> list[Concern]:
     return sorted(concerns, key=lambda concern: ("alarm", "full", "notice").index(concern.tone))
 
 
-def _lately(events: Sequence[object]) -> str:
+def _times_in_the_last_day(events: Sequence[object]) -> str:
     times = "Once" if len(events) == 1 else counted(len(events), "time")
     return f"{times} in the last 24 hours"
 
 
 def _of_one_cause(code: str, days: list[RoomDay], today: dt.date, planner: Planner) -> Concern:
-    """Rooms with the same evidence make one finding."""
+    """The concern for one cause of full air. Rooms with the same evidence make one finding."""
     days.sort(key=lambda each: (-each.full_air[code].cost_cfm, each.room.room_id))
     rooms_by_evidence: dict[tuple[str, ...], list[str]] = defaultdict(list)
     for each in days[:_ROOMS_LOOKED_AT]:

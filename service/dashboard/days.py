@@ -15,8 +15,7 @@ from occupancy.campus.rooms import Room
 from occupancy.forecast.period import Period
 from occupancy.forecast.planner import Planner
 from occupancy.forecast.sensor_rules import informal_headcount
-from occupancy.forecast.snapshot import Snapshot, day_schedule, overrides_near, period_from
-from occupancy.meeting import every_seat
+from occupancy.forecast.snapshot import Snapshot, overrides_near, period_from
 from occupancy.ventilation.needs import open_hours
 from occupancy.ventilation.room import (
     LABORATORY,
@@ -25,8 +24,8 @@ from occupancy.ventilation.room import (
     design_headcount,
     outdoor_air,
 )
+from service.answers import day_after_a_fault, periods_of
 from service.dashboard.words import State, causes_of, state_of
-from service.logs import log_fault
 
 
 class FullAir(NamedTuple):
@@ -80,14 +79,6 @@ def asked_cfm(upper_headcount: int, space: Space, multiplier: Decimal) -> float:
     return sum(outdoor_air(design_headcount(upper_headcount, multiplier), space, multiplier))
 
 
-def periods_of(room: Room, day: dt.date, snapshot: Snapshot) -> list[Period]:
-    """A room's answers through a day. A fault of ours gives a full room, as it does to a BMS."""
-    try:
-        return day_schedule(room, day, snapshot)
-    except Exception:
-        return [_after_a_fault(room, day, snapshot)]
-
-
 def overrides_on(room: Room, day: dt.date, snapshot: Snapshot) -> list[Override]:
     zone = snapshot.planner.campus.zone
     start, end = start_of(day, zone), start_of(day + ONE_DAY, zone)
@@ -124,7 +115,7 @@ def rooms_now(days: Sequence[RoomDay], now: int, snapshot: Snapshot) -> list[Roo
         try:
             period = period_from(each.room, now, snapshot)
         except Exception:
-            period = _after_a_fault(each.room, today, snapshot)
+            period = day_after_a_fault(each.room, today, snapshot)
         cfm = asked_cfm(period.forecast.upper, each.space, campus.safety_multiplier)
         state = state_of(period, is_closed_day)
         is_in_use = state in ("class", "booked", "raised") or (
@@ -148,13 +139,6 @@ def totals(days: Sequence[RoomDay], answers: Sequence[RoomNow]) -> Totals:
 def totals_now(rooms: Iterable[Room], now: int, snapshot: Snapshot) -> Totals:
     days = room_days(rooms, on_the_clock(now, snapshot.planner.campus.zone).date(), snapshot)
     return totals(days, rooms_now(days, now, snapshot))
-
-
-def _after_a_fault(room: Room, day: dt.date, snapshot: Snapshot) -> Period:
-    log_fault("forecast_failed", room_id=room.room_id)
-    zone = snapshot.planner.campus.zone
-    whole_day = start_of(day, zone), start_of(day + ONE_DAY, zone)
-    return Period(*whole_day, every_seat(room.room_capacity, "fault"))
 
 
 def _room_day(

@@ -7,15 +7,16 @@ from occupancy.bookings.overrides import Override
 from occupancy.campus.moments import days_from
 from occupancy.campus.rooms import Room
 from occupancy.forecast.snapshot import Snapshot, index_overrides
+from occupancy.sensors.readings import COUNT_FRESH_SECONDS
 from occupancy.ventilation.room import LABORATORY
 from service.dashboard.agenda import Item, agenda
 from service.dashboard.days import room_days
 from service.dashboard.formats import Formats
-from service.state.events import with_overrides_changed
+from service.state.snapshot_updates import with_overrides_changed
 
 MAX_ROOM_DAYS = 5000
 """A longer closure of many rooms is shown by its first days."""
-_RECENT_SECONDS = 15 * 60
+_AT_ONCE_SECONDS = 15 * 60
 
 
 class Affected(NamedTuple):
@@ -61,7 +62,7 @@ def closure_effect(closure: Override, now: int, snapshot: Snapshot) -> ClosureEf
         if not item.is_repeat and (day == days[0] or show.date(item.start) == day)
     ]
     within.sort(key=lambda each: (each.item.start, each.room_id))
-    starts_at_once = closure.start <= now + _RECENT_SECONDS
+    starts_at_once = closure.start <= now + _AT_ONCE_SECONDS
     return ClosureEffect(
         rooms=len(rooms),
         losing_air=[each for each in within if not each.item.override_id],
@@ -81,6 +82,6 @@ def closure_effect(closure: Override, now: int, snapshot: Snapshot) -> ClosureEf
 
 def _has_people(room: Room, now: int, snapshot: Snapshot) -> bool:
     return any(
-        each.value and each.kind != "co2_ppm" and now - each.at < _RECENT_SECONDS
+        each.value and each.kind != "co2_ppm" and now - each.at < COUNT_FRESH_SECONDS
         for each in snapshot.counts.get(room.room_id, ())
     )

@@ -5,9 +5,8 @@ from dataclasses import dataclass
 
 from occupancy.campus.moments import on_the_clock
 from occupancy.campus.settings.campus import CampusSettings
-from occupancy.ventilation.room import M2_PER_FT2
-from occupancy.ventilation.units import in_unit
-from service.dashboard.words import counted
+from occupancy.ventilation.room import M2_PER_FT2, in_unit
+from occupancy.wording import counted
 
 
 @dataclass(frozen=True)

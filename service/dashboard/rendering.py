@@ -11,6 +11,7 @@ from markupsafe import Markup, escape
 
 from occupancy.forecast import warnings
 from occupancy.names import slug
+from occupancy.wording import counted
 from service.dashboard import formats, words
 from service.dashboard.agenda import place_of
 
@@ -28,7 +29,7 @@ _HEADERS = {
 
 def page(request: Request, template: str, status: int = 200, /, **values: Any) -> HTMLResponse:
     state = request.app.state
-    campus, now = state.live.snapshot.planner.campus, int(state.clock())
+    campus, now = state.live.snapshot.planner.campus, int(state.live.clock())
     shown = formats.Formats.of(campus)
     common = {
         "home": _home(request),
@@ -94,7 +95,7 @@ def _templates() -> "Environment":
         "against": formats.against,
         "as_options": lambda names: [(name, name) for name in names],
         "changed": _changed_query,
-        "counted": words.counted,
+        "counted": counted,
         "duration": formats.duration,
         "full_day": formats.full_day,
         "listed": words.listed,

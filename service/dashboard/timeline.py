@@ -16,9 +16,10 @@ from occupancy.forecast.period import Period
 from occupancy.forecast.snapshot import Snapshot
 from occupancy.names import match_key, slug
 from occupancy.sensors.readings import COUNT_FRESH_SECONDS
+from service.answers import periods_of
 from service.dashboard.agenda import Item, agenda, name_of
 from service.dashboard.axis import Axis
-from service.dashboard.days import RoomNow, periods_of, room_days, rooms_now
+from service.dashboard.days import RoomNow, room_days, rooms_now
 from service.dashboard.formats import Formats
 from service.dashboard.words import BASES, STATES, cause_heading, causes_of, state_of
 

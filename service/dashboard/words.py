@@ -99,11 +99,6 @@ def cause_heading(code: str) -> str:
     return CAUSES.get(code) or FALLBACKS[code].cause
 
 
-def counted(number: float, noun: str, plural: str = "") -> str:
-    """Like `1 room` or `1,200 rooms`."""
-    return f"{number:,.0f} {noun if number == 1 else plural or noun + 's'}"
-
-
 def listed(names: list[str], most: int = 3) -> str:
     """Like `A, B, C and 4 more`."""
     if len(names) > most + 1:

@@ -1,6 +1,6 @@
 """The publishers' health, from their processes to the metrics of every HTTP worker.
 
-Each publisher reports to its supervisor, which keeps the latest report in a file that the workers
+Each publisher reports to its watchdog, which keeps the latest report in a file that the workers
 read.
 """
 

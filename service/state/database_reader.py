@@ -9,7 +9,7 @@ from occupancy.errors import StorageError
 from occupancy.sensors.readings import CLOCK_SKEW_SECONDS, Series
 from occupancy.storage.database import Database
 from occupancy.storage.database.connection import State
-from service.state.events import HELD_SECONDS
+from service.state.snapshot_updates import HELD_SECONDS
 
 _REOPEN_SECONDS = 60
 """How often the database is held against the store's note of it, which may be new or missing."""

@@ -20,10 +20,10 @@ from occupancy.storage.store import Store
 from service.logs import log, log_fault
 from service.settings import Settings
 from service.state.database_reader import DatabaseReader, News
-from service.state.events import under_present_ids, with_overrides_changed, with_readings
 from service.state.outage import Outage
-from service.state.planning import PlanningAhead
+from service.state.planning_ahead import PlanningAhead
 from service.state.recorder import Recorder
+from service.state.snapshot_updates import under_present_ids, with_overrides_changed, with_readings
 from service.state.store_reader import Loaded, StoreReader
 from service.state.stuck_sensors import stuck_co2
 from service.state.troubles import Troubles
@@ -80,7 +80,7 @@ class LiveState:
         timetable, model = self._store_reader.timetable(), self._store_reader.model()
         if timetable is None or (model is self.model and timetable is self.timetable):
             return
-        planner = _planner(timetable.thing, model)
+        planner = _planner(timetable.content, model)
         is_new_version = model is not self.model or (
             self.timetable is None or timetable.manifest is not self.timetable.manifest
         )
@@ -223,7 +223,7 @@ def new_state(settings: Settings, clock: Clock = time.time) -> LiveState:
 
 
 def _planner(timetable: Timetable, model: Loaded[Model] | None) -> Planner:
-    return Planner(timetable, model.thing if model else Model(timetable.campus.quantile))
+    return Planner(timetable, model.content if model else Model(timetable.campus.quantile))
 
 
 def _repeat(stop: threading.Event, *steps: Callable[[], None]) -> None:

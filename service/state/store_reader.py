@@ -13,14 +13,14 @@ from occupancy.storage.store import Store
 from occupancy.storage.versions import Manifest, Versions
 from service.state.troubles import Troubles
 
-Thing = TypeVar("Thing")
+Content = TypeVar("Content")
 
 
 @dataclass(frozen=True)
-class Loaded(Generic[Thing]):
+class Loaded(Generic[Content]):
     version: int
     manifest: Manifest
-    thing: Thing
+    content: Content
 
 
 class StoreReader:
@@ -36,8 +36,10 @@ class StoreReader:
         store = self._store
         with self._troubles.watching("timetable"):
             loaded = _served(store.timetables, store.timetable, self._timetable)
-            checked = with_feed_checks(loaded.thing, read_feed_checks(store.folder))
-            self._timetable = loaded if checked is loaded.thing else replace(loaded, thing=checked)
+            checked = with_feed_checks(loaded.content, read_feed_checks(store.folder))
+            self._timetable = (
+                loaded if checked is loaded.content else replace(loaded, content=checked)
+            )
         return self._timetable
 
     def model(self) -> Loaded[Model] | None:
@@ -59,8 +61,8 @@ class StoreReader:
 
 
 def _served(
-    versions: Versions, load: Callable[[int], Thing], held: Loaded[Thing] | None
-) -> Loaded[Thing]:
+    versions: Versions, load: Callable[[int], Content], held: Loaded[Content] | None
+) -> Loaded[Content]:
     """The served version. Manifests are compared too, since a rebuilt store reuses numbers."""
     version = versions.served()
     if version is None:

@@ -35,6 +35,6 @@ def in_process(store, now=MONDAY_MORNING, **settings):
     """A client of the app, with its `clock` and its `live` state."""
     settings, clock = Settings(**{"store": store, "write_key": WRITE_KEY} | settings), Clock(now)
     live = new_state(settings, clock)
-    with TestClient(create_app(settings, live, clock), base_url="http://localhost") as client:
+    with TestClient(create_app(settings, live), base_url="http://localhost") as client:
         client.clock, client.live = clock, live
         yield client

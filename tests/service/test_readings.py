@@ -5,7 +5,7 @@ import json
 import pytest
 
 from service.api.schemas import readings as schemas
-from service.state.intake import take_readings
+from service.readings import take_readings
 from tests.running import AS_WRITER
 from tests.sensing import every, now_in, post, sense
 

@@ -21,7 +21,7 @@ from occupancy.forecast.period import Period
 from occupancy.forecast.planner import Planner
 from occupancy.meeting import Meeting
 from occupancy.model.fitted import Model
-from occupancy.sensors.clock import hours_off
+from occupancy.sensors.clock_offset import hours_off
 from occupancy.sensors.history import History
 from occupancy.sensors.readings import CountedMeeting, Series
 from training.tables.cells.dates import EPOCH_DAY

@@ -8,7 +8,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from occupancy.bookings.set_up import set_up_digest
 from occupancy.campus.settings.campus import CampusSettings
-from occupancy.ventilation.units import in_unit
+from occupancy.ventilation.room import in_unit
 from training.evaluation.printing import Table, score_tables
 from training.fitting.data import Evidence
 from training.fitting.train import Learned

@@ -12,8 +12,8 @@ from service.api.examples import example
 from service.api.routing import api_router
 from service.api.schemas.predict import Batch, Results
 from service.bodies import BATCH_BYTES
-from service.classes import ClassQuestion, answer_classes
 from service.metrics import count_answers
+from service.predictions import ClassQuestion, answer_classes
 
 router = api_router(Access.ASK, "Classes")
 batches = api_router(Access.ASK, "Classes", max_bytes=BATCH_BYTES)

@@ -25,8 +25,8 @@ from service.api.schemas.parameters import ROOM_ID
 from service.bodies import BATCH_BYTES
 from service.logs import log
 from service.problems import Problem, wrong_field, wrong_fields
-from service.state.events import with_readings
-from service.state.intake import take_batch
+from service.readings import take_batch
+from service.state.snapshot_updates import with_readings
 
 writes = api_router(Access.WRITE, "Readings", max_bytes=BATCH_BYTES)
 reads = api_router(Access.READ, "Readings")

@@ -21,7 +21,7 @@ from service.api.schemas.status import (
 )
 from service.metrics import exposition
 from service.problems import Problem
-from service.sources import source_statuses
+from service.source_status import source_statuses
 from service.state.store_reader import Loaded
 
 probes = api_router(Access.OPEN, "Status")
@@ -79,7 +79,7 @@ def _doubted_counters(model: Model) -> list[DoubtedCounter]:
 
 
 def _timetable_status(loaded: Loaded[Timetable], now: int) -> TimetableStatus:
-    timetable = loaded.thing
+    timetable = loaded.content
     return TimetableStatus(
         version=str(loaded.version),
         created=loaded.manifest["created"],

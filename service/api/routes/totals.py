@@ -7,6 +7,7 @@ from fastapi import Path, Query, Request, Response
 from occupancy.campus.moments import on_the_clock
 from occupancy.campus.rooms import Room
 from occupancy.forecast.snapshot import Snapshot
+from occupancy.ventilation.schedule import NEEDS_TIMEZONE
 from service import fields
 from service.answers import clock_text, room_forecast
 from service.api import examples
@@ -116,7 +117,7 @@ def _total(name: str, rooms: list[Room], at: int, snapshot: Snapshot) -> Total:
 def _run_times(name: str, rooms: list[Room], days: Days, snapshot: Snapshot, now: int) -> RunTimes:
     zone = snapshot.planner.campus.zone
     if not snapshot.planner.campus.timezone:
-        raise Problem(503, "Run times need the campus's clock. Set `timezone` in campus.toml.")
+        raise Problem(503, NEEDS_TIMEZONE)
     first = days.date or on_the_clock(now, zone).date()
     runs = [
         Run(start=clock_text(start, zone), end=clock_text(end, zone))

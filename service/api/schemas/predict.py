@@ -7,8 +7,8 @@ from typing_extensions import TypedDict
 
 from service.answers import Answer
 from service.bodies import MAX_BATCH
-from service.classes import ClassQuestion
 from service.fields import STRICT
+from service.predictions import ClassQuestion
 
 
 @with_config(STRICT)

@@ -16,13 +16,13 @@ from occupancy.sensors.record import Served
 from occupancy.sensors.stored import StoredReadings
 from occupancy.sensors.window import Window
 from occupancy.ventilation.room import design_airflow_cfm, design_headcount
+from service.answers import periods_of
 from service.api.access import Access
 from service.api.dependencies import CampusSnapshot, Live, Now, find_room
 from service.api.routing import page_router
 from service.dashboard import room_day
 from service.dashboard.agenda import agenda
 from service.dashboard.axis import Axis
-from service.dashboard.days import periods_of
 from service.dashboard.formats import Formats
 from service.dashboard.forms import Day
 from service.dashboard.rendering import page

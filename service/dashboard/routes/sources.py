@@ -18,7 +18,7 @@ from service.dashboard.held import Holding
 from service.dashboard.rendering import page, redirect
 from service.logs import log
 from service.problems import Problem
-from service.sources import SourceStatus, source_statuses
+from service.source_status import SourceStatus, source_statuses
 from service.state.live import LiveState
 
 router, writes = page_router(Access.READ), page_router(Access.WRITE)

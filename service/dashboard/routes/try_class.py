@@ -13,12 +13,12 @@ from service.api.access import Access
 from service.api.dependencies import ModelSnapshot, Now
 from service.api.routing import page_router
 from service.bodies import validated
-from service.classes import ClassQuestion, answer_classes
 from service.dashboard.days import asked_cfm, keeps_full_air
 from service.dashboard.formats import Formats
 from service.dashboard.forms import errors_by_box, filled_in
 from service.dashboard.rendering import page
 from service.dashboard.timeline import by_number
+from service.predictions import ClassQuestion, answer_classes
 from service.problems import Problem, unknown, wrong_field
 
 router = page_router(Access.READ)

@@ -12,17 +12,17 @@ from occupancy.forecast.snapshot import Snapshot
 from occupancy.ventilation.room import design_airflow_cfm
 from occupancy.ventilation.schedule import runs_on
 from occupancy.ventilation.zone import answer_zone, share_of_air
+from service.answers import periods_of
 from service.api.access import Access
-from service.api.dependencies import CampusSnapshot, Now
+from service.api.dependencies import CampusSnapshot, Now, find_building, find_zone
 from service.api.routing import page_router
 from service.dashboard.axis import Axis
 from service.dashboard.chart import Chart, Step, summed
-from service.dashboard.days import Totals, periods_of, totals_now
+from service.dashboard.days import Totals, totals_now
 from service.dashboard.formats import Formats
 from service.dashboard.forms import Day
 from service.dashboard.rendering import page
 from service.dashboard.timeline import Block, Track, by_number, timeline
-from service.problems import Problem, unknown
 
 router = page_router(Access.READ)
 ROUTERS = (router,)
@@ -54,9 +54,7 @@ def zones_page(request: Request, snapshot: CampusSnapshot, now: Now) -> Response
 def zone_page(
     request: Request, snapshot: CampusSnapshot, now: Now, day: Day, name: str, page: int = 1
 ) -> Response:
-    directory = snapshot.planner.directory
-    if not (rooms := directory.zone(name)):
-        raise Problem(404, unknown("zone", name, directory.zones()))
+    rooms = find_zone(name, snapshot)
     return _group_page(request, "zone", rooms, day, page, now, snapshot)
 
 
@@ -64,9 +62,7 @@ def zone_page(
 def building_page(
     request: Request, snapshot: CampusSnapshot, now: Now, day: Day, name: str, page: int = 1
 ) -> Response:
-    directory = snapshot.planner.directory
-    if not (rooms := directory.building(name)):
-        raise Problem(404, unknown("building", name, directory.buildings()))
+    rooms = find_building(name, snapshot)
     return _group_page(request, "building", rooms, day, page, now, snapshot)
 
 

@@ -26,8 +26,8 @@ from service.publishing.bacnet.notifier import Notifier, address_of, client_at
 from service.publishing.bacnet.objects import new_object, present_value, set_value, status_flags
 from service.publishing.bacnet.subscriptions import Key, Subscriptions, Terms
 from service.publishing.bacnet.values import Shown, Values
-from service.publishing.feed import Round, in_turns
 from service.publishing.points import ObjectId
+from service.publishing.rounds import Round, in_turns
 
 _SERVICES = ("readProperty", "readPropertyMultiple", "subscribeCOV", "whoHas", "whoIs")
 _MAX_LISTED_SUBSCRIPTIONS = 4000

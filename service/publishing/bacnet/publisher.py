@@ -16,8 +16,8 @@ from service.publishing.bacnet.network import (
 from service.publishing.bacnet.objects import new_device
 from service.publishing.bacnet.subscriptions import Subscriptions
 from service.publishing.bacnet.values import Values
-from service.publishing.feed import rounds
 from service.publishing.health import Health
+from service.publishing.rounds import rounds
 from service.settings import Settings
 from service.state.live import LiveState
 

@@ -2,7 +2,6 @@
 
 from typing import NamedTuple
 
-from service.publishing.feed import HEARTBEAT_SECONDS, Round
 from service.publishing.points import (
     HEARTBEAT,
     NUMBERS_A_SUBJECT,
@@ -12,6 +11,7 @@ from service.publishing.points import (
     point_list,
     point_of,
 )
+from service.publishing.rounds import HEARTBEAT_SECONDS, Round
 from service.publishing.subjects import Subject
 
 _HEARTBEAT_WRAPS_AT = 100_000

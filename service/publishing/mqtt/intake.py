@@ -11,13 +11,16 @@ from occupancy.errors import BadInput, RoomcastError
 from occupancy.sensors.readings import KINDS
 from service.bodies import BATCH_BYTES
 from service.logs import log
+from service.readings import take_readings
 from service.settings import Settings
-from service.state import intake
 from service.state.live import LiveState
 
 
-async def take_readings(client: Client, settings: Settings, live: LiveState) -> None:
-    """Runs with no subscription too, since this is where a lost connection shows first."""
+async def receive_readings(client: Client, settings: Settings, live: LiveState) -> None:
+    """Store the readings that arrive, and log those that are refused.
+
+    It runs with no subscription too, since this is where a lost connection shows first.
+    """
     topic = f"{settings.mqtt_prefix}/counts"
     if settings.mqtt_counts:
         for pattern in (topic, f"{topic}/+", f"{topic}/+/+"):
@@ -28,7 +31,7 @@ async def take_readings(client: Client, settings: Settings, live: LiveState) -> 
     async for message in client.messages:
         try:
             batch = _batch(message, topic, live.clock())
-            taken = await asyncio.to_thread(intake.take_readings, batch, live)
+            taken = await asyncio.to_thread(take_readings, batch, live)
             reasons = [f"{each.field}: {each.message}" for each in taken.refused]
         except RoomcastError as error:
             reasons = [str(error)]

@@ -7,12 +7,12 @@ import time
 from aiomqtt import MqttError
 
 from service.logs import log
-from service.publishing.feed import HEARTBEAT_SECONDS, in_turns, rounds
 from service.publishing.health import Health
 from service.publishing.mqtt.connection import Broker, connection_options, explained
-from service.publishing.mqtt.intake import take_readings
+from service.publishing.mqtt.intake import receive_readings
 from service.publishing.mqtt.outbox import REPEAT_SECONDS, Outbox
 from service.publishing.mqtt.topics import Topics
+from service.publishing.rounds import HEARTBEAT_SECONDS, in_turns, rounds
 from service.settings import Settings
 from service.state.live import LiveState
 
@@ -37,7 +37,7 @@ async def serve(settings: Settings, live: LiveState, health: Health) -> None:
             async with Broker(settings) as broker, asyncio.TaskGroup() as tasks:
                 log("mqtt_connected")
                 wait, trouble = _MIN_RECONNECT_SECONDS, ""
-                tasks.create_task(take_readings(broker, settings, live))
+                tasks.create_task(receive_readings(broker, settings, live))
                 _Session(broker, settings, health).start(live, tasks)
         except* MqttError as errors:
             health.fail()

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from pydantic_core import to_json
 
-from service.publishing.feed import AnyAnswer
+from service.publishing.rounds import AnyAnswer
 from service.publishing.subjects import Kind, Subject
 
 _AMOUNTS = (

@@ -13,8 +13,8 @@ from bacpypes3.primitivedata import Date, Time
 
 from occupancy.meeting import MINUTES_A_DAY
 from occupancy.ventilation.spans import Span, joined_spans
-from service.publishing.schedules.day import Hours
-from service.publishing.schedules.states import States
+from service.publishing.schedules.on_off import States
+from service.publishing.schedules.wall_clock import Hours
 
 LOWEST_PRIORITY = 16
 MARK_MINUTES = [0, 1]

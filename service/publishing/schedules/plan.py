@@ -7,7 +7,8 @@ from occupancy.campus.moments import ONE_DAY, on_the_clock
 from occupancy.campus.settings.plant import ScheduleAddress, ZoneSettings, parse_schedule
 from occupancy.errors import BadInput
 from occupancy.forecast.snapshot import Snapshot
-from service.publishing.schedules.day import Hours, on_the_wall_clock
+from occupancy.ventilation.schedule import NEEDS_TIMEZONE
+from service.publishing.schedules.wall_clock import Hours, on_the_wall_clock
 from service.totals import run_times
 
 DAYS_WRITTEN = 3
@@ -28,7 +29,7 @@ def plans(snapshot: Snapshot, now: int, has_every_booking: bool) -> list[ZonePla
     planner = snapshot.planner
     campus = planner.campus
     if not campus.timezone:
-        raise BadInput("Run times need the campus's clock. Set `timezone` in campus.toml.")
+        raise BadInput(NEEDS_TIMEZONE)
     today = on_the_clock(now, campus.zone).date()
     found = []
     for name, settings in campus.zones.items():

@@ -17,7 +17,6 @@ from service.publishing.schedules.controller import (
     connected,
     same_entries,
 )
-from service.publishing.schedules.day import Hours, described, with_fewer_switches
 from service.publishing.schedules.entries import (
     LOWEST_PRIORITY,
     MARK_MINUTES,
@@ -26,8 +25,9 @@ from service.publishing.schedules.entries import (
     includes,
     new_entry,
 )
+from service.publishing.schedules.on_off import States, find_states
 from service.publishing.schedules.plan import ZonePlan
-from service.publishing.schedules.states import States, find_states
+from service.publishing.schedules.wall_clock import Hours, described, with_fewer_switches
 
 MIN_VALUES_A_DAY = 6
 """What BACnet asks every scheduling controller to hold in one entry."""

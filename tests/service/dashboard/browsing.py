@@ -64,7 +64,7 @@ def site(store, now=MONDAY_MORNING, **settings):
     keys = {"read_key": READ_KEY, "write_key": WRITE_KEY}
     settings, clock = Settings(store=store, **keys | settings), Clock(now)
     live = new_state(settings, clock)
-    app = behind_a_prefix(create_app(settings, live, clock))
+    app = behind_a_prefix(create_app(settings, live))
     server = uvicorn.Server(uvicorn.Config(app, log_config=None, timeout_graceful_shutdown=1))
     with socket.create_server(("127.0.0.1", 0)) as listener:
         url = f"http://127.0.0.1:{listener.getsockname()[1]}{PREFIX}/"

@@ -21,8 +21,8 @@ from occupancy.errors import BadInput
 from service.publishing.bacnet import notifier
 from service.publishing.bacnet import publisher as bacnet
 from service.publishing.points import point_list
-from service.publishing.process import publishing
 from service.publishing.subjects import subjects
+from service.publishing.watchdog import publishing
 from service.settings import Settings
 from tests import campuses
 from tests.running import run

@@ -27,9 +27,9 @@ from occupancy.ventilation.schedule import runs_on
 from occupancy.ventilation.spans import Span, joined_spans
 from service.publishing.schedules import command
 from service.publishing.schedules import controller as client
-from service.publishing.schedules.day import with_fewer_switches
 from service.publishing.schedules.entries import date_if_ours, hours_of, new_entry
-from service.publishing.schedules.states import States
+from service.publishing.schedules.on_off import States
+from service.publishing.schedules.wall_clock import with_fewer_switches
 from tests import campuses
 from tests.occupancy.forecast.one_room import ZONE, booking, meeting, moment
 from tests.occupancy.ventilation.zoned import HALL, OFFICE, campus, rooms_of

@@ -16,7 +16,7 @@ from occupancy.campus.settings.campus import CampusSettings
 from occupancy.errors import BadInput
 from occupancy.meeting import MAX_PEOPLE
 from occupancy.names import match_key, slug
-from occupancy.sensors.clock import clock_warning
+from occupancy.sensors.clock_offset import clock_warning
 from occupancy.sensors.readings import (
     CLOCK_SKEW_SECONDS,
     KINDS,

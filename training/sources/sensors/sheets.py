@@ -12,9 +12,9 @@ from occupancy.campus.settings.campus import CampusSettings
 from occupancy.errors import BadInput
 from occupancy.meeting import MAX_PEOPLE
 from occupancy.sensors.readings import MIN_CO2_PPM, Kind, Series
-from training.sources.sensors.changes import NO_VALUE, filled, is_logged_on_change
 from training.sources.sensors.columns import Columns, unit_of
-from training.sources.sensors.moments import UNREADABLE, read_moments
+from training.sources.sensors.on_change import NO_VALUE, filled, is_logged_on_change
+from training.sources.sensors.timestamps import UNREADABLE, read_moments
 from training.sources.sensors.trends import Place, Trend, TrendFinder
 from training.sources.sensors.values import (
     FAILED,

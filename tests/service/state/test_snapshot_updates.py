@@ -2,7 +2,7 @@ from occupancy.bookings.timetable import Timetable
 from occupancy.campus.rooms import Room
 from occupancy.campus.settings.campus import CampusSettings
 from occupancy.sensors.readings import Series
-from service.state.events import under_present_ids, with_readings
+from service.state.snapshot_updates import under_present_ids, with_readings
 
 ROOMS = {f"B-{n}": Room(f"B-{n}", "B", n, 30) for n in ("5", "6", "56")}
 CAMPUS = CampusSettings(combined_rooms={"B-56": ["B-5", "B-6"]})

@@ -44,18 +44,18 @@ def publishing(settings: Settings) -> Iterator[None]:
         return
     with tempfile.TemporaryDirectory(prefix="roomcast-") as folder:
         os.environ[FOLDER_VARIABLE] = folder
-        supervisors = [Supervisor(protocol, settings, Path(folder)) for protocol in protocols]
-        for supervisor in supervisors:
-            supervisor.start()
+        watchdogs = [Watchdog(protocol, settings, Path(folder)) for protocol in protocols]
+        for watchdog in watchdogs:
+            watchdog.start()
         try:
             yield
         finally:
-            for supervisor in supervisors:
-                supervisor.stop()
+            for watchdog in watchdogs:
+                watchdog.stop()
             del os.environ[FOLDER_VARIABLE]
 
 
-class Supervisor(threading.Thread):
+class Watchdog(threading.Thread):
     """Watches one publisher, which reports from its event loop: a loop that hangs falls silent."""
 
     def __init__(self, protocol: str, settings: Settings, folder: Path) -> None:

@@ -4,6 +4,7 @@ import datetime as dt
 from collections.abc import Sequence
 from itertools import pairwise
 
+from occupancy.campus.clock import format_clock
 from occupancy.campus.moments import start_of
 from occupancy.meeting import MINUTES_A_DAY
 from occupancy.ventilation.spans import Span, joined_spans
@@ -43,8 +44,4 @@ def with_fewer_switches(hours: Hours, max_switches: int) -> Hours:
 
 
 def described(hours: Hours) -> str:
-    return ", ".join(f"{_clock(start)}-{_clock(end)}" for start, end in hours) or "off"
-
-
-def _clock(minute: int) -> str:
-    return f"{minute // 60:02}:{minute % 60:02}"
+    return ", ".join(f"{format_clock(start)}-{format_clock(end)}" for start, end in hours) or "off"

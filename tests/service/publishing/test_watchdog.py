@@ -10,7 +10,7 @@ import time
 
 from prometheus_client import CollectorRegistry
 
-from service.publishing import process
+from service.publishing import watchdog
 from service.publishing.health import PublisherMetrics
 from service.settings import Settings
 from tests.running import AS_WRITER, free_port, mosquitto, serving, until
@@ -102,10 +102,10 @@ def test_a_publisher_that_hangs_is_restarted_and_shows_in_the_metrics(store, mon
         return registry.get_sample_value(f"roomcast_publisher_{name}", {"protocol": "bacnet"})
 
     assert metric("up") is None
-    with process.publishing(Settings(store=store, bacnet=f"127.0.0.1/32:{udp_port()}")):
+    with watchdog.publishing(Settings(store=store, bacnet=f"127.0.0.1/32:{udp_port()}")):
         assert metric("up") == 0
         until(lambda: metric("up"), 60)
-        monkeypatch.setattr(process, "MAX_HANG_SECONDS", 1)
+        monkeypatch.setattr(watchdog, "MAX_HANG_SECONDS", 1)
         time.sleep(1)  # its next report takes up the shorter limit
         started = next(each for each in caplog.records if each.msg == "publisher_started")
         os.kill(started.facts["pid"], signal.SIGSTOP)

@@ -7,6 +7,7 @@ from occupancy.arrays import Ints
 from occupancy.bookings.timetable import Timetable
 from occupancy.campus.moments import ONE_DAY, on_the_clock, start_of
 from occupancy.sensors.readings import Series
+from occupancy.wording import counted
 
 _SLOT_SECONDS = 15 * 60
 _SLOTS_AN_HOUR = 3600 // _SLOT_SECONDS
@@ -23,7 +24,7 @@ _Slots = NDArray[np.float64]
 def clock_warning(series: Series, timetable: Timetable) -> str | None:
     if not (hours := hours_off(series, timetable)):
         return None
-    length = f"{abs(hours)} hour{'s' * (abs(hours) > 1)}"
+    length = counted(abs(hours), "hour")
     return (
         f"{series.room_id}: its {series.kind} readings come {length} "
         f"{'after' if hours > 0 else 'before'} its classes. Check the sensor's clock and time zone."

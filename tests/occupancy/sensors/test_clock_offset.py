@@ -3,7 +3,7 @@ import datetime as dt
 import numpy as np
 import pytest
 
-from occupancy.sensors.clock import clock_warning, hours_off
+from occupancy.sensors.clock_offset import clock_warning, hours_off
 from occupancy.sensors.readings import KINDS, Series
 from tests.occupancy.forecast.one_room import ROOM, meeting, moment, snapshot
 
