@@ -1,5 +1,6 @@
 """What an operator may do to a timetable: accept or forget a source, and rename a room."""
 
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
@@ -53,7 +54,10 @@ def rename_room(timetable: Timetable, old: str, new: str) -> Timetable:
 
 
 def follow_aliases(timetable: Timetable, campus: CampusSettings) -> Timetable:
-    """With these settings. A stored room that they make an alias takes the name it stands for."""
+    """With these settings. A stored room that they make an alias takes the name it stands for.
+
+    So does one like `SCI-SCI-101`, which format 1 made from a cell that repeats its building.
+    """
     targets = {match_key(a): name for name, aliases in campus.room_aliases.items() for a in aliases}
     by_key = {match_key(room_id): room for room_id, room in timetable.rooms.items()}
     renames = {}
@@ -65,12 +69,20 @@ def follow_aliases(timetable: Timetable, campus: CampusSettings) -> Timetable:
             named = replace(
                 room, room_id=slug(room.id_prefix, building, room.room), building=building
             )
+        elif number := _without_its_building(room):
+            named = replace(room, room_id=slug(room.id_prefix, building, number), room=number)
         else:
             continue
         if match_key(named.room_id) != key:
             renames[room.room_id] = by_key.get(match_key(named.room_id), named)
     timetable = replace(timetable, campus=campus)
     return _renamed(timetable, renames) if renames else timetable
+
+
+def _without_its_building(room: Room) -> str:
+    """The rest of a room's name, if its building stands in front of it."""
+    repeated = re.match(rf"{re.escape(room.building)}[-_ ]+(?=\w)", room.room, re.IGNORECASE)
+    return room.room[repeated.end() :] if repeated and room.building else ""
 
 
 def _called(room: Room, room_id: str) -> Room:

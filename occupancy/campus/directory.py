@@ -81,7 +81,8 @@ def _by_every_name(
     found = {match_key(old): rooms[new] for old, new in former_ids.items() if new in rooms}
     building_aliases = {match_key(name): others for name, others in campus.aliases.items()}
     for room in rooms.values():
-        for alias in building_aliases.get(match_key(room.building), ()):
+        repeated = f"{room.building} {room.building}"  # a room's cell often repeats its building
+        for alias in (repeated, *building_aliases.get(match_key(room.building), ())):
             found[match_key(f"{room.id_prefix}{alias} {room.room}")] = room
     found |= by_id
     for name, aliases in campus.room_aliases.items():

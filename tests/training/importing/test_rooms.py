@@ -1,5 +1,7 @@
 """Room lists, names and combined rooms."""
 
+from dataclasses import replace
+
 import pytest
 
 from occupancy.bookings.editing import rename_room
@@ -154,3 +156,18 @@ def test_a_combined_room_that_no_file_names_can_be_booked(campus):
     book(campus, "Ballroom")
     assert campus.people("SCI-102", EVENING) == (200, "override")
     assert campus.timetable.rooms["BALLROOM"].room_capacity == 260
+
+
+def test_a_room_whose_cell_repeats_its_building_answers_under_both_ids(campus):
+    def as_format_1_read_it(timetable):
+        room = replace(timetable.rooms["SCI-102"], room_id="SCI-SCI-9", room="SCI 9")
+        numbers = timetable.numbers | {room.room_id: 7}
+        return replace(timetable, rooms=timetable.rooms | {room.room_id: room}, numbers=numbers)
+
+    campus.change(as_format_1_read_it)
+    campus.load(sections(*CLASSES, "2025-fall,MAT,1,1,M,18:30,20:00,SCI,SCI 9,50"))
+    assert (
+        campus.people("SCI-SCI-9", EVENING) == campus.people("SCI-9", EVENING) == (51, "enrollment")
+    )
+    assert campus.timetable.numbers["SCI-9"] == 7
+    assert campus.timetable.directory.room("SCI SCI 101").room_id == "SCI-101"
