@@ -73,10 +73,10 @@ class Coverage:
         return None if self._is_scheduled(room, terms, day) else "no_classes_in_term"
 
     def missing_sources(self, room: Room, day: dt.date) -> list[str]:
-        """The sources that campus.toml expects for a room and day, and that were never loaded."""
+        """The sources that campus.toml expects for a room and day, and that have not been read."""
         sources = self._timetable.sources
-        feeds = (name for name in self._campus.feeds if name not in sources)
-        expected = [name for name in feeds if self._only_room(name) in ("", room.room_id)]
+        feeds = [*self._feeds_by_room.get("", ()), *self._feeds_by_room.get(room.room_id, ())]
+        expected = [name for name in feeds if not self._was_synced_for(room, name)]
         return expected + [n for n in self._campus.period_sources(day) if n not in sources]
 
     def _may_be_in_an_undated_term(self, room: Room, day: dt.date) -> bool:
@@ -86,6 +86,13 @@ class Coverage:
             first <= day <= last and not term.room_ids.isdisjoint(room_ids)
             for term, (first, last) in self._timetable.calendar.undated_terms
         )
+
+    def _was_synced_for(self, room: Room, feed: str) -> bool:
+        """A sync from before a room was added or got a new name may have missed its bookings."""
+        if not (source := self._timetable.sources.get(feed)):
+            return False
+        names = self._timetable.directory.names_booking(room.room_id)
+        return source.matched_names is None or names <= source.matched_names
 
     def _is_scheduled(self, room: Room, terms: tuple[str, ...], day: dt.date) -> bool:
         """Whether the sources know the room. One that has had classes needs some this term."""
@@ -116,6 +123,14 @@ class Coverage:
         feed = self._campus.feeds.get(name)
         room = self._timetable.directory.room(feed.room) if feed and feed.room else None
         return room.room_id if room else ""
+
+    @cached_property
+    def _feeds_by_room(self) -> dict[str, list[str]]:
+        """The feeds of campus.toml. Those that may book any room are under the empty id."""
+        feeds: dict[str, list[str]] = {}
+        for name in self._campus.feeds:
+            feeds.setdefault(self._only_room(name), []).append(name)
+        return feeds
 
     @cached_property
     def _by_building(self) -> dict[str, list[Source]]:

@@ -43,6 +43,8 @@ class Source:
     """What a feed has lost within the last day, each with the moment of its loss."""
     unseen_rooms: frozenset[str] = frozenset()
     """Rooms that a feed's account cannot see, or whose whole building has vanished from it."""
+    matched_names: frozenset[tuple[str, str]] | None = None
+    """The names that a feed's places were last matched against, each with its room's id."""
 
     def entries(self) -> Iterator[Entry[Any]]:
         yield from self.classes

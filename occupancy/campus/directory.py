@@ -23,6 +23,9 @@ class Directory:
         self._campus = campus
         self.by_name = _by_every_name(rooms, campus, former_ids)
         """By the `match_key` of every id, alias and former id."""
+        self._names: dict[str, list[str]] = defaultdict(list)
+        for name, room in self.by_name.items():
+            self._names[room.room_id].append(name)
         self.parts = parts_of_rooms(rooms.values(), campus, self.room)
         """The ids of the parts of each combined room."""
         self._booked_as: dict[str, list[str]] = defaultdict(list)
@@ -54,6 +57,10 @@ class Directory:
     def booked_as(self, room_id: str) -> list[str]:
         """The ids whose bookings put people in a room, with its own first."""
         return [room_id, *self._booked_as.get(room_id, ())]
+
+    def names_booking(self, room_id: str) -> set[tuple[str, str]]:
+        """Each name under which a booking puts people in a room, with the id that it stands for."""
+        return {(name, each) for each in self.booked_as(room_id) for name in self._names[each]}
 
     def filled_by(self, room_id: str) -> list[str]:
         """The rooms that a booking under an id puts people in: the reverse of `booked_as`."""

@@ -40,7 +40,7 @@ FALLBACKS = {
     ),
     "term_not_loaded": Explanation("The term has dates but no sections", "Import its export"),
     "source_not_loaded": Explanation(
-        "campus.toml names a feed or a period's source that has never been loaded",
+        "A feed or a period's source has not been loaded since it, or the room's name, was added",
         "Run `roomcast sync`, or import the file with `--bookings NAME=FILE`",
     ),
     "timetable_stale": Explanation(

@@ -82,7 +82,7 @@ def _term_not_loaded(room: Room, day: dt.date, planner: Planner) -> Iterator[str
 
 def _source_not_loaded(room: Room, day: dt.date, planner: Planner) -> Iterator[str]:
     for name in planner.coverage.missing_sources(room, day):
-        yield f"campus.toml expects {name}, and nothing has come from it."
+        yield f"campus.toml expects {name}, and nothing has come from it for this room."
 
 
 def _stale(room: Room, day: dt.date, planner: Planner) -> Iterator[str]:

@@ -59,7 +59,7 @@ def _context(source: Source, timetable: Timetable, window: Window) -> str:
     facts = (
         window.days,
         timetable.campus.model_dump_json(),
-        sorted(timetable.directory.by_name),
+        sorted((name, room.room_id) for name, room in timetable.directory.by_name.items()),
         [room.room_capacity for room in timetable.rooms.values()],
         sorted(source.digests),
         sorted(source.unseen_rooms),
@@ -102,6 +102,7 @@ def updated_feed(
         doubts=_with_past_doubts(listed.doubts, old, window),
         deleted=verdict.deleted,
         unseen_rooms=vanished_rooms(old, listed, verdict, timetable),
+        matched_names=_names_in_reach(name, timetable),
     )
     if force:
         source, check = accepted(source), replace(check, counts=())
@@ -152,6 +153,13 @@ def own_room(name: str, timetable: Timetable) -> Room | None:
         guess = did_you_mean(wanted, timetable.rooms) or " Add it to the room list"
         raise FeedError(f'its room, "{wanted}", is not known.{guess}')
     return room
+
+
+def _names_in_reach(name: str, timetable: Timetable) -> frozenset[tuple[str, str]]:
+    """The names of the rooms that a feed can book, each with its room's id."""
+    room = own_room(name, timetable)
+    room_ids = [room.room_id] if room else timetable.rooms
+    return frozenset().union(*map(timetable.directory.names_booking, room_ids))
 
 
 class NothingPlaced(FeedError):
@@ -215,4 +223,4 @@ def _without_old_history(source: Source, window: Window) -> Source:
 
 
 def _content(source: Source) -> tuple[object, ...]:
-    return source.bookings, set(source.doubts), source.unseen_rooms
+    return source.bookings, set(source.doubts), source.unseen_rooms, source.matched_names

@@ -1,6 +1,7 @@
 """A feed that is synced for months stays fresh, and stores only what changes."""
 
 import asyncio
+from dataclasses import replace
 
 import pytest
 
@@ -103,3 +104,26 @@ def test_a_running_sync_waits_for_its_first_feed(tmp_path, server):
 
     asyncio.run(configure_a_feed_meanwhile())
     assert campus.people("SCI-101", at(0, 19)) == ("booking", 200)
+
+
+def test_a_room_with_a_new_alias_is_not_vacant_until_the_next_sync(tmp_path, server):
+    campus = Campus(tmp_path, feed(server.url))
+    server.body = calendar(event(1, "SCI 101", at(0, 19)), event(2, "The Annex", at(0, 19)))
+    campus.sync()
+    campus.set(feed(server.url) + '[room_aliases]\nSCI-102 = ["The Annex"]')
+    assert campus.forecast("SCI-102", at(0, 19)).warnings == ("source_not_loaded",)
+    assert campus.people("SCI-103", at(0, 22)) == ("vacant", 0)
+    campus.sync(1)
+    assert campus.people("SCI-102", at(0, 19)) == ("booking", 40)
+    assert campus.people("SCI-102", at(0, 22)) == ("vacant", 0)
+
+
+def test_a_new_room_is_not_vacant_until_the_next_sync_of_an_unchanged_feed(tmp_path, server):
+    campus = Campus(tmp_path, feed(server.url))
+    server.body = calendar(event(1, "SCI 101", at(0, 19)))
+    campus.sync()
+    new = replace(campus.timetable.rooms["SCI-102"], room_id="SCI-310", room="310")
+    campus.change(lambda stored: replace(stored, rooms=stored.rooms | {"SCI-310": new}))
+    assert campus.people("SCI-310", at(0, 22)) == ("fallback", 40)
+    campus.sync(1)
+    assert campus.people("SCI-310", at(0, 22)) == ("vacant", 0)
