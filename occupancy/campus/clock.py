@@ -20,5 +20,13 @@ def parse_clock(text: str) -> int:
     raise ValueError("it is not a time of day, such as 13:15")
 
 
+def minute_ranges(hours: tuple[str, str]) -> list[range]:
+    """The minutes of a day from one time to another. Hours that pass midnight give two ranges."""
+    start, end = map(parse_clock, hours)
+    if start < end:
+        return [range(start, end)]
+    return [minutes for minutes in (range(end), range(start, MINUTES_A_DAY)) if minutes]
+
+
 def format_clock(minutes: int) -> str:
     return f"{minutes // 60:02}:{minutes % 60:02}"

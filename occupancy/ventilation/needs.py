@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
-from occupancy.campus.clock import parse_clock
+from occupancy.campus.clock import minute_ranges
 from occupancy.campus.moments import ONE_DAY, on_the_clock, span_of, start_of
 from occupancy.campus.rooms import Room
 from occupancy.campus.settings.campus import CampusSettings
@@ -14,7 +14,7 @@ from occupancy.forecast.period import Period
 from occupancy.forecast.planner import Planner
 from occupancy.forecast.sensor_rules import with_sensors
 from occupancy.forecast.snapshot import Snapshot, day_schedule, overrides_near
-from occupancy.meeting import MINUTES_A_DAY, Forecast
+from occupancy.meeting import Forecast
 from occupancy.ventilation.spans import Span, joined_spans, parts_within
 
 _NOBODY = Forecast(0.0, 0, "vacant")
@@ -52,13 +52,10 @@ def room_needs(
 
 def open_hours(day: dt.date, campus: CampusSettings) -> list[Span]:
     """Hours that pass midnight are two spans. A clock change only ever lengthens them."""
-    opens, closes = map(parse_clock, campus.open_hours)
-    spans = [(opens, closes)] if opens < closes else [(0, closes), (opens, MINUTES_A_DAY)]
     midnight, minute = dt.datetime.combine(day, dt.time()), dt.timedelta(minutes=1)
     return [
-        Span(*span_of(midnight + start * minute, midnight + end * minute, campus.zone))
-        for start, end in spans
-        if start < end
+        Span(*span_of(midnight + each.start * minute, midnight + each.stop * minute, campus.zone))
+        for each in minute_ranges(campus.open_hours)
     ]
 
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from occupancy.arrays import Flags, Floats, Ints
-from occupancy.campus.clock import parse_clock
+from occupancy.campus.clock import minute_ranges
 from occupancy.meeting import MINUTES_A_DAY
 from occupancy.ventilation.room import Space
 
@@ -83,14 +83,12 @@ class TimeClock:
     """The hours of each day in which the fans run today."""
 
     def __init__(self, hours: tuple[str, str]) -> None:
-        self.hours = hours
-        starts, stops = map(parse_clock, hours)
-        minute = np.arange(MINUTES_A_DAY)
-        after_start, before_stop = minute >= starts, minute < stops
-        is_on = after_start & before_stop if starts < stops else after_start | before_stop
+        is_on: Flags = np.zeros(MINUTES_A_DAY, bool)
+        for minutes in minute_ranges(hours):
+            is_on[minutes] = True
         self.running: Floats = is_on.reshape(24, 60).mean(axis=1, dtype=np.float32)
         """The share of each hour."""
-        self._minutes_on = np.cumulative_sum(is_on, include_initial=True)
+        self._minutes_on: Ints = np.cumulative_sum(is_on, include_initial=True)
 
     def minutes_on(self, until: Floats) -> Floats:
         """How long the fans have run by some minutes of the day."""

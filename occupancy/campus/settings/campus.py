@@ -12,7 +12,7 @@ from pydantic import (
     model_validator,
 )
 
-from occupancy.campus.clock import parse_clock
+from occupancy.campus.clock import minute_ranges
 from occupancy.campus.settings.feeds import FeedSettings
 from occupancy.campus.settings.files import ReadingSettings
 from occupancy.campus.settings.plant import PlantSettings
@@ -153,8 +153,7 @@ class CampusSettings(ReadingSettings, SensorSettings, PlantSettings):
 
     def is_open_at(self, minute: int) -> bool:
         """Whether a minute of the day lies in `open_hours`, which may run past midnight."""
-        opens, closes = map(parse_clock, self.open_hours)
-        return opens <= minute < closes if opens < closes else not closes <= minute < opens
+        return any(minute in minutes for minutes in minute_ranges(self.open_hours))
 
     def weekday(self, day: dt.date) -> str:
         """The letter of the weekday whose timetable this date runs."""
