@@ -48,7 +48,7 @@ services:
   sync:
     <<: *job
     # It waits until an import has brought in a campus.toml with feeds.
-    command: [sh, -c, "until roomcast sync --every 5; do sleep 300; done"]
+    command: [roomcast, sync, --every, "5"]
     # The variables that campus.toml's password_env and url_env name.
     env_file: [{ path: ./secrets/feeds.env, required: false }]
 
@@ -57,7 +57,7 @@ services:
     <<: *job
     profiles: [schedules]
     network_mode: host
-    command: [roomcast, schedules, push, --every, "15"]
+    command: [roomcast, schedules, push, --every, "5"]
 
 secrets:
   read_key: { file: ./secrets/read_key }

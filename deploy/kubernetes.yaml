@@ -125,16 +125,13 @@ spec:
   template:
     metadata: { labels: { app: roomcast-sync } }
     spec:
-      # As process 1, the shell would ignore SIGTERM.
-      shareProcessNamespace: true
       enableServiceLinks: false
       automountServiceAccountToken: false
       securityContext: { runAsNonRoot: true, runAsUser: 10001, fsGroup: 10001 }
       containers:
         - name: sync
           image: roomcast:0.1.0
-          # It waits until an import has brought in a campus.toml with feeds.
-          command: [sh, -c, "until roomcast sync --every 5; do sleep 300; done"]
+          command: [roomcast, sync, --every, "5"]
           env: [{ name: ROOMCAST_DATABASE_URL_FILE, value: /secrets/database_url }]
           # The variables that campus.toml's password_env and url_env name.
           envFrom: [{ secretRef: { name: roomcast-feeds, optional: true } }]
@@ -166,7 +163,7 @@ spec:
       containers:
         - name: schedules
           image: roomcast:0.1.0
-          command: [roomcast, schedules, push, --every, "15"]
+          command: [roomcast, schedules, push, --every, "5"]
           env: [{ name: ROOMCAST_DATABASE_URL_FILE, value: /secrets/database_url }]
           resources: { requests: { cpu: 100m, memory: 256Mi }, limits: { memory: 2Gi } }
           securityContext: { allowPrivilegeEscalation: false, readOnlyRootFilesystem: true }

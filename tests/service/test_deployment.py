@@ -1,6 +1,5 @@
 """The files in deploy/. No container engine is needed."""
 
-import re
 import shutil
 import subprocess
 from pathlib import Path
@@ -36,29 +35,13 @@ def test_compose_builds_its_image_once_and_never_pulls_a_strangers():
     ids=["compose", "kubernetes"],
 )
 def test_the_jobs_that_keep_running_are_real_commands(commands):
-    lines = "\n".join(map(" ".join, commands))
-    jobs = [job.split() for job in re.findall(r"roomcast ([a-z ]+ --every \d+)", lines)]
+    jobs = [command[1:] for command in commands if command[:1] == ["roomcast"]]
     assert [job[0] for job in jobs] == ["sync", "schedules"]
     for words in jobs:
         command = get_command(roomcast.app)
         while not words[0].startswith("--"):
             command, words = command.commands[words[0]], words[1:]
         assert float(command.make_context("job", list(words)).params["every"]) == float(words[1])
-
-
-@pytest.mark.parametrize(
-    "command",
-    [SERVICES["sync"]["command"], *(c for c in kubernetes_commands() if "sync" in " ".join(c))],
-    ids=["compose", "kubernetes"],
-)
-def test_the_sync_job_waits_for_feeds_and_does_not_exit_without_them(command, tmp_path):
-    # This `roomcast` exits with 2, as the real one does without feeds, until `sleep` has run.
-    scripts = {"roomcast": "[ -f waited ] || exit 2", "sleep": ": >waited"}
-    for name, script in scripts.items():
-        (tmp_path / name).write_text(f"#!/bin/sh\n{script}\n")
-        (tmp_path / name).chmod(0o755)
-    variables = environment(PATH=f"{tmp_path}:{environment()['PATH']}")
-    assert subprocess.run(command, cwd=tmp_path, env=variables, timeout=30).returncode == 0
 
 
 def test_a_folder_of_exports_is_imported_source_by_source(tmp_path):
