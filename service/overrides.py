@@ -88,7 +88,9 @@ def checked_override(override_id: str, body: OverrideBody, snapshot: Snapshot) -
     if bool(room_name) == bool(building_name):
         raise wrong_field("room_id", "Give either a `room_id` or a `building`.")
     start, end = _span(body, snapshot)
-    headcount, closed = _use(body)
+    headcount, closed = _headcount_and_closed(body)
+    if closed and not snapshot.planner.campus.timezone:
+        _check_closure_without_timezone(body)
 
     if building_name:
         if not closed:
@@ -112,8 +114,16 @@ def _span(body: OverrideBody, snapshot: Snapshot) -> tuple[int, int]:
     return start, end
 
 
-def _use(body: OverrideBody) -> tuple[int, bool]:
-    """The headcount, and whether it is a closure."""
+def _check_closure_without_timezone(body: OverrideBody) -> None:
+    """Refuse a closure that could take air from the wrong hours, or from a laboratory."""
+    if body.get("building"):
+        raise wrong_field("building", "Set `timezone` in campus.toml first, or close each room.")
+    for field in ("start", "end"):
+        if body[field].tzinfo is None:
+            raise wrong_field(field, "Give it an offset, or set `timezone` in campus.toml.")
+
+
+def _headcount_and_closed(body: OverrideBody) -> tuple[int, bool]:
     headcount, closed = body.get("headcount"), bool(body.get("closed"))
     says_both = closed and bool(headcount)
     says_neither = not closed and headcount is None

@@ -1,5 +1,8 @@
+from dataclasses import replace
+
 import pytest
 
+from occupancy.campus.settings.campus import CampusSettings
 from tests.running import AS_WRITER, serving
 
 SATURDAY = {"room_id": "sci-101", "start": "2025-09-13T09:00", "end": "2025-09-13T17:00"}
@@ -87,3 +90,25 @@ def test_overrides_are_listed_by_start_and_can_be_sent_back_as_they_are(api):
     listed = api.get("/v1/overrides").json()["overrides"]
     assert [each["id"] for each in listed] == ["b", "a"]
     assert [put(api, each, each["id"]).json() for each in listed] == listed
+
+
+@pytest.mark.parametrize(
+    ("body", "status"),
+    [
+        (SATURDAY | {"closed": True}, 422),
+        ({"building": "*", "start": "2025-09-13T09:00Z", "end": "2025-09-13T17:00Z"}, 422),
+        (SATURDAY | {"start": "2025-09-13T09:00Z", "end": "2025-09-13T17:00Z"}, 200),
+        (SATURDAY | {"closed": False, "headcount": 80}, 200),
+    ],
+    ids=["no offset", "campus", "offsets", "booking"],
+)
+def test_without_a_time_zone_only_a_rooms_closure_with_offsets_is_taken(api, body, status):
+    store, timetable = api.live.store, api.live.snapshot.planner.timetable
+    with store.locked():
+        store.serve_timetable(replace(timetable, campus=CampusSettings()))
+    api.live.follow_store()
+    response = put(api, {"closed": True} | body)
+    if body.get("building"):
+        laboratory = api.get("/v1/rooms/SCI-LAB1/forecast?at=2025-09-13T10:00Z").json()
+        assert laboratory["basis"] == "fallback"
+    assert response.status_code == status
