@@ -1,1 +1,1 @@
-"""The model on the wire: HTTP, dashboard, BACnet and MQTT."""
+"""The service, which gives answers over HTTP, BACnet and MQTT, and on the console's pages."""

@@ -17,7 +17,7 @@ Shape = TypeVar("Shape")
 
 
 def decode_json(content: bytes) -> Any:
-    """The value in a body. Unlike `json.loads`, this refuses broken Unicode and deep nesting."""
+    """Parse a JSON body. Unlike `json.loads`, this refuses broken Unicode and deep nesting."""
     # Parsed, a tiny value takes a hundred times its bytes, so values are limited too.
     if len(content) > SMALL_BYTES and sum(map(content.count, b",[")) > _MAX_VALUES:
         raise Problem(413, f"The body holds too much. Send at most {MAX_BATCH:,} items.")

@@ -63,12 +63,15 @@ def _check_year(day: dt.date) -> None:
 
 
 def _word(read: Callable[[str], object]) -> AfterValidator:
-    """Requests repeat the same few words, so each is read once."""
+    """A validator that reads text with `read`. Requests repeat a few words, so it remembers."""
     return AfterValidator(lru_cache(maxsize=2048)(lambda text: read(text) if text else None))
 
 
 def moment(clock: dt.datetime, zone: dt.tzinfo) -> int:
-    """Seconds since 1970. A time with no offset is campus time; of a repeated one, the first."""
+    """A clock time as seconds since 1970.
+
+    A time with no offset is campus time. Of one that the clocks repeat, the first is meant.
+    """
     if clock.tzinfo:
         return int(clock.timestamp())
     seconds = int(clock.replace(tzinfo=zone).timestamp())

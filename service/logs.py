@@ -27,7 +27,10 @@ class _JsonLines(logging.Formatter):
 
 
 def start_logging(level: str) -> None:
-    """Only Roomcast's own lines go below `info`: libraries' debug lines may hold secrets."""
+    """Send all logging to standard error as JSON lines.
+
+    Only Roomcast's own lines go below `info`: libraries' debug lines may hold secrets.
+    """
     handler = logging.StreamHandler()
     handler.setFormatter(_JsonLines())
     logging.basicConfig(handlers=[handler], level=logging.WARNING, force=True)
@@ -37,7 +40,7 @@ def start_logging(level: str) -> None:
 
 
 def _is_worth_logging(record: logging.LogRecord) -> bool:
-    """uvicorn warns of each offer to upgrade to HTTP/2, and Java makes one in every request."""
+    """False for uvicorn's warning of an offer of HTTP/2, which Java makes in every request."""
     return not str(record.msg).startswith(("Unsupported upgrade", "No supported WebSocket"))
 
 

@@ -62,6 +62,7 @@ def count_shortfalls(counts: Sequence[Reading], snapshot: Snapshot, now: int) ->
 
 
 def exposition(live: LiveState, now: int) -> bytes:
+    """The body of /metrics."""
     registry = CollectorRegistry()
     if "PROMETHEUS_MULTIPROC_DIR" in os.environ:
         multiprocess.MultiProcessCollector(registry)  # type: ignore[no-untyped-call]

@@ -64,6 +64,7 @@ def delete_override(override_id: str, live: LiveState) -> None:
 
 
 def shown(override: Override, snapshot: Snapshot) -> StoredOverride:
+    """An override as the API gives it, in campus time."""
     zone = snapshot.planner.campus.zone
     return StoredOverride(
         id=override.id,

@@ -97,7 +97,10 @@ class _WrongField(BadInput):
 def answer_classes(
     questions: Sequence[ClassQuestion], snapshot: Snapshot, position: str = ""
 ) -> list[Answer]:
-    """In order. `position` is the pattern that errors put before a field, like `classes[{}].`."""
+    """Answer each question, in order.
+
+    `position` is the pattern that errors put before a field, like `classes[{}].`.
+    """
     planner = snapshot.planner
     meetings, spaces, errors = [], [], []
     by_model: dict[Published | None, list[int]] = {}
@@ -127,7 +130,7 @@ def answer_classes(
 
 
 def _forecast(model: Model, name: Published | None, meetings: list[Meeting]) -> list[Forecast]:
-    """A fault of ours gives full rooms."""
+    """Forecast with the named published regression, or our own model. A fault gives full rooms."""
     try:
         return model.published(name, meetings) if name else model.forecast(meetings)
     except BadInput:
@@ -138,7 +141,7 @@ def _forecast(model: Model, name: Published | None, meetings: list[Meeting]) -> 
 
 
 def _for_all_enrolled(forecast: Forecast, meeting: Meeting) -> Forecast:
-    """Only counted attendance may say that fewer will come than are enrolled."""
+    """Raise a forecast to the enrolment, unless it rests on counted attendance."""
     if not meeting.enrollment or forecast.basis == "attendance":
         return forecast
     everyone = exactly(meeting.enrollment + TEACHERS, "enrollment")

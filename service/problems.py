@@ -1,4 +1,4 @@
-"""Refusals that name the field and the cure, and echo no body."""
+"""Refusals of a request. Each names the field and the cure, and never repeats the body."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Annotated, Any
@@ -34,6 +34,7 @@ class Problem(RoomcastError):
 
 
 def wrong_fields(errors: Sequence[FieldError]) -> Problem:
+    """A 422 that lists the wrong fields, and spells out the first three."""
     detail = " ".join(f"{error['field']}: {error['message']}" for error in errors[:3])
     more = f" And {len(errors) - 3} more." if len(errors) > 3 else ""
     return Problem(422, detail + more, errors[:MAX_ERRORS])
@@ -44,7 +45,7 @@ def wrong_field(field: str, message: str) -> Problem:
 
 
 def invalid(errors: Sequence[Mapping[str, Any]], fields: Iterable[str]) -> Problem:
-    """From pydantic's errors. A misspelt field is matched against `fields`."""
+    """A 422 from pydantic's errors. A misspelt field is matched against `fields`."""
     return wrong_fields([_field_error(error, fields) for error in errors[:MAX_ERRORS]])
 
 

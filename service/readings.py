@@ -32,6 +32,8 @@ class Refusal(NamedTuple):
 
 
 class Intake(NamedTuple):
+    """What came of a batch."""
+
     readings: list[Reading]
     """The good ones."""
     accepted: int
@@ -45,11 +47,12 @@ class Intake(NamedTuple):
 
 
 def take_readings(content: bytes, live: LiveState) -> Intake:
-    """From a JSON body. It blocks until the good readings are on disk."""
+    """Check a JSON body's readings, and store the good ones. It blocks until they are on disk."""
     return take_batch(validated(_BATCH, decode_json(content)), live, int(live.clock()))
 
 
 def take_batch(batch: schemas.Readings, live: LiveState, now: int) -> Intake:
+    """Check a batch's readings and, unless it is a dry run, store the good ones."""
     snapshot = live.snapshot
     check = _Check(snapshot.planner, now)
     items = [check.item(index, item) for index, item in enumerate(batch["counts"])]
@@ -62,13 +65,14 @@ def take_batch(batch: schemas.Readings, live: LiveState, now: int) -> Intake:
 
 
 class _Check:
-    """Holds readings against the campus and the clock."""
+    """Checks readings against the rooms and the clock, and collects the refusals."""
 
     def __init__(self, planner: Planner, now: int) -> None:
         self._planner, self._latest = planner, now + CLOCK_SKEW_SECONDS
         self.refused: list[Refusal] = []
 
     def item(self, index: int, item: schemas.Reading) -> list[Reading]:
+        """The good readings in one item of a batch: one for each kind that it gives."""
         given: dict[Kind, float] = {
             kind: value for kind in KINDS if (value := item.get(kind)) is not None
         }

@@ -38,7 +38,7 @@ class Settings(DatabaseSettings, PublishingSettings):
 
 
 def read_settings(**options: Any) -> Settings:
-    """From the command's options, and for those that are None, from the environment."""
+    """Read the settings from the command's options, or the environment for any that is None."""
     given = {name: value for name, value in options.items() if value is not None}
     try:
         return Settings(**given)

@@ -1,4 +1,4 @@
-"""Gauges of what is loaded. Every worker follows the same store, so the one asked answers."""
+"""Metrics of the loaded model and timetable. They are the same in every worker."""
 
 import datetime as dt
 from collections.abc import Iterator
@@ -51,7 +51,7 @@ def _model_metrics(model: Loaded[Model], now: int) -> Iterator[Metric]:
 
 
 def _timetable_metrics(timetable: Timetable, now: int) -> Iterator[Metric]:
-    """A source whose days are all past has no series, so that it sets off no alert."""
+    """Each source's age and held bookings. A past source has none, so it sets off no alert."""
     statuses = source_statuses(timetable, now)
     if ages := [each["age_seconds"] for each in statuses if each["kind"] == "term"]:
         yield GaugeMetricFamily(

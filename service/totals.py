@@ -35,12 +35,13 @@ class Total(FlatTotal):
 
 
 def total(name: str, rooms: Sequence[Room], at: int, snapshot: Snapshot) -> Total:
+    """A zone's or a building's total, with each room's own answer."""
     each = [room_forecast(room, at, snapshot) for room in rooms]
     return {**flat_total(name, rooms, at, snapshot), "rooms": each}
 
 
 def flat_total(name: str, rooms: Sequence[Room], at: int, snapshot: Snapshot) -> FlatTotal:
-    """A fault of ours gives full rooms."""
+    """The total alone. A fault of ours gives full rooms."""
     try:
         found = answer_zone(rooms, at, snapshot)
     except Exception:
@@ -50,7 +51,7 @@ def flat_total(name: str, rooms: Sequence[Room], at: int, snapshot: Snapshot) ->
 
 
 def run_times(rooms: Sequence[Room], first: dt.date, days: int, snapshot: Snapshot) -> list[Span]:
-    """A fault of ours gives one run through all the days."""
+    """When the rooms' air handlers run. A fault of ours gives one run through all the days."""
     try:
         return runs_on(rooms, first, days, snapshot)
     except Exception:
@@ -62,6 +63,7 @@ def run_times(rooms: Sequence[Room], first: dt.date, days: int, snapshot: Snapsh
 def full_total(
     name: str, rooms: Sequence[Room], at: int, snapshot: Snapshot, reason: str
 ) -> FlatTotal:
+    """A running `fallback` for every seat, with `reason` as its warning."""
     return _flat(name, full_zone(rooms, at, snapshot.planner, reason), snapshot)
 
 

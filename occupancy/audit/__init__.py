@@ -1,1 +1,1 @@
-"""What was served, held against what was measured."""
+"""The audit, which compares what was served with what was measured."""

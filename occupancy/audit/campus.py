@@ -27,7 +27,7 @@ DEFAULT_DAYS = 28
 
 
 def audit_window(first: dt.date | None, last: dt.date | None, zone: dt.tzinfo, now: int) -> Window:
-    """By default the four weeks up to now. It never reaches past now."""
+    """The time to audit: by default the four weeks up to now, and never past now."""
     today = on_the_clock(now, zone).date()
     last_day = min(last.date() if isinstance(last, dt.datetime) else last or today, today)
     start, end = Window.of(first or last_day - dt.timedelta(DEFAULT_DAYS - 1), last, zone)
@@ -43,7 +43,7 @@ def audit_campus(
     building: str = "",
     room_ids: Collection[str] | None = None,
 ) -> Audit:
-    """Of every room, or of a building's, or of those named. A store may have no database yet."""
+    """Audit every room, a building's, or those named. A store may have no database yet."""
     auditor = _Auditor(database, planner, window, building)
     chosen = auditor.room_ids if room_ids is None else auditor.room_ids & set(room_ids)
     with ThreadPoolExecutor(2) as pool:  # one room's query runs beside another's arithmetic
@@ -68,7 +68,7 @@ class _Auditor:
         self.room_ids = self._expected | set(self._stored.room_ids())
 
     def room(self, room_id: str) -> RoomAudit | None:
-        """None for a room of another building, or one that was neither served nor measured then."""
+        """Audit a room. None if it is in another building, or was neither served nor measured."""
         timeline, room = NO_TIMELINE, self._planner.timetable.rooms.get(room_id)
         if self._database and (ids := self._recorded.get(room_id)):
             timeline = self._database.record.timeline(ids, self._spans, *self._window)
@@ -95,7 +95,7 @@ def co2_limit(planner: Planner, room_id: str, at: int) -> int:
 
 
 def rooms_with_high_co2(database: Database, planner: Planner, window: Window) -> list[str]:
-    """By one query: the rooms that are worth auditing for exceedances."""
+    """The rooms with a CO2 reading over their limit, found by one query."""
     highest = database.readings.highest("co2_ppm", *window)
     rooms = by_present_id(highest, planner.directory)
     return [
@@ -108,7 +108,7 @@ def rooms_with_high_co2(database: Database, planner: Planner, window: Window) ->
 def _rooms_of_the_time(
     database: Database | None, planner: Planner, window: Window
 ) -> Iterable[str]:
-    """Where no service ran at all: the rooms as it last served them before, or first did after."""
+    """The rooms to expect where no service ran: those last served before, or first after."""
     if database:
         before, after = database.record.last_span(window.start), database.record.spans(window.end)
         if nearest := before or next(iter(after), None):

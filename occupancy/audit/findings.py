@@ -64,7 +64,7 @@ class RoomAudit:
 
 @dataclass(frozen=True)
 class Audit:
-    """Of a campus, a building or some rooms. Hours are summed over the rooms."""
+    """The findings for a campus, a building or some rooms. Hours are summed over the rooms."""
 
     window: Window
     zone: dt.tzinfo

@@ -1,4 +1,4 @@
-"""Audits one room: each reading is held against what was being served when it was taken."""
+"""Audits one room: each reading is compared with what was being served when it was taken."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -27,7 +27,10 @@ class _Served:
         self.starts, self.ends, self._which, self._answers = timeline
 
     def positions(self, at: Ints) -> Ints:
-        """The second at which the record ends still counts, so a count just posted is audited."""
+        """The answer that was being served at each moment, by its position.
+
+        The second at which the record ends still counts, so a count just posted is audited.
+        """
         found = self.starts.searchsorted(at, "right") - 1
         return np.where(at <= np.append(self.ends, 0)[found], found, _UNSERVED)
 
@@ -89,7 +92,10 @@ def _ends(series: Series, window: Window) -> Ints:
 
 
 def _shortfalls(counts: Series, ends: Ints, served: _Served, design: Ints) -> list[Shortfall]:
-    """One lasts until a count is back within the design headcount, or that is raised to it."""
+    """Find the counts above the design headcount.
+
+    A shortfall lasts until a count is back within it, or it is raised to the count.
+    """
     positions = served.positions(counts.at)
     is_short = counts.values > design[positions]
     if not is_short.any():
@@ -112,7 +118,7 @@ def _unbooked_use(
     high_co2: list[Exceedance],
     served: _Served,
 ) -> list[UnbookedUse]:
-    """By a counter where there is one, or else by CO2, or else by motion."""
+    """Find use with no booking: by a counter if there is one, else by CO2, else by motion."""
     counts, motion = measured["headcount"], measured["motion"]
     is_unbooked = served.column("booked", 1) == 0
     design = served.column("design_headcount", 0)
@@ -131,7 +137,7 @@ def _unbooked_use(
     # CO2 lingers after a class, so it shows new people only where it first passes the limit.
     rises = served.positions(_times(high_co2)[0])
     is_counted = seconds_within(_times(counted), _times(high_co2)) > 0
-    breathed = [
+    by_co2 = [
         UnbookedUse(each.room_id, each.start, each.end, "co2_ppm", 0, int(design[position]))
         for each, position, is_known in zip(high_co2, rises, is_counted, strict=True)
         if is_unbooked[position] and not (each.is_stuck or is_known)
@@ -139,11 +145,11 @@ def _unbooked_use(
 
     # A counter that sees a few people explains motion. One that sees nobody does not.
     anyone = counts.values > 0
-    explained = stretches([(counts.at[anyone], ends["headcount"][anyone]), _times(breathed)])
+    explained = stretches([(counts.at[anyone], ends["headcount"][anyone]), _times(by_co2)])
     is_explained = seconds_within(explained, (motion.at, motion.at + 1)) > 0
     moved = uses(motion, served.positions(motion.at), (motion.values > 0) & ~is_explained)
     lasting = [each for each in moved if each.end - each.start >= COUNT_FRESH_SECONDS]
-    return sorted([*counted, *breathed, *lasting])
+    return sorted([*counted, *by_co2, *lasting])
 
 
 def _times(findings: Sequence[Finding]) -> Stretches:

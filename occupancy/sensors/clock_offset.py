@@ -22,6 +22,7 @@ _Slots = NDArray[np.float64]
 
 
 def clock_warning(series: Series, timetable: Timetable) -> str | None:
+    """A sentence for the user if a sensor's clock is plainly off, or else None."""
     if not (hours := hours_off(series, timetable)):
         return None
     length = counted(abs(hours), "hour")

@@ -17,7 +17,7 @@ STUCK_SECONDS = 12 * 3600
 
 
 class Exceedance(NamedTuple):
-    """From the first reading over the limit to the first that is back under."""
+    """A stretch of high CO2: from the first reading over the limit to the first back under."""
 
     room_id: str
     start: int
@@ -32,7 +32,7 @@ class Exceedance(NamedTuple):
 
 
 def exceedances(co2: Series, limits: Ints | int) -> list[Exceedance]:
-    """`limits` is one limit, or one for each reading."""
+    """Find each stretch over the limit. `limits` is one limit, or one for each reading."""
     is_over = co2.values > limits
     if not is_over.any():
         return []

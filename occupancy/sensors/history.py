@@ -13,7 +13,7 @@ if TYPE_CHECKING:  # a fit with no database need not load SQLAlchemy
 
 
 class History:
-    """It holds no stored readings itself, so memory stays at one room's worth."""
+    """Gives the readings that a fit learns from. Stored ones are fetched a room at a time."""
 
     def __init__(
         self,
@@ -52,7 +52,7 @@ class History:
         return whole
 
     def counted_meetings(self) -> list[CountedMeeting]:
-        """In order of time. Of two counts of one meeting, the larger stays."""
+        """Every counted meeting, in order of time. Of two counts of one, the larger stays."""
         stored = self._database.meetings.between() if self._database else []
         largest = {}
         for meeting, headcount in sorted([*stored, *self._meetings], key=lambda c: c.headcount):

@@ -43,7 +43,7 @@ class Series(NamedTuple):
 
     @classmethod
     def of(cls, room_id: str, kind: Kind, at: ArrayLike, values: ArrayLike) -> "Series":
-        """From readings in any order. Of two for one moment, the larger stays."""
+        """A series from readings in any order. Of two for one moment, the larger stays."""
         moments, numbers = np.asarray(at, np.int64), np.asarray(values, np.int64)
         if (moments[1:] > moments[:-1]).all():
             return cls(room_id, kind, moments, numbers)
@@ -72,19 +72,20 @@ class CountedMeeting(NamedTuple):
 
     @property
     def starts(self) -> dt.datetime:
-        """On the campus's clock."""
+        """When the meeting starts, on the campus's clock."""
         midnight = dt.datetime.combine(self.meeting.date or dt.date.min, dt.time())
         return midnight + dt.timedelta(minutes=self.meeting.start_time)
 
 
 def possible_values(kind: Kind, room: Room) -> range:
-    """Any other value is the sensor's fault."""
+    """The values that a working sensor can give in a room."""
     if kind == "co2_ppm":
         return range(MIN_CO2_PPM, MAX_CO2_PPM + 1)
     return range((room.max_people if kind == "headcount" else 1) + 1)
 
 
 def as_series(readings: Iterable[Reading]) -> list[Series]:
+    """Readings, grouped by room and kind."""
     grouped: dict[tuple[str, Kind], list[tuple[int, int]]] = defaultdict(list)
     for room_id, at, value, kind in readings:
         grouped[room_id, kind].append((at, value))
@@ -92,6 +93,7 @@ def as_series(readings: Iterable[Reading]) -> list[Series]:
 
 
 def merged(room_id: str, kind: Kind, parts: Iterable[Series]) -> Series:
+    """Several series as one. Of two values for one moment, the larger stays."""
     every = [Series.of(room_id, kind, (), ()), *parts]
     at = np.concatenate([part.at for part in every])
     return Series.of(room_id, kind, at, np.concatenate([part.values for part in every]))

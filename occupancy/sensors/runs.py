@@ -15,7 +15,7 @@ Stretches = tuple[Ints, Ints]
 
 
 class Runs(NamedTuple):
-    """Each run is chosen readings that follow each other without a break."""
+    """Unbroken runs of chosen readings, as arrays with an item for each run."""
 
     starts: Ints
     ends: Ints
@@ -26,12 +26,16 @@ class Runs(NamedTuple):
 
 
 def reading_ends(at: Ints, longest: int, otherwise: int) -> Ints:
-    """Each reading stands until the next, if that comes within `longest` seconds."""
+    """When each reading stops standing for its room.
+
+    That is at the next, if it comes within `longest` seconds, or else after `otherwise`.
+    """
     gaps = np.diff(at, append=at[-1:] + longest + 1)
     return at + np.where(gaps <= longest, gaps, otherwise)
 
 
 def runs(at: Ints, ends: Ints, chosen: Flags, badness: Ints) -> Runs:
+    """Join the `chosen` readings into runs, each with the reading of greatest `badness`."""
     picked = np.flatnonzero(chosen)
     opens = np.ones(len(picked), bool)
     opens[1:] = at[picked[1:]] > ends[picked[:-1]]
@@ -48,13 +52,13 @@ def records(record: Callable[..., Record], room_id: str, *columns: NDArray[Any])
 
 
 def stretches(parts: Iterable[Stretches]) -> Stretches:
-    """The same time, as stretches in order that neither overlap nor touch."""
+    """The union of some stretches: in order, and neither overlapping nor touching."""
     starts, ends = map(np.concatenate, zip(*map(_joined, parts), strict=True))
     return _joined((starts, ends))
 
 
 def seconds_within(covered: Stretches, asked: Stretches) -> Ints:
-    """How much of each that is `asked` is `covered`, whose stretches are in order and apart."""
+    """For each `asked` stretch, its seconds within `covered`, a result of `stretches`."""
     edges = np.column_stack(covered).ravel()
     if not len(edges):
         return np.zeros(len(asked[0]), np.int64)

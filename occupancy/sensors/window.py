@@ -18,7 +18,7 @@ class Window(NamedTuple):
 
     @classmethod
     def of(cls, first: dt.date | None, last: dt.date | None, zone: dt.tzinfo) -> "Window":
-        """Both ends are included. Each is a whole day, a time, or None for no limit."""
+        """The window from `first` to `last`, both included. Each is a day, a time, or None."""
         start = _moment(first, zone) if first else 0
         if isinstance(last, dt.datetime):
             end = _moment(last, zone) + 1
@@ -35,7 +35,7 @@ class Window(NamedTuple):
 
 
 def day_or_time(text: object) -> dt.date:
-    """`2025-09-08` or `2025-09-08T10:30`, with or without an offset."""
+    """Read `2025-09-08` or `2025-09-08T10:30`, with or without an offset."""
     try:
         # In a query string, an offset's unescaped "+" arrives as a space.
         day, time = str(text)[:10], str(text)[11:].replace(" ", "+").upper()

@@ -1,1 +1,1 @@
-"""The versioned store of models and timetables, and the database of counts and overrides."""
+"""The store of models and timetables, and the database of readings, overrides and answers."""

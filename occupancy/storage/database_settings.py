@@ -36,13 +36,13 @@ def read_database_settings() -> DatabaseSettings:
 
 
 def may_have_database(store: Path) -> bool:
-    """False if there is surely none, which is known without loading a database library."""
+    """Whether a store may have a database. Asking loads no database library."""
     has_files = any((store / name).exists() for name in (SQLITE_FILE, MARKER_FILE))
     return has_files or bool(read_database_settings().database_url)
 
 
 def as_bad_input(error: ValidationError) -> BadInput:
-    """The first wrong variable, by name. Its value may be a secret, so it is not shown."""
+    """An error that names the first wrong variable, but not its value, which may be a secret."""
     first = error.errors(include_input=False)[0]
     where = "".join(f"{PREFIX}{str(name).upper()}: " for name in first["loc"])
     return BadInput(f"{where}{first['msg'].removeprefix('Value error, ')}.")

@@ -1,6 +1,6 @@
-"""When each feed last answered. It is kept beside the timetable's versions, in one small file.
+"""When each feed last answered, kept in one small file beside the timetable's versions.
 
-So a feed that has not changed stays fresh without a new version.
+A feed that has not changed thus stays fresh without a new version.
 """
 
 import datetime as dt
@@ -45,7 +45,7 @@ _CHECKS = TypeAdapter(dict[str, FeedCheck])
 
 
 def read_feed_checks(store_folder: Path) -> dict[str, FeedCheck]:
-    """Without a readable file, each feed is as old as its last change, which is the safe side."""
+    """Read the checks. Without them each feed is as old as its last change: the safe side."""
     try:
         return _CHECKS.validate_json((store_folder / FILE).read_bytes())
     except (OSError, ValidationError):
@@ -53,15 +53,15 @@ def read_feed_checks(store_folder: Path) -> dict[str, FeedCheck]:
 
 
 def write_feed_checks(store_folder: Path, checks: FeedChecks) -> None:
-    """The caller holds the store's lock."""
+    """Replace the stored checks. The caller holds the store's lock."""
     with as_storage_error(f"write to {store_folder}"):
         replace_file(store_folder / FILE, _CHECKS.dump_json(dict(checks), indent=1))
 
 
 def with_feed_checks(timetable: Timetable, checks: FeedChecks) -> Timetable:
-    """With each feed as fresh, and reaching as far, as its last check found.
+    """The timetable with each feed as fresh, and reaching as far, as its last check found.
 
-    If that changes nothing, it is the very same object.
+    If that changes nothing, the same object is returned.
     """
     sources = {name: _checked(each, checks.get(name)) for name, each in timetable.sources.items()}
     if all(sources[name] is each for name, each in timetable.sources.items()):

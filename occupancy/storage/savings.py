@@ -16,7 +16,7 @@ FIGURES = "case.json"
 
 
 class Saved(BaseModel):
-    """Against design airflow. Money and carbon are None where their factors were not given."""
+    """A saving against design airflow. Money and carbon are None without their factors."""
 
     name: str = Field("", validation_alias=AliasChoices("room_id", "zone", "building", "month"))
     heating_kwh: float
@@ -67,7 +67,7 @@ def savings_file(store: Path, name: str) -> Path:
 
 
 def latest_savings(store: Path) -> LatestSavings | None:
-    """None until the command has run."""
+    """The stored result, or None until the command has run."""
     path = savings_file(store, FIGURES)
     with as_storage_error(f"read {path}"):
         if not path.exists():
@@ -78,7 +78,7 @@ def latest_savings(store: Path) -> LatestSavings | None:
 
 
 def keep_savings(store: Path, page: str, figures: str) -> None:
-    """Replace each file whole. Raises OSError if the store cannot be written to."""
+    """Store a result in place of the last. Raises OSError if the store cannot be written to."""
     (store / FOLDER).mkdir(exist_ok=True)
     replace_file(savings_file(store, PAGE), page.encode())
     replace_file(savings_file(store, FIGURES), figures.encode())

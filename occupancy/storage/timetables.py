@@ -55,14 +55,17 @@ def unpack_timetable(plain: Plain) -> Timetable:
 
 
 def _from_format_1(plain: Plain, campus: CampusSettings, rooms: dict[str, Room]) -> Timetable:
-    """Format 1 took any room with one lab for a laboratory, so that is judged again."""
+    """Read a timetable of format 1.
+
+    Format 1 took any room with one lab for a laboratory, so that is judged again.
+    """
     sources = {name: _term_of_format_1(name, term) for name, term in plain["terms"].items()}
     numbers = with_group_numbers(rooms.values(), plain["numbers"])
     return with_laboratories(Timetable(campus, rooms, sources, numbers))
 
 
 def _term_of_format_1(name: str, term: Plain) -> Source:
-    """Its meetings are named columns, with dates as ordinals."""
+    """Read a term of format 1, whose meetings are named columns with dates as ordinals."""
     columns = dict(term["meetings"])
     for field in ("start_date", "end_date", "date"):
         columns[field] = [day and dt.date.fromordinal(day) for day in columns[field]]

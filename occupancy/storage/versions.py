@@ -24,7 +24,7 @@ Manifest = dict[str, Any]
 
 
 class _BuiltinsOnly(pickle.Unpickler):
-    """Pickle can run code only through a named class or function, so refusing all runs none."""
+    """Loads only built-in values. A pickle can run code only by naming a class or function."""
 
     def find_class(self, module: str, name: str) -> NoReturn:
         raise pickle.UnpicklingError(f"it names the class {module}.{name}, which is refused")
@@ -32,7 +32,7 @@ class _BuiltinsOnly(pickle.Unpickler):
 
 @contextmanager
 def as_storage_error(work: str) -> Iterator[None]:
-    """A damaged pickle can raise nearly anything, so everything is caught."""
+    """Turn any exception into a `StorageError`: a damaged pickle can raise nearly anything."""
     try:
         yield
     except StorageError:
@@ -43,7 +43,10 @@ def as_storage_error(work: str) -> Iterator[None]:
 
 @dataclass(frozen=True)
 class Versions:
-    """Whoever writes holds the store's lock. Readers need none: every change is one rename."""
+    """The versions of the model, or of the timetable.
+
+    Whoever writes holds the store's lock. Readers need none: every change is one rename.
+    """
 
     folder: Path
     kind: str
@@ -101,6 +104,7 @@ class Versions:
         return version
 
     def promote(self, version: int) -> None:
+        """Serve a version."""
         try:
             earlier = [each for each in self.promoted() if each != version]
         except StorageError:  # promoting is how a damaged pointer is mended
@@ -138,7 +142,7 @@ class Versions:
 
 
 def _as_joblib(plain: object) -> bytes:
-    """`joblib.load` opens the result, but it can run code, so `Versions.load` does not use it."""
+    """Values as a joblib file. `Versions.load` reads it without joblib, which can run code."""
     import joblib
 
     file = io.BytesIO()

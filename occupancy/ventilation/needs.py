@@ -31,9 +31,9 @@ class Needs(NamedTuple):
 def room_needs(
     periods: Iterable[Period], booked: Sequence[Span], day: dt.date, campus: CampusSettings
 ) -> Needs:
-    """From a room's answers through a day, and its `booked_spans`.
+    """A room's needs on a day, from its answers and its `booked_spans`.
 
-    Those are needed because a doubtful room's answers are the same with or without its bookings.
+    The spans are needed because a doubtful room's answers are the same with or without bookings.
     """
     opening = open_hours(day, campus)
     is_closed_day = campus.is_closed(day)
@@ -51,7 +51,7 @@ def room_needs(
 
 
 def open_hours(day: dt.date, campus: CampusSettings) -> list[Span]:
-    """Hours that pass midnight are two spans. A clock change only ever lengthens them."""
+    """A day's open hours. Past midnight they are two spans; a clock change only lengthens them."""
     midnight, minute = dt.datetime.combine(day, dt.time()), dt.timedelta(minutes=1)
     return [
         Span(*span_of(midnight + each.start * minute, midnight + each.stop * minute, campus.zone))

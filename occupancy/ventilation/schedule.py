@@ -25,7 +25,7 @@ _STEP_SECONDS = 12 * 3600
 
 
 def as_runs(needs: Iterable[Needs], settings: ZoneSettings) -> list[Span]:
-    """Each run starts early by the warm-up. A stop under the least off time is run through."""
+    """Join needs into runs, each started early by the warm-up. Short stops are run through."""
     spans: set[Span] = set()
     for always, while_open in needs:
         spans.update(always, () if settings.stop_when_vacant else while_open)

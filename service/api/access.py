@@ -84,7 +84,7 @@ WRITE_KEY = _WriteKey(
 
 
 async def closed_by_default(request: Request) -> None:
-    """The whole app's dependency: whatever no router has opened needs the write key."""
+    """Require the write key for any request that no router has opened to readers."""
     access = getattr(request.scope["route"], "access", None)
     if access is Access.ASK and request.method == "POST":
         return
@@ -102,7 +102,7 @@ def _stored(key: SecretStr) -> bytes:
 
 
 def _digest(key: bytes) -> bytes:
-    """Digests are all of one length, so comparing them does not tell a key's."""
+    """Hash a key. Digests are all of one length, so comparing them does not reveal a key's."""
     return hashlib.sha256(key).digest()
 
 
@@ -120,7 +120,10 @@ def _key_in(headers: Headers) -> bytes:
 
 
 def _is_from_another_site(headers: Headers) -> bool:
-    """Browsers send Sec-Fetch-Site only to HTTPS and to localhost; elsewhere Origin tells."""
+    """Whether a browser sent the request from another site's page.
+
+    Browsers send Sec-Fetch-Site only to HTTPS and to localhost; elsewhere Origin tells.
+    """
     if site := headers.get("sec-fetch-site"):
         return site not in ("same-origin", "none")
     is_basic = headers.get("authorization", "").lower().startswith("basic")
@@ -131,7 +134,10 @@ def _is_from_another_site(headers: Headers) -> bool:
 
 
 def _require_local(headers: Headers) -> None:
-    """The Host header is checked too, since a web page can point its own name at 127.0.0.1."""
+    """Refuse a request that came through a proxy, or that names another host.
+
+    The Host header matters because a web page can point its own name at 127.0.0.1.
+    """
     is_direct = _PROXY_HEADERS.isdisjoint(headers.keys())
     if not (is_direct and _names_loopback(headers.get("host", "localhost"))):
         raise Problem(

@@ -30,7 +30,7 @@ _ROUTE_MODULES = (predict, rooms, totals, overrides, readings, audit, points, st
 
 
 def create_app(settings: Settings, live: LiveState) -> FastAPI:
-    """The app follows the store and the database for as long as it runs."""
+    """Build the app. It follows the store and the database for as long as it runs."""
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:

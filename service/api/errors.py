@@ -77,7 +77,7 @@ async def error_response(request: Request, error: Exception) -> Response:
 
 
 def _wants_a_page(request: Request) -> bool:
-    """A page's errors are pages, and so is a browser's visit to an address that does not exist."""
+    """Whether to answer in HTML: for a page's route, or a browser's visit to an unknown address."""
     if route := request.scope.get("route"):
         return PAGES in getattr(route, "tags", ())
     return "text/html" in request.headers.get("accept", "")
@@ -106,7 +106,10 @@ def _as_problem(request: Request, error: Exception) -> Problem:
 
 
 def _no_such_route(request: Request, error: HTTPException) -> Problem:
-    """No router has checked the key, and only a reader may learn which routes there are."""
+    """A 404 or 405 for a reader, and a refusal for anyone else.
+
+    No router has checked the key, and only a reader may learn which routes there are.
+    """
     try:
         request.app.state.keys.require_reader(request.headers)
     except Problem as refusal:

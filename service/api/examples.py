@@ -48,7 +48,7 @@ def placeholder_values(snapshot: Snapshot, now: int) -> dict[str, object]:
 
 
 def _example_room(snapshot: Snapshot, now: int) -> Room | None:
-    """One in a zone, with a valid answer and a class soon, so that each example shows something."""
+    """Pick a room for the examples: if possible in a zone, valid, and with a class soon."""
 
     def drawbacks(room: Room) -> tuple[bool, bool, int]:
         answer = room_forecast(room, now, snapshot)

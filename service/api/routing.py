@@ -19,7 +19,7 @@ class _LimitedRequest(Request):
     max_bytes: int
 
     async def stream(self) -> AsyncGenerator[bytes, None]:
-        """Stops as soon as the body passes the limit. FastAPI's own limit answers in plain text."""
+        """Read the body, and stop once it passes the limit. FastAPI's own answers in plain text."""
         self._check_size(int(self.headers.get("content-length", 0)))
         size = 0
         async for chunk in super().stream():
@@ -28,7 +28,7 @@ class _LimitedRequest(Request):
             yield chunk
 
     async def json(self) -> Any:
-        """An unreadable body stands as its problem, so that a wrong key is reported before it."""
+        """Parse the body. A problem is returned, not raised, so a wrong key is reported first."""
         try:
             return decode_json(await self.body())
         except Problem as problem:

@@ -38,7 +38,7 @@ class Item(NamedTuple):
 
 
 def agenda(room: Room, day: dt.date, snapshot: Snapshot) -> list[Item]:
-    """In order of start, with whatever runs on from the night before."""
+    """A room's day in order of start, with whatever runs on from the night before."""
     planner = snapshot.planner
     overrides = overrides_on(room, day, snapshot)
     is_spared = keeps_full_air(room, day, planner)
@@ -87,7 +87,7 @@ def place_of(override: Override) -> str:
 
 
 def _bookings(room: Room, day: dt.date, planner: Planner) -> list[Booked]:
-    """None after a fault of ours. The room's answers then say so, and log it."""
+    """The day's bookings. After a fault of ours there are none, and the answers say why."""
     midnight = start_of(day, planner.campus.zone)
     try:
         near = [

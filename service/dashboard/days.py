@@ -92,7 +92,7 @@ def keeps_full_air(room: Room, day: dt.date, planner: Planner) -> bool:
 
 
 def room_days(rooms: Iterable[Room], day: dt.date, snapshot: Snapshot) -> list[RoomDay]:
-    """A room's summary is made again only once its overrides, the timetable or the day change."""
+    """Each room's summary of a day. It is kept until its overrides or the timetable change."""
     planner = snapshot.planner
     kept = _KEPT.setdefault(planner, lru_cache(_DAYS_KEPT)(lambda _: {}))(day)
     planned, midnight = replace(snapshot, counts={}), start_of(day, planner.campus.zone)

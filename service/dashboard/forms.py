@@ -59,7 +59,7 @@ def date_in(box: str, text: str) -> dt.date:
 
 
 def errors_by_box(problem: Problem, otherwise: str) -> Values:
-    """A problem that names no field is put under the box `otherwise`. One of ours is raised."""
+    """A problem's messages by form box; under `otherwise` if it names none. A 5xx is raised."""
     if problem.status >= 500:
         raise problem
     errors = {each["field"]: each["message"] for each in problem.errors} or {

@@ -46,7 +46,7 @@ class Holding(NamedTuple):
 
 
 def held_bookings(source: Source, timetable: Timetable, today: dt.date) -> list[Held]:
-    """Those still to come, the largest first."""
+    """A source's held bookings that are still to come, the largest first."""
     found = [
         Held(
             entry.what.room_id,

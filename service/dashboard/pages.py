@@ -27,7 +27,7 @@ ROUTERS = (*(router for module in _MODULES for router in module.ROUTERS), _stati
 
 
 def error_page(request: Request, problem: Problem) -> Response:
-    """It may be shown to someone without a key, so it names nothing of the campus."""
+    """The page for an error. It may be seen without a key, so it names nothing of the campus."""
     live = request.app.state.live
     if problem.status == 503 and live.timetable is None:
         is_damaged = bool(live.store.timetables.numbers())

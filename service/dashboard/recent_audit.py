@@ -74,7 +74,7 @@ _OF_EACH_SERVICE: WeakKeyDictionary[LiveState, _RecentAudit] = WeakKeyDictionary
 
 
 def recent_audit(live: LiveState, now: int) -> Audit | None:
-    """None while the first is under way, or the database cannot be read."""
+    """The latest audit. None while the first is under way, or the database cannot be read."""
     if "database" in live.troubles or not live.snapshot.events_known:
         return None
     return _OF_EACH_SERVICE.setdefault(live, _RecentAudit()).get(live, now)

@@ -50,7 +50,7 @@ def save_health(folder: Path, protocol: str, health: Health) -> None:
 
 
 class PublisherMetrics(Collector):
-    """Has no series unless the service publishes."""
+    """The publishers' health as metrics. There are none unless the service publishes."""
 
     def collect(self) -> Iterator[Metric]:
         folder = os.environ.get(FOLDER_VARIABLE)

@@ -1,4 +1,4 @@
-"""The answers of every subject, worked out again whenever one may have changed."""
+"""Rounds of answers for every room, zone and building, made whenever one may have changed."""
 
 import asyncio
 import datetime as dt
@@ -66,6 +66,7 @@ class Round:
         return self.known(subject.number) or {**self.unknown_total, "name": subject.name}
 
     def known(self, number: int) -> AnyAnswer | None:
+        """The answer of the subject with a number, or None if it was never seen."""
         if number in self._answers:
             return self._answers[number]
         answer: AnyAnswer

@@ -56,7 +56,7 @@ def publishing(settings: Settings) -> Iterator[None]:
 
 
 class Watchdog(threading.Thread):
-    """Watches one publisher, which reports from its event loop: a loop that hangs falls silent."""
+    """Runs one publisher, and restarts it once its event loop stops sending reports."""
 
     def __init__(self, protocol: str, settings: Settings, folder: Path) -> None:
         super().__init__(daemon=True)
@@ -127,7 +127,7 @@ def _publisher(protocol: str) -> ModuleType:
 
 
 def _publish(protocol: str, settings: Settings, reports: Connection) -> None:
-    """The whole life of a publisher's process."""
+    """Run a publisher, in its own process, until it fails."""
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     threading.Thread(target=_exit_with_the_service, daemon=True).start()
     prepare_process()

@@ -18,19 +18,20 @@ class Stretch:
         self.changes: list[Change] = []
 
     def drop_before(self, moment: int) -> None:
+        """Forget the changes before a moment, but keep the answers that they left standing."""
         if moment > self.start:
             self.start = min(moment, self.end)
             self.opening |= {c.room_id: c.answer for c in self.changes if c.start < self.start}
             self.changes = [change for change in self.changes if change.start >= self.start]
 
     def with_every_room(self) -> list[Change]:
-        """The changes, opening with one for every room, as a span must."""
+        """The changes, with one for every room at `start`, as a span of the record needs."""
         opening = {(i, self.start): Change(i, self.start, a) for i, a in self.opening.items()}
         return list((opening | {change[:2]: change for change in self.changes}).values())
 
 
 class AnswerLog:
-    """A room is looked at only when one may be due."""
+    """Follows every room's answer, and works one out again only when it may have changed."""
 
     def __init__(self) -> None:
         self.stretches: list[Stretch] = []
@@ -40,7 +41,7 @@ class AnswerLog:
         self._due: dict[str, int] = {}
 
     def advance(self, snapshot: Snapshot, now: int) -> None:
-        """Up to `now` the last snapshot was served, and from then on this one is."""
+        """Note the changes up to `now` under the last snapshot, and go on under this one."""
         before = self._snapshot
         # After a longer pause every answer had lapsed: the process was asleep, or the clock jumped.
         is_unbroken = before is not None and 0 <= now - self.stretches[-1].end <= VALID_SECONDS
@@ -80,6 +81,7 @@ class AnswerLog:
 
 
 def _rooms_touched(before: Snapshot, after: Snapshot, now: int) -> list[str]:
+    """The rooms whose answers may differ between two snapshots."""
     rooms = after.planner.timetable.rooms
     if before.planner is not after.planner or before.events_known != after.events_known:
         return list(rooms)

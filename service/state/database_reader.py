@@ -16,6 +16,8 @@ _REOPEN_SECONDS = 60
 
 
 class News(NamedTuple):
+    """What has changed in the database. A `has_all_` flag means that all of that kind was read."""
+
     overrides: dict[str, Override | None]
     """By id. A deleted one is None."""
     readings: list[Series]
@@ -31,7 +33,7 @@ class DatabaseReader:
 
     @contextmanager
     def news(self, now: float) -> Iterator[News]:
-        """News counts as seen only once it has been used.
+        """Give what has changed. It counts as seen only if the caller's block succeeds.
 
         After any failure everything is read again, since a backup may have been restored.
         """

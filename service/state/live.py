@@ -36,7 +36,7 @@ Clock = Callable[[], float]
 
 
 class LiveState:
-    """Requests read `snapshot`, which is replaced whole and never changed."""
+    """Follows the store and the database. Requests read `snapshot`, which is replaced whole."""
 
     def __init__(self, store: Store, database: Database, clock: Clock = time.time) -> None:
         self.store, self.database, self.clock = store, database, clock
@@ -77,6 +77,7 @@ class LiveState:
             self.database.close()
 
     def follow_store(self) -> None:
+        """Take up a newly served timetable or model, if there is one."""
         timetable, model = self._store_reader.timetable(), self._store_reader.model()
         if timetable is None or (model is self.model and timetable is self.timetable):
             return
@@ -97,7 +98,7 @@ class LiveState:
             log("promoted", model_version=self.snapshot.model_version, timetable=timetable.version)
 
     def follow_database(self) -> None:
-        """Catch up, unless a read that is under way has stalled."""
+        """Take up new overrides and readings, unless a read that is under way has stalled."""
         if not self._reading.acquire(timeout=_WAIT_SECONDS):
             return
         try:
@@ -115,7 +116,7 @@ class LiveState:
                 self._recorder.write(int(self.clock()))
 
     def stored_overrides(self) -> Mapping[str, Override]:
-        """By id, with what another worker has only just stored."""
+        """Every override by id, including any that another worker has only just stored."""
         if "database" not in self.troubles:
             self.follow_database()
         self._check_database()
@@ -126,7 +127,7 @@ class LiveState:
             self.database.overrides.put(override)
 
     def delete_override(self, override_id: str) -> bool:
-        """Whether there was one to delete."""
+        """Delete an override, and say whether there was one."""
         with self.changing_database():
             return self.database.overrides.delete(override_id)
 
@@ -143,7 +144,7 @@ class LiveState:
 
     @contextmanager
     def changing_database(self) -> Iterator[None]:
-        """Answer from a change as soon as it is made."""
+        """Wrap a write: check the database first, and serve the change straight after."""
         self.checked_database()
         yield
         self.follow_database()
@@ -159,9 +160,9 @@ class LiveState:
             with self._outage.reading(now), self._database_reader.news(now) as news:
                 if any(news) or not self.snapshot.events_known:
                     with self._swapping:
-                        self._take(news, now)
+                        self._apply_news(news, now)
         except DatabaseLost:
-            self._distrust_events()
+            self._mark_database_unknown()
             raise
         self._look_for_stuck_sensors(news)
 
@@ -174,7 +175,8 @@ class LiveState:
             with self._swapping:
                 self.snapshot = replace(self.snapshot, stuck_co2=stuck)
 
-    def _take(self, news: News, now: float) -> None:
+    def _apply_news(self, news: News, now: float) -> None:
+        """Replace the snapshot by one that has the news in it."""
         directory = self.snapshot.planner.directory
         overrides, index = self.overrides, self.snapshot.overrides
         if news.has_all_overrides:
@@ -191,13 +193,16 @@ class LiveState:
         self.snapshot = replace(self.snapshot, overrides=index, counts=counts, events_known=True)
 
     def _watch_outage(self) -> None:
-        """Also run beside the reading thread, since a read can hang without failing."""
+        """Put every room in doubt once the database has gone unread for too long.
+
+        This also runs outside the reading thread, since a read can hang without failing.
+        """
         if self._outage.is_too_long(self.clock()):
             if "database" not in self.troubles:
                 self.troubles.report("database", "The database does not answer.")
-            self._distrust_events()
+            self._mark_database_unknown()
 
-    def _distrust_events(self) -> None:
+    def _mark_database_unknown(self) -> None:
         with self._swapping:
             if self.snapshot.events_known:
                 self.snapshot = replace(self.snapshot, events_known=False)

@@ -9,7 +9,7 @@ MAX_OUTAGE_SECONDS = 120
 
 
 class Outage:
-    """A read can fail, or hang. A hang is timed on a clock that cannot be set."""
+    """Times the reads that fail or hang. A hang is timed on a clock that cannot be set."""
 
     def __init__(self) -> None:
         self._failing_since: float | None = None

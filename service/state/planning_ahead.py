@@ -16,6 +16,7 @@ class PlanningAhead:
         self._unplanned: Iterator[tuple[dt.date, str]] = iter(())
 
     def work(self, planner: Planner, now: float, seconds: float) -> None:
+        """Go on planning from where the last call stopped, for about `seconds`."""
         today = on_the_clock(int(now), planner.campus.zone).date()
         if self._begun != (planner, today):
             self._begun = planner, today

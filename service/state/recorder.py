@@ -30,7 +30,10 @@ class Recorder:
         self._tried_at = 0
 
     def follow(self, present_state: Callable[[], tuple[Snapshot, int]]) -> None:
-        """The snapshot and the time are asked for under the lock, so they never go backwards."""
+        """Note the answers up to now.
+
+        The snapshot and the time are asked for under the lock, so they never go backwards.
+        """
         with self._following:
             self._log.advance(*present_state())
             *over, present = self._log.stretches
@@ -39,7 +42,7 @@ class Recorder:
             self._log.stretches = [*(s for s in over if s.start < s.end), present]
 
     def is_due(self, now: int) -> bool:
-        """The writer adds a change within the second, so that an audit finds it."""
+        """Whether to write now. The writer adds a change within a second, so audits find it."""
         has_news = self._is_writer and any(stretch.changes for stretch in self._log.stretches)
         return abs(now - self._tried_at) >= (1 if has_news else WRITE_SECONDS)
 

@@ -1,4 +1,4 @@
-"""Lays new overrides and readings over those of a snapshot, at the cost of the new ones alone."""
+"""Adds new overrides and readings to a snapshot's, without going through all the old ones."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
@@ -21,6 +21,7 @@ _WHEN = attrgetter("at")
 def with_overrides_changed(
     index: OverrideIndex, gone: Sequence[Override], new: Sequence[Override], directory: Directory
 ) -> OverrideIndex:
+    """A copy of the index, without the overrides that are `gone` and with the `new`."""
     changed, gone_ids = dict(index), {override.id for override in gone}
     for key in index_overrides(gone, directory):
         changed[key] = [each for each in changed.get(key, ()) if each.id not in gone_ids]
@@ -32,9 +33,10 @@ def with_overrides_changed(
 def with_readings(
     held: RoomReadings, fresh: Iterable[Series], directory: Directory, now: float
 ) -> RoomReadings:
-    """By each room's present id. A room with nothing new keeps its very list.
+    """The held readings with the fresh ones added, by each room's present id.
 
-    As with a booking, a reading of a combined room is one of each part, and the reverse.
+    A room with nothing new keeps the same list object, by which a change is detected. As with a
+    booking, a reading of a combined room is one of each part, and the reverse.
     """
     latest = int(now) + CLOCK_SKEW_SECONDS
     rooms: dict[str, list[Reading]] = defaultdict(list)
@@ -49,7 +51,7 @@ def with_readings(
 
 
 def under_present_ids(held: RoomReadings, directory: Directory) -> RoomReadings:
-    """The same readings once rooms may have been renamed."""
+    """The same readings, regrouped under the rooms' ids after any renaming."""
     rooms: dict[str, list[Reading]] = defaultdict(list)
     for room_id, readings in held.items():
         rooms[present_id(room_id, directory)] += readings
@@ -57,7 +59,10 @@ def under_present_ids(held: RoomReadings, directory: Directory) -> RoomReadings:
 
 
 def _recent(readings: list[Reading], latest: int) -> list[Reading]:
-    """In order of time. A reading from a fast clock is kept, but makes no other look old."""
+    """The readings worth keeping, in order of time.
+
+    A reading from a fast clock is kept, but makes no other look old.
+    """
     readings.sort(key=lambda reading: (reading.at, reading.value))
     largest = {(reading.at, reading.kind): reading for reading in readings}.values()
     newest = dict.fromkeys(KINDS, 0) | {each.kind: each.at for each in largest if each.at <= latest}

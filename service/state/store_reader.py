@@ -24,7 +24,7 @@ class Loaded(Generic[Content]):
 
 
 class StoreReader:
-    """A version is loaded whole before it is used. One that fails leaves the last in place."""
+    """Loads each version whole before it is used. One that fails leaves the last in place."""
 
     def __init__(self, store: Store, troubles: Troubles) -> None:
         self._store, self._troubles = store, troubles
@@ -32,7 +32,7 @@ class StoreReader:
         self._timetable: Loaded[Timetable] | None = None
 
     def timetable(self) -> Loaded[Timetable] | None:
-        """With its feeds as fresh as their last check, which stores no new version."""
+        """The served timetable, with its feeds as fresh as their last check."""
         store = self._store
         with self._troubles.watching("timetable"):
             loaded = _served(store.timetables, store.timetable, self._timetable)
@@ -43,7 +43,7 @@ class StoreReader:
         return self._timetable
 
     def model(self) -> Loaded[Model] | None:
-        """None, and no trouble, for a store that has a timetable but was never fitted."""
+        """The served model. None, and no trouble, if the store was never fitted."""
         with self._troubles.watching("model"):
             if self._model or self._store.models.promoted() or not self._timetable:
                 self._model = _served(self._store.models, self._store.model, self._model)
@@ -51,7 +51,7 @@ class StoreReader:
         return self._model
 
     def _earlier_model(self) -> Loaded[Model] | None:
-        """For a process that starts on a damaged version: the last served one that is whole."""
+        """The last served model that is whole, for a process that starts on a damaged one."""
         with suppress(StorageError):
             for version in reversed(self._store.models.promoted()[:-1]):
                 with suppress(StorageError):
@@ -63,7 +63,10 @@ class StoreReader:
 def _served(
     versions: Versions, load: Callable[[int], Content], held: Loaded[Content] | None
 ) -> Loaded[Content]:
-    """The served version. Manifests are compared too, since a rebuilt store reuses numbers."""
+    """Load the served version, unless it is the one `held`.
+
+    Manifests are compared too, since a rebuilt store uses the same numbers again.
+    """
     version = versions.served()
     if version is None:
         raise StorageError(f"No {versions.kind} is stored. Run `roomcast fit` on this store.")

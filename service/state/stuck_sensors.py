@@ -12,7 +12,7 @@ from occupancy.storage.database import Database
 def stuck_co2(
     known: frozenset[str], fresh: Iterable[Series], snapshot: Snapshot, database: Database
 ) -> frozenset[str]:
-    """The rooms, judged again where they have new readings. Only high ones cost a query."""
+    """The rooms whose CO2 sensor is stuck: the `known` ones, judged again by `fresh` readings."""
     planner, stuck = snapshot.planner, set(known)
     for series in fresh:
         room = planner.directory.room(series.room_id) if series.kind == "co2_ppm" else None

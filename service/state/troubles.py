@@ -1,4 +1,4 @@
-"""What cannot be followed just now, and why."""
+"""Which parts of the store or the database are failing just now, and why."""
 
 import logging
 from collections.abc import Iterator

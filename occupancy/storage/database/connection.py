@@ -22,14 +22,19 @@ _POSTGRESQL_LIMITS = sql.select(
 
 
 class State(NamedTuple):
+    """The one row by which a reader tells what has changed."""
+
     revision: int
+    """It rises with every write."""
     overrides_revision: int
+    """That of the last write of an override."""
     removal_revision: int
+    """That of the last deletion of readings."""
     database_id: str
 
 
 class Connector:
-    """Nothing is opened until it is used."""
+    """Gives transactions on one database. Nothing is opened until it is used."""
 
     def __init__(self, store: Path, url: str) -> None:
         self._engine = _engine(store, url)

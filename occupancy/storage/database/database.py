@@ -22,7 +22,10 @@ from occupancy.storage.database_settings import (
 
 
 class Database:
-    """Call `open` or `exists` before using its parts. Every failure is a `StorageError`."""
+    """The readings, counted meetings, overrides and record of one store.
+
+    Call `open` or `exists` before using its parts. Every failure is a `StorageError`.
+    """
 
     def __init__(self, store: Path, url: str = "", keep_days: int = DEFAULT_KEEP_DAYS) -> None:
         self._store, self._keep_days = store, keep_days
@@ -40,7 +43,7 @@ class Database:
         return cls(store, settings.database_url.get_secret_value(), settings.keep_counts_days)
 
     def exists(self) -> bool:
-        """Open the database if the store has ever had one. Asking creates none."""
+        """Whether the store has ever had a database, which is then opened. Asking creates none."""
         if read_marker(self._store) is None and migration.stored_format(self._connector) is None:
             return False
         self.open()

@@ -1,4 +1,4 @@
-"""The store's note that it has a database, by which a lost one is told from one not yet made."""
+"""A file in the store that names its database, so a lost one is not taken for none yet."""
 
 from pathlib import Path
 

@@ -21,7 +21,7 @@ class CountedMeetings:
         self._connector = connector
 
     def add(self, counted: Iterable[CountedMeeting]) -> None:
-        """Of two counts of one meeting the larger stays; of two equal ones, the later's facts."""
+        """Store counts. Of two for one meeting the larger stays; of equal ones, the later."""
         ordered = sorted(counted, key=lambda each: each.headcount)
         largest = {(row["room_id"], row["starts"]): row for row in map(_row, ordered)}
         if not largest:

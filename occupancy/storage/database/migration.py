@@ -16,7 +16,7 @@ _NEW_IN_FORMAT_2 = (
 
 
 def stored_format(connector: Connector) -> int | None:
-    """None where no database has been set up. Asking creates nothing."""
+    """The database's format, or None if none has been set up. Asking creates nothing."""
     if connector.file and not connector.file.exists():
         return None
     with connector.transaction() as connection:
@@ -24,7 +24,7 @@ def stored_format(connector: Connector) -> int | None:
 
 
 def set_up(connector: Connector, database_id: str) -> None:
-    """A database that has no id yet takes this one."""
+    """Create or migrate the tables, and give the database this id, unless it is up to date."""
     if connector.file and not connector.file.exists():
         with as_storage_error(f"create {connector.file}"):
             connector.file.touch()
@@ -54,7 +54,7 @@ def _format(connection: sql.Connection) -> int | None:
 
 
 def _from_format_1(connection: sql.Connection) -> None:
-    """No row is rewritten, so this is quick however many counts there are."""
+    """Add the columns of format 2. No row is rewritten, so it is quick at any size."""
     for column in _NEW_IN_FORMAT_2:
         definition = CreateColumn(column).compile(connection)
         connection.exec_driver_sql(f"ALTER TABLE {column.table.name} ADD COLUMN {definition}")

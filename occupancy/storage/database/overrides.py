@@ -22,7 +22,7 @@ class Overrides:
             connection.execute(OVERRIDES.insert(), asdict(override) | {"revision": revision})
 
     def delete(self, override_id: str) -> bool:
-        """Whether there was one to delete."""
+        """Mark an override as deleted, and say whether there was one."""
         standing = OVERRIDES.update().where(OVERRIDES.c.id == override_id, ~OVERRIDES.c.deleted)
         with self._connector.writing() as (connection, revision):
             connection.execute(STATE.update().values(overrides_revision=revision))
@@ -36,6 +36,6 @@ class Overrides:
         return {row.id: None if row.deleted else Override(*row[1:]) for row in rows}
 
     def all(self) -> list[Override]:
-        """In order of start."""
+        """Every override that stands, in order of start."""
         standing = filter(None, self.since(-1).values())
         return sorted(standing, key=lambda override: (override.start, override.id))

@@ -52,7 +52,10 @@ class Readings:
             return [i for i in connection.scalars(distinct_rooms(READINGS[kind]).select()) if i]
 
     def total(self) -> int:
-        """Counted room by room, since in SQLite one long read would keep writers waiting."""
+        """How many readings there are.
+
+        They are counted room by room, since in SQLite one long read would keep writers waiting.
+        """
         total = 0
         for kind, table in READINGS.items():
             for room_id in self.room_ids(kind):

@@ -22,7 +22,7 @@ class Record:
         self._connector = connector
 
     def last_span(self, before: int) -> Span | None:
-        """The last to start before a moment. One that a fast clock wrote is thus passed over."""
+        """The last span to start before a moment. One from a fast clock is thus passed over."""
         with self._connector.transaction() as connection:
             return _last_span(connection, before)
 
@@ -67,7 +67,7 @@ class Record:
     def timeline(
         self, room_ids: Sequence[str], spans: Sequence[Span], start: int, end: int
     ) -> Timeline:
-        """The same as arrays, given the time's `spans`. A renamed room has several ids."""
+        """A room's answers as arrays, given the time's `spans`. A renamed room has several ids."""
         first, last = (spans[0].start, min(end, spans[-1].end) - 1) if spans else (0, -1)
         # A room has few different answers, so each is fetched once, with all its starts.
         facts = SERVED.c[ServedAnswer._fields]

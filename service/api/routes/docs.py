@@ -19,7 +19,7 @@ add_static_files(router, "/docs", "fastapi_offline")
 
 @router.get("/docs", include_in_schema=False)
 def docs() -> Response:
-    """Every file comes from this service, since BMS networks seldom reach the internet."""
+    """Swagger UI, served from here, since BMS networks seldom reach the internet."""
     return get_swagger_ui_html(
         openapi_url="openapi.json",
         title="Roomcast API",

@@ -142,6 +142,7 @@ def _known_id(room_id: str, stored: StoredReadings, snapshot: Snapshot) -> str:
 
 
 def _effects(readings: Sequence[Reading], before: Snapshot, now: int) -> list[schemas.Effect]:
+    """Each room's answer at its last reading, with and without the readings."""
     planner = before.planner
     counts = with_readings(before.counts, as_series(readings), planner.directory, now)
     after, multiplier = replace(before, counts=counts), planner.campus.safety_multiplier

@@ -83,7 +83,7 @@ def booking_form(request: Request, snapshot: CampusSnapshot, now: Now) -> Respon
 def book(
     request: Request, live: Live, snapshot: CampusSnapshot, now: Now, values: Posted
 ) -> Response:
-    """A booking only ever raises air, so it is stored at once."""
+    """Store a booking. It only ever raises air, so nothing is confirmed first."""
     try:
         body = _booking(validated(_BOOKING, values))
         booking = _checked(body, now, snapshot)
@@ -104,7 +104,7 @@ def closure_form(request: Request, snapshot: CampusSnapshot, now: Now) -> Respon
 def close(
     request: Request, live: Live, snapshot: CampusSnapshot, now: Now, values: Posted
 ) -> Response:
-    """It first shows who would lose air, and stores only what was confirmed."""
+    """Show who would lose air by a closure, and store it once that is confirmed."""
     try:
         body = _closure(validated(_CLOSURE, values))
         closure = _checked(body, now, snapshot)
@@ -123,7 +123,7 @@ def close(
 
 @writes.post("/undo")
 def undo(request: Request, live: Live, _: CampusSnapshot, now: Now, values: Posted) -> Response:
-    """To undo a closure raises air, and is done at once. To undo a booking asks first."""
+    """Delete an override: a closure at once, a booking only once that is confirmed."""
     override = live.stored_overrides().get(values.get("id", ""))
     if override is None:
         return redirect(request, "changes", done="gone")
@@ -136,7 +136,7 @@ def undo(request: Request, live: Live, _: CampusSnapshot, now: Now, values: Post
 
 
 def _offered(request: Request, now: int, snapshot: Snapshot) -> Values:
-    """A link may fill in a form's boxes."""
+    """A form's first values: today, and whatever the link gives."""
     today = Formats.of(snapshot.planner.campus).date(now)
     return {"date": str(today)} | filled_in(request.query_params)
 
@@ -193,7 +193,7 @@ def _at(day: dt.date, minute: str | int) -> dt.datetime:
 
 
 def _checked(body: OverrideBody, now: int, snapshot: Snapshot) -> Override:
-    """Its id comes from its content, so a form that is sent twice stores one."""
+    """Check a form's override. Its id comes from its content, so sent twice it is stored once."""
     if not snapshot.planner.campus.timezone:
         raise wrong_field("date", "Set `timezone` in campus.toml first, or no time is certain.")
     unnamed = checked_override("", body, snapshot)

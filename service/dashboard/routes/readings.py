@@ -69,7 +69,7 @@ def readings_page(
 def delete_readings(
     request: Request, live: Live, snapshot: CampusSnapshot, now: Now, values: Posted, room_id: str
 ) -> Response:
-    """It first says what would go. What arrives after that is not deleted."""
+    """Show which readings would go, and delete them once confirmed. Later ones are spared."""
     room, show = find_room(room_id, snapshot), Formats.of(snapshot.planner.campus)
     try:
         window, kinds = _choice(values, snapshot)
@@ -100,7 +100,7 @@ def _whole_day(day: dt.date, snapshot: Snapshot) -> Values:
 
 
 def _choice(values: Values, snapshot: Snapshot) -> _Choice:
-    """A last time without an offset is a form's, which stands for its whole minute."""
+    """The readings that a form selects. A last time with no offset includes its whole minute."""
     form = validated(_FORM, values)
     start = find_moment("first", form["first"], snapshot)
     end = find_moment("last", form["last"], snapshot) + (1 if form["last"].tzinfo else 60)

@@ -62,7 +62,7 @@ def sources_page(request: Request, snapshot: CampusSnapshot, now: Now) -> Respon
 def accept(
     request: Request, live: Live, snapshot: CampusSnapshot, now: Now, values: Posted
 ) -> Response:
-    """It first shows what would lose its air. An import in between makes it ask again."""
+    """Show what would lose its air, and let it go once confirmed. A new import asks again."""
     today, name = Formats.of(snapshot.planner.campus).date(now), values.get("source", "")
     try:
         holding, is_accepted = _accept(name, values.get("confirm", ""), today, live)

@@ -43,7 +43,7 @@ class DeviceApplication(Application):  # type: ignore[misc]
     do_ConfirmedCOVNotificationRequest = None
 
     def start(self, values: Values, subscriptions: Subscriptions) -> None:
-        """The library has no way to hand these to the constructor."""
+        """Take the values and subscriptions, which the library cannot pass to the constructor."""
         self._values, self._subscriptions = values, subscriptions
         self._value_objects: dict[ObjectId, Any] = {}
         self._ids_by_name: dict[str, ObjectId] = {}
@@ -74,7 +74,7 @@ class DeviceApplication(Application):  # type: ignore[misc]
                     self.notifier.notify(key)
 
     def get_object_id(self, identifier: Any) -> Any:
-        """A value object is made when it is first read, since making them all would take long."""
+        """Find an object. Value objects are made on first use, since making all would be slow."""
         object_id = _object_id(identifier)
         if object_id not in self._values.points:
             return super().get_object_id(identifier)

@@ -15,7 +15,10 @@ REGISTRATION_SECONDS = 60
 
 
 def check_addresses(settings: PublishingSettings) -> None:
-    """The library would share a port that is taken, and retry a wrong address for ever."""
+    """Refuse addresses that cannot work.
+
+    The library would share a port that is taken, and retry a wrong address for ever.
+    """
     interface, port = _own_address(settings.bacnet)
     try:
         with socket.socket(socket.AF_INET, socket.SOCK_DGRAM) as probe:
@@ -47,7 +50,7 @@ def is_registered(link: Any) -> bool:
 
 
 def register_again(link: Any) -> None:
-    """The library gives up for good once a registration has lapsed or been refused."""
+    """Register with the BBMD again. The library gives up once that has lapsed or been refused."""
     bbmd = link.bbmdAddress
     link.unregister()
     link.register(bbmd, REGISTRATION_SECONDS)
@@ -68,7 +71,7 @@ def _own_address(text: str) -> tuple[IPv4Interface, int]:
 
 
 def _check_mask(interface: IPv4Interface) -> None:
-    """Except on Windows, the device listens on its subnet's broadcast address too."""
+    """Refuse a mask whose broadcast address cannot be bound. Windows does not bind it."""
     if not hasattr(socket, "SO_REUSEPORT"):
         return
     try:

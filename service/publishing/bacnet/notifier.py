@@ -31,7 +31,7 @@ class _Queue:
 
 
 class Notifier:
-    """A confirmed notification is sent again until it is acknowledged or its subscription ends."""
+    """Sends notifications. A confirmed one is repeated until acknowledged or unsubscribed."""
 
     def __init__(
         self, subscriptions: Subscriptions, send: Callable[[Key, Terms], Awaitable[None]]

@@ -20,7 +20,7 @@ class Outgoing(NamedTuple):
 
 
 class Outbox:
-    """Times are seconds on any steady clock."""
+    """The messages that wait for the broker. Times are seconds on any steady clock."""
 
     def __init__(self) -> None:
         self._payloads: dict[str, bytes] = {}

@@ -94,7 +94,7 @@ class _Session:
                 self._outbox.refused(message.topic, time.monotonic())
 
     async def _send_heartbeats(self) -> None:
-        """The heartbeat and `online` vouch for every value, so they stop while any is missing."""
+        """Send the heartbeat and `online`. They vouch for all values, so stop if one is missing."""
         last_beat, is_online = 0, False
         while True:
             await asyncio.sleep(_IDLE_SECONDS)

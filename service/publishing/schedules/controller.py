@@ -82,7 +82,7 @@ class Controller:
             return default
 
     async def read_array(self, schedule: int, name: str) -> list[Any]:
-        """Whole, or one element at a time from a controller that cannot send that much."""
+        """Read an array whole, or by element from a controller that cannot send that much."""
         try:
             return list(await self.read("schedule", schedule, name))
         except Refused as refusal:
@@ -95,7 +95,7 @@ class Controller:
         return await self.read_array(schedule, _EXCEPTIONS)
 
     async def write_entries(self, schedule: int, entries: list[Any], earlier: list[Any]) -> None:
-        """Whole, or one element at a time to a controller that cannot take that much."""
+        """Write the entries whole, or one by one to a controller that cannot take that much."""
         try:
             await self._write(schedule, entries)
             return
@@ -123,7 +123,7 @@ class Controller:
 
 @asynccontextmanager
 async def connected(address: ScheduleAddress) -> AsyncIterator[Controller]:
-    """The controller, checked, over a port of its own: the service's device may have 47808."""
+    """Connect to a controller and check it, from a free port: the service's may have 47808."""
     own_device = DeviceObject(
         objectIdentifier=("device", _UNCONFIGURED_DEVICE),
         objectName="Roomcast schedules",
@@ -149,7 +149,7 @@ async def connected(address: ScheduleAddress) -> AsyncIterator[Controller]:
 
 
 def same_entries(some: list[Any], others: list[Any]) -> bool:
-    """In any order, since a controller may sort them."""
+    """Whether two lists hold the same entries. Order is ignored: a controller may sort them."""
     return sorted(map(_encoded, some)) == sorted(map(_encoded, others))
 
 

@@ -22,7 +22,7 @@ _ANY = 255
 
 
 def new_entry(day: dt.date, hours: Hours, states: States) -> Any:
-    """It gives a value for the whole day, and none of them is NULL, which old controllers lack."""
+    """An entry for one day. It covers the whole day without NULL, which old controllers lack."""
     hours = _clear_of_the_mark(hours)
     starts_on = bool(hours) and hours[0].start == 0
     switches = dict.fromkeys(MARK_MINUTES, states.on if starts_on else states.off)

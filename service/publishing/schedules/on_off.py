@@ -18,14 +18,14 @@ _DAY_HOURS, _NIGHT_HOURS = range(9, 16), range(1, 4)
 
 
 class States(NamedTuple):
-    """In the schedule's own type."""
+    """The values for on and off, in the schedule's own type."""
 
     on: Any
     off: Any
 
 
 def find_states(default: Any, week: list[Any], settings: ZoneSettings) -> States:
-    """From `Schedule_Default` and the days of `Weekly_Schedule`, unless the settings give them."""
+    """Find on and off in `Schedule_Default` and `Weekly_Schedule`, unless the settings say."""
     weekly = [each.value.get_value() for day in week for each in day.daySchedule]
     used = [value for value in (default, *weekly) if not isinstance(value, Null)]
     if not used:

@@ -59,7 +59,7 @@ class Outcome:
 async def push(
     plans: list[ZonePlan], campus_clock: Callable[[], dt.datetime], dry_run: bool
 ) -> list[Outcome]:
-    """Controllers are taken side by side, so one that is down holds up no other."""
+    """Carry out the plans, side by side, so a controller that is down holds up no other."""
     outcomes = [Outcome(plan) for plan in plans]
     by_controller = defaultdict(list)
     for outcome in outcomes:
@@ -107,7 +107,7 @@ class _Update:
         """What the schedule held when last read."""
 
     async def run(self) -> None:
-        """Earlier entries could keep a fan off in a new booking, so a failure removes them."""
+        """Write the plan. If that fails, remove our earlier entries, which could keep a fan off."""
         self._entries = await self._controller.read_entries(self._schedule)
         try:
             await self._write_plan()
@@ -146,7 +146,10 @@ class _Update:
     async def _store_simpler(
         self, days: dict[dt.date, Hours], states: States
     ) -> dict[dt.date, Hours]:
-        """For a controller that holds few values a day. It also repeats a write that was lost."""
+        """Write the days again with fewer switches, for a controller that holds few a day.
+
+        This also repeats a write that was lost.
+        """
         max_switches = MIN_VALUES_A_DAY - len(MARK_MINUTES)
         simpler = {day: with_fewer_switches(hours, max_switches) for day, hours in days.items()}
         await self._store([new_entry(*each, states) for each in simpler.items()])

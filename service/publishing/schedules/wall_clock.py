@@ -14,10 +14,11 @@ Hours = list[Span]
 
 
 def on_the_wall_clock(runs: Sequence[Span], day: dt.date, zone: dt.tzinfo, min_off: int) -> Hours:
-    """A minute is on if any moment that the clock shows as it lies in a run.
+    """A day's runs as minutes on the clock.
 
-    So a run in the hour that a clock change repeats is held in both. The hour that is skipped has
-    no switch in it, since a controller might never act on one.
+    A minute is on if any moment that the clock shows as it lies in a run. So a run in the hour that
+    a clock change repeats is held in both. The hour that is skipped has no switch in it, since a
+    controller might never act on one.
     """
     day_start, day_end = start_of(day, zone), start_of(day, zone, MINUTES_A_DAY)
     near = [run for run in runs if run.end > day_start and run.start < day_end]

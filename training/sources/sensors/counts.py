@@ -50,7 +50,7 @@ class CountFiles:
     """Files with a row for each counted class. They are read as sections are."""
 
     def read(self, path: Path, room: str = "") -> None:
-        """Beside sheets with readings, one without a time is passed over."""
+        """Read one file. A sheet without a time is passed over if another has one."""
         points, names = Points(self.campus), HeaderNames(self.campus, path)
         sheets = open_sheets(path, lambda cell: bool(field_of(cell, names) or points.get(cell)))
         columns = [read_columns(sheet, self.campus) for sheet in sheets]
@@ -62,7 +62,7 @@ class CountFiles:
 
 
 def read_count_files(options: Iterable[str | Path], campus: CampusSettings) -> CountFiles:
-    """Each option is `FILE` or `ROOM=FILE`. Nothing is stored."""
+    """Read the files of `--counts`, each given as `FILE` or `ROOM=FILE`. Nothing is stored."""
     files = CountFiles(campus)
     for option in dict.fromkeys(map(str, options)):
         room, is_named, path = option.partition("=")
@@ -95,7 +95,10 @@ def place_counts(
 
 
 class _Rooms:
-    """A file's own rows may bring a room. A setting or an option must name one that is known."""
+    """Finds the room of each trend.
+
+    A file's own rows may bring a room. A setting or an option must name one that is known.
+    """
 
     def __init__(self, timetable: Timetable, found: Sequence[Found]) -> None:
         self._timetable, self._directory = timetable, timetable.directory
@@ -112,7 +115,7 @@ class _Rooms:
         return self._known(place) or self.new[self._ids[match_key(slug(*place[:2]))]]
 
     def _known(self, place: Place) -> Room | None:
-        """A number with no building means the one room that has it."""
+        """Find a known room. A number with no building means the one room that has it."""
         if room := self._directory.room_at(place.campus, f"{place.building} {place.room}"):
             return room
         same = [] if place.building else self._by_number.get(match_key(place.room), [])
@@ -141,6 +144,7 @@ class _Rooms:
 
 
 def _possible(sheet: SheetReadings, rooms: _Rooms, latest: int) -> list[Series]:
+    """A sheet's series, without the values that are impossible or in the future."""
     kept = []
     for place, series, name in sheet.found:
         room = rooms.of(place)

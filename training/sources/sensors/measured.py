@@ -36,7 +36,7 @@ class Measured:
         return History(timetable.directory, database, series, self.meetings)
 
     def store(self, store: Path) -> None:
-        """Repeats are harmless, so an import that was stopped can simply be run again."""
+        """Store the readings. Repeats are harmless, so a stopped import can be run again."""
         if not (self.series or self.meetings):
             _existing_database(store)  # a service may be unable to write the store's note of it
             return
@@ -56,7 +56,10 @@ class Measured:
 
 
 def _existing_database(store: Path) -> "Database | None":
-    """Tonight's timetable must not wait for a database that is lost. Without counts, air rises."""
+    """The store's database, or None if it has none or it cannot be used.
+
+    An import must not wait for a lost database. Without its counts, the air only rises.
+    """
     if not may_have_database(store):
         return None
     database = _database(store)

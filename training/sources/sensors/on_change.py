@@ -14,10 +14,11 @@ _MAX_REPEATS, _MAX_ON_ONE_INTERVAL = 0.2, 0.7
 
 
 def is_logged_on_change(series: Series, is_a_trend: bool) -> bool:
-    """Such a log seldom repeats a value, and keeps to no one interval.
+    """Whether a series has a row only when its value changes.
 
-    So do counts taken by hand, which say nothing of the hours between. Numbers are therefore held
-    only in a BMS's trend, and not in a table that names its own rooms.
+    Such a log seldom repeats a value, and keeps to no one interval. But the same is true of counts
+    taken by hand, which say nothing of the hours between. So numbers are held only in a BMS's
+    trend, and not in a table that names its own rooms.
     """
     if len(series.at) < 2 or np.mean(np.diff(series.values) == 0) > _MAX_REPEATS:
         return False

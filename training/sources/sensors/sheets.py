@@ -109,7 +109,7 @@ class SheetReader:
         return result
 
     def _repeats_header(self) -> Flags:
-        """As in exports that were pasted together."""
+        """Which rows repeat the header, as in exports that were pasted together."""
         first = self._columns.time[0]
         return where(self._cells[first], self._sheet.header[first].__eq__)
 

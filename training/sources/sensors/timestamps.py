@@ -45,7 +45,10 @@ class Moments(NamedTuple):
 def read_moments(
     texts: Sequence[str], campus: CampusSettings, source: str, in_utc: bool
 ) -> Moments:
-    """A time with no zone is campus time; of one that a clock change repeats, the first."""
+    """Read timestamps as seconds since 1970.
+
+    A time with no zone is campus time. Of one that a clock change repeats, the first is meant.
+    """
     reader = _Reader(is_day_first(texts, campus.files.date_order, source), campus.zone)
     clock, zones, faults = [], [], {}
     for position, text in enumerate(texts):
@@ -72,7 +75,7 @@ def _from_clock(clock: Ints, zone: dt.tzinfo) -> Ints:
 
 
 class _Reader:
-    """Timestamps are many, but their dates and their times are few, so each is read once."""
+    """Reads timestamps. Their dates and times of day repeat, so each is read only once."""
 
     def __init__(self, day_first: bool, zone: dt.tzinfo) -> None:
         self._day_first = day_first
@@ -121,7 +124,7 @@ class _Reader:
 
 
 def _named_zones(zone: dt.tzinfo) -> dict[str, dt.tzinfo]:
-    """The campus's own names outrank others: CST is one thing in Chicago and another in China."""
+    """Time zones by abbreviation. The campus's own win: CST differs in Chicago and China."""
     hours = _HOURS_FROM_UTC | _NORTH_AMERICAN
     offsets = {name: dt.timedelta(hours=each) for name, each in hours.items()}
     for month in (1, 7):

@@ -72,7 +72,7 @@ class TrendFinder:
         return found
 
     def _value_column(self) -> int | None:
-        """The one that is headed so, or else the only one beside the time."""
+        """The column of values: the one headed so, or else the only one beside the time."""
         others = [at for at, name in enumerate(self._sheet.header) if name]
         others = [at for at in others if at not in self._columns.time]
         if len(others) == 1:
@@ -174,7 +174,7 @@ class TrendFinder:
         return Place("", self._room, named_by=f"--counts {self._room}={self._sheet.path}")
 
     def _unplaced(self) -> BadInput:
-        """Says how to name the room, with the trends that most look like a room's sensors."""
+        """The error for a sheet whose room is unknown, with `[points]` lines to paste."""
         sheet, naming = self._sheet, self._columns.first("name")
         names = [n for at, n in enumerate(trend_names(sheet)) if n and at not in self._columns.time]
         if self._value is not None and naming is not None:

@@ -41,7 +41,7 @@ class Value(NamedTuple):
 
 
 def read_value(text: str, plain: Callable[[str], str]) -> Value:
-    """`plain` settles what the point in `1.200` means."""
+    """Read one cell. `plain` settles what the point in `1.200` means."""
     if not text:
         return Value("blank")
     if FAILED.search(text):
