@@ -12,6 +12,8 @@ from occupancy.model.forest import CERTAIN, WORD_BITS, Boosted, Forest, Trees, b
 
 BINS = 32
 MAX_LEAVES = 256
+_BOOSTED_STEPS = 10
+"""The learning rate, summed over the trees."""
 _BOOSTED_ROWS = 4000
 """Each boosted tree is grown on a fresh sample of so many rows."""
 # Fine where classes lie, with a step of its own for those that are exactly full.
@@ -58,14 +60,16 @@ def _leaf_cdfs(tree: Any, binned: Floats, cells: Ints, weights: Floats, grid_siz
     return np.asarray((CERTAIN * cumulative / cumulative[:, -1:]).round(), np.uint16)
 
 
-def boost_quantile(features: Floats, ratios: Floats, weights: Floats, quantile: float) -> Boosted:
-    """Boosted trees for one quantile of `ratios`."""
+def boost_quantile(
+    features: Floats, ratios: Floats, weights: Floats, quantile: float, trees: int
+) -> Boosted:
+    """Boosted trees for one quantile of `ratios`. More trees take smaller, steadier steps."""
     edges, binned = _binned(features)
     grown = GradientBoostingRegressor(
         loss="quantile",
         alpha=quantile,
-        n_estimators=100,
-        learning_rate=0.1,
+        n_estimators=trees,
+        learning_rate=_BOOSTED_STEPS / trees,
         max_depth=4,
         min_samples_leaf=30,
         max_features=0.4,

@@ -29,7 +29,7 @@ _MIN_LEARNED = 30
 _WIDENINGS = (1.0, 1.03, 1.06, 1.1, 1.15, 1.2)
 _CAMPUS_CHANCE, _ROOM_CHANCE = 0.2, 0.01
 """Coverage fails when a right quantile would miss so often with less than this chance."""
-_TREES = 48
+_TREES = 64
 """Fewer than are served, which makes a backtest a little worse and much quicker."""
 _CLEAR_MISS = 1.05
 _ROOM_FOLDS = 3

@@ -22,7 +22,7 @@ from training.attendance.counts import CountedClass
 from training.attendance.terms import CountedTerm
 from training.forests import boost_quantile, grow_forest
 
-_TREES, _MIN_LEAF = 128, 8
+_TREES, _MIN_LEAF = 160, 8
 _MAX_GROWN_ON = 15_000
 """The trees learn from this many of the latest classes."""
 _HALF_LIFE_DAYS, _MAX_HALVINGS = 28, 3
@@ -133,7 +133,7 @@ def grow_model(
         last_day=term.start,
         turnouts={},
         forest=forest,
-        boosted=boost_quantile(table, turnouts, weights, quantile),
+        boosted=boost_quantile(table, turnouts, weights, quantile, trees),
         level=quantile,
         held_share=held / (held + sum(week.empty for week in weeks)),
     )

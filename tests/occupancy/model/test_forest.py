@@ -29,5 +29,5 @@ def test_the_forest_recovers_a_known_mean_and_quantile(level):
 
 
 def test_boosting_recovers_a_known_quantile():
-    uppers = forests.boost_quantile(FEATURES, RATIOS, ONES, 0.9).predict(FEATURES[:300])
+    uppers = forests.boost_quantile(FEATURES, RATIOS, ONES, 0.9, 100).predict(FEATURES[:300])
     assert np.abs(uppers - (0.57 + 0.5 * FEATURES[:300, 0])).mean() < 0.02
