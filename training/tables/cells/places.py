@@ -31,6 +31,7 @@ _WHOLE_ROOM = re.compile(
 _ROOM_WORD = re.compile(r",? (?:room|rm\.?) (?=\S+$)|, | - ", re.IGNORECASE)
 _NUMBER_FIRST = re.compile(r"([A-Z]{0,2}\d{2,4}[A-Z]?) ((?:\D+ )?[^\W\d]{4,}(?: \D+)?)")
 _RUN_TOGETHER = re.compile(r"([^\W\d_]{2,})[-_/:]?(\d.*)|([^\W\d_]{2,})[-_/:](.*\d.*)")
+_BETWEEN_ROOMS = re.compile(r"(?:(?<=\d\d)|(?<=\d\d[A-Z])|(?<=ARR|TBA)) ?(?=[A-Z][a-z]{2})")
 _ROOM_BY_NAME = re.compile(
     r".*(gym(nasium)?|auditorium|theat(er|re)|chapel|library|pool|studio|ballroom|planetarium)",
     re.IGNORECASE,
@@ -89,6 +90,8 @@ def listed_rooms(cell: str, others: Container[str] = ()) -> list[str]:
 
     Rooms without numbers count as a list if each is among `others`, the column's other cells.
     """
+    if rooms := _without_separators(cell, others):
+        return rooms
     whole, rest = _WHOLE_ROOM.findall(cell), re.findall(r"\w+", _WHOLE_ROOM.sub("", cell))
     if whole and len(whole + rest) > 1 and all(map(_NOWHERE.fullmatch, map(match_key, rest))):
         return whole
@@ -108,6 +111,17 @@ def listed_rooms(cell: str, others: Container[str] = ()) -> list[str]:
         else:
             return [cell]
     return rooms
+
+
+def _without_separators(cell: str, others: Container[str]) -> list[str]:
+    """Rooms whose lines were joined, as in `North Hall 101Quarry Hall 12`.
+
+    A space alone parts them only if each also stands alone: `Block 10 Suite 12` is one room.
+    """
+    items = _BETWEEN_ROOMS.split(cell)
+    are_rooms = all(re.search(r"^\D.*\d\w?$", item) or is_nowhere(item) for item in items)
+    are_apart = "".join(items) == cell or all(item in others for item in items)
+    return items if len(items) > 1 and are_rooms and are_apart else []
 
 
 def _on_campus(cell: str) -> str:

@@ -1,5 +1,6 @@
 """Text in a cell: its tidy form, and whether it may be a person's name."""
 
+import html
 import re
 import unicodedata
 
@@ -10,6 +11,9 @@ _SPACES = re.compile(r"[^\S\n]+")
 _LINE_BREAK = re.compile(r" ?(?:\r\n?|\n|<br ?/?>) ?", re.IGNORECASE)
 _SCIENTIFIC = re.compile(r"\d\.\d+E\+0\d")
 _WRAPPED = re.compile(r'^="(.*)"$|^(\d+)[.,]0$')
+_HTML_ENTITY = re.compile(r"&#?\w{2,6};")
+_QUOTED_ITEM = re.compile(r"'([^']*)'|\"([^\"]*)\"")
+_QUOTED_LIST = re.compile(rf"\[ ?(?:(?:{_QUOTED_ITEM.pattern}),? ?)*\]")
 _INVISIBLE = dict.fromkeys(map(ord, "\u200b\u200e\u200f\u00ad\ufeff"))
 
 _WORD = r"[^\W\d_](?:[^\W\d_]|['\u2019-])+"
@@ -32,9 +36,15 @@ _CAMPUS_WORD = re.compile(
 
 
 def tidy_cell(cell: str) -> str:
-    """Without padding, invisible characters and spreadsheets' marks. Lines keep their places."""
+    """Without padding, invisible characters and spreadsheets' marks. Lines keep their places.
+
+    What a script leaves behind goes too: `&amp;` is `&`, and `['A', 'B']` is two lines.
+    """
     if cell.isascii() and cell.isdigit():  # most of the distinct cells of a large file
         return cell
+    cell = _HTML_ENTITY.sub(lambda entity: html.unescape(entity[0]), cell)
+    if _QUOTED_LIST.fullmatch(cell):
+        cell = "\n".join(map("".join, _QUOTED_ITEM.findall(cell)))
     cell = unicodedata.normalize("NFKC", cell).translate(_INVISIBLE)
     cell = _SPACES.sub(" ", _LINE_BREAK.sub("\n", cell)).rstrip().lstrip(" ").removeprefix("'")
     cell = _WRAPPED.sub(r"\1\2", cell)

@@ -9,6 +9,7 @@ from training.tables.columns.by_header import choose_by_header
 from training.tables.columns.calendar import DATE_FIELDS, doubt_first_dates, has_own_dates
 from training.tables.columns.choice import Choice
 from training.tables.columns.classes import choose_enrollment, choose_labels
+from training.tables.columns.double_bookings import doubt_double_bookings
 from training.tables.columns.places import choose_room, choose_room_facts, settle_capacity
 from training.tables.columns.profile import Kind
 from training.tables.columns.schedule import ask_for_the_rest, choose_schedule
@@ -50,6 +51,8 @@ def choose_columns(choice: Choice, given_as: Content) -> Content:
     choose_room_facts(choice, is_list)
     content = Content.ROOMS if is_list else _choose_for_meetings(choice, given_as)
     settle_capacity(choice)
+    if content == Content.SECTIONS:
+        doubt_double_bookings(choice)
     return content
 
 

@@ -1,5 +1,7 @@
 """Finds a class's size, term and course in the columns that no header explained."""
 
+import re
+
 from training.tables.cells.numbers import read_people
 from training.tables.columns.calendar import has_own_dates
 from training.tables.columns.choice import Choice, Column
@@ -7,6 +9,7 @@ from training.tables.columns.hints import Hint
 from training.tables.columns.profile import Kind
 
 _MAX_USUAL_CLASS = 400
+_YEAR_AND_MORE = re.compile(r"20\d\d[-_/. ]?\w{1,2}")
 
 
 def choose_enrollment(choice: Choice) -> None:
@@ -41,6 +44,7 @@ def choose_labels(choice: Choice) -> None:
     if not choice.is_settled("term"):
         terms = [c for c in choice.free(Kind.TERM) if 2 * len(c.profile.cells) <= len(c.raw) + 1]
         terms = [column for column in terms if not column.says(Hint.NOT_A_MEETING)]
+        terms = terms or [column for column in choice.free() if _is_headed_as_terms(column)]
         choice.take_or_ask("term", [c for c in terms if not c.holds(Kind.NUMBER)][:1] or terms)
     states = [c for c in choice.free(Kind.STATUS) if any(map(_is_cancelled, c.profile.cells))]
     if len(states) == 1 and not choice.is_settled("status"):
@@ -49,6 +53,12 @@ def choose_labels(choice: Choice) -> None:
     courses = [c for c in courses if c.says(Hint.COURSE) and not c.says(Hint.ROOM)]
     if len(courses) == 1 and not choice.is_settled("course_number"):
         choice.take("course_number", courses[0])
+
+
+def _is_headed_as_terms(column: Column) -> bool:
+    """Several codes that each have a year in them, such as 20153, under a header like `yr_term`."""
+    has_years = column.profile.share_where(_YEAR_AND_MORE.fullmatch) == 1
+    return column.says(Hint.TERM) and has_years and len(column.profile.cells) > 1
 
 
 def _is_cancelled(cell: str) -> bool:

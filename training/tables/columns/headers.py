@@ -102,6 +102,7 @@ _ABBREVIATIONS = {
         "max": "maximum",
         "building": "bldg bld blding",
         "room": "rm rooms",
+        "location": "loc locn",
         "meeting": "mtg meet",
         "description": "desc descr",
         "subject": "subj",

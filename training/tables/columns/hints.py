@@ -22,6 +22,7 @@ class Hint(Enum):
     )
     DAYS = "day days weekday* dia dias jour jours tag wochentag giorno dag gun *星期* *曜日* *요일*"
     TIME = "time times hora horas horario* heure* horaire* zeit uhrzeit ora orario tijd saat *时间*"
+    TERM = "term semester* semestre* trimest* quarter periodo cuatrimestre donem *学期* *학기*"
     WEEKS = "week weeks wk wks semana* semaine* woche* kw settiman* weken veck* *周次*"
     DURATION = "duration dur length minutes mins duracao duracion duree dauer durata duur"
     ROOM = (

@@ -5,10 +5,10 @@ from collections.abc import Callable
 from occupancy.campus.weekdays import DAYS
 from training.tables.cells.dates import DATE
 from training.tables.cells.patterns import read_patterns
-from training.tables.cells.times import read_span, read_time
+from training.tables.cells.times import CLOCK, TIME_RANGE, read_span, read_time
 from training.tables.columns.choice import Choice, Column, preferring, without_repeats
 from training.tables.columns.hints import Hint
-from training.tables.columns.profile import Kind
+from training.tables.columns.profile import MOST, Kind
 
 TIME_FIELDS = ("times", "start_time", "end_time")
 NEARLY_ALL = 0.9
@@ -29,6 +29,8 @@ def choose_times(choice: Choice) -> None:
         return
     times = without_repeats(_time_columns(choice), start_minute)
     ranges = choice.free(Kind.TIME_RANGE) or choice.free(Kind.PATTERN)
+    if not (ranges or times):
+        ranges = [column for column in choice.free() if _has_times_among_text(column)]
     if ranges and len(times) < 2:
         choice.take_or_ask("times", ranges)
         return
@@ -114,6 +116,16 @@ def ordered_pair(
         if spans.between(0, longest).mean() >= NEARLY_ALL:
             return first, last
     return None
+
+
+def _has_times_among_text(column: Column) -> bool:
+    """Such a column is read as meetings or refused, so that it cannot pass for rooms."""
+    is_filled = (column.raw != "").mean() > 0.5
+    return is_filled and column.profile.share_where(_has_clock_range) >= MOST
+
+
+def _has_clock_range(cell: str) -> bool:
+    return bool(CLOCK.search(cell) and TIME_RANGE.search(cell))
 
 
 def _time_columns(choice: Choice) -> list[Column]:

@@ -1,0 +1,60 @@
+"""A check on the chosen columns: rooms that seem to be booked twice over show a missed column."""
+
+import pandas as pd
+
+from occupancy.campus.weekdays import DAYS
+from training.tables.categories import where
+from training.tables.cells.places import is_nowhere
+from training.tables.columns.calendar import DATE_FIELDS
+from training.tables.columns.choice import Choice, Column
+from training.tables.columns.times import has_times
+from training.tables.questions import BLANK, Question, quoted
+
+_WHEN = ("term", "year", "part", "days", "times", "start_time", "weeks", *DAYS, *DATE_FIELDS)
+_WHO = ("class_id", "subject", "course_number", "section", "enrollment")
+_MIN_ROWS = 60
+_MAX_ROWS = 20_000
+_MIN_ROWS_A_VALUE = 10
+_MAX_SHARING = 0.5
+"""Cross-listing puts fewer of a campus's classes than this in a room with another."""
+
+
+def doubt_double_bookings(choice: Choice) -> None:
+    """Ask where most classes share a room and a time, and an unused column tells them apart."""
+    if choice.questions or not (has_times(choice) and choice.has("room")):
+        return
+    room = choice.of("room")[0]
+    slot = choice.of("campus", "building", "room", *_WHEN)
+    rows = _codes([*slot, *choice.of(*_WHO)])
+    rows = rows[~where(room.cells, lambda cell: not cell or is_nowhere(cell))]
+    if len(rows) > _MAX_ROWS:  # some of the rooms, each with all its rows
+        rows = rows[rows[room.at] % (len(rows) // _MAX_ROWS + 1) == 0]
+    classes = rows.drop_duplicates()[list({column.at for column in slot})]
+    if len(classes) < _MIN_ROWS or (sharing := _sharing(classes)) <= _MAX_SHARING:
+        return
+    telling = [
+        column
+        for column in choice.free()
+        if _MIN_ROWS_A_VALUE * column.raw.nunique() <= len(column.raw)
+        and _sharing(classes.join(_codes([column]))) < sharing / 2
+    ]
+    if telling:
+        choice.questions["ignore_columns", 0] = Question(
+            f"{choice.sheet}: {sharing:.0%} of classes share their room and time with another, "
+            f"and {quoted(telling[0].header)} tells them apart. If it holds terms, weeks or "
+            "buildings, name it under [columns], as `term`, `weeks` or `building`.",
+            "files",
+            "ignore_columns",
+            f"{', '.join(quoted(column.header) for column in telling)}, if they do meet together",
+            tuple(f"{quoted(column.header)}: {column.profile.examples()}" for column in telling),
+            blank=f'["{BLANK}"]',
+        )
+
+
+def _codes(columns: list[Column]) -> pd.DataFrame:
+    return pd.DataFrame({column.at: column.raw.cat.codes for column in columns})
+
+
+def _sharing(slots: pd.DataFrame) -> float:
+    """The share of rows that are like another."""
+    return float(slots.duplicated(keep=False).mean())
