@@ -17,12 +17,11 @@ from training.sources.registrar.sections import read_status
 from training.sources.registrar.when import (
     apply_weeks,
     place_single_dates,
+    read_booking_times,
     read_dates,
     read_days,
-    read_times,
 )
 from training.tables.categories import constant, either, mapped
-from training.tables.cells.times import read_span, read_time
 from training.tables.rows import Rows
 
 
@@ -35,7 +34,7 @@ def read_bookings(rows: Rows) -> pd.DataFrame:
         rows.numbers(field)
     table["enrollment"] = table[list(sizes)].max(axis=1)
     read_dates(rows)
-    read_times(rows, _read_times)
+    read_booking_times(rows)
     read_days(rows)
     place_single_dates(rows, are_weekly=False)
     apply_weeks(rows)
@@ -87,12 +86,3 @@ def occurrences(row: Any, kind: str) -> Iterator[Booking]:
 
 def _at(day: dt.date, minute: int) -> dt.datetime:
     return dt.datetime.combine(day, dt.time()) + dt.timedelta(minutes=minute)
-
-
-def _read_times(start_text: str, end_text: str) -> tuple[int, int]:
-    """Unlike a class, a booking may end at any time of a later day."""
-    start, end = read_time(start_text), read_time(end_text)
-    try:
-        return read_span(start_text, end_text) if start != end else (start, end)
-    except ValueError:
-        return start, end

@@ -27,6 +27,10 @@ from training.tables.summary import Summary
 
 UNPLACED, CANCELLED = "unplaced", "cancelled"
 
+_EXPORT_PAST_BOOKINGS = (
+    "Export a span that includes some past bookings, so that a calendar with nothing ahead "
+    "can be told from an export that failed."
+)
 _TIMES = {Kind.TIME, Kind.TIME_RANGE, Kind.MOMENT, Kind.PATTERN}
 _VALUES = {*_TIMES, Kind.DATE, Kind.NUMBER}
 
@@ -110,9 +114,10 @@ def _layouts(file: GivenFile, campus: CampusSettings, summary: Summary) -> Itera
         elif layout.rows or layout.questions:
             yield layout
         else:
-            raise BadInput(
-                f"{layout.sheet} has a header but no rows of several cells. Export it again."
+            cure = (
+                _EXPORT_PAST_BOOKINGS if file.given_as == Content.BOOKINGS else "Export it again."
             )
+            raise BadInput(f"{layout.sheet} has a header but no rows of several cells. {cure}")
 
 
 def _refuse_missing_header(sheet: Sheet, telling: set[Kind]) -> None:

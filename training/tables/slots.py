@@ -22,7 +22,7 @@ from training.tables.categories import (
     texts,
     where,
 )
-from training.tables.cells.dates import DATE, NO_DAY, date_ranges
+from training.tables.cells.dates import DATE, date_ranges, without_no_day
 from training.tables.cells.languages import day_readings
 from training.tables.cells.numbers import OUT_OF
 from training.tables.cells.patterns import Pattern, read_patterns
@@ -34,6 +34,8 @@ from training.tables.columns.naming import Place
 MAX_MEETINGS_A_ROW = 1000
 
 _LIST = re.compile(r" ?[;\n] ?")
+_TAGGED_ROOM = re.compile(rf"([^\W\d]{{3,}})(?: {CLOCK.pattern})? ?: ?(.+)", re.IGNORECASE)
+"""A room with the day on which it is used, as in `Mon: NH 388`."""
 _LISTED = [field for field in FIELDS if field in SLOT_FIELDS]
 _TIMES = ("times", "start_time", "end_time", "duration")
 _NO = ("", "N", "NO", "0", "FALSE", "-", ".", "NÃO", "NON", "NEIN")
@@ -203,7 +205,7 @@ def _split_dates(table: pd.DataFrame) -> pd.DataFrame:
 def _split_moments(table: pd.DataFrame) -> pd.DataFrame:
     """A date and a time in one cell."""
     for field in ("start_time", "end_time"):
-        table[field] = mapped(table[field], lambda cell: NO_DAY.sub("", cell))
+        table[field] = mapped(table[field], without_no_day)
         if where(table[field], DATE.search).any():
             day = field.replace("time", "date")
             dates = mapped(table[field], lambda cell: "".join(DATE.findall(cell)[:1]))
@@ -218,6 +220,8 @@ def _time_of_moment(cell: str) -> str:
 
 
 def _rooms(cell: str, others: set[str]) -> list[tuple[str]]:
+    if (tagged := _TAGGED_ROOM.fullmatch(cell)) and day_readings(tagged[1]):
+        cell = cell if BARE_NUMBER.fullmatch(tagged[2]) else tagged[2]  # `MON:101` is in MON
     has_times = CLOCK.search(cell) and TIME_RANGE.search(cell)
     cells = [pattern.room for pattern in read_patterns(cell)] if has_times else [cell]
     return [(room,) for each in cells for room in listed_rooms(each, others)]

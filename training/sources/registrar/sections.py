@@ -21,7 +21,11 @@ from training.sources.registrar.when import (
 from training.tables.categories import constant, group_numbers, mapped, where
 from training.tables.rows import Rows
 
-_CANCELLED = re.compile(r"cancel.*|canc|cncl|deleted", re.IGNORECASE)
+_WHAT = r"(class|section|course|event|booking|reservation)"
+_CANCELLED = re.compile(
+    rf"({_WHAT} )?(cancel(l?ed|ad[oa])?|canc|cncl|deleted)( {_WHAT})?\W*", re.IGNORECASE
+)
+"""Only the plain words: `Cancellation requested` may still take place."""
 _SECTION = ["term", "year", "subject", "course_number", "section", "class_id"]
 _ONLINE = re.compile(r"on-?line|remote|virtual|zoom|internet|\bweb", re.IGNORECASE)
 
@@ -73,7 +77,8 @@ def read_sections(rows: Rows, counted: bool = False) -> Sections:
     cancelled, unclear = Status(nowhere, nowhere) if counted else read_status(rows)
     spans_days = (table["end_date"] - table["start_date"]).between(1, MAX_UNBROKEN_DAYS - 1)
     roomless = (~table["names_a_room"] if has_rooms else table["room_capacity"] == 0).to_numpy()
-    wanted = ~cancelled & ~(roomless & (has_rooms | (rows.fault == 0)))
+    may_have_seats = (rows.fault > 0) & (not has_rooms and layout.has("room_capacity"))
+    wanted = ~cancelled & (~roomless | may_have_seats)
     broken = rows.broken(wanted)
     unclear = unclear & wanted & ~broken
     untimed = (

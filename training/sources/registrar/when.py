@@ -4,7 +4,9 @@ import datetime as dt
 from collections.abc import Callable
 
 import numpy as np
+import pandas as pd
 
+from occupancy.arrays import Flags
 from occupancy.campus.weekdays import DAYS
 from occupancy.errors import BadInput
 from occupancy.meeting import MINUTES_A_DAY, NO_TIME
@@ -19,7 +21,12 @@ from training.tables.columns.headers import header_words
 from training.tables.questions import Question, quoted
 from training.tables.rows import Rows
 
-_EARLIEST_CLASS = 6 * 60
+_ONE_O_CLOCK = 60
+_DAWN = 6 * 60
+_EARLIEST_START = 6 * 60 + 30
+_LATEST_EVENING_START = 8 * 60 + 30
+_ONE_PM = 13 * 60
+_NO_HALF_DAY = "has no AM or PM, and may be either. Add it, or write the time as 06:00 or 18:00"
 _HALF_A_YEAR = 182
 _MAX_DAYS_FROM_TERM = 110
 _MAX_HOURS = 12
@@ -82,19 +89,59 @@ def read_times(rows: Rows, read: Callable[[str, str], tuple[int, int]] = read_sp
 def read_class_times(rows: Rows) -> None:
     """No class starts at 2:00 at night, so such a time has lost its PM."""
     table = rows.table
-    is_marked = where(table["start_time"], HALF_DAY.search) | where(
-        table["end_time"], HALF_DAY.search
-    )
-    has_zero = where(table["start_time"], lambda text: text.startswith("0"))
+    is_marked, is_bare = _have_half_days(table), _are_bare(table, "start_time")
+    has_colon = where(table["start_time"], lambda text: ":" in text)  # `600` is on a 24-hour clock
     read_times(rows)
-    is_early = table["start_time"].between(60, _EARLIEST_CLASS - 1).to_numpy() & ~is_marked
-    is_twelve_hour = table[["start_time", "end_time"]].to_numpy().max() < 13 * 60
-    if is_early.any() and is_twelve_hour and not is_marked.any():
+    start = table["start_time"].to_numpy()
+    is_early = (start >= _ONE_O_CLOCK) & (start < _DAWN) & ~is_marked
+    if is_early.any() and not is_marked.any() and not _has_afternoons(table, ~is_marked):
         raise BadInput(
             f"{rows.layout.sheet}, row {table['row'][is_early].iloc[0]}: the times have no AM or "
             "PM, and none is after 12:59. Export them on the 24-hour clock, or with AM and PM."
         )
-    rows.refuse(is_early & ~has_zero, "start_time", "is before 6:00, with no AM or PM")
+    is_early |= (start >= _DAWN) & (start < _EARLIEST_START) & has_colon
+    rows.refuse(is_early & is_bare, "start_time", _NO_HALF_DAY)
+
+
+def read_booking_times(rows: Rows) -> None:
+    """A booking at `7:00` may be in the evening, unless the sheet shows a 24-hour clock."""
+    table = rows.table
+    is_marked = _have_half_days(table)
+    bare_start, bare_end = _are_bare(table, "start_time"), _are_bare(table, "end_time")
+    has_zeros = where(table["start_time"], lambda text: text.startswith("0")) & ~is_marked
+    read_times(rows, _read_booking_span)
+    start, end = table["start_time"].to_numpy(), table["end_time"].to_numpy()
+    is_24_hour = has_zeros.any() or _has_afternoons(table, ~is_marked)
+    earliest = _EARLIEST_START if is_24_hour else _LATEST_EVENING_START + 1
+    rows.refuse(
+        bare_start & (start >= _ONE_O_CLOCK) & (start < earliest), "start_time", _NO_HALF_DAY
+    )
+    passes_noon = (end >= _ONE_O_CLOCK) & (end < start) & (start < _ONE_PM)
+    is_one_day = (table["end_date"] <= table["start_date"]).to_numpy()
+    rows.refuse(bare_end & passes_noon & is_one_day, "end_time", _NO_HALF_DAY)
+
+
+def _read_booking_span(start_text: str, end_text: str) -> tuple[int, int]:
+    """Unlike a class, a booking may end at any time of a later day."""
+    start, end = read_time(start_text), read_time(end_text)
+    try:
+        return read_span(start_text, end_text) if start != end else (start, end)
+    except ValueError:
+        return start, end
+
+
+def _have_half_days(table: pd.DataFrame) -> Flags:
+    """The rows with AM or PM on either time, while times are still text."""
+    return where(table["start_time"], HALF_DAY.search) | where(table["end_time"], HALF_DAY.search)
+
+
+def _are_bare(table: pd.DataFrame, field: str) -> Flags:
+    """The times with neither AM or PM nor a leading zero, while they are still text."""
+    return ~_have_half_days(table) & ~where(table[field], lambda text: text.startswith("0"))
+
+
+def _has_afternoons(table: pd.DataFrame, among: Flags) -> bool:
+    return bool((table[["start_time", "end_time"]].to_numpy()[among] >= _ONE_PM).any())
 
 
 def _unit_minutes(rows: Rows) -> int:

@@ -37,9 +37,11 @@ _WITHOUT_YEAR = rf"[0-3]?\d/[0-3]?\d(?!/)|{_DAY}[- ]?{_MONTH}|{_MONTH}[- ]{_DAY}
 DATE = re.compile(rf"(?<![\d:])(?:{_WITH_YEAR})(?![\d:])", re.IGNORECASE)
 ANY_DATE = re.compile(rf"(?<![\d:/])(?:{_WITH_YEAR}|{_WITHOUT_YEAR})(?![\d:])", re.IGNORECASE)
 """With or without its year."""
-NO_DAY = re.compile(r"^(1899-12-3[01]|19[07]0-01-01|(12/3[01]|3[01]/12)/1899|0?1/0?[01]/1900)[ T]")
-"""What databases and spreadsheets put in front of a time that has no date."""
 
+_ON_NO_DAY = re.compile(
+    r"(?:1899-12-3[01]|19[07]0-01-01|(?:12/3[01]|3[01]/12)/1899|0?1/0?[01]/1900)[ T](.*?)Z?"
+)
+_RUN_TOGETHER = re.compile(r"(?<=\d/\d\d)(?=\d\d/\d)|(?<=\d/\d{4})(?=\d\d?/\d)")
 _YEAR_LAST = re.compile(r"(\d\d?)([-/.])(\d\d?)(?:[-/.]\d\d|$)")
 _LISTED = re.compile(r"[,&+]|\band\b", re.IGNORECASE)
 SPREADSHEET_DAY_ZERO = dt.date(1899, 12, 30)
@@ -58,6 +60,12 @@ def is_day_first(cells: Iterable[str], setting: str | None, source: str) -> bool
         doubt = f"{source}: the date {quoted(found[0].string)} can be read in two ways."
         raise question(doubt, "files", "date_order", ["month-first", "day-first"])
     return day_first > 0
+
+
+def without_no_day(text: str) -> str:
+    """Databases and spreadsheets put a day like 1899-12-30 in front of a time that has no date."""
+    found = _ON_NO_DAY.fullmatch(text)
+    return found[1] if found else text
 
 
 def lacks_year(text: str) -> bool:
@@ -86,6 +94,7 @@ def read_date(text: str, day_first: bool, near: int = 0) -> int:
 
 def date_ranges(cell: str) -> list[tuple[str, str]]:
     """The first and last date of each item in `9/2/25 - 10/7/25, 10/21/25`, still as text."""
+    cell = _RUN_TOGETHER.sub(", ", cell)
     found = list(ANY_DATE.finditer(cell))
     ranges: list[tuple[str, str]] = []
     ended, is_open = 0, False

@@ -54,6 +54,7 @@ def choose_days(choice: Choice) -> None:
 
 
 def choose_dates(choice: Choice) -> None:
+    _pair_date_with_end(choice)
     if choice.is_settled("dates") or patterns_give(choice, "dates"):
         return
     has_start, has_end = choice.is_settled("start_date"), choice.is_settled("end_date")
@@ -77,6 +78,18 @@ def choose_dates(choice: Choice) -> None:
     elif dates:
         choice.ask("start_date", dates)
         choice.ask("end_date", dates)
+
+
+def _pair_date_with_end(choice: Choice) -> None:
+    """Beside an `End Date` and no `Start Date`, a `Date` is the first of several."""
+    date = choice.taken.get(("dates", 0))
+    if not (date and date.holds(Kind.DATE)) or choice.is_settled("start_date"):
+        return
+    ends = [column for column in choice.free(Kind.DATE) if column.says(Hint.END)]
+    if ("end_date", 0) in choice.taken:
+        choice.take("start_date", choice.taken.pop(("dates", 0)))
+    elif ends and not choice.is_settled("end_date"):
+        choice.ask("end_date", ends, "no header says which column is `end_date`")
 
 
 def choose_weeks(choice: Choice) -> None:

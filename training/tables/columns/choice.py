@@ -11,7 +11,7 @@ from training.tables.cells.text import tidy_cell
 from training.tables.columns.hints import Hint, hints_of
 from training.tables.columns.naming import HeaderNames, Place, setting_of
 from training.tables.columns.profile import Kind, Profile, profile_of
-from training.tables.questions import Question, one_of, quoted
+from training.tables.questions import BLANK, Question, one_of, quoted
 from training.tables.sheet import Sheet
 
 _MAX_CANDIDATES = 8
@@ -63,6 +63,8 @@ class Choice:
         self.misfits: dict[Place, Column] = {}
         """Columns whose header plainly names a field that their cells do not fit."""
         self.questions: dict[Place, Question] = {}
+        self._doubts: list[str] = []
+        self._doubted: list[Column] = []
 
     def has(self, *fields: str) -> bool:
         return any(field in fields for field, _ in self.taken)
@@ -110,6 +112,20 @@ class Choice:
             f'{hint}; or "" {without}' if without else hint,
             tuple(f"{quoted(column.header)}: {column.profile.examples()}" for column in shown),
             self.sheet.path.name,
+        )
+
+    def ask_to_ignore(self, columns: Sequence[Column], doubt: str) -> None:
+        """Ask about unused columns that may matter. One setting answers all such doubts."""
+        self._doubts.append(f"{self.sheet}: {doubt}")
+        self._doubted += [column for column in columns if column not in self._doubted]
+        shown = self._doubted[:_MAX_CANDIDATES]
+        self.questions["ignore_columns", 0] = Question(
+            "\n".join(self._doubts),
+            "files",
+            "ignore_columns",
+            f"{', '.join(quoted(column.header) for column in self._doubted)}, to read without them",
+            tuple(f"{quoted(column.header)}: {column.profile.examples()}" for column in shown),
+            blank=f'["{BLANK}"]',
         )
 
     def take_or_ask(self, field: str, candidates: Sequence[Column], slot: int = 0) -> None:

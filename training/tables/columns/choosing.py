@@ -10,6 +10,7 @@ from training.tables.columns.calendar import DATE_FIELDS, doubt_first_dates, has
 from training.tables.columns.choice import Choice
 from training.tables.columns.classes import choose_enrollment, choose_labels
 from training.tables.columns.double_bookings import doubt_double_bookings
+from training.tables.columns.leftovers import doubt_leftovers
 from training.tables.columns.places import choose_room, choose_room_facts, settle_capacity
 from training.tables.columns.profile import Kind
 from training.tables.columns.schedule import ask_for_the_rest, choose_schedule
@@ -29,7 +30,7 @@ class Content(StrEnum):
     READINGS = "readings"
 
 
-def choose_columns(choice: Choice, given_as: Content) -> Content:
+def choose_columns(choice: Choice, given_as: Content, time_zone: str) -> Content:
     """Choose on headers, and then on cells. A file given as sections may hold anything."""
     choose_by_header(choice)
     if given_as == Content.SECTIONS and choice.has("timestamp") and choice.has(*_MEASURES):
@@ -53,6 +54,8 @@ def choose_columns(choice: Choice, given_as: Content) -> Content:
     settle_capacity(choice)
     if content == Content.SECTIONS:
         doubt_double_bookings(choice)
+    if content != Content.ROOMS:
+        doubt_leftovers(choice, time_zone)
     return content
 
 

@@ -8,7 +8,7 @@ from training.tables.cells.places import is_nowhere
 from training.tables.columns.calendar import DATE_FIELDS
 from training.tables.columns.choice import Choice, Column
 from training.tables.columns.times import has_times
-from training.tables.questions import BLANK, Question, quoted
+from training.tables.questions import quoted
 
 _WHEN = ("term", "year", "part", "days", "times", "start_time", "weeks", *DAYS, *DATE_FIELDS)
 _WHO = ("class_id", "subject", "course_number", "section", "enrollment")
@@ -39,15 +39,11 @@ def doubt_double_bookings(choice: Choice) -> None:
         and _sharing(classes.join(_codes([column]))) < sharing / 2
     ]
     if telling:
-        choice.questions["ignore_columns", 0] = Question(
-            f"{choice.sheet}: {sharing:.0%} of classes share their room and time with another, "
-            f"and {quoted(telling[0].header)} tells them apart. If it holds terms, weeks or "
-            "buildings, name it under [columns], as `term`, `weeks` or `building`.",
-            "files",
-            "ignore_columns",
-            f"{', '.join(quoted(column.header) for column in telling)}, if they do meet together",
-            tuple(f"{quoted(column.header)}: {column.profile.examples()}" for column in telling),
-            blank=f'["{BLANK}"]',
+        choice.ask_to_ignore(
+            telling,
+            f"{sharing:.0%} of classes share their room and time with another, and "
+            f"{quoted(telling[0].header)} tells them apart. If it holds terms, weeks or buildings, "
+            "name it under [columns], as `term`, `weeks` or `building`.",
         )
 
 

@@ -8,6 +8,7 @@ from training.tables.cells.text import names_a_unit
 from training.tables.columns.profile import Kind, Profile
 
 _HALF = 0.5
+_MAX_FACULTIES = 20
 _MAX_NAMES = 0.3
 _NUMBERS = (Kind.COUNT, Kind.NUMBER)
 _TIMES = (Kind.TIME, Kind.MOMENT, *_NUMBERS)
@@ -59,7 +60,10 @@ def holds_names(field: str, header: str, profile: Profile) -> bool:
 
 def holds_faculties(profile: Profile) -> bool:
     """`Faculty` is a part of the university at one campus, and who teaches at the next."""
-    return profile.share_where(lambda c: names_a_unit(c) or re.fullmatch("[A-Z]{2,4}", c)) >= _HALF
+    codes = {cell for cell in profile.cells if re.fullmatch("[A-Z]{2,4}", cell)}
+    if len(codes) > _MAX_FACULTIES:  # so many are people's initials
+        codes = set()
+    return profile.share_where(lambda cell: names_a_unit(cell) or cell in codes) >= _HALF
 
 
 def _marks_a_day(profile: Profile) -> bool:

@@ -37,7 +37,7 @@ _SPELLINGS = {
     "start_time": "start time, begin time, time start, from time, time from, btime | start, "
     "begin, begins, starts, from",
     "end_time": "end time, time end, stop time, finish time, to time, time to, etime | end, ends, "
-    "stop, finish, to",
+    "stop, finish, finishes, to",
     "start_date": "start date, begin date, date start, from date, date from, first day "
     "| first date, first meeting date",
     "end_date": "end date, date end, stop date, to date, date to, last day "
@@ -139,7 +139,10 @@ FURTHER_SLOTS = 50
 _FURTHER_MEETINGS = {
     word: slot
     for slot, words in enumerate(
-        ("lab laboratory", "discussion recitation", "tutorial", "exam final", "additional"),
+        (
+            *("lab laboratory", "discussion recitation", "tutorial", "exam final", "additional"),
+            "overflow extra",
+        ),
         FURTHER_SLOTS,
     )
     for word in words.split()

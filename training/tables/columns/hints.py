@@ -63,9 +63,12 @@ class Hint(Enum):
     )
     NOT_A_MEETING = (
         "updat* creat* modif* chang* census drop add withdraw* regist* prereg enrol* refund* "
-        "grade* run report* export* print* extract* snapshot scraped deadline birth office "
-        "previous prior request* pedida prefer* credit* cred unit* contact setup takedown"
+        "grade* run report* export* print* extract* snapshot scraped retriev* fetched "
+        "deadline birth office previous prior request* pedida prefer* credit* cred unit* "
+        "contact setup takedown"
     )
+    REPEATS = "recur* repeat* frequency rrule"
+    TIME_ZONE = "timezone tz tzid"
     KIND = "type tipo typ kind category feature* caracteristicas attribute* floor piso"
 
 
@@ -78,7 +81,7 @@ _PATTERNS = {hint: _pattern(hint) for hint in Hint}
 
 def hints_of(header: str) -> frozenset[Hint]:
     words = header_words(header[:200])
-    words += re.findall(r"m2|ft2|sqm", "".join(words))
+    words += re.findall(r"m2|ft2|sqm|timezone", "".join(words))
     return frozenset(
         hint for hint, pattern in _PATTERNS.items() if any(map(pattern.fullmatch, words))
     )

@@ -52,7 +52,8 @@ def read_layout(sheet: Sheet, campus: CampusSettings, given_as: Content) -> Layo
     headers = [header or f"column {at + 1}" for at, header in enumerate(sheet.header)]
     columns = [Column(at, header, table[at]) for at, header in enumerate(headers)]
     choice = Choice(sheet, columns, HeaderNames(campus, sheet.path))
-    content = choose_columns(choice, given_as) if len(table) else given_as
+    time_zone = campus.timezone.key if campus.timezone else ""
+    content = choose_columns(choice, given_as, time_zone) if len(table) else given_as
 
     cells = pd.DataFrame({column.at: column.cells for column in choice.taken.values()}, table.index)
     filled = sum((cells[at] != "" for at in cells), pd.Series(0, table.index))

@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from occupancy.campus.vocabulary import term_name
-from training.tables.cells.dates import ANY_DATE, DATE, NO_DAY
+from training.tables.cells.dates import ANY_DATE, DATE, without_no_day
 from training.tables.cells.languages import day_readings, language_of
 from training.tables.cells.numbers import OUT_OF, read_amount, read_people
 from training.tables.cells.patterns import read_patterns
@@ -34,7 +34,8 @@ _SAMPLED_ROWS = 200
 _SAMPLED_VALUES = 50
 _FLAG = re.compile(r"[YNX01]|yes|no|true|false|sim|s[ií]|ja|oui|[✓✔]", re.IGNORECASE)
 _STATUS = re.compile(r"cancel.*|active|open|closed|confirmed|tentative|scheduled", re.IGNORECASE)
-_OFFSET = re.compile(r"(T\d\d:\d\d[\d:.]*| \d\d:\d\d:\d\d)[-+]\d\d:?\d\d$")
+_OFFSET = re.compile(r"(T\d\d:\d\d[\d:.]*| \d\d:\d\d:\d\d)(Z|[-+]\d\d:?\d\d)$")
+_DATE_AND_T = re.compile(rf"(?:{ANY_DATE.pattern})(?:T(?=\d))?", re.IGNORECASE)
 _MIDNIGHT = re.compile(r"0?0:00(:00)?|12:00(:00)? ?AM", re.IGNORECASE)
 _TERM_CODE = re.compile(r"20[0-4]\d[0-9][0-9]")
 _COURSE = re.compile(r"[^\W\d]{2,8}[-_* ]{0,2}\d{3,5}\w{0,3}([-_* ].*)?")
@@ -141,7 +142,7 @@ def kinds_of(cell: str) -> frozenset[Kind]:
     """All that a cell may be. A list is what its first item is."""
     if not (items := _items(cell)):
         return frozenset()
-    item = _OFFSET.sub(r"\1", NO_DAY.sub("", items[0]))
+    item = _OFFSET.sub(r"\1", without_no_day(items[0]))
     if len(item) > 5 * MAX_KEPT_CHARACTERS:
         is_list = len(DATE.sub("", item)) < len(item) / 2
         return frozenset({Kind.DATES if is_list else Kind.TEXT})
@@ -186,7 +187,7 @@ def _number_kinds(item: str) -> Iterator[Kind]:
 
 def _time_kinds(item: str) -> Iterator[Kind]:
     dates = ANY_DATE.findall(item)
-    rest = ANY_DATE.sub(" ", item).strip(" T,") if dates else item
+    rest = _DATE_AND_T.sub(" ", item).strip(" ,") if dates else item
     if day_readings(item):
         yield Kind.DAYS
     elif dates and not CLOCK.search(rest) and not TIME_RANGE.search(rest):

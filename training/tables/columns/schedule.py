@@ -24,7 +24,7 @@ from training.tables.columns.times import (
     patterns_give,
     start_minute,
 )
-from training.tables.questions import BLANK, Question, quoted
+from training.tables.questions import quoted
 
 _NOT_A_MEETING = "its header says that it is not about when a class meets"
 
@@ -112,16 +112,11 @@ def _ask_about_other_meetings(choice: Choice) -> None:
             others.append(column)
     if others:
         slot = max([1, *(at for _, at in choice.taken if at < FURTHER_SLOTS)]) + 1
-        shown = [*others, *other_days]
-        choice.questions["ignore_columns", 0] = Question(
-            f"{choice.sheet}: {quoted(others[0].header)} has other times than those that are read. "
+        choice.ask_to_ignore(
+            [*others, *other_days],
+            f"{quoted(others[0].header)} has other times than those that are read. "
             f"If each row has a further meeting, name its columns under [columns], as `days_{slot}`"
             f", `times_{slot}`, `start_time_{slot}`, `end_time_{slot}` and `room_{slot}`.",
-            "files",
-            "ignore_columns",
-            f"{', '.join(quoted(column.header) for column in others)}, if they are no meetings",
-            tuple(f"{quoted(column.header)}: {column.profile.examples()}" for column in shown),
-            blank=f'["{BLANK}"]',
         )
 
 

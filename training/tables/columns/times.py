@@ -57,6 +57,7 @@ def choose_end(choice: Choice) -> None:
     start = choice.of("start_time", "times", "days")[0].values(start_minute)
     times = without_repeats([*_time_columns(choice), *_clock_numbers(choice)], start_minute)
     later = [c for c in times if (c.values(start_minute) - start).dropna().gt(0).mean() > 0.5]
+    later = later or [c for c in choice.free(Kind.MOMENT) if c.says(Hint.END)]  # on a later day
     durations = [
         *choice.free(Kind.DURATION),
         *(column for column in choice.free(Kind.TIME) if is_duration(column)),
