@@ -8,7 +8,7 @@ import pandas as pd
 from occupancy.errors import BadInput
 from occupancy.meeting import MINUTES_A_DAY
 from training.tables.categories import mapped
-from training.tables.cells.dates import SPREADSHEET_DAY_ZERO
+from training.tables.cells.dates import SPREADSHEET_DAY_ZERO, without_no_day
 from training.tables.columns.layout import Layout
 from training.tables.columns.naming import Place
 from training.tables.questions import quoted
@@ -29,7 +29,7 @@ def on_campus_clock(
             return (
                 f"{dt.datetime.combine(SPREADSHEET_DAY_ZERO, dt.time()) + minutes:%Y-%m-%d %H:%M}"
             )
-        if not _WITH_OFFSET.fullmatch(cell):
+        if not _WITH_OFFSET.fullmatch(cell) or without_no_day(cell) != cell:
             return cell
         try:
             moment = dt.datetime.fromisoformat(cell)

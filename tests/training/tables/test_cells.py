@@ -53,7 +53,6 @@ def test_days_that_can_mean_two_things_ask_and_the_answer_works(tmp_path):
         {"enrollment": "20.0"},
         {"enrollment": "1900-01-20"},
     ],
-    ids=str,
 )
 def test_another_spelling_gives_the_same_meeting(tmp_path, change):
     assert slots(read(tmp_path, table(change))) == PLAIN

@@ -49,7 +49,6 @@ def read(folder, *changes, **options):
         {"enrollment": None, "Planned Size": "20"},
         {"Exam Date": "2024-12-16", "Last Updated": "2024-08-19", "Credits": "1-12"},
     ],
-    ids=str,
 )
 def test_another_layout_gives_the_same_meeting(tmp_path, change):
     assert read(tmp_path, change) == [PLAIN]
@@ -70,7 +69,6 @@ def test_another_layout_gives_the_same_meeting(tmp_path, change):
         ONE_CELL | {"Qx": "08/26/24 12/06/24 SCI 10 LEC MWF 01:15PM-02:05PM"},
         ONE_CELL | {"Location": "MWF 13:15-14:05 SCI 10 (08/26/2024-12/06/2024) Placeholder"},
     ],
-    ids=str,
 )
 def test_dates_are_found_however_they_are_laid_out(tmp_path, change):
     assert read(tmp_path, change) == [PLAIN + FALL]
@@ -90,7 +88,6 @@ def test_dates_are_found_however_they_are_laid_out(tmp_path, change):
             "room": "10\n11",
         },
     ],
-    ids=str,
 )
 def test_a_rows_second_meeting_is_not_lost(tmp_path, change):
     assert read(tmp_path, change) == [PLAIN, "SCI-11 R 09:00-11:00 20"]
@@ -164,7 +161,6 @@ def test_an_event_under_a_small_class_does_not_take_its_size(tmp_path):
         ({"building": None, "room": "SCI 10, ART 215"}, {"SCI-10", "ART-215"}),
         ({"building": None, "room": "Hall 2, Room 12"}, {"HALL-2-12"}),
     ],
-    ids=str,
 )
 def test_a_room_is_kept_under_its_own_name(tmp_path, change, room_ids):
     assert {each.split()[0] for each in read(tmp_path, change)} == room_ids

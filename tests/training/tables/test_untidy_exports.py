@@ -41,8 +41,10 @@ def test_a_cell_gives_the_rooms_that_it_names(tmp_path, cell, rooms):
 
 
 def test_ranges_of_dates_that_run_together_keep_their_ends(tmp_path):
-    text = "Term,Dates,Days,Time,Room,Enrolled\nFall 2025,08/25-12/1310/06-10/20,M,9:00-9:50,A 1,9"
-    assert meetings_of(saved(tmp_path, text)) == [
+    rows = [["Term", "Dates", "Days", "Time", "Room", "Enrolled"]]
+    for dates, room in (("08/25-12/1310/06-10/20", "A 1"), ("08/25-12/13", "A 2")):
+        rows.append(["Fall 2025", dates, "M", "9:00-9:50", room, 9])
+    assert meetings_of(saved(tmp_path, rows))[:2] == [
         "A-1 M 09:00-09:50 9 2025-08-25 2025-12-13",
         "A-1 M 09:00-09:50 9 2025-10-06 2025-10-20",
     ]

@@ -25,7 +25,7 @@ _NOWHERE_UNLESS_NUMBERED = {"WEB", "WWW", "NET", "NA", "OFF", "HOME", "FIELD"}
 _ALTERNATIVES = re.compile(r" ?(?:[/&+,;()]| - |\b(?:and|or|via)\b) ?", re.IGNORECASE)
 _SEVERAL = re.compile(r" ?(?:[,&+]| / |\band\b) ?", re.IGNORECASE)
 _WHOLE_ROOM = re.compile(
-    r"\b(?!(?:room|rm|floor|level|sala|aula)\b|rm\d)[a-z]{2,6}[- ]?[a-z]?\d{2,4}[a-z]?\b",
+    r"\b(?!(?:room|rm|floor|level|sala|aula|suite)\b|rm\d)[a-z]{2,6}[- ]?[a-z]?\d{2,4}[a-z]?\b",
     re.IGNORECASE,
 )
 _ROOM_WORD = re.compile(r",? (?:room|rm\.?) (?=\S+$)|, | - ", re.IGNORECASE)
