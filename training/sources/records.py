@@ -20,7 +20,7 @@ from training.sources.registrar.registration import unsettled_terms
 from training.sources.rooms import RoomRegister
 from training.sources.sheets import CANCELLED, UNPLACED, GivenFile, read_sheets
 from training.tables.categories import stacked, texts
-from training.tables.columns.choosing import Content
+from training.tables.columns.steps import Content
 from training.tables.summary import Summary
 
 SECTIONS, BOOKINGS = Content.SECTIONS, Content.BOOKINGS

@@ -14,11 +14,11 @@ from training.sources.bookings import read_bookings
 from training.sources.registrar.sections import read_sections
 from training.sources.room_list import read_room_list
 from training.tables.cells.text import tidy_cell
-from training.tables.columns.choosing import Content
+from training.tables.columns.header_lookup import HeaderLookup
 from training.tables.columns.headers import header_key
 from training.tables.columns.layout import Layout, read_layout
-from training.tables.columns.naming import HeaderNames
 from training.tables.columns.profile import Kind, kinds_of
+from training.tables.columns.steps import Content
 from training.tables.opening import open_sheets
 from training.tables.questions import Unanswered, quoted
 from training.tables.rows import Rows
@@ -100,7 +100,7 @@ def read_sheets(files: Sequence[GivenFile], campus: CampusSettings) -> Sheets:
 
 def _layouts(file: GivenFile, campus: CampusSettings, summary: Summary) -> Iterator[Layout]:
     """Beside sheets that plainly hold something, a sheet of notes is passed over."""
-    names = HeaderNames(campus, file.path)
+    names = HeaderLookup(campus, file.path)
     sheets = open_sheets(file.path, names.knows)
     _note_absent_headers(sheets, names, summary)
     layouts = [read_layout(sheet, campus, file.given_as) for sheet in sheets]
@@ -129,7 +129,7 @@ def _refuse_missing_header(sheet: Sheet, telling: set[Kind]) -> None:
         )
 
 
-def _note_absent_headers(sheets: list[Sheet], names: HeaderNames, summary: Summary) -> None:
+def _note_absent_headers(sheets: list[Sheet], names: HeaderLookup, summary: Summary) -> None:
     """A setting for all files may be meant for another, so it stops nothing."""
     headers = {header_key(header) for sheet in sheets for header in sheet.header}
     for header in names.named.values():

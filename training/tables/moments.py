@@ -9,8 +9,8 @@ from occupancy.errors import BadInput
 from occupancy.meeting import MINUTES_A_DAY
 from training.tables.categories import mapped
 from training.tables.cells.dates import SPREADSHEET_DAY_ZERO, without_no_day
+from training.tables.columns.header_lookup import FieldSlot
 from training.tables.columns.layout import Layout
-from training.tables.columns.naming import Place
 from training.tables.questions import quoted
 
 _DAY_NUMBER = re.compile(r"[3-6]\d{4}([.,]\d+)?")
@@ -19,8 +19,8 @@ _WITH_OFFSET = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d[\d:.]*(Z|[-+]\d\d:?\d\d
 
 
 def on_campus_clock(
-    cells: dict[Place, pd.Series], layout: Layout, zone: dt.tzinfo | None
-) -> dict[Place, pd.Series]:
+    cells: dict[FieldSlot, pd.Series], layout: Layout, zone: dt.tzinfo | None
+) -> dict[FieldSlot, pd.Series]:
     """Without a zone, each moment keeps the clock that it shows. A date alone never moves."""
 
     def local(cell: str) -> str:

@@ -13,13 +13,13 @@ from occupancy.errors import BadInput
 from occupancy.meeting import PLACEHOLDERS
 from occupancy.names import match_key
 from occupancy.ventilation.room import M2_PER_FT2, space_type_of
-from training.tables.carrying import carried_down
 from training.tables.categories import distinct, exploded, mapped, texts
 from training.tables.cells.numbers import UNKNOWN, point_reader, read_amount, read_people
 from training.tables.cells.places import is_nowhere, read_place
 from training.tables.cells.text import can_be_kept, is_name
+from training.tables.columns.header_lookup import setting_of
 from training.tables.columns.layout import Layout
-from training.tables.columns.naming import setting_of
+from training.tables.fill_down import filled_down
 from training.tables.moments import on_campus_clock
 from training.tables.questions import quoted
 from training.tables.slots import slot_rows
@@ -48,7 +48,7 @@ class Rows:
 
     def __init__(self, layout: Layout, kind: str, campus: CampusSettings, summary: Summary) -> None:
         self.layout, self.campus, self.summary = layout, campus, summary
-        cells, notes = carried_down(layout)
+        cells, notes = filled_down(layout)
         cells = on_campus_clock(cells, layout, campus.timezone)
         self.table = slot_rows(cells).assign(source=len(summary.sources))
         self.fault = np.zeros(len(self.table), np.int32)

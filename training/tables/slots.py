@@ -28,8 +28,8 @@ from training.tables.cells.numbers import OUT_OF
 from training.tables.cells.patterns import Pattern, read_patterns
 from training.tables.cells.places import BARE_NUMBER, listed_rooms
 from training.tables.cells.times import CLOCK, TIME_RANGE, UNSCHEDULED
+from training.tables.columns.header_lookup import FieldSlot
 from training.tables.columns.headers import FIELDS, FURTHER_SLOTS, SLOT_FIELDS
-from training.tables.columns.naming import Place
 
 MAX_MEETINGS_A_ROW = 1000
 
@@ -42,7 +42,7 @@ _NO = ("", "N", "NO", "0", "FALSE", "-", ".", "NÃO", "NON", "NEIN")
 _Columns = dict[str, pd.Series]
 
 
-def slot_rows(cells: Mapping[Place, pd.Series]) -> pd.DataFrame:
+def slot_rows(cells: Mapping[FieldSlot, pd.Series]) -> pd.DataFrame:
     """Every field as text, with the `row` and `slot` that it came from."""
     slots = sorted({slot for _, slot in cells if slot})
     numbered = [slot for slot in slots if slot < FURTHER_SLOTS]
@@ -60,7 +60,7 @@ def slot_rows(cells: Mapping[Place, pd.Series]) -> pd.DataFrame:
     return _split_enrollment(table.reset_index(drop=True))
 
 
-def _slot(cells: Mapping[Place, pd.Series], slot: int, is_first: bool) -> list[pd.DataFrame]:
+def _slot(cells: Mapping[FieldSlot, pd.Series], slot: int, is_first: bool) -> list[pd.DataFrame]:
     """A slot's own columns, and the unnumbered ones for what it lacks."""
     shared, own = (
         _with_days({field: column for (field, at), column in cells.items() if at == number})

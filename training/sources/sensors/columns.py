@@ -9,8 +9,8 @@ from occupancy.campus.settings.sensors import Point
 from occupancy.names import match_key
 from occupancy.sensors.readings import KINDS, Kind
 from training.tables.cells.text import tidy_cell
+from training.tables.columns.header_lookup import SET_BY_HAND, HeaderLookup
 from training.tables.columns.headers import header_key
-from training.tables.columns.naming import SET_BY_HAND, HeaderNames
 from training.tables.sheet import Sheet
 
 _SPELLINGS = {
@@ -89,7 +89,7 @@ class Points:
 
 def read_columns(sheet: Sheet, campus: CampusSettings) -> Columns:
     claims: dict[str, list[tuple[float, int]]] = defaultdict(list)
-    names = HeaderNames(campus, sheet.path)
+    names = HeaderLookup(campus, sheet.path)
     for at, header in enumerate(sheet.header):
         if claim := field_of(header, names):
             claims[claim[0]].append((claim[1], at))
@@ -111,7 +111,7 @@ def trend_names(sheet: Sheet) -> list[str]:
     return [key.get(header, header) for header in sheet.header]
 
 
-def field_of(header: str, names: HeaderNames) -> tuple[str, float] | None:
+def field_of(header: str, names: HeaderLookup) -> tuple[str, float] | None:
     """A header's field, and a rank that is lower the surer that is."""
     if names.ignores(header):
         return None

@@ -34,7 +34,7 @@ from training.sources.sensors.measured import Measured
 from training.sources.sensors.sheets import Found, SheetReader, SheetReadings
 from training.sources.sensors.trends import Place
 from training.tables.cells.places import read_place
-from training.tables.columns.naming import HeaderNames
+from training.tables.columns.header_lookup import HeaderLookup
 from training.tables.opening import open_sheets
 from training.tables.questions import quoted
 
@@ -51,7 +51,7 @@ class CountFiles:
 
     def read(self, path: Path, room: str = "") -> None:
         """Read one file. A sheet without a time is passed over if another has one."""
-        points, names = Points(self.campus), HeaderNames(self.campus, path)
+        points, names = Points(self.campus), HeaderLookup(self.campus, path)
         sheets = open_sheets(path, lambda cell: bool(field_of(cell, names) or points.get(cell)))
         columns = [read_columns(sheet, self.campus) for sheet in sheets]
         if not room and any(each.lists_meetings for each in columns):

@@ -6,8 +6,9 @@ from occupancy.campus.vocabulary import LEVELS
 from occupancy.campus.weekdays import DAYS
 from occupancy.errors import BadInput
 from occupancy.names import match_key
-from training.tables.columns.choice import Choice, Column, without_repeats
-from training.tables.columns.fitting import KINDS, fits, holds_faculties, holds_names
+from training.tables.columns.allowed_cells import KINDS, fits, holds_faculties, holds_names
+from training.tables.columns.assignment import Assignment, Column, without_repeats
+from training.tables.columns.header_lookup import FieldSlot, setting_of
 from training.tables.columns.headers import (
     FURTHER_SLOTS,
     SLOT_FIELDS,
@@ -16,7 +17,6 @@ from training.tables.columns.headers import (
     header_words,
 )
 from training.tables.columns.hints import Hint
-from training.tables.columns.naming import Place, setting_of
 from training.tables.columns.profile import Kind
 from training.tables.questions import quoted
 
@@ -25,40 +25,42 @@ _SURE = 10
 _PEOPLE_COLUMN = "it is about people"
 
 
-def choose_by_header(choice: Choice) -> None:
-    _take_named(choice)
-    ranked: dict[Place, list[tuple[int, Column]]] = defaultdict(list)
-    for column in choice.columns:
-        if column in choice.taken.values():
+def choose_by_header(assigned: Assignment) -> None:
+    _take_named(assigned)
+    ranked: dict[FieldSlot, list[tuple[int, Column]]] = defaultdict(list)
+    for column in assigned.columns:
+        if column in assigned.taken.values():
             continue
-        found = choice.names.match(column.header)
-        if choice.names.ignores(column.header):
+        found = assigned.names.match(column.header)
+        if assigned.names.ignores(column.header):
             column.why_unused = "[files] ignore_columns names it"
         elif found and found.field not in DAYS:
-            _consider(choice, column, _by_cells(found, column), ranked)
+            _consider(assigned, column, _by_cells(found, column), ranked)
         elif column.says(Hint.PERSON) or column.holds(Kind.NAME):
             column.why_unused = _PEOPLE_COLUMN
-    _number_repeated_headers(choice, ranked)
+    _number_repeated_headers(assigned, ranked)
     for place, candidates in ranked.items():
-        _take_best(choice, place, candidates)
-    _settle_division(choice)
-    _release_lone_dates(choice)
+        _take_best(assigned, place, candidates)
+    _settle_division(assigned)
+    _release_lone_dates(assigned)
 
 
-def _take_named(choice: Choice) -> None:
-    for place, header in choice.names.named.items():
-        named = [c for c in choice.columns if header and header_key(c.header) == header_key(header)]
+def _take_named(assigned: Assignment) -> None:
+    for place, header in assigned.names.named.items():
+        named = [
+            c for c in assigned.columns if header and header_key(c.header) == header_key(header)
+        ]
         named.sort(key=lambda column: (column.header != header, not column.profile.cells))
         if place[0] == "room" and len(named) == 2 and named[0].header == named[1].header:
-            choice.taken.setdefault(("building", place[1]), named.pop(0))
+            assigned.taken.setdefault(("building", place[1]), named.pop(0))
         if not named:
             continue
         if named[0].profile.share(Kind.NAME) > 0.5:
             raise BadInput(
-                f"{choice.sheet}: {quoted(header)} holds people's names, which are never kept. "
+                f"{assigned.sheet}: {quoted(header)} holds people's names, which are never kept. "
                 f"Name another column as `{setting_of(place)}` in campus.toml."
             )
-        choice.taken[place] = named[0]
+        assigned.taken[place] = named[0]
 
 
 def _by_cells(found: Match, column: Column) -> Match:
@@ -76,7 +78,10 @@ def _by_cells(found: Match, column: Column) -> Match:
 
 
 def _consider(
-    choice: Choice, column: Column, found: Match, ranked: dict[Place, list[tuple[int, Column]]]
+    assigned: Assignment,
+    column: Column,
+    found: Match,
+    ranked: dict[FieldSlot, list[tuple[int, Column]]],
 ) -> None:
     field, place, profile = found.field, (found.field, found.slot), column.profile
     is_faculty = field == "acad_group" and "faculty" in header_words(column.header)
@@ -95,15 +100,17 @@ def _consider(
     elif fits(field, profile) and not (is_title and found.rank >= _SURE):
         ranked[place].append((found.rank, column))
     elif found.rank < _SURE:
-        choice.misfits.setdefault(place, column)
+        assigned.misfits.setdefault(place, column)
 
 
-def _number_repeated_headers(choice: Choice, ranked: dict[Place, list[tuple[int, Column]]]) -> None:
+def _number_repeated_headers(
+    assigned: Assignment, ranked: dict[FieldSlot, list[tuple[int, Column]]]
+) -> None:
     """`Room, Room` is a building and a room. `Days, Room, Days, Room` is two meetings."""
     for (field, slot), candidates in list(ranked.items()):
         best = min(candidates, key=lambda each: each[0])
         same = [each for each in candidates if each[1].header == best[1].header]
-        if len(same) < 2 or field not in SLOT_FIELDS or (field, slot) in choice.taken:
+        if len(same) < 2 or field not in SLOT_FIELDS or (field, slot) in assigned.taken:
             continue
         if field == "room" and same[1][1].at == same[0][1].at + 1:
             ranked["building", slot].append((2 * _SURE, same[0][1]))
@@ -114,7 +121,9 @@ def _number_repeated_headers(choice: Choice, ranked: dict[Place, list[tuple[int,
                 candidates.remove(again)
 
 
-def _take_best(choice: Choice, place: Place, candidates: list[tuple[int, Column]]) -> None:
+def _take_best(
+    assigned: Assignment, place: FieldSlot, candidates: list[tuple[int, Column]]
+) -> None:
     field, slot = place
 
     def order(candidate: tuple[int, Column]) -> tuple[int, bool, int, bool]:
@@ -125,30 +134,30 @@ def _take_best(choice: Choice, place: Place, candidates: list[tuple[int, Column]
 
     candidates = sorted(candidates, key=order)
     rank, best = candidates[0]
-    if place not in choice.taken:
-        choice.take(field, best, slot)
+    if place not in assigned.taken:
+        assigned.take(field, best, slot)
         rivals = [column for own, column in candidates if own // _SURE == rank // _SURE]
         if field in ("enrollment", "headcount") and len(rivals := without_repeats(rivals)) > 1:
             if len({column.header for column in rivals}) == 1:
                 name = quoted(best.header)
-                raise BadInput(f"{choice.sheet} has two columns named {name}. Rename one.")
-            choice.ask(field, rivals, without="")
+                raise BadInput(f"{assigned.sheet} has two columns named {name}. Rename one.")
+            assigned.ask(field, rivals, without="")
     for _, column in candidates:
-        if column is not choice.taken[place] and field not in SLOT_FIELDS:
-            column.why_unused = f"{quoted(choice.taken[place].header)} is `{field}`"
+        if column is not assigned.taken[place] and field not in SLOT_FIELDS:
+            column.why_unused = f"{quoted(assigned.taken[place].header)} is `{field}`"
 
 
-def _settle_division(choice: Choice) -> None:
-    if column := choice.taken.pop(("division", 0), None):
+def _settle_division(assigned: Assignment) -> None:
+    if column := assigned.taken.pop(("division", 0), None):
         is_level = all(match_key(cell) in LEVELS for cell in column.profile.cells)
-        choice.taken.setdefault(("level" if is_level else "acad_group", 0), column)
+        assigned.taken.setdefault(("level" if is_level else "acad_group", 0), column)
 
 
-def _release_lone_dates(choice: Choice) -> None:
+def _release_lone_dates(assigned: Assignment) -> None:
     """An `Exam Date` without a time or a room is no meeting. `Date 1` and `Date 2` are two."""
-    slots = {slot for _, slot in choice.taken if slot}
-    timed = {slot for field, slot in choice.taken if "date" not in field}
-    for place in list(choice.taken):
+    slots = {slot for _, slot in assigned.taken if slot}
+    timed = {slot for field, slot in assigned.taken if "date" not in field}
+    for place in list(assigned.taken):
         is_one_of_many = place[1] < FURTHER_SLOTS and len(slots) > 1
         if place[1] in slots - timed and not is_one_of_many:
-            choice.taken.pop(place).why_unused = "it has no time or room to go with it"
+            assigned.taken.pop(place).why_unused = "it has no time or room to go with it"

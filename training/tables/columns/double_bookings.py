@@ -5,8 +5,8 @@ import pandas as pd
 from occupancy.campus.weekdays import DAYS
 from training.tables.categories import where
 from training.tables.cells.places import is_nowhere
-from training.tables.columns.calendar import DATE_FIELDS
-from training.tables.columns.choice import Choice, Column
+from training.tables.columns.assignment import Assignment, Column
+from training.tables.columns.days_and_dates import DATE_FIELDS
 from training.tables.columns.times import has_times
 from training.tables.questions import quoted
 
@@ -19,13 +19,13 @@ _MAX_SHARING = 0.5
 """Cross-listing puts fewer of a campus's classes than this in a room with another."""
 
 
-def doubt_double_bookings(choice: Choice) -> None:
+def doubt_double_bookings(assigned: Assignment) -> None:
     """Ask where most classes share a room and a time, and an unused column tells them apart."""
-    if choice.questions or not (has_times(choice) and choice.has("room")):
+    if assigned.questions or not (has_times(assigned) and assigned.has("room")):
         return
-    room = choice.of("room")[0]
-    slot = choice.of("campus", "building", "room", *_WHEN)
-    rows = _codes([*slot, *choice.of(*_WHO)])
+    room = assigned.of("room")[0]
+    slot = assigned.of("campus", "building", "room", *_WHEN)
+    rows = _codes([*slot, *assigned.of(*_WHO)])
     rows = rows[~where(room.cells, lambda cell: not cell or is_nowhere(cell))]
     if len(rows) > _MAX_ROWS:  # some of the rooms, each with all its rows
         rows = rows[rows[room.at] % (len(rows) // _MAX_ROWS + 1) == 0]
@@ -34,12 +34,12 @@ def doubt_double_bookings(choice: Choice) -> None:
         return
     telling = [
         column
-        for column in choice.free()
+        for column in assigned.free()
         if _MIN_ROWS_A_VALUE * column.raw.nunique() <= len(column.raw)
         and _sharing(classes.join(_codes([column]))) < sharing / 2
     ]
     if telling:
-        choice.ask_to_ignore(
+        assigned.ask_to_ignore(
             telling,
             f"{sharing:.0%} of classes share their room and time with another, and "
             f"{quoted(telling[0].header)} tells them apart. If it holds terms, weeks or buildings, "

@@ -10,10 +10,10 @@ import pandas as pd
 from occupancy.arrays import Flags
 from occupancy.campus.settings.campus import CampusSettings
 from training.tables.categories import constant, where
-from training.tables.columns.choice import Choice, Column
-from training.tables.columns.choosing import Content, choose_columns, is_plain
+from training.tables.columns.assignment import Assignment, Column
+from training.tables.columns.header_lookup import FieldSlot, HeaderLookup
 from training.tables.columns.hints import Hint
-from training.tables.columns.naming import HeaderNames, Place
+from training.tables.columns.steps import Content, choose_columns, is_plain
 from training.tables.questions import Question
 from training.tables.sheet import Sheet
 
@@ -24,8 +24,8 @@ _NOT_DATA = "headings, totals or notes"
 @dataclass(frozen=True)
 class Layout:
     sheet: Sheet
-    headers: dict[Place, str]
-    cells: dict[Place, pd.Series]
+    headers: dict[FieldSlot, str]
+    cells: dict[FieldSlot, pd.Series]
     """Tidy text by row number, without headings, totals and empty rows."""
     rows: int
     skipped: Counter[str]
@@ -51,33 +51,35 @@ def read_layout(sheet: Sheet, campus: CampusSettings, given_as: Content) -> Layo
     table, skipped = _data_rows(sheet.text(range(len(sheet.header))), sheet)
     headers = [header or f"column {at + 1}" for at, header in enumerate(sheet.header)]
     columns = [Column(at, header, table[at]) for at, header in enumerate(headers)]
-    choice = Choice(sheet, columns, HeaderNames(campus, sheet.path))
+    assigned = Assignment(sheet, columns, HeaderLookup(campus, sheet.path))
     time_zone = campus.timezone.key if campus.timezone else ""
-    content = choose_columns(choice, given_as, time_zone) if len(table) else given_as
+    content = choose_columns(assigned, given_as, time_zone) if len(table) else given_as
 
-    cells = pd.DataFrame({column.at: column.cells for column in choice.taken.values()}, table.index)
+    cells = pd.DataFrame(
+        {column.at: column.cells for column in assigned.taken.values()}, table.index
+    )
     filled = sum((cells[at] != "" for at in cells), pd.Series(0, table.index))
     keep = filled > (0 if content == Content.ROOMS or len(cells.columns) < 2 else 1)
     if not keep.all():
         skipped[_NOT_DATA] += int((~keep).sum())
         cells = _only(cells, keep.to_numpy())
-    unused = [column for column in columns if column not in choice.taken.values()]
+    unused = [column for column in columns if column not in assigned.taken.values()]
     titles = [c.raw for c in unused if c.says(Hint.TITLE) and not c.says(Hint.PERSON)]
     return Layout(
         sheet,
-        {place: column.header for place, column in choice.taken.items()},
-        {place: cells[column.at] for place, column in choice.taken.items()},
+        {place: column.header for place, column in assigned.taken.items()},
+        {place: cells[column.at] for place, column in assigned.taken.items()},
         int(keep.sum()),
         +skipped,
         [
-            (c.header, _why_unused(c, choice))
+            (c.header, _why_unused(c, assigned))
             for c in unused
             if sheet.header[c.at] or c.profile.cells
         ],
         (titles[0] if titles else pd.Series(constant("", len(table)), table.index))[keep],
-        list(choice.questions.values()),
+        list(assigned.questions.values()),
         content,
-        is_plain(choice, content),
+        is_plain(assigned, content),
     )
 
 
@@ -106,14 +108,14 @@ def _data_rows(table: pd.DataFrame, sheet: Sheet) -> tuple[pd.DataFrame, Counter
     return table if keep.all() else _only(table, keep), skipped
 
 
-def _why_unused(column: Column, choice: Choice) -> str:
+def _why_unused(column: Column, assigned: Assignment) -> str:
     if column.why_unused:
         return column.why_unused
     if not column.profile.cells:
         return "it is empty"
-    found = choice.names.match(column.header)
-    if found and (other := choice.taken.get((found.field, found.slot))):
+    found = assigned.names.match(column.header)
+    if found and (other := assigned.taken.get((found.field, found.slot))):
         return f'"{other.header}" is `{found.field}`'
-    if found and column in choice.misfits.values():
+    if found and column in assigned.misfits.values():
         return f"it holds {column.profile.kind}, which `{found.field}` cannot take"
     return f"no field needs these {column.profile.kind}"

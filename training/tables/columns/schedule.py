@@ -3,15 +3,15 @@
 from occupancy.campus.weekdays import DAYS
 from training.tables.cells.languages import day_readings
 from training.tables.cells.patterns import read_patterns
-from training.tables.columns.calendar import (
+from training.tables.columns.allowed_cells import KINDS
+from training.tables.columns.assignment import Assignment
+from training.tables.columns.days_and_dates import (
     DATE_FIELDS,
     choose_dates,
     choose_days,
     choose_weeks,
     has_own_dates,
 )
-from training.tables.columns.choice import Choice
-from training.tables.columns.fitting import KINDS
 from training.tables.columns.headers import FURTHER_SLOTS
 from training.tables.columns.hints import Hint
 from training.tables.columns.profile import Kind
@@ -29,80 +29,84 @@ from training.tables.questions import quoted
 _NOT_A_MEETING = "its header says that it is not about when a class meets"
 
 
-def choose_schedule(choice: Choice) -> None:
+def choose_schedule(assigned: Assignment) -> None:
     whens = (Kind.TIME, Kind.TIME_RANGE, Kind.PATTERN, Kind.DATE, Kind.DATES, Kind.MOMENT)
-    for column in choice.free(*whens, Kind.WEEKS, Kind.DURATION):
+    for column in assigned.free(*whens, Kind.WEEKS, Kind.DURATION):
         if column.says(Hint.NOT_A_MEETING):
             column.why_unused = _NOT_A_MEETING
-    choose_times(choice)
-    choose_end(choice)
-    choose_days(choice)
-    choose_dates(choice)
-    choose_weeks(choice)
+    choose_times(assigned)
+    choose_end(assigned)
+    choose_days(assigned)
+    choose_dates(assigned)
+    choose_weeks(assigned)
 
 
-def ask_for_the_rest(choice: Choice, are_bookings: bool) -> None:
+def ask_for_the_rest(assigned: Assignment, are_bookings: bool) -> None:
     """A timetable needs both times and days, and every meeting of each row.
 
     A booking may last all day, or for days, so only a column headed so is asked about.
     """
-    timed = has_times(choice) or choice.is_settled("start_time")
-    has_days = choice.is_settled("days", *DAYS, *DATE_FIELDS[:1]) or patterns_give(choice, "days")
-    has_days = has_days or has_own_dates(choice)
-    short = [c for c in choice.free(Kind.WORDS, Kind.NUMBER, Kind.WEEKS) if not c.says(Hint.TITLE)]
+    timed = has_times(assigned) or assigned.is_settled("start_time")
+    has_days = assigned.is_settled("days", *DAYS, *DATE_FIELDS[:1]) or patterns_give(
+        assigned, "days"
+    )
+    has_days = has_days or has_own_dates(assigned)
+    short = [
+        c for c in assigned.free(Kind.WORDS, Kind.NUMBER, Kind.WEEKS) if not c.says(Hint.TITLE)
+    ]
     if timed != has_days:
         known, field, hint = (
             ("times", "days", Hint.DAYS) if timed else ("days", "start_time", Hint.TIME)
         )
         headed = [column for column in short if column.says(hint)]
-        if headed or (field, 0) in choice.misfits or (choice.free() and not are_bookings):
+        if headed or (field, 0) in assigned.misfits or (assigned.free() and not are_bookings):
             doubt = f"there are {known}, but no column reads as `{field}`"
-            choice.ask(field, headed or short, doubt)
-    for (field, slot), column in choice.misfits.items():
-        is_met = choice.is_settled(field, *_stand_ins(choice, field))
+            assigned.ask(field, headed or short, doubt)
+    for (field, slot), column in assigned.misfits.items():
+        is_met = assigned.is_settled(field, *_stand_ins(assigned, field))
         is_needed = field in (*TIME_FIELDS[1:], *DATE_FIELDS, "weeks") and not is_met
-        if is_needed and column in choice.free():
-            choice.ask(field, [], slot=slot)
-    _complete_slots(choice)
-    _ask_about_other_meetings(choice)
+        if is_needed and column in assigned.free():
+            assigned.ask(field, [], slot=slot)
+    _complete_slots(assigned)
+    _ask_about_other_meetings(assigned)
 
 
-def _stand_ins(choice: Choice, field: str) -> tuple[str, ...]:
+def _stand_ins(assigned: Assignment, field: str) -> tuple[str, ...]:
     if field in TIME_FIELDS:
-        return ("times", "days", *DAYS) if patterns_give(choice, "end_time") else ("duration",)
+        return ("times", "days", *DAYS) if patterns_give(assigned, "end_time") else ("duration",)
     return ("dates", "start_date") if field in ("dates", "weeks") else ("dates",)
 
 
-def _complete_slots(choice: Choice) -> None:
+def _complete_slots(assigned: Assignment) -> None:
     """Where `Days 1` has a `Room 1`, `Days 2` needs a room too."""
-    numbered = {place: c for place, c in choice.taken.items() if 0 < place[1] < FURTHER_SLOTS}
+    numbered = {place: c for place, c in assigned.taken.items() if 0 < place[1] < FURTHER_SLOTS}
     slots = sorted({slot for _, slot in numbered})
     models = {field: column for (field, _), column in reversed(numbered.items())}
-    headed = {(m.field, m.slot) for c in choice.columns if (m := choice.names.match(c.header))}
+    headed = {(m.field, m.slot) for c in assigned.columns if (m := assigned.names.match(c.header))}
     for slot in slots:
         for field, model in models.items():
             place = (field, slot)
-            is_met = place in choice.taken or (slot == 1 and (field, 0) in choice.taken)
-            if is_met or choice.names.is_off(place) or place in choice.questions:
+            is_met = place in assigned.taken or (slot == 1 and (field, 0) in assigned.taken)
+            if is_met or assigned.names.is_off(place) or place in assigned.questions:
                 continue
             kinds = KINDS.get(field, (model.profile.kind,))
-            alike = [] if place in headed or field in DAYS else choice.free(*kinds)
-            if alike or (place in choice.misfits and field != "room_capacity"):
-                choice.ask(field, alike, f"meeting {slot} of each row has no `{field}`", slot)
+            alike = [] if place in headed or field in DAYS else assigned.free(*kinds)
+            if alike or (place in assigned.misfits and field != "room_capacity"):
+                assigned.ask(field, alike, f"meeting {slot} of each row has no `{field}`", slot)
 
 
-def _ask_about_other_meetings(choice: Choice) -> None:
+def _ask_about_other_meetings(assigned: Assignment) -> None:
     """Unused days and times that differ from those in use may be each row's second meeting."""
-    is_left = choice.free(Kind.PATTERN, Kind.DAYS)
-    if choice.questions or not (has_times(choice) and is_left):
+    is_left = assigned.free(Kind.PATTERN, Kind.DAYS)
+    if assigned.questions or not (has_times(assigned) and is_left):
         return
-    used = [c.values(start_minute) for c in choice.of("start_time", "times", "days", "end_time")]
-    used_days = [column.values(_days_as_number) for column in choice.of("days", "times")]
+    used = [c.values(start_minute) for c in assigned.of("start_time", "times", "days", "end_time")]
+    used_days = [column.values(_days_as_number) for column in assigned.of("days", "times")]
     used_days = [days for days in used_days if days.notna().any()]
-    other_days = [c for c in choice.free(Kind.DAYS) if len(c.profile.weekdays) > 2]
+    other_days = [c for c in assigned.free(Kind.DAYS) if len(c.profile.weekdays) > 2]
     kinds = (Kind.PATTERN, Kind.TIME_RANGE, Kind.TIME) if other_days else (Kind.PATTERN,)
     others = []
-    for column in choice.free(*kinds):
+    for column in assigned.free(*kinds):
         starts = column.values(start_minute)
         same = sum((starts == known for known in used), starts < 0) > 0
         if column.holds(Kind.PATTERN) and used_days:
@@ -111,8 +115,8 @@ def _ask_about_other_meetings(choice: Choice) -> None:
         if same[starts.notna()].mean() < 0.5 and not is_duration(column):
             others.append(column)
     if others:
-        slot = max([1, *(at for _, at in choice.taken if at < FURTHER_SLOTS)]) + 1
-        choice.ask_to_ignore(
+        slot = max([1, *(at for _, at in assigned.taken if at < FURTHER_SLOTS)]) + 1
+        assigned.ask_to_ignore(
             [*others, *other_days],
             f"{quoted(others[0].header)} has other times than those that are read. "
             f"If each row has a further meeting, name its columns under [columns], as `days_{slot}`"

@@ -6,7 +6,7 @@ from occupancy.campus.weekdays import DAYS
 from training.tables.cells.dates import DATE
 from training.tables.cells.patterns import read_patterns
 from training.tables.cells.times import CLOCK, TIME_RANGE, read_span, read_time
-from training.tables.columns.choice import Choice, Column, preferring, without_repeats
+from training.tables.columns.assignment import Assignment, Column, preferring, without_repeats
 from training.tables.columns.hints import Hint
 from training.tables.columns.profile import MOST, Kind
 
@@ -15,77 +15,77 @@ NEARLY_ALL = 0.9
 _MAX_CLASS_MINUTES = 5 * 60
 
 
-def choose_times(choice: Choice) -> None:
-    if not has_times(choice):  # `Start Date` may hold the time as well
+def choose_times(assigned: Assignment) -> None:
+    if not has_times(assigned):  # `Start Date` may hold the time as well
         for date, time in (
             ("dates", "start_time"),
             ("start_date", "start_time"),
             ("end_date", "end_time"),
         ):
-            column = choice.taken.get((date, 0))
-            if column and column.holds(Kind.MOMENT) and not choice.is_settled(time):
-                choice.take(time, column)
-    if has_times(choice) or choice.is_settled("start_time", "times"):
+            column = assigned.taken.get((date, 0))
+            if column and column.holds(Kind.MOMENT) and not assigned.is_settled(time):
+                assigned.take(time, column)
+    if has_times(assigned) or assigned.is_settled("start_time", "times"):
         return
-    times = without_repeats(_time_columns(choice), start_minute)
-    ranges = choice.free(Kind.TIME_RANGE) or choice.free(Kind.PATTERN)
+    times = without_repeats(_time_columns(assigned), start_minute)
+    ranges = assigned.free(Kind.TIME_RANGE) or assigned.free(Kind.PATTERN)
     if not (ranges or times):
-        ranges = [column for column in choice.free() if _has_times_among_text(column)]
+        ranges = [column for column in assigned.free() if _has_times_among_text(column)]
     if ranges and len(times) < 2:
-        choice.take_or_ask("times", ranges)
+        assigned.take_or_ask("times", ranges)
         return
     times = [column for column in times if not is_duration(column)]
-    if choice.has("end_time") or len(times) == 1:
+    if assigned.has("end_time") or len(times) == 1:
         starts = [column for column in times if not column.says(Hint.END)]
-        choice.take_or_ask("start_time", preferring(starts, Hint.START))
+        assigned.take_or_ask("start_time", preferring(starts, Hint.START))
     elif pair := ordered_pair(times, start_minute):
-        choice.take("start_time", pair[0])
-        choice.take("end_time", pair[1])
+        assigned.take("start_time", pair[0])
+        assigned.take("end_time", pair[1])
     elif times:
-        choice.ask("start_time", times)
-        choice.ask("end_time", times)
-    elif pair := ordered_pair(_clock_numbers(choice), read_time, _MAX_CLASS_MINUTES):
-        choice.take("start_time", pair[0])
-        choice.take("end_time", pair[1])
+        assigned.ask("start_time", times)
+        assigned.ask("end_time", times)
+    elif pair := ordered_pair(_clock_numbers(assigned), read_time, _MAX_CLASS_MINUTES):
+        assigned.take("start_time", pair[0])
+        assigned.take("end_time", pair[1])
 
 
-def choose_end(choice: Choice) -> None:
-    if not has_times(choice) or patterns_give(choice, "end_time"):
+def choose_end(assigned: Assignment) -> None:
+    if not has_times(assigned) or patterns_give(assigned, "end_time"):
         return
-    if choice.is_settled("end_time", "duration"):
+    if assigned.is_settled("end_time", "duration"):
         return
-    start = choice.of("start_time", "times", "days")[0].values(start_minute)
-    times = without_repeats([*_time_columns(choice), *_clock_numbers(choice)], start_minute)
+    start = assigned.of("start_time", "times", "days")[0].values(start_minute)
+    times = without_repeats([*_time_columns(assigned), *_clock_numbers(assigned)], start_minute)
     later = [c for c in times if (c.values(start_minute) - start).dropna().gt(0).mean() > 0.5]
-    later = later or [c for c in choice.free(Kind.MOMENT) if c.says(Hint.END)]  # on a later day
+    later = later or [c for c in assigned.free(Kind.MOMENT) if c.says(Hint.END)]  # on a later day
     durations = [
-        *choice.free(Kind.DURATION),
-        *(column for column in choice.free(Kind.TIME) if is_duration(column)),
-        *(column for column in choice.free(Kind.NUMBER) if column.says(Hint.DURATION)),
+        *assigned.free(Kind.DURATION),
+        *(column for column in assigned.free(Kind.TIME) if is_duration(column)),
+        *(column for column in assigned.free(Kind.NUMBER) if column.says(Hint.DURATION)),
     ]
     if later:
-        choice.take_or_ask("end_time", preferring(later, Hint.END))
+        assigned.take_or_ask("end_time", preferring(later, Hint.END))
     elif durations:
-        choice.take_or_ask("duration", durations)
-    elif (ranges := choice.free(Kind.TIME_RANGE, Kind.PATTERN)) and not choice.has("times"):
-        choice.take_or_ask("times", ranges)
-    elif others := choice.free(Kind.TIME, Kind.MOMENT):
-        choice.ask("end_time", others, "classes start, but no column reads as their `end_time`")
-    elif numbers := choice.free(Kind.NUMBER):
+        assigned.take_or_ask("duration", durations)
+    elif (ranges := assigned.free(Kind.TIME_RANGE, Kind.PATTERN)) and not assigned.has("times"):
+        assigned.take_or_ask("times", ranges)
+    elif others := assigned.free(Kind.TIME, Kind.MOMENT):
+        assigned.ask("end_time", others, "classes start, but no column reads as their `end_time`")
+    elif numbers := assigned.free(Kind.NUMBER):
         doubt = "classes start, but no column reads as their `end_time` or `duration`"
-        choice.ask("duration", numbers, doubt)
+        assigned.ask("duration", numbers, doubt)
 
 
-def has_times(choice: Choice) -> bool:
-    in_other_cells = (c.holds(Kind.PATTERN, Kind.TIME_RANGE) for c in choice.of("days", *DAYS))
-    return choice.has("times", "start_time") or any(in_other_cells)
+def has_times(assigned: Assignment) -> bool:
+    in_other_cells = (c.holds(Kind.PATTERN, Kind.TIME_RANGE) for c in assigned.of("days", *DAYS))
+    return assigned.has("times", "start_time") or any(in_other_cells)
 
 
-def patterns_give(choice: Choice, part: str) -> bool:
+def patterns_give(assigned: Assignment, part: str) -> bool:
     """Whether the cells that hold a whole meeting have this part of a `Pattern`."""
     return any(
         column.profile.share_where(lambda cell: getattr(read_patterns(cell)[0], part)) > 0.3
-        for column in choice.of("days", "times", *DAYS)
+        for column in assigned.of("days", "times", *DAYS)
         if column.holds(Kind.PATTERN, Kind.TIME_RANGE)
     )
 
@@ -129,15 +129,15 @@ def _has_clock_range(cell: str) -> bool:
     return bool(CLOCK.search(cell) and TIME_RANGE.search(cell))
 
 
-def _time_columns(choice: Choice) -> list[Column]:
-    hinted = [c for c in _clock_numbers(choice) if c.says(Hint.START, Hint.END, Hint.TIME)]
-    return [*choice.free(Kind.TIME), *choice.free(Kind.MOMENT), *hinted]
+def _time_columns(assigned: Assignment) -> list[Column]:
+    hinted = [c for c in _clock_numbers(assigned) if c.says(Hint.START, Hint.END, Hint.TIME)]
+    return [*assigned.free(Kind.TIME), *assigned.free(Kind.MOMENT), *hinted]
 
 
-def _clock_numbers(choice: Choice) -> list[Column]:
+def _clock_numbers(assigned: Assignment) -> list[Column]:
     """Such as 930 and 1315. Classes start and end on fives, where other numbers do not."""
     return [
         column
-        for column in choice.free(Kind.CLOCK_NUMBER)
+        for column in assigned.free(Kind.CLOCK_NUMBER)
         if column.profile.share_where(lambda cell: cell[-1] in "0359" or "." in cell) > NEARLY_ALL
     ]

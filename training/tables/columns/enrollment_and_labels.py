@@ -3,8 +3,8 @@
 import re
 
 from training.tables.cells.numbers import read_people
-from training.tables.columns.calendar import has_own_dates
-from training.tables.columns.choice import Choice, Column
+from training.tables.columns.assignment import Assignment, Column
+from training.tables.columns.days_and_dates import has_own_dates
 from training.tables.columns.hints import Hint
 from training.tables.columns.profile import Kind
 
@@ -12,24 +12,24 @@ _MAX_USUAL_CLASS = 400
 _YEAR_AND_MORE = re.compile(r"20\d\d[-_/. ]?\w{1,2}")
 
 
-def choose_enrollment(choice: Choice) -> None:
+def choose_enrollment(assigned: Assignment) -> None:
     """Cells cannot tell an enrolment from a cap, so without a header's word it is asked for."""
-    if choice.is_settled("enrollment"):
+    if assigned.is_settled("enrollment"):
         return
-    counts = [*choice.free(Kind.COUNT, Kind.OUT_OF), *choice.of("headcount", "expected")]
+    counts = [*assigned.free(Kind.COUNT, Kind.OUT_OF), *assigned.of("headcount", "expected")]
     headed = [c for c in counts if c.says(Hint.ENROLLED) and not c.says(Hint.NOT_ENROLLED)]
     sized = [c for c in counts if _may_be_sizes(c) and not c.says(Hint.NOT_ENROLLED, Hint.ROOM)]
-    unused = [column for column in sized if column in choice.free()]
+    unused = [column for column in sized if column in assigned.free()]
     if headed:
-        choice.take_or_ask("enrollment", headed)
-    elif has_own_dates(choice) and (choice.has("expected") or not unused):
+        assigned.take_or_ask("enrollment", headed)
+    elif has_own_dates(assigned) and (assigned.has("expected") or not unused):
         return  # bookings
-    elif choice.has("expected") and not any(column.says(Hint.PEOPLE) for column in unused):
-        choice.take("enrollment", choice.taken.pop(("expected", 0)))
+    elif assigned.has("expected") and not any(column.says(Hint.PEOPLE) for column in unused):
+        assigned.take("enrollment", assigned.taken.pop(("expected", 0)))
     else:
         sized.sort(key=lambda column: not column.says(Hint.PEOPLE))
         doubt = "no filled column reads as `enrollment`"
-        choice.ask("enrollment", sized, doubt, without="if the file has no class sizes")
+        assigned.ask("enrollment", sized, doubt, without="if the file has no class sizes")
 
 
 def _may_be_sizes(column: Column) -> bool:
@@ -40,19 +40,19 @@ def _may_be_sizes(column: Column) -> bool:
     return not is_row_number and people.median() <= _MAX_USUAL_CLASS and not column.holds(Kind.FLAG)
 
 
-def choose_labels(choice: Choice) -> None:
-    if not choice.is_settled("term"):
-        terms = [c for c in choice.free(Kind.TERM) if 2 * len(c.profile.cells) <= len(c.raw) + 1]
+def choose_labels(assigned: Assignment) -> None:
+    if not assigned.is_settled("term"):
+        terms = [c for c in assigned.free(Kind.TERM) if 2 * len(c.profile.cells) <= len(c.raw) + 1]
         terms = [column for column in terms if not column.says(Hint.NOT_A_MEETING)]
-        terms = terms or [column for column in choice.free() if _is_headed_as_terms(column)]
-        choice.take_or_ask("term", [c for c in terms if not c.holds(Kind.NUMBER)][:1] or terms)
-    states = [c for c in choice.free(Kind.STATUS) if any(map(_is_cancelled, c.profile.cells))]
-    if len(states) == 1 and not choice.is_settled("status"):
-        choice.take("status", states[0])
-    courses = choice.free(Kind.COURSE)
+        terms = terms or [column for column in assigned.free() if _is_headed_as_terms(column)]
+        assigned.take_or_ask("term", [c for c in terms if not c.holds(Kind.NUMBER)][:1] or terms)
+    states = [c for c in assigned.free(Kind.STATUS) if any(map(_is_cancelled, c.profile.cells))]
+    if len(states) == 1 and not assigned.is_settled("status"):
+        assigned.take("status", states[0])
+    courses = assigned.free(Kind.COURSE)
     courses = [c for c in courses if c.says(Hint.COURSE) and not c.says(Hint.ROOM)]
-    if len(courses) == 1 and not choice.is_settled("course_number"):
-        choice.take("course_number", courses[0])
+    if len(courses) == 1 and not assigned.is_settled("course_number"):
+        assigned.take("course_number", courses[0])
 
 
 def _is_headed_as_terms(column: Column) -> bool:

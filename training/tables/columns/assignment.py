@@ -1,4 +1,4 @@
-"""The choice of a sheet's columns, while it is being made."""
+"""Which of a sheet's columns each field has so far, and the questions that are still open."""
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
@@ -8,8 +8,8 @@ import pandas as pd
 
 from training.tables.categories import mapped
 from training.tables.cells.text import tidy_cell
+from training.tables.columns.header_lookup import FieldSlot, HeaderLookup, setting_of
 from training.tables.columns.hints import Hint, hints_of
-from training.tables.columns.naming import HeaderNames, Place, setting_of
 from training.tables.columns.profile import Kind, Profile, profile_of
 from training.tables.questions import BLANK, Question, one_of, quoted
 from training.tables.sheet import Sheet
@@ -19,6 +19,8 @@ _MAX_CANDIDATES = 8
 
 @dataclass(eq=False)
 class Column:
+    """One of a sheet's columns, with what its header says and what its cells hold."""
+
     at: int
     header: str
     raw: pd.Series
@@ -56,13 +58,15 @@ class Column:
         return by_row.set_axis(self.raw.index)
 
 
-class Choice:
-    def __init__(self, sheet: Sheet, columns: list[Column], names: HeaderNames) -> None:
+class Assignment:
+    """Each step of `choose_columns` takes columns for fields here, or asks about them."""
+
+    def __init__(self, sheet: Sheet, columns: list[Column], names: HeaderLookup) -> None:
         self.sheet, self.columns, self.names = sheet, columns, names
-        self.taken: dict[Place, Column] = {}
-        self.misfits: dict[Place, Column] = {}
+        self.taken: dict[FieldSlot, Column] = {}
+        self.misfits: dict[FieldSlot, Column] = {}
         """Columns whose header plainly names a field that their cells do not fit."""
-        self.questions: dict[Place, Question] = {}
+        self.questions: dict[FieldSlot, Question] = {}
         self._doubts: list[str] = []
         self._doubted: list[Column] = []
 

@@ -3,8 +3,8 @@
 import re
 
 from occupancy.campus.weekdays import DAYS
-from training.tables.columns.calendar import has_own_dates
-from training.tables.columns.choice import Choice, Column
+from training.tables.columns.assignment import Assignment, Column
+from training.tables.columns.days_and_dates import has_own_dates
 from training.tables.columns.headers import SLOT_FIELDS, header_words
 from training.tables.columns.hints import Hint
 from training.tables.columns.profile import Kind
@@ -16,40 +16,40 @@ _ONCE = re.compile(
 )
 
 
-def doubt_leftovers(choice: Choice, time_zone: str) -> None:
+def doubt_unused_columns(assigned: Assignment, time_zone: str) -> None:
     """`time_zone` is the name of the campus's, or empty."""
-    if has_own_dates(choice) or not choice.has("days", "times", *DAYS):
+    if has_own_dates(assigned) or not assigned.has("days", "times", *DAYS):
         _doubt(
-            choice,
-            list(filter(_says_that_rows_repeat, choice.free())),
+            assigned,
+            list(filter(_says_that_rows_repeat, assigned.free())),
             "says that rows repeat. Export a row for each date, or give each row its days of the "
             "week and its first and last date",
         )
-    zones = [column for column in choice.free() if column.says(Hint.TIME_ZONE)]
+    zones = [column for column in assigned.free() if column.says(Hint.TIME_ZONE)]
     _doubt(
-        choice,
+        assigned,
         [column for column in zones if set(column.profile.cells) != {time_zone}],
         "may put the times on another clock than the campus's. If so, export them in local time, "
         "or with offsets, as in 2025-09-12T22:00Z",
     )
     _doubt(
-        choice,
-        [column for column in choice.free(Kind.CODE) if _holds_further_rooms(column, choice)],
+        assigned,
+        [column for column in assigned.free(Kind.CODE) if _holds_further_rooms(column, assigned)],
         "has other rooms than those that are read. If they are used too, name it under [columns], "
         "as `room_2`",
     )
-    stems = {_stem(column) for column in choice.of(*SLOT_FIELDS) if _is_numbered(column)}
+    stems = {_stem(column) for column in assigned.of(*SLOT_FIELDS) if _is_numbered(column)}
     _doubt(
-        choice,
-        [column for column in choice.free() if _is_numbered(column) and _stem(column) in stems],
+        assigned,
+        [column for column in assigned.free() if _is_numbered(column) and _stem(column) in stems],
         "is numbered like columns that are read, but is not read itself. Export a row for each "
         "meeting, or name each meeting's columns under [columns], as `days_2`, `room_2` and so on",
     )
 
 
-def _doubt(choice: Choice, columns: list[Column], what: str) -> None:
+def _doubt(assigned: Assignment, columns: list[Column], what: str) -> None:
     if columns:
-        choice.ask_to_ignore(columns, f"{quoted(columns[0].header)} {what}.")
+        assigned.ask_to_ignore(columns, f"{quoted(columns[0].header)} {what}.")
 
 
 def _says_that_rows_repeat(column: Column) -> bool:
@@ -58,9 +58,9 @@ def _says_that_rows_repeat(column: Column) -> bool:
     return not column.says(Hint.TITLE) and column.profile.share_where(_REPEATS.fullmatch) > 0.5
 
 
-def _holds_further_rooms(column: Column, choice: Choice) -> bool:
+def _holds_further_rooms(column: Column, assigned: Assignment) -> bool:
     """Its cells are rooms of other rows, and mostly not their own row's."""
-    rooms = choice.of("room")
+    rooms = assigned.of("room")
     if not (rooms and column.says(Hint.ROOM)) or column.says(Hint.NOT_A_MEETING):
         return False
     filled = column.cells[column.cells != ""]

@@ -6,8 +6,8 @@ import pandas as pd
 from occupancy.arrays import Flags
 from occupancy.campus.weekdays import DAYS
 from training.tables.categories import where
+from training.tables.columns.header_lookup import FieldSlot
 from training.tables.columns.layout import Layout
-from training.tables.columns.naming import Place
 
 _IDENTITY = ("term", "class_id", "subject", "course_number", "section")
 _OF_THE_SECTION = (*_IDENTITY, "year", "acad_group", "level", "campus", "part")
@@ -15,7 +15,7 @@ _SIZES = ("enrollment", "enrollment_cap")
 _MIN_GROUPED_ROWS = 6
 
 
-def carried_down(layout: Layout) -> tuple[dict[Place, pd.Series], list[str]]:
+def filled_down(layout: Layout) -> tuple[dict[FieldSlot, pd.Series], list[str]]:
     """The layout's cells with such blanks filled, and a sentence for each kind that was."""
     cells, notes = dict(layout.cells), []
     if (further := _further_meetings(layout)).any():
@@ -40,7 +40,7 @@ def _further_meetings(layout: Layout) -> Flags:
     return further
 
 
-def _grouping_places(layout: Layout) -> list[Place]:
+def _grouping_places(layout: Layout) -> list[FieldSlot]:
     """Beside days, a few dates are those of a few short classes, and hold for no other."""
     dates = () if layout.has("days", *DAYS) else ("dates", "start_date")
     return [(field, 0) for field in ("building", "room", "days", *dates)]

@@ -10,7 +10,7 @@ from training.tables.cells.dates import ANY_DATE, is_day_first, read_date
 from training.tables.cells.days import NUMBERED_DAYS
 from training.tables.cells.languages import day_readings, language_of
 from training.tables.cells.weeks import read_weeks
-from training.tables.columns.choice import Choice, Column, preferring, without_repeats
+from training.tables.columns.assignment import Assignment, Column, preferring, without_repeats
 from training.tables.columns.headers import header_words
 from training.tables.columns.hints import Hint
 from training.tables.columns.profile import Kind
@@ -30,119 +30,119 @@ _MANY_CLASSES = 20
 _ANY_SUMMER = dt.date(2000, 7, 1).toordinal()
 
 
-def choose_days(choice: Choice) -> None:
-    if choice.is_settled("days", *DAYS) or patterns_give(choice, "days"):
+def choose_days(assigned: Assignment) -> None:
+    if assigned.is_settled("days", *DAYS) or patterns_give(assigned, "days"):
         return
     # `F` and `S` may be terms, and `M` and `F` sexes; three days, or a longer name, are days.
     named = [
         column
-        for column in choice.free(Kind.DAYS)
+        for column in assigned.free(Kind.DAYS)
         if len(column.profile.weekdays) > 2
         or column.says(Hint.DAYS)
         or min(map(len, column.profile.cells)) > 2
     ]
     numbered = [
         column
-        for column in choice.free(Kind.COUNT, Kind.WEEKS)
+        for column in assigned.free(Kind.COUNT, Kind.WEEKS)
         if column.says(Hint.DAYS) and all(map(NUMBERED_DAYS.fullmatch, column.profile.cells))
     ]
-    if not named and has_own_dates(choice):
+    if not named and has_own_dates(assigned):
         return
-    choice.take_or_ask(
-        "days", preferring(named, Hint.DAYS) or choice.free(Kind.PATTERN) or numbered
+    assigned.take_or_ask(
+        "days", preferring(named, Hint.DAYS) or assigned.free(Kind.PATTERN) or numbered
     )
 
 
-def choose_dates(choice: Choice) -> None:
-    _pair_date_with_end(choice)
-    if choice.is_settled("dates") or patterns_give(choice, "dates"):
+def choose_dates(assigned: Assignment) -> None:
+    _pair_date_with_end(assigned)
+    if assigned.is_settled("dates") or patterns_give(assigned, "dates"):
         return
-    has_start, has_end = choice.is_settled("start_date"), choice.is_settled("end_date")
-    is_dated = any(column.holds(Kind.MOMENT) for column in choice.of("start_time"))
+    has_start, has_end = assigned.is_settled("start_date"), assigned.is_settled("end_date")
+    is_dated = any(column.holds(Kind.MOMENT) for column in assigned.of("start_time"))
     if is_dated or (has_start and has_end):
         return
-    if lists := choice.free(Kind.DATES):
-        choice.take_or_ask("dates", lists)
+    if lists := assigned.free(Kind.DATES):
+        assigned.take_or_ask("dates", lists)
         return
-    serial = [c for c in choice.free(Kind.DATE_NUMBER) if c.says(Hint.START, Hint.END)]
-    dates = [*choice.free(Kind.DATE), *serial]
+    serial = [c for c in assigned.free(Kind.DATE_NUMBER) if c.says(Hint.START, Hint.END)]
+    dates = [*assigned.free(Kind.DATE), *serial]
     read = _date_reader(dates)
     dates = without_repeats(dates, read)
     if has_start or has_end:
-        _choose_other_date(choice, dates, "end_date" if has_start else "start_date")
+        _choose_other_date(assigned, dates, "end_date" if has_start else "start_date")
     elif len(dates) == 1:
-        _choose_only_date(choice, dates[0], read)
+        _choose_only_date(assigned, dates[0], read)
     elif (pair := ordered_pair(dates, read)) and _spans_classes(pair, read):
-        choice.take("start_date", pair[0])
-        choice.take("end_date", pair[1])
+        assigned.take("start_date", pair[0])
+        assigned.take("end_date", pair[1])
     elif dates:
-        choice.ask("start_date", dates)
-        choice.ask("end_date", dates)
+        assigned.ask("start_date", dates)
+        assigned.ask("end_date", dates)
 
 
-def _pair_date_with_end(choice: Choice) -> None:
+def _pair_date_with_end(assigned: Assignment) -> None:
     """Beside an `End Date` and no `Start Date`, a `Date` is the first of several."""
-    date = choice.taken.get(("dates", 0))
-    if not (date and date.holds(Kind.DATE)) or choice.is_settled("start_date"):
+    date = assigned.taken.get(("dates", 0))
+    if not (date and date.holds(Kind.DATE)) or assigned.is_settled("start_date"):
         return
-    ends = [column for column in choice.free(Kind.DATE) if column.says(Hint.END)]
-    if ("end_date", 0) in choice.taken:
-        choice.take("start_date", choice.taken.pop(("dates", 0)))
-    elif ends and not choice.is_settled("end_date"):
-        choice.ask("end_date", ends, "no header says which column is `end_date`")
+    ends = [column for column in assigned.free(Kind.DATE) if column.says(Hint.END)]
+    if ("end_date", 0) in assigned.taken:
+        assigned.take("start_date", assigned.taken.pop(("dates", 0)))
+    elif ends and not assigned.is_settled("end_date"):
+        assigned.ask("end_date", ends, "no header says which column is `end_date`")
 
 
-def choose_weeks(choice: Choice) -> None:
-    if weeks := choice.taken.get(("weeks", 0)):
-        is_named = ("weeks", 0) in choice.names.named
+def choose_weeks(assigned: Assignment) -> None:
+    if weeks := assigned.taken.get(("weeks", 0)):
+        is_named = ("weeks", 0) in assigned.names.named
         may_be_a_count = not (is_named or weeks.profile.share(Kind.WEEKS))
-        if has_own_dates(choice) or (may_be_a_count and choice.has(*DATE_FIELDS)):
-            choice.taken.pop(("weeks", 0)).why_unused = "the rows have dates of their own"
+        if has_own_dates(assigned) or (may_be_a_count and assigned.has(*DATE_FIELDS)):
+            assigned.taken.pop(("weeks", 0)).why_unused = "the rows have dates of their own"
         elif may_be_a_count and "weeks" in header_words(weeks.header):
             doubt = "a column may say in which week a class meets, or for how many"
-            choice.ask("weeks", [weeks], doubt, without="for how many")
+            assigned.ask("weeks", [weeks], doubt, without="for how many")
         return
-    if choice.is_settled("weeks") or has_own_dates(choice) or not has_times(choice):
+    if assigned.is_settled("weeks") or has_own_dates(assigned) or not has_times(assigned):
         return
     lists = [
         column
-        for column in choice.free(Kind.WEEKS, Kind.COUNT)
+        for column in assigned.free(Kind.WEEKS, Kind.COUNT)
         if column.profile.share(Kind.WEEKS) > 0.2
         and column.values(_last_week).max() >= _MIN_LAST_WEEK
     ]
-    numbers = [c for c in choice.free(Kind.COUNT) if c.says(Hint.WEEKS) and not c.says(Hint.DAYS)]
+    numbers = [c for c in assigned.free(Kind.COUNT) if c.says(Hint.WEEKS) and not c.says(Hint.DAYS)]
     if lists:
-        choice.take_or_ask("weeks", preferring(lists, Hint.WEEKS))
-    elif numbers and not choice.has(*DATE_FIELDS):
-        choice.ask("weeks", numbers, "a column may say in which weeks classes meet")
+        assigned.take_or_ask("weeks", preferring(lists, Hint.WEEKS))
+    elif numbers and not assigned.has(*DATE_FIELDS):
+        assigned.ask("weeks", numbers, "a column may say in which weeks classes meet")
 
 
-def doubt_first_dates(choice: Choice) -> None:
+def doubt_first_dates(assigned: Assignment) -> None:
     """Many classes on the dates of a week or two may be weekly ones, each with its first date."""
-    column = choice.taken.get(("dates", 0))
-    if not (column and column.holds(Kind.DATE) and choice.has("days", *DAYS)):
+    column = assigned.taken.get(("dates", 0))
+    if not (column and column.holds(Kind.DATE) and assigned.has("days", *DAYS)):
         return
     days = _day_numbers(column).dropna()
     is_one_week = 0 < days.quantile(0.9) - days.min() < _MAX_DAYS_OF_FIRST_DATES
-    if is_one_week and len(days) >= _MANY_CLASSES and ("dates", 0) not in choice.names.named:
+    if is_one_week and len(days) >= _MANY_CLASSES and ("dates", 0) not in assigned.names.named:
         doubt = f"{quoted(column.header)} may hold each class's only date, or the first of many"
-        choice.ask("dates", [column], doubt, without="if classes meet every week")
+        assigned.ask("dates", [column], doubt, without="if classes meet every week")
 
 
 def _last_week(cell: str) -> int:
     return max((last for _, last in read_weeks(cell)), default=0)
 
 
-def has_own_dates(choice: Choice) -> bool:
+def has_own_dates(assigned: Assignment) -> bool:
     """Whether each row is on one date, and so needs no days."""
-    starts, ends = choice.of("start_date"), choice.of("end_date")
+    starts, ends = assigned.of("start_date"), assigned.of("end_date")
     if starts and ends:
         return _day_numbers(ends[0]).sub(_day_numbers(starts[0])).median() <= 1
     return (
-        any(column.holds(Kind.MOMENT) for column in choice.of("start_time"))
-        or any(not column.holds(Kind.DATES) for column in choice.of("dates"))
-        or (bool(starts) and not choice.has("days", *DAYS))
-        or (patterns_give(choice, "dates") and not patterns_give(choice, "days"))
+        any(column.holds(Kind.MOMENT) for column in assigned.of("start_time"))
+        or any(not column.holds(Kind.DATES) for column in assigned.of("dates"))
+        or (bool(starts) and not assigned.has("days", *DAYS))
+        or (patterns_give(assigned, "dates") and not patterns_give(assigned, "days"))
     )
 
 
@@ -160,16 +160,16 @@ def _date_reader(columns: list[Column]) -> Callable[[str], int]:
     return lambda cell: read_date(cell, day_first, near=_ANY_SUMMER)
 
 
-def _choose_other_date(choice: Choice, dates: list[Column], field: str) -> None:
+def _choose_other_date(assigned: Assignment, dates: list[Column], field: str) -> None:
     dates = preferring(dates, Hint.END if field == "end_date" else Hint.START)
-    known = choice.of("start_date", "end_date")
+    known = assigned.of("start_date", "end_date")
     if len(dates) == 1 and known:
         pair = (known[0], dates[0]) if field == "end_date" else (dates[0], known[0])
         if _spans_classes(pair, _date_reader(list(pair))):
-            choice.take(field, dates[0])
+            assigned.take(field, dates[0])
             return
     if dates:
-        choice.ask(field, dates, f"no header says which column is `{field}`")
+        assigned.ask(field, dates, f"no header says which column is `{field}`")
 
 
 def _spans_classes(pair: tuple[Column, Column], read: Callable[[str], int]) -> bool:
@@ -178,22 +178,22 @@ def _spans_classes(pair: tuple[Column, Column], read: Callable[[str], int]) -> b
     return bool(days == 0 or days >= _MIN_TERM_DAYS)
 
 
-def _choose_only_date(choice: Choice, column: Column, read: Callable[[str], int]) -> None:
+def _choose_only_date(assigned: Assignment, column: Column, read: Callable[[str], int]) -> None:
     """A lone date is the meeting's where the row has no days, or names that date's weekday."""
-    days = choice.taken.get(("days", 0))
+    days = assigned.taken.get(("days", 0))
     if "term" in header_words(column.header):
         column.why_unused = "it is the term's date, and not a meeting's"
-    elif column.says(Hint.START) and (days or choice.has(*DAYS)):
-        choice.take("start_date", column)
-    elif not (days or choice.has(*DAYS) or patterns_give(choice, "days")):
+    elif column.says(Hint.START) and (days or assigned.has(*DAYS)):
+        assigned.take("start_date", column)
+    elif not (days or assigned.has(*DAYS) or patterns_give(assigned, "days")):
         if len(column.profile.cells) > 1:
-            choice.take("dates", column)
+            assigned.take("dates", column)
         else:
-            choice.ask("dates", [column], "one date is on every row, and may be the meetings'")
+            assigned.ask("dates", [column], "one date is on every row, and may be the meetings'")
     elif days and _share_on_their_day(days, column.values(read)) >= NEARLY_ALL:
-        choice.take("dates", column)
+        assigned.take("dates", column)
     else:
-        choice.ask("dates", [column], "a column of dates may or may not say when classes meet")
+        assigned.ask("dates", [column], "a column of dates may or may not say when classes meet")
 
 
 def _share_on_their_day(days: Column, dates: "pd.Series[float]") -> float:

@@ -9,7 +9,7 @@ from occupancy.errors import BadInput
 from training.tables.columns.headers import FIELDS, SLOT_FIELDS, Match, header_key, match_header
 from training.tables.questions import BLANK
 
-Place = tuple[str, int]
+FieldSlot = tuple[str, int]
 """A field and its slot. Slot 0 is a column with no number."""
 
 SET_BY_HAND = -100
@@ -17,7 +17,7 @@ _DAY_NAMES = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday"
 _DAY_SETTINGS = dict(zip(_DAY_NAMES, DAYS, strict=True))
 
 
-class HeaderNames:
+class HeaderLookup:
     def __init__(self, settings: ReadingSettings, path: Path) -> None:
         self.named = {_place(key): own for key, own in settings.columns_for(path).items()}
         """The header that campus.toml gives for each field. An empty one turns the field off."""
@@ -39,18 +39,18 @@ class HeaderNames:
     def ignores(self, header: str) -> bool:
         return header_key(header) in self._ignored
 
-    def is_off(self, place: Place) -> bool:
+    def is_off(self, place: FieldSlot) -> bool:
         return "" in (self.named.get(place), self.named.get((place[0], 0)))
 
 
-def setting_of(place: Place) -> str:
+def setting_of(place: FieldSlot) -> str:
     """The key of a field under [columns], such as `room_2` or `monday`."""
     field, slot = place
     name = next((name for name, day in _DAY_SETTINGS.items() if day == field), field)
     return f"{name}_{slot}" if slot else name
 
 
-def _place(key: str) -> Place:
+def _place(key: str) -> FieldSlot:
     if key in FIELDS:
         return key, 0
     numbered = re.fullmatch(r"(.*)_([1-9]\d?)", key)
