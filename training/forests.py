@@ -1,11 +1,14 @@
 """Grows the trees that `occupancy.model.forest` serves. Their response is a ratio near 1."""
 
+import os
 from collections.abc import Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from sklearn.ensemble import ExtraTreesRegressor, GradientBoostingRegressor
+from sklearn.ensemble import GradientBoostingRegressor
+from sklearn.tree import ExtraTreeRegressor
 
 from occupancy.arrays import Flags, Floats, Ints
 from occupancy.model.forest import CERTAIN, WORD_BITS, Boosted, Forest, Trees, bins
@@ -37,18 +40,25 @@ def grow_forest(
     columns, and count each row by its weight times its `importance`.
     """
     edges, binned = _binned(features)
-    grown = ExtraTreesRegressor(
-        trees,
-        min_samples_leaf=min_leaf,
-        max_features=0.5,
-        max_leaf_nodes=MAX_LEAVES,
-        random_state=0,
-        n_jobs=-1,
-    ).fit(binned, split_on, sample_weight=importance * weights)
+
+    def grow(seed: int) -> Any:
+        tree = ExtraTreeRegressor(
+            min_samples_leaf=min_leaf,
+            max_features=0.5,
+            max_leaf_nodes=MAX_LEAVES,
+            random_state=seed,
+        )
+        return tree.fit(binned, split_on, sample_weight=importance * weights)
+
+    # scikit-learn's own forest resets the process's warning filters in each of its threads. Those
+    # race, and every later tree then prints a warning.
+    seeds = np.random.RandomState(0).randint(np.iinfo(np.int32).max, size=trees)
+    with ThreadPoolExecutor(os.cpu_count()) as threads:
+        grown = list(threads.map(grow, seeds.tolist()))
     grid = np.append(_GRID, max(ratios.max(), _GRID[-1] + 1))
     cells = np.searchsorted(grid, ratios - 1e-9).clip(min=1)
-    cdfs = [_leaf_cdfs(each.tree_, binned, cells, weights, len(grid)) for each in grown.estimators_]
-    return Forest(_trees(grown.estimators_, edges), tuple(grid.tolist()), _in_words(cdfs))
+    cdfs = [_leaf_cdfs(each.tree_, binned, cells, weights, len(grid)) for each in grown]
+    return Forest(_trees(grown, edges), tuple(grid.tolist()), _in_words(cdfs))
 
 
 def _leaf_cdfs(tree: Any, binned: Floats, cells: Ints, weights: Floats, grid_size: int) -> Ints:
