@@ -9,6 +9,7 @@ from occupancy.names import match_key
 
 _JOINER = re.compile(r"\s*(?:[/&+,]|\band\b)\s*", re.IGNORECASE)
 _LETTERS_AFTER = re.compile(r"(.*\d)([A-Za-z]{2,4})")
+_MAX_BETWEEN = 20
 
 FindRoom = Callable[[str], Room | None]
 
@@ -55,3 +56,6 @@ def _parts_by_name(room: Room, find: FindRoom) -> Iterator[Room | None]:
     parts = [_beside(room, name, find) for name in names] if len(names) > 1 else []
     if all(parts):
         yield from parts
+        if len(names) == 2 and all(map(str.isdecimal, names)):  # `101-103` takes in 102
+            between = range(int(names[0]) + 1, int(names[1]))[:_MAX_BETWEEN]
+            yield from (_beside(room, str(number), find) for number in between)

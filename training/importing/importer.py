@@ -72,9 +72,16 @@ class Import:
     measured: Measured
 
     @property
+    def unlisted_rooms(self) -> list[Room]:
+        """The rooms that the room list has just lost, and that are kept."""
+        now = (self.timetable.rooms.get(i) for i, room in self.stored.rooms.items() if room.listed)
+        return [room for room in now if room and not room.listed]
+
+    @property
     def holds_much(self) -> bool:
         """Whether so much is newly held that an operator should look."""
-        return any(self._holds_much(update) for update in self.updates)
+        loses_a_zoned_room = any(room.zone for room in self.unlisted_rooms)
+        return loses_a_zoned_room or any(self._holds_much(update) for update in self.updates)
 
     def _holds_much(self, update: Update) -> bool:
         source, before = self.timetable.sources[update.source.name], self.stored.sources
@@ -193,7 +200,11 @@ def _with_updates(
     in_use = records.current_rooms.union(
         *renames.items(), *(each.room_ids for each in sources.values())
     )
-    rooms = {room_id: room for room_id, room in records.rooms.items() if room_id in in_use}
+    rooms = {
+        room_id: room
+        for room_id, room in records.rooms.items()
+        if room_id in in_use or (_is_described(room) and not force)
+    }
     doubted = {
         name: _with_open_doubts(each, rooms, base.former_ids)
         for name, each in timetable.sources.items()
@@ -201,6 +212,11 @@ def _with_updates(
     return with_laboratories(
         replace(timetable, rooms=rooms, sources=doubted, likely_renames=renames)
     )
+
+
+def _is_described(room: Room) -> bool:
+    """Such a room stays though a room list drops it, since totals and run times count on it."""
+    return bool(room.zone) or not room.seats_estimated
 
 
 def _with_rooms(timetable: Timetable, rooms: dict[str, Room]) -> Timetable:

@@ -13,6 +13,7 @@ from occupancy.bookings.freshness import freshness
 from occupancy.bookings.source import Source
 from occupancy.bookings.timetable import Timetable
 from occupancy.campus.clock import format_clock
+from occupancy.campus.directory import did_you_mean
 from occupancy.forecast.planner import Planner
 from occupancy.forecast.warnings import FALLBACKS
 from occupancy.model.fitted import Model
@@ -27,6 +28,11 @@ def print_import(result: Import, model: Model) -> None:
     timetable = result.timetable
     for update in result.updates:
         _print_update(update, timetable)
+    if unlisted := [room.room_id for room in result.unlisted_rooms]:
+        print(
+            f"The room list no longer has {some_names(unlisted)}. They are kept; importing the "
+            "list with --force removes those that nothing books."
+        )
     renames = timetable.likely_renames.items()
     print_some(
         "Rooms that seem to have been renamed. Add the building's old name to [aliases], or run",
@@ -34,7 +40,7 @@ def print_import(result: Import, model: Model) -> None:
     )
     if any(source.room_ids for source in timetable.sources.values()):
         _print_full_air(result, model)
-    for line in _advice(timetable):
+    for line in (*_unknown_names(timetable), *_advice(timetable)):
         print(line)
 
 
@@ -109,6 +115,20 @@ def _day_to_report(result: Import) -> dt.date:
     names = (update.source.name for update in result.updates)
     starts = [campus.terms[name].start for name in names if name in campus.terms]
     return min((start for start in starts if start > day), default=day)
+
+
+def _unknown_names(timetable: Timetable) -> Iterator[str]:
+    """What campus.toml names and the store lacks, and the reverse."""
+    campus, directory = timetable.campus, timetable.directory
+    complete = () if isinstance(campus.timetable_complete, bool) else campus.timetable_complete
+    for name in (name for name in complete if not directory.building(name)):
+        like = did_you_mean(name, directory.buildings())
+        yield f"timetable_complete names {name}, and no room is in that building.{like}"
+    for name in (name for name in campus.zones if not directory.zone(name)):
+        yield f"[zones.{name}] has no room in the room list.{did_you_mean(name, directory.zones())}"
+    for name, source in timetable.sources.items():
+        if source.kind == "feed" and name not in campus.feeds:
+            yield f"campus.toml no longer has the feed {name}. Run `roomcast sources drop {name}`."
 
 
 def _advice(timetable: Timetable) -> Iterator[str]:

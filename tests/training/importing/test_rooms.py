@@ -171,3 +171,23 @@ def test_a_room_whose_cell_repeats_its_building_answers_under_both_ids(campus):
     )
     assert campus.timetable.numbers["SCI-9"] == 7
     assert campus.timetable.directory.room("SCI SCI 101").room_id == "SCI-101"
+
+
+def test_a_room_that_the_list_loses_stays_in_its_zone_until_forced(empty, capsys):
+    zoned = "building,room,seats,zone\nSCI,101,200,AHU-1\nSCI,102,60,AHU-1\nHUM,1,30,\n"
+    empty.set(tables="[zones.AHU-11]")
+    empty.load(sections(*CLASSES), rooms=f"{zoned}SCI,300,90,AHU-1\n")
+    assert empty.load(rooms=zoned).holds_much
+    out = capsys.readouterr().out
+    assert "no longer has SCI-300" in out
+    assert "[zones.AHU-11] has no room in the room list. Did you mean AHU-1?" in out
+    assert not empty.load(rooms=zoned).holds_much
+    assert len(empty.timetable.directory.zone("AHU-1")) == 3
+    empty.load(rooms=zoned, force=True)
+    assert len(empty.timetable.directory.zone("AHU-1")) == 2
+
+
+def test_a_range_of_rooms_takes_in_those_between(campus):
+    campus.load(rooms=f"{ROOMS}SCI,103,40\n")
+    campus.load(events="room,date,start,end,size\nSCI 101-103,2025-09-15,18:00,21:00,90\n")
+    assert campus.people("SCI-102", EVENING) == (90, "booking")
