@@ -163,3 +163,8 @@ def test_a_booking_that_repeats_is_asked_about(tmp_path):
     text = "Room,Date,Time,Recurrence,Until\nNH 1,2026-09-15,6-9pm,Weekly,2026-12-01"
     questions, _ = questions_of(bookings=[saved(tmp_path, text)])
     assert set(questions) == {"end_date", "ignore_columns"}
+
+
+def test_a_building_that_spells_days_stays_with_its_room_beside_a_date(tmp_path):
+    rows = [["Meetings", "Enrolled"], ["2025-12-11 15:00 - 18:00 WF 12", 9]]
+    assert meetings_of(saved(tmp_path, rows)) == ["WF-12 R 15:00-18:00 9 2025-12-11 2025-12-11"]

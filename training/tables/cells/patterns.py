@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from training.tables.cells.dates import ANY_DATE, DATE
 from training.tables.cells.languages import day_readings
+from training.tables.cells.places import BARE_NUMBER
 from training.tables.cells.times import CLOCK, UNSCHEDULED, find_time_ranges
 
 CUT_SHORT = "(more)"
@@ -92,6 +93,8 @@ def _pattern(text: str) -> Pattern:
     before = before[: len(before) - len(days)]
     if not days and not before:
         days = list(takewhile(_is_day_word, after))
+        if len(found) == 1 and BARE_NUMBER.fullmatch(" ".join(after[len(days) :])):
+            days = days[:-1]  # beside a date, `WF 102` is a room
         after = after[len(days) :]
     if any(character.isdigit() for word in before for character in word):
         after = after or before
