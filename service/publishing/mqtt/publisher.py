@@ -31,19 +31,28 @@ def check(settings: Settings) -> None:
 
 
 async def serve(settings: Settings, live: LiveState, health: Health) -> None:
+    """Publish until cancelled, and connect again whenever the connection fails."""
     wait, trouble = _MIN_RECONNECT_SECONDS, ""
+
+    async def publish() -> None:
+        nonlocal wait, trouble
+        async with Broker(settings) as broker, asyncio.TaskGroup() as tasks:
+            log("mqtt_connected")
+            wait, trouble = _MIN_RECONNECT_SECONDS, ""
+            tasks.create_task(receive_readings(broker, settings, live))
+            _Session(broker, settings, health).start(live, tasks)
+
     while True:
         try:
-            async with Broker(settings) as broker, asyncio.TaskGroup() as tasks:
-                log("mqtt_connected")
-                wait, trouble = _MIN_RECONNECT_SECONDS, ""
-                tasks.create_task(receive_readings(broker, settings, live))
-                _Session(broker, settings, health).start(live, tasks)
+            # In a task of its own, since a failing TaskGroup can leave its task marked cancelled.
+            await asyncio.create_task(publish())
         except* MqttError as errors:
             health.fail()
             if trouble != (reason := explained(errors.exceptions[0])):
                 trouble = reason
                 log("mqtt_unavailable", logging.ERROR, reason=reason)
+        if (task := asyncio.current_task()) and task.cancelling():  # an error can hide it
+            raise asyncio.CancelledError
         await asyncio.sleep(wait)
         wait = min(2 * wait, _MAX_RECONNECT_SECONDS)
 
