@@ -1,6 +1,6 @@
 """Refusals of a request. Each names the field and the cure, and never repeats the body."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Annotated, Any
 
 from pydantic import Field
@@ -10,6 +10,7 @@ from occupancy.campus.directory import did_you_mean
 from occupancy.errors import RoomcastError
 
 MAX_ERRORS = 50
+_BATCH_FIELDS = ("counts", "classes")
 
 
 class FieldError(TypedDict):
@@ -44,7 +45,7 @@ def wrong_field(field: str, message: str) -> Problem:
     return wrong_fields([FieldError(field=field, message=message)])
 
 
-def invalid(errors: Sequence[Mapping[str, Any]], fields: Iterable[str]) -> Problem:
+def invalid(errors: Sequence[Mapping[str, Any]], fields: Collection[str]) -> Problem:
     """A 422 from pydantic's errors. A misspelt field is matched against `fields`."""
     return wrong_fields([_field_error(error, fields) for error in errors[:MAX_ERRORS]])
 
@@ -54,10 +55,21 @@ def unknown(kind: str, name: str, known: Iterable[str]) -> str:
     return f'There is no {kind} "{name[:80]}".{did_you_mean(name, known)}'
 
 
-def _field_error(error: Mapping[str, Any], fields: Iterable[str]) -> FieldError:
+def _why_not_a_field(place: Sequence[str], fields: Collection[str]) -> str:
+    """A field is either misspelt, or one of the request's that stands at the wrong depth."""
+    name = place[-1]
+    if name not in fields:
+        return unknown("field", name, fields)
+    batch = next((each for each in _BATCH_FIELDS if each in fields), None)
+    if batch and len(place) == 1:
+        return f'It belongs in an item of the list. Send {{"{batch}": [{{"{name}": ...}}]}}.'
+    return "It belongs at the top of the body."
+
+
+def _field_error(error: Mapping[str, Any], fields: Collection[str]) -> FieldError:
     path = "".join(f"[{p}]" if isinstance(p, int) else f".{p[:80]}" for p in error["loc"])
     if error["type"] == "extra_forbidden":
-        message = unknown("field", error["loc"][-1], fields)
+        message = _why_not_a_field(error["loc"], fields)
     else:
         message = f"{error['msg'].removeprefix('Value error, ').rstrip('.')}."
     return FieldError(field=path.removeprefix(".") or "body", message=message)

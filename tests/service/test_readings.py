@@ -138,3 +138,12 @@ def test_a_co2_sensor_that_is_stuck_high_is_reported_until_it_recovers(api):
     api.clock.advance(minutes=1)
     sense(api, co2_ppm=500)
     assert api.live.snapshot.stuck_co2 == set()
+
+
+@pytest.mark.parametrize(
+    ("path", "batch"), [("/v1/counts", "counts"), ("/v1/predict/batch", "classes")]
+)
+def test_an_item_sent_without_its_batch_is_told_how_to_wrap_it(api, path, batch):
+    errors = api.post(path, json={"room_id": "SCI-101"}, headers=AS_WRITER).json()["errors"]
+    messages = {each["field"]: each["message"] for each in errors}
+    assert messages["room_id"].endswith(f'Send {{"{batch}": [{{"room_id": ...}}]}}.')
