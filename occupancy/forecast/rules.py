@@ -77,7 +77,7 @@ def with_overrides(
     Bookings raise it, with their lead time.
     """
     _, end, forecast, occupied = planned
-    is_laboratory = "laboratory" in forecast.warnings
+    may_be_a_laboratory = not {"laboratory", "timezone_not_set"}.isdisjoint(forecast.warnings)
     booked = 0
     for override in overrides:
         start = override.start - (0 if override.closed else lead)
@@ -85,7 +85,7 @@ def with_overrides(
             end = min(end, start)
         elif at < override.end:
             end, booked = min(end, override.end), max(booked, override.headcount)
-            if override.closed and not (override.building and is_laboratory):
+            if override.closed and not (override.building and may_be_a_laboratory):
                 forecast, occupied = exactly(0, "override"), False
     if booked:
         forecast, occupied = _raised(forecast, exactly(booked, "override"), is_enough), True

@@ -1,7 +1,8 @@
 """Stores and databases as releases wrote them. Never remake one: add the next beside it.
 
 format_1 is a synthetic campus of one building, fitted with counts, after one override and one
-posted count. Its answers.json holds requests, and what that release answered.
+posted count. format_2 adds an events file, a feed, a held class, a renamed room, a closed building,
+CO2 and motion. Each answers.json holds requests, and what that release answered.
 """
 
 import json
@@ -13,6 +14,7 @@ import pytest
 from tests.running import run, serving
 
 FORMATS = sorted(Path(__file__).parent.glob("format_*"))
+READINGS = {"format_1": "1", "format_2": "4,763"}
 
 
 @pytest.mark.parametrize("released", FORMATS, ids=lambda path: path.name)
@@ -26,4 +28,4 @@ def test_a_released_store_opens_whole_and_can_be_fitted_on(released, tmp_path):
         assert "unavailable" not in client.log()
     done = run("fit", "--store", store)
     assert (done.returncode, "not compared" in done.stderr) == (0, False)
-    assert "Read 1 readings from the database" in done.stdout
+    assert f"Read {READINGS[released.name]} readings from the database" in done.stdout
