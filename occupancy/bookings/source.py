@@ -45,6 +45,12 @@ class Source:
     """Rooms that a feed's account cannot see, or whose whole building has vanished from it."""
     matched_names: frozenset[tuple[str, str]] | None = None
     """The names that a feed's places were last matched against, each with its room's id."""
+    former_places: frozenset[tuple[str, str]] = frozenset()
+    """A digest of each unknown place that a feed's booking went to, with the room that it left."""
+    unlisted_rooms: frozenset[str] = frozenset()
+    """Those of `unseen_rooms` that 25Live's list of spaces has not shown."""
+    spaces_answered: bool = False
+    """Whether 25Live has ever sent that list, or said that it has none."""
 
     def entries(self) -> Iterator[Entry[Any]]:
         yield from self.classes

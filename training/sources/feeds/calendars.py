@@ -18,8 +18,10 @@ from training.sources.feeds.calendar_text import parse_calendars
 from training.sources.feeds.events import (
     FOR_EVER,
     LONG_AGO,
+    REVERSED,
     Event,
     Window,
+    as_likely,
     check_count,
     flawed,
     kind_of,
@@ -94,14 +96,25 @@ def _occurrences(
             found = list(_expanded(series, first, window))
     except Exception as error:  # the libraries raise many kinds on a damaged event
         flaw = str(error) if isinstance(error, _Flaw) else _UNREADABLE
-        return [flawed(_described(each, first), flaw, *_reach(each, window)) for each in series]
+        return [_unreadable(each, first, flaw, window) for each in series]
     if has_unknown_zone:
         flaw = "has a time zone that the calendar does not define"
-        found = [
-            flawed(each, flaw, each.booking.start - ONE_DAY, each.booking.end + ONE_DAY)
-            for each in found
-        ]
+        return [_within_a_day(each, flaw) for each in found]
     return found
+
+
+def _unreadable(component: Component, first: Event, flaw: str, window: Window) -> Event:
+    event = _described(component, first)
+    with suppress(Exception):
+        start = _time(component, "DTSTART")
+        event = as_likely(timed(event, start, start, window))
+    return flawed(event, flaw, *_reach(component, window))
+
+
+def _within_a_day(event: Event, flaw: str) -> Event:
+    """An event whose times may be out by up to a day."""
+    booking = event.booking
+    return flawed(as_likely(event), flaw, booking.start - ONE_DAY, booking.end + ONE_DAY)
 
 
 def _expanded(series: list[Component], first: Event, window: Window) -> Iterator[Event]:
@@ -109,14 +122,15 @@ def _expanded(series: list[Component], first: Event, window: Window) -> Iterator
     original = series[0]
     if "RRULE" in original and "RECURRENCE-ID" not in original:
         _check_rules(original, window)
+    reversed_ones = list(filter(_is_reversed, series))
+    for each in reversed_ones:  # or else the library would swap its times
+        _run_overnight(each, window)
     adapters = [EventAdapter(each) for each in series]
     for occurrence in Series(adapters).between(window.start - _MARGIN, window.end + _MARGIN):
         component = occurrence.as_component(keep_recurrence_attributes=False)
         event = _described(component, first) if len(series) > 1 else first
-        yield _timed(event, component, window)
-    for each in series:
-        if _is_reversed(each):  # the library has swapped its times
-            raise _Flaw("ends before it starts")
+        event = _timed(event, component, window)
+        yield _within_a_day(event, REVERSED) if reversed_ones else event
     moved = [_time(each, "RECURRENCE-ID") for each in series if "RECURRENCE-ID" in each]
     for time in (*adapters[0].exdates, *moved):
         yield timed(first._replace(is_cancelled=True), time, time, window)
@@ -208,6 +222,14 @@ def _has_unknown_zone(component: Component) -> bool:
 def _is_reversed(component: Component) -> bool:
     adapter = EventAdapter(component)
     return type(adapter.raw_start) is type(adapter.start) and adapter.start < adapter.raw_start
+
+
+def _run_overnight(component: Component, window: Window) -> None:
+    """End an event when the clock next shows the time of its end."""
+    adapter = EventAdapter(component)
+    length = (window.clock(adapter.raw_end) - window.clock(adapter.raw_start)) % ONE_DAY
+    component.pop("DTEND", None)
+    component["DURATION"] = vDDDTypes(length)
 
 
 def _time(component: Component, name: str) -> dt.date:

@@ -52,6 +52,10 @@ class Reply(NamedTuple):
     validators: Validators
 
 
+class NotFound(FeedError):
+    """The server says that it has no such file."""
+
+
 class _TemporaryError(FeedError):
     """A failure that is worth another try."""
 
@@ -152,6 +156,8 @@ def _check_status(response: httpx.Response) -> None:
     if (status := response.status_code) != httpx.codes.OK:
         answer = f"it answered {status} {httpx.codes.get_reason_phrase(status)}".strip()
         failure = _TemporaryError if status in _TEMPORARY_STATUSES else FeedError
+        if status in (httpx.codes.NOT_FOUND, httpx.codes.GONE):
+            failure = NotFound
         raise failure(f"{answer}. {_CURES[status]}" if status in _CURES else answer)
 
 

@@ -15,6 +15,7 @@ MAX_EVENTS = 500_000
 LONG_AGO = dt.datetime(1970, 1, 1)
 FOR_EVER = dt.datetime(2200, 1, 1)
 MIN_OPEN_ENDED = dt.timedelta(hours=3)
+REVERSED = "ends before it starts"
 
 _KINDS = {
     "exam": re.compile(r"\b(exam\w*|finals?|midterms?|test(s|ing)?)\b", re.IGNORECASE),
@@ -39,6 +40,8 @@ class Event(NamedTuple):
     is_cancelled: bool = False
     flaw: str = ""
     """Why its times cannot be trusted. The booking then spans all the days that it may touch."""
+    likely: tuple[dt.datetime, dt.datetime] | None = None
+    """The start and end that a flawed event most likely has, if its start can be read."""
 
 
 class Window(NamedTuple):
@@ -75,7 +78,12 @@ def timed(event: Event, starts: dt.date, ends: dt.date, window: Window) -> Event
     if end <= start:  # the clock can hide an event's length, in the hour that it repeats
         end = start + (_in_utc(ends, window) - _in_utc(starts, window))
     if end < start:
-        return flawed(event, "ends before it starts", end, start + ONE_DAY)
+        overnight = _between(event, start, start + (end - start) % ONE_DAY)
+        return flawed(as_likely(overnight), REVERSED, end, start + ONE_DAY)
+    return _between(event, start, end)
+
+
+def _between(event: Event, start: dt.datetime, end: dt.datetime) -> Event:
     if end == start:  # no end is known, so it takes the rest of the day
         midnight = dt.datetime.combine(start.date() + ONE_DAY, dt.time())
         end = max(midnight, start + MIN_OPEN_ENDED)
@@ -91,6 +99,11 @@ def flawed(
 ) -> Event:
     """An event that may be at any time between two moments."""
     return event._replace(booking=event.booking._replace(start=start, end=end), flaw=flaw)
+
+
+def as_likely(event: Event) -> Event:
+    """An event that keeps its present times as the likely ones, once it is `flawed`."""
+    return event._replace(likely=event.likely or (event.booking.start, event.booking.end))
 
 
 def untimed(kind: str, people: int = 0, registered: int = 0) -> Booking:

@@ -15,6 +15,7 @@ from occupancy.bookings.entry import Entry, as_served, booking_entry
 from occupancy.bookings.source import Source
 from occupancy.campus.rooms import Room
 from training.sources.feeds.placing import Placement
+from training.sources.feeds.strays import Strayed, find_strayed, lost_keys
 
 MAX_LOST_SHARE = 0.2
 SECONDS_A_DAY = 86_400
@@ -40,6 +41,8 @@ class Verdict(NamedTuple):
     """Whether over a fifth is missing."""
     lost_buildings: Counter[str]
     """The buildings that have lost all their bookings, and how many that was."""
+    strayed: Strayed
+    """The held bookings that are still listed, at a place that matches no room."""
 
 
 def judge(
@@ -89,12 +92,19 @@ def judge(
     def is_past_a_limit(booking: Booking) -> bool:
         return lost_much or building(booking) in lost_buildings
 
-    def is_held(booking: Booking) -> bool:
+    strayed = find_strayed(held, listed)
+    still_listed = {booking.slot for booking, _ in strayed}
+
+    def is_held(entry: Entry[Booking]) -> bool:
+        booking, keys = entry.what, lost_keys(entry)
+        if is_past_a_limit(booking) or booking.slot in still_listed:
+            return True
         # Some feeds list only what has not begun, so a booking goes just as its room fills.
         has_just_begun = last_sync < booking.start <= now.clock
-        return is_past_a_limit(booking) or has_just_begun or booking.slot in was_held
+        is_elsewhere = keys and all(k and (k, booking.start) in listed.elsewhere for k in keys)
+        return has_just_begun or (booking.slot in was_held and not is_elsewhere)
 
-    standing = [entry for entry in held if not is_held(entry.what)]
+    standing = [entry for entry in held if not is_held(entry)]
     for entry in standing:
         _let_go(entry, by_slot)
     for _, booking in recent:
@@ -105,7 +115,7 @@ def judge(
         *((now.moment, as_served(entry, 1)) for entry in standing),
     )
     entries = list(by_slot.values())
-    return Verdict(entries, deleted, changes, len(standing), lost_much, lost_buildings)
+    return Verdict(entries, deleted, changes, len(standing), lost_much, lost_buildings, strayed)
 
 
 def counts_with(

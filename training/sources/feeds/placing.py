@@ -1,10 +1,12 @@
 """Puts a calendar's events in rooms: as bookings where that is sure, and as doubts where not."""
 
 import datetime as dt
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 
 from occupancy.bookings.booking import MAX_BOOKING_DAYS, Booking
 from occupancy.bookings.changes import Cancellation, by_slot
@@ -22,7 +24,20 @@ from training.sources.places.matching import Match, PlaceMatcher, Unknown
 PLACEHOLDER_SIZE = 1
 """What organisers type when a form demands a size."""
 _LONGEST = dt.timedelta(MAX_BOOKING_DAYS)
-_NEAR_MISS = "a booking's place is like this room's name"
+_UNDECIDED = re.compile(r"^\W*$|\b(TB[ACD]|to be|pending|unassigned|not assigned)\b", re.IGNORECASE)
+_NEAR_MISS = (
+    "a booking's place may mean this room. `roomcast sync` (or, for a file, the import) prints "
+    "its name and the line to paste into campus.toml"
+)
+
+
+class Stray(NamedTuple):
+    """A listed event whose place is no room, and is not plainly somewhere else."""
+
+    key: str
+    event: Event
+    place: Unknown | None
+    """None if it is blank or undecided, or stands beside the name of a room."""
 
 
 @dataclass
@@ -37,6 +52,9 @@ class Placement:
     """Events that are online, in one of `not_rooms`, or have no place."""
     flaws: Counter[tuple[str, str]] = field(default_factory=Counter)
     """By room id and flaw."""
+    strays: list[Stray] = field(default_factory=list)
+    elsewhere: set[tuple[str, dt.datetime]] = field(default_factory=set)
+    """The key and start of each event that is online or in one of `not_rooms`."""
 
     @property
     def room_ids(self) -> set[str]:
@@ -77,21 +95,28 @@ def place_events(
                 if not event.flaw
             ]
             continue
-        placement.placeless += not (match.room_ids or match.unknown)
         booking = _within_reach(booking, window)
+        event = event._replace(booking=booking)
+        if not (match.room_ids or match.unknown):
+            placement.placeless += 1
+            if _UNDECIDED.search(event.place or event.other_name):
+                placement.strays.append(Stray(key, event, None))
+            else:
+                placement.elsewhere.add((key, booking.start))
+        if match.has_other_part:
+            placement.strays.append(Stray(key, event, None))
         for room_id in match.room_ids:
             if event.flaw:
                 placement.flaws[room_id, event.flaw] += 1
-                placement.doubts.append(_doubt_on_its_days(booking, room_id, event.flaw))
+                placement.doubts += _doubts_of_a_flaw(event, room_id, window)
                 continue
             sized = _in_room(booking, timetable.rooms[room_id])
             placement.entries.append(booking_entry(sized, key))
         for unknown in match.unknown:
             placement.unknown[unknown] += 1
-            placement.doubts += [
-                doubt_during_booking(sized, sized.room_id, "unclear_room", _NEAR_MISS)
-                for sized in (_in_room(booking, timetable.rooms[r]) for r in unknown.may_mean)
-            ]
+            placement.strays.append(Stray(key, event, unknown))
+            for room_id in unknown.may_mean:
+                placement.doubts += doubts_of_a_place(event, timetable.rooms[room_id], window)
     placement.entries = by_slot(placement.entries)
     placement.doubts = list(dict.fromkeys(placement.doubts))
     return placement
@@ -146,6 +171,25 @@ def _within_reach(booking: Booking, window: Window) -> Booking:
     )
 
 
-def _doubt_on_its_days(booking: Booking, room_id: str, flaw: str) -> Doubt:
-    first, last = booking.start.date(), booking.end.date()
-    return Doubt(room_id, "unplaced_class", f"a booking {flaw}", first_day=first, last_day=last)
+def doubts_of_a_place(event: Event, room: Room, window: Window) -> Iterator[Doubt]:
+    """Those that an event casts on a room which its place may mean."""
+    for booking in (event.booking, *_at_likely_times(event, window)):
+        yield doubt_during_booking(
+            _in_room(booking, room), room.room_id, "unclear_room", _NEAR_MISS
+        )
+
+
+def _doubts_of_a_flaw(event: Event, room_id: str, window: Window) -> Iterator[Doubt]:
+    """One for all its days, and one at its likely times, since only that runs a fan at night."""
+    first, last = event.booking.start.date(), event.booking.end.date()
+    evidence = f"a booking {event.flaw}"
+    yield Doubt(room_id, "unplaced_class", evidence, first_day=first, last_day=last)
+    for booking in _at_likely_times(event, window):
+        yield doubt_during_booking(booking.with_people(0), room_id, "unplaced_class", evidence)
+
+
+def _at_likely_times(event: Event, window: Window) -> Iterator[Booking]:
+    if event.likely:
+        start, end = max(event.likely[0], window.start), min(event.likely[1], window.end)
+        if start < end:
+            yield from event.booking._replace(start=start, end=end).by_day()

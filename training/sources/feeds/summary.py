@@ -29,7 +29,9 @@ def summary_line(
 def holding_notes(source: Source, verdict: Verdict, held: int, ages: bool) -> Iterator[str]:
     if held:
         why = "they vanished with many others, or just as they began"
-        if verdict.lost_much:
+        if len({booking.slot for booking, _ in verdict.strayed}) >= held:
+            why = "the feed lists them at no place, or at one that matches no room"
+        elif verdict.lost_much:
             why = "over a fifth of the feed vanished within a day"
         elif verdict.lost_buildings:
             why = f"all of those in {some_names(sorted(verdict.lost_buildings))} vanished"
@@ -37,5 +39,8 @@ def holding_notes(source: Source, verdict: Verdict, held: int, ages: bool) -> It
         yield "If they were really deleted, run `roomcast sources accept`."
     if ages:
         yield "Until then the feed ages, since it may be hiding new bookings too."
-    if unseen := sorted(source.unseen_rooms):
+    unseen = sorted(source.unseen_rooms)
+    if source.unlisted_rooms and not source.spaces_answered:
+        yield f"Until spaces.json answers, these rooms are not vacant: {some_names(unseen)}."
+    elif unseen:
         yield f"These rooms are never vacant, since it does not show them: {some_names(unseen)}."

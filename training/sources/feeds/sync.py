@@ -1,6 +1,7 @@
 """Fetches the feeds side by side, and stores each reply soon after it comes."""
 
 import asyncio
+import shlex
 import time
 from collections import defaultdict
 from collections.abc import Callable, Iterable
@@ -18,11 +19,13 @@ from occupancy.storage.feed_checks import (
 )
 from occupancy.storage.store import Store
 from training.sources.feeds import twenty_five_live
-from training.sources.feeds.client import Address, address_of, fetch
+from training.sources.feeds.client import Address, NotFound, address_of, fetch
 from training.sources.feeds.events import FeedError
+from training.sources.feeds.unseen_rooms import Spaces
 from training.sources.feeds.update import (
     Fetched,
     NothingPlaced,
+    Update,
     known_validators,
     own_room,
     updated_feed,
@@ -54,12 +57,14 @@ class Syncer:
         self._store, self._report, self._clock = store, report, clock
         self._loaded: tuple[object, Timetable] = (None, Timetable())
         self._to_force = set(self._timetable().campus.feeds) if force else set()
+        self._left_behind: set[str] = set()
         self._fetching: dict[str, asyncio.Task[Fetched]] = {}
         self._hosts: dict[str, asyncio.Semaphore] = defaultdict(
             lambda: asyncio.Semaphore(MAX_REQUESTS_TO_A_HOST)
         )
 
     async def once(self) -> None:
+        self._report_left_behind()
         check_ready(self._timetable())
         self._start_fetching()
         while self._fetching:
@@ -73,11 +78,13 @@ class Syncer:
         if not self._timetable().campus.feeds:
             self._report(Outcome("the store", "its settings name no feed yet, so sync is waiting"))
         while not self._timetable().campus.feeds:
+            self._report_left_behind()
             await asyncio.sleep(seconds)
         check_ready(self._timetable())
         while True:
             next_round = time.monotonic() + seconds
             try:
+                self._report_left_behind()
                 self._start_fetching()
             except StorageError as error:
                 self._report(Outcome("the store", str(error), has_failed=True))
@@ -95,6 +102,17 @@ class Syncer:
         if identity != self._loaded[0]:
             self._loaded = identity, self._store.timetable(version)
         return with_feed_checks(self._loaded[1], read_feed_checks(self._store.folder))
+
+    def _report_left_behind(self) -> None:
+        """Name, once each, the stored feeds that the settings no longer have."""
+        timetable = self._timetable()
+        stored = {name for name, source in timetable.sources.items() if source.kind == "feed"}
+        left = stored - timetable.campus.feeds.keys()
+        for name in sorted(left - self._left_behind):
+            summary = "campus.toml no longer names this feed, so its rooms fall back as it ages"
+            cure = f"If it is gone for good, run `roomcast sources drop {shlex.quote(name)}`."
+            self._report(Outcome(name, summary, (cure,)))
+        self._left_behind = left
 
     def _start_fetching(self) -> None:
         timetable, checks = self._timetable(), read_feed_checks(self._store.folder)
@@ -162,7 +180,7 @@ class Syncer:
                     continue
                 checks[name] = update.check
                 changed |= {name: update.source} if update.source else {}
-                outcomes.append(Outcome(name, update.summary, update.notes, update.held))
+                outcomes.append(_outcome(fetched, update))
             if changed:
                 sources = timetable.sources | changed
                 self._store.serve_timetable(replace(timetable, sources=sources))
@@ -195,13 +213,24 @@ def check_ready(timetable: Timetable) -> None:
         raise BadInput("\n".join(errors))
 
 
-async def _spaces(address: Address) -> list[tuple[str, str]] | None:
-    """The rooms that 25Live shows; None on a failure, since the bookings are still of use."""
+async def _spaces(address: Address) -> Spaces:
+    """The rooms that 25Live shows. A failure is not raised, since the bookings are still of use."""
     try:
         reply = await fetch(address.under(twenty_five_live.SPACES, {}))
-        return twenty_five_live.read_spaces(reply.body or b"")
-    except FeedError:
-        return None
+        names = tuple(twenty_five_live.read_spaces(reply.body or b""))
+    except NotFound:
+        return Spaces()
+    except FeedError as error:
+        return Spaces(failure=_sentence(error))
+    return Spaces(names, failure="" if names else "it lists no rooms.")
+
+
+def _outcome(fetched: Fetched, update: Update) -> Outcome:
+    outcome = Outcome(fetched.name, update.summary, update.notes, update.held)
+    if not (failure := fetched.spaces and fetched.spaces.failure):
+        return outcome
+    summary = f"spaces.json failed: {failure} The bookings were stored: {update.summary}."
+    return outcome._replace(summary=summary, has_failed=True)
 
 
 def _failure(name: str, error: Exception) -> Outcome:

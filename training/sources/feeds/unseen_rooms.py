@@ -1,5 +1,8 @@
 """The rooms that a feed does not show, whose lack of bookings therefore proves nothing."""
 
+from dataclasses import replace
+from typing import NamedTuple
+
 from occupancy.bookings.source import Source
 from occupancy.bookings.timetable import Timetable
 from training.sources.feeds.losses import Verdict
@@ -8,6 +11,14 @@ from training.sources.places.matching import PlaceMatcher
 
 MAX_DELETED_WITH_A_BUILDING = 5
 """A building that loses more bookings than this, and has none left, may have been hidden."""
+
+
+class Spaces(NamedTuple):
+    """25Live's answer on which rooms the account can see."""
+
+    names: tuple[tuple[str, str], ...] = ()
+    """Empty if it has no such list, or failed."""
+    failure: str = ""
 
 
 def vanished_rooms(
@@ -19,22 +30,33 @@ def vanished_rooms(
     rooms = timetable.rooms
     present = {rooms[room_id].building for room_id in listed.room_ids}
     lost = {name for name, n in verdict.lost_buildings.items() if n > MAX_DELETED_WITH_A_BUILDING}
+    earlier = old.unseen_rooms - old.unlisted_rooms
     return frozenset(
         room_id
         for room_id, room in rooms.items()
-        if room.building not in present and (room.building in lost or room_id in old.unseen_rooms)
+        if room.building not in present and (room.building in lost or room_id in earlier)
     )
 
 
-def hidden_rooms(
-    spaces: list[tuple[str, str]] | None, old: Source, timetable: Timetable, matcher: PlaceMatcher
-) -> frozenset[str]:
-    """The rooms that 25Live does not show to this account. Without its word, those as before."""
-    if not spaces:
-        return old.unseen_rooms
-    seen = {room_id for names in spaces for room_id in matcher.match(*names).room_ids}
-    return frozenset(
-        room.room_id
-        for room in timetable.directory.separate_rooms
-        if room.room_id not in seen and room.fixed_headcount is None
+def with_hidden_rooms(
+    source: Source, spaces: Spaces, listed: Placement, timetable: Timetable, matcher: PlaceMatcher
+) -> Source:
+    """With the rooms that 25Live does not show to this account.
+
+    Without a list they are as before; and until it first answers, all that it has never booked.
+    """
+    directory = timetable.directory
+    rooms = {room.room_id for room in directory.separate_rooms if room.fixed_headcount is None}
+    if spaces.names:
+        hidden = rooms - {each for names in spaces.names for each in matcher.match(*names).room_ids}
+    elif source.spaces_answered:
+        hidden = {room.room_id for room in map(directory.room, source.unlisted_rooms) if room}
+    else:
+        hidden = rooms - source.covered_rooms if spaces.failure else set()
+    hidden -= listed.room_ids
+    return replace(
+        source,
+        unseen_rooms=source.unseen_rooms | hidden,
+        unlisted_rooms=frozenset(hidden),
+        spaces_answered=source.spaces_answered or not spaces.failure,
     )

@@ -2,6 +2,7 @@
 
 import datetime as dt
 import hashlib
+import os
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -21,9 +22,10 @@ from training.sources.feeds.client import Reply
 from training.sources.feeds.events import FeedError, Window
 from training.sources.feeds.losses import Now, counts_with, judge
 from training.sources.feeds.placing import Placement, place_events
+from training.sources.feeds.strays import former_places, knows_a_stray, with_former_rooms
 from training.sources.feeds.summary import holding_notes, summary_line
 from training.sources.feeds.twenty_five_live import read_reservations
-from training.sources.feeds.unseen_rooms import hidden_rooms, vanished_rooms
+from training.sources.feeds.unseen_rooms import Spaces, vanished_rooms, with_hidden_rooms
 from training.sources.places.matching import PlaceMatcher
 
 DAYS_AHEAD = 30
@@ -35,8 +37,8 @@ class Fetched(NamedTuple):
     moment: int
     """When it was asked for."""
     reply: Reply
-    spaces: list[tuple[str, str]] | None = None
-    """The names of the rooms that a complete 25Live feed can see, if it said."""
+    spaces: Spaces | None = None
+    """Only a complete 25Live feed is asked."""
 
 
 class Update(NamedTuple):
@@ -58,6 +60,7 @@ def _context(source: Source, timetable: Timetable, window: Window) -> str:
     """A digest of all that makes a feed's source besides its reply."""
     facts = (
         window.days,
+        os.environ.get(timetable.campus.feeds[source.name].url_env),
         timetable.campus.model_dump_json(),
         sorted((name, room.room_id) for name, room in timetable.directory.by_name.items()),
         [room.room_capacity for room in timetable.rooms.values()],
@@ -96,8 +99,11 @@ def updated_feed(
 
     listed = _placement(name, body, window, timetable, matcher)
     verdict = judge(old, listed, timetable.rooms, now, counts[0][1] if counts else None)
+    places = former_places(old, verdict.strayed)
+    listed = with_former_rooms(listed, places, window, timetable)
     source = replace(
         old,
+        former_places=places,
         bookings=_with_past(verdict.entries, old, now),
         doubts=_with_past_doubts(listed.doubts, old, window),
         deleted=verdict.deleted,
@@ -106,9 +112,8 @@ def updated_feed(
     )
     if force:
         source, check = accepted(source), replace(check, counts=())
-    if fetched.settings.complete and fetched.settings.kind == "25live":
-        hidden = hidden_rooms(fetched.spaces, old, timetable, matcher) - listed.room_ids
-        source = replace(source, unseen_rooms=source.unseen_rooms | hidden)
+    if fetched.spaces:
+        source = with_hidden_rooms(source, fetched.spaces, listed, timetable, matcher)
 
     held = sum(now.is_to_come(entry.what) for entry in source.held)
     # A feed that hides a fifth of its bookings may be hiding new ones too, so it is left to age.
@@ -127,7 +132,8 @@ def updated_feed(
             digests=frozenset([hashlib.sha256(body).hexdigest()]),
         )
         check = replace(check, digests=source.digests)
-    if not (held or listed.doubts):  # or else each sync reads it all, and says so again
+    is_settled = not (held or listed.doubts or (fetched.spaces and fetched.spaces.failure))
+    if is_settled:  # or else each sync reads it all, and says so again
         context = _context(source, timetable, window)
         check = replace(check, validators=replace(fetched.reply.validators, context=context))
     notes = (*holding_notes(source, verdict, held, ages), *listed.notes(timetable))
@@ -181,9 +187,11 @@ def _placement(
     listed = place_events(events, window, timetable, matcher, room)
     if listed.entries or listed.doubts or (room and not is_blank):
         return listed
+    stored = timetable.sources.get(name)
+    if stored and knows_a_stray(stored, listed):
+        return listed
     if listed.unknown or listed.placeless:
         raise NothingPlaced(tuple(listed.notes(timetable)))
-    stored = timetable.sources.get(name)
     cancelled = {each.begins for each in listed.cancellations}
     if not (stored and any(entry.what.begins in cancelled for entry in stored.bookings)):
         raise FeedError(
@@ -223,4 +231,5 @@ def _without_old_history(source: Source, window: Window) -> Source:
 
 
 def _content(source: Source) -> tuple[object, ...]:
-    return source.bookings, set(source.doubts), source.unseen_rooms, source.matched_names
+    rooms = source.unseen_rooms, source.unlisted_rooms, source.spaces_answered
+    return source.bookings, set(source.doubts), rooms, source.matched_names, source.former_places

@@ -30,6 +30,10 @@ _STREET = re.compile(
 )
 _SEATS = re.compile(r"\(\d+\)")
 """Google's room names end with their seats."""
+_VIDEO_CALL = re.compile(
+    r"((microsoft|ms) )?teams( meeting)?|google meet|(cisco )?webex( meeting)?|skype( meeting)?",
+    re.IGNORECASE,
+)
 
 Found = TypeVar("Found")
 
@@ -46,6 +50,8 @@ class Match(NamedTuple):
     room_ids: tuple[str, ...] = ()
     unknown: tuple[Unknown, ...] = ()
     """With neither, the place is blank, online, or listed in `not_rooms`."""
+    has_other_part: bool = False
+    """Whether a part that is like no room's name stands beside its rooms."""
 
 
 class PlaceMatcher:
@@ -106,6 +112,7 @@ class PlaceMatcher:
         if not room_ids:
             return _as_one(place, unknown) if unknown else Match()
 
+        has_other_part = not all(each.may_mean for each in unknown)
         spare_numbers = [
             word.text
             for at, word in enumerate(words)
@@ -113,7 +120,7 @@ class PlaceMatcher:
         ]
         near = self._near.of(spare_numbers, buildings, is_whole=False)
         unknown.append(Unknown(place, _ids([*near, *self._in_ranges(text, rooms)], but=room_ids)))
-        return Match(room_ids, tuple(each for each in unknown if each.may_mean))
+        return Match(room_ids, tuple(each for each in unknown if each.may_mean), has_other_part)
 
     def _other_parts(
         self, words: Sequence[Word], parts: Sequence[str], matched: set[int]
@@ -164,7 +171,9 @@ class PlaceMatcher:
 
     def _is_no_room(self, part: str, words: Sequence[str]) -> bool:
         """Whether a part is online or the like, or is, or lies in, one of `not_rooms`."""
-        if is_nowhere(part) or joined(words) in self._not_rooms:
+        if is_nowhere(part) or _VIDEO_CALL.fullmatch(part.strip()):
+            return True
+        if joined(words) in self._not_rooms:
             return True
         starts = {joined(words[:last]) for last in range(1, min(len(words), _MAX_NAME_WORDS))}
         return any(start not in self._buildings for start in starts & self._not_rooms)

@@ -157,10 +157,9 @@ def test_two_calendars_may_give_one_name_to_different_zones():
 )
 def test_a_flawed_event_puts_its_room_in_doubt_and_spoils_no_other(lines, flaw, is_endless):
     found = placed(calendar(in_a_room(lines), event(2, "SCI 102", at(1, 9))))
-    [doubt] = found.doubts
-    assert (doubt.room_id, flaw in doubt.evidence) == ("SCI-101", True)
-    assert doubt.first_day <= dt.date(2025, 10, 21) < doubt.last_day
-    assert (doubt.last_day > WINDOW.days[1]) == is_endless
+    assert {(each.room_id, flaw in each.evidence) for each in found.doubts} == {("SCI-101", True)}
+    assert found.doubts[0].first_day <= dt.date(2025, 10, 21) < found.doubts[0].last_day
+    assert (max(each.last_day for each in found.doubts) > WINDOW.days[1]) == is_endless
     assert [entry.what.room_id for entry in found.entries] == ["SCI-102"]
 
 
