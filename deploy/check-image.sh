@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# Runs an image with buildah: it must fit the sample campus, answer and be healthy, and not as root.
+# Runs an image with buildah: it must import and fit the sample campus, estimate its savings,
+# answer and be healthy, and not as root.
 set -euo pipefail
 container=$(buildah from --pull-never "$1")
 trap 'buildah rm "$container" >/dev/null' EXIT
@@ -7,8 +8,10 @@ trap 'buildah rm "$container" >/dev/null' EXIT
 buildah run --env ROOMCAST_HOST=127.0.0.1 --env ROOMCAST_PORT=18000 "$container" -- bash -euc '
   test "$(id -u)" != 0
   roomcast sample /tmp/sample
-  python -m training.fit /tmp/sample/sections.csv --rooms /tmp/sample/rooms.csv \
-    --campus /tmp/sample/campus.toml
+  cd /tmp/sample
+  roomcast import sections.csv --rooms rooms.csv --campus campus.toml --bookings calendar.ics
+  python -m training.fit
+  roomcast savings --weather weather.epw --out savings.html
   roomcast serve &
   trap "kill $!" EXIT
   for _ in $(seq 60); do python -m service.probe 2>/dev/null && break; sleep 0.5; done

@@ -2,7 +2,7 @@
 
 It runs for every booking, with its lead time, and while a sensor finds people. It also runs in
 open hours, unless all its rooms are closed or, with `stop_when_vacant`, validly vacant. So a room
-in doubt adds the open hours, and never the night.
+in doubt adds the open hours; it adds the night only for a doubt that has times of its own.
 """
 
 import datetime as dt

@@ -51,7 +51,7 @@ def sync(
     log = _Log(with_times=every is not None)
     syncer = Syncer(Store(store), log.write, force)
     if every is not None:
-        signal.signal(signal.SIGTERM, lambda *_: signal.raise_signal(signal.SIGINT))
+        signal.signal(signal.SIGTERM, signal.default_int_handler)
         with suppress(KeyboardInterrupt):
             asyncio.run(syncer.every(every * 60))
         return
