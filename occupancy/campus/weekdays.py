@@ -28,6 +28,8 @@ class DayStyle(NamedTuple):
     su_means: str = "SU"
     week_starts: str = "sunday"
     hyphen_is_range: bool = True
+    tu_is_two_days: bool = False
+    """As where Tuesday alone is T, and Sunday alone is U."""
 
 
 def day_letters(text: str, style: DayStyle = DayStyle()) -> str:  # noqa: B008
@@ -43,6 +45,8 @@ def day_letters(text: str, style: DayStyle = DayStyle()) -> str:  # noqa: B008
         spelt = spelt.replace("TH", "TR")
     if style.su_means == "SU" and "Su" not in text and "SA" not in spelt:
         spelt = re.sub("SU(?!N)", "S U", spelt)
+    if style.tu_is_two_days and "Tu" not in text:
+        spelt = re.sub(r"TU\b", "T U", spelt)
     if _DAY.sub("", spelt).strip():
         raise ValueError("it does not name days of the week, such as MWF")
     days = [(found.lastindex or 0) - 1 for found in _DAY.finditer(spelt)]

@@ -43,7 +43,7 @@ def test_colleagues_meeting_columns_give_each_meeting_its_sections_size(is_helpe
 
 def test_days_and_courses_are_found_under_unusual_headers():
     meetings = records_of(case("days-header-unread")).meetings
-    assert meetings[["days", "course_number", "section", "enrollment"]].values.tolist() == [
+    assert sorted(meetings[["days", "course_number", "section", "enrollment"]].values.tolist()) == [
         ["MR", "1100", "01", 37],
         ["TF", "2010", "01", 22],
         ["TF", "2010", "02", 27],

@@ -168,3 +168,47 @@ def test_a_booking_that_repeats_is_asked_about(tmp_path):
 def test_a_building_that_spells_days_stays_with_its_room_beside_a_date(tmp_path):
     rows = [["Meetings", "Enrolled"], ["2025-12-11 15:00 - 18:00 WF 12", 9]]
     assert meetings_of(saved(tmp_path, rows)) == ["WF-12 R 15:00-18:00 9 2025-12-11 2025-12-11"]
+
+
+def test_a_departments_code_tells_cross_listed_courses_apart(tmp_path):
+    rows = [["Dept", "Number", "Section", "Meetings", "Enrolled"]]
+    rows += [[code, 240, 1, "MW 9:00-9:50 NH 12", 9] for code in ("BIO", "CHEM")]
+    assert meetings_of(saved(tmp_path, rows)) == ["NH-12 MW 09:00-09:50 18"]
+
+
+@pytest.mark.parametrize("header", ["Max/Cap", "Enr/Total"])
+def test_a_ratio_is_no_number_of_people(tmp_path, header):
+    rows = [["Room", "Meetings", "Enrolled", header]]
+    rows += [[f"NH 1{n}", "MW 9:00-9:50", 9, ratio] for n, ratio in enumerate((1, 1, 0.75))]
+    assert meetings_of(saved(tmp_path, rows)) == [f"NH-1{n} MW 09:00-09:50 9" for n in range(3)]
+
+
+def test_a_facility_is_the_room_beside_a_location_that_is_the_campus(tmp_path):
+    rows = [
+        ["Location", "Facil ID", "Meetings", "Tot Enrl"],
+        ["CITY", "NH12", "MW 9:00-9:50", 9],
+    ]
+    assert meetings_of(saved(tmp_path, rows)) == ["NH-12 MW 09:00-09:50 9"]
+
+
+@pytest.mark.parametrize("place", ["Main Campus", "Unknown room", "RMT RMT"])
+def test_a_placeholder_is_no_room(tmp_path, place):
+    rows = [["Room", "Meetings", "Enrolled"]]
+    rows += [[room, "MW 9:00-9:50", 9] for room in ("NH 12", "NH 13", place)]
+    assert meetings_of(saved(tmp_path, rows)) == [f"NH-{n} MW 09:00-09:50 9" for n in (12, 13)]
+
+
+@pytest.mark.parametrize("cell", ["MW mornings NH 30", "MW NH 30", "TBA NH 30", "MW TBA NH 30"])
+def test_a_meeting_whose_times_are_not_known_keeps_its_room(tmp_path, cell):
+    rows = [["Meetings", "Enrolled"], [cell, 50]]
+    rows += [[f"MW 9:00-9:50 NH 1{n}", 9] for n in range(5)]
+    records = records_of(saved(tmp_path, rows))
+    assert len(meetings_in(records)) == 5
+    assert list(records.unplaced["room_id"]) == ["NH-30"]
+
+
+def test_u_is_sunday_after_s_and_t_where_it_also_stands_alone(tmp_path):
+    rows = [["Room", "Days", "Time", "Enrolled"]]
+    rows += [[f"NH 1{n}", days, "9:00-9:50", 9] for n, days in enumerate(("SU", "U", "TR", "MTU"))]
+    found = meetings_of(saved(tmp_path, rows))
+    assert [meeting.split()[1] for meeting in found] == ["SU", "U", "TR", "MTU"]

@@ -55,7 +55,8 @@ def _day_style(
         return str(chosen or (backed or list(evidence))[0])
 
     is_list = seen(r"\w-\w+-\w")
-    style = DayStyle(hyphen_is_range=not is_list)
+    has_letters = seen(r"(?<![STH])U") and seen(r"T(?![UH])")
+    style = DayStyle(hyphen_is_range=not is_list, tu_is_two_days=has_letters)
     if pair := next(filter(_TWO_DAYS_APART.fullmatch, cells), None):
         joined = any(
             "-" not in cell and len(day_readings(cell).get(ENGLISH, "")) > 1 for cell in cells
@@ -71,7 +72,7 @@ def _day_style(
         doubt = 'the days "TH" may be Thursday (R), or Tuesday and Thursday (TR)'
         style = style._replace(th_means=decided("th_means", doubt, {"R": named, "TR": lone_h}))
     if seen(r"SU(?!N)"):
-        named = seen(r"SA|SSU|MO|TU|WE") or "Su" in spelt
+        named = (seen("TU") and not has_letters) or seen(r"SA|SSU|MO|WE") or "Su" in spelt
         letters = seen(r"(?<![STH])U|(?<![FHU])R") and not named
         doubt = 'the days "SU" may be Sunday (U), or Saturday and Sunday (SU)'
         style = style._replace(su_means=decided("su_means", doubt, {"U": named, "SU": letters}))

@@ -18,6 +18,8 @@ _KIND_OF_CLASS = re.compile(
     r"\b(lec|lect|lecture|lab|laboratory|sem|seminar|dis|discussion|from|at)\b", re.IGNORECASE
 )
 _FLOOR = re.compile(r"\bFloor:? ?[\w &]*?(?=[-|,]|$)|\b(Room|Building):", re.IGNORECASE)
+_TO_BE_ARRANGED = re.compile(r"\b(tb[acd]|arr|arranged)\b", re.IGNORECASE)
+_ROOM_NUMBER = re.compile(r"[A-Z]?\d{2,4}[A-Z]?")
 _THROUGH_LAST_NUMBER = re.compile(r".*\d\w*(?: [A-Z]\b(?!\.))?")
 
 
@@ -34,7 +36,7 @@ class Pattern(NamedTuple):
 def read_patterns(cell: str) -> list[Pattern]:
     """A meeting for each range of times. What is not understood stays in `days`, to fail there."""
     if UNSCHEDULED.fullmatch(cell):
-        return [Pattern()]
+        return [Pattern(room=_last_room(cell))]
     if CUT_SHORT in cell:
         return [*read_patterns(cell.partition(CUT_SHORT)[0]), Pattern(days=CUT_SHORT)]
     patterns: list[Pattern] = []
@@ -85,7 +87,9 @@ def _pattern(text: str) -> Pattern:
     elif clock := CLOCK.search(text):
         times, start, end = clock, clock[0], ""
     else:
-        return Pattern(days=text.strip(_PUNCTUATION), dates=dates)
+        room = _last_room(text)
+        is_untimed = room and _TO_BE_ARRANGED.search(text)
+        return Pattern("" if is_untimed else text.strip(_PUNCTUATION), dates=dates, room=room)
 
     before = _KIND_OF_CLASS.sub("", text[: times.start()]).strip(_PUNCTUATION).split()
     after = text[times.end() :].strip(_PUNCTUATION).split()
@@ -101,6 +105,20 @@ def _pattern(text: str) -> Pattern:
     elif not days or any(map(day_readings, before)):
         days = before + days
     return Pattern(" ".join(days).strip(_PUNCTUATION), start, end, dates, _room(" ".join(after)))
+
+
+def _last_room(text: str) -> str:
+    """The room that ends a meeting without times, so that it is not taken as vacant."""
+    *words, number = text.split() or [""]
+    if not _ROOM_NUMBER.fullmatch(number):
+        return ""
+    building = list(takewhile(_may_name_a_building, reversed(words)))[::-1]
+    return " ".join([*building, number]) if building else ""
+
+
+def _may_name_a_building(word: str) -> bool:
+    is_other = _is_day_word(word) or _TO_BE_ARRANGED.search(word)
+    return word.isalpha() and word[0].isupper() and not is_other
 
 
 def _is_day_word(word: str) -> bool:

@@ -21,7 +21,8 @@ _NOWHERE = re.compile(
     r"|NRR.*|PND.*|PENDING|NO-?ROOM.*|NO-MEETING.*|NOT?-ASSIGNED|UNASSIGNED|SEE-\D*|CONTACT-\D*"
     r"|TRAVEL|COURSE|ABROAD|DOES-NOT-MEET|CANCELL?ED|GENERAL-ASSIGNMENT.*"
 )
-_NOWHERE_UNLESS_NUMBERED = {"WEB", "WWW", "NET", "NA", "OFF", "HOME", "FIELD"}
+_NOWHERE_UNLESS_NUMBERED = {"WEB", "WWW", "NET", "NA", "OFF", "HOME", "FIELD", "RMT"}
+_NO_ROOM_IN_PARTICULAR = re.compile(r"[A-Z]+-CAMPUS|(UNIDENTIFIED|UNKNOWN|UNSPECIFIED)\D*")
 _ALTERNATIVES = re.compile(r" ?(?:[/&+,;()]| - |\b(?:and|or|via)\b) ?", re.IGNORECASE)
 _SEVERAL = re.compile(r" ?(?:[,&+]| / |\band\b) ?", re.IGNORECASE)
 _WHOLE_ROOM = re.compile(
@@ -56,6 +57,7 @@ def read_place(
     if (
         not match_key(room)
         or any(map(_NOWHERE.fullmatch, names[:2]))
+        or _NO_ROOM_IN_PARTICULAR.fullmatch(names[1])
         or {building_key, *names} & set(map(match_key, campus.files.not_rooms))
         or (_NOWHERE_UNLESS_NUMBERED & {building_key, names[1]} and not re.search(r"\d", room))
     ):

@@ -13,8 +13,10 @@ _MAX_NAMES = 0.3
 _NUMBERS = (Kind.COUNT, Kind.NUMBER)
 _TIMES = (Kind.TIME, Kind.MOMENT, *_NUMBERS)
 _DATES = (Kind.DATE, Kind.MOMENT, Kind.DATE_NUMBER)
+_MAX_FRACTIONS = 0.2
+_SIZES = ("room_capacity", "enrollment_cap", "capacity")
 _PEOPLE = (
-    *("room_capacity", "enrollment_cap", "capacity", "expected", "headcount", "fixed_headcount"),
+    *(*_SIZES, "expected", "headcount", "fixed_headcount"),
     *("area_ft2", "area_m2", "weekly_hours", "avg_enrollment", "co2_ppm"),
     *("design_outdoor_air_cfm", "design_outdoor_air_ls"),
 )
@@ -42,9 +44,16 @@ def fits(field: str, profile: Profile) -> bool:
         return _marks_a_day(profile)
     if field == "days" and profile.share_where(NUMBERED_DAYS.fullmatch) >= _HALF:
         return True
+    if field in (*_SIZES, "enrollment") and _holds_ratios(profile):
+        return False
     if field in KINDS:
         return profile.share(*KINDS[field]) >= _HALF
     return field == "course_number" or profile.share(*_NO_LABELS) < _HALF
+
+
+def _holds_ratios(profile: Profile) -> bool:
+    """As `Enrolled/Cap` does, though it is exactly 1 for every full class."""
+    return profile.share(*_NUMBERS) - profile.share(Kind.COUNT) > _MAX_FRACTIONS
 
 
 def holds_names(field: str, header: str, profile: Profile) -> bool:

@@ -1,5 +1,6 @@
 """The first step in choosing columns: each field takes the best header whose cells fit it."""
 
+import re
 from collections import defaultdict
 
 from occupancy.campus.vocabulary import LEVELS
@@ -17,12 +18,14 @@ from training.tables.columns.headers import (
     header_words,
 )
 from training.tables.columns.hints import Hint
-from training.tables.columns.profile import Kind
+from training.tables.columns.profile import MOST, Kind
 from training.tables.questions import quoted
 
 _SURE = 10
 """A header that ranks under this means its field at every campus."""
 _PEOPLE_COLUMN = "it is about people"
+_DEPARTMENT = frozenset({"department", "dept"})
+_SUBJECT = re.compile(r"[A-Z][A-Z &]{1,7}")
 
 
 def choose_by_header(assigned: Assignment) -> None:
@@ -42,6 +45,7 @@ def choose_by_header(assigned: Assignment) -> None:
     for place, candidates in ranked.items():
         _take_best(assigned, place, candidates)
     _settle_division(assigned)
+    _take_department_as_subject(assigned)
     _release_lone_dates(assigned)
 
 
@@ -151,6 +155,20 @@ def _settle_division(assigned: Assignment) -> None:
     if column := assigned.taken.pop(("division", 0), None):
         is_level = all(match_key(cell) in LEVELS for cell in column.profile.cells)
         assigned.taken.setdefault(("level" if is_level else "acad_group", 0), column)
+
+
+def _take_department_as_subject(assigned: Assignment) -> None:
+    """Without its `Dept`, BIO 101 would be the same course as CHEM 101."""
+    numbers = assigned.of("course_number")
+    if assigned.is_settled("subject") or not numbers or numbers[0].holds(Kind.COURSE):
+        return
+    for column in assigned.columns:
+        is_department = not _DEPARTMENT.isdisjoint(header_words(column.header))
+        is_spare = column.why_unused.endswith("`acad_group`") or column in assigned.of("acad_group")
+        if is_department and is_spare and column.profile.share_where(_SUBJECT.fullmatch) >= MOST:
+            column.why_unused = ""
+            assigned.take("subject", column)
+            return
 
 
 def _release_lone_dates(assigned: Assignment) -> None:

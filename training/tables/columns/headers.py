@@ -22,7 +22,7 @@ _SPELLINGS = {
     "comp number, synonym, class id, unique number, sln",
     "acad_group": "academic group, college, school college, academic unit | school, faculty, "
     "academic organization | department",
-    "level": "level, academic level, career, academic career, course level",
+    "level": "level, levels, academic level, career, academic career, course level",
     "division": "division",
     "component": "component, ssr component, comp, lec lab, instructional format, section type, "
     "schedule type description | schedule type, schd, instructional method, instr method, "
@@ -55,7 +55,7 @@ _SPELLINGS = {
     "room max capacity, location capacity, seating capacity, seating, stations, station count",
     "enrollment_cap": "enrollment capacity, max enrollment, enrollment max, enrollment limit, "
     "section capacity, class capacity, class limit, course capacity, auth size, authorized size, "
-    "max size, max students, limit | max, cap, seats offered",
+    "max size, max students, limit, quota | max, cap, seats offered",
     "capacity": "capacity, seats, max capacity, number of seats, seat count, total seats, "
     "max occupancy, default capacity",
     "enrollment": "enrollment, actual, act, registered, students, student count, active students, "
@@ -103,6 +103,10 @@ _ABBREVIATIONS = {
         "building": "bldg bld blding",
         "room": "rm rooms",
         "location": "loc locn",
+        "facility": "facil",
+        "class": "cls",
+        "session": "sess",
+        "reference": "ref",
         "meeting": "mtg meet",
         "description": "desc descr",
         "subject": "subj",
@@ -151,7 +155,7 @@ _NOT_ENROLLED = re.compile(
     r"max|min|capacity|limit|prior|previous|last|proj|expect|estimat|wait|status|percent|pct|"
     r"avail|remain|average|date|request|ratio|open|reserv|fte|credit|type|group|require"
 )
-_GROUP_TOTAL = re.compile(r"sum|combined|cross|xl")
+_GROUP_TOTAL = re.compile(r"sum|combined|cross|xl|overall")
 _ACCENTS = re.compile("[\u0300-\u036f]")
 _WORDS = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+|[^\W\d_]+")
 

@@ -46,7 +46,7 @@ class Hint(Enum):
     PEOPLE = "enrol* enr* student* regist* used taken filled act actual size count total head*"
     NOT_ENROLLED = (
         "max* min* limit* cap capaci* wait* wl avail* rem remain* open left credit* cred unit* "
-        "hour* hrs year id code crn load vagas cupo* exam* previst* espera"
+        "quota hour* hrs year id code crn load vagas cupo* exam* previst* espera"
     )
     AREA = "area m2 sqm sqft ft2 sq sf gsf nsf superficie surface flache oppervlak* *面积*"
     SQUARE_METRES = "m2 sqm metre* meter* superficie surface flache oppervlak* *面积*"
