@@ -18,6 +18,15 @@ from occupancy.ventilation.zone import full_answer
 from service.logs import log_fault
 
 
+class _Mean(TypedDict):
+    valid: Annotated[
+        bool, Field(description="False on `fallback`. Unless it is true, use design airflow.")
+    ]
+    predicted_headcount: Annotated[
+        float, Field(description="The people expected on average. Too few to ventilate for.")
+    ]
+
+
 class Air(TypedDict):
     upper_headcount: Annotated[
         int, Field(description="The people who are exceeded only with chance 1 - `quantile`.")
@@ -43,15 +52,9 @@ class Air(TypedDict):
     outdoor_air_ls: Annotated[float, Field(description="Their sum, in L/s.")]
 
 
-class Answer(Air):
+class Answer(_Mean, Air):
     """How many people to ventilate for. Unless `valid` is true, use design airflow."""
 
-    valid: Annotated[
-        bool, Field(description="False on `fallback`. Unless it is true, use design airflow.")
-    ]
-    predicted_headcount: Annotated[
-        float, Field(description="The people expected on average. Too few to ventilate for.")
-    ]
     quantile: Annotated[
         float, Field(description="The share of classes that `upper_headcount` covers, like 0.95.")
     ]

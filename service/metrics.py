@@ -9,6 +9,7 @@ from typing import get_args
 
 from prometheus_client import CollectorRegistry, Counter, Histogram, generate_latest, multiprocess
 
+from occupancy.campus.moments import SECONDS_A_DAY
 from occupancy.forecast.snapshot import Snapshot, answer_room
 from occupancy.meeting import Basis
 from occupancy.sensors.readings import Reading
@@ -18,7 +19,7 @@ from service.publishing.health import PublisherMetrics
 from service.state.live import LiveState
 from service.state_metrics import StateMetrics
 
-_COMPARED_SECONDS = 86_400
+_COMPARED_SECONDS = SECONDS_A_DAY
 _BUCKETS = (0.0005, 0.001, 0.005, 0.025, 0.1, 0.5, 2.5)
 
 _OWN = CollectorRegistry()

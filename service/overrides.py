@@ -6,6 +6,7 @@ from pydantic import Field, StrictBool, with_config
 from typing_extensions import TypedDict
 
 from occupancy.bookings.overrides import EVERY_BUILDING, MAX_OVERRIDE_DAYS, Override
+from occupancy.campus.moments import SECONDS_A_DAY
 from occupancy.forecast.snapshot import Snapshot
 from service import fields
 from service.answers import clock_text
@@ -110,7 +111,7 @@ def _span(body: OverrideBody, snapshot: Snapshot) -> tuple[int, int]:
     end = find_moment("end", body["end"], snapshot)
     if end <= start:
         raise wrong_field("end", "It must be after `start`.")
-    if end - start > MAX_OVERRIDE_DAYS * 86_400:
+    if end - start > MAX_OVERRIDE_DAYS * SECONDS_A_DAY:
         raise wrong_field("end", f"An override lasts {MAX_OVERRIDE_DAYS} days at most.")
     return start, end
 

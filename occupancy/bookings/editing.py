@@ -24,6 +24,12 @@ def find_source(timetable: Timetable, name: str) -> Source:
     raise BadInput(f'There is no source "{name[:80]}". The store has: {labels}.')
 
 
+def find_room(timetable: Timetable, name: str) -> Room:
+    if room := timetable.directory.room(name):
+        return room
+    raise BadInput(f'There is no room "{name[:80]}".{did_you_mean(name, timetable.rooms)}')
+
+
 def accept_sources(timetable: Timetable, names: Iterable[str]) -> Timetable:
     """Let go of all that these sources hold."""
     sources = (find_source(timetable, name) for name in names)
@@ -38,9 +44,7 @@ def drop_sources(timetable: Timetable, names: Iterable[str]) -> Timetable:
 
 def rename_room(timetable: Timetable, old: str, new: str) -> Timetable:
     """The room keeps its facts, bookings and numbers, and its old id still finds it."""
-    room = timetable.directory.room(old)
-    if room is None:
-        raise BadInput(f'There is no room "{old[:80]}".{did_you_mean(old, timetable.rooms)}')
+    room = find_room(timetable, old)
     if not slug(new) or match_key(new) == match_key(room.room_id):
         raise BadInput(f"Give {room.room_id} a new id, such as SCI-101.")
     taken = timetable.directory.room(new)

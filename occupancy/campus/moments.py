@@ -4,6 +4,7 @@ import datetime as dt
 from collections.abc import Iterator
 
 ONE_DAY = dt.timedelta(days=1)
+SECONDS_A_DAY = 86_400
 
 
 def start_of(day: dt.date, zone: dt.tzinfo, minute: int = 0) -> int:

@@ -4,10 +4,8 @@ import datetime as dt
 from bisect import bisect_left
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 
-from occupancy.campus.moments import ONE_DAY, days_from, on_the_clock, start_of
+from occupancy.campus.moments import ONE_DAY, SECONDS_A_DAY, days_from, on_the_clock, start_of
 from occupancy.forecast.planner import Planner
-
-_SECONDS_A_DAY = 86_400
 
 
 class AlikeDays:
@@ -19,7 +17,7 @@ class AlikeDays:
         clock_changes = [
             day
             for day in days_from(min(days) - ONE_DAY, max(days) + ONE_DAY)
-            if start_of(day + ONE_DAY, zone) - start_of(day, zone) != _SECONDS_A_DAY
+            if start_of(day + ONE_DAY, zone) - start_of(day, zone) != SECONDS_A_DAY
         ]
         odd_days = {*clock_changes, *planner.campus.follows, *self._counted_days()}
         self._campus_keys = self._keys(self._campus_edges(), odd_days)

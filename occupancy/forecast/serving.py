@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from occupancy.campus.moments import ONE_DAY, on_the_clock
+from occupancy.campus.moments import ONE_DAY, SECONDS_A_DAY, on_the_clock
 from occupancy.campus.rooms import Room
 from occupancy.forecast.planner import Planner
 from occupancy.forecast.sensor_rules import informal_headcount
@@ -66,7 +66,7 @@ def _answer(room: Room, at: int, forecast: Forecast, planner: Planner) -> Served
 
 def _is_booked(room: Room, at: int, snapshot: Snapshot) -> tuple[bool, int]:
     """Whether anything accounts for people in a room, and when that may next change."""
-    planner, next_day = snapshot.planner, at + 86_400
+    planner, next_day = snapshot.planner, at + SECONDS_A_DAY
     if room.fixed_headcount:
         return True, next_day
     today = on_the_clock(at, planner.campus.zone).date()

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from occupancy.bookings.overrides import EVERY_BUILDING, Override
 from occupancy.campus.directory import Directory
-from occupancy.campus.moments import ONE_DAY, on_the_clock, start_of
+from occupancy.campus.moments import ONE_DAY, SECONDS_A_DAY, on_the_clock, start_of
 from occupancy.campus.rooms import Room
 from occupancy.forecast.period import Period, joined
 from occupancy.forecast.planner import DAYS_AHEAD, DayPlan, Planner
@@ -20,7 +20,7 @@ from occupancy.sensors.readings import Reading
 
 VALID_SECONDS = 15 * 60
 """An override or a count may arrive at any time, so no answer claims to last longer."""
-_WEEK_SECONDS = DAYS_AHEAD * 86_400
+_WEEK_SECONDS = DAYS_AHEAD * SECONDS_A_DAY
 
 OverrideIndex = Mapping[tuple[str, int], Sequence[Override]]
 

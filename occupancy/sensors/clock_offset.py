@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 
 from occupancy.arrays import Ints
 from occupancy.bookings.timetable import Timetable
-from occupancy.campus.moments import ONE_DAY, on_the_clock, start_of
+from occupancy.campus.moments import ONE_DAY, SECONDS_A_DAY, on_the_clock, start_of
 from occupancy.sensors.readings import Series
 from occupancy.wording import counted
 
@@ -40,7 +40,7 @@ def hours_off(series: Series, timetable: Timetable) -> int:
     """
     if not (len(series.at) and timetable.campus.timezone and series.room_id in timetable.rooms):
         return 0
-    recent = series.between(series.at[-1] - _DAYS * 86_400, series.at[-1] + 1)
+    recent = series.between(series.at[-1] - _DAYS * SECONDS_A_DAY, series.at[-1] + 1)
     slots, presence = _presence(recent)
     margin = _MAX_HOURS * _SLOTS_AN_HOUR
     first = int(recent.at[0]) // _SLOT_SECONDS - margin

@@ -9,7 +9,7 @@ import datetime as dt
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
-from occupancy.campus.moments import ONE_DAY, days_from, on_the_clock, start_of
+from occupancy.campus.moments import ONE_DAY, SECONDS_A_DAY, days_from, on_the_clock, start_of
 from occupancy.campus.rooms import Room
 from occupancy.campus.settings.plant import ZoneSettings
 from occupancy.forecast.planner import DAYS_AHEAD
@@ -20,7 +20,7 @@ from occupancy.ventilation.spans import Span, joined_spans, parts_within
 
 MAX_DAYS = 14
 NEEDS_TIMEZONE = "Run times need the campus's clock. Set `timezone` in campus.toml."
-LOOK_AHEAD_SECONDS = DAYS_AHEAD * 86_400
+LOOK_AHEAD_SECONDS = DAYS_AHEAD * SECONDS_A_DAY
 _STEP_SECONDS = 12 * 3600
 
 

@@ -2,7 +2,7 @@
 
 from fastapi.openapi.models import Example
 
-from occupancy.campus.moments import on_the_clock
+from occupancy.campus.moments import SECONDS_A_DAY, on_the_clock
 from occupancy.campus.rooms import Room
 from occupancy.forecast.snapshot import Snapshot
 from service.answers import room_forecast
@@ -33,7 +33,7 @@ def placeholder_values(snapshot: Snapshot, now: int) -> dict[str, object]:
         SOON: minute(now + _SOON_SECONDS),
         HOUR_AGO: minute(now - 3600),
         TODAY: minute(now)[:10],
-        WEEK_AGO: minute(now - 7 * 86_400)[:10],
+        WEEK_AGO: minute(now - 7 * SECONDS_A_DAY)[:10],
     }
     room = _example_room(snapshot, now)
     if room is None:

@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 
 from occupancy.audit.findings import Audit
 from occupancy.bookings.timetable import Timetable
+from occupancy.campus.moments import SECONDS_A_DAY
 from occupancy.forecast.planner import Planner
 from occupancy.forecast.snapshot import Snapshot
 from occupancy.forecast.warnings import WARNINGS
@@ -22,7 +23,7 @@ from service.source_status import source_statuses
 
 MAX_FINDINGS = 3
 _ROOMS_LOOKED_AT = 200
-_SOON_SECONDS = 2 * 86_400
+_SOON_SECONDS = 2 * SECONDS_A_DAY
 _UNPROVEN_DAYS = 21
 """A new term's counters have this long to prove themselves before they are a concern."""
 

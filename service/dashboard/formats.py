@@ -3,7 +3,7 @@
 import datetime as dt
 from dataclasses import dataclass
 
-from occupancy.campus.moments import on_the_clock
+from occupancy.campus.moments import SECONDS_A_DAY, on_the_clock
 from occupancy.campus.settings.campus import CampusSettings
 from occupancy.ventilation.room import M2_PER_FT2, in_unit
 from occupancy.wording import counted
@@ -78,7 +78,7 @@ def long_day(day: dt.date) -> str:
 
 def duration(seconds: float) -> str:
     """Rounded down, in the largest unit of which there are at least two."""
-    for unit, length in (("day", 86_400), ("hour", 3600)):
+    for unit, length in (("day", SECONDS_A_DAY), ("hour", 3600)):
         if seconds >= 2 * length:
             return counted(seconds // length, unit)
     return counted(max(seconds, 0) // 60, "minute")

@@ -6,12 +6,13 @@ from weakref import WeakKeyDictionary
 
 from occupancy.audit.campus import audit_campus, rooms_with_high_co2
 from occupancy.audit.findings import Audit
+from occupancy.campus.moments import SECONDS_A_DAY
 from occupancy.errors import StorageError
 from occupancy.sensors.window import Window
 from service.logs import log_fault
 from service.state.live import LiveState
 
-WINDOW_SECONDS = 86_400
+WINDOW_SECONDS = SECONDS_A_DAY
 _FRESH_SECONDS = 60
 _SHOWN_SECONDS = 3600
 """An older result is not shown while a new one is worked out."""

@@ -7,6 +7,7 @@ another takes over, and fills the gap from what it has followed.
 import threading
 from collections.abc import Callable
 
+from occupancy.campus.moments import SECONDS_A_DAY
 from occupancy.forecast.snapshot import Snapshot
 from occupancy.sensors.record import Span
 from occupancy.storage.database.record import Record
@@ -15,9 +16,9 @@ from service.state.answer_log import AnswerLog, Stretch
 WRITE_SECONDS = 5
 TAKE_OVER_SECONDS = 20
 """How long the writer may be silent before another process writes."""
-_SPAN_SECONDS = 86_400
+_SPAN_SECONDS = SECONDS_A_DAY
 """Each span repeats every room's answer, so that older ones can be deleted whole."""
-_MAX_UNWRITTEN_SECONDS = 2 * 86_400
+_MAX_UNWRITTEN_SECONDS = 2 * SECONDS_A_DAY
 """How much is kept in memory while the database is out of reach."""
 
 

@@ -15,7 +15,7 @@ import pandas as pd
 from occupancy.arrays import Flags, Ints
 from occupancy.bookings.booking import Booking
 from occupancy.bookings.timetable import Timetable
-from occupancy.campus.moments import ONE_DAY
+from occupancy.campus.moments import ONE_DAY, SECONDS_A_DAY
 from occupancy.forecast.booked import Booked
 from occupancy.forecast.period import Period
 from occupancy.forecast.planner import Planner
@@ -33,7 +33,6 @@ KEPT_IDLE_DAYS = 120
 _MIN_MARGIN_MINUTES = 10
 """People arrive before a class and linger after it, which is not informal use."""
 _MIN_FLAT_CLASSES = 3
-_DAY_SECONDS = 86_400
 
 
 class CountedClass(NamedTuple):
@@ -187,7 +186,7 @@ class _RoomReadings:
     """One room's readings, laid beside its classes and bookings."""
 
     def __init__(self, series: Series, planner: Planner) -> None:
-        series = series.where(series.at > series.at[-1] - KEPT_DAYS * _DAY_SECONDS)
+        series = series.where(series.at > series.at[-1] - KEPT_DAYS * SECONDS_A_DAY)
         self._room = planner.timetable.rooms[series.room_id]
         self._moments, self._people = series.at, series.values
         self._margin = 60 * max(planner.campus.lead_minutes, _MIN_MARGIN_MINUTES)
@@ -228,7 +227,7 @@ class _RoomReadings:
                 yield from self._counted(day, as_class, booked.period, present)
 
     def idle_hours(self) -> IdleHours:
-        is_recent = self._moments > self._moments[-1] - KEPT_IDLE_DAYS * _DAY_SECONDS
+        is_recent = self._moments > self._moments[-1] - KEPT_IDLE_DAYS * SECONDS_A_DAY
         is_idle = self._on_a_live_day & is_recent
         for bookings in self._bookings.values():
             for booked in bookings:

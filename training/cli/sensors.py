@@ -198,11 +198,9 @@ def _stored(store: Path, timetable: "Timetable") -> "StoredReadings":
 
 
 def _room_id(name: str, stored: "StoredReadings", timetable: "Timetable") -> str:
-    from occupancy.campus.directory import did_you_mean
+    from occupancy.bookings.editing import find_room
 
-    if room_id := stored.known_id(name):
-        return room_id
-    raise BadInput(f'There is no room "{name}".{did_you_mean(name, timetable.rooms)}')
+    return stored.known_id(name) or find_room(timetable, name).room_id
 
 
 def _kinds(kind: SensorKind | None) -> "list[Kind]":

@@ -19,7 +19,9 @@ _RECORD = TypeAdapter(tuple[Holdout | None, list[Entry]])
 
 
 @dataclass(frozen=True)
-class Served:
+class CurrentModel:
+    """The version that is being served, with its holdout and its shadow record."""
+
     version: int
     model: Model
     manifest: Manifest
@@ -28,7 +30,7 @@ class Served:
 
     @property
     def forecaster(self) -> tuple[str, Model, dt.date]:
-        """With the last date whose counts it knew; without any, the day before its fit."""
+        """Its version and model, and the last date whose counts it can have known."""
         fitted = dt.date.fromisoformat(self.manifest["created"][:10]) - dt.timedelta(1)
         until = self.manifest["data"]["counted_until"]
         return str(self.version), self.model, dt.date.fromisoformat(until) if until else fitted
@@ -38,14 +40,14 @@ def pack_record(holdout: Holdout | None, shadow: list[Entry]) -> bytes:
     return zlib.compress(_RECORD.dump_json((holdout, shadow)))
 
 
-def load_served(store: Store) -> Served | None:
-    """A damaged version must not stop the fit that replaces it."""
+def load_current_model(store: Store) -> CurrentModel | None:
+    """None if there is none, or it is damaged: that must not stop the fit that replaces it."""
     try:
         if (version := store.models.served()) is None:
             return None
         with as_storage_error(f"read model version {version}"):
             record = _RECORD.validate_json(zlib.decompress(store.models.read(version, RECORD)))
-        return Served(version, store.model(version), store.models.manifest(version), *record)
+        return CurrentModel(version, store.model(version), store.models.manifest(version), *record)
     except StorageError as error:
         print(f"{error} The new model is not compared with it.", file=sys.stderr)
         return None

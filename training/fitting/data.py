@@ -17,7 +17,7 @@ from training.sources.records import Records
 
 
 @dataclass(frozen=True)
-class Evidence:
+class TrainingData:
     timetable: Timetable
     meetings: list[Meeting]
     """Those with a settled enrolment above 0."""
@@ -35,7 +35,7 @@ class Evidence:
         return hashlib.sha256(repr(parts).encode()).hexdigest()
 
 
-def gather(imported: Import, timetable: Timetable, store: Path | None) -> Evidence:
+def gather(imported: Import, timetable: Timetable, store: Path | None) -> TrainingData:
     """With a store, the counts in its database are learned from too."""
     counts = match_counts(imported.measured.history(timetable, store), timetable)
     terms = timetable.terms.values()
@@ -44,7 +44,7 @@ def gather(imported: Import, timetable: Timetable, store: Path | None) -> Eviden
         counted = (each.meeting._replace(date=None) for each in counts.classes)
         meetings = [meeting for meeting in dict.fromkeys(counted) if meeting.enrollment]
     rooms = _averaged(timetable.rooms, meetings)
-    return Evidence(timetable, meetings, rooms, counts, imported.records)
+    return TrainingData(timetable, meetings, rooms, counts, imported.records)
 
 
 def _averaged(rooms: dict[str, Room], meetings: Sequence[Meeting]) -> list[Room]:

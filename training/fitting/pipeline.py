@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING
 from occupancy.bookings.timetable import Timetable
 from occupancy.storage.store import REPORT, Store
 from training.evaluation import gates
-from training.fitting.current_model import RECORD, Served, load_served, pack_record
-from training.fitting.data import Evidence, gather
+from training.fitting.current_model import RECORD, CurrentModel, load_current_model, pack_record
+from training.fitting.data import TrainingData, gather
 from training.importing.importer import Inputs, read_import, store_import, stored_timetable
 from training.importing.printing import print_import
 
@@ -19,13 +19,13 @@ def fit_store(inputs: Inputs, store: Store) -> bool:
     imported = store_import(inputs, store)
     with store.locked("fit"):  # imports and rollbacks go on meanwhile
         timetable = stored_timetable(store, False)[1]
-        evidence, served = gather(imported, timetable, store.folder), load_served(store)
-        is_known = served and served.manifest["data"]["fingerprint"] == evidence.fingerprint
-        if served and is_known and not inputs.force:
-            print(f"There is nothing new to learn, so version {served.version} stays.")
+        data, current = gather(imported, timetable, store.folder), load_current_model(store)
+        is_known = current and current.manifest["data"]["fingerprint"] == data.fingerprint
+        if current and is_known and not inputs.force:
+            print(f"There is nothing new to learn, so version {current.version} stays.")
             is_promoted = True
         else:
-            is_promoted = _train(evidence, served, store, inputs.force)
+            is_promoted = _train(data, current, store, inputs.force)
     print_import(imported, store.served_model(timetable))
     return is_promoted and not imported.holds_much
 
@@ -36,27 +36,29 @@ def evaluate_files(inputs: Inputs, store: Store) -> "Learned":
 
     stored = Timetable() if inputs.files else stored_timetable(store, False)[1]
     imported = read_import(inputs, stored)
-    evidence = gather(imported, imported.timetable, None if inputs.files else store.folder)
-    return learn(evidence, None if inputs.files else load_served(store), THOROUGH)
+    data = gather(imported, imported.timetable, None if inputs.files else store.folder)
+    return learn(data, None if inputs.files else load_current_model(store), THOROUGH)
 
 
-def _train(evidence: Evidence, served: Served | None, store: Store, force: bool) -> bool:
+def _train(data: TrainingData, current: CurrentModel | None, store: Store, force: bool) -> bool:
     """Train and store a model. Says whether it passed the gate, and is served."""
     from training.evaluation.printing import print_fit
     from training.fitting.train import QUICK, learn, progress
     from training.report.page import report_page
 
-    learned = learn(evidence, served, QUICK)
+    learned = learn(data, current, QUICK)
     trial = next(iter(learned.trials), None)
     progress("Writing the report")
     files = {
-        REPORT: report_page(evidence, learned).encode(),
+        REPORT: report_page(data, learned).encode(),
         RECORD: pack_record(gates.holdout(trial) if trial else None, learned.shadow),
     }
     objection = None
-    if served and not force:
-        terms = served.manifest["data"]["terms"]
-        objection = gates.model_objection(served.model, terms, served.holdout, learned.model, trial)
+    if current and not force:
+        terms = current.manifest["data"]["terms"]
+        objection = gates.model_objection(
+            current.model, terms, current.holdout, learned.model, trial
+        )
     with store.locked():
         version = store.add_model(
             learned.model, learned.facts | {"held_back": objection or ""}, files
@@ -67,7 +69,7 @@ def _train(evidence: Evidence, served: Served | None, store: Store, force: bool)
     print_fit(learned.facts)
     for room_id, doubt in learned.model.doubted_counters.items():
         print(f"Counter doubted in {room_id} since {doubt.since}: {doubt.evidence} {doubt.cure}")
-    if evidence.timetable.terms and not evidence.meetings:
+    if data.timetable.terms and not data.meetings:
         print("No enrolment is settled, so classes are answered with every seat filled.")
     print(f"Report: {store.models.folder / str(version) / REPORT}")
     if objection:

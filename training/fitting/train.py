@@ -1,4 +1,4 @@
-"""Trains a model on the evidence, and gathers the facts that describe it."""
+"""Trains a model, and gathers the facts that describe it."""
 
 import sys
 from collections import Counter
@@ -21,8 +21,8 @@ from training.enrollment.forecaster import TREES, learn_enrollment
 from training.enrollment.regressions import Study, fit_rit, fit_suny
 from training.enrollment.size_clusters import cluster_rooms
 from training.evaluation.air import air_figures
-from training.fitting.current_model import Served
-from training.fitting.data import Evidence
+from training.fitting.current_model import CurrentModel
+from training.fitting.data import TrainingData
 from training.regression.fitting import Fit
 from training.regression.inference import theta_se
 
@@ -59,21 +59,21 @@ def progress(step: str) -> None:
     print(f"{step}...", file=sys.stderr, flush=True)
 
 
-def learn(evidence: Evidence, served: Served | None, effort: Effort) -> Learned:
-    """Trains every part of a model that the evidence allows, and scores it."""
-    timetable, campus = evidence.timetable, evidence.timetable.campus
-    sizes = _size_clusters(evidence)
+def learn(data: TrainingData, current: CurrentModel | None, effort: Effort) -> Learned:
+    """Trains every part of a model that the data allows, and scores it."""
+    timetable, campus = data.timetable, data.timetable.campus
+    sizes = _size_clusters(data)
     suny, fits = None, {}
-    if evidence.rooms:
-        suny, fits["suny"] = fit_suny(evidence.rooms, sizes)
-    enrolled = _learn_from_meetings(evidence.meetings, sizes, campus.quantile, effort)
+    if data.rooms:
+        suny, fits["suny"] = fit_suny(data.rooms, sizes)
+    enrolled = _learn_from_meetings(data.meetings, sizes, campus.quantile, effort)
     if enrolled.rit_fit:
         fits["rit"] = enrolled.rit_fit
 
-    if evidence.counts.classes:
-        progress(f"Learning from {len(evidence.counts.classes):,} counted classes")
-    counted = learn_from_counts(evidence.counts, timetable)
-    earlier, forecaster = (served.shadow, served.forecaster) if served else ([], None)
+    if data.counts.classes:
+        progress(f"Learning from {len(data.counts.classes):,} counted classes")
+    counted = learn_from_counts(data.counts, timetable)
+    earlier, forecaster = (current.shadow, current.forecaster) if current else ([], None)
     shadow = shadow_record(earlier, counted.sound_classes, forecaster, counted.replayed)
 
     model = Model(
@@ -83,11 +83,11 @@ def learn(evidence: Evidence, served: Served | None, effort: Effort) -> Learned:
         enrollment=enrolled.model,
         attendance=counted.attendance,
         informal=counted.informal,
-        groups=_groups_by_subject(evidence.meetings),
+        groups=_groups_by_subject(data.meetings),
         doubted_counters=counted.doubted_counters,
     )
     facts = {
-        "data": _data_facts(evidence),
+        "data": _data_facts(data),
         "libraries": {name: version(name) for name in _LIBRARIES},
         "size_clusters": asdict(sizes) | {"labels": sizes.labels},
         "regressions": {name: _regression_facts(found) for name, found in fits.items()},
@@ -126,31 +126,29 @@ def _learn_from_meetings(
         return _FromMeetings(learning.result(), study, rit, rit_fit, finished)
 
 
-def _size_clusters(evidence: Evidence) -> SizeClusters:
+def _size_clusters(data: TrainingData) -> SizeClusters:
     """Of the rooms with settled meetings; or else of the listed rooms, or of those booked."""
-    timetable = evidence.timetable
-    listed = [Meeting(room.room_capacity) for room in evidence.rooms or timetable.rooms.values()]
+    timetable = data.timetable
+    listed = [Meeting(room.room_capacity) for room in data.rooms or timetable.rooms.values()]
     booked = [meeting for term in timetable.terms.values() for meeting in term.meetings]
-    return cluster_rooms(evidence.meetings or listed or booked, timetable.campus.size_clusters)
+    return cluster_rooms(data.meetings or listed or booked, timetable.campus.size_clusters)
 
 
 def _groups_by_subject(meetings: Sequence[Meeting]) -> dict[str, str]:
     return {match_key(m.subject): m.acad_group for m in meetings if m.subject and m.acad_group}
 
 
-def _data_facts(evidence: Evidence) -> dict[str, Any]:
-    counts, summary = evidence.counts, evidence.records.summary
+def _data_facts(data: TrainingData) -> dict[str, Any]:
+    counts, summary = data.counts, data.records.summary
     return {
-        "fingerprint": evidence.fingerprint,
+        "fingerprint": data.fingerprint,
         "rows_read": sum(source.rows for source in summary.sources),
         "left_out": dict(summary.left_out),
-        "meetings": len(evidence.meetings),
-        "terms": dict(Counter(meeting.term for meeting in evidence.meetings)),
-        "unsettled_terms": evidence.records.unsettled,
-        "rooms": len(evidence.timetable.rooms),
-        "rooms_with_estimated_seats": sum(
-            r.seats_estimated for r in evidence.timetable.rooms.values()
-        ),
+        "meetings": len(data.meetings),
+        "terms": dict(Counter(meeting.term for meeting in data.meetings)),
+        "unsettled_terms": data.records.unsettled,
+        "rooms": len(data.timetable.rooms),
+        "rooms_with_estimated_seats": sum(r.seats_estimated for r in data.timetable.rooms.values()),
         "counted_classes": len(counts.classes),
         "counted_until": counts.classes[-1].day.isoformat() if counts.classes else "",
         "dead_sensor_days": counts.flat_days,

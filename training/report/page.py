@@ -10,7 +10,7 @@ from occupancy.bookings.set_up import set_up_digest
 from occupancy.campus.settings.campus import CampusSettings
 from occupancy.ventilation.room import in_unit
 from training.evaluation.printing import Table, score_tables
-from training.fitting.data import Evidence
+from training.fitting.data import TrainingData
 from training.fitting.train import Learned
 from training.regression.diagnostics import frequencies
 from training.report import plots, study
@@ -39,7 +39,7 @@ class _Procedure(NamedTuple):
     outlier_share: float
 
 
-def report_page(evidence: Evidence, learned: Learned) -> str:
+def report_page(evidence: TrainingData, learned: Learned) -> str:
     timetable, facts, model = evidence.timetable, learned.facts, learned.model
     backtest, shadow, air = (facts["scores"][key] for key in ("backtest", "shadow", "air"))
     campus, guesses = timetable.campus, Guesses.of(timetable.directory.separate_rooms)

@@ -10,7 +10,7 @@ import numpy as np
 from occupancy.arrays import Flags, Floats, Ints
 from occupancy.bookings.overrides import Override
 from occupancy.bookings.timetable import Timetable
-from occupancy.campus.moments import ONE_DAY, days_from, on_the_clock, start_of
+from occupancy.campus.moments import ONE_DAY, SECONDS_A_DAY, days_from, on_the_clock, start_of
 from occupancy.campus.rooms import Room
 from occupancy.campus.settings.plant import ZoneSettings
 from occupancy.forecast.alike_days import AlikeDays
@@ -114,8 +114,8 @@ class Replay:
         """A key for each day; equal keys mean equal answers. A day near an override has its own."""
         keys, zone = self._alike.keys(room.room_id), self.planner.campus.zone
         for override in self._overridden.get(room.room_id, ()):
-            start = max(override.start, self._clocks[0].start - 86_400)
-            end = min(override.end, self._clocks[-1].end + 86_400)
+            start = max(override.start, self._clocks[0].start - SECONDS_A_DAY)
+            end = min(override.end, self._clocks[-1].end + SECONDS_A_DAY)
             first, last = on_the_clock(start, zone).date(), on_the_clock(end, zone).date()
             for day in days_from(first - ONE_DAY, last + ONE_DAY):
                 if self.days[0] <= day <= self.days[-1]:

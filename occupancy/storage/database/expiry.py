@@ -6,6 +6,7 @@ that jumps two years ahead thus adds one day.
 
 import sqlalchemy as sql
 
+from occupancy.campus.moments import SECONDS_A_DAY
 from occupancy.storage.database.connection import Connector
 from occupancy.storage.database.tables import DAYS, MEETINGS, OVERRIDES, READINGS, SERVED, SPANS
 
@@ -14,7 +15,7 @@ _ROWS_A_WRITE = 20_000
 
 def expire(connector: Connector, keep_days: int, now: float) -> bool:
     """Note today as a day in use, delete some of what is too old, and say whether more is."""
-    today = int(now // 86_400)
+    today = int(now // SECONDS_A_DAY)
     with connector.writing() as (connection, revision):
         first_today = connector.insert(DAYS).values(day=today, first_revision=revision)
         connection.execute(first_today.on_conflict_do_nothing())

@@ -3,12 +3,13 @@
 import sqlalchemy as sql
 from sqlalchemy.schema import CreateColumn
 
+from occupancy.campus.moments import SECONDS_A_DAY
 from occupancy.storage.database.connection import Connector, check_format
 from occupancy.storage.database.tables import DAYS, FORMAT, OVERRIDES, READINGS, STATE, TABLES
 from occupancy.storage.versions import as_storage_error
 
 _SET_UP_LOCK = 0x526F6F6D
-_MICROSECONDS_A_DAY = 86_400 * 10**6
+_MICROSECONDS_A_DAY = SECONDS_A_DAY * 10**6
 _NEW_IN_FORMAT_2 = (
     *STATE.c["removal_revision", "database_id"],
     *OVERRIDES.c["building", "deleted", "revision"],

@@ -7,6 +7,7 @@ from occupancy.audit.campus import audit_campus, audit_window
 from occupancy.audit.findings import NO_SERVICE, Audit
 from occupancy.audit.output import audit_csv
 from occupancy.audit.tables import finding_tables
+from occupancy.campus.moments import SECONDS_A_DAY
 from occupancy.errors import BadInput
 from occupancy.forecast.snapshot import Snapshot
 from service.api.access import Access
@@ -60,7 +61,7 @@ def audit_file(request: Request, live: Live, snapshot: CampusSnapshot, now: Now)
 
 def _asked(request: Request, now: int, snapshot: Snapshot) -> Values:
     show = Formats.of(snapshot.planner.campus)
-    first = show.date(now - (_DEFAULT_DAYS - 1) * 86_400)
+    first = show.date(now - (_DEFAULT_DAYS - 1) * SECONDS_A_DAY)
     return {"from": str(first), "to": str(show.date(now))} | filled_in(request.query_params)
 
 

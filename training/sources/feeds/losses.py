@@ -13,12 +13,12 @@ from occupancy.bookings.booking import Booking
 from occupancy.bookings.changes import Changes, compare
 from occupancy.bookings.entry import Entry, as_served, booking_entry
 from occupancy.bookings.source import Source
+from occupancy.campus.moments import SECONDS_A_DAY
 from occupancy.campus.rooms import Room
 from training.sources.feeds.placing import Placement
 from training.sources.feeds.strays import Strayed, find_strayed, lost_keys
 
 MAX_LOST_SHARE = 0.2
-SECONDS_A_DAY = 86_400
 
 
 class Now(NamedTuple):

@@ -11,12 +11,13 @@ from math import prod
 from dateutil.rrule import rrulestr
 from icalendar import vRecur
 
+from occupancy.campus.moments import SECONDS_A_DAY
+
 MAX_OCCURRENCES_A_DAY = 48
 MAX_OCCURRENCES = 100_000
 """From a rule's first day to the last that is read."""
 
 _SECONDS = {"SECONDLY": 1, "MINUTELY": 60, "HOURLY": 3600}
-_SECONDS_A_DAY = 86_400
 _FINER_PARTS = {
     "SECONDLY": (),
     "MINUTELY": ("BYSECOND",),
@@ -32,7 +33,7 @@ def is_too_dense(rule: vRecur, start: dt.datetime, last: dt.datetime) -> bool:
     interval = int(rule.get("INTERVAL", [1])[0])
     if interval < 1 or (frequency in _SECONDS and "BYSETPOS" in rule):
         return True  # it may go round without ever giving a date
-    steps_a_day = _SECONDS_A_DAY / _SECONDS[frequency] / interval if frequency in _SECONDS else 1
+    steps_a_day = SECONDS_A_DAY / _SECONDS[frequency] / interval if frequency in _SECONDS else 1
     parts = _FINER_PARTS.get(frequency, _TIME_PARTS)
     a_day = steps_a_day * prod(len(rule.get(part, [0])) for part in parts)
     total = a_day * max((last - start) / dt.timedelta(days=1), 0)

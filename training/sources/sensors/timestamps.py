@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from occupancy.arrays import Ints
+from occupancy.campus.moments import SECONDS_A_DAY
 from occupancy.campus.settings.campus import CampusSettings
 from training.tables.cells.dates import (
     DATE,
@@ -88,7 +89,7 @@ class _Reader:
         if found := DATE.search(text):
             day, time = found[0], text[found.end() :] or text[: found.start()]
             if day not in self._days:
-                self._days[day] = (read_date(day, self._day_first) - EPOCH_DAY) * 86_400
+                self._days[day] = (read_date(day, self._day_first) - EPOCH_DAY) * SECONDS_A_DAY
             if time not in self._times:
                 self._times[time] = self._time_and_zone(time.strip(" ,").lstrip("Tt"))
             seconds, zone = self._times[time]
@@ -99,7 +100,7 @@ class _Reader:
         if _SPREADSHEET_NUMBER.fullmatch(day):
             days = float(day.replace(",", ".")) + SPREADSHEET_DAY_ZERO.toordinal() - EPOCH_DAY
             if days > 0:
-                return round(days * 86_400) + self._time_and_zone(time)[0], None
+                return round(days * SECONDS_A_DAY) + self._time_and_zone(time)[0], None
         raise ValueError("it is not a date and time, such as 2025-09-08T10:30")
 
     def _time_and_zone(self, text: str) -> tuple[int, dt.tzinfo | None]:
