@@ -8,18 +8,23 @@ from pathlib import Path
 from occupancy.terminal import prepare_process
 
 PARTS = (
-    *("regressions", "commands", "imports", "serving", "zones", "air", "savings", "energyplus"),
-    *(
-        "reading",
-        "counters",
-        "harder_campuses",
-        "feeds",
-        "sensors",
-        "console",
-        "simulation",
-        "soak",
-        "kills",
-    ),
+    "regressions",
+    "simulation",
+    "counters",
+    "harder_campuses",
+    "air",
+    "savings",
+    "energyplus",
+    "reading",
+    "imports",
+    "commands",
+    "feeds",
+    "sensors",
+    "serving",
+    "zones",
+    "console",
+    "soak",
+    "kills",
 )
 
 if unknown := set(sys.argv[1:]) - set(PARTS):

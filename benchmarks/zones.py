@@ -18,7 +18,7 @@ from tests import campuses
 from tests.running import AS_WRITER, free_port, mosquitto, run, serving, until
 from tests.service.publishing import bacnet_peers as peers
 from tests.service.publishing.test_mqtt import subscriber
-from tests.service.publishing.test_process import has_metric, publisher_pid
+from tests.service.publishing.test_watchdog import has_metric, publisher_pid
 
 BUILDINGS, ZONES_A_BUILDING, ROOMS_A_ZONE = 100, 5, 10
 SUBSCRIPTIONS, CONTROLLERS = 2000, 100
