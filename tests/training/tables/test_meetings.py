@@ -125,3 +125,19 @@ def test_a_half_registered_term_is_never_settled(tmp_path, enrolments):
     late = [row | {"enrollment": enrolments[n % 2]} for n, row in enumerate(MANY)]
     records = read(tmp_path, table(*(row | {"term": "2023-fall"} for row in MANY), *late))
     assert list(records.unsettled) == ["2024-fall"]
+
+
+@pytest.mark.parametrize("header", ["Credits", "Units", "Hrs"])
+def test_credits_that_are_partly_ranges_are_not_taken_for_weeks(tmp_path, header):
+    cells = ["3", "1 to 18", "4", "1 to 6", "3", "0"]
+    rows = ({"room": 10 + at, header: cell} for at, cell in enumerate(cells))
+    assert len(slots(read(tmp_path, table(*rows)))) == len(cells)
+
+
+def test_a_campus_whose_classes_are_mostly_cross_listed_is_read_without_a_question(tmp_path):
+    rows = [
+        {"room": room, "subject": subject, "Rm Cap Request": request}
+        for room in range(100, 140)
+        for subject, request in (("BIO", 25), ("ZOO", 40))
+    ]
+    assert len(slots(read(tmp_path, table(*rows)))) == 40

@@ -109,6 +109,7 @@ def choose_weeks(assigned: Assignment) -> None:
         for column in assigned.free(Kind.WEEKS, Kind.COUNT)
         if column.profile.share(Kind.WEEKS) > 0.2
         and column.values(_last_week).max() >= _MIN_LAST_WEEK
+        and (column.says(Hint.WEEKS) or not column.says(Hint.NOT_A_MEETING, Hint.NOT_ENROLLED))
     ]
     numbers = [c for c in assigned.free(Kind.COUNT) if c.says(Hint.WEEKS) and not c.says(Hint.DAYS)]
     if lists:

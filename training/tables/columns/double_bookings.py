@@ -7,11 +7,14 @@ from training.tables.categories import where
 from training.tables.cells.places import is_nowhere
 from training.tables.columns.assignment import Assignment, Column
 from training.tables.columns.days_and_dates import DATE_FIELDS
+from training.tables.columns.headers import header_words
+from training.tables.columns.hints import Hint
 from training.tables.columns.times import has_times
 from training.tables.questions import quoted
 
 _WHEN = ("term", "year", "part", "days", "times", "start_time", "weeks", *DAYS, *DATE_FIELDS)
 _WHO = ("class_id", "subject", "course_number", "section", "enrollment")
+_CAP_WORDS = {"cap", "capacity", "max", "maximum", "limit", "seats"}
 _MIN_ROWS = 60
 _MAX_ROWS = 20_000
 _MIN_ROWS_A_VALUE = 10
@@ -35,7 +38,8 @@ def doubt_double_bookings(assigned: Assignment) -> None:
     telling = [
         column
         for column in assigned.free()
-        if _MIN_ROWS_A_VALUE * column.raw.nunique() <= len(column.raw)
+        if not _is_about_people(column)
+        and _MIN_ROWS_A_VALUE * column.raw.nunique() <= len(column.raw)
         and _sharing(classes.join(_codes([column]))) < sharing / 2
     ]
     if telling:
@@ -45,6 +49,12 @@ def doubt_double_bookings(assigned: Assignment) -> None:
             f"{quoted(telling[0].header)} tells them apart. If it holds terms, weeks or buildings, "
             "name it under [columns], as `term`, `weeks` or `building`.",
         )
+
+
+def _is_about_people(column: Column) -> bool:
+    """Caps, requests and head counts differ between cross-listed sections too."""
+    is_a_cap = not _CAP_WORDS.isdisjoint(header_words(column.header))
+    return is_a_cap or column.says(Hint.PEOPLE, Hint.NOT_A_MEETING)
 
 
 def _codes(columns: list[Column]) -> pd.DataFrame:
