@@ -44,6 +44,10 @@ def count_request(route: str, method: str, status: int, seconds: float) -> None:
     latency.observe(seconds)
 
 
+def count_answer(answer: Answer) -> None:
+    _BY_BASIS[answer["basis"]].inc()
+
+
 def count_answers(answers: Sequence[Answer]) -> None:
     for basis, number in collections.Counter(each["basis"] for each in answers).items():
         _BY_BASIS[basis].inc(number)

@@ -12,7 +12,7 @@ from service.api.examples import example
 from service.api.routing import api_router
 from service.api.schemas.predict import Batch, Results
 from service.bodies import BATCH_BYTES
-from service.metrics import count_answers
+from service.metrics import count_answer, count_answers
 from service.predictions import ClassQuestion, answer_classes
 
 router = api_router(Access.ASK, "Classes")
@@ -29,9 +29,9 @@ async def predict(
     question: Annotated[ClassQuestion, Body(openapi_examples=_ONE)], snapshot: ModelSnapshot
 ) -> Answer:
     """One meeting's headcount and outdoor air. The more it says, the sharper the answer."""
-    answers = answer_classes([question], snapshot)
-    count_answers(answers)
-    return answers[0]
+    (answer,) = answer_classes([question], snapshot)
+    count_answer(answer)
+    return answer
 
 
 @batches.post("/v1/predict/batch", responses=documented(413))

@@ -13,12 +13,12 @@ from service.answers import RoomForecast, room_forecast, room_schedule
 from service.api import examples
 from service.api.access import Access
 from service.api.csv_responses import CSV_RESPONSE, csv_response, wants_csv
-from service.api.dependencies import CampusSnapshot, Now, find_moment, find_room
+from service.api.dependencies import CampusSnapshot, Now, Present, find_moment, find_room
 from service.api.errors import documented
 from service.api.routing import api_router
 from service.api.schemas.parameters import RoomId, When
 from service.api.schemas.rooms import Day, RoomFacts, RoomQuestion, Rooms, Schedule
-from service.metrics import count_answers
+from service.metrics import count_answer
 
 questions = api_router(Access.ASK, "Rooms")
 router = api_router(Access.READ, "Rooms")
@@ -30,19 +30,18 @@ async def forecast(
     question: Annotated[
         RoomQuestion, Body(openapi_examples=examples.example({"room_id": examples.ROOM}))
     ],
-    snapshot: CampusSnapshot,
-    now: Now,
+    present: Present,
 ) -> RoomForecast:
     """A room's answer at a moment."""
-    return _one_room(question["room_id"], question.get("at"), snapshot, now)
+    return _one_room(question["room_id"], question.get("at"), *present)
 
 
 @router.get("/v1/rooms/{room_id}/forecast", responses=documented(404))
 async def get_forecast(
-    room_id: RoomId, when: Annotated[When, Query()], snapshot: CampusSnapshot, now: Now
+    room_id: RoomId, when: Annotated[When, Query()], present: Present
 ) -> RoomForecast:
     """The same answer as `POST /v1/forecast`."""
-    return _one_room(room_id, when.at, snapshot, now)
+    return _one_room(room_id, when.at, *present)
 
 
 @router.get(
@@ -103,7 +102,7 @@ def _facts(room: Room, space: Space, sources: list[str]) -> RoomFacts:
 def _one_room(room_id: str, at: dt.datetime | None, snapshot: Snapshot, now: int) -> RoomForecast:
     room = find_room(room_id, snapshot)
     found = room_forecast(room, find_moment("at", at, snapshot) if at else now, snapshot)
-    count_answers([found])
+    count_answer(found)
     return found
 
 
