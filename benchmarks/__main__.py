@@ -10,6 +10,7 @@ from occupancy.terminal import prepare_process
 PARTS = (
     "regressions",
     "simulation",
+    "histories",
     "counters",
     "harder_campuses",
     "air",

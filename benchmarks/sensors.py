@@ -2,7 +2,6 @@
 
 import datetime as dt
 import time
-from dataclasses import asdict
 
 import numpy as np
 import pandas as pd
@@ -15,6 +14,7 @@ from occupancy.forecast.planner import Planner
 from occupancy.forecast.snapshot import VALID_SECONDS, Snapshot
 from occupancy.sensors.readings import Series
 from occupancy.storage.database import Database
+from occupancy.storage.database.overrides import as_row
 from occupancy.storage.database.tables import OVERRIDES
 from occupancy.storage.store import SQLITE_FILE, Store
 from service.state.recorder import Recorder
@@ -71,8 +71,8 @@ def _readings(planner, days, start, end):
     for room_id, room in planner.timetable.rooms.items():
         people = random.poisson(0.1, len(at)) * is_daytime
         for booked in (each for day in days for each in planner.bookings(room_id, day)):
-            during = slice(*at.searchsorted(booked.period[:2]))
-            people[during] += random.binomial(booked.period.forecast.upper, 0.8)
+            during = slice(*at.searchsorted(booked.need[:2]))
+            people[during] += random.binomial(booked.need.forecast.upper, 0.8)
         yield Series.of(room_id, "headcount", at, people)
         ppm = 420 + np.convolve(people, 170 * 0.9 ** np.arange(40))[: len(at)] / room.room_capacity
         step = CO2_SECONDS // COUNT_SECONDS
@@ -115,7 +115,7 @@ def _writing(store, room_ids):
         show("GET a room's readings of a term", f"{1000 * listing:.0f} ms")
         show("PUT an override", f"{1000 * best_seconds(lambda: put(client), 20):.0f} ms")
     expired = [
-        asdict(Override(str(n), room_ids[n % len(room_ids)], 600 * n, 600 * n + 60, 5, False))
+        as_row(Override(str(n), room_ids[n % len(room_ids)], 600 * n, 600 * n + 60, 5, False))
         for n in range(50_000)
     ]
     with sql.create_engine(f"sqlite:///{store.folder / SQLITE_FILE}").begin() as connection:

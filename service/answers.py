@@ -1,7 +1,6 @@
 """Answers as every interface gives them: flat, with fixed keys and no nulls."""
 
 import datetime as dt
-from decimal import Decimal
 from functools import lru_cache
 from typing import Annotated, cast
 
@@ -10,11 +9,23 @@ from typing_extensions import TypedDict
 
 from occupancy.campus.moments import ONE_DAY, on_the_clock, start_of
 from occupancy.campus.rooms import Room
-from occupancy.forecast.period import Period
-from occupancy.forecast.snapshot import RoomAnswer, Snapshot, answer_room, day_schedule
-from occupancy.meeting import Basis, Forecast, every_seat
-from occupancy.ventilation.room import LS_PER_CFM, Airflow, Space, design_headcount, outdoor_air
-from occupancy.ventilation.zone import full_answer
+from occupancy.forecast.doubt import Doubt
+from occupancy.forecast.period import Period, joined
+from occupancy.forecast.snapshot import (
+    FAULT,
+    RoomAnswer,
+    Snapshot,
+    answer_in_doubt,
+    answer_room,
+    day_schedule,
+    period_from,
+)
+from occupancy.meeting import Basis, Forecast
+from occupancy.ventilation.room import (
+    LS_PER_CFM,
+    Air,
+    Space,
+)
 from service.logs import log_fault
 
 
@@ -27,7 +38,7 @@ class _Mean(TypedDict):
     ]
 
 
-class Air(TypedDict):
+class AirFields(TypedDict):
     upper_headcount: Annotated[
         int, Field(description="The people who are exceeded only with chance 1 - `quantile`.")
     ]
@@ -35,30 +46,38 @@ class Air(TypedDict):
         int,
         Field(
             description="**The number to ventilate for:** `upper_headcount` times "
-            "`safety_multiplier`, rounded up. It may be more than the seats."
+            "`safety_multiplier`, rounded up. It may be more than the seats, and in doubt it is "
+            "never fewer."
         ),
     ]
     outdoor_air_people_cfm: Annotated[
         float, Field(description="Outdoor air for `design_headcount` people, in ft³/min.")
     ]
     outdoor_air_area_cfm: Annotated[
-        float, Field(description="Outdoor air for the floor area, with the multiplier, in ft³/min.")
+        float,
+        Field(
+            description="Outdoor air for the floor area, with the multiplier, in ft³/min. At "
+            "design airflow it includes whatever more the room list gives."
+        ),
     ]
     outdoor_air_cfm: Annotated[
-        float, Field(description="Their sum: ASHRAE 62.1's breathing-zone airflow, in ft³/min.")
+        float,
+        Field(description="Their sum, in ft³/min. It can be used as it stands, valid or not."),
     ]
     outdoor_air_people_ls: Annotated[float, Field(description="The people's part, in L/s.")]
     outdoor_air_area_ls: Annotated[float, Field(description="The area's part, in L/s.")]
     outdoor_air_ls: Annotated[float, Field(description="Their sum, in L/s.")]
 
 
-class Answer(_Mean, Air):
+class Answer(_Mean, AirFields):
     """How many people to ventilate for. Unless `valid` is true, use design airflow."""
 
     quantile: Annotated[
         float, Field(description="The share of classes that `upper_headcount` covers, like 0.95.")
     ]
-    safety_multiplier: Annotated[float, Field(description="The margin: 1.3 adds 30%.")]
+    safety_multiplier: Annotated[
+        float, Field(description="The margin: 1.3 adds 30%. At design airflow it is 1.")
+    ]
     basis: Annotated[
         Basis, Field(description="What the answer rests on. The top of /docs explains each.")
     ]
@@ -100,16 +119,15 @@ class ScheduledPeriod(Answer):
     occupied: Occupied
 
 
-def answer(forecast: Forecast, space: Space, snapshot: Snapshot) -> Answer:
+def answer(forecast: Forecast, air: Air, space: Space, snapshot: Snapshot) -> Answer:
     """A forecast with its design headcount and airflow, under the keys that clients read."""
     mean, upper, basis, warnings = forecast
-    multiplier = snapshot.planner.campus.safety_multiplier
     return {
         "valid": basis != "fallback",
         "predicted_headcount": round(mean * 10) / 10,
-        **_air(upper, space, multiplier),
+        **air_fields(upper, air),
         "quantile": snapshot.planner.model.quantile,
-        "safety_multiplier": float(multiplier),
+        "safety_multiplier": air.multiplier,
         "basis": basis,
         "model_version": snapshot.model_version,
         "warnings": warnings + space.warnings,
@@ -117,19 +135,19 @@ def answer(forecast: Forecast, space: Space, snapshot: Snapshot) -> Answer:
 
 
 def room_forecast(room: Room, at: int, snapshot: Snapshot) -> RoomForecast:
-    """A room's answer at a moment. A fault of ours gives a full room."""
+    """A room's answer at a moment. A fault of ours gives design airflow."""
     try:
         found = answer_room(room, at, snapshot)
         space = _space_at(room, at, snapshot)
     except Exception:
         log_fault("forecast_failed", room_id=room.room_id)
-        return full_room(room, at, snapshot, "fault")
+        return room_in_doubt(room, at, snapshot, FAULT)
     return _room_forecast(room, found, space, snapshot)
 
 
-def full_room(room: Room, at: int, snapshot: Snapshot, reason: str) -> RoomForecast:
-    """A `fallback` for every seat, with `reason` as its warning."""
-    found = full_answer(room, at, reason)
+def room_in_doubt(room: Room, at: int, snapshot: Snapshot, doubt: Doubt) -> RoomForecast:
+    """A `fallback` that rests on this doubt alone."""
+    found = answer_in_doubt(room, at, snapshot.planner, doubt)
     return _room_forecast(room, found, snapshot.planner.spaces[room.room_id], snapshot)
 
 
@@ -139,32 +157,42 @@ def _space_at(room: Room, at: int, snapshot: Snapshot) -> Space:
 
 
 def _room_forecast(room: Room, found: RoomAnswer, space: Space, snapshot: Snapshot) -> RoomForecast:
-    whole = cast(RoomForecast, answer(found.forecast, space, snapshot))
+    period = found.period
+    whole = cast(RoomForecast, answer(period.forecast, period.air, space, snapshot))
     whole["room_id"] = room.room_id
-    whole["occupied"] = found.occupied
+    whole["occupied"] = period.occupied
     whole["valid_until"] = clock_text(found.valid_until, snapshot.planner.campus.zone)
     whole["minutes_to_next_class"] = found.minutes_to_next_class
     return whole
 
 
 def room_schedule(room: Room, day: dt.date, snapshot: Snapshot) -> list[ScheduledPeriod]:
-    return [_scheduled(period, room, snapshot) for period in periods_of(room, day, snapshot)]
+    """A room's day. Periods that differ only in what clients do not see are one."""
+    periods = periods_of(room, day, snapshot)
+    seen = joined(each._replace(is_in_use=each.occupied, doubts=()) for each in periods)
+    return [_scheduled(period, room, snapshot) for period in seen]
 
 
 def periods_of(room: Room, day: dt.date, snapshot: Snapshot) -> list[Period]:
-    """A room's answers through a day. A fault of ours gives a full room all day."""
+    """A room's answers through a day. A fault of ours gives design airflow all day."""
     try:
         return day_schedule(room, day, snapshot)
     except Exception:
-        return [day_after_a_fault(room, day, snapshot)]
+        start, end = (start_of(each, snapshot.planner.campus.zone) for each in (day, day + ONE_DAY))
+        return [_after_a_fault(room, start, snapshot)._replace(end=end)]
 
 
-def day_after_a_fault(room: Room, day: dt.date, snapshot: Snapshot) -> Period:
-    """Log the exception that is being handled, and give the room every seat for the whole day."""
+def period_at(room: Room, at: int, snapshot: Snapshot) -> Period:
+    """A room's answer from a moment on. A fault of ours gives design airflow."""
+    try:
+        return period_from(room, at, snapshot)
+    except Exception:
+        return _after_a_fault(room, at, snapshot)
+
+
+def _after_a_fault(room: Room, at: int, snapshot: Snapshot) -> Period:
     log_fault("forecast_failed", room_id=room.room_id)
-    zone = snapshot.planner.campus.zone
-    whole_day = start_of(day, zone), start_of(day + ONE_DAY, zone)
-    return Period(*whole_day, every_seat(room.room_capacity, "fault"))
+    return answer_in_doubt(room, at, snapshot.planner).period
 
 
 def _scheduled(period: Period, room: Room, snapshot: Snapshot) -> ScheduledPeriod:
@@ -173,7 +201,7 @@ def _scheduled(period: Period, room: Room, snapshot: Snapshot) -> ScheduledPerio
         "start": clock_text(period.start, zone),
         "end": clock_text(period.end, zone),
         "occupied": period.occupied,
-        **answer(period.forecast, _space_at(room, period.start, snapshot), snapshot),
+        **answer(period.forecast, period.air, _space_at(room, period.start, snapshot), snapshot),
     }
 
 
@@ -184,14 +212,9 @@ def clock_text(moment: int, zone: dt.tzinfo) -> str:
 
 
 @lru_cache(maxsize=16_384)
-def _air(upper: int, space: Space, multiplier: Decimal) -> Air:
-    design = design_headcount(upper, multiplier)
-    return air_fields(upper, design, outdoor_air(design, space, multiplier))
-
-
-def air_fields(upper: int, design: int, airflow: Airflow) -> Air:
+def air_fields(upper: int, air: Air) -> AirFields:
     """The headcounts and the airflow of a room or a total, rounded and in both units."""
-    people, area = airflow
+    design, _, people, area = air
     return {
         "upper_headcount": upper,
         "design_headcount": design,

@@ -10,10 +10,9 @@ from typing import get_args
 from prometheus_client import CollectorRegistry, Counter, Histogram, generate_latest, multiprocess
 
 from occupancy.campus.moments import SECONDS_A_DAY
-from occupancy.forecast.snapshot import Snapshot, answer_room
+from occupancy.forecast.snapshot import Snapshot, period_from
 from occupancy.meeting import Basis
 from occupancy.sensors.readings import Reading
-from occupancy.ventilation.room import design_headcount
 from service.answers import Answer
 from service.publishing.health import PublisherMetrics
 from service.state.live import LiveState
@@ -60,10 +59,9 @@ def count_shortfalls(counts: Sequence[Reading], snapshot: Snapshot, now: int) ->
     recent = [count for count in counts if count.at > earliest]
     _COUNTS.inc(len(recent))
     for room_id, at, headcount, *_ in recent:
-        upper = answer_room(planner.timetable.rooms[room_id], at, uncounted).forecast.upper
-        if headcount > upper:
-            _ABOVE_UPPER.inc()
-            _ABOVE_DESIGN.inc(headcount > design_headcount(upper, planner.campus.safety_multiplier))
+        period = period_from(planner.timetable.rooms[room_id], at, uncounted)
+        _ABOVE_UPPER.inc(headcount > period.forecast.upper)
+        _ABOVE_DESIGN.inc(headcount > period.air.design_headcount)
 
 
 def exposition(live: LiveState, now: int) -> bytes:

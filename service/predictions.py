@@ -10,12 +10,15 @@ from typing_extensions import TypedDict
 from occupancy.bookings.laboratories import LAB_SHARES
 from occupancy.campus.rooms import MIN_FT2_A_SEAT, Room
 from occupancy.errors import BadInput
+from occupancy.forecast import rules
+from occupancy.forecast.doubt import Doubt
+from occupancy.forecast.needs import Need
 from occupancy.forecast.planner import Planner
 from occupancy.forecast.snapshot import Snapshot
 from occupancy.meeting import NO_TIME, Forecast, Meeting, every_seat, exactly
 from occupancy.model.fitted import TEACHERS, Model, Published
 from occupancy.names import slug
-from occupancy.ventilation.room import LABORATORY, M2_PER_FT2, describe_space
+from occupancy.ventilation.room import LABORATORY, M2_PER_FT2, Space, air_for, describe_space
 from service import fields
 from service.answers import Answer, answer
 from service.logs import log_fault
@@ -124,13 +127,13 @@ def answer_classes(
         found = _forecast(planner.model, name, [meetings[index] for index in indexes])
         forecasts.update(zip(indexes, found, strict=True))
     return [
-        answer(_for_all_enrolled(forecasts[index], meetings[index]), space, snapshot)
+        _answer(forecasts[index], meetings[index], space, snapshot)
         for index, space in enumerate(spaces)
     ]
 
 
 def _forecast(model: Model, name: Published | None, meetings: list[Meeting]) -> list[Forecast]:
-    """Forecast with the named published regression, or our own model. A fault gives full rooms."""
+    """Forecast with the named published regression, or our own model. A fault gives a fallback."""
     try:
         return model.published(name, meetings) if name else model.forecast(meetings)
     except BadInput:
@@ -140,14 +143,18 @@ def _forecast(model: Model, name: Published | None, meetings: list[Meeting]) -> 
         return [every_seat(meeting.room_capacity, "fault") for meeting in meetings]
 
 
-def _for_all_enrolled(forecast: Forecast, meeting: Meeting) -> Forecast:
-    """Raise a forecast to the enrolment, unless it rests on counted attendance."""
-    if not meeting.enrollment or forecast.basis == "attendance":
-        return forecast
-    everyone = exactly(meeting.enrollment + TEACHERS, "enrollment")
-    if everyone.upper > forecast.upper and forecast.basis != "fallback":
-        return everyone.at_least(forecast)
-    return forecast.at_least(everyone)
+def _answer(forecast: Forecast, meeting: Meeting, space: Space, snapshot: Snapshot) -> Answer:
+    """Everyone enrolled gets air, unless the forecast rests on counted attendance."""
+    multiplier = snapshot.planner.campus.safety_multiplier
+    everyone = exactly(meeting.enrollment and meeting.enrollment + TEACHERS, "enrollment")
+    if forecast.basis == "fallback":
+        doubts = [Doubt(warning, "") for warning in forecast.warnings]
+        found = rules.answer(0, 0, [Need(0, 0, everyone, "class")], doubts, (), space, multiplier)
+        return answer(found.forecast, found.air, space, snapshot)
+    if meeting.enrollment and forecast.basis != "attendance":
+        larger = everyone if everyone.upper > forecast.upper else forecast
+        forecast = larger.at_least(everyone).at_least(forecast)
+    return answer(forecast, air_for(forecast.upper, space, multiplier), space, snapshot)
 
 
 def _meeting(question: ClassQuestion, room: Room) -> Meeting:

@@ -1,11 +1,14 @@
 """Takes in a batch of readings, over any interface. A bad reading costs no other its place."""
 
+import logging
 from typing import NamedTuple
 
 from pydantic import TypeAdapter
 
 from occupancy.campus.rooms import Room
 from occupancy.forecast.planner import Planner
+from occupancy.forecast.snapshot import Snapshot
+from occupancy.sensors.mistimed import as_arrived, clock_complaint
 from occupancy.sensors.readings import (
     CLOCK_SKEW_SECONDS,
     KINDS,
@@ -13,12 +16,12 @@ from occupancy.sensors.readings import (
     MIN_CO2_PPM,
     Kind,
     Reading,
-    as_series,
     possible_values,
 )
 from service import fields
 from service.api.schemas import readings as schemas
 from service.bodies import decode_json, validated
+from service.logs import log
 from service.metrics import count_shortfalls
 from service.problems import MAX_ERRORS, FieldError, invalid, unknown
 from service.state.live import LiveState
@@ -40,6 +43,8 @@ class Intake(NamedTuple):
     """How many of the batch's items gave a good reading."""
     refused: list[Refusal]
     """The first few errors."""
+    mistimed: list[Reading]
+    """Those whose time is off, each under the time of its arrival."""
 
     @property
     def errors(self) -> list[FieldError]:
@@ -57,11 +62,21 @@ def take_batch(batch: schemas.Readings, live: LiveState, now: int) -> Intake:
     check = _Check(snapshot.planner, now)
     items = [check.item(index, item) for index, item in enumerate(batch["counts"])]
     readings = [reading for item in items for reading in item]
-    if readings and not batch.get("dry_run"):
-        live.add_readings(as_series(readings))
+    mistimed = as_arrived([*readings, *check.from_the_future], snapshot.counts, now)
+    if (readings or mistimed) and not batch.get("dry_run"):
+        _report_clocks(mistimed, snapshot)
+        live.add_readings(readings, mistimed)
         headcounts = [reading for reading in readings if reading.kind == "headcount"]
         count_shortfalls(headcounts, snapshot, now)
-    return Intake(readings, sum(map(bool, items)), check.refused[:MAX_ERRORS])
+    return Intake(readings, sum(map(bool, items)), check.refused[:MAX_ERRORS], mistimed)
+
+
+def _report_clocks(mistimed: list[Reading], snapshot: Snapshot) -> None:
+    """Log each room once, for as long as its readings keep coming at the wrong time."""
+    for reading in mistimed:
+        if not any(each.seconds_late for each in snapshot.counts.get(reading.room_id, ())):
+            facts = {"room_id": reading.room_id, "reason": clock_complaint(reading)}
+            log("sensor_clock", logging.WARNING, **facts)
 
 
 class _Check:
@@ -70,6 +85,7 @@ class _Check:
     def __init__(self, planner: Planner, now: int) -> None:
         self._planner, self._latest = planner, now + CLOCK_SKEW_SECONDS
         self.refused: list[Refusal] = []
+        self.from_the_future: list[Reading] = []
 
     def item(self, index: int, item: schemas.Reading) -> list[Reading]:
         """The good readings in one item of a batch: one for each kind that it gives."""
@@ -92,7 +108,11 @@ class _Check:
                 readings.append(Reading(room.room_id, at, round(value), kind))
             else:
                 self._refuse(f"{place}.{kind}", _why_impossible(kind, room))
-        return readings
+        if at <= self._latest:
+            return readings
+        self._refuse(f"{place}.at", "It is in the future. Check the sensor's clock and time zone.")
+        self.from_the_future += readings
+        return []
 
     def _room(self, place: str, room_id: str) -> Room | None:
         room = self._planner.directory.room(room_id)
@@ -104,16 +124,10 @@ class _Check:
 
     def _moment(self, place: str, item: schemas.Reading) -> int | None:
         try:
-            at = fields.moment(item["at"], self._planner.campus.zone)
+            return fields.moment(item["at"], self._planner.campus.zone)
         except ValueError as error:
             self._refuse(f"{place}.at", str(error))
             return None
-        if at > self._latest:
-            self._refuse(
-                f"{place}.at", "It is in the future. Check the sensor's clock and time zone."
-            )
-            return None
-        return at
 
     def _refuse_fields(self, index: int, item: schemas.Faulty) -> None:
         if len(self.refused) < MAX_ERRORS:

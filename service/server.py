@@ -17,6 +17,7 @@ from occupancy.errors import BadInput
 from service.logs import start_logging
 from service.publishing.watchdog import publishing
 from service.settings import Settings, is_loopback
+from service.state import unstored_readings
 from service.state.live import new_state
 
 SHUTDOWN_SECONDS = 10
@@ -35,6 +36,9 @@ def run(settings: Settings) -> None:
         if settings.workers > 1 or settings.mqtt_counts:
             folder = stack.enter_context(tempfile.TemporaryDirectory(prefix="roomcast-"))
             os.environ["PROMETHEUS_MULTIPROC_DIR"] = folder
+        if settings.workers > 1 or settings.mqtt or settings.bacnet:
+            folder = stack.enter_context(tempfile.TemporaryDirectory(prefix="roomcast-"))
+            os.environ[unstored_readings.FOLDER_VARIABLE] = folder
         stack.enter_context(publishing(settings))
         _serve(settings, password)
 

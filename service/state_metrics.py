@@ -2,12 +2,17 @@
 
 import datetime as dt
 from collections.abc import Iterator
+from itertools import takewhile
 
 from prometheus_client.core import GaugeMetricFamily, Metric
 from prometheus_client.registry import Collector
 
 from occupancy.bookings.timetable import Timetable
+from occupancy.forecast.snapshot import Snapshot
+from occupancy.forecast.warnings import CAUSES
 from occupancy.model.fitted import Model
+from occupancy.sensors.readings import COUNT_FRESH_SECONDS
+from service.answers import period_at
 from service.source_status import source_statuses
 from service.state.live import LiveState
 from service.state.store_reader import Loaded
@@ -35,6 +40,7 @@ class StateMetrics(Collector):
         yield stuck
         if model := live.model:
             yield from _model_metrics(model, self._now)
+        yield from _doubt_metrics(live.snapshot, self._now)
         yield from _timetable_metrics(live.snapshot.planner.timetable, self._now)
 
 
@@ -48,6 +54,26 @@ def _model_metrics(model: Loaded[Model], now: int) -> Iterator[Metric]:
     for room_id, doubt in model.content.doubted_counters.items():
         doubted.add_metric([room_id, doubt.reason], 1)
     yield doubted
+
+
+def _doubt_metrics(snapshot: Snapshot, now: int) -> Iterator[Metric]:
+    """How many rooms the doubts keep at design airflow or above, just now."""
+    rooms = snapshot.planner.directory.separate_rooms
+    causes = [{doubt.cause for doubt in period_at(room, now, snapshot).doubts} for room in rooms]
+    yield GaugeMetricFamily("roomcast_rooms", "Every room", len(rooms))
+    yield GaugeMetricFamily("roomcast_rooms_in_doubt", "By any cause", sum(map(bool, causes)))
+    by_cause = GaugeMetricFamily("roomcast_doubts", "Rooms in doubt, by cause", labels=["cause"])
+    for cause in CAUSES:
+        by_cause.add_metric([cause], sum(cause in each for each in causes))
+    yield by_cause
+    clocks = GaugeMetricFamily(
+        "roomcast_sensor_clock_seconds", "How late a room's readings are dated", labels=["room_id"]
+    )
+    for room_id, readings in sorted(snapshot.counts.items()):
+        recent = takewhile(lambda each: now - each.at < COUNT_FRESH_SECONDS, reversed(readings))
+        if seconds := next((each.seconds_late for each in recent if each.seconds_late), 0):
+            clocks.add_metric([room_id], seconds)
+    yield clocks
 
 
 def _timetable_metrics(timetable: Timetable, now: int) -> Iterator[Metric]:

@@ -8,20 +8,22 @@ from pydantic import Field
 
 from occupancy.campus.moments import ONE_DAY, start_of
 from occupancy.campus.rooms import Room
-from occupancy.forecast.snapshot import Snapshot
+from occupancy.forecast.doubt import Doubt
+from occupancy.forecast.snapshot import FAULT, Snapshot
 from occupancy.ventilation.schedule import runs_on
 from occupancy.ventilation.spans import Span
-from occupancy.ventilation.zone import ZoneAnswer, answer_zone, full_zone
+from occupancy.ventilation.zone import ZoneAnswer, answer_zone, zone_in_doubt
 from service.answers import AnswerAtAMoment, RoomForecast, air_fields, clock_text, room_forecast
 from service.logs import log_fault
 
 
 class FlatTotal(AnswerAtAMoment):
     name: Annotated[str, Field(description="The building's or the zone's name.")]
-    rooms_at_full_air: Annotated[
-        int, Field(description="Rooms whose own answer is not valid. Each is counted as full.")
+    rooms_at_full_air: Annotated[int, Field(description="The rooms whose own answer is not valid.")]
+    run: Annotated[
+        bool,
+        Field(description="Whether the air handler should run. If true, run it, valid or not."),
     ]
-    run: Annotated[bool, Field(description="Whether the air handler should run.")]
     minutes_to_next_run: Annotated[int, Field(description="0 during a run; at most 10080, a week.")]
 
 
@@ -41,12 +43,12 @@ def total(name: str, rooms: Sequence[Room], at: int, snapshot: Snapshot) -> Tota
 
 
 def flat_total(name: str, rooms: Sequence[Room], at: int, snapshot: Snapshot) -> FlatTotal:
-    """The total alone. A fault of ours gives full rooms."""
+    """The total alone. A fault of ours gives design airflow."""
     try:
         found = answer_zone(rooms, at, snapshot)
     except Exception:
         log_fault("total_failed", name=name)
-        return full_total(name, rooms, at, snapshot, "fault")
+        return total_in_doubt(name, rooms, at, snapshot, FAULT)
     return _flat(name, found, snapshot)
 
 
@@ -60,11 +62,11 @@ def run_times(rooms: Sequence[Room], first: dt.date, days: int, snapshot: Snapsh
         return [Span(start_of(first, zone), start_of(first + days * ONE_DAY, zone))]
 
 
-def full_total(
-    name: str, rooms: Sequence[Room], at: int, snapshot: Snapshot, reason: str
+def total_in_doubt(
+    name: str, rooms: Sequence[Room], at: int, snapshot: Snapshot, doubt: Doubt
 ) -> FlatTotal:
-    """A running `fallback` for every seat, with `reason` as its warning."""
-    return _flat(name, full_zone(rooms, at, snapshot.planner, reason), snapshot)
+    """A running `fallback` that rests on this doubt alone."""
+    return _flat(name, zone_in_doubt(rooms, at, snapshot.planner, doubt), snapshot)
 
 
 def _flat(name: str, found: ZoneAnswer, snapshot: Snapshot) -> FlatTotal:
@@ -76,9 +78,9 @@ def _flat(name: str, found: ZoneAnswer, snapshot: Snapshot) -> FlatTotal:
         "minutes_to_next_run": found.minutes_to_next_run,
         "rooms_at_full_air": found.rooms_at_full_air,
         "predicted_headcount": round(found.mean, 1),
-        **air_fields(found.upper, found.design_headcount, found.airflow),
+        **air_fields(found.upper, found.air),
         "quantile": snapshot.planner.model.quantile,
-        "safety_multiplier": float(campus.safety_multiplier),
+        "safety_multiplier": found.air.multiplier,
         "basis": found.basis,
         "model_version": snapshot.model_version,
         "warnings": found.warnings,

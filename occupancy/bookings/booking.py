@@ -26,6 +26,10 @@ class Booking(NamedTuple):
     """The parts of `start` to `end` that come before and after the event itself."""
 
     @property
+    def label(self) -> str:
+        return self.kind
+
+    @property
     def slot(self) -> tuple[object, ...]:
         """Its room and times. Whatever one source lists in one slot is summed."""
         return self.room_id, self.start, self.end

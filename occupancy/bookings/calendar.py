@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Generic, NamedTuple
 
 from occupancy.bookings.booking import Booking
-from occupancy.bookings.doubt import Doubt, doubt_during_class
+from occupancy.bookings.doubtful_row import DoubtfulRow, doubt_during_class
 from occupancy.bookings.entry import Entry, What, as_served
 from occupancy.bookings.source import DateRange, Source
 from occupancy.campus.moments import ONE_DAY, days_from
@@ -32,7 +32,7 @@ class Placed(NamedTuple, Generic[What]):
 
 class DatedDoubt(NamedTuple):
     source: Source
-    doubt: Doubt
+    doubt: DoubtfulRow
     dates: DateRange
 
 
@@ -72,6 +72,19 @@ class Calendar:
             if dates[0] <= day <= dates[1] and (not closed or self._is_within_a_closure(dates))
             for source, entry, meeting in classes
             if (todays := _on_the_day(meeting, dates, day, weekday))
+        ]
+
+    def undated_classes_on(self, room_id: str, day: dt.date) -> list[Placed[Meeting]]:
+        """The classes that may start in a room on a date, since their term has no dates."""
+        if room_id not in self._undated or self._campus.terms_on(day):
+            return []
+        weekday = "" if self._campus.is_closed(day) else self._campus.weekday(day)
+        return [
+            Placed(source, entry, meeting._replace(date=day))
+            for (first, last), classes in self._undated[room_id].items()
+            if weekday and first <= day <= last
+            for source, entry, meeting in classes
+            if weekday in meeting.days
         ]
 
     def bookings_on(self, room_id: str, day: dt.date) -> list[Placed[Booking]]:
@@ -115,13 +128,18 @@ class Calendar:
         days = [day for m in source.meetings for day in (m.start_date, m.end_date) if day]
         return (min(days), max(days)) if days else None
 
+    def possible_days(self, source: Source) -> DateRange | None:
+        """As `days_of`; or, for a term of which no date at all is known, its season."""
+        return self.days_of(source) or (
+            _season_days(source.name) if source.kind == "term" else None
+        )
+
     @cached_property
     def undated_terms(self) -> list[tuple[Source, DateRange]]:
         """The terms that campus.toml does not date, each with the days that it may take."""
         terms = (source for source in self._sources.values() if source.kind == "term")
         undated = (term for term in terms if term.name not in self._campus.terms)
-        spans = ((term, self.days_of(term) or _season_days(term.name)) for term in undated)
-        return [(term, days) for term, days in spans if days]
+        return [(term, days) for term in undated if (days := self.possible_days(term))]
 
     def _is_within_a_closure(self, dates: DateRange) -> bool:
         """A class that was put wholly on closed days is meant to be held."""
@@ -135,6 +153,16 @@ class Calendar:
                 if dates := meeting_dates(entry.what, self._campus):
                     placed = Placed(source, entry, as_served(entry, self._multiplier))
                     rooms[entry.what.room_id][dates].append(placed)
+        return rooms
+
+    @cached_property
+    def _undated(self) -> dict[str, _Classes]:
+        rooms: dict[str, _Classes] = defaultdict(lambda: defaultdict(list))
+        for term, days in self.undated_terms:
+            for entry in term.classes:
+                if entry.what.minutes and not meeting_dates(entry.what, self._campus):
+                    placed = Placed(term, entry, as_served(entry, self._multiplier))
+                    rooms[entry.what.room_id][days].append(placed)
         return rooms
 
     @cached_property
@@ -158,12 +186,14 @@ class Calendar:
                 rooms[doubt.room_id] += [DatedDoubt(source, doubt, each) for each in own or spans]
         return rooms
 
-    def _misdated(self, source: Source, spans: list[DateRange]) -> Iterator[Doubt]:
+    def _misdated(self, source: Source, spans: list[DateRange]) -> Iterator[DoubtfulRow]:
         """Doubts for the classes that have no place on the calendar, or one far from their term."""
         for meeting in source.meetings if spans else ():
             if not (dates := meeting_dates(meeting, self._campus)):
                 evidence = f"{meeting.label} has no days, times or dates"
-                yield Doubt(meeting.room_id, "unplaced_class", evidence, meeting.enrollment)
+                yield DoubtfulRow(meeting.room_id, "unplaced_class", evidence, meeting.enrollment)
+                if meeting.minutes:
+                    yield doubt_during_class(meeting, meeting.room_id, "unplaced_class", evidence)
             elif is_far_from_its_term(meeting, self._campus):
                 evidence = f"{meeting.label} is dated {dates[0]}, far from its term"
                 doubt = doubt_during_class(meeting, meeting.room_id, "unplaced_class", evidence)

@@ -132,7 +132,7 @@ def _has_a_slot(entry: Entry[Any]) -> bool:
 
 
 def _one_to_a_slot(entries: Sequence[Entry[What]]) -> list[Entry[What]]:
-    """Format 1 kept the parts of a term apart, even in one slot."""
+    """A stored source may have two entries in a slot, as when two rooms were made one."""
     return by_slot(filter(_has_a_slot, entries))
 
 

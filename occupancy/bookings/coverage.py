@@ -1,4 +1,4 @@
-"""Which sources speak for a room on a day, and whether their silence means an empty room."""
+"""Which sources speak for a room on a day, and until when each is trusted."""
 
 import datetime as dt
 from functools import cached_property
@@ -39,9 +39,9 @@ class Coverage:
         """The sources that must be fresh for a room's answer to be valid on a day."""
         campus, sources = self._campus, self._timetable.sources
         named = {*campus.terms_on(day), *campus.period_sources(day)}
-        near = self._near(room)
+        near = self.near(room)
         found = [sources[name] for name in sorted(named) if name in sources]
-        found += [each for each in near if each.name not in named and _reaches(each, day)]
+        found += [each for each in near if each.name not in named and self._reaches(each, day)]
         is_spoken_for = campus.period_sources(day) or any(map(self._holds_classes, found))
         if near and campus.is_closed(day) and not is_spoken_for:
             # The latest export must then show that exports go on.
@@ -49,28 +49,20 @@ class Coverage:
             found.append(max(with_classes or near, key=self.stale_from))
         return found
 
-    def why_not_vacant(self, room: Room, day: dt.date) -> str | None:
-        """Why a gap between bookings cannot be taken for an empty room, as a warning code."""
-        campus, sources = self._campus, self._timetable.sources
-        if not campus.is_complete(room.building):
-            return "timetable_incomplete"
-        if self.missing_sources(room, day):
-            return "source_not_loaded"
-        near = self._near(room)
-        if any(room.room_id in each.unseen_rooms for each in near):
-            return "hidden_from_feed"
-        if any(self._is_complete_feed(each) and _spans(each, day) for each in near):
-            return None
-        terms = campus.terms_on(day)
-        if not terms and self._may_be_in_an_undated_term(room, day):
-            return "outside_term"
-        if campus.is_closed(day):
-            return None if near else "no_classes_in_term"
-        if not terms:
-            return None if campus.period_sources(day) else "outside_term"
-        if any(name not in sources for name in terms):
-            return "term_not_loaded"
-        return None if self._is_scheduled(room, terms, day) else "no_classes_in_term"
+    def goes_on(self, source: Source) -> bool:
+        """Whether a source covers every day to come, and so goes stale if it stops.
+
+        A feed does. So does a file that has been exported again, unless it is for one occasion:
+        it lists only exams, or lies within a period that names it.
+        """
+        return source.name in self._going_on
+
+    def has_complete_feed(self, room: Room, day: dt.date) -> bool:
+        return any(self._is_complete_feed(each) and _spans(each, day) for each in self.near(room))
+
+    def is_named(self, room: Room) -> bool:
+        """Whether any source has ever booked the room, or said that it can see it."""
+        return not self._named.isdisjoint(self._timetable.directory.booked_as(room.room_id))
 
     def missing_sources(self, room: Room, day: dt.date) -> list[str]:
         """The sources that campus.toml expects for a room and day, and that have not been read."""
@@ -79,13 +71,13 @@ class Coverage:
         expected = [name for name in feeds if not self._was_synced_for(room, name)]
         return expected + [n for n in self._campus.period_sources(day) if n not in sources]
 
-    def _may_be_in_an_undated_term(self, room: Room, day: dt.date) -> bool:
-        """Then a closure or a period may have been given too many days, and nothing shows it."""
+    def undated_term(self, room: Room, day: dt.date) -> Source | None:
+        """A term without dates that uses the room, and that may hold the day."""
         room_ids = self._timetable.directory.booked_as(room.room_id)
-        return any(
-            first <= day <= last and not term.room_ids.isdisjoint(room_ids)
-            for term, (first, last) in self._timetable.calendar.undated_terms
-        )
+        for term, (first, last) in self._timetable.calendar.undated_terms:
+            if first <= day <= last and not term.room_ids.isdisjoint(room_ids):
+                return term
+        return None
 
     def _was_synced_for(self, room: Room, feed: str) -> bool:
         """A sync from before a room was added or got a new name may have missed its bookings."""
@@ -94,7 +86,7 @@ class Coverage:
         names = self._timetable.directory.names_booking(room.room_id)
         return source.matched_names is None or names <= source.matched_names
 
-    def _is_scheduled(self, room: Room, terms: tuple[str, ...], day: dt.date) -> bool:
+    def is_scheduled(self, room: Room, terms: tuple[str, ...], day: dt.date) -> bool:
         """Whether the sources know the room. One that has had classes needs some this term."""
         timetable, room_ids = self._timetable, self._timetable.directory.booked_as(room.room_id)
 
@@ -106,10 +98,23 @@ class Coverage:
         is_classroom = any(map(books_it, timetable.terms.values()))
         return not is_classroom and any(map(books_it, self.covering(room, day)))
 
-    def _near(self, room: Room) -> list[Source]:
+    def near(self, room: Room) -> list[Source]:
         """The sources that cover a room on some day."""
         in_building = self._by_building.get(match_key(room.building), [])
         return in_building + self._by_room.get(room.room_id, [])
+
+    def _reaches(self, source: Source, day: dt.date) -> bool:
+        if self.goes_on(source):
+            return source.exported <= day or bool(source.days and source.days[0] <= day)
+        return _spans(source, day)
+
+    def _is_for_one_occasion(self, source: Source) -> bool:
+        bookings = [entry.what for entry in source.bookings]
+        periods = [each for each in self._campus.periods.values() if source.name in each.sources]
+        return bool(bookings) and (
+            all(each.kind == "exam" for each in bookings)
+            or any(all(p.start <= b.start.date() <= p.end for b in bookings) for p in periods)
+        )
 
     def _is_complete_feed(self, source: Source) -> bool:
         feed = self._campus.feeds.get(source.name)
@@ -123,6 +128,20 @@ class Coverage:
         feed = self._campus.feeds.get(name)
         room = self._timetable.directory.room(feed.room) if feed and feed.room else None
         return room.room_id if room else ""
+
+    @cached_property
+    def _going_on(self) -> set[str]:
+        return {
+            name
+            for name, each in self._timetable.sources.items()
+            if each.kind == "feed"
+            or (each.kind == "file" and each.is_renewed and not self._is_for_one_occasion(each))
+        }
+
+    @cached_property
+    def _named(self) -> set[str]:
+        sources = self._timetable.sources.values()
+        return set(self._by_room).union(*(s.covered_rooms | s.shown_rooms for s in sources))
 
     @cached_property
     def _feeds_by_room(self) -> dict[str, list[str]]:
@@ -151,10 +170,3 @@ class Coverage:
 
 def _spans(source: Source, day: dt.date) -> bool:
     return bool(source.days and source.days[0] <= day <= source.days[1])
-
-
-def _reaches(source: Source, day: dt.date) -> bool:
-    """A feed goes on covering the days past its horizon, for which it is stale."""
-    if source.kind == "feed" and source.days:
-        return source.days[0] <= day
-    return _spans(source, day)

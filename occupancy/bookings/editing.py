@@ -60,7 +60,7 @@ def rename_room(timetable: Timetable, old: str, new: str) -> Timetable:
 def follow_aliases(timetable: Timetable, campus: CampusSettings) -> Timetable:
     """With these settings. A stored room that they make an alias takes the name it stands for.
 
-    So does one like `SCI-SCI-101`, which format 1 made from a cell that repeats its building.
+    So does one like `SCI-SCI-101`, whose name repeats its building.
     """
     targets = {match_key(a): name for name, aliases in campus.room_aliases.items() for a in aliases}
     by_key = {match_key(room_id): room for room_id, room in timetable.rooms.items()}
@@ -137,6 +137,7 @@ def _in_new_rooms(source: Source, renames: Mapping[str, Room]) -> Source:
         doubts=tuple(doubt._replace(room_id=new_id(doubt.room_id)) for doubt in source.doubts),
         earlier_rooms=frozenset(map(new_id, source.earlier_rooms)),
         unseen_rooms=frozenset(map(new_id, source.unseen_rooms)),
+        shown_rooms=frozenset(map(new_id, source.shown_rooms)),
         deleted=tuple(
             (at, each._replace(room_id=new_id(each.room_id))) for at, each in source.deleted
         ),

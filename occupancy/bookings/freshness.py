@@ -34,7 +34,8 @@ def freshness(source: Source, timetable: Timetable, now: int) -> Freshness:
 def _is_past(source: Source, timetable: Timetable, today: dt.date) -> bool:
     campus = timetable.campus
     periods_to_come = (period for period in campus.periods.values() if today <= period.end)
-    if source.kind == "feed" or any(source.name in period.sources for period in periods_to_come):
+    is_named = any(source.name in period.sources for period in periods_to_come)
+    if is_named or Coverage(timetable).goes_on(source):
         return False
     is_latest_term = source.name == next(reversed(timetable.terms), None)
     if is_latest_term and source.name not in campus.terms:  # nothing says when it ends

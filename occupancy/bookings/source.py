@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Any, Literal
 
 from occupancy.bookings.booking import Booking
-from occupancy.bookings.doubt import Doubt
+from occupancy.bookings.doubtful_row import DoubtfulRow
 from occupancy.bookings.entry import Entry, as_served
 from occupancy.meeting import Meeting
 
@@ -26,7 +26,7 @@ class Source:
     exported: dt.date
     classes: tuple[Entry[Meeting], ...] = ()
     bookings: tuple[Entry[Booking], ...] = ()
-    doubts: tuple[Doubt, ...] = ()
+    doubts: tuple[DoubtfulRow, ...] = ()
     days: DateRange | None = None
     """The days that a file or a feed covers. A term's are in campus.toml."""
     earlier_rooms: frozenset[str] = frozenset()
@@ -51,6 +51,8 @@ class Source:
     """Those of `unseen_rooms` that 25Live's list of spaces has not shown."""
     spaces_answered: bool = False
     """Whether 25Live has ever sent that list, or said that it has none."""
+    shown_rooms: frozenset[str] = frozenset()
+    """The rooms that a feed has said it can see, booked or not."""
 
     def entries(self) -> Iterator[Entry[Any]]:
         yield from self.classes

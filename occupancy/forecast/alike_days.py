@@ -55,7 +55,7 @@ class AlikeDays:
         for _, days in planner.timetable.calendar.undated_terms:
             yield from days
         for source in planner.timetable.sources.values():
-            yield from source.days or ()
+            yield from (source.exported, *(source.days or ()))
             if not planner.timetable.is_replay:
                 yield on_the_clock(planner.coverage.stale_from(source), campus.zone).date()
         if planner.model.informal:

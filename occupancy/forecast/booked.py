@@ -10,8 +10,8 @@ from occupancy.bookings.entry import Entry
 from occupancy.bookings.source import Source
 from occupancy.campus.moments import span_of
 from occupancy.campus.rooms import Room
-from occupancy.forecast.period import Period
-from occupancy.meeting import Meeting, every_seat, exactly
+from occupancy.forecast.needs import Need
+from occupancy.meeting import Meeting, exactly
 from occupancy.model.fitted import TEACHERS, Model
 
 
@@ -20,9 +20,12 @@ class Booked(NamedTuple):
 
     source: Source
     what: Meeting | Booking
-    period: Period
+    need: Need
+    """Of the people who are known to come."""
     is_held: bool
     """Whether its source has dropped it, or now lists far fewer people."""
+    warning: str = ""
+    """That of the doubt which it casts on its room, if any."""
     repeats_a_class: bool = False
     """Whether it is a booking that only repeats one of the registrar's classes."""
     is_superseded: bool = False
@@ -34,18 +37,22 @@ def booked_classes(
 ) -> Iterator[Booked]:
     """A clock change only ever lengthens a class."""
     meetings = [_in_room(each.what, room) for each in classes]
-    forecasts = model.forecast(meetings)
+    forecasts = model.forecast(meetings) if meetings else []
     for (source, entry, _), meeting, forecast in zip(classes, meetings, forecasts, strict=True):
-        if entry.has_unknown_part or not _is_described(meeting):
-            forecast = every_seat(room.room_capacity, "class_size_unknown").at_least(forecast)
+        is_described = _is_described(meeting)
+        warning = "class_size_unknown" if entry.has_unknown_part or not is_described else ""
+        if forecast.basis == "fallback" or not is_described:
+            warning = warning or forecast.warnings[0]
+            forecast = exactly(meeting.enrollment and meeting.enrollment + TEACHERS, "enrollment")
         if entry.hold:
             forecast = forecast.warning("withdrawn")
         assert meeting.date
         start = dt.datetime.combine(meeting.date, dt.time()) + _minutes(meeting.start_time)
         span = span_of(start, start + _minutes(meeting.minutes), zone)
-        is_superseded = entry.hold == "dropped" and _is_listed_too(entry, classes)
-        period = Period(*span, forecast)
-        yield Booked(source, meeting, period, bool(entry.hold), is_superseded=is_superseded)
+        is_dropped = entry.hold == "dropped"
+        need = Need(*span, forecast, "booking" if is_dropped else "class", (entry,))
+        is_superseded = is_dropped and _is_listed_too(entry, classes)
+        yield Booked(source, meeting, need, bool(entry.hold), warning, is_superseded=is_superseded)
 
 
 def booked_event(
@@ -53,19 +60,19 @@ def booked_event(
 ) -> Booked:
     """A booking with a class's times, and no more people, is that class and has its forecast."""
     source, entry, booking = placed
-    times = span_of(*booking.event_times, zone)
-    same = [each for each in classes if each.period[:2] == times and _is_no_larger(booking, each)]
-    if same:
-        forecast = same[0].period.forecast
-    elif booking.people and not entry.has_unknown_part and (entry.what.people or not entry.hold):
+    times, span = span_of(*booking.event_times, zone), span_of(booking.start, booking.end, zone)
+    for each in classes:
+        if each.need[:2] == times and _is_no_larger(booking, each):
+            need = Need(*span, each.need.forecast, each.need.kind, (entry,))
+            return Booked(source, booking, need, bool(entry.hold), each.warning, True)
+    if booking.people and not entry.has_unknown_part and (entry.what.people or not entry.hold):
         forecast = exactly(booking.people, "booking")
     else:
         forecast = exactly(max(room.room_capacity, booking.people), "booking")
         forecast = forecast.warning("class_size_unknown")
-    if entry.hold and not same:
+    if entry.hold:
         forecast = forecast.warning("withdrawn")
-    period = Period(*span_of(booking.start, booking.end, zone), forecast)
-    return Booked(source, booking, period, bool(entry.hold), bool(same))
+    return Booked(source, booking, Need(*span, forecast, "booking", (entry,)), bool(entry.hold))
 
 
 def _is_listed_too(dropped: Entry[Meeting], classes: Sequence[Placed[Meeting]]) -> bool:
@@ -99,6 +106,6 @@ def _is_no_larger(booking: Booking, booked: Booked) -> bool:
     """Booking systems copy a class's cap as its expected size, beside those who registered."""
     meeting = booked.what
     assert isinstance(meeting, Meeting)
-    enrolled = max(meeting.enrollment + TEACHERS, booked.period.forecast.upper)
+    enrolled = max(meeting.enrollment + TEACHERS, booked.need.forecast.upper)
     copies_the_cap = 0 < booking.registered <= enrolled and booking.people <= meeting.enrollment_cap
     return booking.people <= enrolled or copies_the_cap

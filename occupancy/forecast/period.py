@@ -3,16 +3,27 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from occupancy.forecast.doubt import Doubt
 from occupancy.meeting import Forecast
+from occupancy.ventilation.room import Air
 
 
 class Period(NamedTuple):
-    """From `start` up to `end`, in seconds since 1970."""
+    """A room's answer from `start` up to `end`, in seconds since 1970."""
 
     start: int
     end: int
     forecast: Forecast
-    occupied: bool = True
+    air: Air
+    is_in_use: bool
+    """Whether people are expected or sensed, or a doubt has these times."""
+    doubts: tuple[Doubt, ...]
+    """Those that keep the room at design airflow or above."""
+
+    @property
+    def occupied(self) -> bool:
+        """Whether people are expected, or cannot be ruled out."""
+        return self.is_in_use or bool(self.doubts)
 
 
 def joined(periods: Iterable[Period]) -> list[Period]:

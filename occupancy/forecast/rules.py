@@ -1,160 +1,142 @@
-"""The rules that make a room's answer from what is booked in it."""
+"""A room's answer. Everything that may take a room under its design airflow is in this file.
 
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
-from itertools import pairwise
+An answer is the largest of all needs: each class and booking with its lead and linger, drop-in
+use, a fixed headcount, an operator's booking, and what sensors find. Under a doubt, design airflow
+is one more need. So a room gets less than design airflow in only three cases.
+
+1. Nothing is in doubt. That takes a declaration that the building's timetable is complete, and
+   fresh sources that know the room and hold the date. `checks.py` gives a doubt wherever one of
+   these is lacking.
+2. A registrar's class is meeting, and its one doubt is `timetable_incomplete`: a room with a class
+   in it is not booked for anything else.
+3. An operator has closed the room. `RULES` says which doubts outlast that.
+
+In the first two, the room gets air for its people plus the safety multiplier. A class's people are
+everyone enrolled, or a forecast while registration is open. Only the counts of a counter that has
+proved itself make them fewer, and that happens in a fit: no live reading lowers anything.
+"""
+
+from collections.abc import Sequence
+from decimal import Decimal
+from typing import Literal, NamedTuple
 
 from occupancy.bookings.overrides import Override
-from occupancy.forecast.booked import Booked
-from occupancy.forecast.period import Period, joined
+from occupancy.forecast.doubt import Doubt
+from occupancy.forecast.needs import Kind, Need, largest
+from occupancy.forecast.period import Period
+from occupancy.forecast.warnings import Cause
 from occupancy.meeting import Forecast, exactly
-
-Enough = Callable[[int], bool]
-"""Whether an upper headcount gets a room at least its design airflow."""
-
-_CLASSES_MAY_BE_MISSING = {"term_not_loaded", "source_not_loaded"}
+from occupancy.ventilation.room import Space, air_for, design_air
 
 
-def with_bookings(
-    idle: Sequence[Period], booked: Sequence[Booked], lead: int, linger: int, is_enough: Enough
-) -> list[Period]:
-    """Lay classes and bookings over the consecutive periods that a room would have without any.
+class Rule(NamedTuple):
+    """What a doubt does, besides making design airflow a need."""
 
-    In the `lead` seconds before one, the `linger` seconds after, and gaps shorter than the lead,
-    the larger holds. Lead and linger only raise: where the timetable may be missing a class, that
-    class may fill the gap.
-    """
-    if not booked:
-        return list(idle)
-    busy = [
-        Period(start, end, _present(present))
-        for start, end in pairwise(sorted(_edges(each.period for each in booked)))
-        if (present := [each for each in booked if each.period.start <= start < each.period.end])
-    ]
-    bridges = [
-        Period(before.end, after.start, before.forecast)
-        for before, after in pairwise(busy)
-        if 0 < after.start - before.end < lead
-    ]
-    margins = [Period(each.start - lead, each.end + linger, each.forecast) for each in busy]
-    known, held = busy + bridges, bridges + margins
-
-    def period(start: int, end: int) -> Period:
-        otherwise = next(each for each in idle if start < each.end)
-        if not (expected := _covering(held, start)):
-            return Period(start, end, *otherwise[2:])
-        people = _largest(expected)
-        if _covering(known, start) and _may_lower(people, otherwise.forecast):
-            return Period(start, end, people)
-        return Period(start, end, _raised(otherwise.forecast, people, is_enough))
-
-    spans = _cut(idle[0].start, idle[-1].end, _edges([*idle, *known, *margins]))
-    return joined(period(*span) for span in spans)
+    closed_by: Literal["any closure", "its own closure", "no closure"]
+    """The closures that may take the room under design airflow all the same."""
+    may_be_valid: bool
+    """Whether the answer is valid once its people need more than design airflow."""
+    fan_hours: Literal["open", "all"]
+    """When it runs the room's fans. A doubt with times of its own adds those."""
 
 
-def with_doubts(periods: Sequence[Period], doubts: Sequence[Period]) -> list[Period]:
-    """Doubt outranks a class: while one lasts, the answer is its full room, or more."""
-    if not doubts:
-        return list(periods)
+RULES: dict[Cause, Rule] = {
+    "not_set_up": Rule("any closure", may_be_valid=True, fan_hours="open"),
+    "missing": Rule("any closure", may_be_valid=True, fan_hours="open"),
+    "stale": Rule("any closure", may_be_valid=True, fan_hours="open"),
+    "unclear": Rule("any closure", may_be_valid=True, fan_hours="open"),
+    # Its exhaust and pressure rules hold whoever is in it, so a building's closure spares it.
+    "laboratory": Rule("its own closure", may_be_valid=False, fan_hours="all"),
+    # What could not be read may be a booking at any hour, or the undoing of the closure.
+    "fault": Rule("no closure", may_be_valid=True, fan_hours="all"),
+}
 
-    def period(start: int, end: int) -> Period:
-        planned = next(each for each in periods if start < each.end)
-        if not (full := _covering(doubts, start)):
-            return Period(start, end, *planned[2:])
-        forecast = _largest(full).at_least(planned.forecast)
-        return Period(start, end, forecast._replace(warnings=_warnings([*full, planned.forecast])))
-
-    spans = _cut(periods[0].start, periods[-1].end, _edges([*periods, *doubts]))
-    return joined(period(*span) for span in spans)
+_NOBODY = exactly(0, "vacant")
+_CLOSED = Need(0, 0, exactly(0, "override"), "idle")
+_FROM_SOURCES = ("class", "booking", "margin")
+_NEVER_SET_ASIDE = ("override", "full_air", "sensor")
 
 
-def with_overrides(
-    planned: Period, overrides: Sequence[Override], lead: int, at: int, is_enough: Enough
+def answer(
+    start: int,
+    end: int,
+    needs: Sequence[Need],
+    doubts: Sequence[Doubt],
+    closures: Sequence[Override],
+    space: Space,
+    multiplier: Decimal,
 ) -> Period:
-    """The answer from a moment on, up to where it may next change.
+    """The answer for a stretch of time, from all that holds throughout it."""
+    if closures := closures and binding_closures(closures, doubts):
+        # A closure sets aside only what was known when it was made.
+        needs = [_CLOSED, *(each for each in needs if _outlasts(each, closures))]
+        doubts = [each for each in doubts if not any(c.knew(each.listed) for c in closures)]
+    kinds = {need.kind for need in needs}
+    if "class" in kinds and all(each.warning == "timetable_incomplete" for each in doubts):
+        doubts = ()
 
-    Only a closure lowers what was planned, and one of a whole building spares its laboratories.
-    Bookings raise it, with their lead time.
+    forecast = _most_people(needs, kinds)
+    air, design = air_for(forecast.upper, space, multiplier), design_air(space)
+    warnings = tuple(dict.fromkeys([*(each.warning for each in doubts), *forecast.warnings]))
+    is_held_up = bool(doubts) or "full_air" in kinds
+    if is_held_up and air.cfm <= design.cfm:
+        forecast, air = exactly(space.seats, "fallback" if doubts else "override"), design
+    elif is_held_up or any(map(_may_be_full, needs)):
+        air = air.at_least(design)
+    if not all(RULES[each.cause].may_be_valid for each in doubts):
+        forecast = forecast._replace(basis="fallback")
+    is_in_use = bool(kinds - {"idle"}) or any(each.has_times for each in doubts)
+    return Period(start, end, Forecast(*forecast[:3], warnings), air, is_in_use, tuple(doubts))
+
+
+def binding_closures(closures: Sequence[Override], doubts: Sequence[Doubt]) -> list[Override]:
+    """The closures that none of the doubts outlasts."""
+    allowed = {RULES[doubt.cause].closed_by for doubt in doubts}
+    if "no closure" in allowed:
+        return []
+    return [each for each in closures if each.room_id or "its own closure" not in allowed]
+
+
+def _outlasts(need: Need, closures: Sequence[Override]) -> bool:
+    return need.kind in _NEVER_SET_ASIDE or not any(each.knew(need.listed) for each in closures)
+
+
+def _may_be_full(need: Need) -> bool:
+    """High CO2, and a booking without a size, say that people are there but not how many."""
+    return need.forecast.basis == "live_co2" or "class_size_unknown" in need.forecast.warnings
+
+
+def _most_people(needs: Sequence[Need], kinds: set[Kind]) -> Forecast:
+    """The largest of the needs, under the basis that best explains it.
+
+    Two needs stand in for people of whom nothing else is known, and so give way: drop-in use to a
+    class, and motion to anything that is booked.
     """
-    _, end, forecast, occupied = planned
-    may_be_a_laboratory = not {"laboratory", "timezone_not_set"}.isdisjoint(forecast.warnings)
-    booked = 0
-    for override in overrides:
-        start = override.start - (0 if override.closed else lead)
-        if at < start:
-            end = min(end, start)
-        elif at < override.end:
-            end, booked = min(end, override.end), max(booked, override.headcount)
-            if override.closed and not (override.building and may_be_a_laboratory):
-                forecast, occupied = exactly(0, "override"), False
-    if booked:
-        forecast, occupied = _raised(forecast, exactly(booked, "override"), is_enough), True
-    return Period(at, end, forecast, occupied)
+    if len(needs) == 1:
+        return needs[0].forecast
+    is_class_alone = "class" in kinds and "booking" not in kinds
+    is_booked = bool(kinds - {"idle", "sensor"})
+    forecasts = [each.forecast for each in needs if each.kind in ("idle", "fixed")]
+    if booked := [each for each in needs if each.kind in _FROM_SOURCES]:
+        forecasts.append(largest(booked))
+    forecasts += [each.forecast for each in needs if each.kind in _NEVER_SET_ASIDE]
 
-
-def _present(booked: Sequence[Booked]) -> Forecast:
-    """What one source lists at one time is summed. Across sources, the larger holds."""
-    if len(booked) == 1:
-        return booked[0].period.forecast
-    by_source = defaultdict(list)
-    for each in booked:
-        by_source[each.source.name, each.is_superseded].append(each.period.forecast)
-    sums = [_summed(forecasts) for forecasts in by_source.values()]
-    largest = _largest(sums)
-    return largest.warning("withdrawn") if "withdrawn" in _warnings(sums) else largest
-
-
-def _summed(forecasts: Sequence[Forecast]) -> Forecast:
-    """Bookings without a size each fill the seats, which they can do only once between them."""
-    unsized = [each for each in forecasts if _fills_the_seats(each)]
-    sized = [each for each in forecasts if not _fills_the_seats(each)]
-    is_unknown = any(each.basis == "fallback" for each in forecasts)
-    total = Forecast(
-        mean=sum(each.mean for each in sized),
-        upper=sum(each.upper for each in sized),
-        basis="fallback" if is_unknown else _largest(forecasts).basis,
-        warnings=_warnings(forecasts),
-    )
-    return total.at_least(_largest(unsized)) if unsized else total
-
-
-def _fills_the_seats(forecast: Forecast) -> bool:
-    return forecast.basis == "booking" and "class_size_unknown" in forecast.warnings
-
-
-def _may_lower(people: Forecast, otherwise: Forecast) -> bool:
-    """Whether a booking says who is in the room, or only adds to those who may be there."""
-    if otherwise.basis == "fixed":
-        return False
-    if people.basis != "booking" or _fills_the_seats(people):
-        return True
-    return otherwise.basis == "fallback" and _CLASSES_MAY_BE_MISSING.isdisjoint(otherwise.warnings)
-
-
-def _raised(base: Forecast, people: Forecast, is_enough: Enough) -> Forecast:
-    """An answer once `people` are expected. A fallback stays one unless they need more air."""
-    if base.basis == "fallback" and not is_enough(people.upper):
-        return base.at_least(people)
-    if people.upper > base.upper or base.basis == "vacant":
-        return people.at_least(base)
-    return base
-
-
-def _warnings(forecasts: Iterable[Forecast]) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(code for each in forecasts for code in each.warnings))
-
-
-def _covering(periods: Iterable[Period], moment: int) -> list[Forecast]:
-    return [period.forecast for period in periods if period.start <= moment < period.end]
-
-
-def _largest(forecasts: Iterable[Forecast]) -> Forecast:
-    return max(forecasts, key=lambda forecast: (forecast.upper, forecast.mean))
-
-
-def _edges(periods: Iterable[Period]) -> set[int]:
-    return {moment for period in periods for moment in (period.start, period.end)}
-
-
-def _cut(start: int, end: int, edges: Iterable[int]) -> Iterable[tuple[int, int]]:
-    return pairwise([start, *sorted(edge for edge in edges if start < edge < end), end])
+    most = _NOBODY
+    for each in forecasts:
+        if (each.basis == "vacant" and is_class_alone) or (
+            each.basis == "live_motion" and is_booked
+        ):
+            continue
+        is_empty = most.basis == "vacant" or not most.upper
+        explains = (
+            each.upper > most.upper
+            or each.basis in ("live_co2", "live_motion")
+            or (is_empty and each.basis != "live_count")
+        )
+        most = Forecast(
+            max(most.mean, each.mean),
+            max(most.upper, each.upper),
+            each.basis if explains else most.basis,
+            most.warnings + each.warnings,
+        )
+    return most

@@ -1,25 +1,30 @@
-"""All that is known at one instant, and the one function that gives a room's answer from it."""
+"""All that is known at one instant, and a room's answers from it."""
 
 import datetime as dt
+from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import product
 from typing import NamedTuple
 
-from occupancy.bookings.overrides import EVERY_BUILDING, Override
+from occupancy.bookings.overrides import Override
 from occupancy.campus.directory import Directory
-from occupancy.campus.moments import ONE_DAY, SECONDS_A_DAY, on_the_clock, start_of
+from occupancy.campus.moments import ONE_DAY, SECONDS_A_DAY, days_from, on_the_clock, start_of
 from occupancy.campus.rooms import Room
+from occupancy.forecast.doubt import Doubt, gathered
+from occupancy.forecast.needs import Need, need_of_override
 from occupancy.forecast.period import Period, joined
 from occupancy.forecast.planner import DAYS_AHEAD, DayPlan, Planner
-from occupancy.forecast.rules import with_doubts, with_overrides
-from occupancy.forecast.sensor_rules import with_sensors
-from occupancy.meeting import Forecast, every_seat
+from occupancy.forecast.rules import answer, binding_closures
+from occupancy.forecast.sensed import sensed_needs
 from occupancy.sensors.readings import Reading
 
 VALID_SECONDS = 15 * 60
 """An override or a count may arrive at any time, so no answer claims to last longer."""
+RETRY_SECONDS = 60
+"""How long the answer after a fault of ours lasts."""
+FAULT = Doubt("fault", "The service's log has the reason, under forecast_failed.")
 _WEEK_SECONDS = DAYS_AHEAD * SECONDS_A_DAY
 
 OverrideIndex = Mapping[tuple[str, int], Sequence[Override]]
@@ -32,15 +37,14 @@ class Snapshot:
     overrides: OverrideIndex = field(default_factory=dict)
     counts: Mapping[str, Sequence[Reading]] = field(default_factory=dict)
     """Each room's latest readings of every kind, in order of time."""
-    events_known: bool = True
-    """False while the database is unread or lost: any room may then hold a booking."""
+    faults: tuple[Doubt, ...] = ()
+    """What cannot be read or kept just now. Each is a doubt on every room."""
     stuck_co2: frozenset[str] = frozenset()
     """The rooms whose CO2 sensor has been over the limit for too long to be believed."""
 
 
 class RoomAnswer(NamedTuple):
-    forecast: Forecast
-    occupied: bool
+    period: Period
     valid_until: int
     minutes_to_next_class: int
 
@@ -50,20 +54,9 @@ def index_overrides(overrides: Iterable[Override], directory: Directory) -> Over
     index = defaultdict(list)
     for override in overrides:
         weeks = range(override.start // _WEEK_SECONDS - 1, override.end // _WEEK_SECONDS + 1)
-        for key in product(_rooms_of(override, directory), weeks):
+        for key in product(override.room_ids(directory), weeks):
             index[key].append(override)
     return dict(index)
-
-
-def _rooms_of(override: Override, directory: Directory) -> list[str]:
-    """A booking reaches every room that it may put people in. A closure, only what it names."""
-    if override.building == EVERY_BUILDING:
-        return [room.room_id for room in directory.separate_rooms]
-    if override.building:
-        return [room.room_id for room in directory.building(override.building)]
-    if not (room := directory.room(override.room_id)):
-        return []
-    return [room.room_id] if override.closed else directory.filled_by(room.room_id)
 
 
 def answer_room(room: Room, at: int, snapshot: Snapshot) -> RoomAnswer:
@@ -71,16 +64,24 @@ def answer_room(room: Room, at: int, snapshot: Snapshot) -> RoomAnswer:
     planner = snapshot.planner
     day = on_the_clock(at, planner.campus.zone).date()
     plan = planner.day(room.room_id, day)
-    overrides = overrides_near(room, at, snapshot)
-    _, end, forecast, occupied = _period(room, at, snapshot, plan)
-    wait = _seconds_to_next_class(at, planner.week_ahead(room.room_id, day), overrides)
-    return RoomAnswer(forecast, occupied, min(end, at + VALID_SECONDS), wait // 60)
+    period, overrides = _period(room, at, snapshot, plan), overrides_near(room, at, snapshot)
+    closures = [each for each in overrides if each.closed]
+    closures = closures and binding_closures(closures, (*snapshot.faults, *plan.doubts))
+    wait = _seconds_to_next_class(at, planner.week_ahead(room.room_id, day), overrides, closures)
+    return RoomAnswer(period, min(period.end, at + VALID_SECONDS), wait // 60)
+
+
+def answer_in_doubt(room: Room, at: int, planner: Planner, doubt: Doubt = FAULT) -> RoomAnswer:
+    """A room's answer when no other can be worked out: design airflow, for a minute."""
+    space, end = planner.spaces[room.room_id], at + RETRY_SECONDS
+    period = answer(at, end, (), [doubt], (), space, planner.campus.safety_multiplier)
+    return RoomAnswer(period, end, 0)
 
 
 def day_schedule(room: Room, day: dt.date, snapshot: Snapshot) -> list[Period]:
     """A room's answers through a day, as consecutive periods."""
-    plan, zone = snapshot.planner.day(room.room_id, day), snapshot.planner.campus.zone
-    at, midnight = start_of(day, zone), start_of(day + ONE_DAY, zone)
+    plan = snapshot.planner.day(room.room_id, day)
+    at, midnight = plan.edges[0], plan.edges[-1]
     periods = []
     while at < midnight:
         periods.append(_period(room, at, snapshot, plan)._replace(start=at))
@@ -94,37 +95,93 @@ def period_from(room: Room, at: int, snapshot: Snapshot) -> Period:
     return _period(room, at, snapshot, snapshot.planner.day(room.room_id, day))
 
 
+def doubts_from(rooms: Sequence[Room], at: int, days: int, snapshot: Snapshot) -> list[Doubt]:
+    """The doubts on some rooms, from a moment to the end of some days, in order of start.
+
+    A source that is still fresh at that moment casts none, since it will be renewed.
+    """
+    planner = snapshot.planner
+    zone, room_ids = planner.campus.zone, tuple(room.room_id for room in rooms)
+    first = on_the_clock(at, zone).date()
+    sources = planner.timetable.sources.values()
+    fresh = {each.label for each in sources if at < planner.coverage.stale_from(each)}
+    found = [
+        doubt._replace(start=max(doubt.start, at))
+        for day, room_id in product(days_from(first, first + (days - 1) * ONE_DAY), room_ids)
+        for doubt in planner.doubts(room_id, day)
+        if at < doubt.end and not (doubt.cause == "stale" and doubt.source in fresh)
+    ]
+    end = start_of(first + days * ONE_DAY, zone)
+    found += [each._replace(room_ids=room_ids, start=at, end=end) for each in snapshot.faults]
+    return sorted(gathered(found), key=lambda each: (each.start, each.warning, each.room_ids))
+
+
 def overrides_near(room: Room, at: int, snapshot: Snapshot) -> Sequence[Override]:
     """At least those of a room that are under way at a moment, or start within a week."""
     return snapshot.overrides.get((room.room_id, at // _WEEK_SECONDS), ())
 
 
 def _period(room: Room, at: int, snapshot: Snapshot, plan: DayPlan) -> Period:
+    """The planned answer; or, with an override, a reading or a fault, one worked out with them."""
     for planned in plan.periods:
         if at < planned.end:
             break
-    overrides = overrides_near(room, at, snapshot)
-    if not snapshot.events_known:
-        full = every_seat(room.room_capacity, "database_unavailable")
-        (planned,) = with_doubts([planned], [planned._replace(forecast=full)])
-        overrides = [each for each in overrides if not each.closed]
-    campus = snapshot.planner.campus
-    if overrides:
-        is_enough = snapshot.planner.enough(room, plan.space)
-        planned = with_overrides(planned, overrides, campus.lead_minutes * 60, at, is_enough)
-    if readings := snapshot.counts.get(room.room_id):
-        planned = with_sensors(planned, readings, at, room, plan.space, campus)
-        if room.room_id in snapshot.stuck_co2 and planned.forecast.basis == "live_co2":
-            return planned._replace(forecast=planned.forecast.warning("co2_stuck"))
-    return planned
+    overrides, readings = overrides_near(room, at, snapshot), snapshot.counts.get(room.room_id)
+    if not (overrides or readings or snapshot.faults):
+        return planned
+
+    campus, end = snapshot.planner.campus, planned.end
+    needs, closures = [], []
+    for override in overrides:
+        need = need_of_override(override, 0 if override.closed else 60 * campus.lead_minutes)
+        if at < need.start:
+            end = min(end, need.start)
+        elif at < need.end:
+            end = min(end, need.end)
+            if override.closed:
+                closures.append(override)
+            elif override.headcount or override.full_air:
+                needs.append(need)
+    if readings:
+        sensed, until = sensed_needs(readings, at, room, plan.space, campus)
+        is_stuck = room.room_id in snapshot.stuck_co2
+        needs, end = [*needs, *(map(_as_stuck, sensed) if is_stuck else sensed)], min(end, until)
+    if not (needs or closures or snapshot.faults):
+        return planned._replace(end=end)
+
+    def answer_from(start: int) -> Period:
+        return answer(
+            start,
+            min(end, plan.edges[bisect_right(plan.edges, start)]),
+            [*(each for each in plan.needs if each.start <= start < each.end), *needs],
+            [*snapshot.faults, *(each for each in plan.doubts if each.start <= start < each.end)],
+            closures,
+            plan.space,
+            campus.safety_multiplier,
+        )
+
+    period = answer_from(at)
+    while (
+        period.end < min(end, at + VALID_SECONDS)
+        and (then := answer_from(period.end))[2:] == period[2:]
+    ):
+        period = period._replace(end=then.end)
+    return period
 
 
-def _seconds_to_next_class(at: int, classes: list[Period], overrides: Sequence[Override]) -> int:
-    """A booking counts as a class, and a class that a closure covers does not. 0 during one."""
+def _as_stuck(need: Need) -> Need:
+    is_co2 = need.forecast.basis == "live_co2"
+    return need._replace(forecast=need.forecast.warning("co2_stuck")) if is_co2 else need
+
+
+def _seconds_to_next_class(
+    at: int, classes: list[Need], overrides: Sequence[Override], closures: Sequence[Override]
+) -> int:
+    """A booking counts as a class, and a class that a closure sets aside does not. 0 during one."""
     soonest = at + _WEEK_SECONDS
-    for start, end, _, _ in classes:
-        if at < end and not (overrides and _is_cancelled(max(start, at), end, overrides)):
-            soonest = min(soonest, start)
+    for need in classes:
+        if at < need.end and not (closures and is_set_aside(need, at, need.end, closures)):
+            soonest = min(soonest, need.start)
             break
     for override in overrides:
         if override.headcount and at < override.end:
@@ -132,5 +189,7 @@ def _seconds_to_next_class(at: int, classes: list[Period], overrides: Sequence[O
     return max(soonest - at, 0)
 
 
-def _is_cancelled(start: int, end: int, overrides: Sequence[Override]) -> bool:
-    return any(each.closed and each.start <= start and end <= each.end for each in overrides)
+def is_set_aside(need: Need, start: int, end: int, closures: Sequence[Override]) -> bool:
+    """Whether a closure takes all the air that a booking would get from `start` up to `end`."""
+    start, end = max(start, need.start), min(end, need.end)
+    return any(c.start <= start and end <= c.end and c.knew(need.listed) for c in closures)

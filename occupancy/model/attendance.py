@@ -8,10 +8,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from math import ceil
-from typing import Annotated, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from pydantic import AliasChoices, Field
 
 from occupancy.meeting import NO_TIME, Forecast, Meeting
 from occupancy.model.forest import Boosted, Forest
@@ -133,10 +132,8 @@ class AttendanceModel:
     """The forest's quantile."""
     held_share: float
     """The share of all counted meetings to which people came."""
-    withheld_rooms: Annotated[
-        tuple[str, ...], Field(validation_alias=AliasChoices("withheld_rooms", "doubted_rooms"))
-    ] = ()
-    """Where the backtest fell short. Store format 1 has the second name."""
+    withheld_rooms: tuple[str, ...] = ()
+    """Where the backtest fell short."""
     widening: float = 1.0
     """The factor that made the backtest cover as often as the campus asks."""
     borrowing_rooms: tuple[str, ...] = ()

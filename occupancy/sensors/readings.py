@@ -31,6 +31,8 @@ class Reading(NamedTuple):
     value: int
     """People, parts per million, or for motion 0 or 1."""
     kind: Kind = "headcount"
+    seconds_late: int = 0
+    """If not 0, `at` is when it arrived, and its sensor dated it this much earlier."""
 
 
 class Series(NamedTuple):
@@ -87,7 +89,7 @@ def possible_values(kind: Kind, room: Room) -> range:
 def as_series(readings: Iterable[Reading]) -> list[Series]:
     """Readings, grouped by room and kind."""
     grouped: dict[tuple[str, Kind], list[tuple[int, int]]] = defaultdict(list)
-    for room_id, at, value, kind in readings:
+    for room_id, at, value, kind, _ in readings:
         grouped[room_id, kind].append((at, value))
     return [Series.of(*sensor, *zip(*pairs, strict=True)) for sensor, pairs in grouped.items()]
 

@@ -12,12 +12,11 @@ from occupancy.errors import StorageError
 from occupancy.model.fitted import Model
 from occupancy.storage.feed_checks import read_feed_checks, with_feed_checks
 from occupancy.storage.timetables import pack_timetable, unpack_timetable
-from occupancy.storage.versions import Manifest, Versions, as_storage_error
+from occupancy.storage.unstored import Unstored
+from occupancy.storage.versions import Manifest, NewestServed, Versions, as_storage_error
 
 SQLITE_FILE = "roomcast.db"
 REPORT = "report.html"
-CLASS_COUNTS = "class_counts.json"
-"""For each room, the moment and headcount of the classes that a fit saw counted lately."""
 KEPT_TIMETABLES = 10
 _MODEL = TypeAdapter(Model)
 
@@ -26,7 +25,8 @@ class Store:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self.models = Versions(folder / "models", "model")
-        self.timetables = Versions(folder / "timetables", "timetable")
+        self.timetables = NewestServed(folder / "timetables", "timetable")
+        self.unstored = Unstored(folder)
 
     @contextmanager
     def locked(self, job: str = "", wait_seconds: float = -1) -> Iterator[None]:
@@ -56,7 +56,10 @@ class Store:
 
     def model(self, version: int) -> Model:
         with as_storage_error(f"read model version {version}"):
-            return _MODEL.validate_python(self.models.load(version))
+            plain = self.models.load(version)
+            if "doubted_rooms" in (attendance := plain.get("attendance") or {}):  # format 1
+                attendance["withheld_rooms"] = attendance.pop("doubted_rooms")
+            return _MODEL.validate_python(plain)
 
     def served_model(self, timetable: Timetable) -> Model:
         """The served model; or, where none can be loaded, one that has learned nothing."""
@@ -79,3 +82,10 @@ class Store:
         with as_storage_error(f"read timetable version {version}"):
             timetable = unpack_timetable(self.timetables.load(version))
         return with_feed_checks(timetable, read_feed_checks(self.folder))
+
+    def last_whole_timetable(self) -> tuple[int, Timetable] | None:
+        """The newest version that can be loaded. If it is not the served one, it is behind."""
+        for version in reversed(self.timetables.numbers()):
+            with suppress(StorageError):
+                return version, self.timetable(version)
+        return None

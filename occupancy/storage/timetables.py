@@ -11,7 +11,7 @@ from typing import Any
 
 from pydantic import TypeAdapter
 
-from occupancy.bookings.doubt import Doubt
+from occupancy.bookings.doubtful_row import DoubtfulRow
 from occupancy.bookings.entry import Entry
 from occupancy.bookings.laboratories import with_laboratories
 from occupancy.bookings.source import Source
@@ -71,7 +71,7 @@ def _term_of_format_1(name: str, term: Plain) -> Source:
         columns[field] = [day and dt.date.fromordinal(day) for day in columns[field]]
     meetings = map(Meeting, *(columns[field] for field in Meeting._fields if field in columns))
     doubts = (
-        Doubt(room_id, "unplaced_class", "a row is broken, or has no time")
+        DoubtfulRow(room_id, "unplaced_class", "a row is broken, or has no time")
         for room_id in term["doubtful_rooms"]
     )
     exported = dt.date.fromisoformat(term["exported"])

@@ -7,7 +7,7 @@ import json
 import pickle
 import shutil
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NoReturn
@@ -15,7 +15,7 @@ from typing import Any, NoReturn
 from occupancy.errors import BadInput, StorageError
 from occupancy.storage.files import flush_folder, replace_file, write_to_disk
 
-FORMAT = 2
+FORMAT = 3
 MANIFEST = "manifest.json"
 _POINTER = "served.json"
 _UNFINISHED = ".unfinished"
@@ -63,6 +63,13 @@ class Versions:
     def served(self) -> int | None:
         return next(reversed(self.promoted()), None)
 
+    def newest(self) -> int | None:
+        """The highest number given so far. The pointer may know of one whose folder is gone."""
+        numbers = self.numbers()
+        with suppress(StorageError):
+            numbers += self.promoted()
+        return max(numbers, default=None)
+
     def manifest(self, version: int) -> Manifest:
         with as_storage_error(f"read {self.kind} version {version}"):
             manifest = dict(json.loads((self.folder / str(version) / MANIFEST).read_bytes()))
@@ -85,7 +92,7 @@ class Versions:
     def add(self, plain: object, facts: Manifest, files: Mapping[str, bytes]) -> int:
         """Store built-in values as a new version, which is not yet served."""
         files = {f"{self.kind}.joblib": _as_joblib(plain), **files}
-        version = max(self.numbers(), default=0) + 1
+        version = (self.newest() or 0) + 1
         manifest = {
             "format_version": FORMAT,
             "created": dt.datetime.now(dt.UTC).isoformat(timespec="seconds"),
@@ -139,6 +146,13 @@ class Versions:
     def _write_pointer(self, promoted: list[int]) -> None:
         with as_storage_error(f"write to {self.folder}"):
             replace_file(self.folder / _POINTER, json.dumps(promoted).encode())
+
+
+class NewestServed(Versions):
+    """Versions that are never rolled back, so that a lost or outdated pointer loses nothing."""
+
+    def served(self) -> int | None:
+        return self.newest()
 
 
 def _as_joblib(plain: object) -> bytes:

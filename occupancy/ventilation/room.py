@@ -1,12 +1,12 @@
 """From a headcount to breathing-zone outdoor air: ASHRAE 62.1's Rp * people + Ra * area."""
 
 from decimal import Decimal
+from functools import lru_cache
 from math import ceil
 from typing import NamedTuple
 
 from occupancy.campus.rooms import Room
 from occupancy.campus.vocabulary import spellings
-from occupancy.meeting import Forecast
 from occupancy.names import match_key
 
 LS_PER_CFM = 0.47194745
@@ -72,11 +72,29 @@ class Space(NamedTuple):
     cfm_per_ft2: float
     area_ft2: float
     warnings: tuple[str, ...]
+    seats: int
+    listed_design_cfm: float
+    """The room list's design airflow, or 0."""
 
 
-class Airflow(NamedTuple):
+class Air(NamedTuple):
+    """The people to ventilate for, and the two parts of their outdoor air."""
+
+    design_headcount: int
+    multiplier: float
     people_cfm: float
     area_cfm: float
+
+    @property
+    def cfm(self) -> float:
+        return self.people_cfm + self.area_cfm
+
+    def at_least(self, other: "Air") -> "Air":
+        """With the larger headcount, people's part and total. The area's part is the rest."""
+        headcount = max(self.design_headcount, other.design_headcount)
+        people_cfm = max(self.people_cfm, other.people_cfm)
+        area_cfm = max(self.cfm, other.cfm) - people_cfm
+        return Air(headcount, self.multiplier, people_cfm, area_cfm)
 
 
 def in_unit(cfm: float, unit: str) -> float:
@@ -95,7 +113,8 @@ def describe_space(room: Room, rates: dict[str, Rates]) -> Space:
     if not area_ft2:
         area_ft2 = room.room_capacity * max(1000 / density, MIN_FT2_A_SEAT)
         warnings += ("area_estimated",)
-    return Space(space_type, per_person, per_ft2, area_ft2, warnings)
+    seats, listed_design_cfm = room.room_capacity, room.design_outdoor_air_cfm
+    return Space(space_type, per_person, per_ft2, area_ft2, warnings, seats, listed_design_cfm)
 
 
 def design_headcount(upper_headcount: int, multiplier: Decimal) -> int:
@@ -103,27 +122,26 @@ def design_headcount(upper_headcount: int, multiplier: Decimal) -> int:
     return ceil(upper_headcount * multiplier)
 
 
-def outdoor_air(design_headcount: int, space: Space, multiplier: Decimal) -> Airflow:
-    """Outdoor air in cfm. The headcount carries the multiplier, so only the area takes it here."""
-    return Airflow(
-        people_cfm=space.cfm_per_person * design_headcount,
+@lru_cache(maxsize=65_536)
+def air_for(upper_headcount: int, space: Space, multiplier: Decimal) -> Air:
+    """Outdoor air in cfm, with the multiplier once on the headcount and once on the area."""
+    people = design_headcount(upper_headcount, multiplier)
+    return Air(
+        people,
+        float(multiplier),
+        people_cfm=space.cfm_per_person * people,
         area_cfm=space.cfm_per_ft2 * space.area_ft2 * float(multiplier),
     )
 
 
-def design_airflow_cfm(room: Room, space: Space) -> float:
-    """What the building gives a room without Roomcast: the baseline of every saving."""
-    return room.design_outdoor_air_cfm or sum(outdoor_air(room.room_capacity, space, Decimal(1)))
+@lru_cache(maxsize=16_384)
+def design_air(space: Space) -> Air:
+    """What the building gives a room without Roomcast: the baseline of every saving.
 
-
-def reaches_design_airflow(upper: int, room: Room, space: Space, multiplier: Decimal) -> bool:
-    """Whether a valid answer for so many people gives as much air as a BMS gives a fallback."""
-    asked = outdoor_air(design_headcount(upper, multiplier), space, multiplier)
-    return sum(asked) >= design_airflow_cfm(room, space)
-
-
-def delivered_cfm(forecast: Forecast, room: Room, space: Space, multiplier: Decimal) -> float:
-    """What a BMS gives a room on an answer: design airflow, unless the answer is valid."""
-    if forecast.basis == "fallback":
-        return design_airflow_cfm(room, space)
-    return sum(outdoor_air(design_headcount(forecast.upper, multiplier), space, multiplier))
+    What the room list gives above the formula counts as the area's part. Less shrinks both parts.
+    """
+    air = air_for(space.seats, space, Decimal(1))
+    if not (cfm := space.listed_design_cfm):
+        return air
+    people_cfm = air.people_cfm * min(cfm / air.cfm, 1)
+    return air._replace(people_cfm=people_cfm, area_cfm=cfm - people_cfm)

@@ -1,8 +1,8 @@
 """When an air handler must run. Moments are seconds since 1970.
 
 It runs for every booking, with its lead time, and while a sensor finds people. It also runs in
-open hours, unless all its rooms are closed or, with `stop_when_vacant`, validly vacant. So a room
-in doubt adds the open hours; it adds the night only for a doubt that has times of its own.
+open hours, unless all its rooms are closed or, with `stop_when_vacant`, validly vacant. A doubt
+adds the hours that its rule gives, and any times of its own.
 """
 
 import datetime as dt
@@ -15,7 +15,7 @@ from occupancy.campus.settings.plant import ZoneSettings
 from occupancy.forecast.planner import DAYS_AHEAD
 from occupancy.forecast.snapshot import VALID_SECONDS, Snapshot
 from occupancy.names import match_key
-from occupancy.ventilation.needs import Needs, planned_needs, sensed_spans
+from occupancy.ventilation.fans import FanHours, planned_fan_hours, sensed_spans
 from occupancy.ventilation.spans import Span, joined_spans, parts_within
 
 MAX_DAYS = 14
@@ -24,10 +24,10 @@ LOOK_AHEAD_SECONDS = DAYS_AHEAD * SECONDS_A_DAY
 _STEP_SECONDS = 12 * 3600
 
 
-def as_runs(needs: Iterable[Needs], settings: ZoneSettings) -> list[Span]:
-    """Join needs into runs, each started early by the warm-up. Short stops are run through."""
+def as_runs(hours: Iterable[FanHours], settings: ZoneSettings) -> list[Span]:
+    """Join fan hours into runs, each started early by the warm-up. Short stops are run through."""
     spans: set[Span] = set()
-    for always, while_open in needs:
+    for always, while_open in hours:
         spans.update(always, () if settings.stop_when_vacant else while_open)
     warm_up = 60 * settings.warm_up_minutes
     warmed = (Span(start - warm_up, end) for start, end in spans)
@@ -73,9 +73,9 @@ def _runs(
     min_off, warm_up = 60 * settings.min_off_minutes, 60 * settings.warm_up_minutes
     near = Span(window.start - min_off, window.end + min_off + warm_up)
     first, last = (on_the_clock(moment, snapshot.planner.campus.zone).date() for moment in near)
-    needs = planned_needs(rooms, list(days_from(first, last)), snapshot)
-    runs = parts_within(as_runs(needs, settings), window)
+    hours = planned_fan_hours(rooms, list(days_from(first, last)), snapshot)
+    runs = parts_within(as_runs(hours, settings), window)
     if runs == [window] or not snapshot.counts:
         return runs
-    sensed = [Needs(sensed_spans(room, near, snapshot), []) for room in rooms]
-    return parts_within(as_runs(needs + sensed, settings), window)
+    sensed = [FanHours(sensed_spans(room, near, snapshot), []) for room in rooms]
+    return parts_within(as_runs(hours + sensed, settings), window)

@@ -2,6 +2,7 @@
 
 import base64
 import hashlib
+from contextlib import suppress
 from enum import Enum
 from hmac import compare_digest
 
@@ -148,3 +149,13 @@ def _require_local(headers: Headers) -> None:
 def _names_loopback(host: str) -> bool:
     is_ipv6 = host.startswith("[")
     return is_loopback(host[1:].partition("]")[0] if is_ipv6 else host.partition(":")[0])
+
+
+def operator_name(request: Request) -> str:
+    """The user name that was typed beside the key, unless the key was typed there too."""
+    scheme, _, credentials = request.headers.get("authorization", "").partition(" ")
+    with suppress(ValueError):
+        if scheme.lower() == "basic":
+            name, _, key = base64.b64decode(credentials).decode().partition(":")
+            return "" if key in name else name[:80]
+    return ""

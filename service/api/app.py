@@ -14,6 +14,7 @@ from service.api.middleware import RequestMiddleware
 from service.api.routes import (
     audit,
     docs,
+    doubts,
     overrides,
     points,
     predict,
@@ -26,7 +27,19 @@ from service.dashboard import pages
 from service.settings import Settings
 from service.state.live import LiveState
 
-_ROUTE_MODULES = (predict, rooms, totals, overrides, readings, audit, points, status, docs, pages)
+_ROUTE_MODULES = (
+    predict,
+    rooms,
+    doubts,
+    totals,
+    overrides,
+    readings,
+    audit,
+    points,
+    status,
+    docs,
+    pages,
+)
 
 
 def create_app(settings: Settings, live: LiveState) -> FastAPI:

@@ -35,12 +35,12 @@ example really raises that room's air for 15 minutes. No example stores or remov
 
 def description() -> str:
     bases = [(f"`{name}`", meaning) for name, meaning in BASES.items()]
-    warnings = [(f"`{code}`", each.cause, each.cure) for code, each in WARNINGS.items()]
+    warnings = [(f"`{code}`", each.meaning, each.cure) for code, each in WARNINGS.items()]
     return "\n".join(
         [
             _INTRODUCTION,
             _folded_table("What each basis means", ("Basis", "Meaning"), bases),
-            _folded_table("What each warning means", ("Warning", "Cause", "Cure"), warnings),
+            _folded_table("What each warning means", ("Warning", "Meaning", "Cure"), warnings),
         ]
     )
 

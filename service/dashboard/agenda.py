@@ -1,7 +1,6 @@
 """Everything that is booked in a room on a day, whatever its source, in the console's words."""
 
 import datetime as dt
-from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
 from occupancy.bookings.booking import Booking
@@ -9,11 +8,11 @@ from occupancy.bookings.overrides import EVERY_BUILDING, Override
 from occupancy.campus.moments import ONE_DAY, start_of
 from occupancy.campus.rooms import Room
 from occupancy.forecast.booked import Booked
-from occupancy.forecast.planner import Planner
-from occupancy.forecast.snapshot import Snapshot
+from occupancy.forecast.rules import binding_closures
+from occupancy.forecast.snapshot import FAULT, Snapshot, is_set_aside
 from occupancy.meeting import Forecast, Meeting, exactly
-from occupancy.ventilation.spans import Span
-from service.dashboard.days import keeps_full_air, overrides_on
+from service.dashboard.days import overrides_on
+from service.dashboard.words import listed
 
 
 class Item(NamedTuple):
@@ -25,6 +24,8 @@ class Item(NamedTuple):
     kind: Literal["class", "booked", "closed"]
     size: str
     forecast: Forecast
+    is_at_design: bool = False
+    """Whether it gets design airflow, or more if its forecast needs that."""
     source: str = ""
     """Empty for what an operator entered."""
     override_id: str = ""
@@ -41,16 +42,18 @@ def agenda(room: Room, day: dt.date, snapshot: Snapshot) -> list[Item]:
     """A room's day in order of start, with whatever runs on from the night before."""
     planner = snapshot.planner
     overrides = overrides_on(room, day, snapshot)
-    is_spared = keeps_full_air(room, day, planner)
-    closures = [
-        each
-        for each in overrides
-        if each.closed and snapshot.events_known and not (each.building and is_spared)
-    ]
-    whole_day = Span(*(start_of(each, planner.campus.zone) for each in (day, day + ONE_DAY)))
+    closures = [each for each in overrides if each.closed]
+    try:
+        booked = [b for each in (day - ONE_DAY, day) for b in planner.bookings(room.room_id, each)]
+        doubts = planner.day(room.room_id, day).doubts if closures else []
+    except Exception:  # after a fault of ours, the answers say why
+        booked, doubts = [], [FAULT]
+    closures = binding_closures(closures, [*snapshot.faults, *doubts])
+    start, end = (start_of(each, planner.campus.zone) for each in (day, day + ONE_DAY))
     items = [
-        _of_booking(booked, room, _is_set_aside(booked, closures, whole_day))
-        for booked in _bookings(room, day, planner)
+        _of_booking(each, room, is_set_aside(each.need, start, end, closures))
+        for each in booked
+        if each.need.end > start
     ]
     items += [_of_override(o, room) for o in overrides if not o.closed or o in closures]
     return sorted(items, key=lambda item: (item.start, item.end, item.is_repeat))
@@ -81,31 +84,15 @@ def size_of(what: Meeting | Booking) -> str:
 
 
 def place_of(override: Override) -> str:
-    if override.building == EVERY_BUILDING:
-        return "the whole campus"
-    return f"all of {override.building}" if override.building else override.room_id
+    if override.room_id or override.zone:
+        return override.room_id or f"zone {override.zone}"
+    is_campus = override.building == EVERY_BUILDING
+    whole = "the whole campus" if is_campus else f"all of {override.building}"
+    return f"{whole} except {listed(list(override.excepted))}" if override.excepted else whole
 
 
-def _bookings(room: Room, day: dt.date, planner: Planner) -> list[Booked]:
-    """The day's bookings. After a fault of ours there are none, and the answers say why."""
-    midnight = start_of(day, planner.campus.zone)
-    try:
-        near = [
-            *planner.bookings(room.room_id, day - ONE_DAY),
-            *planner.bookings(room.room_id, day),
-        ]
-    except Exception:
-        return []
-    return [booked for booked in near if booked.period.end > midnight]
-
-
-def _is_set_aside(booked: Booked, closures: Sequence[Override], day: Span) -> bool:
-    start, end = max(booked.period.start, day.start), min(booked.period.end, day.end)
-    return any(each.start <= start and end <= each.end for each in closures)
-
-
-def _of_booking(booked: Booked, room: Room, is_set_aside: bool) -> Item:
-    what, (start, end, forecast, _) = booked.what, booked.period
+def _of_booking(booked: Booked, room: Room, is_closed: bool) -> Item:
+    what, (start, end, forecast) = booked.what, booked.need[:3]
     is_class = isinstance(what, Meeting) or what.kind == "class"
     return Item(
         start,
@@ -114,23 +101,28 @@ def _of_booking(booked: Booked, room: Room, is_set_aside: bool) -> Item:
         "class" if is_class else "booked",
         size_of(what),
         forecast,
+        is_at_design=bool(booked.warning),
         source=booked.source.label,
         booked_as="" if what.room_id == room.room_id else what.room_id,
         is_held=booked.is_held,
-        is_set_aside=is_set_aside,
+        is_set_aside=is_closed,
         is_repeat=booked.repeats_a_class,
     )
 
 
 def _of_override(override: Override, room: Room) -> Item:
     is_elsewhere = override.room_id != room.room_id
+    name, size = "Booked", f"{override.headcount:,} expected"
+    if override.closed or override.full_air:
+        name, size = ("Closed", "Nobody") if override.closed else ("Full air", "Every seat")
     return Item(
         override.start,
         override.end,
-        "Closed" if override.closed else "Booked",
+        name,
         "closed" if override.closed else "booked",
-        "Nobody" if override.closed else f"{override.headcount:,} expected",
+        size,
         exactly(override.headcount, "override"),
+        is_at_design=override.full_air,
         override_id=override.id,
         booked_as=place_of(override) if is_elsewhere else "",
     )

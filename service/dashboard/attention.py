@@ -8,21 +8,18 @@ from typing import Literal, NamedTuple
 from occupancy.audit.findings import Audit
 from occupancy.bookings.timetable import Timetable
 from occupancy.campus.moments import SECONDS_A_DAY
-from occupancy.forecast.planner import Planner
 from occupancy.forecast.snapshot import Snapshot
-from occupancy.forecast.warnings import WARNINGS
+from occupancy.forecast.warnings import CAUSES, DOUBTS, WARNINGS
 from occupancy.model.counters import CounterDoubt
 from occupancy.sensors.co2 import CO2_SILENCE_SECONDS
-from occupancy.wording import counted
+from occupancy.wording import counted, full_day
 from service.dashboard.days import RoomDay
-from service.dashboard.evidence import cure_for, evidence
-from service.dashboard.formats import Formats, duration, full_day
+from service.dashboard.formats import Formats, duration
 from service.dashboard.held import held_bookings
-from service.dashboard.words import cause_heading
+from service.dashboard.words import cure_for
 from service.source_status import source_statuses
 
 MAX_FINDINGS = 3
-_ROOMS_LOOKED_AT = 200
 _SOON_SECONDS = 2 * SECONDS_A_DAY
 _UNPROVEN_DAYS = 21
 """A new term's counters have this long to prove themselves before they are a concern."""
@@ -49,15 +46,14 @@ class Concern(NamedTuple):
     cost_cfm: float = 0
 
 
-def full_air(days: Sequence[RoomDay], now: int, planner: Planner) -> list[Concern]:
+def full_air(days: Sequence[RoomDay], now: int) -> list[Concern]:
     """The rooms at full air now or later today, by cause, the costliest first."""
     by_cause: dict[str, list[RoomDay]] = defaultdict(list)
     for each in days:
         for code, spell in each.full_air.items():
             if now < spell.until:
                 by_cause[code].append(each)
-    today = Formats.of(planner.campus).date(now)
-    concerns = [_of_one_cause(code, rooms, today, planner) for code, rooms in by_cause.items()]
+    concerns = [_of_one_cause(code, rooms) for code, rooms in by_cause.items()]
     return sorted(concerns, key=lambda concern: (-concern.cost_cfm, concern.heading))
 
 
@@ -124,8 +120,9 @@ def high_co2(days: Sequence[RoomDay], now: int, snapshot: Snapshot) -> Iterator[
                     (limit - latest.value, latest._replace(room_id=day.room.room_id), limit)
                 )
     high, stuck = [], []
-    for _, (room_id, at, ppm, _), limit in sorted(over):
-        text = f"{ppm:,} ppm at {Formats.of(campus).clock(at)}, against a limit of {limit:,}."
+    for _, (room_id, at, ppm, _, seconds_late), limit in sorted(over):
+        taken = Formats.of(campus).clock(at - seconds_late)
+        text = f"{ppm:,} ppm at {taken}, against a limit of {limit:,}."
         if room_id in snapshot.stuck_co2:
             stuck.append(Finding(f"{text} It has been over for more than 12 hours.", [room_id]))
         else:
@@ -183,20 +180,20 @@ def _times_in_the_last_day(events: Sequence[object]) -> str:
     return f"{times} in the last 24 hours"
 
 
-def _of_one_cause(code: str, days: list[RoomDay], today: dt.date, planner: Planner) -> Concern:
+def _of_one_cause(code: str, days: list[RoomDay]) -> Concern:
     """The concern for one cause of full air. Rooms with the same evidence make one finding."""
     days.sort(key=lambda each: (-each.full_air[code].cost_cfm, each.room.room_id))
     rooms_by_evidence: dict[tuple[str, ...], list[str]] = defaultdict(list)
-    for each in days[:_ROOMS_LOOKED_AT]:
-        rooms_by_evidence[evidence(code, each.room, today, planner)].append(each.room.room_id)
+    for each in days:
+        rooms_by_evidence[each.full_air[code].evidence].append(each.room.room_id)
     findings = [
-        Finding(" ".join(sentences[:2]) or f"{WARNINGS[code].cause}.", room_ids)
+        Finding(" ".join(sentences[:2]), room_ids)
         for sentences, room_ids in rooms_by_evidence.items()
     ]
     return Concern(
         "full",
-        cause_heading(code),
-        f"{counted(len(days), 'room')} at full air",
+        DOUBTS[code].heading,
+        f"{CAUSES[DOUBTS[code].cause]}: {counted(len(days), 'room')} at full air",
         findings,
         cure_for(code, [each.room for each in days]),
         Link(f"rooms?cause={code}", "Show the rooms"),

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from occupancy.campus.moments import ONE_DAY, on_the_clock, start_of
 from occupancy.campus.settings.campus import CampusSettings
-from occupancy.ventilation.needs import open_hours
+from occupancy.ventilation.fans import open_hours
 
 _HOUR = 3600
 

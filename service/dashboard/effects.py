@@ -6,7 +6,8 @@ from typing import NamedTuple
 from occupancy.bookings.overrides import Override
 from occupancy.campus.moments import days_from
 from occupancy.campus.rooms import Room
-from occupancy.forecast.snapshot import Snapshot, index_overrides
+from occupancy.forecast.rules import binding_closures
+from occupancy.forecast.snapshot import Snapshot
 from occupancy.sensors.readings import COUNT_FRESH_SECONDS
 from occupancy.ventilation.room import LABORATORY
 from service.dashboard.agenda import Item, agenda
@@ -46,9 +47,9 @@ def closure_effect(closure: Override, now: int, snapshot: Snapshot) -> ClosureEf
     planner = snapshot.planner
     show, start = Formats.of(planner.campus), max(closure.start, now)
     days = list(days_from(show.date(start), show.date(closure.end - 1)))
-    room_ids = sorted({room_id for room_id, _ in index_overrides([closure], planner.directory)})
+    room_ids = sorted(closure.room_ids(planner.directory))
     labs = [i for i in room_ids if planner.space_on(i, days[0]).space_type == LABORATORY]
-    spared = labs if closure.building and not planner.campus.set_back_labs else []
+    spared = [i for i in labs if not binding_closures([closure], planner.doubts(i, days[0]))]
     rooms = [planner.timetable.rooms[i] for i in sorted(set(room_ids) - set(spared))]
     shown_days = days[: max(MAX_ROOM_DAYS // max(len(rooms), 1), 1)]
     overrides = with_overrides_changed(snapshot.overrides, [closure], [], planner.directory)

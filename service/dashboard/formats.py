@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from occupancy.campus.moments import SECONDS_A_DAY, on_the_clock
 from occupancy.campus.settings.campus import CampusSettings
 from occupancy.ventilation.room import M2_PER_FT2, in_unit
-from occupancy.wording import counted
+from occupancy.wording import counted, full_day, short_day
 
 
 @dataclass(frozen=True)
@@ -62,14 +62,6 @@ class Formats:
 
     def _end_clock(self, end: int) -> str:
         return self.clock(end).replace("00:00", "24:00")
-
-
-def short_day(day: dt.date) -> str:
-    return f"{day:%a} {day.day} {day:%b}"
-
-
-def full_day(day: dt.date) -> str:
-    return f"{short_day(day)} {day.year}"
 
 
 def long_day(day: dt.date) -> str:

@@ -1,17 +1,16 @@
 """What the forms share: their values and errors, the second step that confirms, and the log."""
 
-import base64
 import datetime as dt
 import hashlib
 import logging
 from collections.abc import Mapping
-from contextlib import suppress
 from typing import Annotated
 
 from fastapi import Depends, Query, Request
 from pydantic import TypeAdapter
 
 from service import fields
+from service.api.access import operator_name
 from service.api.dependencies import CampusSnapshot, Now
 from service.bodies import validated
 from service.dashboard.formats import Formats
@@ -74,17 +73,7 @@ def fingerprint(*what: object) -> str:
 
 
 def log_write(request: Request, action: str, **facts: object) -> None:
-    log("console_write", logging.INFO, action=action, operator=_operator(request), **facts)
-
-
-def _operator(request: Request) -> str:
-    """The user name that was typed beside the key, unless the key was typed there too."""
-    scheme, _, credentials = request.headers.get("authorization", "").partition(" ")
-    with suppress(ValueError):
-        if scheme.lower() == "basic":
-            name, _, key = base64.b64decode(credentials).decode().partition(":")
-            return "" if key in name else name[:80]
-    return ""
+    log("console_write", logging.INFO, action=action, operator=operator_name(request), **facts)
 
 
 def _in_plain_words(message: str) -> str:

@@ -11,8 +11,8 @@ from occupancy.bookings.timetable import Timetable
 from occupancy.campus.clock import format_clock
 from occupancy.campus.weekdays import DAYS
 from occupancy.meeting import Meeting
+from occupancy.wording import full_day
 from service.dashboard.agenda import name_of
-from service.dashboard.formats import full_day
 
 _WEEKDAYS = dict(zip(DAYS, ("Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun"), strict=True))
 

@@ -76,6 +76,6 @@ _OF_EACH_SERVICE: WeakKeyDictionary[LiveState, _RecentAudit] = WeakKeyDictionary
 
 def recent_audit(live: LiveState, now: int) -> Audit | None:
     """The latest audit. None while the first is under way, or the database cannot be read."""
-    if "database" in live.troubles or not live.snapshot.events_known:
+    if "database" in live.troubles or not live.knows_database:
         return None
     return _OF_EACH_SERVICE.setdefault(live, _RecentAudit()).get(live, now)

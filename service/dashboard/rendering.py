@@ -11,7 +11,7 @@ from markupsafe import Markup, escape
 
 from occupancy.forecast import warnings
 from occupancy.names import slug
-from occupancy.wording import counted
+from occupancy.wording import counted, full_day, short_day
 from service.dashboard import formats, words
 from service.dashboard.agenda import place_of
 
@@ -89,6 +89,7 @@ def _templates() -> "Environment":
         "words": words,
         "place_of": place_of,
         "WARNINGS": warnings.WARNINGS,
+        "CAUSES": warnings.CAUSES,
         "ONE_DAY": dt.timedelta(1),
     }
     templates.filters |= {
@@ -97,14 +98,14 @@ def _templates() -> "Environment":
         "changed": _changed_query,
         "counted": counted,
         "duration": formats.duration,
-        "full_day": formats.full_day,
+        "full_day": full_day,
         "listed": words.listed,
         "long_day": formats.long_day,
         "month": formats.month,
         "paired": lambda first, second: list(zip(first, second, strict=False)),
         "roughly": formats.roughly,
         "percent": "{:.0%}".format,
-        "short_day": formats.short_day,
+        "short_day": short_day,
         "slug": slug,
         "whole": formats.whole,
         "with_code": _with_code,

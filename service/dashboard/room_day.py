@@ -1,22 +1,22 @@
 """One room's day in full: each answer with its reason, and the charts of people and CO2."""
 
 import datetime as dt
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from occupancy.campus.rooms import Room
 from occupancy.campus.settings.campus import CampusSettings
 from occupancy.forecast.period import Period
-from occupancy.forecast.planner import Planner
+from occupancy.forecast.warnings import DOUBTS
 from occupancy.sensors.readings import Kind, Series
 from occupancy.sensors.record import Served
-from occupancy.ventilation.room import design_headcount
+from occupancy.ventilation.room import Air
+from occupancy.ventilation.spans import Span, joined_spans
 from service.dashboard.agenda import Item
 from service.dashboard.axis import Axis
 from service.dashboard.chart import Chart, Step
-from service.dashboard.days import asked_cfm
-from service.dashboard.evidence import cure_for, evidence
-from service.dashboard.words import BASES, State, cause_heading, causes_of, listed, state_of
+from service.dashboard.words import BASES, State, cure_for, listed, state_of
 
 
 class Answer(NamedTuple):
@@ -25,50 +25,46 @@ class Answer(NamedTuple):
     state: State
     reason: str
     expected: float
-    air_for: int
-    cfm: float
+    air: Air
 
 
 class Cause(NamedTuple):
     code: str
-    spans: list[tuple[int, int]]
+    spans: list[Span]
     evidence: Sequence[str]
     cure: str
 
 
 def answers(
-    room: Room, day: dt.date, periods: Sequence[Period], items: Sequence[Item], planner: Planner
+    day: dt.date, periods: Sequence[Period], items: Sequence[Item], campus: CampusSettings
 ) -> list[Answer]:
     """The day's periods, cut wherever a booking starts or ends, so that each has one reason."""
-    campus, space = planner.campus, planner.space_on(room.room_id, day)
     booked = [item for item in items if item.kind != "closed" and not item.is_repeat]
     edges = {edge for item in booked for edge in (item.start, item.end)}
     found: list[Answer] = []
     for period in periods:
-        state, (mean, upper, _, _) = state_of(period, campus.is_closed(day)), period.forecast
+        state = state_of(period, campus.is_closed(day))
         cuts = [e for e in edges if period.start < e < period.end and state in ("class", "booked")]
         starts = sorted([period.start, *cuts])
         for start, end in zip(starts, [*starts[1:], period.end], strict=True):
             reason = _reason(period._replace(start=start, end=end), state, booked, campus)
-            air_for = design_headcount(upper, campus.safety_multiplier)
-            cfm = asked_cfm(upper, space, campus.safety_multiplier)
-            answer = Answer(start, end, state, reason, mean, air_for, cfm)
-            if found and found[-1][2:] == answer[2:] and state not in ("class", "booked"):
+            answer = Answer(start, end, state, reason, period.forecast.mean, period.air)
+            is_new_booking = start in edges and state in ("class", "booked")
+            if found and found[-1][2:] == answer[2:] and not is_new_booking:
                 answer = answer._replace(start=found.pop().start)
             found.append(answer)
     return found
 
 
-def causes(room: Room, day: dt.date, periods: Sequence[Period], planner: Planner) -> list[Cause]:
-    """Each reason for full air that day, with when it holds."""
-    spans: dict[str, list[tuple[int, int]]] = {}
+def causes(room: Room, periods: Sequence[Period]) -> list[Cause]:
+    """The day's doubts by their warning, each with when it holds."""
+    spans, evidence = defaultdict(list), defaultdict[str, dict[str, None]](dict)
     for period in periods:
-        for code in causes_of(period):
-            own = spans.setdefault(code, [])
-            start = own.pop()[0] if own and own[-1][1] == period.start else period.start
-            own.append((start, period.end))
+        for doubt in period.doubts:
+            spans[doubt.warning].append(Span(period.start, period.end))
+            evidence[doubt.warning][doubt.evidence] = None
     return [
-        Cause(code, own, evidence(code, room, day, planner), cure_for(code, [room]))
+        Cause(code, joined_spans(own), list(evidence[code]), cure_for(code, [room]))
         for code, own in spans.items()
     ]
 
@@ -77,11 +73,15 @@ def people_chart(
     axis: Axis, seats: int, shown: Sequence[Answer], served: Sequence[Served], counts: Series | None
 ) -> Chart:
     recorded = [Step(each.start, each.end, each.answer.design_headcount) for each in served]
-    heights = [seats, *(each.air_for for each in shown), *(step.height for step in recorded)]
+    heights = [
+        seats,
+        *(each.air.design_headcount for each in shown),
+        *(step.height for step in recorded),
+    ]
     chart = Chart(axis, max(*heights, counts.values.max() if counts else 0))
     for name, is_full in (("air", False), ("full", True)):
         own = [each for each in shown if (each.state == "full") == is_full]
-        chart.area(name, [Step(each.start, each.end, each.air_for) for each in own])
+        chart.area(name, [Step(each.start, each.end, each.air.design_headcount) for each in own])
     chart.limit("limit", seats)
     expected = [each for each in shown if each.expected and each.state != "full"]
     chart.levels("expected", [Step(each.start, each.end, each.expected) for each in expected])
@@ -106,18 +106,22 @@ def by_kind(series: Sequence[Series]) -> Mapping[Kind, Series]:
 
 def _differs(recorded: Step, shown: Sequence[Answer]) -> bool:
     middle = (recorded.start + recorded.end) // 2
-    return any(a.start <= middle < a.end and a.air_for != recorded.height for a in shown)
+    return any(
+        a.start <= middle < a.end and a.air.design_headcount != recorded.height for a in shown
+    )
 
 
 def _reason(period: Period, state: State, booked: Sequence[Item], campus: CampusSettings) -> str:
     basis = period.forecast.basis
-    if state == "full":
-        return cause_heading(causes_of(period)[0])
+    present = [item for item in booked if item.start <= period.start < item.end]
+    if state == "full" or (period.doubts and state != "raised" and not present):
+        return DOUBTS[period.doubts[0].warning].heading
+    if any(item.override_id and item.is_at_design for item in present):
+        return "An operator's call for full air"
     if state == "closed":
         return "Closed by an operator" if basis == "override" else "A closed day in campus.toml"
     if state not in ("class", "booked"):
         return BASES[basis]
-    present = [item for item in booked if item.start <= period.start < item.end]
     coming = [i for i in booked if 0 < i.start - period.start <= 60 * campus.lead_minutes]
     ended = [item for item in booked if item.end <= period.start]
     most = sum(item.forecast.upper for item in present)

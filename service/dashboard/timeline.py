@@ -14,6 +14,7 @@ from occupancy.campus.rooms import Room
 from occupancy.campus.settings.campus import CampusSettings
 from occupancy.forecast.period import Period
 from occupancy.forecast.snapshot import Snapshot
+from occupancy.forecast.warnings import DOUBTS
 from occupancy.names import match_key, slug
 from occupancy.sensors.readings import COUNT_FRESH_SECONDS
 from service.answers import periods_of
@@ -21,7 +22,7 @@ from service.dashboard.agenda import Item, agenda, name_of
 from service.dashboard.axis import Axis
 from service.dashboard.days import RoomNow, room_days, rooms_now
 from service.dashboard.formats import Formats
-from service.dashboard.words import BASES, STATES, cause_heading, causes_of, state_of
+from service.dashboard.words import BASES, STATES, state_of, warnings_of
 
 ROOMS_A_PAGE = 60
 
@@ -148,12 +149,12 @@ def _squeezed(name: str) -> str:
 def _state_blocks(
     periods: Sequence[Period], day: dt.date, is_closed_day: bool, show: Formats
 ) -> Iterator[Block]:
-    alike = groupby(periods, lambda each: (state_of(each, is_closed_day), causes_of(each)[:1]))
+    alike = groupby(periods, lambda each: (state_of(each, is_closed_day), warnings_of(each)[:1]))
     for (state, causes), group in alike:
         if state in ("full", "closed", "fixed", "raised"):
             run = list(group)
             start, end = run[0].start, run[-1].end
-            name = ": ".join([STATES[state], *map(cause_heading, causes)])
+            name = ": ".join([STATES[state], *(DOUBTS[code].heading for code in causes)])
             yield Block(start, end, state, STATES[state], f"{show.times(start, end, day)} {name}")
 
 

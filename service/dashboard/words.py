@@ -1,9 +1,11 @@
 """The console's words for a room's state, and for why a room is at full air."""
 
+from collections.abc import Iterable
 from typing import Literal
 
+from occupancy.campus.rooms import Room
 from occupancy.forecast.period import Period
-from occupancy.forecast.warnings import FALLBACKS
+from occupancy.forecast.warnings import DOUBTS
 from occupancy.meeting import Basis
 from occupancy.sensors.readings import Kind
 
@@ -35,36 +37,13 @@ BASES: dict[Basis, str] = {
     "fallback": "Full air",
 }
 
-CAUSES = {
-    "timezone_not_set": "No time zone is set",
-    "timetable_incomplete": "The timetable may be incomplete",
-    "outside_term": "The date is outside every term",
-    "term_not_loaded": "The term's classes are not loaded",
-    "source_not_loaded": "A source has never been loaded",
-    "timetable_stale": "A source is out of date",
-    "hidden_from_feed": "A feed does not show the room",
-    "unplaced_class": "A class has no usable time",
-    "unclear_room": "A booking's room is unclear",
-    "unclear_status": "A class may or may not be cancelled",
-    "group_missing": "An academic group is missing",
-    "room_renamed": "The building seems to be renamed",
-    "no_classes_in_term": "No classes this term",
-    "laboratory": "Laboratories keep their air",
-    "class_size_unknown": "A class's size is unknown",
-    "no_enrollment_model": "There is no model to forecast from",
-    "database_unavailable": "The database cannot be read",
-    "room_removed": "The room has left the room list",
-    "fault": "Roomcast failed",
-}
-"""A heading for each reason for full air."""
-
 READINGS: dict[Kind, str] = {"headcount": "People", "co2_ppm": "CO₂, ppm", "motion": "Motion"}
 
 SOURCE_KINDS = {"term": "Registrar's export", "file": "Bookings file", "feed": "Feed"}
 
 TROUBLES = {
     "model": "The model cannot be loaded. Answers come from the last one, or from enrolment.",
-    "timetable": "The newest timetable cannot be loaded. Answers come from the last one.",
+    "timetable": "The newest timetable cannot be loaded. Every room gets full air.",
     "database": "The database cannot be read. Bookings made here and readings may be missing.",
     "record": "What is sent is not being recorded, so the audit will have a gap.",
 }
@@ -88,15 +67,16 @@ def state_of(period: Period, is_closed_day: bool) -> State:
     return _STATE_OF_BASIS.get(basis, "class")
 
 
-def causes_of(period: Period) -> list[str]:
-    """The warnings that put a period at full air, the weightiest first."""
-    if period.forecast.basis != "fallback":
-        return []
-    return [code for code in period.forecast.warnings if code in FALLBACKS] or ["fault"]
+def warnings_of(period: Period) -> list[str]:
+    """The warnings of a period's doubts, the weightiest first."""
+    return list(dict.fromkeys(doubt.warning for doubt in period.doubts))
 
 
-def cause_heading(code: str) -> str:
-    return CAUSES.get(code) or FALLBACKS[code].cause
+def cure_for(warning: str, rooms: Iterable[Room]) -> str:
+    """The warning's own cure, unless the page can be more exact."""
+    if warning == "laboratory" and all(room.space_type for room in rooms):
+        return "Usually nothing. Set `set_back_labs` only if exhaust and pressure rules allow"
+    return DOUBTS[warning].cure
 
 
 def listed(names: list[str], most: int = 3) -> str:

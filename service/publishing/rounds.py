@@ -8,15 +8,16 @@ from functools import cached_property, lru_cache
 from typing import Any, TypeVar
 
 from occupancy.campus.rooms import Room
+from occupancy.forecast.doubt import Doubt
 from occupancy.forecast.snapshot import Snapshot
-from service.answers import full_room, room_forecast
+from service.answers import room_forecast, room_in_doubt
 from service.publishing.subjects import Subject, subjects
 from service.state.live import POLL_SECONDS, LiveState
-from service.totals import flat_total, full_total
+from service.totals import flat_total, total_in_doubt
 
 HEARTBEAT_SECONDS = 10
 _TURN_SECONDS = 0.01
-_REMOVED = "room_removed"
+_REMOVED = Doubt("room_removed", "It has left the room list.")
 
 AnyAnswer = Mapping[str, Any]
 """A room's answer, or a total."""
@@ -41,7 +42,7 @@ class Roster:
         """By number, each room's answer when full."""
         if earlier:
             self.departed = earlier.roster.departed | {
-                number: full_room(each.rooms[0], earlier.at, earlier.snapshot, _REMOVED)
+                number: room_in_doubt(each.rooms[0], earlier.at, earlier.snapshot, _REMOVED)
                 for number, each in earlier.roster.present.items()
                 if each.kind == "room" and number not in self.present
             }
@@ -86,11 +87,11 @@ class Round:
 
     @cached_property
     def unknown_total(self) -> AnyAnswer:
-        return full_total("", self.roster.largest_building, self.at, self.snapshot, _REMOVED)
+        return total_in_doubt("", self.roster.largest_building, self.at, self.snapshot, _REMOVED)
 
     @cached_property
     def _unknown_room(self) -> AnyAnswer:
-        return full_room(self.roster.largest_room, self.at, self.snapshot, _REMOVED)
+        return room_in_doubt(self.roster.largest_room, self.at, self.snapshot, _REMOVED)
 
 
 async def rounds(live: LiveState) -> AsyncIterator[Round]:

@@ -83,7 +83,7 @@ class AnswerLog:
 def _rooms_touched(before: Snapshot, after: Snapshot, now: int) -> list[str]:
     """The rooms whose answers may differ between two snapshots."""
     rooms = after.planner.timetable.rooms
-    if before.planner is not after.planner or before.events_known != after.events_known:
+    if before.planner is not after.planner or before.faults != after.faults:
         return list(rooms)
     return [
         room_id

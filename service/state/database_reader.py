@@ -6,13 +6,16 @@ from typing import NamedTuple
 
 from occupancy.bookings.overrides import Override
 from occupancy.errors import StorageError
-from occupancy.sensors.readings import CLOCK_SKEW_SECONDS, Series
+from occupancy.sensors.readings import CLOCK_SKEW_SECONDS, Reading, Series
 from occupancy.storage.database import Database
 from occupancy.storage.database.connection import State
 from service.state.snapshot_updates import HELD_SECONDS
 
 _REOPEN_SECONDS = 60
-"""How often the database is held against the store's note of it, which may be new or missing."""
+"""How often the database is held against the store's note of it, which may be new or missing.
+
+That is also done whenever the overrides change.
+"""
 
 
 class News(NamedTuple):
@@ -21,6 +24,7 @@ class News(NamedTuple):
     overrides: dict[str, Override | None]
     """By id. A deleted one is None."""
     readings: list[Series]
+    mistimed: list[Reading]
     has_all_overrides: bool
     has_all_readings: bool
 
@@ -48,20 +52,24 @@ class DatabaseReader:
 
         # Readings that a fast clock made look old were let go, and are fresh once it is set back.
         was_set_back = now < self._read_at - CLOCK_SKEW_SECONDS
-        stored, readings, has_all = self._database.readings, [], False
+        stored, readings, mistimed, has_all = self._database.readings, [], [], False
         if seen is None or was_set_back or state.removal_revision != seen.removal_revision:
             readings, has_all = stored.latest(HELD_SECONDS, int(now) + CLOCK_SKEW_SECONDS), True
+            mistimed = self._database.mistimed.since(-1)
         elif state.revision != seen.revision:
             readings = stored.since(seen.revision)
+            mistimed = self._database.mistimed.since(seen.revision)
 
-        yield News(overrides, readings, seen is None, has_all)
+        yield News(overrides, readings, mistimed, seen is None, has_all)
         self._seen, self._read_at = state, now
 
     def _state(self, seen: State | None, now: float) -> State:
         if seen and abs(now - self._opened_at) < _REOPEN_SECONDS:
             with suppress(StorageError):  # opening it says why, or mends it
-                if (state := self._database.state()).database_id == seen.database_id:
+                state = self._database.state()
+                is_same_database = state.database_id == seen.database_id
+                if is_same_database and state.overrides_revision == seen.overrides_revision:
                     return state
-        self._database.open()
+        state = self._database.open()
         self._opened_at = now
-        return self._database.state()
+        return state

@@ -3,17 +3,18 @@
 import logging
 import threading
 import time
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 
 from occupancy.bookings.overrides import Override
 from occupancy.bookings.timetable import Timetable
 from occupancy.errors import StorageError
+from occupancy.forecast.doubt import Doubt
 from occupancy.forecast.planner import Planner
 from occupancy.forecast.snapshot import Snapshot, index_overrides
 from occupancy.model.fitted import Model
-from occupancy.sensors.readings import Series
+from occupancy.sensors.readings import Reading, as_series
 from occupancy.storage.database import Database
 from occupancy.storage.database.marker import DatabaseLost
 from occupancy.storage.store import Store
@@ -27,10 +28,15 @@ from service.state.snapshot_updates import under_present_ids, with_overrides_cha
 from service.state.store_reader import Loaded, StoreReader
 from service.state.stuck_sensors import stuck_co2
 from service.state.troubles import Troubles
+from service.state.unstored_readings import UnstoredReadings
 
 POLL_SECONDS = 0.25
 _WAIT_SECONDS = 3
 _EXPIRE_SECONDS = 3600
+
+_DATABASE_UNREAD = Doubt(
+    "database_unavailable", "The service's log has the reason, under database_unavailable."
+)
 
 Clock = Callable[[], float]
 
@@ -43,7 +49,7 @@ class LiveState:
         self.model: Loaded[Model] | None = None
         self.timetable: Loaded[Timetable] | None = None
         self.troubles = Troubles()
-        self.snapshot = Snapshot(_planner(Timetable(), None), events_known=False)
+        self.snapshot = Snapshot(_planner(Timetable(), None), faults=(_DATABASE_UNREAD,))
         self.overrides: dict[str, Override] = {}
         self._store_reader = StoreReader(store, self.troubles)
         self._database_reader = DatabaseReader(database)
@@ -51,12 +57,18 @@ class LiveState:
         self._recorder = Recorder(database.record)
         self._expired_at = 0
         self._outage = Outage()
+        self._unstored = UnstoredReadings()
         self._swapping, self._reading = threading.Lock(), threading.Lock()
 
     @property
     def ready(self) -> bool:
         """Whether a timetable is loaded, and its model if the store has one."""
         return bool(self.timetable and (self.model or "model" not in self.troubles))
+
+    @property
+    def knows_database(self) -> bool:
+        """False while the database is unread or lost: any room may then hold a booking."""
+        return all(each.warning != _DATABASE_UNREAD.warning for each in self.snapshot.faults)
 
     @contextmanager
     def running(self) -> Iterator[None]:
@@ -67,7 +79,7 @@ class LiveState:
         self._follow_answers()
         _in_thread(_repeat, stop, self.follow_store, self._plan_ahead, self._watch_outage)
         _in_thread(_repeat, stop, self.follow_database)
-        _in_thread(_repeat, stop, self._follow_answers)
+        _in_thread(_repeat, stop, self._follow_unstored, self._follow_answers)
         _in_thread(_repeat, stop, self._write_record_if_due)
         try:
             yield
@@ -78,9 +90,28 @@ class LiveState:
 
     def follow_store(self) -> None:
         """Take up a newly served timetable or model, if there is one."""
-        timetable, model = self._store_reader.timetable(), self._store_reader.model()
-        if timetable is None or (model is self.model and timetable is self.timetable):
-            return
+        (timetable, doubts), model = self._store_reader.timetable(), self._store_reader.model()
+        if timetable and (model is not self.model or timetable is not self.timetable):
+            self._serve(timetable, model, doubts)
+        with self._swapping:
+            if (faults := self._with_store_faults(doubts)) != self.snapshot.faults:
+                self.snapshot = replace(self.snapshot, faults=faults)
+
+    def _with_store_faults(self, doubts: Iterable[Doubt]) -> tuple[Doubt, ...]:
+        return (
+            *doubts,
+            *(d for d in self.snapshot.faults if d.warning == _DATABASE_UNREAD.warning),
+        )
+
+    def _with_database_faults(self, *doubts: Doubt) -> tuple[Doubt, ...]:
+        return (
+            *(d for d in self.snapshot.faults if d.warning != _DATABASE_UNREAD.warning),
+            *doubts,
+        )
+
+    def _serve(
+        self, timetable: Loaded[Timetable], model: Loaded[Model] | None, doubts: Iterable[Doubt]
+    ) -> None:
         planner = _planner(timetable.content, model)
         is_new_version = model is not self.model or (
             self.timetable is None or timetable.manifest is not self.timetable.manifest
@@ -92,6 +123,7 @@ class LiveState:
                 model_version=str(model.version) if model else "",
                 overrides=index_overrides(self.overrides.values(), planner.directory),
                 counts=under_present_ids(self.snapshot.counts, planner.directory),
+                faults=self._with_store_faults(doubts),
             )
             self.model, self.timetable = model, timetable
         if is_new_version:
@@ -111,7 +143,7 @@ class LiveState:
     def write_record(self) -> None:
         """Bring the record up to this second, if this is the process that writes it."""
         self._follow_answers()
-        if self.snapshot.events_known:
+        if self.knows_database:
             with self.troubles.watching("record"):
                 self._recorder.write(int(self.clock()))
 
@@ -131,13 +163,22 @@ class LiveState:
         with self.changing_database():
             return self.database.overrides.delete(override_id)
 
-    def add_readings(self, series: Iterable[Series]) -> None:
-        with self.changing_database():
-            self.database.readings.add(series)
+    def add_readings(self, readings: Sequence[Reading], mistimed: Sequence[Reading]) -> None:
+        """Store readings. A `StorageError` means that they raise the air, but are not kept."""
+        try:
+            if reason := self.troubles.get("database"):  # waiting for it would delay the air
+                raise StorageError(reason)
+            with self.changing_database():
+                self.database.readings.add(as_series(readings))
+                self.database.mistimed.add(mistimed)
+        except StorageError:
+            self._unstored.add([*readings, *mistimed])
+            self._hold([*readings, *mistimed])
+            raise
 
     def checked_database(self) -> Database:
         """The database, once it is known to be the store's own. Otherwise a `StorageError`."""
-        if not self.snapshot.events_known:
+        if not self.knows_database:
             self.follow_database()
             self._check_database()
         return self.database
@@ -150,7 +191,7 @@ class LiveState:
         self.follow_database()
 
     def _check_database(self) -> None:
-        if not self.snapshot.events_known:
+        if not self.knows_database:
             reason = self.troubles.get("database", "The database has not been read yet.")
             raise StorageError(reason)
 
@@ -158,11 +199,11 @@ class LiveState:
         now = self.clock()
         try:
             with self._outage.reading(now), self._database_reader.news(now) as news:
-                if any(news) or not self.snapshot.events_known:
+                if any(news) or not self.knows_database:
                     with self._swapping:
                         self._apply_news(news, now)
-        except DatabaseLost:
-            self._mark_database_unknown()
+        except DatabaseLost as error:
+            self._mark_database_unknown(_DATABASE_UNREAD._replace(evidence=str(error)))
             raise
         self._look_for_stuck_sensors(news)
 
@@ -188,9 +229,21 @@ class LiveState:
             standing.update((override.id, override) for override in new)
             overrides, index = standing, with_overrides_changed(index, gone, new, directory)
         held = {} if news.has_all_readings else self.snapshot.counts
-        counts = with_readings(held, news.readings, directory, now)
-        self.overrides = overrides
-        self.snapshot = replace(self.snapshot, overrides=index, counts=counts, events_known=True)
+        others = [*news.mistimed, *(self._unstored.all() if news.has_all_readings else ())]
+        counts = with_readings(held, news.readings, others, directory, now)
+        self.overrides, faults = overrides, self._with_database_faults()
+        self.snapshot = replace(self.snapshot, overrides=index, counts=counts, faults=faults)
+
+    def _follow_unstored(self) -> None:
+        if readings := self._unstored.exchange(self.clock()):
+            self._hold(readings)
+
+    def _hold(self, readings: Iterable[Reading]) -> None:
+        """Serve readings that are not in the database."""
+        with self._swapping:
+            held, directory = self.snapshot.counts, self.snapshot.planner.directory
+            counts = with_readings(held, (), readings, directory, self.clock())
+            self.snapshot = replace(self.snapshot, counts=counts)
 
     def _watch_outage(self) -> None:
         """Put every room in doubt once the database has gone unread for too long.
@@ -200,12 +253,13 @@ class LiveState:
         if self._outage.is_too_long(self.clock()):
             if "database" not in self.troubles:
                 self.troubles.report("database", "The database does not answer.")
-            self._mark_database_unknown()
+            if self.knows_database:
+                self._mark_database_unknown(_DATABASE_UNREAD)
 
-    def _mark_database_unknown(self) -> None:
+    def _mark_database_unknown(self, doubt: Doubt) -> None:
         with self._swapping:
-            if self.snapshot.events_known:
-                self.snapshot = replace(self.snapshot, events_known=False)
+            if (faults := self._with_database_faults(doubt)) != self.snapshot.faults:
+                self.snapshot = replace(self.snapshot, faults=faults)
 
     def _follow_answers(self) -> None:
         if self.timetable:
@@ -213,7 +267,7 @@ class LiveState:
 
     def _write_record_if_due(self) -> None:
         now = int(self.clock())
-        if self.snapshot.events_known and self._recorder.is_due(now):
+        if self.knows_database and self._recorder.is_due(now):
             with self.troubles.watching("record"):
                 self._recorder.write(now)
                 if abs(now - self._expired_at) >= _EXPIRE_SECONDS and not self.database.expire(now):

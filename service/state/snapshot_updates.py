@@ -31,21 +31,31 @@ def with_overrides_changed(
 
 
 def with_readings(
-    held: RoomReadings, fresh: Iterable[Series], directory: Directory, now: float
+    held: RoomReadings,
+    fresh: Iterable[Series],
+    others: Iterable[Reading],
+    directory: Directory,
+    now: float,
 ) -> RoomReadings:
-    """The held readings with the fresh ones added, by each room's present id.
+    """The held readings with fresh series and other readings added, by each room's present id.
 
     A room with nothing new keeps the same list object, by which a change is detected. As with a
     booking, a reading of a combined room is one of each part, and the reverse.
     """
     latest = int(now) + CLOCK_SKEW_SECONDS
     rooms: dict[str, list[Reading]] = defaultdict(list)
+
+    def add(name: str, readings: list[Reading]) -> None:
+        room = directory.room(name)
+        for room_id in directory.filled_by(room.room_id) if room else [name]:
+            rooms[room_id] += readings
+
     for series in fresh:
-        room = directory.room(series.room_id)
         taken = series.at[series.at <= latest]
         recent = series.where(series.at >= taken[-1] - HELD_SECONDS) if len(taken) else series
-        for room_id in directory.filled_by(room.room_id) if room else [series.room_id]:
-            rooms[room_id] += recent.readings()
+        add(series.room_id, recent.readings())
+    for reading in others:
+        add(reading.room_id, [reading])
     changed = {i: _recent([*held.get(i, ()), *new], latest) for i, new in rooms.items()}
     return {**held, **changed}
 

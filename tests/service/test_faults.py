@@ -48,8 +48,9 @@ def test_a_class_is_answered_as_full_or_as_all_who_are_enrolled(api, monkeypatch
     assert_full(api.post("/v1/predict", json={"room_capacity": 80}).json(), 80)
     classes = [{"room_capacity": 30, "enrollment": 10}, {"room_capacity": 30, "enrollment": 99}]
     results = api.post("/v1/predict/batch", json={"classes": classes}).json()["results"]
-    for answer, people in zip(results, (30, 100), strict=True):
-        assert_full(answer, people)
+    assert_full(results[0], 30)
+    assert [results[1][key] for key in ("valid", "design_headcount")] == [True, 130]
+    assert "fault" in results[1]["warnings"]
 
 
 def test_any_other_fault_is_a_503_that_is_counted_and_tells_nothing(api, monkeypatch):

@@ -15,17 +15,17 @@ NIGHT = "2025-09-08T03:00"
 def test_a_total_counts_a_doubtful_room_as_full_and_stays_valid(api):
     building = api.get("/v1/buildings/science hall/forecast").json()
     assert (building["name"], building["valid"], building["rooms_at_full_air"]) == ("SCI", True, 1)
-    assert building["design_headcount"] == 52 + 6 + 32
+    assert building["design_headcount"] == 52 + 6 + 24
     assert building["outdoor_air_cfm"] == pytest.approx(
         sum(room["outdoor_air_cfm"] for room in building["rooms"]), abs=0.2
     )
     assert (building["run"], building["minutes_to_next_run"]) == (True, 0)
 
 
-def test_a_laboratorys_zone_is_occupied_all_night_but_does_not_run(api):
+def test_a_laboratorys_zone_runs_all_night(api):
     zone = api.get("/v1/zones/=AHU<b>2/forecast", params={"at": NIGHT}).json()
-    assert (zone["valid"], zone["occupied"], zone["run"]) == (False, True, False)
-    assert zone["minutes_to_next_run"] == 240
+    assert (zone["valid"], zone["occupied"], zone["run"]) == (False, True, True)
+    assert zone["minutes_to_next_run"] == 0
 
 
 @pytest.mark.parametrize("path", ["zones/ahu 1", "buildings/L/L CM"])
@@ -43,7 +43,7 @@ def test_run_times_keep_the_campus_clock_across_a_clock_change(api, path):
 def test_run_times_come_as_csv_in_which_a_name_stays_text(api, asked):
     assert api.get("/v1/zones/=AHU<b>2/schedule", **asked).text.splitlines() == [
         "name,start,end",
-        "'=AHU<b>2,2025-09-08T07:00:00-04:00,2025-09-08T22:00:00-04:00",
+        "'=AHU<b>2,2025-09-08T00:00:00-04:00,2025-09-09T00:00:00-04:00",
     ]
 
 
@@ -74,7 +74,7 @@ def test_one_request_gives_each_room_its_own_answer(api):
 def test_a_fault_of_ours_keeps_the_fan_running(api, monkeypatch):
     monkeypatch.setattr(Planner, "_idle", lambda *_: 1 / 0)
     zone = api.get("/v1/zones/AHU-1/forecast", params={"at": "2025-10-08T03:00"}).json()
-    assert (zone["valid"], zone["run"], zone["design_headcount"]) == (False, True, 78 + 52)
+    assert (zone["valid"], zone["run"], zone["design_headcount"]) == (False, True, 60 + 40)
     assert api.get("/v1/zones/AHU-1/schedule", params={"date": "2025-10-08"}).json()["runs"] == [
         {"start": "2025-10-08T00:00:00-04:00", "end": "2025-10-09T00:00:00-04:00"}
     ]

@@ -70,7 +70,10 @@ def test_a_corrupt_or_missing_version_leaves_the_last_good_one_serving(store):
         for part in ("timetable", "database"):
             until(lambda part=part: metric(client, "roomcast_source_failing", source=part))
         assert everywhere(client, "model_version") == {"1"}
-        assert client.get(MONDAY).json()["warnings"] == ["database_unavailable"]
+        assert client.get(MONDAY).json()["warnings"] == [
+            "timetable_unavailable",
+            "database_unavailable",
+        ]
         assert book(client, 77).status_code == 503
 
 

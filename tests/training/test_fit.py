@@ -176,7 +176,7 @@ def test_evaluate_measures_air_against_plain_design_as_worked_out_by_hand(tmp_pa
     found = json.loads(run("evaluate", *campuses.small(tmp_path), "--json").stdout)
     air = found["scores"]["air"]["by_building"]
     assert air["L/L CM"]["design_all_day"] == air["L/L CM"]["timetable_all_seats"] == 270
-    in_class = 30 * 1.25 / (103 * 15)
+    in_class = 30 * (15 + 75 + 10) / 60 / (103 * 15)
     assert air["L/L CM"]["roomcast"] == round(270 + 36 * in_class)
     assert air["L/L CM"]["fallback_share"] == pytest.approx(1 - in_class, abs=0.001)
     assert air["SCI"]["roomcast"] < air["SCI"]["design_all_day"]

@@ -17,7 +17,7 @@ from occupancy.bookings.booking import Booking
 from occupancy.bookings.timetable import Timetable
 from occupancy.campus.moments import ONE_DAY, SECONDS_A_DAY
 from occupancy.forecast.booked import Booked
-from occupancy.forecast.period import Period
+from occupancy.forecast.needs import Need
 from occupancy.forecast.planner import Planner
 from occupancy.meeting import Meeting
 from occupancy.model.fitted import Model
@@ -137,12 +137,12 @@ def _planner(timetable: Timetable) -> Planner:
     return Planner(timetable, Model(campus.quantile))
 
 
-def _overlapping(period: Period, bookings: Iterable[Booked]) -> list[Booked]:
-    """What is in the room during a period. A booking that repeats a class adds nobody."""
+def _overlapping(need: Need, bookings: Iterable[Booked]) -> list[Booked]:
+    """What is in the room during a booking. A booking that repeats a class adds nobody."""
     return [
         each
         for each in bookings
-        if each.period.start < period.end and period.start < each.period.end
+        if each.need.start < need.end and need.start < each.need.end
         if not each.repeats_a_class
     ]
 
@@ -174,7 +174,7 @@ def _listed_class(listed: Meeting, bookings: Sequence[Booked]) -> Meeting | None
         if not (isinstance(meeting, Meeting) and meeting.enrollment):
             continue
         if (meeting.room_id, meeting.start_time) == (listed.room_id, listed.start_time):
-            return None if _has_event(_overlapping(each.period, bookings)) else meeting
+            return None if _has_event(_overlapping(each.need, bookings)) else meeting
     return listed._replace(start_date=None, end_date=None)
 
 
@@ -212,7 +212,7 @@ class _RoomReadings:
         """Each class that shared the room with no exam or event."""
         for day, booked, present in self._own_bookings():
             if isinstance(booked.what, Meeting) and not _has_event(present):
-                yield from self._counted(day, booked.what, booked.period, present)
+                yield from self._counted(day, booked.what, booked.need, present)
 
     def exams(self) -> Iterator[CountedClass]:
         for day, booked, present in self._own_bookings():
@@ -224,14 +224,14 @@ class _RoomReadings:
                     course_number=f"exam at {exam.start}",
                     enrollment=exam.people,
                 )
-                yield from self._counted(day, as_class, booked.period, present)
+                yield from self._counted(day, as_class, booked.need, present)
 
     def idle_hours(self) -> IdleHours:
         is_recent = self._moments > self._moments[-1] - KEPT_IDLE_DAYS * SECONDS_A_DAY
         is_idle = self._on_a_live_day & is_recent
         for bookings in self._bookings.values():
             for booked in bookings:
-                span = booked.period.start - self._margin, booked.period.end + self._margin
+                span = booked.need.start - self._margin, booked.need.end + self._margin
                 first, past = self._moments.searchsorted(span)
                 is_idle[first:past] = False
         hours, firsts = np.unique(self._clock_hours[is_idle], return_index=True)
@@ -250,13 +250,13 @@ class _RoomReadings:
             near = [*self._bookings.get(day - ONE_DAY, ()), *bookings]
             for booked in bookings:
                 if booked.what.room_id == self._room.room_id:
-                    yield day, booked, _overlapping(booked.period, near)
+                    yield day, booked, _overlapping(booked.need, near)
 
     def _counted(
-        self, day: dt.date, meeting: Meeting, period: Period, present: Sequence[Booked]
+        self, day: dt.date, meeting: Meeting, need: Need, present: Sequence[Booked]
     ) -> Iterator[CountedClass]:
         """The class's count, if it has a reading from its middle. At first, people still arrive."""
-        start, length = period.start, period.end - period.start
+        start, length = need.start, need.end - need.start
         marks = (-self._margin, 0, length // 5, length * 9 // 10, length, length + self._margin)
         positions = self._moments.searchsorted([start + mark for mark in marks])
         before, first, settled, leaving, past, after = positions.tolist()

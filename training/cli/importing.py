@@ -67,16 +67,25 @@ def sources(
 
     opened = _opened(store)
     if action == "list":
-        print_sources(opened.timetable(opened.timetables.served()))
+        print_sources(opened.timetable(opened.timetables.served()), opened.unstored.doubts())
         return
     if action == "drop" and not names:
         raise BadInput("Name the source to drop. `roomcast sources` lists them.")
     with opened.locked():
         timetable = opened.timetable(opened.timetables.served())
-        names = names or [source.label for source in timetable.sources.values()]
+        marks = opened.unstored.names()
+        names = names or [*(source.label for source in timetable.sources.values()), *marks]
+        labels = {source.label for source in timetable.sources.values()}
+        named = [
+            find_source(timetable, n) for n in dict.fromkeys(names) if n in labels or n not in marks
+        ]
         change = accept_sources if action == "accept" else drop_sources
-        opened.serve_timetable(change(timetable, names))
-    for source in (find_source(timetable, name) for name in names):
+        opened.serve_timetable(change(timetable, [source.label for source in named]))
+        cleared = set(marks) & {*names, *(source.label for source in named)}
+        opened.unstored.clear(cleared)
+    for name in sorted(cleared):
+        print(f"Going on without the update of {name} that was not stored.")
+    for source in named:
         if action == "accept":
             print(f"Accepted {source.label}: {len(source.held):,} held bookings are let go.")
         else:

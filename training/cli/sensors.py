@@ -15,6 +15,7 @@ from occupancy.terminal import (
     StoreOption,
     command_group,
     errors_as_messages,
+    print_some,
     print_table,
 )
 
@@ -163,16 +164,18 @@ def check(store: StoreOption = DEFAULT_STORE) -> None:
 @database.command("start-afresh")
 @errors_as_messages()
 def start_afresh(store: StoreOption = DEFAULT_STORE) -> None:
-    """Go on without a lost database, or with another in its place. Nothing is deleted."""
+    """Go on without a lost database, or with another or an older one. Nothing is deleted."""
     from occupancy.storage.database import Database
 
     if not store.is_dir():
         raise BadInput(f"{store} is not a store. Name it with --store.")
-    if Database.of(store).start_afresh():
-        print("Made an empty database. Enter again every override that is still to come:")
-        print("until then, a room that one had booked is answered as vacant.")
+    if (opened := Database.of(store)).start_afresh():
+        print("Made an empty database.")
     else:
         print("The database that is there is now this store's own, with all that it holds.")
+    print("Enter again every booking that it lacks: until then, such a room is answered as vacant.")
+    closures = [o.id for o in opened.overrides.all() if o.closed and time.time() < o.end]
+    print_some("These closures stand. Delete any that had been undone", closures)
 
 
 def _timetable(folder: Path) -> "Timetable":

@@ -12,8 +12,8 @@ from occupancy.campus.rooms import Room
 from occupancy.forecast.alike_days import AlikeDays
 from occupancy.forecast.planner import Planner
 from occupancy.model.fitted import Model
-from occupancy.ventilation.needs import open_hours
-from occupancy.ventilation.room import delivered_cfm, design_airflow_cfm
+from occupancy.ventilation.fans import open_hours
+from occupancy.ventilation.room import design_air
 from occupancy.ventilation.spans import Span, parts_within
 
 
@@ -70,13 +70,11 @@ def _total(rooms: list[Any]) -> MeanAir:
 def _mean_air(room: Room, day: dt.date, planner: Planner) -> MeanAir:
     """One room's, over one day's open hours."""
     campus = planner.campus
-    periods, space = planner.day(room.room_id, day)
-    opening = open_hours(day, campus)
-    design, rows, seconds = design_airflow_cfm(room, space), [], []
-    for start, end, forecast, occupied in periods:
-        cfm = delivered_cfm(forecast, room, space, campus.safety_multiplier)
-        rows.append(MeanAir(design, design if occupied else cfm, cfm, forecast.basis == "fallback"))
-        seconds.append(
-            sum(part.end - part.start for part in parts_within(opening, Span(start, end)))
-        )
+    plan, opening = planner.day(room.room_id, day), open_hours(day, campus)
+    design, rows, seconds = design_air(plan.space).cfm, [], []
+    for period in plan.periods:
+        cfm, is_fallback = period.air.cfm, period.forecast.basis == "fallback"
+        rows.append(MeanAir(design, design if period.occupied else cfm, cfm, is_fallback))
+        parts = parts_within(opening, Span(period.start, period.end))
+        seconds.append(sum(part.end - part.start for part in parts))
     return MeanAir(*np.average(rows, axis=0, weights=seconds))

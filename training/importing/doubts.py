@@ -11,8 +11,8 @@ from typing import Any
 from dateutil.relativedelta import relativedelta
 
 from occupancy.bookings.booking import Booking
-from occupancy.bookings.doubt import (
-    Doubt,
+from occupancy.bookings.doubtful_row import (
+    DoubtfulRow,
     doubt_during_booking,
     doubt_during_class,
     may_mean_this_room,
@@ -63,7 +63,7 @@ class RoomGuesser:
 
 def unclear_rooms(
     entries: Sequence[Entry[Any]], may_mean: Callable[[str], Sequence[str]]
-) -> Iterator[Doubt]:
+) -> Iterator[DoubtfulRow]:
     """While something meets in a room of unclear name, the rooms that it may be are in doubt."""
     meant = {i: may_mean(i) for i in {entry.what.room_id for entry in entries}}
     for what, *_ in entries:
@@ -76,7 +76,7 @@ def unclear_rooms(
                 yield doubt._replace(first_day=what.start_date, last_day=what.end_date)
 
 
-def stray_terms(listing: Listing, listings: Sequence[Listing]) -> Iterator[Doubt]:
+def stray_terms(listing: Listing, listings: Sequence[Listing]) -> Iterator[DoubtfulRow]:
     """A few classes dated in the same season of another year may belong to this term."""
     for other in listings:
         is_same_season = other.kind == "term" and season_of(other.name) == season_of(listing.name)
@@ -87,7 +87,7 @@ def stray_terms(listing: Listing, listings: Sequence[Listing]) -> Iterator[Doubt
                 yield doubt_during_class(meeting, meeting.room_id, "unplaced_class", evidence)
 
 
-def stray_bookings(listing: Listing) -> Iterator[Doubt]:
+def stray_bookings(listing: Listing) -> Iterator[DoubtfulRow]:
     """A few bookings that lie months before all the others may be meant for a year later."""
     bookings = sorted((entry.what for entry in listing.entries), key=attrgetter("start"))
     for at, (last, following) in enumerate(pairwise(bookings), 1):
@@ -100,7 +100,7 @@ def stray_bookings(listing: Listing) -> Iterator[Doubt]:
                     yield doubt_during_booking(meant, meant.room_id, "unplaced_class", evidence)
 
 
-def missing_groups(term: Source, terms: Mapping[str, Source]) -> Iterator[Doubt]:
+def missing_groups(term: Source, terms: Mapping[str, Source]) -> Iterator[DoubtfulRow]:
     """The usual rooms of each large academic group that the last such term had, and this lacks.
 
     A doubt's evidence is the group's name, by which an operator's acceptance is remembered.
@@ -122,7 +122,7 @@ def missing_groups(term: Source, terms: Mapping[str, Source]) -> Iterator[Doubt]
     missing = {g for g, n in sizes.items() if g not in known and n > MIN_GROUP_SHARE * len(last)}
     usual = {(m.room_id, group(m)) for m in last if m.room_id and group(m) in missing}
     for room_id, name in sorted(usual):
-        yield Doubt(room_id, "group_missing", name)
+        yield DoubtfulRow(room_id, "group_missing", name)
 
 
 def likely_renames(before: Timetable, after: Timetable) -> dict[str, str]:

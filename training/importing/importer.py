@@ -1,21 +1,25 @@
 """An import: read the files, lay them over the stored timetable, and store the result."""
 
 import datetime as dt
+import time
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from occupancy.bookings.changes import accepted
-from occupancy.bookings.doubt import may_mean_this_room
+from occupancy.bookings.doubtful_row import may_mean_this_room
 from occupancy.bookings.editing import drop_sources, follow_aliases
+from occupancy.bookings.freshness import freshness
 from occupancy.bookings.laboratories import with_laboratories
 from occupancy.bookings.source import Source
 from occupancy.bookings.timetable import Timetable
 from occupancy.campus.rooms import Room, numbered, with_group_numbers
 from occupancy.campus.vocabulary import term_order
 from occupancy.errors import BadInput, StorageError
+from occupancy.forecast.doubt import Doubt
 from occupancy.meeting import Meeting
 from occupancy.storage.store import Store
+from occupancy.storage.unstored import ROOM_LIST, SETTINGS
 from training.importing.bookings_files import CalendarFiles, bookings_listings, split_calendars
 from training.importing.combined_rooms import combined_rooms
 from training.importing.doubts import (
@@ -70,6 +74,8 @@ class Import:
     updates: list[Update]
     records: Records
     measured: Measured
+    faults: Sequence[Doubt] = ()
+    """Of the updates that the store still lacks."""
 
     @property
     def unlisted_rooms(self) -> list[Room]:
@@ -102,21 +108,49 @@ def store_import(inputs: Inputs, store: Store) -> Import:
             if latest != version:
                 print("The store changed meanwhile, so the files are read again.")
                 result = read_import(inputs, stored)
-        result.measured.store(store.folder)
-        if result.timetable != stored:
-            store.serve_timetable(result.timetable)
-    return result
+        parts = _parts(inputs, result)
+        if version is None:
+            store.unstored.mark(_still_in_use(stored) - parts)
+        is_changed = result.timetable != stored or version is None
+        with store.unstored.marked_on_failure(parts if is_changed else ()):
+            result.measured.store(store.folder)
+            if is_changed:
+                store.serve_timetable(result.timetable)
+        store.unstored.clear([*parts, *inputs.dropped_terms])
+    return replace(result, faults=store.unstored.doubts())
 
 
 def stored_timetable(store: Store, force: bool) -> tuple[int | None, Timetable]:
-    """The served timetable and its version. `force` starts afresh from a damaged one."""
+    """The served timetable and its version.
+
+    If it is damaged, `force` gives the last whole one in its place, with no version.
+    """
     try:
         version = store.timetables.served()
         return version, store.timetable(version)
     except StorageError as error:
-        if force:
-            return None, Timetable()
-        raise StorageError(f"{error} Import every source's files again, with --force.") from None
+        if not force:
+            cure = "Restore the store, or import every source's files again with --force."
+            raise StorageError(f"{error} {cure}") from None
+        whole = store.last_whole_timetable()
+        return None, whole[1] if whole else Timetable()
+
+
+def _parts(inputs: Inputs, result: Import) -> set[str]:
+    """The names of all that an import brings up to date."""
+    others = {SETTINGS: inputs.campus, ROOM_LIST: inputs.rooms}
+    return {each.source.label for each in result.updates} | set(filter(others.get, others))
+
+
+def _still_in_use(earlier: Timetable) -> set[str]:
+    """The parts of an earlier timetable that a lost version may have changed."""
+    now, sources = int(time.time()), earlier.sources.values()
+    names = {each.label for each in sources if not freshness(each, earlier, now).is_past}
+    others = {
+        SETTINGS: earlier.campus.model_fields_set,
+        ROOM_LIST: any(room.listed for room in earlier.rooms.values()),
+    }
+    return names | set(filter(others.get, others))
 
 
 def read_import(inputs: Inputs, stored: Timetable) -> Import:

@@ -9,7 +9,7 @@ from typing import Any, Literal
 import pandas as pd
 
 from occupancy.bookings.changes import Cancellation, by_slot
-from occupancy.bookings.doubt import Doubt, doubt_during_class
+from occupancy.bookings.doubtful_row import DoubtfulRow, at_likely_times, doubt_during_class
 from occupancy.bookings.entry import Entry, booking_entry, private_key
 from occupancy.meeting import NO_TIME, Meeting
 from occupancy.names import match_key
@@ -27,7 +27,7 @@ class Listing:
     export: Export
     entries: list[Entry[Any]] = field(default_factory=list)
     cancellations: list[Cancellation] = field(default_factory=list)
-    doubts: list[Doubt] = field(default_factory=list)
+    doubts: list[DoubtfulRow] = field(default_factory=list)
     may_mean: Callable[[str], Sequence[str]] = lambda _: ()
     """For a room of unclear name, the ids of the other rooms that it may be."""
 
@@ -75,12 +75,14 @@ def _list_row(listing: Listing, row: Any, key: str, seen: set[object], records: 
         first, last = (
             dt.date.fromordinal(d) if d else None for d in (row.start_date, row.end_date)
         )
-        dates = (first, last) if first and last and first <= last and not row.is_damaged else ()
-        for room_id in records.rooms if row.is_damaged else [row.room_id]:
-            doubt = Doubt(room_id, "unplaced_class", f"{where} is broken", max(row.enrollment, 0))
-            listing.doubts.append(
-                doubt._replace(first_day=first, last_day=last) if dates else doubt
-            )
+        dates = first and last and first <= last
+        doubt = DoubtfulRow(row.room_id, "unplaced_class", f"{where} is broken")
+        if row.is_damaged:
+            listing.doubts += [doubt._replace(room_id=room_id) for room_id in records.rooms]
+        else:
+            doubt = doubt._replace(people=max(row.enrollment, 0))
+            doubt = doubt._replace(first_day=first, last_day=last) if dates else doubt
+            listing.doubts += [doubt, *at_likely_times(doubt, "", row.start_time, row.end_time)]
         return
     is_exam = "exam" in f"{listing.name} {row.component}".lower()
     bookings = list(occurrences(row, "exam" if is_exam else "event")) if row.start_date else []
@@ -110,7 +112,7 @@ def _rows(rows: pd.DataFrame) -> list[Meeting]:
     return as_meetings(rows.assign(enrollment=people, seats_estimated=True, settled=True))
 
 
-def _row_doubts(records: Records) -> Iterator[tuple[str, Doubt]]:
+def _row_doubts(records: Records) -> Iterator[tuple[str, DoubtfulRow]]:
     """Each with its term."""
     unplaced = records.unplaced
     for meeting, why, row in zip(_rows(unplaced), unplaced["why"], unplaced["row"], strict=True):
@@ -118,8 +120,12 @@ def _row_doubts(records: Records) -> Iterator[tuple[str, Doubt]]:
         for room_id in records.namesakes(meeting.room_id):
             if "status" in why:
                 yield meeting.term, doubt_during_class(meeting, room_id, "unclear_status", evidence)
-            else:
-                yield meeting.term, Doubt(room_id, "unplaced_class", evidence, meeting.enrollment)
+                continue
+            doubt = DoubtfulRow(room_id, "unplaced_class", evidence, meeting.enrollment)
+            yield meeting.term, doubt
+            if "broken" in why or meeting.minutes:
+                times = meeting.days, meeting.start_time, meeting.end_time
+                yield from ((meeting.term, each) for each in at_likely_times(doubt, *times))
     for term in records.damaged_terms:
         for room_id in records.rooms:
-            yield term, Doubt(room_id, "unplaced_class", "a row's cells have shifted")
+            yield term, DoubtfulRow(room_id, "unplaced_class", "a row's cells have shifted")

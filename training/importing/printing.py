@@ -3,7 +3,7 @@
 import datetime as dt
 import time
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from occupancy.bookings.booking import Booking
@@ -14,14 +14,16 @@ from occupancy.bookings.source import Source
 from occupancy.bookings.timetable import Timetable
 from occupancy.campus.clock import format_clock
 from occupancy.campus.directory import did_you_mean
+from occupancy.forecast.doubt import Doubt
 from occupancy.forecast.planner import Planner
-from occupancy.forecast.warnings import FALLBACKS
+from occupancy.forecast.warnings import CAUSES, DOUBTS
 from occupancy.model.fitted import Model
 from occupancy.terminal import print_some, print_table, some_names
 from training.importing.importer import Import
 from training.importing.sources import Update
 
 _SHOWN_LABORATORIES = 60
+_SHOWN_EVIDENCE = 3
 
 
 def print_import(result: Import, model: Model) -> None:
@@ -40,11 +42,12 @@ def print_import(result: Import, model: Model) -> None:
     )
     if any(source.room_ids for source in timetable.sources.values()):
         _print_full_air(result, model)
+    _print_faults(result.faults)
     for line in (*_unknown_names(timetable), *_advice(timetable)):
         print(line)
 
 
-def print_sources(timetable: Timetable) -> None:
+def print_sources(timetable: Timetable, faults: Sequence[Doubt]) -> None:
     now = int(time.time())
     rows = [_source_row(source, timetable, now) for source in timetable.sources.values()]
     never = (name for name in timetable.campus.feeds if name not in timetable.sources)
@@ -53,6 +56,7 @@ def print_sources(timetable: Timetable) -> None:
     print_table("Sources", header, rows)
     for source in timetable.sources.values():
         print_held(source)
+    _print_faults(faults)
 
 
 def print_held(source: Source) -> None:
@@ -91,19 +95,27 @@ def _print_full_air(result: Import, model: Model) -> None:
         if day <= result.timetable.campus.today()
         else result.timetable.as_if_fresh()
     )
-    planner, by_reason = Planner(timetable, model), defaultdict(list)
-    for room_id in sorted(timetable.rooms):
-        forecasts = (period.forecast for period in planner.day(room_id, day).periods)
-        for reason in {each.warnings[0] for each in forecasts if each.basis == "fallback"}:
-            by_reason[reason].append(room_id)
-    total = len({room_id for rooms in by_reason.values() for room_id in rooms})
+    planner = Planner(timetable, model)
+    doubts = [doubt for room_id in timetable.rooms for doubt in planner.doubts(room_id, day)]
+    total = len({room_id for doubt in doubts for room_id in doubt.room_ids})
     print(f"On {day}, {total:,} of {len(timetable.rooms):,} rooms are at full air at some time.")
-    for reason, rooms in sorted(by_reason.items(), key=lambda item: -len(item[1])):
-        print(f"  {reason} ({len(rooms):,}): {some_names(rooms)}")
-        print(f"    {FALLBACKS[reason].cause}. {FALLBACKS[reason].cure}.")
-    assumed = [i for i in by_reason.get("laboratory", ()) if not timetable.rooms[i].space_type]
-    if assumed:
+    by_warning = defaultdict(list)
+    for doubt in doubts:
+        by_warning[doubt.warning].append(doubt)
+    for warning, own in sorted(by_warning.items(), key=lambda item: -len(item[1])):
+        rooms, reason = sorted({i for doubt in own for i in doubt.room_ids}), DOUBTS[warning]
+        print(f"  {CAUSES[reason.cause]}, {warning} ({len(rooms):,}): {some_names(rooms)}")
+        for evidence in list(dict.fromkeys(doubt.evidence for doubt in own))[:_SHOWN_EVIDENCE]:
+            print(f"    {evidence}")
+        print(f"    {reason.cure}.")
+    labs = sorted(i for doubt in by_warning.get("laboratory", ()) for i in doubt.room_ids)
+    if assumed := [room_id for room_id in labs if not timetable.rooms[room_id].space_type]:
         print(f"Untyped, and taken for laboratories: {some_names(assumed, _SHOWN_LABORATORIES)}")
+
+
+def _print_faults(faults: Sequence[Doubt]) -> None:
+    for doubt in faults:
+        print(f"Every room is at full air. {doubt.evidence} {DOUBTS[doubt.warning].cure}.")
 
 
 def _day_to_report(result: Import) -> dt.date:

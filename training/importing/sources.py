@@ -48,7 +48,8 @@ def updated_source(
         )
     changes = _changes(listing, old, stored, rooms)
     doubts = (*listing.doubts, *unclear_rooms(changes.entries, listing.may_mean))
-    is_renewed = old.is_renewed or bool(old.digests and not is_same_export)
+    is_later = not is_same_export or export.date > old.exported
+    is_renewed = old.is_renewed or bool(old.digests and is_later)
     source = replace(
         old,
         exported=export.date,

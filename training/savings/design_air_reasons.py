@@ -1,11 +1,11 @@
 """Why hours stay at design airflow, in words."""
 
-from occupancy.forecast.warnings import FALLBACKS
+from occupancy.forecast.warnings import DOUBTS
 from training.savings.recorded import NOT_RECORDED, NOT_VALID
 
 MIN_SHARE = 0.005
 
-_CAUSES = {code: explanation.cause for code, explanation in FALLBACKS.items()} | {
+_CAUSES = {code: reason.meaning for code, reason in DOUBTS.items()} | {
     "class_size_unknown": "Nothing says how many will come to a class",
     NOT_RECORDED: "No service was running, or it did not know the room",
     NOT_VALID: "The answer that was served was not valid",

@@ -14,7 +14,7 @@ from occupancy.errors import BadInput
 from occupancy.forecast.planner import Planner
 from occupancy.sensors.record import Served, ServedAnswer
 from occupancy.storage.database.record import Record
-from occupancy.ventilation.room import design_airflow_cfm
+from occupancy.ventilation.room import design_air
 from training.savings.answers import WallClock
 from training.savings.room_hours import RoomYear, Stretch, TimeClock, room_year
 
@@ -49,7 +49,7 @@ class ServedAnswers:
         stretches = []
         for day, start, end, answer in self._by_day(room):
             minute, space = self._clocks[day].minute, spaces[day]
-            design = design_airflow_cfm(room, space)
+            design = design_air(space).cfm
             reason = NOT_VALID if answer else NOT_RECORDED
             stretch = Stretch(day, minute(start), minute(end), design, space, reason)
             if answer and answer.valid:

@@ -14,13 +14,13 @@ from occupancy.campus.moments import ONE_DAY, SECONDS_A_DAY, days_from, on_the_c
 from occupancy.campus.rooms import Room
 from occupancy.campus.settings.plant import ZoneSettings
 from occupancy.forecast.alike_days import AlikeDays
+from occupancy.forecast.needs import Need
 from occupancy.forecast.period import Period
 from occupancy.forecast.planner import Planner
 from occupancy.forecast.snapshot import Snapshot, day_schedule, index_overrides
-from occupancy.forecast.warnings import FALLBACKS
 from occupancy.model.fitted import Model
-from occupancy.ventilation.needs import Needs, booked_spans, room_needs
-from occupancy.ventilation.room import design_airflow_cfm, design_headcount, outdoor_air
+from occupancy.ventilation.fans import FanHours, fan_hours
+from occupancy.ventilation.room import design_air
 from occupancy.ventilation.schedule import as_runs
 from occupancy.ventilation.spans import Span, joined_spans
 from training.savings.answers import WallClock
@@ -65,9 +65,9 @@ class Replay:
 
     def running(self, rooms: list[Room], settings: ZoneSettings) -> Floats:
         examples, day_kinds = _kinds(list(zip(*map(self._keys, rooms), strict=True)))
-        needed = [self._needs_after_midnight(rooms, position) for position in examples]
+        needed = [self._hours_after_midnight(rooms, position) for position in examples]
         each_day = (
-            Needs(*(_moved(spans, clock.start) for spans in needed[kind]))
+            FanHours(*(_moved(spans, clock.start) for spans in needed[kind]))
             for kind, clock in zip(day_kinds, self._clocks, strict=True)
         )
         edges = self._hour_edges
@@ -97,18 +97,13 @@ class Replay:
         starts = [start_of(day, zone, 60 * hour) for day in self.days for hour in range(24)]
         return np.array([*starts, self._clocks[-1].end])
 
-    def _needs_after_midnight(self, rooms: list[Room], position: int) -> Needs:
+    def _hours_after_midnight(self, rooms: list[Room], position: int) -> FanHours:
         """Of all the rooms together on one day, in seconds after its midnight."""
         day, campus = self.days[position], self.planner.campus
-        needs = [
-            room_needs(
-                self._periods(room, day), booked_spans(room, day, self._snapshot), day, campus
-            )
-            for room in rooms
-        ]
-        always, while_open = (joined_spans(chain(*spans)) for spans in zip(*needs, strict=True))
+        hours = [fan_hours(self._periods(room, day), day, campus) for room in rooms]
+        always, while_open = (joined_spans(chain(*spans)) for spans in zip(*hours, strict=True))
         midnight = self._clocks[position].start
-        return Needs(_moved(always, -midnight), _moved(while_open, -midnight))
+        return FanHours(_moved(always, -midnight), _moved(while_open, -midnight))
 
     def _keys(self, room: Room) -> list[Hashable]:
         """A key for each day; equal keys mean equal answers. A day near an override has its own."""
@@ -125,26 +120,23 @@ class Replay:
     def _stretches(self, room: Room, kind: int, position: int) -> Iterator[Stretch]:
         day, minute = self.days[position], self._clocks[position].minute
         space = self.planner.day(room.room_id, day).space
-        design, multiplier = design_airflow_cfm(room, space), self.planner.campus.safety_multiplier
         meeting = [
-            booked.period
+            booked.need
             for each in (day - ONE_DAY, day)
             for booked in self.planner.bookings(room.room_id, each)
         ]
         for period in self._periods(room, day):
-            forecast = period.forecast
-            air = outdoor_air(design_headcount(forecast.upper, multiplier), space, multiplier)
-            reason = _reason(forecast.warnings) if forecast.basis == "fallback" else ""
+            air = period.air
             for start, end, people in _people_during(period, meeting):
                 yield Stretch(
                     day=kind,
                     start=minute(start),
                     end=minute(end),
-                    design_cfm=design,
+                    design_cfm=design_air(space).cfm,
                     space=space,
-                    reason=reason,
-                    cfm=air.people_cfm + air.area_cfm,
-                    enrolled_cfm=air.people_cfm if forecast.basis == "enrollment" else 0,
+                    reason=period.doubts[0].warning if period.doubts else "",
+                    cfm=air.cfm,
+                    enrolled_cfm=air.people_cfm if period.forecast.basis == "enrollment" else 0,
                     occupied=period.occupied,
                     people=people,
                 )
@@ -161,13 +153,9 @@ def _moved(spans: list[Span], seconds: int) -> list[Span]:
     return [Span(start + seconds, end + seconds) for start, end in spans]
 
 
-def _reason(warnings: tuple[str, ...]) -> str:
-    return next((code for code in warnings if code in FALLBACKS), "fault")
-
-
-def _people_during(period: Period, meeting: list[Period]) -> Iterator[tuple[int, int, float]]:
+def _people_during(period: Period, meeting: list[Need]) -> Iterator[tuple[int, int, float]]:
     """A period in parts. Its people are there while a class meets, but not in its lead time."""
-    start, end, forecast, occupied = period
+    (start, end, forecast), occupied = period[:3], period.occupied
     if not occupied or forecast.basis in _NEEDS_NO_BOOKING:
         yield start, end, forecast.mean if occupied else 0
         return

@@ -23,7 +23,7 @@ class Stretch(NamedTuple):
     design_cfm: float
     space: Space
     reason: str
-    """Why the answer is not valid; empty if it is."""
+    """Why the room is held at design airflow or above; empty if it is not."""
     cfm: float = 0
     """The answer's outdoor air."""
     enrolled_cfm: float = 0
@@ -35,7 +35,7 @@ class Stretch(NamedTuple):
 class RoomHours(NamedTuple):
     """Means by day and hour, for one room or, with rooms as the first index, for several.
 
-    Wherever Roomcast's answer is not valid, every way of ventilating gives design airflow.
+    Wherever a room is in doubt, no way of ventilating gives it less than design airflow.
     """
 
     design_cfm: Floats
@@ -129,7 +129,7 @@ def _hourly_fields(stretch: Stretch) -> tuple[float, ...]:
     """A stretch's value for each field of `RoomHours`, in order."""
     design, space, people = stretch.design_cfm, stretch.space, stretch.people
     if stretch.reason:
-        return design, design, design, design, 0, 0, people > 0, people
+        return design, max(stretch.cfm, design), design, design, 0, 0, people > 0, people
     area_cfm = space.cfm_per_ft2 * space.area_ft2
     bookings = design if stretch.occupied else min(area_cfm, design)
     ideal = area_cfm + space.cfm_per_person * people

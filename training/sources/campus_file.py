@@ -1,7 +1,9 @@
 """Reads campus.toml."""
 
+import re
 import tomllib
 from pathlib import Path
+from urllib.parse import urlsplit
 
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
@@ -11,6 +13,12 @@ from occupancy.campus.settings.campus import CampusSettings
 from occupancy.errors import BadInput
 
 MAX_BYTES = 1_000_000
+_SECRET = re.compile(
+    r"private|secret|(token|key|auth|pass|pwd|sig|code|hash|[?&]k)\w*="
+    r"|[0-9a-f]{8}-[0-9a-f]{4}-|(?=[a-z]*\d+[a-z]+\d)[a-z0-9]{12}|[a-z0-9]{24}",
+    re.IGNORECASE,
+)
+"""In a path or a query: a word for a secret, or a run of characters that looks drawn by lot."""
 
 
 def read_campus(path: Path | None) -> CampusSettings:
@@ -34,6 +42,12 @@ def read_campus(path: Path | None) -> CampusSettings:
             raise BadInput(
                 f"{path}, closed: {first} to {last} looks mistyped, since {why}. Correct its "
                 "dates, or the term's."
+            )
+    for name, feed in campus.feeds.items():
+        if _SECRET.search(urlsplit(feed.url)._replace(scheme="", netloc="").geturl()):
+            raise BadInput(
+                f"{path}, feeds.{name}.url: it seems to hold a token, and settings are stored. Put "
+                "the address in an environment variable, and name that with url_env."
             )
     return campus
 

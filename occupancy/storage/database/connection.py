@@ -1,5 +1,6 @@
 """Transactions on SQLite or PostgreSQL. None waits long, and every failure is a `StorageError`."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -14,6 +15,7 @@ from occupancy.storage.store import SQLITE_FILE
 
 _SQLITE_WAIT_SECONDS = 10
 _POSTGRESQL_WAIT_SECONDS = 3
+_PASSWORD = re.compile(r"^([\w+]+://[^:/]*:)(.*?)(?=@[^@?]*(\?\w+=.*)?$)")
 # Set in each transaction, since a pooler such as PgBouncer passes on no options of a connection.
 _POSTGRESQL_LIMITS = sql.select(
     sql.func.set_config("lock_timeout", f"{_POSTGRESQL_WAIT_SECONDS}s", True),
@@ -79,9 +81,16 @@ def check_format(format_version: int) -> None:
         raise StorageError("A later release of Roomcast wrote the database. Upgrade this one.")
 
 
+def _escaped(url: str) -> str:
+    """With each @ in the password escaped. Else its tail is taken for the host, and is logged."""
+    return _PASSWORD.sub(lambda found: found[1] + found[2].replace("@", "%40"), url)
+
+
 def _engine(store: Path, url: str) -> sql.Engine:
     try:
-        address = sql.make_url(url or sql.URL.create("sqlite", database=str(store / SQLITE_FILE)))
+        address = sql.make_url(
+            _escaped(url) or sql.URL.create("sqlite", database=str(store / SQLITE_FILE))
+        )
         if address.get_backend_name() == "sqlite":
             # No pool: a connection kept to a deleted file would accept writes and lose them.
             waiting = {"timeout": _SQLITE_WAIT_SECONDS}

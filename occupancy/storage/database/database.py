@@ -1,24 +1,28 @@
 """A store's database: its parts, and how it is opened."""
 
+import time
 from contextlib import suppress
 from pathlib import Path
 from typing import Self
 from uuid import uuid4
 
+from occupancy.bookings.overrides import Override, with_what_is_known
 from occupancy.errors import StorageError
 from occupancy.storage.database import expiry, migration
 from occupancy.storage.database.connection import Connector, State, read_state
 from occupancy.storage.database.marker import DatabaseLost, Marker, read_marker, write_marker
 from occupancy.storage.database.meetings import CountedMeetings
+from occupancy.storage.database.mistimed import MistimedReadings
 from occupancy.storage.database.overrides import Overrides
 from occupancy.storage.database.readings import Readings
 from occupancy.storage.database.record import Record
-from occupancy.storage.database.tables import FORMAT
+from occupancy.storage.database.tables import FORMAT, STATE
 from occupancy.storage.database_settings import (
     DEFAULT_KEEP_DAYS,
     DatabaseSettings,
     read_database_settings,
 )
+from occupancy.storage.store import Store
 
 
 class Database:
@@ -32,6 +36,7 @@ class Database:
         self._connector = Connector(store, url)
         self._opened: Marker | None = None
         self.readings = Readings(self._connector)
+        self.mistimed = MistimedReadings(self._connector)
         self.meetings = CountedMeetings(self._connector)
         self.overrides = Overrides(self._connector)
         self.record = Record(self._connector)
@@ -49,39 +54,50 @@ class Database:
         self.open()
         return True
 
-    def open(self) -> None:
-        """Make the store's first database, or migrate an old one. A lost one is not made again."""
+    def open(self) -> State:
+        """Make the store's first database, or migrate an old one, and give its state.
+
+        A lost one is not made again, and one that lacks an override which it once had is refused.
+        """
         noted = read_marker(self._store)
         if noted and noted.backend != self._connector.backend and self._leaves_no_override(noted):
             noted = None
-        expected, found = noted or self._opened, migration.stored_format(self._connector)
+        expected, found = _later(noted, self._opened), migration.stored_format(self._connector)
         if expected and expected.backend != self._connector.backend:
             raise DatabaseLost(f"This store's database was in {expected.backend}")
         if expected and found is None:
             raise DatabaseLost("This store had a database, which is gone")
-        if found != FORMAT:
-            migration.set_up(self._connector, expected.database_id if expected else uuid4().hex)
-        marker = self._marker()
-        if expected and expected != marker:
+        if found != FORMAT or (not self._opened and migration.lacks_a_column(self._connector)):
+            self._set_up(expected.database_id if expected else uuid4().hex)
+        state = self.state()
+        if expected and expected.database_id != state.database_id:
             raise DatabaseLost("The database is not the one that this store had")
-        if noted is None:
-            with suppress(StorageError):  # in a store that is read-only here, an import writes it
-                write_marker(self._store, marker)
-        self._opened = marker
+        self._opened = latest = _later(self._marker(state), expected)
+        if latest and latest != noted:
+            with suppress(StorageError):  # in a store that is read-only here, a fit writes it
+                write_marker(self._store, latest)
+        if expected and state.overrides_revision < expected.overrides_revision:
+            raise DatabaseLost("The database has gone back to an older state")
+        return state
 
     def start_afresh(self) -> bool:
         """Take the database as the store's own, and say whether an empty one had to be made.
 
         Nothing is deleted. A new one keeps the lost one's id, so a backup can still be restored.
         """
-        database_id = uuid4().hex
+        marker = None
         with suppress(StorageError):
             marker = read_marker(self._store)
-            if marker and marker.backend == self._connector.backend:
-                database_id = marker.database_id
+        if not marker or marker.backend != self._connector.backend:
+            marker = Marker(backend=self._connector.backend, database_id=uuid4().hex)
         was_missing = migration.stored_format(self._connector) is None
-        migration.set_up(self._connector, database_id)
-        write_marker(self._store, self._marker())
+        self._set_up(marker.database_id)
+        with self._connector.writing() as (connection, revision):
+            # A running service may have seen a later revision than the store's file holds, but
+            # none as high as the present microsecond.
+            ahead = max(revision, marker.overrides_revision + 1, time.time_ns() // 1000)
+            connection.execute(STATE.update().values(revision=ahead, overrides_revision=ahead))
+        write_marker(self._store, self._marker(self.state()))
         return was_missing
 
     def state(self) -> State:
@@ -106,5 +122,23 @@ class Database:
         except StorageError:
             return False
 
-    def _marker(self) -> Marker:
-        return Marker(backend=self._connector.backend, database_id=self.state().database_id)
+    def _marker(self, state: State) -> Marker:
+        return Marker(
+            backend=self._connector.backend,
+            database_id=state.database_id,
+            overrides_revision=state.overrides_revision,
+        )
+
+    def _set_up(self, database_id: str) -> None:
+        def informed(closures: list[Override]) -> list[Override]:
+            whole = Store(self._store).last_whole_timetable() if closures else None
+            return [with_what_is_known(each, whole[1]) for each in closures] if whole else []
+
+        migration.set_up(self._connector, database_id, informed)
+
+
+def _later(first: Marker | None, second: Marker | None) -> Marker | None:
+    """The first, unless the second has seen more of the same database."""
+    if first and second and first.database_id == second.database_id:
+        return max(first, second, key=lambda marker: marker.overrides_revision)
+    return first or second

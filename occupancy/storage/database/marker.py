@@ -1,4 +1,4 @@
-"""A file in the store that names its database, so a lost one is not taken for none yet."""
+"""A file in the store that names its database, so that a lost or an older one is noticed."""
 
 from pathlib import Path
 
@@ -21,6 +21,8 @@ class DatabaseLost(StorageError):
 class Marker(BaseModel, frozen=True):
     backend: str
     database_id: str
+    overrides_revision: int = 0
+    """The highest that has been seen in it."""
 
 
 def read_marker(store: Path) -> Marker | None:

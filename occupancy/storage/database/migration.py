@@ -1,19 +1,26 @@
-"""Creates the tables, or brings those of an earlier format up to date, in one transaction."""
+"""Creates the tables, or brings those of an earlier format up to date, in one transaction.
+
+A missing table, or a missing column with a default, is simply added. Only a change to what is
+already stored needs a step of its own.
+"""
+
+from collections.abc import Callable
 
 import sqlalchemy as sql
 from sqlalchemy.schema import CreateColumn
 
+from occupancy.bookings.overrides import Override
 from occupancy.campus.moments import SECONDS_A_DAY
 from occupancy.storage.database.connection import Connector, check_format
+from occupancy.storage.database.overrides import as_override, as_row
 from occupancy.storage.database.tables import DAYS, FORMAT, OVERRIDES, READINGS, STATE, TABLES
 from occupancy.storage.versions import as_storage_error
 
 _SET_UP_LOCK = 0x526F6F6D
 _MICROSECONDS_A_DAY = SECONDS_A_DAY * 10**6
-_NEW_IN_FORMAT_2 = (
-    *STATE.c["removal_revision", "database_id"],
-    *OVERRIDES.c["building", "deleted", "revision"],
-)
+
+Informed = Callable[[list[Override]], list[Override]]
+"""Gives closures what is listed within them now."""
 
 
 def stored_format(connector: Connector) -> int | None:
@@ -24,8 +31,13 @@ def stored_format(connector: Connector) -> int | None:
         return _format(connection)
 
 
-def set_up(connector: Connector, database_id: str) -> None:
-    """Create or migrate the tables, and give the database this id, unless it is up to date."""
+def lacks_a_column(connector: Connector) -> bool:
+    with connector.transaction() as connection:
+        return bool(_missing_columns(connection))
+
+
+def set_up(connector: Connector, database_id: str, informed: Informed) -> None:
+    """Create or migrate the tables. A database that has no id gets this one."""
     if connector.file and not connector.file.exists():
         with as_storage_error(f"create {connector.file}"):
             connector.file.touch()
@@ -35,15 +47,18 @@ def set_up(connector: Connector, database_id: str) -> None:
         else:
             connection.execute(sql.select(sql.func.pg_advisory_xact_lock(_SET_UP_LOCK)))
         found = _format(connection)
-        if found == FORMAT:
-            return
         TABLES.create_all(connection)
+        _add_missing_columns(connection)
         if found is None:
             first = {"id": 1, "format_version": FORMAT, "revision": 0, "overrides_revision": 0}
             connection.execute(STATE.insert(), first)
-        else:
-            _from_format_1(connection)
-        connection.execute(STATE.update().values(format_version=FORMAT, database_id=database_id))
+        if found == 1:
+            _note_days_in_use(connection)
+        if found in (1, 2):
+            _inform_closures(connection, informed)
+        connection.execute(STATE.update().values(format_version=FORMAT))
+        unnamed = STATE.update().where(STATE.c.database_id == "")
+        connection.execute(unnamed.values(database_id=database_id))
 
 
 def _format(connection: sql.Connection) -> int | None:
@@ -54,15 +69,39 @@ def _format(connection: sql.Connection) -> int | None:
     return found
 
 
-def _from_format_1(connection: sql.Connection) -> None:
-    """Add the columns of format 2. No row is rewritten, so it is quick at any size."""
-    for column in _NEW_IN_FORMAT_2:
+def _missing_columns(connection: sql.Connection) -> list[sql.Column[object]]:
+    tables = sql.inspect(connection).get_multi_columns(filter_names=list(TABLES.tables))
+    stored = {(table, each["name"]) for (_, table), columns in tables.items() for each in columns}
+    wanted = (column for table in TABLES.sorted_tables for column in table.columns)
+    return [column for column in wanted if (column.table.name, column.name) not in stored]
+
+
+def _add_missing_columns(connection: sql.Connection) -> None:
+    for column in _missing_columns(connection):
+        if column.primary_key:
+            _copy_under_its_new_key(connection, column.table)
+            continue
         definition = CreateColumn(column).compile(connection)
         connection.exec_driver_sql(f"ALTER TABLE {column.table.name} ADD COLUMN {definition}")
-    for index in OVERRIDES.indexes:
-        index.create(connection)
+        for index in column.table.indexes:
+            if column.key in index.columns:
+                index.create(connection)
 
-    # A revision of format 1 is the microsecond of its write, which gives the days in use.
+
+def _copy_under_its_new_key(connection: sql.Connection, table: sql.Table) -> None:
+    """SQLite cannot change a table's key in place."""
+    connection.exec_driver_sql(f"ALTER TABLE {table.name} RENAME TO {table.name}_old")
+    old = sql.Table(f"{table.name}_old", sql.MetaData(), autoload_with=connection)
+    for index in old.indexes:
+        index.drop(connection)
+    table.create(connection)
+    keys = {column.name: column.key for column in table.columns}
+    connection.execute(table.insert().from_select([keys[c.name] for c in old.c], old.select()))
+    old.drop(connection)
+
+
+def _note_days_in_use(connection: sql.Connection) -> None:
+    """A revision of format 1 is the microsecond of its write, which gives the days in use."""
     revision, next_day = READINGS["headcount"].c.revision, 0
     while first := connection.scalar(
         sql.select(sql.func.min(revision)).where(revision >= next_day)
@@ -70,3 +109,10 @@ def _from_format_1(connection: sql.Connection) -> None:
         day = first // _MICROSECONDS_A_DAY
         connection.execute(DAYS.insert(), {"day": day, "first_revision": first})
         next_day = (day + 1) * _MICROSECONDS_A_DAY
+
+
+def _inform_closures(connection: sql.Connection, informed: Informed) -> None:
+    """Before format 3 a closure set everything aside. It keeps what is listed at the upgrade."""
+    rows = connection.execute(OVERRIDES.select().where(OVERRIDES.c.closed, ~OVERRIDES.c.deleted))
+    for closure in informed(list(map(as_override, rows))):
+        connection.execute(OVERRIDES.update().where(OVERRIDES.c.id == closure.id), as_row(closure))

@@ -1,14 +1,23 @@
 """Operators' bookings and closures in the database."""
 
-from dataclasses import asdict, fields
+from typing import Any
 
 import sqlalchemy as sql
+from pydantic import TypeAdapter
 
 from occupancy.bookings.overrides import Override
 from occupancy.storage.database.connection import Connector
 from occupancy.storage.database.tables import OVERRIDES, STATE
 
-_FIELDS = [OVERRIDES.c[field.name] for field in fields(Override)]
+_OVERRIDE = TypeAdapter(Override)
+
+
+def as_row(override: Override) -> dict[str, Any]:
+    return dict(_OVERRIDE.dump_python(override, mode="json"))
+
+
+def as_override(row: sql.Row[Any]) -> Override:
+    return _OVERRIDE.validate_python(row._asdict())
 
 
 class Overrides:
@@ -19,7 +28,7 @@ class Overrides:
         with self._connector.writing() as (connection, revision):
             connection.execute(STATE.update().values(overrides_revision=revision))
             connection.execute(OVERRIDES.delete().where(OVERRIDES.c.id == override.id))
-            connection.execute(OVERRIDES.insert(), asdict(override) | {"revision": revision})
+            connection.execute(OVERRIDES.insert(), as_row(override) | {"revision": revision})
 
     def delete(self, override_id: str) -> bool:
         """Mark an override as deleted, and say whether there was one."""
@@ -30,10 +39,10 @@ class Overrides:
 
     def since(self, revision: int) -> dict[str, Override | None]:
         """By id, what was put or deleted after a revision. A deleted one is None."""
-        query = sql.select(OVERRIDES.c.deleted, *_FIELDS).where(OVERRIDES.c.revision > revision)
+        query = OVERRIDES.select().where(OVERRIDES.c.revision > revision)
         with self._connector.transaction() as connection:
             rows = connection.execute(query).all()
-        return {row.id: None if row.deleted else Override(*row[1:]) for row in rows}
+        return {row.id: None if row.deleted else as_override(row) for row in rows}
 
     def all(self) -> list[Override]:
         """Every override that stands, in order of start."""

@@ -14,7 +14,7 @@ import sqlalchemy as sql
 
 from occupancy.sensors.readings import FOREVER, KINDS, Kind, Series
 from occupancy.storage.database.connection import Connector
-from occupancy.storage.database.tables import READINGS, STATE, distinct_rooms
+from occupancy.storage.database.tables import MISTIMED, READINGS, STATE, distinct_rooms
 
 _VALUES = 2**20
 """Above any headcount or CO2 reading."""
@@ -36,10 +36,13 @@ class Readings:
                     stored += connection.execute(upsert).rowcount
         return stored
 
-    def delete(self, room_ids: Sequence[str], kinds: Iterable[Kind], start: int, end: int) -> int:
+    def delete(self, room_ids: Sequence[str], kinds: Sequence[Kind], start: int, end: int) -> int:
         """Delete readings from `start` up to `end`, and say how many there were."""
         with self._connector.writing() as (connection, revision):
             connection.execute(STATE.update().values(removal_revision=revision))
+            dated = (MISTIMED.c.at - MISTIMED.c.seconds_late).between(start, end - 1)
+            sensors = MISTIMED.c.room_id.in_(room_ids), MISTIMED.c.kind.in_(kinds)
+            connection.execute(MISTIMED.delete().where(*sensors, dated))
             return sum(
                 connection.execute(
                     table.delete().where(table.c.room_id.in_(room_ids), _during(table, start, end))
@@ -127,7 +130,8 @@ class Readings:
             .join_from(room, reading, sql.true())
             .where(number >= 0)  # SQLite needs a WHERE between a join and ON CONFLICT
         )
-        insert = self._connector.insert(table).from_select(table.c.keys(), rows)
+        columns = ["room_id", "at", "value", "revision"]
+        insert = self._connector.insert(table).from_select(columns, rows)
         return insert.on_conflict_do_update(
             index_elements=table.primary_key,
             set_={table.c[name]: insert.excluded[name] for name in ("value", "revision")},

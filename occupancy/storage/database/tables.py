@@ -1,4 +1,4 @@
-"""The tables of database format 2. Moments are seconds since 1970.
+"""The tables of database format 3. Moments are seconds since 1970.
 
 Each write advances one revision number, which puts all writers in a single order. A reader that
 has seen a revision has therefore seen every earlier write, and asks only for later ones.
@@ -8,7 +8,7 @@ import sqlalchemy as sql
 
 from occupancy.sensors.readings import Kind
 
-FORMAT = 2
+FORMAT = 3
 TABLES = sql.MetaData()
 
 
@@ -26,6 +26,7 @@ def _readings(name: str, kind: Kind) -> sql.Table:
         TABLES,
         sql.Column("room_id", sql.Text, primary_key=True),
         sql.Column("at", sql.BigInteger, primary_key=True),
+        sql.Column("sensor", sql.Text, primary_key=True, server_default=""),  # empty if unnamed
         sql.Column(kind, sql.Integer, nullable=False, key="value"),
         _revision(),
         sqlite_with_rowid=False,
@@ -54,6 +55,16 @@ READINGS: dict[Kind, sql.Table] = {
     "co2_ppm": _readings("roomcast_co2", "co2_ppm"),
     "motion": _readings("roomcast_motion", "motion"),
 }
+MISTIMED = sql.Table(
+    "roomcast_mistimed",
+    TABLES,
+    sql.Column("room_id", sql.Text, primary_key=True),
+    sql.Column("kind", sql.Text, primary_key=True),
+    sql.Column("at", sql.BigInteger, primary_key=True),
+    sql.Column("value", sql.Integer, primary_key=True),
+    _required("seconds_late", sql.Integer),
+    _revision(),
+)
 MEETINGS = sql.Table(
     "roomcast_counted_meetings",
     TABLES,
@@ -74,6 +85,12 @@ OVERRIDES = sql.Table(
     _required("headcount", sql.Integer),
     _required("closed", sql.Boolean),
     sql.Column("building", sql.Text, nullable=False, server_default=""),
+    sql.Column("zone", sql.Text, nullable=False, server_default=""),
+    sql.Column("full_air", sql.Boolean, nullable=False, server_default=sql.false()),
+    sql.Column("excepted", sql.JSON, nullable=False, server_default="[]"),
+    sql.Column("known", sql.JSON, nullable=False, server_default="[]"),
+    sql.Column("author", sql.Text, nullable=False, server_default=""),
+    sql.Column("made", sql.BigInteger, nullable=False, server_default="0"),
     # A deleted override stays for a while, so that every reader learns of its deletion.
     sql.Column("deleted", sql.Boolean, nullable=False, server_default=sql.false()),
     _revision(),

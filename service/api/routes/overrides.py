@@ -3,11 +3,11 @@
 from operator import attrgetter
 from typing import Annotated
 
-from fastapi import Body, Path
+from fastapi import Body, Path, Request
 
 from service import fields, overrides
 from service.api import examples
-from service.api.access import Access
+from service.api.access import Access, operator_name
 from service.api.dependencies import CampusSnapshot, Live
 from service.api.errors import documented
 from service.api.routing import api_router
@@ -44,14 +44,16 @@ _EXAMPLE = examples.example(
 def put_override(
     id: OverrideId,
     body: Annotated[OverrideBody, Body(openapi_examples=_EXAMPLE)],
+    request: Request,
     live: Live,
-    _: CampusSnapshot,
+    snapshot: CampusSnapshot,
 ) -> StoredOverride:
-    """Create or replace an override. A booking only raises the answer; a closure lowers it.
+    """Create or replace an override. Only a closure lowers an answer.
 
     Run the example, then ask for the room's forecast: its `basis` is `override`.
     """
-    return overrides.put_override(id, body, live)
+    override = overrides.as_sent_again(overrides.checked_override(id, body, snapshot), live)
+    return overrides.put_override(override, operator_name(request), live)
 
 
 @router.get("/v1/overrides")

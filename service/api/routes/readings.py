@@ -8,11 +8,11 @@ from typing import Annotated, Any
 from fastapi import Body, Query
 
 from occupancy.errors import BadInput
-from occupancy.forecast.snapshot import Snapshot, answer_room
+from occupancy.forecast.snapshot import Snapshot, period_from
+from occupancy.sensors.mistimed import clock_complaint
 from occupancy.sensors.readings import KINDS, Kind, Reading, as_series
 from occupancy.sensors.stored import StoredReadings, by_moment
 from occupancy.sensors.window import Window
-from occupancy.ventilation.room import design_headcount
 from service import fields
 from service.answers import clock_text
 from service.api import examples
@@ -24,7 +24,7 @@ from service.api.schemas import readings as schemas
 from service.api.schemas.parameters import ROOM_ID
 from service.bodies import BATCH_BYTES
 from service.logs import log
-from service.problems import Problem, wrong_field, wrong_fields
+from service.problems import MAX_ERRORS, Problem, wrong_field, wrong_fields
 from service.readings import take_batch
 from service.state.snapshot_updates import with_readings
 
@@ -69,15 +69,19 @@ def post_counts(
     """Up to 10,000 readings of people, CO2 or motion. They only ever raise a room's answer.
 
     Repeats are harmless. A 422 names the bad readings, and the batch's good ones are stored.
+    After a 503 they are not, but they raise the air all the same.
     """
     intake, is_dry = take_batch(batch, live, now), batch.get("dry_run")
     if intake.refused:
         problem = wrong_fields(intake.errors)
         stored = f"Stored {0 if is_dry else intake.accepted} of {len(batch['counts'])} readings."
         raise Problem(problem.status, f"{problem} {stored}", problem.errors)
+    accepted = schemas.Accepted(accepted=intake.accepted)
+    if intake.mistimed:
+        accepted["warnings"] = list(map(clock_complaint, intake.mistimed[:MAX_ERRORS]))
     if is_dry:
-        return {"accepted": intake.accepted, "effects": _effects(intake.readings, snapshot, now)}
-    return {"accepted": intake.accepted}
+        accepted["effects"] = _effects(intake.readings, snapshot, now)
+    return accepted
 
 
 @reads.get(
@@ -144,18 +148,18 @@ def _known_id(room_id: str, stored: StoredReadings, snapshot: Snapshot) -> str:
 def _effects(readings: Sequence[Reading], before: Snapshot, now: int) -> list[schemas.Effect]:
     """Each room's answer at its last reading, with and without the readings."""
     planner = before.planner
-    counts = with_readings(before.counts, as_series(readings), planner.directory, now)
-    after, multiplier = replace(before, counts=counts), planner.campus.safety_multiplier
+    counts = with_readings(before.counts, as_series(readings), (), planner.directory, now)
+    after = replace(before, counts=counts)
     effects = []
     for room_id, at in dict(sorted(reading[:2] for reading in readings)).items():
         room = planner.timetable.rooms[room_id]
-        was, would_be = (answer_room(room, at, known).forecast for known in (before, after))
+        was, would_be = (period_from(room, at, known) for known in (before, after))
         effects.append(
             schemas.Effect(
                 room_id=room_id,
-                basis=would_be.basis,
-                design_headcount=design_headcount(would_be.upper, multiplier),
-                design_headcount_before=design_headcount(was.upper, multiplier),
+                basis=would_be.forecast.basis,
+                design_headcount=would_be.air.design_headcount,
+                design_headcount_before=was.air.design_headcount,
             )
         )
     return effects

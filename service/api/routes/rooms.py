@@ -8,7 +8,7 @@ from fastapi import Body, Query, Request, Response
 from occupancy.campus.moments import on_the_clock
 from occupancy.campus.rooms import Room
 from occupancy.forecast.snapshot import Snapshot
-from occupancy.ventilation.room import Space, design_airflow_cfm
+from occupancy.ventilation.room import Space, design_air
 from service.answers import RoomForecast, room_forecast, room_schedule
 from service.api import examples
 from service.api.access import Access
@@ -90,7 +90,7 @@ def _facts(room: Room, space: Space, sources: list[str]) -> RoomFacts:
         space_type=space.space_type,
         area_ft2=round(space.area_ft2, 1),
         hosts_labs=room.hosts_labs,
-        design_outdoor_air_cfm=round(design_airflow_cfm(room, space), 1),
+        design_outdoor_air_cfm=round(design_air(space).cfm, 1),
         has_fixed_headcount=room.fixed_headcount is not None,
         fixed_headcount=room.fixed_headcount or 0,
         weekly_hours=room.weekly_hours,

@@ -85,7 +85,8 @@ def get_zone_schedule(
     """When a zone's air handler should run, in JSON or CSV.
 
     It runs in open hours and for every booking, with its lead time and the zone's warm-up, but not
-    while all its rooms are closed. A room in doubt adds the open hours, never the night.
+    while all its rooms are closed. A room in doubt adds the open hours and any times of the
+    doubt's own. A laboratory, or a fault, runs it at all hours.
     """
     rooms = find_zone(zone, snapshot)
     return _as_json_or_csv(_run_times(rooms[0].zone, rooms, days, snapshot, now), days, request)

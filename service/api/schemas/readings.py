@@ -86,6 +86,9 @@ class Accepted(TypedDict):
     """The batch is stored, unless it was a dry run."""
 
     accepted: Annotated[int, Field(description="How many readings it held.")]
+    warnings: NotRequired[
+        Annotated[list[str], Field(description="Only if a sensor's clock seems to be off.")]
+    ]
     effects: NotRequired[Annotated[list[Effect], Field(description="Only of a dry run.")]]
 
 

@@ -8,7 +8,7 @@ from fastapi import Depends, Query, Request, Response
 
 from occupancy.campus.rooms import Room
 from occupancy.forecast.snapshot import Snapshot
-from occupancy.forecast.warnings import FALLBACKS
+from occupancy.forecast.warnings import DOUBTS
 from service import fields
 from service.api.access import Access
 from service.api.dependencies import CampusSnapshot, Live, Now
@@ -37,7 +37,7 @@ def _chosen_rooms(
     page: int = 1,
 ) -> dict[str, Any]:
     """The timeline of the rooms that the query asks for."""
-    if cause and cause not in FALLBACKS:
+    if cause and cause not in DOUBTS:
         raise wrong_field("cause", "It is not a reason for full air.")
     rooms = matching(list(snapshot.planner.timetable.rooms.values()), q, day, snapshot)
     if cause or only == "full":
@@ -61,7 +61,7 @@ def campus_page(
     concerns = [
         *attention.high_co2(days, now, snapshot),
         *(attention.exceedances(audit, snapshot.stuck_co2, show) if audit else ()),
-        *attention.full_air(days, now, planner),
+        *attention.full_air(days, now),
         *attention.aging_sources(planner.timetable, now),
         *attention.held(planner.timetable, today),
         *attention.doubted_counters(planner.model.doubted_counters, today),
@@ -74,7 +74,7 @@ def campus_page(
         max_findings=attention.MAX_FINDINGS,
         is_audited=audit is not None,
         troubles=list(live.troubles),
-        closures=[o for o in live.overrides.values() if o.building and o.start <= now < o.end],
+        under_way=[o for o in live.overrides.values() if not o.room_id and o.start <= now < o.end],
         **chosen,
     )
 

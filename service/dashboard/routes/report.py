@@ -2,6 +2,7 @@
 
 import datetime as dt
 import re
+from contextlib import suppress
 from typing import Literal, NamedTuple
 
 from fastapi import Request, Response
@@ -10,7 +11,7 @@ from markupsafe import Markup
 from occupancy.bookings.set_up import set_up_digest
 from occupancy.bookings.timetable import Timetable
 from occupancy.errors import StorageError
-from occupancy.storage.store import REPORT
+from occupancy.storage.reports import ReportBody, report_body
 from service.api.access import Access
 from service.api.dependencies import CampusSnapshot, Live, Now
 from service.api.routing import page_router
@@ -20,11 +21,8 @@ from service.dashboard.rendering import page
 router = page_router(Access.READ)
 ROUTERS = (router,)
 
-_BODY = re.compile(r'<article class="report" data-set-up="(\w+)">(.*)</article>', re.DOTALL)
 _AS_FITTED = re.compile(r"<(\w+) data-as-fitted.*?</\1>", re.DOTALL)
 """What rests on the settings of the fit: the multiplier, and every figure of air."""
-_BODY_OF_FORMAT_1 = re.compile(r"(<h2>Data</h2>.*)</html>", re.DOTALL)
-_AIR_OF_FORMAT_1 = re.compile(r"<h2>Outdoor air</h2>.*?(?=<h2>|$)", re.DOTALL)
 
 
 class _Report(NamedTuple):
@@ -37,11 +35,8 @@ def report_page(request: Request, live: Live, snapshot: CampusSnapshot, now: Now
     model, report, fitted = live.model, _Report("unreadable"), None
     if model:
         fitted = int(dt.datetime.fromisoformat(model.manifest["created"]).timestamp())
-        try:
-            stored = live.store.models.read(model.version, REPORT).decode()
-        except StorageError:
-            stored = ""
-        report = _still_true(stored, snapshot.planner.timetable)
+        with suppress(StorageError):
+            report = _still_true(report_body(live.store, model.version), snapshot.planner.timetable)
     return page(
         request,
         "report",
@@ -54,14 +49,10 @@ def report_page(request: Request, live: Live, snapshot: CampusSnapshot, now: Now
     )
 
 
-def _still_true(stored: str, timetable: Timetable) -> _Report:
+def _still_true(body: ReportBody, timetable: Timetable) -> _Report:
     """A stored report's body, without the figures that no longer describe the service."""
-    if found := _BODY.search(stored):
-        digest, html = found.groups()
-        if digest == set_up_digest(timetable):
-            return _Report("current", html)
-        return _Report("other_set_up", _AS_FITTED.sub("", html))
-    if found := _BODY_OF_FORMAT_1.search(stored):
-        html = _AIR_OF_FORMAT_1.sub("", found[1])
-        return _Report("earlier_release", html.replace('class="wide"', 'class="wide" tabindex="0"'))
-    return _Report("unreadable")
+    if not body.set_up:
+        return _Report("earlier_release" if body.html else "unreadable", body.html)
+    if body.set_up == set_up_digest(timetable):
+        return _Report("current", body.html)
+    return _Report("other_set_up", _AS_FITTED.sub("", body.html))

@@ -15,7 +15,7 @@ from occupancy.sensors.readings import Kind, Series
 from occupancy.sensors.record import Served
 from occupancy.sensors.stored import StoredReadings
 from occupancy.sensors.window import Window
-from occupancy.ventilation.room import design_airflow_cfm, design_headcount
+from occupancy.ventilation.room import design_air, design_headcount
 from service.answers import periods_of
 from service.api.access import Access
 from service.api.dependencies import CampusSnapshot, Live, Now, find_room
@@ -44,7 +44,7 @@ def room_page(
     campus, space = planner.campus, planner.space_on(room.room_id, day)
     axis, today = Axis.whole_day(day, campus.zone), Formats.of(campus).date(now)
     periods, items = periods_of(room, day, snapshot), agenda(room, day, snapshot)
-    answers = room_day.answers(room, day, periods, items, planner)
+    answers = room_day.answers(day, periods, items, campus)
     readings, served = _measured_and_served(room, Window(axis.start, axis.end), live, snapshot)
     limit_ppm, co2 = campus.co2_limit_ppm(space.space_type), readings.get("co2_ppm")
     warnings = (code for period in periods for code in period.forecast.warnings)
@@ -57,12 +57,12 @@ def room_page(
         space=space,
         day=day,
         axis=axis,
-        design_cfm=design_airflow_cfm(room, space),
+        design_cfm=design_air(space).cfm,
         current=_answer_now(room, today, now, snapshot),
         items=items,
         air_for=lambda upper: design_headcount(upper, campus.safety_multiplier),
         answers=answers,
-        causes=room_day.causes(room, day, periods, planner),
+        causes=room_day.causes(room, periods),
         notes=[code for code in dict.fromkeys([*warnings, *space.warnings]) if code in _GUESSES],
         is_co2_stuck=room.room_id in snapshot.stuck_co2,
         counter_doubt=planner.model.doubted_counters.get(room.room_id),
@@ -81,7 +81,7 @@ def room_page(
 
 def _answer_now(room: Room, today: dt.date, now: int, snapshot: Snapshot) -> room_day.Answer:
     periods, items = periods_of(room, today, snapshot), agenda(room, today, snapshot)
-    answers = room_day.answers(room, today, periods, items, snapshot.planner)
+    answers = room_day.answers(today, periods, items, snapshot.planner.campus)
     return next(each for each in answers if now < each.end)
 
 
@@ -90,7 +90,7 @@ def _measured_and_served(
 ) -> tuple[Mapping[Kind, Series], list[Served]]:
     """Nothing while the database is failing: the page then shows the plan, and says so."""
     with suppress(StorageError):
-        if snapshot.events_known and "database" not in live.troubles:
+        if live.knows_database and "database" not in live.troubles:
             stored = StoredReadings(live.database, snapshot.planner.timetable)
             readings = room_day.by_kind(stored.of_room(room.room_id, window))
             return readings, live.database.record.served(room.room_id, *window)

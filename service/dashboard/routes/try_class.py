@@ -8,12 +8,11 @@ from pydantic import TypeAdapter
 from occupancy.campus.rooms import Room
 from occupancy.forecast.planner import Planner
 from occupancy.forecast.warnings import NOTES
-from occupancy.ventilation.room import design_airflow_cfm
+from occupancy.ventilation.room import air_for, design_air
 from service.api.access import Access
 from service.api.dependencies import ModelSnapshot, Now
 from service.api.routing import page_router
 from service.bodies import validated
-from service.dashboard.days import asked_cfm, keeps_full_air
 from service.dashboard.formats import Formats
 from service.dashboard.forms import errors_by_box, filled_in
 from service.dashboard.rendering import page
@@ -48,7 +47,7 @@ def try_page(request: Request, snapshot: ModelSnapshot, now: Now) -> Response:
         day = question.get("date") or Formats.of(planner.campus).date(now)
         laboratory_cfm = _laboratory_cfm(room, day, answer["upper_headcount"], planner)
         if "room_capacity" not in values:
-            design_cfm = design_airflow_cfm(room, planner.spaces[room.room_id])
+            design_cfm = design_air(planner.spaces[room.room_id]).cfm
     return page(
         request,
         "try",
@@ -77,7 +76,8 @@ def _named_room(question: ClassQuestion, planner: Planner) -> Room | None:
 
 def _laboratory_cfm(room: Room, day: dt.date, people: int, planner: Planner) -> float | None:
     """What a laboratory is sent during the class, if it is one that keeps its full air."""
-    if not keeps_full_air(room, day, planner):
+    plan = planner.day(room.room_id, day)
+    if all(doubt.cause != "laboratory" for doubt in plan.doubts):
         return None
-    space, campus = planner.space_on(room.room_id, day), planner.campus
-    return asked_cfm(max(room.room_capacity, people), space, campus.safety_multiplier)
+    asked = air_for(people, plan.space, planner.campus.safety_multiplier)
+    return max(asked.cfm, design_air(plan.space).cfm)

@@ -9,9 +9,9 @@ from fastapi import Request, Response
 from occupancy.campus.moments import ONE_DAY
 from occupancy.campus.rooms import Room
 from occupancy.forecast.snapshot import Snapshot
-from occupancy.ventilation.room import design_airflow_cfm
+from occupancy.ventilation.room import design_air
 from occupancy.ventilation.schedule import runs_on
-from occupancy.ventilation.zone import answer_zone, share_of_air
+from occupancy.ventilation.zone import answer_zone
 from service.answers import periods_of
 from service.api.access import Access
 from service.api.dependencies import CampusSnapshot, Now, find_building, find_zone
@@ -99,13 +99,11 @@ def _air_chart(rooms: Sequence[Room], day: dt.date, snapshot: Snapshot) -> Chart
     planner, show = snapshot.planner, Formats.of(snapshot.planner.campus)
     every, valid = [], []
     for room in rooms:
-        space = planner.space_on(room.room_id, day)
-        for start, end, forecast, _ in periods_of(room, day, snapshot):
-            air = share_of_air(room, space, forecast, planner.campus.safety_multiplier)
-            step = Step(start, end, show.in_unit(sum(air)))
+        for period in periods_of(room, day, snapshot):
+            step = Step(period.start, period.end, show.in_unit(period.air.cfm))
             every.append(step)
-            valid.append(step._replace(height=0) if forecast.basis == "fallback" else step)
-    design_cfm = sum(design_airflow_cfm(r, planner.space_on(r.room_id, day)) for r in rooms)
+            valid.append(step._replace(height=0) if period.forecast.basis == "fallback" else step)
+    design_cfm = sum(design_air(planner.space_on(room.room_id, day)).cfm for room in rooms)
     total, design = summed(every), show.in_unit(design_cfm)
     chart = Chart(Axis.whole_day(day, show.zone), max(design, *(step.height for step in total)))
     chart.area("full", total if every != valid else [])

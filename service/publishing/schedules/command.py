@@ -58,7 +58,7 @@ def push_once(live: "LiveState", dry_run: bool) -> int:
         raise BadInput(live.troubles["timetable"])
     live.follow_database()
     zone = live.snapshot.planner.campus.zone
-    has_every_booking = live.snapshot.events_known and "database" not in live.troubles
+    has_every_booking = not live.snapshot.faults and "database" not in live.troubles
     wanted = plans(live.snapshot, int(live.clock()), has_every_booking)
     outcomes = asyncio.run(
         push_plans(wanted, lambda: on_the_clock(int(live.clock()), zone), dry_run)

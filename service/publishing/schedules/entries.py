@@ -9,31 +9,29 @@ from typing import Any
 
 from bacpypes3.basetypes import CalendarEntry, SpecialEvent, SpecialEventPeriod, TimeValue
 from bacpypes3.local.schedule import match_date, match_weeknday
-from bacpypes3.primitivedata import Date, Time
+from bacpypes3.primitivedata import Date, Null, Time
 
 from occupancy.meeting import MINUTES_A_DAY
-from occupancy.ventilation.spans import Span, joined_spans
 from service.publishing.schedules.on_off import States
-from service.publishing.schedules.wall_clock import Hours
+from service.publishing.schedules.wall_clock import Command, Day, stretches
 
 LOWEST_PRIORITY = 16
 MARK_MINUTES = [0, 1]
 _ANY = 255
 
 
-def new_entry(day: dt.date, hours: Hours, states: States) -> Any:
-    """An entry for one day. It covers the whole day without NULL, which old controllers lack."""
-    hours = _clear_of_the_mark(hours)
-    starts_on = bool(hours) and hours[0].start == 0
-    switches = dict.fromkeys(MARK_MINUTES, states.on if starts_on else states.off)
-    for start, end in hours:
-        switches |= {start: states.on, end: states.off}
-    switches.pop(MINUTES_A_DAY, None)
+def new_entry(date: dt.date, day: Day, states: States) -> Any:
+    """An entry for one whole day. The mark leaves no room for a switch at 00:01."""
+    values = {Command.OFF: states.off, Command.WEEKLY: Null(()), Command.ON: states.on}
+    marked = len(MARK_MINUTES)
+    first = max(day[:marked])
+    switches = dict.fromkeys(MARK_MINUTES, first)
+    switches |= {each.start: each.command for each in stretches((first,) * marked + day[marked:])}
     return SpecialEvent(
-        period=SpecialEventPeriod(calendarEntry=CalendarEntry(date=bacnet_date(day))),
+        period=SpecialEventPeriod(calendarEntry=CalendarEntry(date=bacnet_date(date))),
         listOfTimeValues=[
-            TimeValue(time=Time((*divmod(minute, 60), 0, 0)), value=value)
-            for minute, value in switches.items()
+            TimeValue(time=Time((*divmod(minute, 60), 0, 0)), value=values[command])
+            for minute, command in switches.items()
         ],
         eventPriority=LOWEST_PRIORITY,
     )
@@ -53,15 +51,14 @@ def date_if_ours(entry: Any) -> dt.date | None:
         return None
 
 
-def hours_of(entry: Any, states: States) -> Hours:
-    """When one of Roomcast's entries is on."""
-    switches = list(entry.listOfTimeValues)
-    ends = [*map(_minute, switches[1:]), MINUTES_A_DAY]
-    return joined_spans(
-        Span(_minute(switch), end)
-        for switch, end in zip(switches, ends, strict=True)
-        if switch.value.get_value() == states.on
-    )
+def day_of(entry: Any, states: States) -> Day:
+    """What one of Roomcast's entries commands."""
+    day = [Command.OFF] * MINUTES_A_DAY
+    for switch in entry.listOfTimeValues:
+        value, start = switch.value.get_value(), _minute(switch)
+        is_on = Command.ON if value == states.on else Command.OFF
+        day[start:] = [Command.WEEKLY if isinstance(value, Null) else is_on] * len(day[start:])
+    return tuple(day)
 
 
 def includes(calendar_entry: Any, day: dt.date) -> bool:
@@ -77,12 +74,6 @@ def includes(calendar_entry: Any, day: dt.date) -> bool:
 
 def bacnet_date(day: dt.date) -> Any:
     return Date((day.year - 1900, day.month, day.day, day.isoweekday()))
-
-
-def _clear_of_the_mark(hours: Hours) -> Hours:
-    """A run that would start or stop at 00:01 is made a minute longer."""
-    mark = MARK_MINUTES[-1]
-    return joined_spans(Span(start - (start == mark), end + (end == mark)) for start, end in hours)
 
 
 def _minute(time_value: Any) -> int:

@@ -1,14 +1,20 @@
 """What each schedule that campus.toml names should hold."""
 
 import datetime as dt
+from collections.abc import Sequence
 from dataclasses import dataclass
 
-from occupancy.campus.moments import ONE_DAY, on_the_clock
+from occupancy.campus.moments import ONE_DAY, days_from, on_the_clock
+from occupancy.campus.rooms import Room
 from occupancy.campus.settings.plant import ScheduleAddress, ZoneSettings, parse_schedule
 from occupancy.errors import BadInput
-from occupancy.forecast.snapshot import Snapshot
-from occupancy.ventilation.schedule import NEEDS_TIMEZONE
-from service.publishing.schedules.wall_clock import Hours, on_the_wall_clock
+from occupancy.forecast.snapshot import FAULT, Snapshot
+from occupancy.meeting import MINUTES_A_DAY
+from occupancy.ventilation.fans import FanHours
+from occupancy.ventilation.schedule import NEEDS_TIMEZONE, as_runs
+from occupancy.ventilation.spans import Span, joined_spans
+from service.answers import periods_of
+from service.publishing.schedules.wall_clock import Command, Day, minutes_within
 from service.totals import run_times
 
 DAYS_WRITTEN = 3
@@ -19,7 +25,7 @@ class ZonePlan:
     zone: str
     settings: ZoneSettings
     address: ScheduleAddress
-    days: dict[dt.date, Hours]
+    days: dict[dt.date, Day]
     """Empty for a zone without rooms, which is handed back to its weekly schedule."""
     may_shorten: bool
     """False while bookings may be missing. The runs that were written earlier then stay too."""
@@ -35,11 +41,8 @@ def plans(snapshot: Snapshot, now: int, has_every_booking: bool) -> list[ZonePla
     for name, settings in campus.zones.items():
         if not settings.schedule:
             continue
-        days = {}
-        if rooms := planner.directory.zone(name):
-            runs = run_times(rooms, today, DAYS_WRITTEN, snapshot)
-            for day in (today + offset * ONE_DAY for offset in range(DAYS_WRITTEN)):
-                days[day] = on_the_wall_clock(runs, day, campus.zone, settings.min_off_minutes)
+        rooms = planner.directory.zone(name)
+        days = _days(rooms, settings, today, snapshot) if rooms else {}
         address = parse_schedule(settings.schedule)
         found.append(ZonePlan(name, settings, address, days, has_every_booking))
     if not found:
@@ -48,3 +51,38 @@ def plans(snapshot: Snapshot, now: int, has_every_booking: bool) -> list[ZonePla
             "campus.toml, and run `roomcast import --campus campus.toml`."
         )
     return found
+
+
+def _days(
+    rooms: Sequence[Room], settings: ZoneSettings, today: dt.date, snapshot: Snapshot
+) -> dict[dt.date, Day]:
+    """Where any room is in doubt: on while a room is in use, and else the weekly schedule.
+
+    Everywhere else: on during the zone's runs, and off between them.
+    """
+    zone, min_off = snapshot.planner.campus.zone, settings.min_off_minutes
+    near = days_from(today - ONE_DAY, today + DAYS_WRITTEN * ONE_DAY)
+    periods = [each for day in near for room in rooms for each in periods_of(room, day, snapshot)]
+    used = [Span(*each[:2]) for each in periods if each.is_in_use or FAULT in each.doubts]
+    # From the full hour, or else each sync of a feed would move the time at which it goes stale.
+    doubted = [
+        Span(each.start if each.is_in_use else _full_hour(each.start, zone), each.end)
+        for each in periods
+        if each.doubts
+    ]
+    in_use = as_runs([FanHours(used, [])], settings)
+    runs, doubts = run_times(rooms, today, DAYS_WRITTEN, snapshot), joined_spans(doubted)
+    days = {}
+    for date in days_from(today, today + (DAYS_WRITTEN - 1) * ONE_DAY):
+        on = minutes_within(runs, date, zone, min_off) - minutes_within(doubts, date, zone, 0)
+        on |= minutes_within(in_use, date, zone, min_off)
+        not_off = minutes_within([*runs, *doubts], date, zone, min_off)
+        days[date] = tuple(
+            Command.ON if minute in on else Command.WEEKLY if minute in not_off else Command.OFF
+            for minute in range(MINUTES_A_DAY)
+        )
+    return days
+
+
+def _full_hour(moment: int, zone: dt.tzinfo) -> int:
+    return int(on_the_clock(moment, zone).replace(minute=0, second=0).timestamp())

@@ -10,7 +10,6 @@ from typing import Any
 
 from occupancy import terminal
 from occupancy.errors import BadInput, RoomcastError
-from occupancy.ventilation.spans import joined_spans
 from service.publishing.schedules.controller import (
     Controller,
     Refused,
@@ -21,20 +20,25 @@ from service.publishing.schedules.entries import (
     LOWEST_PRIORITY,
     MARK_MINUTES,
     date_if_ours,
-    hours_of,
+    day_of,
     includes,
     new_entry,
 )
 from service.publishing.schedules.on_off import States, find_states
 from service.publishing.schedules.plan import ZonePlan
-from service.publishing.schedules.wall_clock import Hours, described, with_fewer_switches
+from service.publishing.schedules.wall_clock import (
+    WEEKLY_DAY,
+    Day,
+    described,
+    with_fewer_switches,
+    without_null,
+)
 
 MIN_VALUES_A_DAY = 6
 """What BACnet asks every scheduling controller to hold in one entry."""
 MAX_CLOCK_ERROR = dt.timedelta(minutes=5)
 MAX_SECONDS_A_CONTROLLER = 120
 _CONTROLLERS_AT_ONCE = 200
-_WEEKLY = "its weekly schedule"
 
 
 class Status(IntEnum):
@@ -117,7 +121,7 @@ class _Update:
                 await self._store([])
             except Refused:
                 raise BadInput(f"{error} Roomcast's earlier entries remain: check them.") from None
-            raise BadInput(f"{error} The zone is left to {_WEEKLY}.") from None
+            raise BadInput(f"{error} The zone is left to its weekly schedule.") from None
 
     async def _write_plan(self) -> None:
         if not self._plan.days:
@@ -126,36 +130,48 @@ class _Update:
         on, off = (f"{float(value):g}" for value in states)
         self._outcome.notes.append(f"On is {type(states.on).__name__} {on}, and off is {off}.")
         earlier = {
-            day: hours_of(entry, states) for entry in self._entries if (day := date_if_ours(entry))
+            date: day_of(entry, states) for entry in self._entries if (date := date_if_ours(entry))
         }
         days = await self._free_days()
         if not self._plan.may_shorten:
-            days = {day: joined_spans(days[day] + earlier.get(day, [])) for day in days}
-            self._outcome.notes.append("The database cannot be read, so no run was shortened.")
-            self._outcome.status = Status.HELD_BACK
-        try:
-            await self._store([new_entry(*each, states) for each in days.items()])
-        except Refused:
-            days = await self._store_simpler(days, states)
-        for day in sorted({*self._plan.days, *earlier}):
-            was, now = (
-                described(each[day]) if day in each else _WEEKLY for each in (earlier, days)
+            days |= {d: tuple(map(max, days[d], earlier[d])) for d in days.keys() & earlier.keys()}
+            self._outcome.notes.append(
+                "The store or the database may lack a booking, so no run was shortened."
             )
-            self._outcome.days.append(f"{day}  {now}" + (f"  (was {was})" if was != now else ""))
+            self._outcome.status = Status.HELD_BACK
+        days = await self._store_as_far_as_it_can(days, states)
+        for date in sorted({*self._plan.days, *earlier}):
+            was, now = (described(each.get(date, WEEKLY_DAY)) for each in (earlier, days))
+            self._outcome.days.append(f"{date}  {now}" + (f"  (was {was})" if was != now else ""))
 
-    async def _store_simpler(
-        self, days: dict[dt.date, Hours], states: States
-    ) -> dict[dt.date, Hours]:
-        """Write the days again with fewer switches, for a controller that holds few a day.
+    async def _store_as_far_as_it_can(
+        self, days: dict[dt.date, Day], states: States
+    ) -> dict[dt.date, Day]:
+        """Write the days; or else with fewer switches; or else without NULL too.
 
-        This also repeats a write that was lost.
+        Each only lengthens runs. Trying again also repeats a write that was lost.
         """
+        days = {date: day for date, day in days.items() if day != WEEKLY_DAY}
         max_switches = MIN_VALUES_A_DAY - len(MARK_MINUTES)
-        simpler = {day: with_fewer_switches(hours, max_switches) for day, hours in days.items()}
-        await self._store([new_entry(*each, states) for each in simpler.items()])
-        if simpler != days:
-            self._outcome.notes.append("It holds few times a day, so short stops are run through.")
-        return simpler
+        fewer = {date: with_fewer_switches(day, max_switches) for date, day in days.items()}
+        plain = {
+            date: with_fewer_switches(without_null(d), max_switches) for date, d in days.items()
+        }
+        notes = (
+            "",
+            "It holds few times a day, so short stops are run through.",
+            "It takes no NULL, so it is on wherever its weekly schedule would be left in charge.",
+        )
+        for attempt, note in zip((days, fewer, plain), notes, strict=True):
+            try:
+                await self._store([new_entry(*each, states) for each in attempt.items()])
+            except Refused:
+                if attempt is plain:
+                    raise
+            else:
+                self._outcome.notes += [note] if attempt != days else []
+                break
+        return attempt
 
     async def _states(self) -> States:
         default = await self._controller.read("schedule", self._schedule, "schedule-default")
@@ -167,7 +183,7 @@ class _Update:
             week = []
         return find_states(default.get_value(), week, self._plan.settings)
 
-    async def _free_days(self) -> dict[dt.date, Hours]:
+    async def _free_days(self) -> dict[dt.date, Day]:
         """The planned days, but for those with an operator's entry of the same priority.
 
         Controllers differ on which of two such entries wins.

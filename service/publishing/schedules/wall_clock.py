@@ -1,48 +1,105 @@
-"""A day's runs on the wall clock, which is all that a controller's schedule knows."""
+"""A day of a schedule on the wall clock, which is all that a controller knows."""
 
 import datetime as dt
-from collections.abc import Sequence
-from itertools import pairwise
+from collections.abc import Iterator, Sequence
+from enum import IntEnum
+from functools import lru_cache
+from itertools import groupby
+from typing import NamedTuple
 
+import numpy as np
+
+from occupancy.arrays import Ints
 from occupancy.campus.clock import format_clock
-from occupancy.campus.moments import start_of
 from occupancy.meeting import MINUTES_A_DAY
 from occupancy.ventilation.spans import Span, joined_spans
 
-Hours = list[Span]
-"""Runs in minutes after midnight."""
+
+class Command(IntEnum):
+    """In order of how sure the fan is to run."""
+
+    OFF = 0
+    WEEKLY = 1
+    """Written as NULL, which leaves the weekly schedule in charge."""
+    ON = 2
 
 
-def on_the_wall_clock(runs: Sequence[Span], day: dt.date, zone: dt.tzinfo, min_off: int) -> Hours:
-    """A day's runs as minutes on the clock.
+Day = tuple[Command, ...]
+"""A command for each minute."""
+WEEKLY_DAY: Day = (Command.WEEKLY,) * MINUTES_A_DAY
 
-    A minute is on if any moment that the clock shows as it lies in a run. So a run in the hour that
-    a clock change repeats is held in both. The hour that is skipped has no switch in it, since a
+
+class Stretch(NamedTuple):
+    """Minutes of a day with one command."""
+
+    start: int
+    end: int
+    command: Command
+
+
+def minutes_within(spans: Sequence[Span], day: dt.date, zone: dt.tzinfo, min_gap: int) -> set[int]:
+    """The minutes on a day's clock that lie in some spans, or in a gap of under `min_gap` minutes.
+
+    A minute counts if any moment that the clock shows as it does. So a span in the hour that a
+    clock change repeats is held in both. The hour that is skipped has no switch in it, since a
     controller might never act on one.
     """
-    day_start, day_end = start_of(day, zone), start_of(day, zone, MINUTES_A_DAY)
-    near = [run for run in runs if run.end > day_start and run.start < day_end]
-    minutes, is_on = [], False
+    moments = _moments(day, zone)
+    is_within = np.zeros(MINUTES_A_DAY, bool)
+    for start, end in spans:
+        is_within |= ((start < moments + 60) & (moments < end)).any(axis=1)
+    edges = np.flatnonzero(np.diff(is_within, prepend=False, append=False)).reshape(-1, 2)
+    runs = joined_spans(map(Span._make, edges.tolist()), min_gap)
+    return {minute for run in runs for minute in range(*run)}
+
+
+@lru_cache(maxsize=8)
+def _moments(day: dt.date, zone: dt.tzinfo) -> Ints:
+    """For each minute, the first and the second moment at which the clock shows it.
+
+    A minute that is skipped has those of the last before it.
+    """
+    moments: list[tuple[float, float]] = []
     for minute in range(MINUTES_A_DAY):
         clock = dt.datetime.combine(day, dt.time(*divmod(minute, 60)), zone)
         first, second = clock.timestamp(), clock.replace(fold=1).timestamp()
-        is_skipped = second < first
-        if not is_skipped:
-            is_on = any(
-                start < at + 60 and at < end for at in (first, second) for start, end in near
-            )
-        if is_on:
-            minutes.append(Span(minute, minute + 1))
-    return joined_spans(minutes, min_off)
+        moments.append(moments[-1] if second < first and moments else (first, second))
+    return np.array(moments, np.int64)
 
 
-def with_fewer_switches(hours: Hours, max_switches: int) -> Hours:
-    """Run through the shortest stops, until the day starts and stops at most so often."""
-    while sum(0 < minute < MINUTES_A_DAY for run in hours for minute in run) > max_switches:
-        stops = [Span(before.end, after.start) for before, after in pairwise(hours)]
-        hours = joined_spans([*hours, min(stops, key=lambda stop: stop.end - stop.start)])
-    return hours
+def stretches(day: Day) -> Iterator[Stretch]:
+    start = 0
+    for command, minutes in groupby(day):
+        end = start + len(list(minutes))
+        yield Stretch(start, end, command)
+        start = end
 
 
-def described(hours: Hours) -> str:
-    return ", ".join(f"{format_clock(start)}-{format_clock(end)}" for start, end in hours) or "off"
+def with_fewer_switches(day: Day, max_switches: int) -> Day:
+    """Raise the shortest stretches to a neighbour's command, until few enough switches are left."""
+    while len(parts := list(stretches(day))) > max_switches + 1:
+        raised = [
+            part._replace(command=min(higher))
+            for at, part in enumerate(parts)
+            if (higher := [p.command for p in parts[max(at - 1, 0) : at + 2] if p[2] > part[2]])
+        ]
+        start, end, command = min(raised, key=lambda part: part.end - part.start)
+        day = (*day[:start], *[command] * (end - start), *day[end:])
+    return day
+
+
+def without_null(day: Day) -> Day:
+    """For a controller that refuses NULL. Its weekly schedule may be on, so this is."""
+    return tuple(Command.ON if command else Command.OFF for command in day)
+
+
+def described(day: Day) -> str:
+    def times(command: Command) -> str:
+        own = (each for each in stretches(day) if each.command == command)
+        return ", ".join(f"{format_clock(start)}-{format_clock(end)}" for start, end, _ in own)
+
+    if day == WEEKLY_DAY:
+        return "its weekly schedule"
+    weekly = times(Command.WEEKLY)
+    parts = times(Command.ON), weekly and f"its weekly schedule {weekly}"
+    return "; ".join(filter(None, parts)) or "off"

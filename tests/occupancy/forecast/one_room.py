@@ -2,14 +2,15 @@
 
 import datetime as dt
 
-from occupancy.bookings.doubt import Doubt
+from occupancy.bookings.doubtful_row import DoubtfulRow
 from occupancy.bookings.entry import Entry
-from occupancy.bookings.overrides import Override
+from occupancy.bookings.overrides import Override, with_what_is_known
 from occupancy.bookings.source import Source
 from occupancy.bookings.timetable import Timetable
 from occupancy.campus.clock import parse_clock
 from occupancy.campus.rooms import Room
 from occupancy.campus.settings.campus import CampusSettings
+from occupancy.forecast.doubt import Doubt
 from occupancy.forecast.planner import Planner
 from occupancy.forecast.snapshot import Snapshot, answer_room, index_overrides
 from occupancy.meeting import Meeting
@@ -27,6 +28,7 @@ SETTINGS = {
     },
 }
 ZONE = CampusSettings(**SETTINGS).zone
+DATABASE_DOWN = (Doubt("database_unavailable", "It does not answer."),)
 
 
 def moment(text):
@@ -48,7 +50,7 @@ def booking(start, end, headcount=0):
 
 def snapshot(*meetings, room=ROOM, overrides=(), counts=(), doubtful=(), others=(), **settings):
     """`others` are sources beside the meetings' terms."""
-    doubts = tuple(Doubt(room_id, "unplaced_class", "a broken row") for room_id in doubtful)
+    doubts = tuple(DoubtfulRow(room_id, "unplaced_class", "a broken row") for room_id in doubtful)
     sources = {
         name: Source(
             name,
@@ -62,7 +64,13 @@ def snapshot(*meetings, room=ROOM, overrides=(), counts=(), doubtful=(), others=
     timetable = Timetable(CampusSettings(**SETTINGS | settings), {room.room_id: room}, sources)
     planner = Planner(timetable, Model(0.95))
     counted = {room.room_id: [Reading(room.room_id, moment(at), n) for at, n in counts]}
-    return Snapshot(planner, "1", index_overrides(overrides, planner.directory), counted)
+    return Snapshot(planner, "1", indexed(overrides, timetable), counted)
+
+
+def indexed(overrides, timetable):
+    """As if each had been entered with this timetable served."""
+    entered = (with_what_is_known(each, timetable) if each.closed else each for each in overrides)
+    return index_overrides(entered, timetable.directory)
 
 
 def answer(known, at):
@@ -71,5 +79,5 @@ def answer(known, at):
 
 def people(known, at):
     """The upper headcount and its basis, or for a fallback its reason."""
-    forecast = answer(known, at).forecast
+    forecast = answer(known, at).period.forecast
     return forecast.upper, forecast.warnings[0] if forecast.basis == "fallback" else forecast.basis

@@ -40,5 +40,5 @@ def test_days_with_one_key_have_one_plan(meetings, other, closed, max_age):
     plans = {}
     for day, key in zip(DAYS, AlikeDays(planner, DAYS).keys(ROOM.room_id), strict=True):
         periods = planner.day(ROOM.room_id, day).periods
-        plan = [(end - periods[0].start, *rest) for _, end, *rest in periods]
+        plan = [(p.end - periods[0].start, *p[2:5], [d[:3] for d in p.doubts]) for p in periods]
         assert plans.setdefault(key, plan) == plan, day

@@ -45,7 +45,7 @@ def test_no_moment_of_a_class_is_answered_below_it_unless_closed(known):
                 for minute in {*range(0, length, 7), length - 1}:
                     at = start_of(day, ZONE, each.start_time + minute)
                     if not any(closure.start <= at < closure.end for closure in closures):
-                        assert answer_room(ROOM, at, known).forecast.upper > each.enrollment
+                        assert answer_room(ROOM, at, known).period.forecast.upper > each.enrollment
 
 
 @settings(max_examples=150)
@@ -55,8 +55,8 @@ def test_the_day_schedule_is_consecutive_and_agrees_with_single_answers(known, d
     edges = [start_of(day, ZONE), *(period.end for period in periods)]
     assert [period.start for period in periods] == edges[:-1]
     assert edges[-1] == start_of(day + ONE_DAY, ZONE)
-    for start, end, forecast, occupied in periods:
+    for start, end, *planned in periods:
         for at in (start, (start + end) // 2, end - 1):
             found = answer_room(ROOM, at, known)
-            assert (found.forecast, found.occupied) == (forecast, occupied)
+            assert list(found.period[2:]) == planned
             assert at < found.valid_until <= end

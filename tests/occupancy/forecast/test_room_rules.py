@@ -8,6 +8,7 @@ import pytest
 from occupancy.forecast.snapshot import day_schedule
 from occupancy.meeting import NO_TIME
 from tests.occupancy.forecast.one_room import (
+    DATABASE_DOWN,
     ROOM,
     answer,
     booking,
@@ -51,7 +52,7 @@ def test_one_class_ending_does_not_switch_off_the_next():
 
 def test_a_class_that_spans_midnight_holds_into_the_next_day():
     known = snapshot(meeting("F", "22:00", "01:30", 25))
-    assert [people(known, f"12-06T{at}")[0] for at in ("00:00", "01:29")] == [25, 25]
+    assert [people(known, f"11-29T{at}")[0] for at in ("00:00", "01:29")] == [25, 25]
     assert people(known, "09-13T01:40") == NOBODY
 
 
@@ -62,7 +63,8 @@ def test_lead_time_reaches_back_over_midnight():
 def test_a_sections_own_dates_outrank_its_terms():
     late = NINE._replace(start_date=dt.date(2025, 10, 20), end_date=dt.date(2025, 12, 19))
     assert people(snapshot(late), "09-08T09:00") == VACANT
-    assert people(snapshot(late), "12-15T09:00") == (40, "enrollment")
+    assert people(snapshot(late), "12-01T09:00") == (40, "enrollment")
+    assert answer(snapshot(late), "12-15T09:00").period.is_in_use
 
 
 def test_a_one_off_booking_is_held_on_its_date_alone():
@@ -101,13 +103,13 @@ def test_informal_use_applies_only_in_open_hours():
         (snapshot(NINE, NINE._replace(start_time=NO_TIME)), "09-09", "unplaced_class"),
         (snapshot(NINE, doubtful=[ROOM.room_id]), "09-09", "unplaced_class"),
         (snapshot(NINE, timezone=None), "09-09", "timezone_not_set"),
-        (replace(snapshot(NINE), events_known=False), "09-09", "database_unavailable"),
+        (replace(snapshot(NINE), faults=DATABASE_DOWN), "09-09", "database_unavailable"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
 def test_a_doubtful_gap_gets_every_seat_and_says_why(known, at, reason):
     assert people(known, f"{at}T15:00") == (60, reason)
-    assert answer(known, f"{at}T15:00").occupied
+    assert answer(known, f"{at}T15:00").period.occupied
 
 
 def test_a_timetable_is_fresh_on_its_last_allowed_day():
@@ -120,7 +122,7 @@ def test_a_timetable_is_fresh_on_its_last_allowed_day():
         (snapshot(NINE, NINE._replace(start_time=NO_TIME)), "unplaced_class"),
         (snapshot(NINE, doubtful=[ROOM.room_id]), "unplaced_class"),
         (snapshot(NINE, max_timetable_age_days=3), "timetable_stale"),
-        (replace(snapshot(NINE), events_known=False), "database_unavailable"),
+        (replace(snapshot(NINE), faults=DATABASE_DOWN), "database_unavailable"),
     ],
 )
 def test_doubt_outranks_a_class(known, reason):
@@ -129,13 +131,18 @@ def test_doubt_outranks_a_class(known, reason):
 
 def test_a_class_above_the_seats_keeps_its_size_under_doubt():
     known = snapshot(meeting("M", "09:00", "10:00", 90), doubtful=[ROOM.room_id])
-    assert people(known, "09-08T09:00") == (90, "unplaced_class")
+    assert answer(known, "09-08T09:00").period.forecast[1:] == (
+        90,
+        "enrollment",
+        ("unplaced_class",),
+    )
 
 
 def test_a_laboratory_is_not_set_back_unless_allowed():
     lab = replace(ROOM, space_type="laboratory")
     for at in ("09-08T09:00", "09-08T03:00"):
-        assert people(snapshot(NINE, room=lab), at) == (60, "laboratory")
+        period = answer(snapshot(NINE, room=lab), at).period
+        assert (period.forecast.basis, period.air.design_headcount) == ("fallback", 60)
     assert people(snapshot(NINE, room=lab, set_back_labs=True), "09-08T03:00") == NOBODY
 
 
@@ -195,7 +202,7 @@ def test_classes_keep_their_wall_clock_time_across_a_clock_change(term, before, 
     known = snapshot(NINE._replace(term=term), lead_minutes=0, linger_minutes=0)
     for at in (before, after):
         assert people(known, at) == (40, "enrollment")
-        assert answer(known, at.replace(":00Z", ":50Z")).forecast.basis == "vacant"
+        assert answer(known, at.replace(":00Z", ":50Z")).period.forecast.basis == "vacant"
 
 
 @pytest.mark.parametrize(("day", "hours"), [(dt.date(2025, 3, 9), 23), (dt.date(2025, 11, 2), 25)])
@@ -209,8 +216,23 @@ def test_a_class_in_the_repeated_hour_is_ventilated_both_times():
     assert [people(known, f"11-02T01:30{offset}")[0] for offset in ("-04:00", "-05:00")] == [20, 20]
 
 
-@pytest.mark.parametrize(("booked", "basis"), [(61, "fallback"), (250, "override")])
-def test_a_booking_never_turns_a_fallback_into_less_than_its_design_airflow(booked, basis):
-    room = replace(ROOM, space_type="laboratory", design_outdoor_air_cfm=3000)
-    known = snapshot(NINE, room=room, overrides=[booking("09-08T14:00", "09-08T15:00", booked)])
-    assert answer(known, "09-08T14:30").forecast[1:3] == (booked, basis)
+@pytest.mark.parametrize(
+    ("space_type", "booked", "basis", "cfm"),
+    [
+        ("classroom", 61, "fallback", 3000),
+        ("classroom", 250, "override", 3250 + 156),
+        ("laboratory", 250, "fallback", 3250 + 234),
+    ],
+)
+def test_a_booking_never_turns_a_fallback_into_less_air(space_type, booked, basis, cfm):
+    room = replace(ROOM, space_type=space_type, area_ft2=1000, design_outdoor_air_cfm=3000)
+    known = snapshot(NINE, room=room, overrides=[booking("12-09T14:00", "12-09T15:00", booked)])
+    period = answer(known, "12-09T14:30").period
+    assert (period.forecast.basis, period.air.cfm) == (basis, pytest.approx(cfm))
+
+
+def test_air_above_design_airflow_never_comes_with_fewer_people_than_seats():
+    """With 45 people the area's 30% tips it over: 59 x 7.5 + 117 cfm, against 450 + 90."""
+    known = snapshot(meeting("M", "09:00", "10:00", 45), doubtful=[ROOM.room_id])
+    air = answer(known, "09-08T09:00").period.air
+    assert (air.design_headcount, air.people_cfm, air.cfm) == (60, 450, pytest.approx(559.5))

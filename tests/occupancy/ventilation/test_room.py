@@ -10,9 +10,9 @@ from occupancy.ventilation.room import (
     LS_PER_CFM,
     M2_PER_FT2,
     RATES,
+    air_for,
     describe_space,
     design_headcount,
-    outdoor_air,
 )
 
 
@@ -29,18 +29,18 @@ def test_the_design_headcount_is_rounded_up_in_decimal(upper, multiplier, design
 
 
 def test_a_classroom_of_900_square_feet_with_32_people_needs_428_cfm():
-    air = outdoor_air(32, space(space_type="classroom", area_ft2=900), Decimal(1))
-    assert sum(air) == pytest.approx(428)
+    air = air_for(32, space(space_type="classroom", area_ft2=900), Decimal(1))
+    assert air.cfm == pytest.approx(428)
 
 
 def test_the_multiplier_applies_once_to_each_part():
-    assert outdoor_air(52, space(area_ft2=1000), Decimal("1.3")) == pytest.approx((390, 78))
+    assert air_for(40, space(area_ft2=1000), Decimal("1.3"))[2:] == pytest.approx((390, 78))
 
 
 def test_a_campus_may_set_metric_rates():
     campus = CampusSettings(ventilation={"classroom": {"ls_per_person": 7, "ls_per_m2": 0.7}})
     room = space(campus.rates, space_type="classroom", area_ft2=56 / M2_PER_FT2)
-    assert sum(outdoor_air(30, room, Decimal(1))) * LS_PER_CFM == pytest.approx(249.2)
+    assert air_for(30, room, Decimal(1)).cfm * LS_PER_CFM == pytest.approx(249.2)
 
 
 def test_guesses_are_on_the_high_side_and_warn():

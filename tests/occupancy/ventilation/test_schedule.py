@@ -15,7 +15,7 @@ from occupancy.campus.settings.plant import parse_schedule
 from occupancy.forecast.snapshot import answer_room
 from occupancy.ventilation.schedule import runs_on
 from occupancy.ventilation.zone import answer_zone
-from tests.occupancy.forecast.one_room import booking, meeting, moment
+from tests.occupancy.forecast.one_room import DATABASE_DOWN, booking, meeting, moment
 from tests.occupancy.ventilation.zoned import HALL, OFFICE, SUNDAY_CLASS, campus, rooms_of, runs
 
 STOPS = {"stop_when_vacant": True}
@@ -54,21 +54,24 @@ def test_tomorrows_class_can_start_or_prolong_todays_last_run():
 def test_a_doubtful_room_adds_the_open_hours_and_never_the_night():
     assert runs(campus(MORNING, rooms=(HALL, OFFICE), zone=STOPS)) == ["07:00-22:00"]
     assert runs(campus(zone=STOPS), "12-25") == ["07:00-22:00"]
-    assert runs(replace(campus(zone=STOPS), events_known=False)) == ["07:00-22:00"]
 
 
-@pytest.mark.parametrize(
-    "doubt", [{"rooms": (LAB,)}, {"max_timetable_age_days": 0}, {"timetable_complete": False}]
-)
+def test_a_laboratory_or_an_unread_database_runs_its_zone_at_all_hours():
+    assert runs(replace(campus(zone=STOPS), faults=DATABASE_DOWN)) == ["00:00-00:00"]
+    assert runs(campus(rooms=(LAB,), zone=STOPS), "12-25") == ["00:00-00:00"]
+    assert runs(campus(rooms=(LAB,), zone=STOPS, set_back_labs=True)) == []
+
+
+@pytest.mark.parametrize("doubt", [{"max_timetable_age_days": 0}, {"timetable_complete": False}])
 def test_a_night_booking_runs_though_a_fallback_hides_it(doubt):
     known = campus(LATE, overrides=[booking("09-08T03:00", "09-08T04:00", 5)], **doubt)
     assert runs(known) == ["02:45-04:00", "07:00-22:00", "22:45-00:00"]
 
 
-@pytest.mark.parametrize("room", [HALL, LAB])
-def test_people_counted_at_night_start_the_fan(room):
-    assert runs(campus(rooms=(room,), counts=[("09-08T03:00", 0)])) == ["07:00-22:00"]
-    first, _ = runs(campus(rooms=(room,), counts=[("09-08T03:00", 4)]))
+@pytest.mark.parametrize("complete", [True, False])
+def test_people_counted_at_night_start_the_fan(complete):
+    assert runs(campus(timetable_complete=complete, counts=[("09-08T03:00", 0)])) == ["07:00-22:00"]
+    first, _ = runs(campus(timetable_complete=complete, counts=[("09-08T03:00", 4)]))
     assert first.startswith("03:00-03:")
 
 
@@ -189,8 +192,8 @@ def test_no_booking_or_lead_lies_outside_the_runs_and_no_stop_is_too_short(
         assert answer.run == answer_zone(rooms, answer.valid_until - 1, known).run
         if coming := [run.start for run in found if run.end > at]:
             assert answer.minutes_to_next_run == max(coming[0] - at, 0) // 60
-        for room in (answer_room(room, at, known) for room in rooms):
-            assert answer.run or not room.occupied or room.forecast.basis == "fallback"
+        for room in (answer_room(room, at, known).period for room in rooms):
+            assert answer.run or not room.is_in_use
 
 
 def test_a_schedules_address_has_an_optional_port_and_router():

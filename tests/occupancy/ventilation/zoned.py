@@ -4,7 +4,6 @@ import datetime as dt
 from dataclasses import replace
 
 from occupancy.forecast.planner import Planner
-from occupancy.forecast.snapshot import index_overrides
 from occupancy.ventilation.schedule import runs_on
 from tests.occupancy.forecast import one_room
 
@@ -21,7 +20,7 @@ def campus(*meetings, rooms=(HALL,), overrides=(), zone=None, **more):
     known = one_room.snapshot(*meetings or [SUNDAY_CLASS], room=HALL, **more)
     timetable = replace(known.planner.timetable, rooms={room.room_id: room for room in rooms})
     planner = Planner(timetable, known.planner.model)
-    return replace(known, planner=planner, overrides=index_overrides(overrides, planner.directory))
+    return replace(known, planner=planner, overrides=one_room.indexed(overrides, timetable))
 
 
 def rooms_of(known):

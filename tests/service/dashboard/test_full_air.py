@@ -9,8 +9,7 @@ import pytest
 from playwright.sync_api import expect
 
 from occupancy.bookings.source import Source
-from occupancy.forecast.warnings import FALLBACKS
-from service.dashboard.words import CAUSES
+from occupancy.forecast.warnings import DOUBTS
 from tests.occupancy.forecast.one_room import moment
 from tests.running import until
 from tests.service.dashboard.browsing import site
@@ -62,6 +61,17 @@ def unseen_by_a_feed(campus):
     campus.change(lambda table: replace(table, sources=table.sources | {"events": feed}))
 
 
+def damaged(campus):
+    usual(campus)
+    campus.load(sections(*CLASSES), as_of="09-09")
+    (campus.store.timetables.folder / "2/timetable.joblib").write_text("damaged")
+
+
+def unstored(campus):
+    usual(campus)
+    campus.store.unstored.mark(["events"])
+
+
 class Case(NamedTuple):
     set_up: object
     evidence: str
@@ -99,7 +109,7 @@ CASES = {
     "room_renamed": Case(renamed, "just as CURIE-101 came in", "roomcast rooms rename"),
     "no_classes_in_term": Case(
         with_rooms(f"{ROOMS}SCI,103,40\n"),
-        "listed here in 2025-fall",
+        "No source has ever named it",
         "fixed_headcount",
         room="SCI-103",
     ),
@@ -114,7 +124,9 @@ CASES = {
     "no_enrollment_model": Case(
         with_row("M,15:00,16:00,SCI,101,,90,A"), "STA 7, 15:00\N{EN DASH}16:00", "Fit a past term"
     ),
-    "database_unavailable": Case(usual, "The service's log", "Restore the database"),
+    "database_unavailable": Case(usual, "had a database, which is gone", "Restore the database"),
+    "timetable_unavailable": Case(damaged, "The service's log", "Restore the store"),
+    "update_not_stored": Case(unstored, "“events” is not in the store", "Free some space"),
     "fault": Case(usual, "forecast_failed", "See the log"),
 }
 
@@ -125,7 +137,7 @@ def serving_with(code, campus, monkeypatch):
     case.set_up(campus)
     if code == "database_unavailable":
         with site(folder) as first:
-            until(lambda: first.live.snapshot.events_known)
+            until(lambda: first.live.knows_database)
         first.live.database.close()
         for file in folder.glob("roomcast.db*"):
             file.unlink()
@@ -137,7 +149,7 @@ def serving_with(code, campus, monkeypatch):
 
 def test_every_cause_has_a_case_and_a_heading():
     """A room that was removed has no page: only BACnet and MQTT still speak of it."""
-    assert {*CASES, "room_removed"} == set(FALLBACKS) == set(CAUSES)
+    assert {*CASES, "room_removed"} == set(DOUBTS)
 
 
 @pytest.mark.parametrize("code", CASES)
@@ -145,7 +157,7 @@ def test_a_cause_comes_with_its_evidence_and_cure(page, empty, monkeypatch, code
     case = CASES[code]
     with serving_with(code, empty, monkeypatch) as served:
         page.goto(served.url)
-        concern = page.get_by_role("article").filter(has_text=CAUSES[code])
+        concern = page.get_by_role("article").filter(has_text=DOUBTS[code].heading)
         for words in (case.evidence, case.cure, "at full air"):
             expect(concern).to_contain_text(words)
         concern.get_by_role("link", name="Show the rooms").click()
@@ -163,7 +175,7 @@ def test_causes_are_ranked_by_the_air_that_they_cost(page, empty):
     with site(empty.store.folder) as served:
         page.goto(served.url)
     headings = page.get_by_role("article").get_by_role("heading").all_inner_texts()
-    assert headings == [CAUSES["unplaced_class"], CAUSES["timetable_incomplete"]]
+    assert headings == [DOUBTS[each].heading for each in ("unplaced_class", "timetable_incomplete")]
     cost = (1560 - 273) - (888 - 273) * 50 / (15 * 60)
     expect(page.get_by_role("article").first).to_contain_text(f"about {cost:,.0f} cfm")
 
@@ -177,5 +189,5 @@ def test_with_every_room_at_full_air_no_saving_is_claimed(page, served):
     sent = sum(
         room["outdoor_air_cfm"] for room in served.api.get("v1/rooms/forecast").json()["rooms"]
     )
-    for words in ("No saving", "3 rooms", "2 of 3", f"{sent:,.0f} cfm"):
+    for words in ("No saving", "2 rooms", "2 of 3", f"{sent:,.0f} cfm"):
         expect(tiles).to_contain_text(words)

@@ -32,7 +32,7 @@ from tests.service.publishing.in_process import BEFORE_CLASS, IN_CLASS, loaded, 
 
 DESIGN = "SCI-101.design_headcount"
 DEVICE = ObjectIdentifier(("device", 4_047_808))
-VACANT, CLASS, FULL = (8, False), (52, False), (78, True)
+VACANT, CLASS, FULL = (8, False), (52, False), (60, True)
 
 
 def points_of(live, unit="cfm"):
@@ -266,7 +266,7 @@ async def test_a_subscriber_to_a_room_that_leaves_is_not_left_low(store, tmp_pat
             await eventually(lambda: client.heard == {1: (6, False)})
             if not restart:
                 remove_the_room()
-                await eventually(lambda: client.heard == {1: (52, True)})
+                await eventually(lambda: client.heard == {1: (40, True)})
         if restart:
             remove_the_room()
             async with device(live, port):

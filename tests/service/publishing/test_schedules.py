@@ -24,14 +24,13 @@ from hypothesis import strategies as st
 
 from occupancy.errors import BadInput
 from occupancy.ventilation.schedule import runs_on
-from occupancy.ventilation.spans import Span, joined_spans
 from service.publishing.schedules import command
 from service.publishing.schedules import controller as client
-from service.publishing.schedules.entries import date_if_ours, hours_of, new_entry
+from service.publishing.schedules.entries import date_if_ours, day_of, new_entry
 from service.publishing.schedules.on_off import States
-from service.publishing.schedules.wall_clock import with_fewer_switches
+from service.publishing.schedules.wall_clock import Command, stretches, with_fewer_switches
 from tests import campuses
-from tests.occupancy.forecast.one_room import ZONE, booking, meeting, moment
+from tests.occupancy.forecast.one_room import DATABASE_DOWN, ZONE, booking, meeting, moment
 from tests.occupancy.ventilation.zoned import HALL, OFFICE, campus, rooms_of
 from tests.running import run
 from tests.service.publishing.bacnet_peers import (
@@ -45,6 +44,7 @@ from tests.service.publishing.bacnet_peers import (
 )
 
 ON, OFF = Enumerated(1), Enumerated(0)
+UNDECLARED = {"timetable_complete": False, "max_timetable_age_days": 14}
 CLASSES = (meeting("MTWRFSU", "09:00", "10:00", 30), meeting("MTWRFSU", "23:00", "01:30", 30))
 
 
@@ -62,6 +62,10 @@ def live_at(known, now):
 async def push(known, now="09-08T05:00", dry_run=False):
     """The exit code of one push."""
     return await asyncio.to_thread(command.push_once, live_at(known, now), dry_run)
+
+
+def hours_of(written, states):
+    return [each[:2] for each in stretches(day_of(written, states)) if each.command == Command.ON]
 
 
 def our_days(held):
@@ -190,20 +194,47 @@ async def test_a_controller_that_is_down_holds_up_no_other(monkeypatch, capsys):
 
 
 @pytest.mark.parametrize("doubt", [{"max_timetable_age_days": 0}, {"timetable_complete": False}])
-async def test_a_zone_in_doubt_gets_its_open_hours(doubt):
+async def test_a_zone_in_doubt_is_on_for_its_bookings_and_else_keeps_its_weekly_schedule(doubt):
     port = udp_port()
     async with controller(port, schedule(ON, OFF)) as device:
-        assert await push(zone_at(port, CLASSES[0], **doubt)) == 0
-        clocks = ("03:00", "07:00", "15:00", "21:59", "22:00")
+        assert await push(zone_at(port, *CLASSES, **doubt)) == 0
+        clocks = ("03:00", "06:00", "09:30", "15:00", "18:00", "23:30")
         values = [await present_value(device, f"2025-09-08T{clock}") for clock in clocks]
-    assert values == [OFF, ON, ON, ON, OFF]
+    assert values == [OFF, ON, ON, ON, OFF, ON]
+
+
+async def test_a_laboratory_keeps_its_24_hours_with_nothing_declared_and_an_old_export():
+    port, held = udp_port(), schedule(ON, OFF, default=ON, week=None)
+    lab = replace(HALL, space_type="laboratory")
+    known = zone_at(
+        port, CLASSES[0], rooms=[lab], zone={"on_value": 1, "off_value": 0}, **UNDECLARED
+    )
+    async with controller(port, held) as device:
+        assert await push(known, "10-31T05:00") == 0
+        clocks = [
+            f"{day}T{hour:02}:30" for day in ("10-31", "11-01", "11-02") for hour in range(24)
+        ]
+        assert [await present_value(device, f"2025-{clock}") for clock in clocks] == [ON] * 72
+    assert all(Command.OFF not in day_of(each, States(ON, OFF)) for each in held.exceptionSchedule)
+
+
+async def test_a_controller_without_null_is_on_in_its_place(capsys):
+    def has_null(entries):
+        values = (each.value.get_value() for entry in entries for each in entry.listOfTimeValues)
+        return any(isinstance(value, Null) for value in values)
+
+    port, held = udp_port(), schedule(ON, OFF)
+    async with controller(port, held, kind=limited(has_null)):
+        assert await push(zone_at(port, timetable_complete=False)) == 0
+    assert hours_of(held.exceptionSchedule[0], States(ON, OFF)) == [(0, 1440)]
+    assert "It takes no NULL" in capsys.readouterr().out
 
 
 async def test_a_lost_database_takes_back_no_booking():
     port, night = udp_port(), booking("09-09T03:00", "09-09T04:00", 20)
     async with controller(port, schedule(ON, OFF)) as device:
         await push(zone_at(port, overrides=[night]))
-        assert await push(replace(zone_at(port), events_known=False)) == 3
+        assert await push(replace(zone_at(port), faults=DATABASE_DOWN)) == 3
         assert await present_value(device, "2025-09-09T03:30") == ON
         assert await push(zone_at(port)) == 0
         assert await present_value(device, "2025-09-09T03:30") == OFF
@@ -368,17 +399,22 @@ async def test_nothing_is_pushed_without_a_schedule_or_a_time_zone(known, messag
         await push(known)
 
 
-@given(st.sets(st.sampled_from([0, 1, 2, 3, 400, 401, 900, 1000, 1200, 1439, 1440])), st.booleans())
-def test_an_entry_holds_every_minute_of_its_runs(edges, is_simplified):
-    edges = sorted(edges)
-    hours = joined_spans(map(Span, edges[::2], edges[1::2]))
-    states, day = States(Unsigned(1), Unsigned(2)), dt.date(2025, 9, 8)
-    written = new_entry(day, with_fewer_switches(hours, 4) if is_simplified else hours, states)
+EDGES = st.sampled_from([0, 1, 2, 3, 400, 401, 900, 1000, 1200, 1439])
+
+
+@given(st.dictionaries(EDGES, st.sampled_from(Command)), st.booleans())
+def test_an_entry_never_commands_less_than_its_day(switches, is_simplified):
+    day = [Command.OFF] * 1440
+    for minute in sorted(switches):
+        day[minute:] = [switches[minute]] * (1440 - minute)
+    states, date, day = States(Unsigned(1), Unsigned(2)), dt.date(2025, 9, 8), tuple(day)
+    written = new_entry(date, with_fewer_switches(day, 4) if is_simplified else day, states)
     times = [tuple(each.time) for each in written.listOfTimeValues]
-    assert (date_if_ours(written), times) == (day, sorted(set(times)))
+    assert (date_if_ours(written), times) == (date, sorted(set(times)))
     assert len(times) <= 6 or not is_simplified
-    held = hours_of(written, states)
-    assert joined_spans(held + hours) == held
+    held = day_of(written, states)
+    assert tuple(map(max, held, day)) == held
+    assert held[2:] == day[2:] or is_simplified
 
 
 async def test_the_command_reads_the_store(store, tmp_path):
@@ -390,7 +426,7 @@ async def test_the_command_reads_the_store(store, tmp_path):
     async with controller(port, held):
         done = await asyncio.to_thread(run, "schedules", "push", "--store", store)
     assert (done.returncode, done.stderr) == (0, "")
-    assert done.stdout.count("07:00-22:00") == len(our_days(held)) == 3
+    assert (done.stdout.count("  its weekly schedule"), our_days(held)) == (3, [])  # out of term
 
 
 async def test_with_every_it_writes_again_what_a_download_wiped(store, monkeypatch):

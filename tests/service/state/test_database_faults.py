@@ -3,7 +3,6 @@
 import shutil
 import sqlite3
 from contextlib import closing
-from dataclasses import asdict
 from pathlib import Path
 
 import psycopg
@@ -12,6 +11,7 @@ import sqlalchemy as sql
 
 from occupancy.bookings.overrides import Override
 from occupancy.storage.database import Database
+from occupancy.storage.database.overrides import as_row
 from occupancy.storage.database.tables import OVERRIDES
 from service.state.outage import MAX_OUTAGE_SECONDS
 from tests.databases import empty_postgresql
@@ -74,7 +74,7 @@ def test_a_released_stores_database_is_missed_once_it_has_been_seen(tmp_path):
         overrides = api.get("/v1/overrides").json()
     lose(store, "")
     with in_process(store) as api:
-        assert not api.live.snapshot.events_known
+        assert not api.live.knows_database
     shutil.copy(FORMAT_1 / "roomcast.db", store)  # a backup from before the upgrade
     with in_process(store) as api:
         assert api.get("/v1/overrides").json() == overrides != {"overrides": []}
@@ -202,7 +202,7 @@ def test_a_write_reads_back_only_itself_however_many_overrides_have_expired(stor
     Database(store).open()
     expired = [Override(str(n), "SCI-101", n * 9000, n * 9000 + 60, 5, False) for n in range(5000)]
     with sql.create_engine(f"sqlite:///{store}/roomcast.db", poolclass=sql.NullPool).begin() as raw:
-        raw.execute(OVERRIDES.insert(), list(map(asdict, expired)))
+        raw.execute(OVERRIDES.insert(), list(map(as_row, expired)))
     with in_process(store) as api:
         fetched, since = [], api.live.database.overrides.since
         monkeypatch.setattr(

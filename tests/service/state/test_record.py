@@ -5,7 +5,6 @@ from itertools import pairwise
 
 from occupancy.campus.moments import start_of
 from occupancy.forecast.snapshot import day_schedule
-from occupancy.ventilation.room import design_headcount
 from tests.sensing import sense, serve_for
 from tests.service.in_process import in_process
 
@@ -38,9 +37,9 @@ def test_a_day_is_recorded_as_it_was_answered(store):
             served = api.live.database.record.served(room.room_id, *day)
             assert [served[0].start, served[-1].end] == day
             assert all(one.end == other.start for one, other in pairwise(served))
-            for start, end, forecast, _ in day_schedule(room, MONDAY, snapshot):
+            for start, end, forecast, air, *_ in day_schedule(room, MONDAY, snapshot):
                 during = {s.answer for s in served if s.start < end and start < s.end}
-                people = design_headcount(forecast.upper, campus.safety_multiplier)
+                people = air.design_headcount
                 assert {(a.basis, a.design_headcount) for a in during} == {(forecast.basis, people)}
 
 
@@ -91,7 +90,7 @@ def test_what_was_served_through_an_outage_is_written_after_it(store):
         saved.rename(store / "roomcast.db")
         api.live.follow_database()
         serve_for(api, minutes=10)
-        assert recorded(api) == [[0, 10, 6], [10, 20, 52], [20, 30, 6]]
+        assert recorded(api) == [[0, 10, 6], [10, 20, 40], [20, 30, 6]]
 
 
 def test_the_record_is_kept_as_long_as_the_counts(store):

@@ -10,7 +10,7 @@ CAMPUS = CampusSettings(combined_rooms={"B-56": ["B-5", "B-6"]})
 
 def rooms_reached(room_id):
     high = Series.of(room_id, "co2_ppm", [100], [2000])
-    return set(with_readings({}, [high], Timetable(CAMPUS, ROOMS).directory, now=100))
+    return set(with_readings({}, [high], (), Timetable(CAMPUS, ROOMS).directory, now=100))
 
 
 def test_a_sensor_in_a_combined_room_reaches_its_parts_and_one_in_a_part_the_whole():
@@ -19,6 +19,8 @@ def test_a_sensor_in_a_combined_room_reaches_its_parts_and_one_in_a_part_the_who
 
 
 def test_fresh_readings_follow_a_renamed_room():
-    held = with_readings({}, [Series.of("OLD-5", "headcount", [9], [70])], Timetable().directory, 9)
+    held = with_readings(
+        {}, [Series.of("OLD-5", "headcount", [9], [70])], (), Timetable().directory, 9
+    )
     renamed = Timetable(CAMPUS, ROOMS, former_ids={"OLD-5": "B-5"})
     assert under_present_ids(held, renamed.directory) == {"B-5": held["OLD-5"]}

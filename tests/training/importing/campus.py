@@ -78,7 +78,7 @@ class Campus:
 
     def forecast(self, room, at):
         known = self.snapshot()
-        return answer_room(known.planner.directory.room(room), moment(at), known).forecast
+        return answer_room(known.planner.directory.room(room), moment(at), known).period.forecast
 
     def people(self, room, at):
         """`VACANT`; or the upper headcount, with the first warning or else the basis."""

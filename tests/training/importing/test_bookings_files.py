@@ -126,7 +126,7 @@ def test_a_small_event_does_not_lower_a_term_whose_classes_are_missing(empty):
 def test_a_broken_booking_leaves_its_room_in_doubt_on_its_date(campus):
     later = [TALK.replace("09-19", f"09-{day}") for day in (17, 18, 19)]
     campus.load(events=events(GALA.replace("18:00", "1B:00"), *later))
-    assert campus.people(*AT) == (201, "unplaced_class")
+    assert campus.people(*AT) == (200, "unplaced_class")
     assert campus.people("SCI-101", "09-16T19:00") == VACANT
 
 

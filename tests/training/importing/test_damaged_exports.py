@@ -102,7 +102,7 @@ def forecasts(known, slot):
     room_id, days, start, end = slot
     for day in (f"09-{22 + 'MTWRF'.index(letter)}" for letter in days):
         for at in (moment(f"{day}T{start}"), moment(f"{day}T{end}") - 60):
-            yield answer_room(known.planner.directory.room(room_id), at, known).forecast
+            yield answer_room(known.planner.directory.room(room_id), at, known).period.forecast
 
 
 @pytest.mark.parametrize("seed", range(12))

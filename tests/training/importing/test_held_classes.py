@@ -157,7 +157,7 @@ def test_no_class_of_a_college_that_an_export_loses_is_short(empty):
     for row in lost:
         room = known.planner.directory.room(f"{row['building']} {row['room']}")
         at = moment(f"09-{15 + 'MTWRFSU'.index(row['days'][0])}T{row['start_time']}")
-        assert not is_short(answer_room(room, at, known).forecast, int(row["enrollment"]))
+        assert not is_short(answer_room(room, at, known).period.forecast, int(row["enrollment"]))
 
 
 def test_a_move_that_loses_weekdays_is_held(campus):

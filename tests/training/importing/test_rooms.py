@@ -7,7 +7,7 @@ import pytest
 from occupancy.bookings.editing import rename_room
 from occupancy.bookings.overrides import Override
 from occupancy.errors import BadInput
-from occupancy.ventilation.room import design_airflow_cfm
+from occupancy.ventilation.room import design_air
 from tests.occupancy.forecast.one_room import moment
 from tests.training.importing.campus import CLASSES, HEADER, ROOMS, VACANT, sections
 
@@ -39,7 +39,7 @@ def test_a_fixed_headcount_needs_no_timetable_and_only_rises(empty):
     assert empty.people("ADM-1", EVENING) == (12, "booking")
     assert empty.people("ADM-2", EVENING) == (9, "timetable_incomplete")
     planner = empty.snapshot().planner
-    design = design_airflow_cfm(planner.timetable.rooms["ADM-1"], planner.spaces["ADM-1"])
+    design = design_air(planner.spaces["ADM-1"]).cfm
     assert design == pytest.approx(100, abs=0.1)
 
 

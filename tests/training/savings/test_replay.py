@@ -4,10 +4,9 @@ import random
 import numpy as np
 import pytest
 
-from occupancy.bookings.overrides import Override
+from occupancy.bookings.overrides import Override, with_what_is_known
 from occupancy.campus.moments import start_of
 from occupancy.forecast.snapshot import Snapshot, answer_room, index_overrides
-from occupancy.ventilation.room import design_headcount, outdoor_air
 from occupancy.ventilation.schedule import runs_on
 from tests.training.savings.small_campus import (
     DESIGN_CFM,
@@ -56,14 +55,12 @@ def test_every_hour_is_the_mean_of_what_the_service_would_answer(seed):
         )
         for n, at in enumerate(moments)
     ]
+    overrides = [with_what_is_known(each, table) for each in overrides]
     answers = replay(table, first, 45, overrides)
     snapshot = Snapshot(answers.planner, overrides=index_overrides(overrides, table.directory))
 
     def cfm(day, minute):
-        forecast = answer_room(ROOM, start_of(day, zone, minute), snapshot).forecast
-        multiplier, space = table.campus.safety_multiplier, answers.planner.spaces[ROOM.room_id]
-        air = outdoor_air(design_headcount(forecast.upper, multiplier), space, multiplier)
-        return DESIGN_CFM if forecast.basis == "fallback" else sum(air)
+        return answer_room(ROOM, start_of(day, zone, minute), snapshot).period.air.cfm
 
     asked = [[cfm(day, minute) for minute in range(0, 1440, 30)] for day in answers.days]
     expected = np.reshape(asked, (-1, 24, 2)).mean(axis=2)

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from occupancy.bookings.booking import MAX_BOOKING_DAYS, Booking
 from occupancy.bookings.changes import Cancellation, by_slot
-from occupancy.bookings.doubt import Doubt, doubt_during_booking
+from occupancy.bookings.doubtful_row import DoubtfulRow, doubt_during_booking
 from occupancy.bookings.entry import Entry, booking_entry, private_key
 from occupancy.bookings.source import KEPT_DAYS
 from occupancy.bookings.timetable import Timetable
@@ -45,7 +45,7 @@ class Placement:
     entries: list[Entry[Booking]] = field(default_factory=list)
     """One for each room and slot."""
     cancellations: list[Cancellation] = field(default_factory=list)
-    doubts: list[Doubt] = field(default_factory=list)
+    doubts: list[DoubtfulRow] = field(default_factory=list)
     unknown: Counter[Unknown] = field(default_factory=Counter)
     """The places that name no room, with their bookings. They are printed, and never stored."""
     placeless: int = 0
@@ -171,7 +171,7 @@ def _within_reach(booking: Booking, window: Window) -> Booking:
     )
 
 
-def doubts_of_a_place(event: Event, room: Room, window: Window) -> Iterator[Doubt]:
+def doubts_of_a_place(event: Event, room: Room, window: Window) -> Iterator[DoubtfulRow]:
     """Those that an event casts on a room which its place may mean."""
     for booking in (event.booking, *_at_likely_times(event, window)):
         yield doubt_during_booking(
@@ -179,11 +179,11 @@ def doubts_of_a_place(event: Event, room: Room, window: Window) -> Iterator[Doub
         )
 
 
-def _doubts_of_a_flaw(event: Event, room_id: str, window: Window) -> Iterator[Doubt]:
+def _doubts_of_a_flaw(event: Event, room_id: str, window: Window) -> Iterator[DoubtfulRow]:
     """One for all its days, and one at its likely times, since only that runs a fan at night."""
     first, last = event.booking.start.date(), event.booking.end.date()
     evidence = f"a booking {event.flaw}"
-    yield Doubt(room_id, "unplaced_class", evidence, first_day=first, last_day=last)
+    yield DoubtfulRow(room_id, "unplaced_class", evidence, first_day=first, last_day=last)
     for booking in _at_likely_times(event, window):
         yield doubt_during_booking(booking.with_people(0), room_id, "unplaced_class", evidence)
 

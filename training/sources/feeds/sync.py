@@ -166,6 +166,7 @@ class Syncer:
             timetable, checks = self._timetable(), read_feed_checks(self._store.folder)
             matcher, earlier = PlaceMatcher(timetable), dict(checks)
             changed: dict[str, Source] = {}
+            taken = []
             for fetched in replies:
                 name = fetched.name
                 stored = timetable.sources.get(name)
@@ -179,11 +180,14 @@ class Syncer:
                     outcomes.append(_failure(name, error))
                     continue
                 checks[name] = update.check
+                taken.append(name)
                 changed |= {name: update.source} if update.source else {}
                 outcomes.append(_outcome(fetched, update))
             if changed:
                 sources = timetable.sources | changed
-                self._store.serve_timetable(replace(timetable, sources=sources))
+                with self._store.unstored.marked_on_failure(changed):
+                    self._store.serve_timetable(replace(timetable, sources=sources))
+            self._store.unstored.clear(taken)
             if checks != earlier:
                 feeds = timetable.campus.feeds
                 write_feed_checks(self._store.folder, {n: checks[n] for n in checks if n in feeds})

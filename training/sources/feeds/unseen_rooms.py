@@ -47,8 +47,9 @@ def with_hidden_rooms(
     """
     directory = timetable.directory
     rooms = {room.room_id for room in directory.separate_rooms if room.fixed_headcount is None}
+    shown = {each for names in spaces.names for each in matcher.match(*names).room_ids}
     if spaces.names:
-        hidden = rooms - {each for names in spaces.names for each in matcher.match(*names).room_ids}
+        hidden = rooms - shown
     elif source.spaces_answered:
         hidden = {room.room_id for room in map(directory.room, source.unlisted_rooms) if room}
     else:
@@ -58,5 +59,6 @@ def with_hidden_rooms(
         source,
         unseen_rooms=source.unseen_rooms | hidden,
         unlisted_rooms=frozenset(hidden),
+        shown_rooms=source.shown_rooms | shown,
         spaces_answered=source.spaces_answered or not spaces.failure,
     )

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from occupancy.bookings.booking import Booking
 from occupancy.bookings.changes import accepted
-from occupancy.bookings.doubt import Doubt
+from occupancy.bookings.doubtful_row import DoubtfulRow
 from occupancy.bookings.entry import Entry
 from occupancy.bookings.source import KEPT_DAYS, Source
 from occupancy.bookings.timetable import Timetable
@@ -212,7 +212,9 @@ def _with_past(entries: list[Entry[Booking]], old: Source, now: Now) -> tuple[En
     return tuple(sorted(past + entries, key=lambda e: (e.what.start, e.what.room_id, e.what.end)))
 
 
-def _with_past_doubts(doubts: list[Doubt], old: Source, window: Window) -> tuple[Doubt, ...]:
+def _with_past_doubts(
+    doubts: list[DoubtfulRow], old: Source, window: Window
+) -> tuple[DoubtfulRow, ...]:
     past = (each for each in old.doubts if each.last_day and each.last_day <= window.days[0])
     return tuple(dict.fromkeys([*past, *doubts]))
 
@@ -231,5 +233,5 @@ def _without_old_history(source: Source, window: Window) -> Source:
 
 
 def _content(source: Source) -> tuple[object, ...]:
-    rooms = source.unseen_rooms, source.unlisted_rooms, source.spaces_answered
+    rooms = source.unseen_rooms, source.unlisted_rooms, source.spaces_answered, source.shown_rooms
     return source.bookings, set(source.doubts), rooms, source.matched_names, source.former_places

@@ -95,7 +95,7 @@ class Campus:
     def forecast(self, room_id, time):
         stored = self.timetable
         snapshot = Snapshot(Planner(stored, self.store.served_model(stored)))
-        return answer_room(stored.rooms[room_id], int(time.timestamp()), snapshot).forecast
+        return answer_room(stored.rooms[room_id], int(time.timestamp()), snapshot).period.forecast
 
     def people(self, room_id, time):
         """The basis, and the people before the safety multiplier."""

@@ -125,7 +125,7 @@ def test_rooms_that_a_public_view_hides_are_never_vacant(campus, live):
     live.reservations, live.spaces = [reservation(1, "SCI 101", at(1, 19))], ["SCI 101", "SCI 102"]
     assert "SCI-103" in campus.sync().notes[0]
     assert campus.people("SCI-102", at(1, 3)) == ("vacant", 0)
-    assert campus.forecast("SCI-103", at(1, 3)).warnings == ("hidden_from_feed",)
+    assert campus.forecast("SCI-103", at(1, 3)).warnings[0] == "hidden_from_feed"
     live.spaces = None
     campus.sync(1)
     assert campus.people("SCI-103", at(1, 3)) == ("fallback", 40)
@@ -141,7 +141,7 @@ def test_a_room_that_becomes_hidden_is_not_vacant_for_having_had_bookings(campus
     campus.sync()
     live.reservations, live.spaces = others, ["SCI 101"]
     campus.sync(4)
-    assert campus.forecast("SCI-102", at(1, 9)).warnings == ("hidden_from_feed",)
+    assert campus.forecast("SCI-102", at(1, 9)).warnings[0] == "hidden_from_feed"
 
 
 def test_a_reservation_with_broken_times_puts_only_its_room_in_doubt(campus, live):

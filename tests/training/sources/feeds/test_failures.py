@@ -73,7 +73,7 @@ def test_an_expired_account_that_answers_with_no_events_never_loads(tmp_path, li
     live.reservations, live.is_expired = [reservation(1, "SCI 101", at(0, 12))], True
     campus = Campus(tmp_path, feed(live.url, "25live"))
     assert "account expires" in campus.sync().summary
-    assert campus.forecast("SCI-101", NOW).warnings == ("source_not_loaded",)
+    assert campus.forecast("SCI-101", NOW).warnings[0] == "source_not_loaded"
 
 
 @pytest.mark.parametrize(

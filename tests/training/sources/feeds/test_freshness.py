@@ -24,15 +24,15 @@ def test_an_unchanged_feed_stays_fresh_and_reaches_further_without_a_new_version
     assert campus.timetable.sources["events"].days == (at(-1, 0).date(), at(34, 0).date())
 
 
-@pytest.mark.parametrize("damage", ["rollback", "lost file", "damaged file"])
+@pytest.mark.parametrize("damage", ["older timetable", "lost file", "damaged file"])
 def test_only_the_version_that_was_checked_is_fresh(tmp_path, live, damage):
     campus = Campus(tmp_path, feed(live.url, "25live"))
     for number in (1, 2):
         live.reservations.append(reservation(number, "SCI 101", at(9, 8 + number)))
         campus.sync(1)
     campus.sync(48)
-    if damage == "rollback":
-        campus.store.timetables.roll_back()
+    if damage == "older timetable":
+        campus.store.serve_timetable(campus.store.timetable(campus.store.timetables.served() - 1))
     elif damage == "lost file":
         (campus.store.folder / "feeds.json").unlink()
     else:
@@ -111,7 +111,7 @@ def test_a_room_with_a_new_alias_is_not_vacant_until_the_next_sync(tmp_path, ser
     server.body = calendar(event(1, "SCI 101", at(0, 19)), event(2, "The Annex", at(0, 19)))
     campus.sync()
     campus.set(feed(server.url) + '[room_aliases]\nSCI-102 = ["The Annex"]')
-    assert campus.forecast("SCI-102", at(0, 19)).warnings == ("source_not_loaded",)
+    assert campus.forecast("SCI-102", at(0, 19)).warnings[0] == "source_not_loaded"
     assert campus.people("SCI-103", at(0, 22)) == ("vacant", 0)
     campus.sync(1)
     assert campus.people("SCI-102", at(0, 19)) == ("booking", 40)
@@ -120,7 +120,7 @@ def test_a_room_with_a_new_alias_is_not_vacant_until_the_next_sync(tmp_path, ser
 
 def test_a_new_room_is_not_vacant_until_the_next_sync_of_an_unchanged_feed(tmp_path, server):
     campus = Campus(tmp_path, feed(server.url))
-    server.body = calendar(event(1, "SCI 101", at(0, 19)))
+    server.body = calendar(event(1, "SCI 101", at(0, 19)), event(2, "SCI 310", at(1, 9)))
     campus.sync()
     new = replace(campus.timetable.rooms["SCI-102"], room_id="SCI-310", room="310")
     campus.change(lambda stored: replace(stored, rooms=stored.rooms | {"SCI-310": new}))

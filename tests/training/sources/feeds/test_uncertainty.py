@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 
 from occupancy.forecast.planner import Planner
-from tests.training.sources.feeds.campus import Campus, at, calendar, event, feed, vevent
+from tests.training.sources.feeds.campus import SEATS, Campus, at, calendar, event, feed, vevent
 from tests.training.sources.feeds.servers import answering, reservation
 
 LONG_LIVED = "complete = true\nmax_age_hours = 999"
@@ -89,7 +89,7 @@ def test_unbooked_rooms_are_not_vacant_until_the_list_of_spaces_answers(campus, 
     outcome = campus.sync()
     assert outcome.has_failed
     assert "spaces.json failed: it answered 503" in outcome.summary
-    assert campus.forecast("SCI-103", GALA).warnings == ("hidden_from_feed",)
+    assert campus.forecast("SCI-103", GALA).warnings[0] == "hidden_from_feed"
     assert campus.people("SCI-102", GALA) == ("vacant", 0)
     for live.fault in (None, fail_spaces):
         campus.sync(1)
@@ -99,6 +99,7 @@ def test_unbooked_rooms_are_not_vacant_until_the_list_of_spaces_answers(campus, 
 def test_a_building_that_returns_is_seen_again(campus, live):
     others = live.reservations
     whole = [*others, *(reservation(50 + n, "CASE 134", at(n, 9)) for n in range(1, 8))]
+    live.spaces = [" ".join(name) for name in SEATS]
     for live.reservations, basis in ((whole, "vacant"), (others, "fallback"), (whole, "vacant")):
         campus.sync(1)
         assert campus.people("CASE-221A", GALA)[0] == basis
@@ -118,8 +119,8 @@ def test_a_flawed_event_is_also_in_doubt_at_its_likely_times(tmp_path, server, l
     campus = Campus(tmp_path, feed(server.url))
     campus.sync()
     planner = Planner(campus.timetable, campus.store.served_model(campus.timetable))
-    periods = [each.period[:2] for each in planner.doubts("SCI-101", GALA.date())]
-    assert (at(1, 22).timestamp(), at(2, 1).timestamp()) in periods
+    periods = [(d.start, d.end) for d in planner.doubts("SCI-101", GALA.date()) if d.has_times]
+    assert (at(1, 21, 45).timestamp(), at(2, 1, 10).timestamp()) in periods
     assert campus.people("SCI-101", at(1, 12)) == ("fallback", 200)
 
 

@@ -44,7 +44,7 @@ def fallback_share_of_a_year(folder, every_days, buildings):
                 day = campus.now.date() + dt.timedelta(ahead)
                 for room in timetable.rooms.values():
                     periods = planner.day(room.room_id, day).periods
-                    for start, end, forecast, _ in periods * (room.space_type != "laboratory"):
+                    for start, end, forecast, *_ in periods * (room.space_type != "laboratory"):
                         in_all += end - start
                         in_doubt += (end - start) * (forecast.basis == "fallback")
     return in_doubt / in_all

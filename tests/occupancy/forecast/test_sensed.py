@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from occupancy.forecast.snapshot import answer_room
 from occupancy.sensors.readings import Reading
-from occupancy.ventilation.room import design_airflow_cfm, design_headcount, outdoor_air
+from occupancy.ventilation.room import design_air
 from tests.occupancy.forecast.one_room import (
     ROOM,
     answer,
@@ -60,7 +60,7 @@ def test_motion_gives_an_empty_or_closed_room_its_informal_use_for_a_quarter_of_
     for known, otherwise in ((snapshot(NINE), "vacant"), (closed, "override")):
         known = sensing(known, "motion", ("23:00", 1), ("23:05", 0))
         assert people(known, "09-08T23:14") == (6, "live_motion")
-        assert answer(known, "09-08T23:14").occupied
+        assert answer(known, "09-08T23:14").period.occupied
         assert people(known, "09-08T23:15") == (0, otherwise)
 
 
@@ -68,19 +68,14 @@ def test_motion_gives_an_empty_or_closed_room_its_informal_use_for_a_quarter_of_
 def test_a_sensor_never_takes_a_room_off_a_larger_design_airflow(kind, value):
     room = replace(ROOM, design_outdoor_air_cfm=3000)
     known = sensing(snapshot(NINE, room=room, timetable_complete=False), kind, ("13:00", value))
-    assert answer(known, "09-08T13:00").forecast.basis == "fallback"
+    assert answer(known, "09-08T13:00").period.forecast.basis == "fallback"
 
 
 def cfm_given(known, at):
     """By a BMS, which gives design airflow unless the answer is valid."""
-    room, space = known.planner.timetable.rooms[ROOM.room_id], known.planner.spaces[ROOM.room_id]
-    forecast, multiplier = (
-        answer_room(room, at, known).forecast,
-        known.planner.campus.safety_multiplier,
-    )
-    if forecast.basis == "fallback":
-        return design_airflow_cfm(room, space)
-    return sum(outdoor_air(design_headcount(forecast.upper, multiplier), space, multiplier))
+    period = answer_room(known.planner.timetable.rooms[ROOM.room_id], at, known).period
+    is_valid = period.forecast.basis != "fallback"
+    return period.air.cfm if is_valid else design_air(known.planner.spaces[ROOM.room_id]).cfm
 
 
 _MINUTE = st.integers(0, 180).map(lambda n: moment("09-08T08:00") + 60 * n)
@@ -101,4 +96,4 @@ def test_no_readings_lower_the_air_and_each_answer_holds_as_long_as_it_says(
     known = replace(unsensed, counts={ROOM.room_id: readings})
     assert cfm_given(known, at) >= cfm_given(unsensed, at)
     found = answer_room(room, at, known)
-    assert answer_room(room, found.valid_until - 1, known)[:2] == found[:2]
+    assert answer_room(room, found.valid_until - 1, known).period[2:] == found.period[2:]

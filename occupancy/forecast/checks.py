@@ -1,0 +1,168 @@
+"""Every check that the timetable can fail. Each gives a doubt, and all of them are kept."""
+
+import datetime as dt
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from occupancy.bookings.coverage import Coverage
+from occupancy.bookings.doubtful_row import DoubtfulRow
+from occupancy.bookings.laboratories import MAX_LAB_SHARE
+from occupancy.bookings.source import Source
+from occupancy.bookings.timetable import Timetable
+from occupancy.campus.moments import ONE_DAY, on_the_clock, start_of
+from occupancy.campus.rooms import Room
+from occupancy.forecast.booked import Booked
+from occupancy.forecast.doubt import Doubt
+from occupancy.meeting import MINUTES_A_DAY, minutes_between
+from occupancy.ventilation.room import LABORATORY, Space
+from occupancy.wording import full_day
+
+
+class _Finding(NamedTuple):
+    """A doubt that lasts all day."""
+
+    warning: str
+    evidence: str
+    source: str = ""
+
+
+class Checks:
+    def __init__(self, timetable: Timetable, coverage: Coverage) -> None:
+        self._timetable, self._campus, self._coverage = timetable, timetable.campus, coverage
+        self._lead = 60 * self._campus.lead_minutes
+        self._linger = 60 * self._campus.linger_minutes
+
+    def doubts(
+        self, room: Room, day: dt.date, space: Space, booked: Sequence[Booked]
+    ) -> list[Doubt]:
+        """A room's doubts on a day. `booked` has its classes and bookings on and beside it."""
+        first, last = (start_of(each, self._campus.zone) for each in (day, day + ONE_DAY))
+        findings = [*self._of_the_room(room, space)]
+        if room.fixed_headcount is None:
+            findings += [*self._of_its_sources(room, day), *self._of_the_date(room, day)]
+        doubts = [Doubt(*each, (room.room_id,), first, last) for each in findings]
+        doubts += self._of_stale_sources(room, day, booked, first, last)
+        doubts += self._of_classes(room, booked)
+        doubts += self._of_rows(room, day)
+        return [each for each in doubts if each.start < last and first < each.end]
+
+    def _of_the_room(self, room: Room, space: Space) -> Iterator[_Finding]:
+        if not self._campus.timezone:
+            evidence = "Without a time zone, no class can be placed on the clock."
+            yield _Finding("timezone_not_set", evidence)
+        if space.space_type == LABORATORY and not self._campus.set_back_labs:
+            guess = f"No type is listed, and over {MAX_LAB_SHARE:.0%} of the hours here are labs."
+            yield _Finding("laboratory", "Listed as a laboratory." if room.space_type else guess)
+        if new_id := self._timetable.likely_renames.get(room.room_id):
+            yield _Finding("room_renamed", f"It left the files just as {new_id} came in.")
+
+    def _of_its_sources(self, room: Room, day: dt.date) -> Iterator[_Finding]:
+        if not self._campus.is_complete(room.building):
+            evidence = "campus.toml declares no building complete."
+            if self._campus.timetable_complete:
+                evidence = f"campus.toml does not declare {room.building or 'it'} complete."
+            yield _Finding("timetable_incomplete", evidence)
+        for name in self._coverage.missing_sources(room, day):
+            evidence = f"campus.toml expects {name}, and nothing has come from it for this room."
+            yield _Finding("source_not_loaded", evidence, name)
+        for feed in self._coverage.near(room):
+            if room.room_id in feed.unseen_rooms:
+                evidence = f"It is missing from the reply of {feed.label}."
+                yield _Finding("hidden_from_feed", evidence, feed.label)
+
+    def _of_the_date(self, room: Room, day: dt.date) -> Iterator[_Finding]:
+        """Something must hold the date, and the sources must know the room."""
+        campus, coverage = self._campus, self._coverage
+        terms = () if (has_feed := coverage.has_complete_feed(room, day)) else campus.terms_on(day)
+        if not (has_feed or terms):
+            if undated := coverage.undated_term(room, day):
+                yield _Finding("outside_term", _has_no_dates(undated), undated.label)
+            elif not (campus.is_closed(day) or campus.period_sources(day)):
+                yield _Finding("outside_term", self._nearest_terms(day))
+        in_session = () if campus.is_closed(day) else terms
+        missing = [name for name in in_session if name not in self._timetable.sources]
+        for name in missing:
+            first = full_day(campus.terms[name].start)
+            evidence = f"{name} runs from {first}, and none of its classes is imported."
+            yield _Finding("term_not_loaded", evidence, name)
+        if not coverage.is_named(room):
+            yield _Finding("no_classes_in_term", "No source has ever named it.")
+        elif in_session and not missing and not coverage.is_scheduled(room, terms, day):
+            yield _Finding("no_classes_in_term", f"No class is listed here in {', '.join(terms)}.")
+
+    def _nearest_terms(self, day: dt.date) -> str:
+        terms = self._campus.term_dates
+        ended = [(last, name) for name, (_, last) in terms.items() if last < day]
+        coming = [(first, name) for name, (first, _) in terms.items() if day < first]
+        facts = [f"{name} ended on {full_day(last)}." for last, name in sorted(ended)[-1:]]
+        facts += [f"{name} begins on {full_day(first)}." for first, name in sorted(coming)[:1]]
+        return " ".join(facts) or "campus.toml gives no term's dates."
+
+    def _of_stale_sources(
+        self, room: Room, day: dt.date, booked: Sequence[Booked], first: int, last: int
+    ) -> Iterator[Doubt]:
+        """A source that covers the room casts doubt all day; any other, on its own bookings."""
+        covering = self._coverage.covering(room, day) if room.fixed_headcount is None else []
+        names = {source.name for source in covering}
+        spans = [(source, first, last) for source in covering]
+        spans += [(b.source, *self._with_margins(b)) for b in booked if b.source.name not in names]
+        for source, start, end in spans:
+            if (stale_from := self._coverage.stale_from(source)) < end:
+                facts = "timetable_stale", self._age(source, stale_from), source.label
+                yield Doubt(*facts, (room.room_id,), max(start, stale_from), end)
+
+    def _age(self, source: Source, stale_from: int) -> str:
+        zone = self._campus.zone
+        if source.kind == "feed":
+            synced, until = (on_the_clock(each, zone) for each in (source.synced, stale_from))
+            return (
+                f"“{source.label}” last answered on {full_day(synced)}, {synced:%H:%M}, and is "
+                f"trusted until {full_day(until)}, {until:%H:%M}."
+            )
+        return (
+            f"“{source.label}” was exported on {full_day(source.exported)}, and is trusted up to "
+            f"{full_day(on_the_clock(stale_from - 1, zone))}."
+        )
+
+    def _of_classes(self, room: Room, booked: Sequence[Booked]) -> Iterator[Doubt]:
+        for each in booked:
+            if each.warning:
+                start, end = self._with_margins(each)
+                facts = each.warning, _lack(each, self._campus.zone), each.source.label
+                yield Doubt(*facts, (room.room_id,), start, end, True, each.need.listed)
+
+    def _of_rows(self, room: Room, day: dt.date) -> Iterator[Doubt]:
+        calendar, zone = self._timetable.calendar, self._campus.zone
+        for room_id in filter(calendar.doubts, self._timetable.directory.booked_as(room.room_id)):
+            for date in (day - ONE_DAY, day, day + ONE_DAY):
+                for source, row, _ in calendar.doubts_on(room_id, date):
+                    if minutes := minutes_between(row.start_time, row.end_time):
+                        start = start_of(date, zone, row.start_time) - self._lead
+                        end = start_of(date, zone, row.start_time + minutes) + self._linger
+                    else:
+                        start, end = start_of(date, zone), start_of(date, zone, MINUTES_A_DAY)
+                    facts = row.warning, _flaw(row, source), source.label
+                    yield Doubt(*facts, (room.room_id,), start, end, bool(minutes), (row,))
+
+    def _with_margins(self, booked: Booked) -> tuple[int, int]:
+        return booked.need.start - self._lead, booked.need.end + self._linger
+
+
+def _has_no_dates(term: Source) -> str:
+    return f"campus.toml gives no dates for {term.label}."
+
+
+def _lack(booked: Booked, zone: dt.tzinfo) -> str:
+    if booked.warning == "outside_term":
+        return _has_no_dates(booked.source)
+    lack = "no settled enrolment" if booked.warning == "no_enrollment_model" else "no usable size"
+    start, end = (
+        f"{on_the_clock(each, zone):%H:%M}" for each in (booked.need.start, booked.need.end)
+    )
+    return f"In “{booked.source.label}”: {booked.what.label}, {start}\N{EN DASH}{end}, has {lack}."
+
+
+def _flaw(row: DoubtfulRow, source: Source) -> str:
+    if row.warning == "group_missing":
+        return f"{source.label} has no classes of {row.evidence}."
+    return f"In “{source.label}”: {row.evidence.rstrip('.')}."

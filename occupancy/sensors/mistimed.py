@@ -1,0 +1,48 @@
+"""Live readings whose time is off. They may be of the present, so they raise its air."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+
+from occupancy.campus.moments import SECONDS_A_DAY
+from occupancy.sensors.readings import CLOCK_SKEW_SECONDS, COUNT_FRESH_SECONDS, Reading
+from occupancy.wording import counted
+
+MAX_CLOCK_ERROR_SECONDS = SECONDS_A_DAY
+"""More than any wrong time zone gives. What is older is taken for history."""
+
+
+def as_arrived(
+    batch: Iterable[Reading], held: Mapping[str, Sequence[Reading]], now: int
+) -> list[Reading]:
+    """For each sensor whose newest reading is not of now: its latest peak, dated now.
+
+    A reading that is `held` already is a repeat, and is left out.
+    """
+    sensors = defaultdict(list)
+    for reading in batch:
+        if abs(now - reading.at) < MAX_CLOCK_ERROR_SECONDS:
+            sensors[reading.room_id, reading.kind, reading.at > now + CLOCK_SKEW_SECONDS].append(
+                reading
+            )
+    found = []
+    for (room_id, kind, _), readings in sensors.items():
+        newest = max(readings)
+        if abs(now - newest.at) <= CLOCK_SKEW_SECONDS:
+            continue
+        known = {(r.at - r.seconds_late, r.kind, r.value) for r in held.get(room_id, ())}
+        latest = (each for each in readings if newest.at - each.at < COUNT_FRESH_SECONDS)
+        new = [each for each in latest if each.value and (each.at, kind, each.value) not in known]
+        if new:
+            peak = max(new, key=lambda each: (each.value, each.at))
+            found.append(peak._replace(at=now, seconds_late=now - peak.at))
+    return found
+
+
+def clock_complaint(reading: Reading) -> str:
+    """A sentence on a reading of `as_arrived`."""
+    length = counted(abs(reading.seconds_late) // 60, "minute")
+    return (
+        f"{reading.room_id}: a {reading.kind} reading is dated {length} "
+        f"{'before' if reading.seconds_late > 0 else 'after'} it came, and is taken for one of the "
+        "present. Check the sensor's clock and time zone."
+    )

@@ -1,0 +1,108 @@
+"""When one room needs its air handler. Moments are seconds since 1970."""
+
+import datetime as dt
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+from weakref import WeakKeyDictionary
+
+from occupancy.campus.clock import minute_ranges
+from occupancy.campus.moments import on_the_clock, span_of
+from occupancy.campus.rooms import Room
+from occupancy.campus.settings.campus import CampusSettings
+from occupancy.forecast.period import Period
+from occupancy.forecast.planner import Planner
+from occupancy.forecast.rules import RULES
+from occupancy.forecast.sensed import sensed_needs
+from occupancy.forecast.snapshot import Snapshot, day_schedule
+from occupancy.ventilation.spans import Span, joined_spans, parts_within
+
+_DAYS_REMEMBERED = 24
+
+
+class FanHours(NamedTuple):
+    always: list[Span]
+    """While it is in use, and in the hours that its doubts run the fans for."""
+    while_open: list[Span]
+    """The open hours in which it is vacant. `stop_when_vacant` leaves these out."""
+
+
+def fan_hours(periods: Iterable[Period], day: dt.date, campus: CampusSettings) -> FanHours:
+    """When a room needs its fans on a day, from its answers."""
+    opening = open_hours(day, campus)
+    is_closed_day = campus.is_closed(day)
+    always: list[Span] = []
+    while_open: list[Span] = []
+    for period in periods:
+        span = Span(period.start, period.end)
+        if period.is_in_use or any(RULES[each.cause].fan_hours == "all" for each in period.doubts):
+            always.append(span)
+        elif period.doubts:
+            always += parts_within(opening, span)
+        elif not is_closed_day and period.forecast.basis != "override":
+            while_open += parts_within(opening, span)
+    return FanHours(joined_spans(always), joined_spans(while_open))
+
+
+def open_hours(day: dt.date, campus: CampusSettings) -> list[Span]:
+    """A day's open hours. Past midnight they are two spans; a clock change only lengthens them."""
+    midnight, minute = dt.datetime.combine(day, dt.time()), dt.timedelta(minutes=1)
+    return [
+        Span(*span_of(midnight + each.start * minute, midnight + each.stop * minute, campus.zone))
+        for each in minute_ranges(campus.open_hours)
+    ]
+
+
+def sensed_spans(room: Room, window: Span, snapshot: Snapshot) -> list[Span]:
+    """When the sensors find people in a room."""
+    readings = snapshot.counts.get(room.room_id)
+    spans, at = [], window.start
+    while readings and at < window.end:
+        campus = snapshot.planner.campus
+        space = snapshot.planner.space_on(room.room_id, on_the_clock(at, campus.zone).date())
+        needs, until = sensed_needs(readings, at, room, space, campus)
+        if needs:
+            spans.append(Span(at, min(until, window.end)))
+        at = until
+    return spans
+
+
+def planned_fan_hours(
+    rooms: Sequence[Room], days: Sequence[dt.date], snapshot: Snapshot
+) -> list[FanHours]:
+    """Each room's fan hours on each day, sensors aside.
+
+    They are remembered, since most new snapshots differ from the last only by a reading.
+    """
+    known = _remembered(snapshot)
+    found, unsensed = [], None
+    for room in rooms:
+        for day in days:
+            if (hours := known.get((room.room_id, day))) is None:
+                unsensed = unsensed or replace(snapshot, counts={})
+                periods = day_schedule(room, day, unsensed)
+                hours = known[room.room_id, day] = fan_hours(periods, day, snapshot.planner.campus)
+            found.append(hours)
+    return found
+
+
+class _Memory(NamedTuple):
+    overrides: object
+    faults: object
+    hours: dict[tuple[str, dt.date], FanHours]
+
+
+_MEMORIES: WeakKeyDictionary[Planner, _Memory] = WeakKeyDictionary()
+
+
+def _remembered(snapshot: Snapshot) -> dict[tuple[str, dt.date], FanHours]:
+    memory = _MEMORIES.get(snapshot.planner)
+    if (
+        memory is None
+        or memory.overrides is not snapshot.overrides
+        or memory.faults != snapshot.faults
+        or len(memory.hours) > _DAYS_REMEMBERED * len(snapshot.planner.timetable.rooms)
+    ):
+        memory = _Memory(snapshot.overrides, snapshot.faults, {})
+        _MEMORIES[snapshot.planner] = memory
+    return memory.hours
