@@ -9,7 +9,7 @@ import httpx
 import pytest
 from typer.main import get_command
 
-from occupancy.forecast.warnings import BASES, WARNINGS
+from occupancy.forecast.warnings import BASES, CAUSES, DOUBTS, WARNINGS
 from roomcast import app
 from service.settings import Settings
 from tests.running import ROOMCAST, WRITE_KEY, environment, free_port, program, started, until
@@ -90,11 +90,12 @@ def test_every_basis_setting_and_command_is_documented():
 
 
 def test_the_docs_give_every_warning_the_cause_and_cure_that_the_product_gives():
-    rows = re.findall(
-        r"^\| `(\w+)` \|(.*)\|(.*)\|$", (ROOT / "docs/rooms.md").read_text(), re.MULTILINE
-    )
-    documented = {code: (cause.strip(), cure.strip()) for code, cause, cure in rows}
-    assert {code: documented.get(code) for code in WARNINGS} == WARNINGS
+    row = r"^(?:\| ([\w ]+) )?\| `(\w+)` \|(.*)\|(.*)\|$"
+    rows = re.findall(row, (ROOT / "docs/rooms.md").read_text(), re.MULTILINE)
+    documented = {code: (cause, text.strip(), cure.strip()) for cause, code, text, cure in rows}
+    for code, each in WARNINGS.items():
+        cause = CAUSES[each.cause] if code in DOUBTS else ""
+        assert documented.get(code) == (cause, each.meaning, each.cure)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

@@ -89,7 +89,7 @@ def test_the_fan_recipe_leaves_it_to_the_time_clock_on_any_failure(store):
 
     with serving(store) as http:
         url, now = str(http.base_url), dt.datetime.now(dt.UTC)
-        assert (printed(url, "AHU-1"), printed(url, "AHU-9")) == ("clock", "clock")
+        assert (printed(url, "AHU-B-2"), printed(url, "AHU-9")) == ("true", "clock")  # a laboratory
         times = {"start": str(now), "end": str(now + dt.timedelta(hours=1))}
         booking = times | {"room_id": "SCI-101", "headcount": 100}
         http.put("/v1/overrides/a", json=booking, headers=AS_WRITER)

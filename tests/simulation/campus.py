@@ -105,9 +105,9 @@ class Campus:
     def event_sources(self):
         return [EVENTS, FEED] if self.feed_kind else [EVENTS]
 
-    def add_class(self, term, room=None):
+    def add_class(self, term, room=None, days=""):
         room = room or self.random.choice(self.rooms)
-        gathering = self._gathering(REGISTRAR, room, days=self._days(), term=term)
+        gathering = self._gathering(REGISTRAR, room, days=days or self._days(), term=term)
         return self._added(gathering)
 
     def add_event(self, source, date, room=None):
@@ -148,9 +148,9 @@ class Campus:
         return self.random.choice(["MWF", "TR", "MW", "F", "MTWRF", "S"])
 
     def _added(self, new):
-        """At a time when its room is free, a fifth of them late in the evening."""
+        """At a time when its room is free, often late in the evening."""
         for _ in range(200):
-            is_late = self.random.random() < 0.2
+            is_late = self.random.random() < 0.3
             new.start = 30 * self.random.randint(*((42, 45) if is_late else (18, 40)))
             new.end = min(new.start + self.random.choice([50, 75, 150]), 24 * 60 - 5)
             if not any(self._clashes(new, other) for other in self.gatherings):

@@ -233,7 +233,7 @@ class History:
             mishap.settings(settings)
         rooms = self.campus.rooms + self.extra_rooms
         files = {"campus": exports.toml(settings)}
-        if rooms != self._stored_rooms or self.must_force:
+        if rooms != self._stored_rooms or self.must_force or self.skipped:
             files["rooms"] = exports.room_list(rooms)
         writers = {REGISTRAR: exports.sections_file, EVENTS: exports.events_file}
         rows = {source: self._rows(source) for source in writers if not self._is_stopped(source)}
@@ -285,8 +285,8 @@ class History:
     def _check_the_day(self):
         """Nobody whom a source has listed is short, or without a fan."""
         campus, random = self.campus, self.random
-        if random.random() < 0.5:
-            campus.add_event(NOBODY, self.today).source = "walk-in"
+        if random.random() < 0.3:
+            self.walk_in()
         schedules = self.product.schedules(self.now)
         rooms = {room.id for room in self._stored_rooms}
         visits = [
@@ -323,6 +323,9 @@ class History:
 
     def _is_closed(self, room):
         return any(room in each.rooms and each.day == self.today for each in self.campus.closures)
+
+    def walk_in(self):
+        self.campus.add_event(NOBODY, self.today).source = "walk-in"
 
     def _sense(self, walk_in):
         """People come with no booking. A counter finds them, or else CO2 does."""

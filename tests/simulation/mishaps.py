@@ -47,7 +47,7 @@ class Mishap:
     def new_gathering(self, room=None):
         """One that its source lists for the first time, and that meets soon."""
         if self.source == REGISTRAR:
-            return self.campus.add_class(self.campus.term_on(self.h.today), room)
+            return self.campus.add_class(self.campus.term_on(self.h.today), room, "MTWRFS")
         return self.campus.add_event(
             self.source, self.h.today + self.random.randrange(2) * DAY, room
         )
@@ -189,6 +189,8 @@ class FeedNeverSynced(_BlindSpot):
 
 
 class RoomThatNoSourceNames(_BlindSpot):
+    longest_days = 14
+
     def can_happen(self):
         return not self.h.extra_rooms
 
@@ -242,7 +244,7 @@ class TermNotImported(_BlindSpot):
 
 
 class _StoreMishap(Mishap):
-    """One at a time, and not while the settings are wrong: a mend could then not be stored."""
+    """They come one at a time."""
 
     longest_days = 2
 
@@ -256,6 +258,7 @@ class DiskFull(_StoreMishap):
 
     def each_morning(self):
         self.new_gathering()
+        self.h.walk_in()
         self.h.must_export = True
 
     def mend(self):
@@ -289,6 +292,9 @@ class PointerDeleted(_StoreMishap):
 
 class _DatabaseMishap(_StoreMishap):
     sources = (OPERATOR,)
+
+    def each_morning(self):
+        self.h.walk_in()
 
     def forget_bookings(self):
         for each in self.campus.gatherings:
@@ -336,6 +342,7 @@ class SensorClockOff(Mishap):
 
     def each_morning(self):
         self.h.clock_error = dt.timedelta(minutes=self.random.choice([-300, -20, -8, 20, 60]))
+        self.h.walk_in()
 
 
 class ClosureMistyped(Mishap):

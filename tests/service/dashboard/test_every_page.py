@@ -22,6 +22,7 @@ PAGES = {
     "changes": MARKUP,
     "book": "Until",
     "close": "Last day",
+    "full-air?scope=zone": "What gets full air",
     "sources": "CHE 201",
     "audit": "Shortfalls",
     "savings": "Money saved",

@@ -197,3 +197,30 @@ def test_another_sites_form_cannot_use_a_remembered_key(page, served, tmp_path):
         page.get_by_role("button", name="Yes, close").click()
     expect(page.get_by_role("alert")).to_contain_text("another site")
     assert served.live.overrides == {}
+
+
+def test_a_building_is_given_full_air_and_that_is_undone(page, served, logged):
+    page.goto(f"{served.url}changes")
+    page.get_by_role("link", name="Give full air").click()
+    page.get_by_label("A building").check()
+    page.get_by_label("Building", exact=True).select_option("SCI")
+    page.get_by_role("button", name="Give full air").click()
+    expect(page.get_by_role("status")).to_contain_text("Full air in all of SCI")
+    expect(page.get_by_role("table")).to_contain_text("by ops")
+    assert air_for(served, "SCI-102", "09-08T23:00") == 60
+    page.goto(f"{served.url}rooms/SCI-102")
+    expect(page.locator(".tiles")).to_contain_text("An operator's call for full air")
+    page.get_by_role("button", name="Undo").click()
+    page.get_by_role("button", name="Yes, undo the call for full air").click()
+    expect(page.get_by_role("status")).to_contain_text("is undone")
+    assert air_for(served, "SCI-102", "09-08T23:00") == 0
+    assert logged() == [("full_air", "ops"), ("undo", "ops")]
+
+
+def test_the_campus_is_closed_except_for_one_room(page, served):
+    page.goto(f"{served.url}close?scope=campus")
+    fill(page, Except="sci 101")
+    page.get_by_role("button", name="See what this would do").click()
+    page.get_by_role("button", name="Yes, close the whole campus except SCI-101").click()
+    expect(page.get_by_role("status")).to_contain_text("Closed the whole campus except SCI-101")
+    assert [air_for(served, room, "09-08T09:40") for room in ("SCI-101", "HUM-1")] == [108, 0]

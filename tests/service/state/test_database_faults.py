@@ -234,16 +234,42 @@ def test_format_1_migrates_whole(tmp_path, url):
     assert database.overrides.since(before) == {"snow": closure}
 
 
+def test_format_2_migrates_whole_and_its_closure_keeps_only_what_is_listed(tmp_path, url):
+    store = shutil.copytree(FORMAT_1.parents[1] / "format_2/store", tmp_path / "store")
+    tables = {"headcount": "counts", "co2_ppm": "co2", "motion": "motion"}
+    with closing(sqlite3.connect(store / "roomcast.db")) as old:
+        stored = {
+            (*row, kind)
+            for kind, table in tables.items()
+            for row in old.execute(f"SELECT room_id, at, {kind} FROM roomcast_{table}")
+        }
+    if url:
+        copy_to_postgresql(store / "roomcast.db", url)
+        (store / "database.json").unlink()
+    database = Database(store, url)
+    assert database.exists()
+    assert {r[:4] for each in database.readings.since(-1) for r in each.readings()} == stored
+    booking, closure = database.overrides.all()
+    assert (booking.headcount, booking.known, closure.building) == (180, frozenset(), "*")
+    assert len(closure.known) > 10
+
+
 def copy_to_postgresql(source, url):
     """The released tables, with their own types, keys, indexes and rows."""
     old = sql.create_engine(f"sqlite:///{source}", poolclass=sql.NullPool)
     new = sql.create_engine(url.replace("://", "+psycopg://"), poolclass=sql.NullPool)
     tables = sql.MetaData()
+    sql.event.listen(
+        tables,
+        "column_reflect",
+        lambda _, __, column: column.update(type=column["type"].as_generic(), default=None),
+    )
     tables.reflect(old)
     tables.create_all(new)
     with old.begin() as reading, new.begin() as writing:
         for table in tables.sorted_tables:
-            writing.execute(table.insert(), reading.execute(table.select()).mappings().all())
+            if rows := reading.execute(table.select()).mappings().all():
+                writing.execute(table.insert(), rows)
 
 
 def test_a_database_of_a_later_release_is_refused_by_name(store):

@@ -112,7 +112,7 @@ def test_a_room_with_a_new_alias_is_not_vacant_until_the_next_sync(tmp_path, ser
     campus.sync()
     campus.set(feed(server.url) + '[room_aliases]\nSCI-102 = ["The Annex"]')
     assert campus.forecast("SCI-102", at(0, 19)).warnings[0] == "source_not_loaded"
-    assert campus.people("SCI-103", at(0, 22)) == ("vacant", 0)
+    assert campus.people("SCI-101", at(0, 22)) == ("vacant", 0)
     campus.sync(1)
     assert campus.people("SCI-102", at(0, 19)) == ("booking", 40)
     assert campus.people("SCI-102", at(0, 22)) == ("vacant", 0)
