@@ -2,6 +2,7 @@
 
 import os
 import time
+import traceback
 from collections import Counter
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
@@ -28,5 +29,8 @@ def main(_folder):
 
 def _one(seed):
     with TemporaryDirectory() as folder:
-        lived = history.run(seed, Path(folder))
+        try:
+            lived = history.run(seed, Path(folder))
+        except Exception:
+            return [f"seed {seed}: {traceback.format_exc()}"], [], 0
     return lived.findings, [type(each).__name__ for _, each in lived.happened], lived.probes

@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 from math import ceil
-from operator import attrgetter
 from typing import Annotated, Required
 
 from pydantic import Field, StrictBool, with_config
@@ -12,6 +11,7 @@ from occupancy.bookings.overrides import (
     EVERY_BUILDING,
     MAX_OVERRIDE_DAYS,
     Override,
+    in_place_of,
     with_what_is_known,
 )
 from occupancy.campus.moments import ONE_DAY, SECONDS_A_DAY, on_the_clock, start_of
@@ -78,11 +78,10 @@ def put_override(override: Override, author: str, live: LiveState) -> StoredOver
 
 
 def as_sent_again(override: Override, live: LiveState) -> Override:
-    """A closure that is only sent again sets aside no more than it did the first time."""
+    """A closure that replaces another sets aside nothing that the first one left alone."""
     earlier = live.stored_overrides().get(override.id) if override.closed else None
-    same = attrgetter("room_id", "building", "start", "end", "closed")
-    if earlier and same(earlier) == same(override):
-        return replace(override, known=override.known & earlier.known)
+    if earlier and earlier.closed:
+        return in_place_of(earlier, override, live.snapshot.planner.timetable)
     return override
 
 
@@ -127,8 +126,8 @@ def checked_override(override_id: str, body: OverrideBody, snapshot: Snapshot) -
     override = Override(override_id, "", *_span(body, snapshot), headcount or 0, closed)
     override = _placed(replace(override, full_air=full_air), body, snapshot)
     if not closed:
-        return override
-    _check_closure(override, body, snapshot)
+        return replace(override, reached=tuple(override.room_ids(snapshot.planner.directory)))
+    _check_closure(override, snapshot)
     return with_what_is_known(override, snapshot.planner.timetable)
 
 
@@ -158,6 +157,9 @@ def _placed(override: Override, body: OverrideBody, snapshot: Snapshot) -> Overr
 
 
 def _span(body: OverrideBody, snapshot: Snapshot) -> tuple[int, int]:
+    for field in ("start", "end"):
+        if body[field].tzinfo is None and not snapshot.planner.campus.timezone:
+            raise wrong_field(field, "Give it an offset, or set `timezone` in campus.toml.")
     start = find_moment("start", body["start"], snapshot)
     end = find_moment("end", body["end"], snapshot)
     if end <= start:
@@ -167,17 +169,11 @@ def _span(body: OverrideBody, snapshot: Snapshot) -> tuple[int, int]:
     return start, end
 
 
-def _check_closure(closure: Override, body: OverrideBody, snapshot: Snapshot) -> None:
+def _check_closure(closure: Override, snapshot: Snapshot) -> None:
     """Refuse a closure that could take air from the wrong hours, or from much of a term."""
     timetable, campus = snapshot.planner.timetable, snapshot.planner.campus
-    if not campus.timezone:
-        if closure.building:
-            raise wrong_field(
-                "building", "Set `timezone` in campus.toml first, or close each room."
-            )
-        for field in ("start", "end"):
-            if body[field].tzinfo is None:
-                raise wrong_field(field, "Give it an offset, or set `timezone` in campus.toml.")
+    if closure.building and not campus.timezone:
+        raise wrong_field("building", "Set `timezone` in campus.toml first, or close each room.")
     undated = {term.label: days for term, days in timetable.calendar.undated_terms}
     for name, (first, last) in (undated | campus.term_dates).items():
         start = max(closure.start, start_of(first, campus.zone))

@@ -37,6 +37,9 @@ class SourceStatus(TypedDict):
             description="Those that vanished, and keep their air until `roomcast sources accept`."
         ),
     ]
+    over_budget: Annotated[
+        bool, Field(description="True while it has lost so much that an operator must look.")
+    ]
 
 
 def source_statuses(timetable: Timetable, now: int) -> list[SourceStatus]:
@@ -56,4 +59,5 @@ def _status(source: Source, timetable: Timetable, now: int) -> SourceStatus:
         buildings=sorted(Coverage(timetable).buildings(source)),
         bookings=len(source.classes) + len(source.bookings),
         held=len(source.held),
+        over_budget=timetable.needs_an_operator(source),
     )

@@ -7,7 +7,7 @@ from itertools import takewhile
 from prometheus_client.core import GaugeMetricFamily, Metric
 from prometheus_client.registry import Collector
 
-from occupancy.bookings.timetable import Timetable
+from occupancy.bookings.timetable import ROOM_LIST, Timetable
 from occupancy.forecast.snapshot import Snapshot
 from occupancy.forecast.warnings import CAUSES
 from occupancy.model.fitted import Model
@@ -90,12 +90,15 @@ def _timetable_metrics(timetable: Timetable, now: int) -> Iterator[Metric]:
     age = by_source("age_seconds", "Since its last export or fetch")
     fresh = by_source("fresh_seconds", "Until it is stale; 0 if it is, or was never loaded")
     held = by_source("held_bookings", "Bookings that vanished from it, and keep their air")
+    over = by_source("over_budget", "1 while it has lost so much that an operator must look")
+    over.add_metric([ROOM_LIST, "file"], timetable.room_list_needs_an_operator)
     for status in statuses:
         if status["current"]:
             labels = [status["name"], status["kind"]]
             age.add_metric(labels, status["age_seconds"])
             fresh.add_metric(labels, status["fresh_seconds"])
             held.add_metric(labels, status["held"])
+            over.add_metric(labels, status["over_budget"])
     for never_fetched in timetable.campus.feeds.keys() - timetable.sources.keys():
         fresh.add_metric([never_fetched, "feed"], 0)
-    yield from (age, fresh, held)
+    yield from (age, fresh, held, over)

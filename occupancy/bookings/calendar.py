@@ -130,9 +130,7 @@ class Calendar:
 
     def possible_days(self, source: Source) -> DateRange | None:
         """As `days_of`; or, for a term of which no date at all is known, its season."""
-        return self.days_of(source) or (
-            _season_days(source.name) if source.kind == "term" else None
-        )
+        return self.days_of(source) or (season_days(source.name) if source.kind == "term" else None)
 
     @cached_property
     def undated_terms(self) -> list[tuple[Source, DateRange]]:
@@ -177,14 +175,22 @@ class Calendar:
     def _doubts(self) -> dict[str, list[DatedDoubt]]:
         rooms: dict[str, list[DatedDoubt]] = defaultdict(list)
         for source in self._sources.values():
-            own_days = self.days_of(source)
-            spans = [own_days] if own_days else []
-            if source.kind == "term" and not source.name:  # its classes may be in any term
-                spans += self._campus.term_dates.values()
-            for doubt in (*source.doubts, *self._misdated(source, spans)):
-                own = doubt.first_day and [(doubt.first_day, doubt.last_day or doubt.first_day)]
-                rooms[doubt.room_id] += [DatedDoubt(source, doubt, each) for each in own or spans]
+            for dated in self.doubts_of(source):
+                rooms[dated.doubt.room_id].append(dated)
         return rooms
+
+    def doubts_of(self, source: Source) -> Iterator[DatedDoubt]:
+        """A source's doubtful rows, but for those that an operator has dismissed."""
+        own_days = self.days_of(source)
+        spans = [own_days] if own_days else []
+        if source.kind == "term" and not source.name:  # its classes may be in any term
+            spans += self._campus.term_dates.values()
+        rows = (*source.doubts, *self._misdated(source, spans))
+        spans = spans or list(filter(None, [self.possible_days(source)]))
+        for row in rows:
+            if not (source.dismissed and row.people <= source.dismissed.get(row.id, -1)):
+                own = row.first_day and [(row.first_day, row.last_day or row.first_day)]
+                yield from (DatedDoubt(source, row, each) for each in own or spans)
 
     def _misdated(self, source: Source, spans: list[DateRange]) -> Iterator[DoubtfulRow]:
         """Doubts for the classes that have no place on the calendar, or one far from their term."""
@@ -200,7 +206,7 @@ class Calendar:
                 yield doubt._replace(days="") if dates[0] == dates[1] else doubt
 
 
-def _season_days(term: str) -> DateRange | None:
+def season_days(term: str) -> DateRange | None:
     if not term:
         return None
     year, (first, last) = int(term[:4]), _SEASON_MONTHS[season_of(term)]

@@ -1,20 +1,16 @@
-"""Lays a source's new entries over its old ones. What vanishes without a reason is held."""
+"""Lays a source's new entries over its old ones. Whatever is missing, and not freed, is held."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, replace
-from typing import Any, Generic, NamedTuple
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any, NamedTuple
 
 from occupancy.bookings.booking import Booking
-from occupancy.bookings.entry import Entry, Parts, What, people_in
-from occupancy.bookings.moves import Departure, MoveTest, Slot, pair_moves
-from occupancy.bookings.source import Source
+from occupancy.bookings.entry import Entry, Parts, Slot, What, people_in
 from occupancy.meeting import MAX_PEOPLE, Meeting
 
-MAX_FALL_SHARE = 1 / 3
-MAX_FALL_PEOPLE = 5
-"""A fall from the peak is held when it is over both of these."""
-MAX_NEWLY_HELD_SHARE = 0.02
+Piece = tuple[str, Slot]
+"""One id in one slot."""
+BySlot = dict[Slot, Entry[Any]]
 
 
 class Cancellation(NamedTuple):
@@ -30,92 +26,99 @@ class Cancellation(NamedTuple):
         return bool(is_specific and same_room and same_time)
 
 
-@dataclass(frozen=True)
-class Changes(Generic[What]):
-    entries: tuple[Entry[What], ...]
-    before: int = 0
-    added: int = 0
-    moved: int = 0
-    cancelled: int = 0
-    newly_held: int = 0
-
-    @property
-    def holds_much(self) -> bool:
-        return self.newly_held > MAX_NEWLY_HELD_SHARE * self.before
-
-
 def by_slot(entries: Iterable[Entry[What]]) -> list[Entry[What]]:
     """One entry for each slot, with the sum of its parts."""
     slots: dict[object, Entry[What]] = {}
     for at, entry in enumerate(entries):
-        slot = entry.what.slot if _has_a_slot(entry) else at
+        slot = entry.what.slot if has_a_slot(entry) else at
         if first := slots.get(slot):
             entry = Entry(_summed(first.what, entry.what), first.parts + entry.parts)
         slots[slot] = entry
     return list(slots.values())
 
 
-def compare(
-    before: Sequence[Entry[What]],
+def has_a_slot(entry: Entry[Any]) -> bool:
+    """A meeting without a room or a time is only history to learn from."""
+    what = entry.what
+    return bool(what.room_id and (not isinstance(what, Meeting) or what.minutes))
+
+
+def ids_of(entry: Entry[Any]) -> set[str]:
+    """Those that it lists or holds."""
+    return {key for key, _ in entry.parts + entry.peak} or {""}
+
+
+def listed_ids(entry: Entry[Any] | None) -> set[str]:
+    if entry is None or entry.hold == "dropped":
+        return set()
+    return {key for key, _ in entry.parts} or {""}
+
+
+def piece_of(entry: Entry[What], key: str) -> Entry[What]:
+    """An entry of one id alone, with its most people."""
+    parts = _largest_parts(entry, lambda each: each == key)
+    return Entry(entry.what.with_people(people_in(parts)), parts)
+
+
+def without(entry: Entry[What], keys: set[str]) -> Entry[What] | None:
+    """An entry without some ids; None if it has no other."""
+    if not (parts := _largest_parts(entry, lambda each: each not in keys)):
+        return None
+    return Entry(entry.what.with_people(people_in(parts)), parts, (), entry.hold)
+
+
+def add_piece(entries: BySlot, piece: Entry[Any]) -> None:
+    if there := entries.get(piece.what.slot):
+        parts = _largest_parts(there, lambda key: not key or key not in ids_of(piece)) + piece.parts
+        piece = Entry(there.what.with_people(people_in(parts)), parts, (), there.hold)
+    entries[piece.what.slot] = piece
+
+
+def laid_over(
+    before: BySlot,
     now: Sequence[Entry[What]],
-    cancellations: Iterable[Cancellation],
-    is_to_come: Callable[[What], bool],
-    may_move: MoveTest,
-) -> Changes[What]:
-    """The new entries with their peaks and holds, followed by the dropped ones."""
-    old = {entry.what.slot: entry for entry in _one_to_a_slot(before)}
-    new = {entry.what.slot: entry for entry in now if _has_a_slot(entry)}
-    coming = {slot: entry for slot, entry in old.items() if is_to_come(entry.what)}
-    departures = [
-        Departure(key, entry.what)
-        for slot, entry in coming.items()
-        for key in _keys(_peak(entry))
-        if slot not in new or (key and key not in _keys(new[slot].parts))
-    ]
-    cancelled = _cancelled(departures, cancellations)
-    moves = pair_moves([each for each in departures if each not in cancelled], old, new, may_move)
+    freed: Mapping[Piece, Slot | None],
+    has_fallen: Callable[[int, int], bool],
+) -> list[Entry[What]]:
+    """The new entries with their peaks and holds, followed by the dropped ones.
 
-    expected: dict[Slot, Parts] = defaultdict(tuple)
-    for slot, entry in coming.items():
-        for part in _peak(entry):
-            departure = Departure(part[0], entry.what)
-            if departure not in cancelled:
-                expected[moves.get(departure, slot)] += (part,)
+    `freed` gives the slot to which a piece has moved, if any. Its peak goes with it.
+    """
+    gone: dict[Slot, set[str]] = defaultdict(set)
+    moved: dict[Piece, Parts] = {}
+    for (key, slot), target in freed.items():
+        gone[slot].add(key)
+        if target and not (target in before and key in ids_of(before[target])):
+            parts = piece_of(before[slot], key).parts
+            moved[key, target] = max(parts, moved.get((key, target), ()), key=people_in)
+    expected = {
+        slot: _largest_parts(entry, lambda key: key not in gone.get(slot, ()))  # noqa: B023
+        for slot, entry in before.items()
+    }
+    for (_, target), parts in moved.items():
+        expected[target] = expected.get(target, ()) + parts
 
-    entries = [_with_peak(entry, expected, old) if _has_a_slot(entry) else entry for entry in now]
+    lasting = _keys(before.values()) & _keys(now)
+    entries = []
+    for entry in now:
+        peak = expected.pop(entry.what.slot, ()) if has_a_slot(entry) else ()
+        entries.append(_with_peak(entry, peak, has_fallen, lasting) if peak else entry)
     for slot, parts in expected.items():
-        if slot not in new and any(people for _, people in parts):
-            entries.append(
-                Entry(old[slot].what.with_people(people_in(parts)), parts, (), "dropped")
-            )
-    was_held = {slot for slot, entry in old.items() if entry.hold}
-    return Changes(
-        tuple(entries),
-        before=len(old),
-        added=len(new.keys() - old.keys() - set(moves.values())),
-        moved=len(set(moves.values())),
-        cancelled=len({each.what.slot for each in cancelled}),
-        newly_held=sum(1 for each in entries if each.hold and each.what.slot not in was_held),
-    )
+        if parts:
+            what = before[slot].what.with_people(people_in(parts))
+            entries.append(Entry(what, parts, (), "dropped"))
+    return entries
 
 
-def accepted(source: Source) -> Source:
-    """With all that it holds let go, and its missing groups taken as rightly missing."""
-    missing = {doubt.evidence for doubt in source.doubts if doubt.warning == "group_missing"}
-    return replace(
-        source,
-        classes=_let_go(source.classes),
-        bookings=_let_go(source.bookings),
-        doubts=tuple(doubt for doubt in source.doubts if doubt.warning != "group_missing"),
-        earlier_rooms=source.covered_rooms,
-        accepted_groups=source.accepted_groups | missing,
-        deleted=(),
-        unseen_rooms=frozenset(),
-    )
+def _keys(entries: Iterable[Entry[Any]]) -> set[str]:
+    return {key for entry in entries for key, _ in entry.parts + entry.peak}
 
 
-def _let_go(entries: Iterable[Entry[What]]) -> tuple[Entry[What], ...]:
-    return tuple(Entry(entry.what, entry.parts) for entry in entries if entry.hold != "dropped")
+def _largest_parts(entry: Entry[Any], is_wanted: Callable[[str], bool]) -> Parts:
+    """Those of some ids: at the peak, unless they are more now."""
+    listed = entry.parts or (("", entry.what.people),)
+    choices = [tuple(part for part in each if is_wanted(part[0])) for each in (entry.peak, listed)]
+    return max(choices, key=people_in) if choices[0] else choices[1]
 
 
 def _summed(first: What, second: What) -> What:
@@ -125,55 +128,26 @@ def _summed(first: What, second: What) -> What:
     return total._replace(registered=total.registered + second.registered)
 
 
-def _has_a_slot(entry: Entry[Any]) -> bool:
-    """A meeting without a room or a time is only history to learn from."""
-    what = entry.what
-    return bool(what.room_id and (not isinstance(what, Meeting) or what.minutes))
-
-
-def _one_to_a_slot(entries: Sequence[Entry[What]]) -> list[Entry[What]]:
-    """A stored source may have two entries in a slot, as when two rooms were made one."""
-    return by_slot(filter(_has_a_slot, entries))
-
-
-def _keys(parts: Parts) -> set[str]:
-    return {key for key, _ in parts}
-
-
-def _peak(entry: Entry[Any]) -> Parts:
-    return entry.peak or entry.parts or (("", entry.what.people),)
-
-
-def _cancelled(
-    departures: Iterable[Departure], cancellations: Iterable[Cancellation]
-) -> set[Departure]:
-    by_key = defaultdict(list)
-    for cancellation in cancellations:
-        by_key[cancellation.key].append(cancellation)
-    return {
-        departure
-        for departure in departures
-        if any(each.applies_to(departure.what) for each in by_key.get(departure.key, ()))
-    }
-
-
 def _with_peak(
-    entry: Entry[What], expected: dict[Slot, Parts], old: dict[Slot, Entry[What]]
+    entry: Entry[What], peak: Parts, has_fallen: Callable[[int, int], bool], lasting: set[str]
 ) -> Entry[What]:
-    """A listed entry, which is held if it has lost a part or has fallen far from its peak."""
-    slot, listed = entry.what.slot, _keys(entry.parts)
-    if not (peak := expected.get(slot)):
+    """A listed entry, which is held if it has lost a part or has fallen far from its peak.
+
+    `lasting` are the ids that the source had and still has. None of them is a mere new number.
+    """
+    if peak == entry.parts:
         return entry
+    listed, earlier = listed_ids(entry), {key for key, _ in peak}
     lost = [people for key, people in peak if key and people and key not in listed]
-    earlier = _keys(peak) | _keys(old[slot].parts if slot in old else ())
-    has_lost_a_part = bool(lost) and listed <= earlier  # or else its parts were renumbered
+    is_renumbered = not listed <= earlier and lasting.isdisjoint(listed ^ earlier)
+    has_lost_a_part = bool(lost) and not is_renumbered
     fall = people_in(peak) - entry.what.people
-    has_fallen = fall > max(MAX_FALL_PEOPLE, MAX_FALL_SHARE * people_in(peak))
-    if has_fallen or (has_lost_a_part and (fall > 0 or min(lost) < 0)):
+    is_smaller = has_lost_a_part and (fall > 0 or min(lost) < 0)
+    if is_smaller or has_fallen(people_in(peak), entry.what.people):
         return entry._replace(peak=peak, hold="fallen")
     if fall <= 0:
         return entry
-    if entry.parts and not _keys(peak) <= listed:  # the peak passes to the parts that are listed
+    if entry.parts and not earlier <= listed:  # the peak passes to the parts that are listed
         (key, people), *others = entry.parts
         peak = ((key, max(people, 0) + fall), *others)
     return entry._replace(peak=peak)

@@ -23,17 +23,18 @@ class Coverage:
         return {rooms[room_id].building for room_id in source.covered_rooms if room_id in rooms}
 
     def stale_from(self, source: Source) -> int:
-        """The moment from which a source is too old to trust."""
+        """The moment from which a source is too old to trust. Over its budget, no update counts."""
         campus = self._campus
         if self._timetable.is_replay:
             return NEVER
+        exported, synced = source.last_sound or (source.exported, source.synced)
         if source.kind != "feed":
-            last_day = source.exported + dt.timedelta(campus.max_timetable_age_days)
+            last_day = exported + dt.timedelta(campus.max_timetable_age_days)
             return start_of(last_day + ONE_DAY, campus.zone)
         feed = campus.feeds.get(source.name)
         hours = feed.max_age_hours if feed else DEFAULT_MAX_AGE_HOURS
         horizon = start_of(source.days[1] + ONE_DAY, campus.zone) if source.days else 0
-        return min(source.synced + round(hours * 3600), horizon)
+        return min(synced + round(hours * 3600), horizon)
 
     def covering(self, room: Room, day: dt.date) -> list[Source]:
         """The sources that must be fresh for a room's answer to be valid on a day."""

@@ -4,9 +4,13 @@ import datetime as dt
 from typing import NamedTuple
 
 from occupancy.bookings.booking import Booking
+from occupancy.bookings.entry import private_key
 from occupancy.campus.moments import ONE_DAY
 from occupancy.meeting import MINUTES_A_DAY, NO_TIME, Meeting
 
+NO_ID = "?"
+ANY_ROOM = "*"
+"""The key of a row so damaged that neither its id nor its room is known."""
 _HALF_A_DAY = MINUTES_A_DAY // 2
 _LATEST_EVENING_START = 8 * 60 + 30
 
@@ -25,6 +29,27 @@ class DoubtfulRow(NamedTuple):
     first_day: dt.date | None = None
     last_day: dt.date | None = None
     """Without these, it lasts as long as its source covers the room."""
+    key: str = ""
+    """The id of its section or event, `NO_ID` or `ANY_ROOM`. Empty if it is not one row."""
+    is_held: bool = False
+    """Whether its source no longer lists it."""
+
+    @property
+    def id(self) -> str:
+        """For an operator to name it by. One row's doubts share it, from export to export."""
+        if self.key == ANY_ROOM or self.warning == "group_missing":
+            facts: object = self.key or self.evidence
+        elif self.key == NO_ID:
+            facts = self.room_id, self.people, self.first_day
+        else:
+            facts = self.room_id, self.key or self.evidence
+        return private_key(repr((self.warning, facts)))[:8]
+
+    @property
+    def description(self) -> str:
+        if self.warning == "group_missing":
+            return f"it has no classes of {self.evidence}"
+        return self.evidence.rstrip(".")
 
 
 def may_mean_this_room(other_id: str) -> str:

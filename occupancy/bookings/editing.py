@@ -1,12 +1,12 @@
-"""What an operator may do to a timetable: accept or forget a source, and rename a room."""
+"""What an operator may do to a timetable: forget a source, and rename or remove a room."""
 
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from typing import Any
 
-from occupancy.bookings.changes import accepted
 from occupancy.bookings.entry import Entry, What
-from occupancy.bookings.source import Source
+from occupancy.bookings.source import EMPTIED, Source
 from occupancy.bookings.timetable import Timetable
 from occupancy.campus.directory import did_you_mean
 from occupancy.campus.rooms import Room, with_group_numbers
@@ -30,16 +30,34 @@ def find_room(timetable: Timetable, name: str) -> Room:
     raise BadInput(f'There is no room "{name[:80]}".{did_you_mean(name, timetable.rooms)}')
 
 
-def accept_sources(timetable: Timetable, names: Iterable[str]) -> Timetable:
-    """Let go of all that these sources hold."""
-    sources = (find_source(timetable, name) for name in names)
-    return replace(timetable, sources=timetable.sources | {s.name: accepted(s) for s in sources})
-
-
 def drop_sources(timetable: Timetable, names: Iterable[str]) -> Timetable:
     dropped = {find_source(timetable, name).name for name in names}
     kept = {name: source for name, source in timetable.sources.items() if name not in dropped}
     return replace(timetable, sources=kept)
+
+
+def without_rooms(timetable: Timetable, room_ids: set[str]) -> Timetable:
+    """Without those of some rooms that no source books, and that have not been renamed."""
+    booked = (each.room_ids for each in timetable.sources.values())
+    gone = room_ids.difference(timetable.likely_renames, *booked)
+    if not gone:
+        return timetable
+    sources = {
+        name: replace(
+            source,
+            earlier_rooms=source.earlier_rooms - gone,
+            doubts=tuple(row for row in source.doubts if row.room_id not in gone),
+        )
+        for name, source in timetable.sources.items()
+    }
+    renames = timetable.likely_renames.items()
+    return replace(
+        timetable,
+        rooms={room_id: room for room_id, room in timetable.rooms.items() if room_id not in gone},
+        sources=sources,
+        likely_renames={old: new for old, new in renames if new not in gone},
+        held_rooms={i: facts for i, facts in timetable.held_rooms.items() if i not in gone},
+    )
 
 
 def rename_room(timetable: Timetable, old: str, new: str) -> Timetable:
@@ -60,7 +78,8 @@ def rename_room(timetable: Timetable, old: str, new: str) -> Timetable:
 def follow_aliases(timetable: Timetable, campus: CampusSettings) -> Timetable:
     """With these settings. A stored room that they make an alias takes the name it stands for.
 
-    So does one like `SCI-SCI-101`, whose name repeats its building.
+    So does one like `SCI-SCI-101`, whose name repeats its building. A combined room that they
+    no longer combine is held.
     """
     targets = {match_key(a): name for name, aliases in campus.room_aliases.items() for a in aliases}
     by_key = {match_key(room_id): room for room_id, room in timetable.rooms.items()}
@@ -78,7 +97,18 @@ def follow_aliases(timetable: Timetable, campus: CampusSettings) -> Timetable:
         else:
             continue
         if match_key(named.room_id) != key:
-            renames[room.room_id] = by_key.get(match_key(named.room_id), named)
+            renames[room.room_id] = other = by_key.get(match_key(named.room_id), named)
+            differ = (room.zone, room.room_capacity) != (other.zone, other.room_capacity)
+            if room.listed and other.listed and differ:
+                raise BadInput(
+                    f"campus.toml makes {room.room_id} another name of {other.room_id}, but the "
+                    "room list gives them other zones or seats. If they are one room, import a "
+                    "list with only one of them first."
+                )
+    if campus.combined_rooms != timetable.campus.combined_rooms:
+        kept = replace(timetable, campus=campus, held_parts={}).directory.parts
+        lost = {i: parts for i, parts in timetable.directory.parts.items() if i not in kept}
+        timetable = replace(timetable, held_parts=lost)
     timetable = replace(timetable, campus=campus)
     return _renamed(timetable, renames) if renames else timetable
 
@@ -123,6 +153,7 @@ def _renamed(timetable: Timetable, renames: Mapping[str, Room]) -> Timetable:
         numbers=with_group_numbers(rooms.values(), numbers),
         former_ids={old: now for old, now in former.items() if old not in rooms},
         likely_renames={old: new for old, new in likely if old in rooms and new in rooms},
+        held_rooms={i: facts for i, facts in timetable.held_rooms.items() if i in rooms},
     )
 
 
@@ -130,32 +161,36 @@ def _in_new_rooms(source: Source, renames: Mapping[str, Room]) -> Source:
     def new_id(room_id: str) -> str:
         return renames[room_id].room_id if room_id in renames else room_id
 
-    return replace(
+    ids = {*renames, *(room.room_id for room in renames.values())}
+    doubts = (row for row in source.doubts if row.warning != EMPTIED or row.room_id not in ids)
+    renamed = replace(
         source,
         classes=_entries_in_new_rooms(source.classes, renames),
         bookings=_entries_in_new_rooms(source.bookings, renames),
-        doubts=tuple(doubt._replace(room_id=new_id(doubt.room_id)) for doubt in source.doubts),
+        doubts=tuple(row._replace(room_id=new_id(row.room_id)) for row in doubts),
         earlier_rooms=frozenset(map(new_id, source.earlier_rooms)),
         unseen_rooms=frozenset(map(new_id, source.unseen_rooms)),
         shown_rooms=frozenset(map(new_id, source.shown_rooms)),
-        deleted=tuple(
-            (at, each._replace(room_id=new_id(each.room_id))) for at, each in source.deleted
-        ),
+        freed=tuple((at, _in_new_room(piece, renames)) for at, piece in source.freed),
+        earlier=tuple(_in_new_room(piece, renames) for piece in source.earlier),
     )
+    return renamed if renamed.held else replace(renamed, last_sound=None)
+
+
+def _in_new_room(entry: Entry[Any], renames: Mapping[str, Room]) -> Entry[Any]:
+    if not (room := renames.get(entry.what.room_id)):
+        return entry
+    what = entry.what._replace(room_id=room.room_id)
+    if isinstance(what, Meeting):
+        what = what._replace(building=room.building)
+    return entry._replace(what=what)
 
 
 def _entries_in_new_rooms(
     entries: Iterable[Entry[What]], renames: Mapping[str, Room]
 ) -> tuple[Entry[What], ...]:
     """What was held under the old id, and is listed under the new, was never missing."""
-    moved: list[Entry[What]] = []
-    for entry in entries:
-        if room := renames.get(entry.what.room_id):
-            what = entry.what._replace(room_id=room.room_id)
-            if isinstance(what, Meeting):
-                what = what._replace(building=room.building)
-            entry = entry._replace(what=what)
-        moved.append(entry)
+    moved = [_in_new_room(entry, renames) for entry in entries]
     listed = {each.what.slot: each.what.people for each in moved if each.hold != "dropped"}
     return tuple(
         each

@@ -16,6 +16,8 @@ Parts = tuple[tuple[str, int], ...]
 The key is empty where the file names nothing, and the people may be `UNKNOWN_SIZE`.
 """
 
+Slot = tuple[object, ...]
+"""A room's id, and then the times of a class or booking."""
 Hold = Literal["", "fallen", "dropped"]
 
 

@@ -1,107 +1,112 @@
 """Tells a class or booking that has moved from one that has gone missing."""
 
+import datetime as dt
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Container, Iterable, Sequence
 from typing import Any, NamedTuple
 
 from occupancy.bookings.booking import Booking
-from occupancy.bookings.entry import Entry
-from occupancy.campus.rooms import Room
-from occupancy.meeting import Meeting
-from occupancy.names import match_key
+from occupancy.bookings.calendar import is_far_from_its_term, meeting_dates
+from occupancy.bookings.coming import Coming, Occurrence
+from occupancy.bookings.entry import Slot
+from occupancy.campus.settings.campus import CampusSettings
+from occupancy.meeting import MINUTES_A_DAY, Meeting
 
-Slot = tuple[object, ...]
-MoveTest = Callable[[Any, Any], bool]
-"""Whether a part that left the first meeting or booking may have moved to the second."""
-
-
-class Departure(NamedTuple):
-    """A part that is no longer listed in its slot."""
-
-    key: str
-    what: Meeting | Booking
+MAX_DELAY = dt.timedelta(weeks=3)
+"""A date that moves further may have its day and month swapped."""
 
 
-def pair_moves(
-    departures: Iterable[Departure],
-    old: Mapping[Slot, Entry[Any]],
-    new: Mapping[Slot, Entry[Any]],
-    may_move: MoveTest,
-) -> dict[Departure, Slot]:
-    """The slot that each moved part went to. A new slot explains one departure: the most alike."""
-    arrivals = defaultdict(list)
-    for slot, entry in new.items():
-        had = {key for key, _ in old[slot].parts + old[slot].peak} if slot in old else ()
-        for key in {key for key, _ in entry.parts if key and key not in had}:
-            arrivals[key].append(entry.what)
-    slots_before = Counter(key for entry in old.values() for key in dict(entry.parts))
-    pairs = [
-        (_unlikeness(departure.what, arrival), departure, arrival.slot)
-        for departure in departures
-        for arrival in arrivals.get(departure.key, ())
-        if _is_the_same_meeting(departure.what, arrival, slots_before[departure.key] <= 1)
-        and may_move(departure.what, arrival)
-    ]
-    moves: dict[Departure, Slot] = {}
-    taken = set()
-    for _, departure, slot in sorted(pairs, key=lambda pair: pair[0]):
-        if departure not in moves and (departure.key, slot) not in taken:
-            moves[departure] = slot
-            taken.add((departure.key, slot))
+class Move(NamedTuple):
+    to: Slot
+    frees: bool
+    """False if it has meetings to come and the id still has them all, as when it is made longer."""
+
+
+def moves_of_one_id(
+    left: Sequence[Any],
+    before: Sequence[Any],
+    now: Sequence[Any],
+    known_rooms: Container[str],
+    coming: Coming,
+) -> dict[Slot, Move]:
+    """Where each class or booking that an id has `left` went, if the id gained as many meetings.
+
+    `before` and `now` are all that was and is listed under the id. A meeting that is only shorter
+    is no gain, and neither is one in a room that was not known.
+    """
+    slots_before = {what.slot for what in before}
+    arrivals = [what for what in now if what.slot not in slots_before]
+    if not arrivals:
+        return {}
+    had, has = _by_day(before, coming), _by_day(now, coming)
+    gains = Counter[Slot]()
+    for what in arrivals:
+        is_misdated = isinstance(what, Meeting) and _is_misdated(what, before, coming.campus)
+        if what.room_id in known_rooms and not is_misdated:
+            gains[what.slot] = _not_within(what, had, coming)
+    moves = {}
+    for old in sorted(left, key=lambda old: min(_unlikeness(old, new) for new in arrivals)):
+        nearest = sorted(arrivals, key=lambda new: _unlikeness(old, new))
+        if not (lost := _not_within(old, has, coming)):
+            moves[old.slot] = Move(nearest[0].slot, frees=not coming.occurrences(old))
+            continue
+        offered = [new for new in nearest if gains[new.slot] and _may_be(old, new, before)]
+        if offered and sum(gains[new.slot] for new in offered) + _slack(old, offered[0]) >= lost:
+            moves[old.slot] = Move(offered[0].slot, frees=True)
+            for new in offered:
+                taken = min(lost, gains[new.slot])
+                gains[new.slot], lost = gains[new.slot] - taken, lost - taken
     return moves
 
 
-def is_unproven_move(
-    old: Any, new: Any, known: Mapping[str, Room], now: Mapping[str, Room]
-) -> bool:
-    """Whether a change may come from a cell that was cut short or respelt, or from a namesake.
-
-    `known` has the rooms before the import, and `now` those after it.
-    """
-    if _is_another_event(old, new) if isinstance(old, Booking) else _has_shrunk(old, new):
-        return True
-    if old.room_id == new.room_id:
-        return False
-    if old.room_id.startswith(new.room_id) and old.slot[1:] == new.slot[1:]:
-        return True
-    if new.room_id in known and known[new.room_id].listed:
-        return False
-    left, entered = now[old.room_id], now[new.room_id]
-    is_new_building = all(room.building != entered.building for room in known.values())
-    return is_new_building and match_key(left.room) == match_key(entered.room)
+def _is_misdated(new: Meeting, before: Sequence[Meeting], campus: CampusSettings) -> bool:
+    """Whether it is far from its term, or ends long after both its term and its earlier dates."""
+    dates = [campus.term_dates.get(new.term), *(meeting_dates(each, campus) for each in before)]
+    latest = max((each[1] for each in dates if each), default=None)
+    overruns = bool(latest and new.end_date and new.end_date - latest > MAX_DELAY)
+    return overruns or is_far_from_its_term(new, campus)
 
 
-def _is_another_event(old: Booking, new: Booking) -> bool:
-    """Many events share a name, so one on another date must also be as large and as long."""
-    is_alike = (old.people, old.end - old.start) == (new.people, new.end - new.start)
-    return old.start.date() != new.start.date() and not is_alike
+_ByDay = dict[tuple[str, int], list[Occurrence]]
 
 
-def _has_shrunk(old: Meeting, new: Meeting) -> bool:
-    """Whether a class has lost a weekday; or begins as before, and ends sooner."""
-    if set(new.days) < set(old.days):
-        return True
-    ends_earlier = bool(old.end_date and new.end_date and new.end_date < old.end_date)
-    begins_alike = (old.room_id, old.begins, old.start_date) == (
-        new.room_id,
-        new.begins,
-        new.start_date,
+def _by_day(listed: Iterable[Any], coming: Coming) -> _ByDay:
+    days: _ByDay = defaultdict(list)
+    for what in listed:
+        for each in coming.occurrences(what):
+            days[each.room_id, each.start // MINUTES_A_DAY].append(each)
+    return days
+
+
+def _not_within(what: Meeting | Booking, others: _ByDay, coming: Coming) -> int:
+    """How many of its meetings lie within none of the others."""
+    return sum(
+        not any(
+            other.start <= start and end <= other.end
+            for other in others.get((room_id, start // MINUTES_A_DAY), ())
+        )
+        for room_id, start, end in coming.occurrences(what)
     )
-    return begins_alike and (new.minutes < old.minutes or ends_earlier)
 
 
-def _date(what: Meeting | Booking) -> object:
-    """The date of a one-off; None for a weekly class."""
-    if isinstance(what, Booking):
-        return what.start.date()
-    return what.start_date if what.is_one_off else None
+def _slack(old: Meeting | Booking, new: Meeting | Booking) -> int:
+    """A term need not have as many Tuesdays left as Mondays."""
+    if isinstance(old, Meeting) and isinstance(new, Meeting):
+        is_as_often = old.slot[-2:] == new.slot[-2:] and len(old.days) <= len(new.days)
+        return len(set(old.days) - set(new.days)) * is_as_often
+    return 0
 
 
-def _is_the_same_meeting(old: Meeting | Booking, new: Meeting | Booking, is_only: bool) -> bool:
-    """Of a part with several meetings, a new date may be one more, and a lab is not its lecture."""
-    if is_only:
-        return (_date(old) is None) == (_date(new) is None)
-    return _date(old) == _date(new) and old.kind == new.kind
+def _may_be(old: Meeting | Booking, new: Meeting | Booking, before: Sequence[Any]) -> bool:
+    """Whether a new meeting may stand for an old one, rather than be another under the same id."""
+    if isinstance(old, Booking) and isinstance(new, Booking):
+        # Many events share a name, and a series goes on past its last date.
+        is_alike = (old.people, old.end - old.start) == (new.people, new.end - new.start)
+        goes_on = len(before) > 1 and all(each.start < new.start for each in before)
+        is_near = abs(new.start - old.start) <= MAX_DELAY
+        return old.start.date() == new.start.date() or (is_alike and is_near and not goes_on)
+    is_cut_short = old.room_id.startswith(new.room_id) and old.slot[1:] == new.slot[1:]
+    return not is_cut_short and (len(before) <= 1 or old.kind == new.kind)
 
 
 def _unlikeness(old: Meeting | Booking, new: Meeting | Booking) -> int:

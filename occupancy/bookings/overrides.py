@@ -9,18 +9,18 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from occupancy.bookings.booking import Booking
-from occupancy.bookings.calendar import meeting_dates
+from occupancy.bookings.changes import ids_of
 from occupancy.bookings.doubtful_row import DoubtfulRow
-from occupancy.bookings.entry import Entry
+from occupancy.bookings.entry import Entry, people_in
 from occupancy.bookings.timetable import Timetable
 from occupancy.campus.directory import Directory
-from occupancy.campus.moments import ONE_DAY, on_the_clock
+from occupancy.campus.moments import ONE_DAY, days_from, on_the_clock
 
 MAX_OVERRIDE_DAYS = 31
 EVERY_BUILDING = "*"
 
 Listed = Entry[Any] | DoubtfulRow
-"""Anything in a source that may put people in a room."""
+"""Anything in a source that may put people in a room. A class is that of one date."""
 
 
 @dataclass(frozen=True)
@@ -42,6 +42,8 @@ class Override:
     full_air: bool = False
     excepted: tuple[str, ...] = ()
     """The rooms that a building's closure leaves open."""
+    reached: tuple[str, ...] = ()
+    """The rooms that a booking or full air reached when it was made. No renaming loses them."""
     known: frozenset[str] = frozenset()
     """For a closure, a digest of each thing that was listed within it when it was made."""
     author: str = ""
@@ -60,7 +62,9 @@ class Override:
         else:
             rooms = list(filter(None, [directory.room(self.room_id)]))
         if not self.closed:
-            return list(dict.fromkeys(i for r in rooms for i in directory.filled_by(r.room_id)))
+            filled = (each for room in rooms for each in directory.filled_by(room.room_id))
+            reached = (room.room_id for room in map(directory.room, self.reached) if room)
+            return list(dict.fromkeys([*filled, *reached]))
         excepted = filter(None, map(directory.room, self.excepted))
         left_open = {each for room in excepted for each in directory.filled_by(room.room_id)}
         return [room.room_id for room in rooms if room.room_id not in left_open]
@@ -71,21 +75,21 @@ def with_what_is_known(closure: Override, timetable: Timetable) -> Override:
     return replace(closure, known=frozenset(map(_digest, _listed_within(closure, timetable))))
 
 
+def in_place_of(earlier: Override, closure: Override, timetable: Timetable) -> Override:
+    """A changed closure. It leaves alone whatever came into the earlier one after that was made."""
+    later = with_what_is_known(earlier, timetable).known - earlier.known
+    return replace(closure, known=closure.known - later)
+
+
 def _listed_within(closure: Override, timetable: Timetable) -> Iterator[Listed]:
-    campus, directory = timetable.campus, timetable.directory
-    rooms = {each for i in closure.room_ids(directory) for each in directory.booked_as(i)}
-    first = on_the_clock(closure.start, campus.zone).date() - ONE_DAY
-    last = on_the_clock(closure.end, campus.zone).date() + ONE_DAY
-    for source in timetable.sources.values():
-        own_days = timetable.calendar.possible_days(source)
-        for entry in source.entries():
-            if isinstance(what := entry.what, Booking):
-                days = what.start.date(), what.end.date()
-            else:
-                days = meeting_dates(what, campus) or own_days or (first, last)
-            if what.room_id in rooms and days[0] <= last and first <= days[1]:
-                yield entry
-    yield from (dated.doubt for room_id in rooms for dated in timetable.calendar.doubts(room_id))
+    zone, directory, calendar = timetable.campus.zone, timetable.directory, timetable.calendar
+    first, last = (on_the_clock(each, zone).date() for each in (closure.start, closure.end))
+    for room_id in {each for i in closure.room_ids(directory) for each in directory.booked_as(i)}:
+        yield from (dated.doubt for dated in calendar.doubts(room_id))
+        for day in days_from(first - ONE_DAY, last + ONE_DAY):
+            classes = calendar.classes_on(room_id, day) + calendar.undated_classes_on(room_id, day)
+            yield from (each.entry._replace(what=each.what) for each in classes)
+            yield from (each.entry for each in calendar.bookings_on(room_id, day))
 
 
 def _digest(listed: Listed) -> str:
@@ -94,8 +98,11 @@ def _digest(listed: Listed) -> str:
     Closures store these, so to change how they are made is to change the database's format.
     """
     if isinstance(listed, DoubtfulRow):
-        facts: object = (listed.room_id, listed.warning, *listed[3:])
+        facts: object = (listed.room_id, listed.warning, *listed[3:9])
     else:
-        size = listed.what.people if isinstance(listed.what, Booking) else 0
-        facts = listed.what.slot, sorted(key for key, _ in listed.parts), size
+        what = listed.what
+        size_or_date = (
+            max(what.people, people_in(listed.peak)) if isinstance(what, Booking) else what.date
+        )
+        facts = what.slot, sorted(ids_of(listed)), size_or_date
     return hashlib.sha256(repr(facts).encode()).hexdigest()[:16]

@@ -2,7 +2,7 @@
 
 import datetime as dt
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Literal
 
@@ -12,6 +12,9 @@ from occupancy.bookings.entry import Entry, as_served
 from occupancy.meeting import Meeting
 
 DateRange = tuple[dt.date, dt.date]
+AnyEntry = Entry[Booking] | Entry[Meeting]
+EMPTIED = "room_renamed"
+"""The warning of a room that has lost all its bookings at once."""
 KEPT_DAYS = 400
 """Bookings stay this long after they end, so that past days can be replayed."""
 
@@ -35,20 +38,22 @@ class Source:
     """Of the files that it was last read from."""
     is_renewed: bool = False
     """Whether it has been imported from more than one export."""
-    accepted_groups: frozenset[str] = frozenset()
-    """Academic groups that an operator has said are rightly missing from this term."""
+    dismissed: dict[str, int] = field(default_factory=dict)
+    """The doubts that an operator has settled, by id, each with its people. More raise it again."""
     synced: int = 0
     """When a feed last answered, in seconds since 1970."""
-    deleted: tuple[tuple[int, Booking], ...] = ()
-    """What a feed has lost within the last day, each with the moment of its loss."""
+    freed: tuple[tuple[int, AnyEntry], ...] = ()
+    """What it has freed within the last day, each with the moment."""
+    last_sound: tuple[dt.date, int] | None = None
+    """While its budget is broken: `exported` and `synced` from before, by which it ages."""
+    earlier: tuple[AnyEntry, ...] = ()
+    """What it listed before that, or before a room was emptied, under each id that changed."""
     unseen_rooms: frozenset[str] = frozenset()
-    """Rooms that a feed's account cannot see, or whose whole building has vanished from it."""
+    """Rooms that a feed's list of spaces does not show."""
     matched_names: frozenset[tuple[str, str]] | None = None
     """The names that a feed's places were last matched against, each with its room's id."""
     former_places: frozenset[tuple[str, str]] = frozenset()
     """A digest of each unknown place that a feed's booking went to, with the room that it left."""
-    unlisted_rooms: frozenset[str] = frozenset()
-    """Those of `unseen_rooms` that 25Live's list of spaces has not shown."""
     spaces_answered: bool = False
     """Whether 25Live has ever sent that list, or said that it has none."""
     shown_rooms: frozenset[str] = frozenset()
@@ -71,6 +76,14 @@ class Source:
     def held(self) -> tuple[Entry[Any], ...]:
         """The entries that keep their air until an operator accepts their loss."""
         return tuple(entry for entry in self.entries() if entry.hold)
+
+    @property
+    def emptied_rooms(self) -> set[str]:
+        return {row.room_id for row in self.doubts if row.warning == EMPTIED}
+
+    @property
+    def is_over_budget(self) -> bool:
+        return bool(self.last_sound or self.emptied_rooms)
 
     @cached_property
     def meetings(self) -> tuple[Meeting, ...]:

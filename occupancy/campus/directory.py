@@ -19,6 +19,7 @@ class Directory:
         campus: CampusSettings,
         former_ids: Mapping[str, str],
         likely_renames: Mapping[str, str],
+        held_parts: Mapping[str, tuple[str, ...]],
     ) -> None:
         self._campus = campus
         self.by_name = _by_every_name(rooms, campus, former_ids)
@@ -27,12 +28,19 @@ class Directory:
         for name, room in self.by_name.items():
             self._names[room.room_id].append(name)
         self.parts = parts_of_rooms(rooms.values(), campus, self.room)
+        for name, names in held_parts.items():
+            if held := self.room(name):
+                found = tuple(room.room_id for room in map(self.room, names) if room)
+                self.parts.setdefault(held.room_id, found)
         """The ids of the parts of each combined room."""
         self._booked_as: dict[str, list[str]] = defaultdict(list)
         for whole, parts in self.parts.items():
             self._booked_as[whole] += parts
             for part in parts:
                 self._booked_as[part].append(whole)
+        for whole, parts in self.parts.items():
+            sharing = {each for part in parts for each in self._booked_as[part]} & self.parts.keys()
+            self._booked_as[whole] += sorted(sharing - {whole, *self._booked_as[whole]})
         for old, new in likely_renames.items():
             self._booked_as[new].append(old)
         self._buildings: dict[str, list[Room]] = defaultdict(list)

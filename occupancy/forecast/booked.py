@@ -50,8 +50,10 @@ def booked_classes(
         start = dt.datetime.combine(meeting.date, dt.time()) + _minutes(meeting.start_time)
         span = span_of(start, start + _minutes(meeting.minutes), zone)
         is_dropped = entry.hold == "dropped"
-        need = Need(*span, forecast, "booking" if is_dropped else "class", (entry,))
-        is_superseded = is_dropped and _is_listed_too(entry, classes)
+        is_trusted = not (is_dropped or source.last_sound)
+        listed = Entry(meeting, entry.parts, entry.peak)
+        need = Need(*span, forecast, "class" if is_trusted else "booking", (listed,))
+        is_superseded = is_dropped and not source.last_sound and _is_listed_too(entry, classes)
         yield Booked(source, meeting, need, bool(entry.hold), warning, is_superseded=is_superseded)
 
 

@@ -38,7 +38,7 @@ class Checks:
         """A room's doubts on a day. `booked` has its classes and bookings on and beside it."""
         first, last = (start_of(each, self._campus.zone) for each in (day, day + ONE_DAY))
         findings = [*self._of_the_room(room, space)]
-        if room.fixed_headcount is None:
+        if not self._timetable.needs_no_timetable(room):
             findings += [*self._of_its_sources(room, day), *self._of_the_date(room, day)]
         doubts = [Doubt(*each, (room.room_id,), first, last) for each in findings]
         doubts += self._of_stale_sources(room, day, booked, first, last)
@@ -102,7 +102,8 @@ class Checks:
         self, room: Room, day: dt.date, booked: Sequence[Booked], first: int, last: int
     ) -> Iterator[Doubt]:
         """A source that covers the room casts doubt all day; any other, on its own bookings."""
-        covering = self._coverage.covering(room, day) if room.fixed_headcount is None else []
+        is_fixed = self._timetable.needs_no_timetable(room)
+        covering = [] if is_fixed else self._coverage.covering(room, day)
         names = {source.name for source in covering}
         spans = [(source, first, last) for source in covering]
         spans += [(b.source, *self._with_margins(b)) for b in booked if b.source.name not in names]
@@ -113,6 +114,12 @@ class Checks:
 
     def _age(self, source: Source, stale_from: int) -> str:
         zone = self._campus.zone
+        if source.last_sound:
+            since = full_day(source.last_sound[0])
+            return (
+                f"“{source.label}” lost too much after {since}. No later update counts until one "
+                "brings that back, or you run `roomcast sources accept`."
+            )
         if source.kind == "feed":
             synced, until = (on_the_clock(each, zone) for each in (source.synced, stale_from))
             return (
@@ -163,6 +170,5 @@ def _lack(booked: Booked, zone: dt.tzinfo) -> str:
 
 
 def _flaw(row: DoubtfulRow, source: Source) -> str:
-    if row.warning == "group_missing":
-        return f"{source.label} has no classes of {row.evidence}."
-    return f"In “{source.label}”: {row.evidence.rstrip('.')}."
+    held = " It is no longer listed, and is held." if row.is_held else ""
+    return f"In “{source.label}”: {row.description}.{held}"

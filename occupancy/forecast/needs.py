@@ -8,7 +8,7 @@ from occupancy.bookings.overrides import Listed, Override
 from occupancy.meeting import Forecast, exactly
 
 Kind = Literal["idle", "fixed", "class", "booking", "margin", "override", "full_air", "sensor"]
-"""`class` is a registrar's, as now listed. `margin` is a lead or a linger. `idle` runs no fan."""
+"""`class` is one that a sound export lists. `margin` is a lead or linger. `idle` runs no fan."""
 
 
 class Need(NamedTuple):

@@ -86,9 +86,8 @@ DOUBTS = {
     "hidden_from_feed": Reason(
         "missing",
         "A feed does not show the room",
-        "A feed does not show this room, or its whole building has vanished from the feed",
-        "Let the feed's account see it, or add the feed's name for it to `[room_aliases]`; if the"
-        " building's bookings were really deleted, run `roomcast sources accept`",
+        "A feed's list of rooms lacks this one",
+        "Let the feed's account see it, or add the feed's name for it to `[room_aliases]`",
     ),
     "group_missing": Reason(
         "missing",
@@ -135,10 +134,10 @@ DOUBTS = {
     ),
     "room_renamed": Reason(
         "unclear",
-        "The building seems to be renamed",
-        "The room's classes now come under another building's name",
-        "Add the old name to `[aliases]`, or run `roomcast rooms rename`. If they are two rooms, "
-        "put both in the room list",
+        "The room seems to be renamed",
+        "The room has lost all its bookings at once, or they now have another building's name",
+        "Add the other name to `[room_aliases]` or `[aliases]`, or run `roomcast rooms rename`. If "
+        "they really left, run `roomcast sources accept`, and list both rooms",
     ),
     "class_size_unknown": Reason(
         "unclear",
@@ -150,20 +149,20 @@ DOUBTS = {
         "laboratory",
         "Laboratories keep their air",
         "It is a laboratory, or has no type and over a quarter of its hours are labs",
-        "Give its `space_type` in the room list; or set `set_back_labs`, if its exhaust and "
-        "pressure rules allow",
+        "If it is no laboratory, give its `space_type` in the room list. Or set `set_back_labs`, "
+        "if its exhaust and pressure rules allow",
     ),
     "timetable_unavailable": Reason(
         "fault",
         "The newest timetable cannot be loaded",
         "The newest timetable cannot be loaded, so a booking may be missing",
-        "Restore the store, or import again with `--force`",
+        "Restore the store, or run `roomcast import --force`",
     ),
     "update_not_stored": Reason(
         "fault",
         "An update is not in the store",
         "An export or a feed's reply was read, but is not in the store",
-        "Free some space, and import or sync again; or run `roomcast sources accept`",
+        "Import its files, or sync it, again. If the disk is full, free some space first",
     ),
     "database_unavailable": Reason(
         "fault",

@@ -36,8 +36,6 @@ class FeedCheck:
     today: dt.date
     last_day: dt.date
     validators: Validators = Validators()
-    counts: tuple[tuple[int, int], ...] = ()
-    """Through the last day: a moment, and how many bookings were to come from then on."""
 
 
 FeedChecks = Mapping[str, FeedCheck]

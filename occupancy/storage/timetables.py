@@ -5,16 +5,19 @@ may add fields at the end of one, with defaults, but may not reorder them.
 """
 
 import datetime as dt
+import json
+import re
 import zlib
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Any
 
 from pydantic import TypeAdapter
 
-from occupancy.bookings.doubtful_row import DoubtfulRow
-from occupancy.bookings.entry import Entry
+from occupancy.bookings.booking import Booking
+from occupancy.bookings.doubtful_row import ANY_ROOM, NO_ID, DoubtfulRow
+from occupancy.bookings.entry import Entry, booking_entry
 from occupancy.bookings.laboratories import with_laboratories
-from occupancy.bookings.source import Source
+from occupancy.bookings.source import EMPTIED, Source
 from occupancy.bookings.timetable import Timetable
 from occupancy.campus.rooms import Room, with_group_numbers
 from occupancy.campus.settings.campus import CampusSettings
@@ -23,6 +26,7 @@ from occupancy.meeting import Meeting
 Plain = dict[str, Any]
 
 _SOURCE = TypeAdapter(Source)
+_DELETED = TypeAdapter(list[tuple[int, Booking]])
 
 
 def pack_timetable(timetable: Timetable) -> Plain:
@@ -33,6 +37,9 @@ def pack_timetable(timetable: Timetable) -> Plain:
         "former_ids": timetable.former_ids,
         "likely_renames": timetable.likely_renames,
         "export_dates": {digest: str(day) for digest, day in timetable.export_dates.items()},
+        "held_rooms": timetable.held_rooms,
+        "held_parts": timetable.held_parts,
+        "room_peaks": timetable.room_peaks,
         "sources": [zlib.compress(_SOURCE.dump_json(s), 1) for s in timetable.sources.values()],
     }
 
@@ -42,7 +49,8 @@ def unpack_timetable(plain: Plain) -> Timetable:
     rooms = {room["room_id"]: Room(**room) for room in plain["rooms"]}
     if "terms" in plain:
         return _from_format_1(plain, campus, rooms)
-    sources = (_SOURCE.validate_json(zlib.decompress(packed)) for packed in plain["sources"])
+    read = _SOURCE.validate_json if "held_rooms" in plain else _source_of_format_2
+    sources = (read(zlib.decompress(packed)) for packed in plain["sources"])
     return Timetable(
         campus,
         rooms,
@@ -51,6 +59,34 @@ def unpack_timetable(plain: Plain) -> Timetable:
         plain["former_ids"],
         plain["likely_renames"],
         {digest: dt.date.fromisoformat(day) for digest, day in plain["export_dates"].items()},
+        plain.get("held_rooms", {}),
+        {whole: tuple(parts) for whole, parts in plain.get("held_parts", {}).items()},
+        plain.get("room_peaks", {}),
+    )
+
+
+def _source_of_format_2(text: bytes) -> Source:
+    """Its doubts had no keys, and a feed kept what it had lost in fields of its own."""
+    source, old = _SOURCE.validate_json(text), json.loads(text)
+    doubts = [
+        row._replace(key=ANY_ROOM if "shifted" in row.evidence else NO_ID)
+        if re.search(r"\brow( \d|'s cells)", row.evidence)
+        else row
+        for row in source.doubts
+    ]
+    unlisted = frozenset(old.get("unlisted_rooms", ()))
+    vanished = "its whole building vanished from the feed"
+    doubts += (
+        DoubtfulRow(each, EMPTIED, vanished) for each in sorted(source.unseen_rooms - unlisted)
+    )
+    groups = (DoubtfulRow("", "group_missing", group) for group in old.get("accepted_groups", ()))
+    deleted = _DELETED.validate_python(old.get("deleted", []))
+    return replace(
+        source,
+        doubts=tuple(doubts),
+        unseen_rooms=unlisted,
+        dismissed={row.id: 0 for row in groups},
+        freed=tuple((moment, booking_entry(booking, "")) for moment, booking in deleted),
     )
 
 
@@ -71,7 +107,7 @@ def _term_of_format_1(name: str, term: Plain) -> Source:
         columns[field] = [day and dt.date.fromordinal(day) for day in columns[field]]
     meetings = map(Meeting, *(columns[field] for field in Meeting._fields if field in columns))
     doubts = (
-        DoubtfulRow(room_id, "unplaced_class", "a row is broken, or has no time")
+        DoubtfulRow(room_id, "unplaced_class", "a row is broken, or has no time", key=NO_ID)
         for room_id in term["doubtful_rooms"]
     )
     exported = dt.date.fromisoformat(term["exported"])

@@ -1,7 +1,7 @@
 """Marks for the updates that were read, but are not in the store.
 
 A mark is an empty file, which can be made even on a full disk. It bears the name of a source, or
-one of `SETTINGS` and `ROOM_LIST`.
+of campus.toml or the room list.
 """
 
 from collections.abc import Iterable, Iterator
@@ -13,7 +13,7 @@ from occupancy.errors import StorageError
 from occupancy.forecast.doubt import Doubt
 from occupancy.storage.versions import as_storage_error
 
-SETTINGS, ROOM_LIST = "campus.toml", "room list"
+SETTINGS = "campus.toml"
 _PREFIX = "unstored-"
 _MAX_NAME = 200
 

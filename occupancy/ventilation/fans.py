@@ -37,8 +37,8 @@ def fan_hours(periods: Iterable[Period], day: dt.date, campus: CampusSettings) -
         span = Span(period.start, period.end)
         if period.is_in_use or any(RULES[each.cause].fan_hours == "all" for each in period.doubts):
             always.append(span)
-        elif period.doubts:
-            always += parts_within(opening, span)
+        elif period.doubts:  # without a time zone, any hour may be an open one
+            always += parts_within(opening, span) if campus.timezone else [span]
         elif not is_closed_day and period.forecast.basis != "override":
             while_open += parts_within(opening, span)
     return FanHours(joined_spans(always), joined_spans(while_open))

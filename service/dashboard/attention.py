@@ -6,7 +6,8 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Literal, NamedTuple
 
 from occupancy.audit.findings import Audit
-from occupancy.bookings.timetable import Timetable
+from occupancy.bookings.holds import holds_by_source
+from occupancy.bookings.timetable import ROOM_LIST, Timetable
 from occupancy.campus.moments import SECONDS_A_DAY
 from occupancy.forecast.snapshot import Snapshot
 from occupancy.forecast.warnings import CAUSES, DOUBTS, WARNINGS
@@ -15,7 +16,6 @@ from occupancy.sensors.co2 import CO2_SILENCE_SECONDS
 from occupancy.wording import counted, full_day
 from service.dashboard.days import RoomDay
 from service.dashboard.formats import Formats, duration
-from service.dashboard.held import held_bookings
 from service.dashboard.words import cure_for
 from service.source_status import source_statuses
 
@@ -77,15 +77,23 @@ def aging_sources(timetable: Timetable, now: int) -> Iterator[Concern]:
 
 
 def held(timetable: Timetable, today: dt.date) -> Iterator[Concern]:
-    counts = {s.label: len(held_bookings(s, timetable, today)) for s in timetable.sources.values()}
+    lost = {
+        name: sum(hold.is_lost for hold in holds)
+        for name, holds in holds_by_source(timetable, today).items()
+    }
+    nouns = {ROOM_LIST: "room"}
+    over = {source.label for source in timetable.sources.values() if source.last_sound}
     findings = [
-        Finding(f"The source “{name}” has dropped or shrunk {counted(number, 'booking')}.")
-        for name, number in counts.items()
+        Finding(
+            f"“{name}” has dropped or shrunk {counted(number, nouns.get(name, 'booking'))}."
+            + " That is over its budget, so it frees nothing and is ageing." * (name in over)
+        )
+        for name, number in lost.items()
         if number
     ]
     if findings:
-        cure = "If the export was cut short, import a whole one. If they are cancelled, accept it"
-        extent = f"{counted(sum(counts.values()), 'booking')}, still given air"
+        cure = "If the export was wrong, import a whole one. If it is right, accept it"
+        extent = f"{sum(lost.values()):,} held, still given air"
         link = Link("sources#held", "Review them")
         yield Concern("notice", "Held bookings", extent, findings, cure, link)
 

@@ -243,7 +243,7 @@ def test_a_forced_import_over_a_damaged_timetable_keeps_the_other_sources_in_dou
     assert "The latest update of “events” is not in the store" in capsys.readouterr().out
     assert asked(campus, "SCI-101", "2025-09-08T15:30")["design_headcount"] == 143
     assert_design(asked(campus, "SCI-101", "2025-09-08T19:00"), "update_not_stored")
-    sources("accept", ["events"], store=campus.store.folder)
+    campus.load(events=gala)
     assert asked(campus, "SCI-101", "2025-09-08T19:00")["basis"] == "vacant"
 
 
@@ -436,3 +436,47 @@ def test_a_closure_leaves_open_the_rooms_that_it_excepts(campus):
             for room in ("SCI-101", "SCI-102")
         ]
     assert (stored["except"], found) == (["SCI-102"], [0, 93])
+
+
+def test_shortening_a_closure_sets_aside_no_later_booking(campus):
+    with in_process(campus.store.folder) as api:
+        assert put(api, "snow", **CLOSED).is_success
+    campus.load(events=events("101,2025-09-09,18:00,22:00,30"))
+    with in_process(campus.store.folder) as api:
+        assert put(api, "snow", **CLOSED | {"end": "2025-09-11T00:00"}).is_success
+        assert ask(api, at="2025-09-09T19:00")["upper_headcount"] == 30
+        assert ask(api, at="2025-09-10T09:20")["upper_headcount"] == 0
+
+
+def test_a_class_that_the_calendar_moves_into_a_closure_gets_its_air(campus):
+    with in_process(campus.store.folder) as api:
+        assert put(api, "snow", **CLOSED).is_success
+    campus.set(tables='[follows]\n2025-09-09 = "M"')
+    campus.load()
+    assert asked(campus, "SCI-102", "2025-09-09T11:20")["upper_headcount"] == 71
+
+
+def test_full_air_stays_with_its_rooms_when_their_zone_is_renamed(campus):
+    span = {"start": "2025-09-09T18:00", "end": "2025-09-09T20:00"}
+    with in_process(campus.store.folder) as api:
+        assert put(api, "smoke", zone="AHU-1", full_air=True, **span).is_success
+    campus.load(rooms=ROOMS.replace("AHU-1", "AHU-9"))
+    assert asked(campus, "SCI-101", "2025-09-09T19:00")["outdoor_air_cfm"] == 1014
+
+
+def test_without_a_time_zone_fans_run_and_an_override_needs_an_offset(campus):
+    campus.write("campus.toml", "timetable_complete = true")
+    campus.load()
+    span = {"start": "2025-09-09T18:00", "end": "2025-09-09T20:00"}
+    with in_process(campus.store.folder) as api:
+        assert put(api, "talk", room_id="SCI-101", headcount=25, **span).status_code == 422
+        assert ask(api, "AHU-1", "2025-09-08T22:30-04:00")["run"]
+
+
+def test_accepting_holds_does_not_end_the_doubt_of_an_update_that_was_not_stored(campus):
+    campus.store.unstored.mark(["2025-fall"])
+    for names in (None, ["2025-fall"]):
+        sources("accept", names, store=campus.store.folder)
+    assert_design(asked(campus, "SCI-101", "2025-09-09T15:00"), "update_not_stored")
+    campus.load(sections(*CLASSES))
+    assert asked(campus, "SCI-101", "2025-09-09T15:00")["valid"]

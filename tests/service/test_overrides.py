@@ -98,7 +98,7 @@ def test_overrides_are_listed_by_start_and_can_be_sent_back_as_they_are(api):
         (SATURDAY | {"closed": True}, 422),
         ({"building": "*", "start": "2025-09-13T09:00Z", "end": "2025-09-13T17:00Z"}, 422),
         (SATURDAY | {"start": "2025-09-13T09:00Z", "end": "2025-09-13T17:00Z"}, 200),
-        (SATURDAY | {"closed": False, "headcount": 80}, 200),
+        (SATURDAY | {"closed": False, "headcount": 80}, 422),
     ],
     ids=["no offset", "campus", "offsets", "booking"],
 )

@@ -44,7 +44,7 @@ def test_held_bookings_are_counted(api, store, tmp_path):
     lines = campuses.SMALL_SECTIONS.splitlines(keepends=True)
     without_a_class = "".join(line for line in lines if ",CHE,201," not in line)
     assert (
-        run("import", *campuses.small(tmp_path, without_a_class), "--store", store).returncode == 3
+        run("import", *campuses.small(tmp_path, without_a_class), "--store", store).returncode == 0
     )
     api.live.follow_store()
     assert series(api, "roomcast_source_held_bookings") == {("term", "2025-fall"): 1}

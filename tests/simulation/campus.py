@@ -29,6 +29,10 @@ class Room(NamedTuple):
         return f"{self.building}-{self.number}"
 
 
+ROOM_TO_COME = Room("SCI", "400", 90, 1600, "AHU-1")
+"""One that a mishap adds to the room list."""
+
+
 @dataclass(eq=False)
 class Gathering:
     """A weekly class in a term, or people in a room on one date. Times are minutes of the day."""
@@ -47,6 +51,8 @@ class Gathering:
     """The people that Roomcast has been told of, at this place and time, in a form that it kept."""
     hint: str = ""
     """Of a damaged listing that has reached it: `times` if it has times, or else `room`."""
+    was_lost: bool = False
+    """Whether its latest listing reached Roomcast, but was not kept."""
     called_off_by: set = field(default_factory=set)
 
     def span(self, day):
@@ -100,6 +106,9 @@ class Campus:
             for offset in range(-1, DAYS + 4):
                 room = self.rooms[offset % len(self.rooms)]
                 self.add_event(source, self.first_day + offset * DAY, room)
+        for room in self.rooms:
+            self.add_event(EVENTS, self.first_day, room)
+        self.days_exported = {EVENTS: random.choice([3, 30, 30]), FEED: 30}
 
     @property
     def event_sources(self):

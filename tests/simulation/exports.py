@@ -35,11 +35,17 @@ class Row:
 
 def rows_of(campus, source, today):
     """A registrar lists the running term, and the next one. Others list from yesterday on."""
+
+    def is_listed(g):
+        if source == REGISTRAR:
+            return today <= campus.terms[g.term][1]
+        return today - DAY <= g.date <= today + campus.days_exported[source] * DAY
+
     return [
         Row(g, *g.room[:2], g.days, g.date, g.start, g.end, g.people, _status(g))
         for g in campus.gatherings
         if g.source == source
-        if (today <= campus.terms[g.term][1] if source == REGISTRAR else today - DAY <= g.date)
+        if is_listed(g)
     ]
 
 

@@ -11,7 +11,7 @@ from unittest import mock
 import time_machine
 
 from occupancy.errors import StorageError
-from tests.simulation import exports, oracle
+from tests.simulation import exports, losses, oracle  # noqa: F401 (`losses` adds to `MISHAPS`)
 from tests.simulation.campus import (
     DAY,
     DAYS,
@@ -20,6 +20,7 @@ from tests.simulation.campus import (
     NOBODY,
     OPERATOR,
     REGISTRAR,
+    ROOM_TO_COME,
     ZONE,
     Campus,
     Closure,
@@ -122,7 +123,8 @@ class History:
                 self.campus.closures[-1],
                 self.random.choice(self.campus.event_sources),
             )
-            self.campus.add_event(source, closure.day, self.random.choice(closure.rooms))
+            room = self.random.choice([each for each in closure.rooms if each != ROOM_TO_COME])
+            self.campus.add_event(source, closure.day, room)
             self.must_export = True
             self._deliver()
             self.product.follow()
@@ -148,16 +150,17 @@ class History:
         """Close a room, a building or the campus for a day. Whatever was planned is called off."""
         campus, day = self.campus, self.today + self.random.randrange(2) * DAY
         room, spared = self.random.sample(campus.rooms, 2)
+        every_room = [*campus.rooms, ROOM_TO_COME]
         place, rooms = self.random.choice(
             [
                 ({"room_id": room.id}, [room]),
                 (
                     {"building": room.building},
-                    [r for r in campus.rooms if r.building == room.building],
+                    [r for r in every_room if r.building == room.building],
                 ),
                 (
                     {"building": "*", "except": [spared.id]},
-                    [r for r in campus.rooms if r != spared],
+                    [r for r in every_room if r != spared],
                 ),
             ]
         )
@@ -268,11 +271,17 @@ class History:
         if is_stored:
             self._heard[source] = self.today
         for row in rows:
+            if row.tells:
+                row.truth.was_lost = not is_stored and row.truth.told != row.truth.people
             self.has_next_term |= row.truth.term == list(self.campus.terms)[1]
             if is_stored and row.tells == "all":
                 row.truth.told, row.truth.hint = row.truth.people, ""
             elif row.tells and row.truth.hint != "times":
                 row.truth.hint = "room" if row.tells == "room" else "times"
+
+    def is_told_and_coming(self, gathering):
+        last_day = gathering.date or self.campus.terms[gathering.term][1]
+        return gathering.told and not gathering.is_cancelled and last_day >= self.today
 
     def _is_overdue(self, source):
         if source not in self._heard:
@@ -288,7 +297,9 @@ class History:
         if random.random() < 0.3:
             self.walk_in()
         schedules = self.product.schedules(self.now)
-        rooms = {room.id for room in self._stored_rooms}
+        rooms = {
+            room.id for room in self._stored_rooms if room in campus.rooms or self._is_known(room)
+        }
         visits = [
             (minute, each.number, each)
             for each in campus.on(self.today)
@@ -371,11 +382,11 @@ class History:
         """With no mishap nothing is in doubt. After one, that holds again once it is mended."""
         if self.mishaps or not (self._is_mended or self._mend_the_rest()):
             return
-        unnamed = {room.id for room in self.extra_rooms}
+        real = {room.id for room in self.campus.rooms}
         doubts = [
             each
             for each in self.product.doubts(self.now)
-            if each.warning != "laboratory" and not unnamed.issuperset(each.room_ids)
+            if each.warning != "laboratory" and not real.isdisjoint(each.room_ids)
         ]
         self._find(doubts, ["in doubt with no mishap"] * bool(doubts))
 

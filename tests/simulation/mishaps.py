@@ -6,7 +6,7 @@ Left out are the mishaps that no software could notice; docs/architecture.md lis
 import datetime as dt
 import shutil
 
-from tests.simulation.campus import DAY, EVENTS, FEED, NOBODY, OPERATOR, REGISTRAR, Room
+from tests.simulation.campus import DAY, EVENTS, FEED, NOBODY, OPERATOR, REGISTRAR, ROOM_TO_COME
 from tests.training.sources.feeds.servers import SIGN_IN_PAGE, answering
 
 MISHAPS = []
@@ -195,7 +195,7 @@ class RoomThatNoSourceNames(_BlindSpot):
         return not self.h.extra_rooms
 
     def begin(self):
-        self.h.extra_rooms.append(Room("SCI", "400", 90, 1600, "AHU-1"))
+        self.h.extra_rooms.append(ROOM_TO_COME)
 
     def blind_rooms(self):
         return self.h.extra_rooms
@@ -279,6 +279,7 @@ class TimetableDamaged(_StoreMishap):
             for gathering, told in told_before.items():
                 if gathering.told > told:
                     gathering.told, gathering.hint = told, "times"
+                gathering.was_lost = gathering.told != gathering.people
 
     def mend(self):
         self.h.must_force = self.version is None

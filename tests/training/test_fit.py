@@ -49,12 +49,12 @@ def test_bad_input_exits_2_names_the_place_and_changes_nothing(store, tmp_path):
     assert contents(store) == before
 
 
-def test_classes_that_a_fit_loses_are_held_until_forced(store, tmp_path):
+def test_classes_that_a_fit_loses_are_held_until_they_are_accepted(store, tmp_path):
     arguments = campuses.small(tmp_path, "".join(SMALL_SECTIONS.splitlines(True)[:4]))
     done = run("fit", *arguments, "--store", store)
-    assert (done.returncode, "3 held" in done.stdout) == (3, True)
+    assert (done.returncode, "3 held" in done.stdout) == (0, True)
     assert len(served(store)[1].terms["2025-fall"].meetings) == 5
-    assert run("fit", *arguments, "--store", store, "--force").returncode == 0
+    assert run("sources", "accept", "--store", store).returncode == 0
     assert len(served(store)[1].terms["2025-fall"].meetings) == 3
 
 

@@ -22,7 +22,7 @@ def fit(
     store: StoreOption = DEFAULT_STORE,
     as_of: AsOf = None,
     force: Annotated[
-        bool, Option("--force", help="Hold nothing back, and train even with nothing new.")
+        bool, Option("--force", help="Train even with nothing new, and serve a worse model.")
     ] = False,
     drop_term: Annotated[
         list[str] | None, Option(metavar="TERM", help="Forget a stored term.")

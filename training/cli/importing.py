@@ -1,5 +1,6 @@
 """`roomcast import`, `sources` and `rooms`: change the timetable without training."""
 
+import datetime as dt
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
@@ -47,49 +48,70 @@ def import_files(
         raise BadInput("Name a file to import.")
     result = store_import(inputs, opened := Store(store))
     print_import(result, opened.served_model(result.timetable))
-    if result.holds_much:
+    if result.needs_an_operator:
         raise SystemExit(HELD_BACK)
 
 
 @errors_as_messages()
 def sources(
-    action: Annotated[Literal["list", "accept", "drop"], Argument()] = "list",
+    action: Annotated[Literal["list", "held", "accept", "drop"], Argument()] = "list",
     names: Annotated[list[str] | None, Argument(metavar="[NAME]...")] = None,
+    only: Annotated[
+        list[str] | None, Option(metavar="ID", help="Accept just this hold or doubt.")
+    ] = None,
     store: StoreOption = DEFAULT_STORE,
 ) -> None:
-    """List the sources of bookings, accept what they hold, or drop one.
+    """List the sources of bookings, see or accept what they hold, or drop one.
 
-    `accept` lets held bookings go: those of the named sources, or else of all.
-    `drop` forgets a source, with its bookings.
+    `held` lists every hold and doubt with its id: of the named sources, or else of all. The room
+    list is named `rooms`. `accept` lets go of what they have lost. `drop` forgets a source.
     """
-    from occupancy.bookings.editing import accept_sources, drop_sources, find_source
-    from training.importing.printing import print_sources
+    from occupancy.bookings.holds import holds_by_source, source_label
+    from training.importing.printing import print_held, print_sources
 
     opened = _opened(store)
-    if action == "list":
-        print_sources(opened.timetable(opened.timetables.served()), opened.unstored.doubts())
-        return
+    if only and action != "accept":
+        raise BadInput("--only goes with `accept`.")
     if action == "drop" and not names:
         raise BadInput("Name the source to drop. `roomcast sources` lists them.")
-    with opened.locked():
-        timetable = opened.timetable(opened.timetables.served())
-        marks = opened.unstored.names()
-        names = names or [*(source.label for source in timetable.sources.values()), *marks]
-        labels = {source.label for source in timetable.sources.values()}
-        named = [
-            find_source(timetable, n) for n in dict.fromkeys(names) if n in labels or n not in marks
-        ]
-        change = accept_sources if action == "accept" else drop_sources
-        opened.serve_timetable(change(timetable, [source.label for source in named]))
-        cleared = set(marks) & {*names, *(source.label for source in named)}
-        opened.unstored.clear(cleared)
-    for name in sorted(cleared):
-        print(f"Going on without the update of {name} that was not stored.")
-    for source in named:
-        if action == "accept":
-            print(f"Accepted {source.label}: {len(source.held):,} held bookings are let go.")
-        else:
-            print(f"Dropped {source.label}.")
+    if action in ("accept", "drop"):
+        with opened.locked():
+            print(*_settle(action, names or [], only or [], opened), sep="\n")
+        return
+    timetable = opened.timetable(opened.timetables.served())
+    if action == "list":
+        print_sources(timetable, opened.unstored.doubts())
+        return
+    labels = {source_label(timetable, name) for name in names or ()}
+    held = holds_by_source(timetable)
+    shown = {name: holds for name, holds in held.items() if name in labels or not labels}
+    for name, holds in shown.items():
+        print_held(name, holds, len(holds))
+    if not shown:
+        print("Nothing is held or in doubt.")
+
+
+def _settle(action: str, names: list[str], only: list[str], store: "Store") -> list[str]:
+    """Accept or drop, and say what was done. The caller holds the lock."""
+    from occupancy.bookings.editing import drop_sources
+    from occupancy.bookings.holds import accept, holds_by_source, source_label
+    from occupancy.bookings.timetable import ROOM_LIST
+
+    timetable, marks = store.timetable(store.timetables.served()), store.unstored.names()
+    labels = [*(source.label for source in timetable.sources.values()), ROOM_LIST]
+    if names:
+        never_stored = set(names if action == "drop" else ()).intersection(marks).difference(labels)
+        labels = [source_label(timetable, name) for name in names if name not in never_stored]
+    if action == "drop":
+        store.serve_timetable(drop_sources(timetable, labels))
+        store.unstored.clear(dropped := [*labels, *never_stored])
+        lines = [f"Dropped {label}." for label in dropped]
+    else:
+        store.serve_timetable(after := accept(timetable, labels, only))
+        was, now = (holds_by_source(each, dt.date.min) for each in (timetable, after))
+        let_go = {label: len(was.get(label, ())) - len(now.get(label, ())) for label in labels}
+        lines = [f"Accepted {label}: {n:,} let go." for label, n in let_go.items() if n or names]
+    return lines or ["Nothing is held."]
 
 
 @rooms_group.command()

@@ -58,7 +58,7 @@ def sync(
     asyncio.run(syncer.once())
     if any(outcome.has_failed for outcome in log.latest.values()):
         raise SystemExit(UNREACHABLE)
-    if any(outcome.held for outcome in log.latest.values()):
+    if any(outcome.needs_an_operator for outcome in log.latest.values()):
         raise SystemExit(HELD_BACK)
 
 

@@ -1,5 +1,6 @@
 """The work of `fit` and `evaluate`, step by step."""
 
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from occupancy.bookings.timetable import Timetable
@@ -15,8 +16,8 @@ if TYPE_CHECKING:  # the learning libraries take seconds to load, and a fit may 
 
 
 def fit_store(inputs: Inputs, store: Store) -> bool:
-    """Import, and then train. Says whether all of it is served, with nothing much held."""
-    imported = store_import(inputs, store)
+    """Import, and then train. Says whether all is well. `force` concerns the model alone."""
+    imported = store_import(replace(inputs, force=False), store)
     with store.locked("fit"):  # imports and rollbacks go on meanwhile
         timetable = stored_timetable(store, False)[1]
         data, current = gather(imported, timetable, store.folder), load_current_model(store)
@@ -27,7 +28,7 @@ def fit_store(inputs: Inputs, store: Store) -> bool:
         else:
             is_promoted = _train(data, current, store, inputs.force)
     print_import(imported, store.served_model(timetable))
-    return is_promoted and not imported.holds_much
+    return is_promoted and not imported.needs_an_operator
 
 
 def evaluate_files(inputs: Inputs, store: Store) -> "Learned":

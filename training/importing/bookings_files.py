@@ -7,7 +7,6 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from occupancy.bookings.changes import by_slot
 from occupancy.bookings.timetable import Timetable
 from occupancy.errors import BadInput
 from training.importing.doubts import stray_bookings
@@ -88,18 +87,19 @@ def _doubt_unknown_places(
 
 
 def _calendar_listing(calendar: CalendarFiles, timetable: Timetable) -> Listing:
-    from training.sources.feeds.placing import read_calendar_file  # icalendar is slow to load
+    # icalendar is slow to load.
+    from training.sources.feeds.placing import file_window, read_calendar_files
+    from training.sources.feeds.strays import follow_strays
 
     listing = Listing(calendar.name, "file", calendar.export)
-    for path in calendar.paths:
-        placed = read_calendar_file(path, timetable, calendar.export.date)
-        print(
-            f"Read {len(placed.entries):,} bookings from {path}",
-            *placed.notes(timetable),
-            sep="\n  ",
-        )
-        listing.entries += placed.entries
-        listing.cancellations += placed.cancellations
-        listing.doubts += placed.doubts
-    listing.entries = by_slot(listing.entries)
+    window = file_window(calendar.export.date, timetable)
+    placed = read_calendar_files(calendar.paths, timetable, window)
+    if old := timetable.sources.get(calendar.name):
+        placed, listing.former_places, _ = follow_strays(old, placed, window, timetable)
+    paths = ", ".join(map(str, calendar.paths))
+    print(
+        f"Read {len(placed.entries):,} bookings from {paths}", *placed.notes(timetable), sep="\n  "
+    )
+    listing.entries, listing.doubts = list(placed.entries), placed.doubts
+    listing.cancellations = placed.cancellations
     return listing

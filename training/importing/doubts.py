@@ -103,7 +103,7 @@ def stray_bookings(listing: Listing) -> Iterator[DoubtfulRow]:
 def missing_groups(term: Source, terms: Mapping[str, Source]) -> Iterator[DoubtfulRow]:
     """The usual rooms of each large academic group that the last such term had, and this lacks.
 
-    A doubt's evidence is the group's name, by which an operator's acceptance is remembered.
+    A doubt's evidence is the group's name, from which its id is made.
     """
     earlier = [name for name in terms if name and term_order(name) < term_order(term.name)]
     alike = [name for name in earlier if season_of(name) == season_of(term.name)]
@@ -117,7 +117,7 @@ def missing_groups(term: Source, terms: Mapping[str, Source]) -> Iterator[Doubtf
     def group(meeting: Meeting) -> str:
         return match_key(meeting.acad_group if has_groups else meeting.subject)
 
-    known = {*map(group, term.meetings), *term.accepted_groups, ""}
+    known = {*map(group, term.meetings), ""}
     sizes = Counter(map(group, last))
     missing = {g for g, n in sizes.items() if g not in known and n > MIN_GROUP_SHARE * len(last)}
     usual = {(m.room_id, group(m)) for m in last if m.room_id and group(m) in missing}

@@ -6,20 +6,23 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from occupancy.bookings.changes import accepted
+from occupancy.bookings.coverage import Coverage
 from occupancy.bookings.doubtful_row import may_mean_this_room
-from occupancy.bookings.editing import drop_sources, follow_aliases
+from occupancy.bookings.editing import drop_sources, follow_aliases, without_rooms
 from occupancy.bookings.freshness import freshness
+from occupancy.bookings.holds import accept
 from occupancy.bookings.laboratories import with_laboratories
+from occupancy.bookings.room_losses import held_room_facts, room_peaks
 from occupancy.bookings.source import Source
-from occupancy.bookings.timetable import Timetable
+from occupancy.bookings.timetable import ROOM_LIST, RoomFacts, Timetable
+from occupancy.campus.moments import on_the_clock
 from occupancy.campus.rooms import Room, numbered, with_group_numbers
 from occupancy.campus.vocabulary import term_order
 from occupancy.errors import BadInput, StorageError
 from occupancy.forecast.doubt import Doubt
 from occupancy.meeting import Meeting
 from occupancy.storage.store import Store
-from occupancy.storage.unstored import ROOM_LIST, SETTINGS
+from occupancy.storage.unstored import SETTINGS
 from training.importing.bookings_files import CalendarFiles, bookings_listings, split_calendars
 from training.importing.combined_rooms import combined_rooms
 from training.importing.doubts import (
@@ -78,33 +81,35 @@ class Import:
     """Of the updates that the store still lacks."""
 
     @property
-    def unlisted_rooms(self) -> list[Room]:
-        """The rooms that the room list has just lost, and that are kept."""
-        now = (self.timetable.rooms.get(i) for i, room in self.stored.rooms.items() if room.listed)
-        return [room for room in now if room and not room.listed]
+    def ageing(self) -> list[Update]:
+        """The files offered as new that are old, and will be stale on days that they cover."""
+        timetable, campus, found = self.timetable, self.timetable.campus, []
+        for update in self.updates:
+            source, offered = timetable.sources[update.source.name], update.export.claimed
+            if offered and 2 * (offered - source.exported).days > campus.max_timetable_age_days:
+                days = timetable.calendar.days_of(source)
+                stale = on_the_clock(Coverage(timetable).stale_from(source), campus.zone)
+                first_stale = max(offered, stale.date())
+                found += [update] if days and first_stale <= days[1] else []
+        return found
 
     @property
-    def holds_much(self) -> bool:
-        """Whether so much is newly held that an operator should look."""
-        loses_a_zoned_room = any(room.zone for room in self.unlisted_rooms)
-        return loses_a_zoned_room or any(self._holds_much(update) for update in self.updates)
-
-    def _holds_much(self, update: Update) -> bool:
-        source, before = self.timetable.sources[update.source.name], self.stored.sources
-        known = _missing_groups(before[source.name]) if source.name in before else set()
-        lacks_a_group = (
-            source.name in self.timetable.campus.terms and _missing_groups(source) - known
-        )
-        return bool(lacks_a_group or (source.held and update.changes.holds_much))
+    def needs_an_operator(self) -> bool:
+        sources = (self.timetable.sources[update.source.name] for update in self.updates)
+        has_lost_much = any(map(self.timetable.needs_an_operator, sources))
+        holds_rooms = self.records.has_room_list and self.timetable.room_list_needs_an_operator
+        return has_lost_much or holds_rooms or bool(self.ageing)
 
 
 def store_import(inputs: Inputs, store: Store) -> Import:
     """Bad input is found before the store is touched."""
-    version, stored = stored_timetable(store, inputs.force)
+    version, stored = stored_timetable(store, force := inputs.force)
+    if version is None:  # `force` then only takes the last whole timetable
+        inputs = replace(inputs, force=False)
     result = read_import(inputs, stored)
     with store.locked():
         if version is None or store.timetables.served() != version:
-            latest, stored = stored_timetable(store, inputs.force)
+            latest, stored = stored_timetable(store, force)
             if latest != version:
                 print("The store changed meanwhile, so the files are read again.")
                 result = read_import(inputs, stored)
@@ -116,7 +121,7 @@ def store_import(inputs: Inputs, store: Store) -> Import:
             result.measured.store(store.folder)
             if is_changed:
                 store.serve_timetable(result.timetable)
-        store.unstored.clear([*parts, *inputs.dropped_terms])
+        store.unstored.clear([*_made_good(parts, result.timetable), *inputs.dropped_terms])
     return replace(result, faults=store.unstored.doubts())
 
 
@@ -130,7 +135,7 @@ def stored_timetable(store: Store, force: bool) -> tuple[int | None, Timetable]:
         return version, store.timetable(version)
     except StorageError as error:
         if not force:
-            cure = "Restore the store, or import every source's files again with --force."
+            cure = "Restore the store, or run `roomcast import --force` with every source's files."
             raise StorageError(f"{error} {cure}") from None
         whole = store.last_whole_timetable()
         return None, whole[1] if whole else Timetable()
@@ -140,6 +145,13 @@ def _parts(inputs: Inputs, result: Import) -> set[str]:
     """The names of all that an import brings up to date."""
     others = {SETTINGS: inputs.campus, ROOM_LIST: inputs.rooms}
     return {each.source.label for each in result.updates} | set(filter(others.get, others))
+
+
+def _made_good(parts: set[str], timetable: Timetable) -> set[str]:
+    """Those whose earlier updates no longer matter: they were imported soundly, or are over."""
+    now, sources = int(time.time()), timetable.sources.values()
+    over = {t.label for t in timetable.terms.values() if freshness(t, timetable, now).is_past}
+    return over | (parts - {each.label for each in sources if each.last_sound})
 
 
 def _still_in_use(earlier: Timetable) -> set[str]:
@@ -192,8 +204,11 @@ def with_files(read: ReadFiles, stored: Timetable, force: bool) -> Import:
     """Lay what was read over the stored sources."""
     base, records = read.base, read.records
     listings = _listings(read)
-    updates = [updated_source(each, base, records.rooms, force) for each in listings]
-    timetable = _with_updates(base, updates, records, force)
+    updates = [updated_source(each, base, force) for each in listings]
+    timetable = _with_updates(base, updates, records)
+    if force:
+        names = [update.source.label for update in updates] + [ROOM_LIST] * records.has_room_list
+        timetable = accept(timetable, names)
     measured = place_counts(read.count_files, records.counted, timetable)
     timetable = _with_rooms(timetable, timetable.rooms | measured.new_rooms)
     dates = base.export_dates | {k: v for each in listings for k, v in each.export.files.items()}
@@ -212,9 +227,7 @@ def _listings(read: ReadFiles) -> list[Listing]:
     return [*terms, *bookings_listings(records, read.calendars, timetable, taught_in)]
 
 
-def _with_updates(
-    base: Timetable, updates: Sequence[Update], records: Records, force: bool
-) -> Timetable:
+def _with_updates(base: Timetable, updates: Sequence[Update], records: Records) -> Timetable:
     sources = dict(base.sources)
     if records.meetings is not None and not any(m.start_date for m in _unnamed(base)):
         sources.pop("", None)  # meetings with neither term nor dates were only history
@@ -224,28 +237,65 @@ def _with_updates(
         if name in terms and not _is_over(terms[name], base):
             doubts = (*terms[name].doubts, *missing_groups(terms[name], terms))
             sources[name] = replace(terms[name], doubts=doubts)
-        if force:
-            sources[name] = accepted(sources[name])
-    sources = {name: _with_known_seats(source, records.rooms) for name, source in sources.items()}
+        sources[name] = _with_lasting_dismissals(sources[name], base)
+    is_sound = not any(update.source.last_sound for update in updates)
+    rooms, held_rooms = _with_held_facts(records, base, sources.values(), is_sound)
+    sources = {name: _with_known_seats(source, rooms) for name, source in sources.items()}
     order = sorted(sources, key=lambda name: (name not in terms, term_order(name), name))
-    timetable = replace(base, rooms=records.rooms, sources={name: sources[name] for name in order})
+    timetable = replace(base, rooms=rooms, sources={name: sources[name] for name in order})
 
     renames = likely_renames(base, timetable)
     in_use = records.current_rooms.union(
         *renames.items(), *(each.room_ids for each in sources.values())
     )
-    rooms = {
-        room_id: room
-        for room_id, room in records.rooms.items()
-        if room_id in in_use or (_is_described(room) and not force)
-    }
+    rooms = {i: room for i, room in rooms.items() if i in in_use or _is_described(room)}
     doubted = {
         name: _with_open_doubts(each, rooms, base.former_ids)
         for name, each in timetable.sources.items()
     }
-    return with_laboratories(
-        replace(timetable, rooms=rooms, sources=doubted, likely_renames=renames)
+    held_rooms = {room_id: facts for room_id, facts in held_rooms.items() if room_id in rooms}
+    timetable = replace(
+        timetable, rooms=rooms, sources=doubted, likely_renames=renames, held_rooms=held_rooms
     )
+    timetable = replace(timetable, room_peaks=room_peaks(base, rooms))
+    abandoned = {i for each in updates for i in each.abandoned_rooms if i in rooms}
+    return with_laboratories(
+        without_rooms(timetable, {i for i in abandoned if not (rooms[i].listed or rooms[i].zone)})
+    )
+
+
+def _with_held_facts(
+    records: Records, base: Timetable, sources: Iterable[Source], is_sound: bool
+) -> tuple[dict[str, Room], dict[str, RoomFacts]]:
+    """The rooms, with their old facts wherever the new ones are held; and all that is held.
+
+    A file that breaks its budget changes no fact of a stored room.
+    """
+    rooms = dict(records.rooms)
+    if not is_sound:
+        rooms |= {i: was for i, was in base.rooms.items() if not (was.listed or rooms[i].listed)}
+    booked = frozenset[str]().union(*(each.covered_rooms | each.shown_rooms for each in sources))
+    held = held_room_facts(base, rooms, booked)
+    for room_id, facts in held.items():
+        was = base.rooms.get(room_id)
+        kept: RoomFacts = {name: was and getattr(was, name) for name in facts}
+        rooms[room_id] = replace(rooms[room_id], **kept)
+    if not records.has_room_list:
+        earlier = base.held_rooms.items()
+        restated = {i for i in records.current_rooms if not rooms[i].listed}
+        return rooms, {
+            i: facts for i, facts in earlier if not (i in restated and "room_capacity" in facts)
+        } | held
+    was_listed = (i for i, r in base.rooms.items() if r.listed or base.held_rooms.get(i) == {})
+    return rooms, {i: {} for i in was_listed if not rooms[i].listed} | held
+
+
+def _with_lasting_dismissals(source: Source, base: Timetable) -> Source:
+    """A dismissal ends when its row leaves the source, so that it hides no later one."""
+    if not source.dismissed:
+        return source
+    gone = {row.id for row in base.sources[source.name].doubts} - {row.id for row in source.doubts}
+    return replace(source, dismissed={k: v for k, v in source.dismissed.items() if k not in gone})
 
 
 def _is_described(room: Room) -> bool:
@@ -265,10 +315,6 @@ def _unnamed(timetable: Timetable) -> Sequence[Meeting]:
 def _is_over(term: Source, timetable: Timetable) -> bool:
     dates = timetable.campus.term_dates.get(term.name)
     return dates[1] < term.exported if dates else int(term.name[:4] or 0) < term.exported.year
-
-
-def _missing_groups(source: Source) -> set[str]:
-    return {doubt.evidence for doubt in source.doubts if doubt.warning == "group_missing"}
 
 
 def _with_open_doubts(source: Source, rooms: dict[str, Room], former_ids: Iterable[str]) -> Source:

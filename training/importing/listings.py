@@ -9,7 +9,13 @@ from typing import Any, Literal
 import pandas as pd
 
 from occupancy.bookings.changes import Cancellation, by_slot
-from occupancy.bookings.doubtful_row import DoubtfulRow, at_likely_times, doubt_during_class
+from occupancy.bookings.doubtful_row import (
+    ANY_ROOM,
+    NO_ID,
+    DoubtfulRow,
+    at_likely_times,
+    doubt_during_class,
+)
 from occupancy.bookings.entry import Entry, booking_entry, private_key
 from occupancy.meeting import NO_TIME, Meeting
 from occupancy.names import match_key
@@ -30,6 +36,8 @@ class Listing:
     doubts: list[DoubtfulRow] = field(default_factory=list)
     may_mean: Callable[[str], Sequence[str]] = lambda _: ()
     """For a room of unclear name, the ids of the other rooms that it may be."""
+    former_places: frozenset[tuple[str, str]] = frozenset()
+    """As in `Source`, for a calendar file."""
 
 
 def term_listings(records: Records) -> list[Listing]:
@@ -76,9 +84,9 @@ def _list_row(listing: Listing, row: Any, key: str, seen: set[object], records: 
             dt.date.fromordinal(d) if d else None for d in (row.start_date, row.end_date)
         )
         dates = first and last and first <= last
-        doubt = DoubtfulRow(row.room_id, "unplaced_class", f"{where} is broken")
+        doubt = DoubtfulRow(row.room_id, "unplaced_class", f"{where} is broken", key=key or NO_ID)
         if row.is_damaged:
-            listing.doubts += [doubt._replace(room_id=room_id) for room_id in records.rooms]
+            listing.doubts += [doubt._replace(room_id=i, key=ANY_ROOM) for i in records.rooms]
         else:
             doubt = doubt._replace(people=max(row.enrollment, 0))
             doubt = doubt._replace(first_day=first, last_day=last) if dates else doubt
@@ -115,17 +123,18 @@ def _rows(rows: pd.DataFrame) -> list[Meeting]:
 def _row_doubts(records: Records) -> Iterator[tuple[str, DoubtfulRow]]:
     """Each with its term."""
     unplaced = records.unplaced
-    for meeting, why, row in zip(_rows(unplaced), unplaced["why"], unplaced["row"], strict=True):
+    rows = _rows(unplaced), _section_keys(unplaced), unplaced["why"], unplaced["row"]
+    for meeting, key, why, row in zip(*rows, strict=True):
         evidence = f"{meeting.label}, in row {row}, {why}"
         for room_id in records.namesakes(meeting.room_id):
+            doubts = [DoubtfulRow(room_id, "unplaced_class", evidence, meeting.enrollment)]
             if "status" in why:
-                yield meeting.term, doubt_during_class(meeting, room_id, "unclear_status", evidence)
-                continue
-            doubt = DoubtfulRow(room_id, "unplaced_class", evidence, meeting.enrollment)
-            yield meeting.term, doubt
-            if "broken" in why or meeting.minutes:
-                times = meeting.days, meeting.start_time, meeting.end_time
-                yield from ((meeting.term, each) for each in at_likely_times(doubt, *times))
+                doubts = [doubt_during_class(meeting, room_id, "unclear_status", evidence)]
+            elif "broken" in why or meeting.minutes:
+                doubts += at_likely_times(
+                    doubts[0], meeting.days, meeting.start_time, meeting.end_time
+                )
+            yield from ((meeting.term, each._replace(key=key or NO_ID)) for each in doubts)
+    shifted = DoubtfulRow("", "unplaced_class", "a row's cells have shifted", key=ANY_ROOM)
     for term in records.damaged_terms:
-        for room_id in records.rooms:
-            yield term, DoubtfulRow(room_id, "unplaced_class", "a row's cells have shifted")
+        yield from ((term, shifted._replace(room_id=room_id)) for room_id in records.rooms)

@@ -1,18 +1,17 @@
 """Prints what an import changed, what each source holds, and which rooms are at full air."""
 
 import datetime as dt
+import shlex
 import time
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from typing import Any
 
-from occupancy.bookings.booking import Booking
 from occupancy.bookings.coverage import Coverage
-from occupancy.bookings.entry import Entry, as_served
 from occupancy.bookings.freshness import freshness
+from occupancy.bookings.holds import Hold, holds_by_source, holds_of, holds_of_rooms
+from occupancy.bookings.losses import BUDGET_SHARE
 from occupancy.bookings.source import Source
-from occupancy.bookings.timetable import Timetable
-from occupancy.campus.clock import format_clock
+from occupancy.bookings.timetable import ROOM_LIST, Timetable
 from occupancy.campus.directory import did_you_mean
 from occupancy.forecast.doubt import Doubt
 from occupancy.forecast.planner import Planner
@@ -30,10 +29,12 @@ def print_import(result: Import, model: Model) -> None:
     timetable = result.timetable
     for update in result.updates:
         _print_update(update, timetable)
-    if unlisted := [room.room_id for room in result.unlisted_rooms]:
+    print_held(ROOM_LIST, list(holds_of_rooms(timetable)))
+    for update in result.ageing:
+        age = (update.export.claimed or update.export.date) - update.export.date
         print(
-            f"The room list no longer has {some_names(unlisted)}. They are kept; importing the "
-            "list with --force removes those that nothing books."
+            f"{update.source.label} has not changed for {age.days} days, so it goes stale while it "
+            "still covers days to come. Export it again, or save it anew and give --as-of."
         )
     renames = timetable.likely_renames.items()
     print_some(
@@ -54,38 +55,55 @@ def print_sources(timetable: Timetable, faults: Sequence[Doubt]) -> None:
     rows += [(name, "feed", "", "", "never synced", "", "", "", "") for name in never]
     header = ("Source", "Kind", "Date", "Age", "State", "Days", "Buildings", "Bookings", "Held")
     print_table("Sources", header, rows)
-    for source in timetable.sources.values():
-        print_held(source)
+    for name, holds in holds_by_source(timetable).items():
+        print_held(name, holds)
+    for line in (line for source in timetable.sources.values() for line in alarms(source)):
+        print(line)
     _print_faults(faults)
 
 
-def print_held(source: Source) -> None:
-    accept = f"`roomcast sources accept {source.label}` lets them go"
-    print_some(f"Held in {source.label}; {accept}", list(map(_held_line, source.held)))
-    groups = sorted({d.evidence for d in source.doubts if d.warning == "group_missing"})
-    if groups:
-        print(
-            f"{source.label} lacks {some_names(groups)}, so their usual rooms are in doubt. "
-            f"If that is right, run `roomcast sources accept {source.label}`."
+def print_held(name: str, holds: Sequence[Hold], most: int = 10) -> None:
+    """The first holds and doubts of a source or the room list, each with its id."""
+    print_some(f"Held or in doubt in {name}", [hold.line for hold in holds], most)
+    if holds:
+        named = shlex.quote(name)
+        rest = f"`roomcast sources held {named}` lists them all, and " * (len(holds) > most)
+        print(f"  {rest}`roomcast sources accept {named} --only ID` lets one go.")
+
+
+def alarms(source: Source) -> Iterator[str]:
+    """What a source has lost beyond the ordinary, and what to do."""
+    if source.last_sound:
+        yield (
+            f"{source.label} has lost over {BUDGET_SHARE:.0%} of its meetings at once. All that it "
+            f"moved or cancelled is held too, and it ages from {source.last_sound[0]}."
+        )
+    if rooms := sorted(source.emptied_rooms):
+        yield f"{some_names(rooms)} lost every booking at once, and may have been renamed."
+    if source.is_over_budget:
+        yield (
+            "A whole update mends that. If this one is right, run "
+            f"`roomcast sources accept {shlex.quote(source.label)}`."
         )
 
 
 def _print_update(update: Update, timetable: Timetable) -> None:
-    source, changes = timetable.sources[update.source.name], update.changes
+    source, counts = timetable.sources[update.source.name], update.counts
     print(
-        f"Source {source.label}, exported {source.exported} ({update.date_reason}): "
-        f"{changes.added:,} added, {changes.moved:,} moved, {changes.cancelled:,} cancelled, "
+        f"Source {source.label}, exported {source.exported} ({update.export.reason}): "
+        f"{counts['added']:,} added, {counts['moved']:,} moved, {counts['cancelled']:,} cancelled, "
         f"{len(source.held):,} held."
     )
     days, today = timetable.calendar.days_of(source), timetable.campus.today()
-    if days and today <= days[1] and Coverage(timetable).stale_from(source) <= time.time():
+    is_current = days and today <= days[1] and not source.last_sound
+    if is_current and Coverage(timetable).stale_from(source) <= time.time():
         print(
             f"  It is {(today - source.exported).days} days old, so it is stale. If it was "
             "exported again and nothing had changed, give the new date with --as-of."
         )
-    print_held(source)
-    unclear = {f"{d.room_id}: {d.evidence}" for d in source.doubts if d.warning == "unclear_room"}
-    print_some("Rooms in doubt while another name is booked", sorted(unclear))
+    print_held(source.label, holds_of(source, timetable, source.exported))
+    for line in alarms(source):
+        print(line)
 
 
 def _print_full_air(result: Import, model: Model) -> None:
@@ -175,14 +193,3 @@ def _source_row(source: Source, timetable: Timetable, now: int) -> tuple[str, ..
         f"{len(source.classes) + len(source.bookings):,}",
         f"{len(source.held):,}",
     )
-
-
-def _held_line(entry: Entry[Any]) -> str:
-    what = as_served(entry, 1)
-    if isinstance(what, Booking):
-        name = f"{what.kind} from {what.start:%Y-%m-%d %H:%M}"
-    else:
-        day = what.start_date if what.is_one_off else what.days
-        name = f"{what.label}, {day} {format_clock(what.start_time)}"
-    now = "no longer listed" if entry.hold == "dropped" else f"now listed with {entry.what.people}"
-    return f"{what.room_id}: {name}, {what.people or 'an unknown number of'} people, {now}"

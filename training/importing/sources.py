@@ -1,23 +1,22 @@
 """Makes a source's next state from its stored one and what the files now list."""
 
 import datetime as dt
-from collections.abc import Mapping
+from collections import Counter
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from occupancy.bookings.booking import Booking
-from occupancy.bookings.calendar import is_far_from_its_term, meeting_dates
-from occupancy.bookings.changes import Changes, compare
+from occupancy.bookings.coming import Coming
 from occupancy.bookings.entry import Entry
-from occupancy.bookings.moves import is_unproven_move
+from occupancy.bookings.losses import Listed, judge
 from occupancy.bookings.source import KEPT_DAYS, DateRange, Source
 from occupancy.bookings.timetable import Timetable
-from occupancy.campus.rooms import Room
+from occupancy.campus.moments import SECONDS_A_DAY
 from occupancy.campus.settings.campus import CampusSettings
 from occupancy.errors import BadInput
-from occupancy.meeting import Meeting
 from training.importing.doubts import unclear_rooms
 from training.importing.listings import Listing
+from training.sources.exports import Export
 
 MAX_LOST_HISTORY = 0.2
 """A term that is over holds nothing, unless it would lose more than this share of its meetings."""
@@ -25,14 +24,14 @@ MAX_LOST_HISTORY = 0.2
 
 class Update(NamedTuple):
     source: Source
-    changes: Changes[Any]
-    date_reason: str
+    counts: Counter[str]
+    abandoned_rooms: set[str]
+    """These two are as in `Verdict`."""
+    export: Export
 
 
-def updated_source(
-    listing: Listing, stored: Timetable, rooms: Mapping[str, Room], force: bool
-) -> Update:
-    """`rooms` are those after the import. `force` lifts the check of the export's date."""
+def updated_source(listing: Listing, stored: Timetable, force: bool) -> Update:
+    """`force` lifts the check of the export's date."""
     export = listing.export
     old = stored.sources.get(listing.name) or Source(listing.name, listing.kind, export.date)
     is_same_export = old.digests == export.files.keys()
@@ -46,54 +45,42 @@ def updated_source(
             f"This export of {old.label} is from {export.date} ({export.reason}), and the stored "
             f"one from {old.exported}. Import a newer one, correct --as-of, or pass --force."
         )
-    changes = _changes(listing, old, stored, rooms)
-    doubts = (*listing.doubts, *unclear_rooms(changes.entries, listing.may_mean))
+    # Of two exports of one day, one that comes back may be the earlier, so it frees no room.
+    has_come_back = not is_same_export and export.files.keys() <= stored.export_dates.keys()
+    listed = Listed(
+        listing.entries,
+        listing.doubts,
+        listing.cancellations,
+        stored.rooms,
+        _coming(old, listing, stored.campus),
+        moment=export.date.toordinal() * SECONDS_A_DAY,
+        may_free=not (has_come_back and export.date <= old.exported),
+    )
+    source, counts, abandoned = judge(old, listed)
+    doubts = (*source.doubts, *unclear_rooms(list(source.entries()), listing.may_mean))
     is_later = not is_same_export or export.date > old.exported
-    is_renewed = old.is_renewed or bool(old.digests and is_later)
     source = replace(
-        old,
+        source,
         exported=export.date,
         doubts=tuple(dict.fromkeys(doubts)),
         earlier_rooms=old.covered_rooms,
+        former_places=listing.former_places,
         digests=frozenset(export.files),
-        is_renewed=is_renewed,
+        is_renewed=old.is_renewed or bool(old.digests and is_later),
     )
-    if listing.kind == "term":
-        return Update(replace(source, classes=changes.entries), changes, export.reason)
-    source = replace(source, bookings=changes.entries)
-    bookings = (*_past_bookings(old, listing), *changes.entries)
-    source = replace(source, bookings=bookings, days=_days(source, stored.campus))
-    return Update(source, changes, export.reason)
+    if listing.kind == "file":
+        bookings = (*_past_bookings(old, listing), *source.bookings)
+        source = replace(source, bookings=bookings, days=_days(source, stored.campus))
+    return Update(source, counts, abandoned, export)
 
 
-def _changes(
-    listing: Listing, old: Source, stored: Timetable, rooms: Mapping[str, Room]
-) -> Changes[Any]:
-    campus, export = stored.campus, listing.export
-    before = list(old.entries())
-    # Of two exports of one day, one that comes back may be the earlier, so it frees no room.
-    has_come_back = (
-        old.digests != export.files.keys() and export.files.keys() <= stored.export_dates.keys()
-    )
-    may_be_earlier = has_come_back and export.date <= old.exported
-
-    def is_to_come(what: Meeting | Booking) -> bool:
-        if isinstance(what, Booking):
-            return what.end.date() >= export.date
-        dates = meeting_dates(what, campus)
-        return dates[1] >= export.date if dates else bool(what.term)
-
-    def may_move(left: Any, entered: Any) -> bool:
-        is_misdated = isinstance(entered, Meeting) and is_far_from_its_term(entered, campus)
-        return not (
-            may_be_earlier or is_misdated or is_unproven_move(left, entered, stored.rooms, rooms)
-        ) and (is_to_come(entered) or not is_to_come(left))
-
-    cancellations = [] if may_be_earlier else listing.cancellations
-    is_over = old.kind == "term" and old.name and not any(is_to_come(e.what) for e in before)
-    if is_over and len(listing.entries) < (1 - MAX_LOST_HISTORY) * len(before):
-        return compare(before, listing.entries, cancellations, lambda _: True, may_move)
-    return compare(before, listing.entries, cancellations, is_to_come, may_move)
+def _coming(old: Source, listing: Listing, campus: CampusSettings) -> Coming:
+    """From the export's day; or all of a term that is over, if much of it would be lost."""
+    coming = Coming(campus, dt.datetime.combine(listing.export.date, dt.time()))
+    is_over = old.kind == "term" and not any(coming.includes(each.what) for each in old.classes)
+    if is_over and len(listing.entries) < (1 - MAX_LOST_HISTORY) * len(old.classes):
+        return Coming(campus, dt.datetime.min)
+    return coming
 
 
 def _past_bookings(old: Source, listing: Listing) -> list[Entry[Booking]]:

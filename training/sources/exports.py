@@ -18,6 +18,8 @@ class Export(NamedTuple):
     """The date of each file, by the digest of its content."""
     is_sure: bool
     """Whether the date was given, or follows an earlier export. A file's own may be a copy's."""
+    claimed: dt.date | None = None
+    """The day on which it was offered as new: `as_of`, or today if it has been imported before."""
 
 
 def find_export(
@@ -44,4 +46,6 @@ def find_export(
         earlier and (earlier.digests != dated.keys() or any(m.settled for m in earlier.meetings))
     )
     files = {digest: date for digest, (date, _) in dated.items()}
-    return Export(*min(dated.values()), files, is_sure)
+    is_repeat = bool(earlier and earlier.digests == dated.keys())
+    offered = as_of or (stored.campus.today() if is_repeat else None)
+    return Export(*min(dated.values()), files, is_sure, offered)

@@ -51,6 +51,7 @@ class Records:
     unsettled: dict[str, str] = field(default_factory=dict)
     reading_files: list[Path] = field(default_factory=list)
     """Files that turned out to hold sensor readings."""
+    has_room_list: bool = False
     namesakes: Callable[[str], list[str]] = lambda room_id: [room_id]
     """The rooms that a row may mean: several, if it names no campus and needs one."""
 
@@ -88,6 +89,7 @@ def read_records(
 
     rooms_named = register.named if ROOMS in tables else set(register.rooms)
     records = Records(register.rooms, rooms_named, summary, namesakes=register.namesakes)
+    records.has_room_list = ROOMS in tables
     records.reading_files, records.damaged_terms = sheets.reading_files, sheets.damaged_terms
     listed = set(tables[ROOMS].query("room_capacity > 0")["room_id"] if ROOMS in tables else ())
     if COUNTED in tables:

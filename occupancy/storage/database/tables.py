@@ -88,6 +88,7 @@ OVERRIDES = sql.Table(
     sql.Column("zone", sql.Text, nullable=False, server_default=""),
     sql.Column("full_air", sql.Boolean, nullable=False, server_default=sql.false()),
     sql.Column("excepted", sql.JSON, nullable=False, server_default="[]"),
+    sql.Column("reached", sql.JSON, nullable=False, server_default="[]"),
     sql.Column("known", sql.JSON, nullable=False, server_default="[]"),
     sql.Column("author", sql.Text, nullable=False, server_default=""),
     sql.Column("made", sql.BigInteger, nullable=False, server_default="0"),

@@ -6,15 +6,14 @@ from typing import NamedTuple
 
 from fastapi import Request, Response
 
-from occupancy.bookings.editing import accept_sources, find_source
+from occupancy.bookings import holds
 from occupancy.bookings.source import DateRange
 from occupancy.errors import StorageError
 from service.api.access import Access
 from service.api.dependencies import CampusSnapshot, Live, Now
 from service.api.routing import page_router
 from service.dashboard.formats import Formats
-from service.dashboard.forms import Posted, fingerprint, log_write
-from service.dashboard.held import Holding
+from service.dashboard.forms import Posted, Values, fingerprint, log_write
 from service.dashboard.rendering import page, redirect
 from service.logs import log
 from service.problems import Problem
@@ -42,7 +41,6 @@ def sources_page(request: Request, snapshot: CampusSnapshot, now: Now) -> Respon
     today, sources = Formats.of(campus).date(now), timetable.sources.values()
     days = map(timetable.calendar.days_of, sources)
     listed = list(map(_Listed, source_statuses(timetable, now), days))
-    holdings = [Holding.of(source, timetable, today) for source in sources]
     expected = [
         *(name for name, term in campus.terms.items() if today <= term.end),
         *(name for each in campus.periods.values() if today <= each.end for name in each.sources),
@@ -54,7 +52,8 @@ def sources_page(request: Request, snapshot: CampusSnapshot, now: Now) -> Respon
         current=[each for each in listed if each.status["current"]],
         past=[each for each in reversed(listed) if not each.status["current"]],
         missing=[name for name in dict.fromkeys(expected) if name not in timetable.sources],
-        holdings=[each for each in holdings if not each.is_empty],
+        held=holds.holds_by_source(timetable, today),
+        over_budget={source.label for source in sources if source.last_sound},
     )
 
 
@@ -63,29 +62,31 @@ def accept(
     request: Request, live: Live, snapshot: CampusSnapshot, now: Now, values: Posted
 ) -> Response:
     """Show what would lose its air, and let it go once confirmed. A new import asks again."""
-    today, name = Formats.of(snapshot.planner.campus).date(now), values.get("source", "")
+    today = Formats.of(snapshot.planner.campus).date(now)
     try:
-        holding, is_accepted = _accept(name, values.get("confirm", ""), today, live)
+        chosen, is_accepted = _accept(values, today, live)
     except StorageError as error:
         log("storage_failed", logging.ERROR, reason=str(error))
         raise Problem(503, _NOT_WRITTEN) from None
+    if not chosen:
+        return redirect(request, "sources", done="nothing_held")
     if is_accepted:
-        groups = list(holding.missing_groups)
-        log_write(request, "accept", source=holding.name, held=len(holding.bookings), groups=groups)
+        facts = {"source": chosen[0].source, "held": len(chosen), "only": values.get("only", "")}
+        log_write(request, "accept", **facts)
         live.follow_store()
         return redirect(request, "sources", done="accepted")
-    if holding.is_empty:
-        return redirect(request, "sources", done="nothing_held")
-    confirm = fingerprint(holding)
-    return page(request, "confirm_accept", values=values, confirm=confirm, holding=holding)
+    confirm = fingerprint(chosen)
+    return page(request, "confirm_accept", values=values, confirm=confirm, chosen=chosen)
 
 
-def _accept(name: str, confirm: str, today: dt.date, live: LiveState) -> tuple[Holding, bool]:
-    """What the store holds now, and whether that was confirmed and so let go."""
-    store = live.store
+def _accept(values: Values, today: dt.date, live: LiveState) -> tuple[list[holds.Hold], bool]:
+    """What the form chooses of the store's holds, and whether that was confirmed and so let go."""
+    store, only = live.store, values.get("only")
     with store.locked(wait_seconds=_LOCK_WAIT_SECONDS):
         timetable = store.timetable(store.timetables.served())
-        holding = Holding.of(find_source(timetable, name), timetable, today)
-        if is_confirmed := confirm == fingerprint(holding):
-            store.serve_timetable(accept_sources(timetable, [name]))
-    return holding, is_confirmed
+        name = holds.source_label(timetable, values.get("source", ""))
+        own = holds.holds_by_source(timetable, today).get(name, [])
+        chosen = [each for each in own if (each.id == only if only else each.is_lost)]
+        if is_confirmed := bool(chosen) and values.get("confirm") == fingerprint(chosen):
+            store.serve_timetable(holds.accept(timetable, [name], [only] if only else ()))
+    return chosen, is_confirmed

@@ -126,7 +126,7 @@ CASES = {
     ),
     "database_unavailable": Case(usual, "had a database, which is gone", "Restore the database"),
     "timetable_unavailable": Case(damaged, "The service's log", "Restore the store"),
-    "update_not_stored": Case(unstored, "“events” is not in the store", "Free some space"),
+    "update_not_stored": Case(unstored, "“events” is not in the store", "free some space"),
     "fault": Case(usual, "forecast_failed", "See the log"),
 }
 

@@ -145,7 +145,7 @@ def test_held_bookings_are_accepted_only_as_they_were_shown(page, campus, served
     page.goto(served.url)
     press(page, "Review them")
     press(page, "Accept what 2025-fall has lost")
-    expect(page.get_by_role("row").filter(has_text="BIO 101")).to_contain_text("Not listed")
+    expect(page.get_by_role("row").filter(has_text="BIO 101")).to_contain_text("No longer listed")
     campus.load(sections(*CLASSES[2:]), as_of="09-10")
     press(page, "Yes, accept")
     expect(page.get_by_role("alert")).to_contain_text("Something changed")

@@ -4,6 +4,7 @@ import asyncio
 import datetime as dt
 import socket
 from contextlib import asynccontextmanager
+from unittest import mock
 
 from bacpypes3.apdu import SimpleAckPDU, SubscribeCOVRequest
 from bacpypes3.app import Application
@@ -16,6 +17,7 @@ from bacpypes3.basetypes import (
     StatusFlags,
     TimeValue,
 )
+from bacpypes3.constructeddata import AnyAtomic
 from bacpypes3.local.device import DeviceObject
 from bacpypes3.local.networkport import NetworkPortObject
 from bacpypes3.local.schedule import ScheduleObject
@@ -131,6 +133,13 @@ def schedule(on, off, entries=(), instance=5, week=("06:00", "18:00"), default=N
     )
 
 
+def _is_or_holds(value, kind):
+    """The library means a NULL to give way, as the standard says, but does not unwrap it."""
+    return isinstance(value, kind) or (
+        isinstance(value, AnyAtomic) and isinstance(value.get_value(), kind)
+    )
+
+
 async def present_value(application, clock, instance=5):
     """What a schedule works out for itself when its controller's clock shows this time."""
     clock = dt.datetime.fromisoformat(clock) if isinstance(clock, str) else clock
@@ -144,7 +153,8 @@ async def present_value(application, clock, instance=5):
     try:
         for name, value in shown.items():
             type.__setattr__(kind, name, property(lambda _, value=value: value))
-        found.interpret_schedule()
+        with mock.patch("bacpypes3.local.schedule.isinstance", _is_or_holds, create=True):
+            found.interpret_schedule()
     finally:
         for name, value in real.items():
             type.__setattr__(kind, name, value)

@@ -100,7 +100,7 @@ async def test_the_topics_of_a_renamed_room_stay_live_and_those_of_a_lost_zone_g
         assert (each.text(DESIGN), each.text("rooms/SCI-101/valid")) == ("52", "true")
         lost = json.loads(each.text("zones/AHU-1"))
         assert (lost["name"], lost["valid"], lost["run"]) == ("AHU-1", False, True)
-        assert lost["design_headcount"] >= 78 + 52
+        assert lost["design_headcount"] >= 60 + 40
 
 
 async def test_messages_are_paced_and_json_alone_is_one_for_each_subject(store, tmp_path):

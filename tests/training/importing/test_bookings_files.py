@@ -22,7 +22,7 @@ def events(*rows):
 
 def test_an_import_of_sections_leaves_the_events_and_the_reverse(campus):
     campus.load(events=events(GALA, TALK))
-    assert not campus.load(sections(*CLASSES), as_of="09-09").holds_much
+    assert not campus.load(sections(*CLASSES), as_of="09-09").needs_an_operator
     assert campus.people(*AT) == (200, "booking")
     assert campus.people("SCI-101", "09-15T09:20") == (83, "enrollment")
     assert "zq" not in repr(campus.timetable).lower()
@@ -165,7 +165,7 @@ def test_a_calendar_file_is_a_source_whose_lost_events_are_held(campus):
 
     load(15, 16)
     assert campus.forecast(*AT)[1:3] == (200, "booking")
-    assert load(16).holds_much
+    assert not load(16).needs_an_operator
     assert "withdrawn" in campus.forecast(*AT).warnings
 
 

@@ -15,11 +15,11 @@ def test_a_campus_runs_on_imports_alone(tmp_path):
 
         without_biology = SMALL_SECTIONS.replace(SMALL_SECTIONS.splitlines(True)[1], "")
         done = run("import", *campuses.small(tmp_path, without_biology), *store)
-        assert done.returncode == 3
+        assert done.returncode == 0
         assert "0 added, 0 moved, 0 cancelled, 1 held" in done.stdout
         assert "laboratory (1): SCI-LAB1" in done.stdout
         assert until(lambda: "withdrawn" in client.get(MONDAY).json()["warnings"])
-        assert "BIO 101, MWF 09:00, 39 people" in run("sources", *store).stdout
+        assert "BIO 101, Mon Wed Fri 09:00-09:50, 39 people" in run("sources", *store).stdout
 
         assert run("sources", "accept", *store).returncode == 0
         assert until(lambda: client.get(MONDAY).json()["basis"] == "vacant")

@@ -2,7 +2,7 @@
 
 import pytest
 
-from occupancy.bookings.editing import accept_sources
+from occupancy.bookings.holds import accept
 from tests.training.importing.campus import CLASSES, HEADER, VACANT, sections
 
 WIDE = f"{HEADER},enrollment_cap,status,start_date,end_date,component"
@@ -96,9 +96,9 @@ def test_an_untyped_room_is_a_laboratory_only_in_terms_with_over_a_quarter_labs(
 
 def test_a_new_term_that_lacks_a_group_leaves_its_usual_rooms_in_doubt(empty):
     empty.load(sections(*CLASSES).replace("2025", "2024"), as_of="2024-12-20")
-    assert empty.load(sections(*CLASSES[1:])).holds_much
+    assert empty.load(sections(*CLASSES[1:])).needs_an_operator
     assert empty.people("SCI-101", "09-15T09:20") == (200, "group_missing")
     assert empty.people("SCI-102", "09-15T09:20") == VACANT
-    empty.change(accept_sources, ["2025-fall"])
-    assert not empty.load(sections(*CLASSES[1:]), as_of="09-09").holds_much
+    empty.change(accept, ["2025-fall"])
+    assert not empty.load(sections(*CLASSES[1:]), as_of="09-09").needs_an_operator
     assert empty.people("SCI-101", "09-15T09:20") == VACANT

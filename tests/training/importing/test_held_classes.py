@@ -2,7 +2,7 @@
 
 import pytest
 
-from occupancy.bookings.editing import accept_sources
+from occupancy.bookings.holds import accept
 from occupancy.forecast.snapshot import answer_room
 from tests import campuses
 from tests.occupancy.forecast.one_room import moment
@@ -13,12 +13,15 @@ MONDAY = ("SCI-101", "09-15T09:20")
 
 
 def test_a_dropped_class_is_held_until_it_is_accepted(campus, capsys):
-    assert campus.load(sections(*OTHERS), as_of="09-09").holds_much
-    assert "SCI-101: BIO 101, MWF 09:00, 82 people, no longer listed" in capsys.readouterr().out
+    assert not campus.load(sections(*OTHERS), as_of="09-09").needs_an_operator
+    assert (
+        "SCI-101: BIO 101, Mon Wed Fri 09:00-09:50, 82 people, no longer listed"
+        in capsys.readouterr().out
+    )
     assert campus.people(*MONDAY) == (83, "withdrawn")
-    assert not campus.load(sections(*OTHERS), as_of="09-10").holds_much
+    assert not campus.load(sections(*OTHERS), as_of="09-10").needs_an_operator
     assert campus.people(*MONDAY) == (83, "withdrawn")
-    campus.change(accept_sources, ["2025-fall"])
+    campus.change(accept, ["2025-fall"])
     assert campus.people(*MONDAY) == VACANT
 
 
@@ -26,7 +29,7 @@ def test_force_lets_it_go_and_a_whole_export_brings_it_back(campus):
     campus.load(sections(*OTHERS), as_of="09-09")
     campus.load(sections(*CLASSES), as_of="09-10")
     assert campus.people(*MONDAY) == (83, "enrollment")
-    assert not campus.load(sections(*OTHERS), as_of="09-11", force=True).holds_much
+    assert not campus.load(sections(*OTHERS), as_of="09-11", force=True).needs_an_operator
     assert campus.people(*MONDAY) == VACANT
 
 
@@ -77,7 +80,7 @@ def test_a_lost_cross_listed_row_is_held_and_a_cancelled_one_is_not(empty):
     [
         "2025-fall,BIO,101,1,MWF,09:00,09:50,SCI,102,82,Active",
         "2025-fall,BIO,101,1,MWF,15:00,15:50,SCI,101,82,Active",
-        "2025-fall,BIO,101,1,TR,15:00,16:15,NEW,7,82,Active",
+        "2025-fall,BIO,101,1,TRF,15:00,16:15,HUM,1,82,Active",
         "2025-fall,BIO,101,1,MWF,09:00,09:50,ONLINE,,82,Active",
         "2025-fall,BIO,101,1,MWF,09:00,09:50,SCI,101,82,Cancelled",
         "2025-fall,BIO,101,1,,,,,,0,X",
@@ -85,7 +88,7 @@ def test_a_lost_cross_listed_row_is_held_and_a_cancelled_one_is_not(empty):
 )
 def test_a_move_or_a_cancellation_frees_the_room(campus, row):
     others = [f"{each},Active" for each in OTHERS]
-    assert not campus.load(sections(row, *others, header=f"{HEADER},status")).holds_much
+    assert not campus.load(sections(row, *others, header=f"{HEADER},status")).needs_an_operator
     assert campus.people(*MONDAY) == VACANT
 
 
@@ -151,7 +154,7 @@ def test_no_class_of_a_college_that_an_export_loses_is_short(empty):
         return empty.load(sections(*lines, header=",".join(names)), rooms="")
 
     load(rows)
-    assert load(row for row in rows if row["acad_group"] != groups[-2]).holds_much
+    assert load(row for row in rows if row["acad_group"] != groups[-2]).needs_an_operator
     assert len(lost) > 200
     known = empty.snapshot()
     for row in lost:

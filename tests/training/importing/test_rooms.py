@@ -48,7 +48,7 @@ def test_a_booking_follows_a_building_that_is_renamed_without_a_word(campus, cap
     book(campus, "SCI-101")
     campus.load(RENAMED, rooms=ROOMS.replace("SCI", "CURIE"), force=force)
     assert "roomcast rooms rename SCI-101 CURIE-101" in capsys.readouterr().out
-    assert campus.people("CURIE-101", EVENING) == (200, "override")
+    assert campus.forecast("CURIE-101", EVENING)[1:3] == (200, "override")
     assert campus.people("SCI-101", "09-15T15:00") == (200, "room_renamed")
 
 
@@ -56,7 +56,7 @@ def test_an_alias_renames_a_building_with_its_bookings_and_numbers(campus):
     book(campus, "SCI-101")
     number = campus.timetable.numbers["SCI-101"]
     campus.set(tables='[aliases]\nCURIE = ["SCI"]')
-    assert not campus.load(RENAMED).holds_much
+    assert not campus.load(RENAMED).needs_an_operator
     assert (
         campus.people("SCI-101", EVENING)
         == campus.people("CURIE-101", EVENING)
@@ -177,11 +177,11 @@ def test_a_room_that_the_list_loses_stays_in_its_zone_until_forced(empty, capsys
     zoned = "building,room,seats,zone\nSCI,101,200,AHU-1\nSCI,102,60,AHU-1\nHUM,1,30,\n"
     empty.set(tables="[zones.AHU-11]")
     empty.load(sections(*CLASSES), rooms=f"{zoned}SCI,300,90,AHU-1\n")
-    assert empty.load(rooms=zoned).holds_much
+    assert empty.load(rooms=zoned).needs_an_operator
     out = capsys.readouterr().out
-    assert "no longer has SCI-300" in out
+    assert "SCI-300: the room, no longer listed" in out
     assert "[zones.AHU-11] has no room in the room list. Did you mean AHU-1?" in out
-    assert not empty.load(rooms=zoned).holds_much
+    assert empty.load(rooms=zoned).needs_an_operator
     assert len(empty.timetable.directory.zone("AHU-1")) == 3
     empty.load(rooms=zoned, force=True)
     assert len(empty.timetable.directory.zone("AHU-1")) == 2

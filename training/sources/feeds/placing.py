@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from occupancy.bookings.booking import MAX_BOOKING_DAYS, Booking
 from occupancy.bookings.changes import Cancellation, by_slot
-from occupancy.bookings.doubtful_row import DoubtfulRow, doubt_during_booking
+from occupancy.bookings.doubtful_row import NO_ID, DoubtfulRow, doubt_during_booking
 from occupancy.bookings.entry import Entry, booking_entry, private_key
 from occupancy.bookings.source import KEPT_DAYS
 from occupancy.bookings.timetable import Timetable
@@ -45,6 +45,7 @@ class Placement:
     entries: list[Entry[Booking]] = field(default_factory=list)
     """One for each room and slot."""
     cancellations: list[Cancellation] = field(default_factory=list)
+    """Of the events that are cancelled, online or in one of `not_rooms`."""
     doubts: list[DoubtfulRow] = field(default_factory=list)
     unknown: Counter[Unknown] = field(default_factory=Counter)
     """The places that name no room, with their bookings. They are printed, and never stored."""
@@ -53,8 +54,6 @@ class Placement:
     flaws: Counter[tuple[str, str]] = field(default_factory=Counter)
     """By room id and flaw."""
     strays: list[Stray] = field(default_factory=list)
-    elsewhere: set[tuple[str, dt.datetime]] = field(default_factory=set)
-    """The key and start of each event that is online or in one of `not_rooms`."""
 
     @property
     def room_ids(self) -> set[str]:
@@ -102,13 +101,15 @@ def place_events(
             if _UNDECIDED.search(event.place or event.other_name):
                 placement.strays.append(Stray(key, event, None))
             else:
-                placement.elsewhere.add((key, booking.start))
+                placement.cancellations.append(Cancellation(key, "", booking.begins))
         if match.has_other_part:
             placement.strays.append(Stray(key, event, None))
         for room_id in match.room_ids:
             if event.flaw:
                 placement.flaws[room_id, event.flaw] += 1
-                placement.doubts += _doubts_of_a_flaw(event, room_id, window)
+                placement.doubts += (
+                    _of(event, d) for d in _doubts_of_a_flaw(event, room_id, window)
+                )
                 continue
             sized = _in_room(booking, timetable.rooms[room_id])
             placement.entries.append(booking_entry(sized, key))
@@ -122,10 +123,19 @@ def place_events(
     return placement
 
 
-def read_calendar_file(path: Path, timetable: Timetable, today: dt.date) -> Placement:
-    """An .ics file's bookings, from `KEPT_DAYS` before a date to a year after it."""
+def file_window(today: dt.date, timetable: Timetable) -> Window:
+    """The days that are read of an .ics file: from `KEPT_DAYS` before a date to a year after it."""
+    return Window((today - dt.timedelta(KEPT_DAYS), today + _LONGEST), timetable.campus.zone)
+
+
+def read_calendar_files(paths: Iterable[Path], timetable: Timetable, window: Window) -> Placement:
+    matcher = PlaceMatcher(timetable)
+    events = [each for path in paths for each in _events(path, timetable, window, matcher)]
+    return place_events(events, window, timetable, matcher)
+
+
+def _events(path: Path, timetable: Timetable, window: Window, matcher: PlaceMatcher) -> list[Event]:
     campus = timetable.campus
-    window = Window((today - dt.timedelta(KEPT_DAYS), today + _LONGEST), campus.zone)
     try:
         if not campus.timezone:
             raise FeedError("its times need `timezone` in campus.toml")
@@ -136,7 +146,6 @@ def read_calendar_file(path: Path, timetable: Timetable, today: dt.date) -> Plac
         raise BadInput(f"{path} cannot be read: {error.strerror}.") from None
     except FeedError as error:
         raise BadInput(f"{path} cannot be read: {error}.") from None
-    matcher = PlaceMatcher(timetable)
     is_one_rooms = not any(event.place for event in events)
     named = matcher.match(path.stem).room_ids if is_one_rooms else ()
     if events and is_one_rooms and len(named) != 1:
@@ -144,8 +153,7 @@ def read_calendar_file(path: Path, timetable: Timetable, today: dt.date) -> Plac
             f"{path}: no event has a LOCATION. If it is one room's calendar, name the file after "
             "the room, as in SCI-101.ics."
         )
-    only_room = timetable.rooms[named[0]] if named else None
-    return place_events(events, window, timetable, matcher, only_room)
+    return [event._replace(place=path.stem) for event in events] if named else list(events)
 
 
 def _in_room(booking: Booking, room: Room) -> Booking:
@@ -174,9 +182,12 @@ def _within_reach(booking: Booking, window: Window) -> Booking:
 def doubts_of_a_place(event: Event, room: Room, window: Window) -> Iterator[DoubtfulRow]:
     """Those that an event casts on a room which its place may mean."""
     for booking in (event.booking, *_at_likely_times(event, window)):
-        yield doubt_during_booking(
-            _in_room(booking, room), room.room_id, "unclear_room", _NEAR_MISS
-        )
+        sized = _in_room(booking, room)
+        yield _of(event, doubt_during_booking(sized, room.room_id, "unclear_room", _NEAR_MISS))
+
+
+def _of(event: Event, doubt: DoubtfulRow) -> DoubtfulRow:
+    return doubt._replace(key=private_key(event.key) or NO_ID)
 
 
 def _doubts_of_a_flaw(event: Event, room_id: str, window: Window) -> Iterator[DoubtfulRow]:

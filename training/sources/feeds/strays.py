@@ -1,4 +1,4 @@
-"""Follows the bookings that a feed still lists, but at a place that no longer matches a room.
+"""Follows the bookings that a calendar still lists, but at a place that no longer matches a room.
 
 The room may only have been renamed, or have lost its alias.
 """
@@ -6,6 +6,7 @@ The room may only have been renamed, or have lost its alias.
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from typing import NamedTuple
 
 from occupancy.bookings.booking import Booking
 from occupancy.bookings.entry import Entry, private_key
@@ -16,54 +17,57 @@ from training.sources.feeds.placing import Placement, Stray, doubts_of_a_place
 from training.sources.places.matching import Unknown
 from training.sources.places.words import key_of
 
-Strayed = list[tuple[Booking, Stray]]
-"""Each booking as it was, with an event that it may have become."""
 FormerPlaces = frozenset[tuple[str, str]]
 
 
-def find_strayed(held: Iterable[Entry[Booking]], listed: Placement) -> Strayed:
-    """Pair by id and start, or by id alone if that is left in no room at all."""
-    by_key = defaultdict(list)
-    for stray in listed.strays:
-        by_key[stray.key].append(stray)
-    in_rooms = {key for entry in listed.entries for key, _ in entry.parts}
-    pairs: Strayed = []
-    for entry in held:
-        for key in lost_keys(entry):
-            strays = by_key.get(key, [])
-            found = [each for each in strays if each.event.booking.start == entry.what.start]
-            is_elsewhere = (key, entry.what.start) in listed.elsewhere
-            if key and not (found or is_elsewhere or key in in_rooms):
-                found = strays
-            pairs += [(entry.what, stray) for stray in found]
-    return pairs
-
-
-def lost_keys(entry: Entry[Booking]) -> set[str]:
-    """The keys of the events that a held entry is missing."""
-    keys = {key for key, _ in entry.parts}
-    return keys if entry.hold == "dropped" else {key for key, _ in entry.peak} - keys
-
-
-def former_places(old: Source, strayed: Strayed) -> FormerPlaces:
+class Followed(NamedTuple):
+    listed: Placement
+    """With each unknown place as a near miss for the rooms that its bookings were in."""
+    former_places: FormerPlaces
     """They outlast the held bookings, since only an alias or `not_rooms` settles a place."""
-    found = {(_digest(stray.place), booking.room_id) for booking, stray in strayed if stray.place}
-    return old.former_places | found
+    strayed: set[Booking]
+    """The earlier bookings that are still listed, at no room."""
 
 
-def knows_a_stray(old: Source, listed: Placement) -> bool:
-    """Whether an unknown place, or one of its events, has been in a room before."""
-    keys = {key for entry in old.bookings for key, _ in entry.parts if key}
-    places = {digest for digest, _ in old.former_places}
-    return any(
-        each.place and (each.key in keys or _digest(each.place) in places) for each in listed.strays
-    )
+def follow_strays(old: Source, listed: Placement, window: Window, timetable: Timetable) -> Followed:
+    earlier = [each for each in old.bookings if each.what.end > window.start]
+    pairs = list(_strayed(earlier, listed)) if listed.strays else []
+    found = {(_digest(stray.place), booking.room_id) for booking, stray in pairs if stray.place}
+    places = old.former_places | found
+    listed = _with_former_rooms(listed, places, window, timetable)
+    return Followed(listed, places, {booking for booking, _ in pairs})
 
 
-def with_former_rooms(
+def _strayed(
+    earlier: Iterable[Entry[Booking]], listed: Placement
+) -> Iterator[tuple[Booking, Stray]]:
+    """Each missing booking, with the events that it may have become.
+
+    They have its id and start; or its id, if that is in no room; or its times, if its room has no
+    booking left, since ids may change with a name.
+    """
+    by_id, by_times = defaultdict(list), defaultdict(list)
+    for stray in listed.strays:
+        by_id[stray.key].append(stray)
+        by_times[stray.event.booking[1:3]].append(stray)
+    placed = {(key, entry.what.slot) for entry in listed.entries for key, _ in entry.parts}
+    placed_ids, booked_rooms = {key for key, _ in placed}, listed.room_ids
+    cancelled = {(each.key, each.begins) for each in listed.cancellations}
+    for booking, parts, *_ in earlier:
+        for key, _ in parts:
+            if (key, booking.slot) in placed or (key, booking.begins) in cancelled:
+                continue
+            found = [each for each in by_id[key] if each.event.booking.start == booking.start]
+            if not found and key and key not in placed_ids:
+                found = by_id[key]
+            if not found and booking.room_id not in booked_rooms:
+                found = by_times[booking[1:3]]
+            yield from ((booking, stray) for stray in found)
+
+
+def _with_former_rooms(
     listed: Placement, places: FormerPlaces, window: Window, timetable: Timetable
 ) -> Placement:
-    """With each unknown place as a near miss for the rooms that its bookings were in."""
     rooms = defaultdict(list)
     for digest, room_id in sorted(places):
         if room := timetable.directory.room(room_id):

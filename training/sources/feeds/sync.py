@@ -43,6 +43,7 @@ class Outcome(NamedTuple):
     summary: str
     notes: tuple[str, ...] = ()
     held: int = 0
+    needs_an_operator: bool = False
     has_failed: bool = False
 
 
@@ -175,12 +176,13 @@ class Syncer:
                     continue
                 try:
                     force = name in self._to_force
-                    update = updated_feed(fetched, timetable, matcher, checks.get(name), force)
+                    update = updated_feed(fetched, timetable, matcher, force)
                 except Exception as error:
                     outcomes.append(_failure(name, error))
                     continue
                 checks[name] = update.check
-                taken.append(name)
+                source = update.source or stored
+                taken += [] if source and source.last_sound else [name]
                 changed |= {name: update.source} if update.source else {}
                 outcomes.append(_outcome(fetched, update))
             if changed:
@@ -230,7 +232,9 @@ async def _spaces(address: Address) -> Spaces:
 
 
 def _outcome(fetched: Fetched, update: Update) -> Outcome:
-    outcome = Outcome(fetched.name, update.summary, update.notes, update.held)
+    outcome = Outcome(
+        fetched.name, update.summary, update.notes, update.held, update.needs_an_operator
+    )
     if not (failure := fetched.spaces and fetched.spaces.failure):
         return outcome
     summary = f"spaces.json failed: {failure} The bookings were stored: {update.summary}."

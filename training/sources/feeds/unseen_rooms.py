@@ -5,12 +5,8 @@ from typing import NamedTuple
 
 from occupancy.bookings.source import Source
 from occupancy.bookings.timetable import Timetable
-from training.sources.feeds.losses import Verdict
 from training.sources.feeds.placing import Placement
 from training.sources.places.matching import PlaceMatcher
-
-MAX_DELETED_WITH_A_BUILDING = 5
-"""A building that loses more bookings than this, and has none left, may have been hidden."""
 
 
 class Spaces(NamedTuple):
@@ -19,23 +15,6 @@ class Spaces(NamedTuple):
     names: tuple[tuple[str, str], ...] = ()
     """Empty if it has no such list, or failed."""
     failure: str = ""
-
-
-def vanished_rooms(
-    old: Source, listed: Placement, verdict: Verdict, timetable: Timetable
-) -> frozenset[str]:
-    """The rooms of buildings that have left the feed. That outlasts their held bookings."""
-    if timetable.campus.feeds[old.name].room:
-        return frozenset()
-    rooms = timetable.rooms
-    present = {rooms[room_id].building for room_id in listed.room_ids}
-    lost = {name for name, n in verdict.lost_buildings.items() if n > MAX_DELETED_WITH_A_BUILDING}
-    earlier = old.unseen_rooms - old.unlisted_rooms
-    return frozenset(
-        room_id
-        for room_id, room in rooms.items()
-        if room.building not in present and (room.building in lost or room_id in earlier)
-    )
 
 
 def with_hidden_rooms(
@@ -51,14 +30,13 @@ def with_hidden_rooms(
     if spaces.names:
         hidden = rooms - shown
     elif source.spaces_answered:
-        hidden = {room.room_id for room in map(directory.room, source.unlisted_rooms) if room}
+        hidden = {room.room_id for room in map(directory.room, source.unseen_rooms) if room}
     else:
         hidden = rooms - source.covered_rooms if spaces.failure else set()
     hidden -= listed.room_ids
     return replace(
         source,
-        unseen_rooms=source.unseen_rooms | hidden,
-        unlisted_rooms=frozenset(hidden),
+        unseen_rooms=frozenset(hidden),
         shown_rooms=source.shown_rooms | shown,
         spaces_answered=source.spaces_answered or not spaces.failure,
     )

@@ -3,13 +3,16 @@
 import datetime as dt
 import hashlib
 import os
+from collections.abc import Sequence
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from occupancy.bookings.booking import Booking
-from occupancy.bookings.changes import accepted
+from occupancy.bookings.coming import Coming
 from occupancy.bookings.doubtful_row import DoubtfulRow
 from occupancy.bookings.entry import Entry
+from occupancy.bookings.holds import accepted
+from occupancy.bookings.losses import Listed, judge
 from occupancy.bookings.source import KEPT_DAYS, Source
 from occupancy.bookings.timetable import Timetable
 from occupancy.campus.directory import did_you_mean
@@ -20,12 +23,11 @@ from occupancy.storage.feed_checks import FeedCheck, Validators
 from training.sources.feeds.calendars import read_calendar
 from training.sources.feeds.client import Reply
 from training.sources.feeds.events import FeedError, Window
-from training.sources.feeds.losses import Now, counts_with, judge
-from training.sources.feeds.placing import Placement, place_events
-from training.sources.feeds.strays import former_places, knows_a_stray, with_former_rooms
+from training.sources.feeds.placing import place_events
+from training.sources.feeds.strays import Followed, follow_strays
 from training.sources.feeds.summary import holding_notes, summary_line
 from training.sources.feeds.twenty_five_live import read_reservations
-from training.sources.feeds.unseen_rooms import Spaces, vanished_rooms, with_hidden_rooms
+from training.sources.feeds.unseen_rooms import Spaces, with_hidden_rooms
 from training.sources.places.matching import PlaceMatcher
 
 DAYS_AHEAD = 30
@@ -48,6 +50,7 @@ class Update(NamedTuple):
     summary: str
     notes: tuple[str, ...] = ()
     held: int = 0
+    needs_an_operator: bool = False
 
 
 def window_at(moment: int, zone: dt.tzinfo) -> Window:
@@ -74,7 +77,6 @@ def updated_feed(
     fetched: Fetched,
     timetable: Timetable,
     matcher: PlaceMatcher,
-    last_check: FeedCheck | None,
     force: bool,
 ) -> Update:
     """A feed's next state. `force` lets all its losses stand.
@@ -83,43 +85,45 @@ def updated_feed(
     """
     name, zone = fetched.name, timetable.campus.zone
     window = window_at(fetched.moment, zone)
-    now = Now(fetched.moment, on_the_clock(fetched.moment, zone).replace(tzinfo=None))
-    old = timetable.sources.get(name) or Source(name, "feed", now.clock.date())
+    coming = Coming(timetable.campus, on_the_clock(fetched.moment, zone).replace(tzinfo=None))
+    today = coming.since.date()
+    old = timetable.sources.get(name) or Source(name, "feed", today)
     if old.kind != "feed":
         raise FeedError("a stored file has its name. Rename it, or run `roomcast sources drop`")
     if timetable.campus.feeds.get(name) != fetched.settings:
         raise FeedError("its settings changed while it was being fetched")
-    counts = last_check.counts if last_check and last_check.digests == old.digests else ()
-    counts = counts_with(counts, old.bookings, now) if old.bookings else ()
-    check = FeedCheck(old.digests, now.moment, now.clock.date(), window.days[1], counts=counts)
+    check = FeedCheck(old.digests, fetched.moment, today, window.days[1])
     if (body := fetched.reply.body) is None:
         if fetched.reply.validators.context != _context(old, timetable, window):
             raise FeedError("the store changed while it was being fetched")
         return Update(None, replace(check, validators=fetched.reply.validators), "not modified")
 
-    listed = _placement(name, body, window, timetable, matcher)
-    verdict = judge(old, listed, timetable.rooms, now, counts[0][1] if counts else None)
-    places = former_places(old, verdict.strayed)
-    listed = with_former_rooms(listed, places, window, timetable)
+    listed, places, strayed = _placement(name, body, window, timetable, matcher, old)
+    last_sync = on_the_clock(old.synced, zone).replace(tzinfo=None)
+    stray_ids = {each.key for each in listed.strays}
+
+    def is_deleted(key: str, booking: Any) -> bool:
+        """Some feeds list only what has not begun, so a booking goes just as its room fills."""
+        if booking is None:
+            return key not in stray_ids
+        return booking not in strayed and not last_sync < booking.start <= coming.since
+
+    facts = listed.entries, listed.doubts, listed.cancellations, timetable.rooms
+    source, counts, _ = judge(old, Listed(*facts, coming, fetched.moment, is_deleted))
     source = replace(
-        old,
+        source,
         former_places=places,
-        bookings=_with_past(verdict.entries, old, now),
-        doubts=_with_past_doubts(listed.doubts, old, window),
-        deleted=verdict.deleted,
-        unseen_rooms=vanished_rooms(old, listed, verdict, timetable),
+        bookings=_with_past(source.bookings, old, coming),
+        doubts=_with_past_doubts(source.doubts, old, window),
+        unseen_rooms=source.unseen_rooms if fetched.settings.complete else frozenset(),
         matched_names=_names_in_reach(name, timetable),
     )
     if force:
-        source, check = accepted(source), replace(check, counts=())
+        source = accepted(source, timetable)
     if fetched.spaces:
         source = with_hidden_rooms(source, fetched.spaces, listed, timetable, matcher)
 
-    held = sum(now.is_to_come(entry.what) for entry in source.held)
-    # A feed that hides a fifth of its bookings may be hiding new ones too, so it is left to age.
-    ages = verdict.lost_much and held > 1 and not fetched.settings.room
-    if ages:
-        check = replace(check, synced=old.synced, today=old.exported)
+    held = sum(coming.includes(entry.what) for entry in source.held)
     covered_from = old.days[0] if old.days and old.days[1] >= window.days[0] else None
     is_changed = not covered_from or _content(source) != _content(old)
     if is_changed:
@@ -132,13 +136,19 @@ def updated_feed(
             digests=frozenset([hashlib.sha256(body).hexdigest()]),
         )
         check = replace(check, digests=source.digests)
-    is_settled = not (held or listed.doubts or (fetched.spaces and fetched.spaces.failure))
+    is_settled = not (
+        held
+        or source.is_over_budget
+        or listed.doubts
+        or (fetched.spaces and fetched.spaces.failure)
+    )
     if is_settled:  # or else each sync reads it all, and says so again
         context = _context(source, timetable, window)
         check = replace(check, validators=replace(fetched.reply.validators, context=context))
-    notes = (*holding_notes(source, verdict, held, ages), *listed.notes(timetable))
-    summary = summary_line(listed, verdict, window, is_changed, force)
-    return Update(source if is_changed else None, check, summary, notes, held)
+    notes = (*holding_notes(source, held), *listed.notes(timetable))
+    summary = summary_line(listed, counts, window, is_changed)
+    changed = source if is_changed else None
+    return Update(changed, check, summary, notes, held, source.is_over_budget)
 
 
 def known_validators(
@@ -175,8 +185,8 @@ class NothingPlaced(FeedError):
 
 
 def _placement(
-    name: str, body: bytes, window: Window, timetable: Timetable, matcher: PlaceMatcher
-) -> Placement:
+    name: str, body: bytes, window: Window, timetable: Timetable, matcher: PlaceMatcher, old: Source
+) -> Followed:
     """A reply's bookings in their rooms. Only one room's calendar may have none in the window."""
     room = own_room(name, timetable)
     if timetable.campus.feeds[name].kind == "25live":
@@ -184,36 +194,38 @@ def _placement(
         is_blank = not events
     else:
         events, is_blank = read_calendar(body, window)
-    listed = place_events(events, window, timetable, matcher, room)
+    placed = place_events(events, window, timetable, matcher, room)
+    listed = (followed := follow_strays(old, placed, window, timetable)).listed
     if listed.entries or listed.doubts or (room and not is_blank):
-        return listed
-    stored = timetable.sources.get(name)
-    if stored and knows_a_stray(stored, listed):
-        return listed
+        return followed
     if listed.unknown or listed.placeless:
         raise NothingPlaced(tuple(listed.notes(timetable)))
     cancelled = {each.begins for each in listed.cancellations}
-    if not (stored and any(entry.what.begins in cancelled for entry in stored.bookings)):
+    if not any(entry.what.begins in cancelled for entry in old.bookings):
         raise FeedError(
             f"it lists no bookings from {window.days[0]} to {window.days[1]}, as happens when an "
             "account expires or a calendar is no longer kept up"
         )
-    return listed
+    return followed
 
 
-def _with_past(entries: list[Entry[Booking]], old: Source, now: Now) -> tuple[Entry[Booking], ...]:
+def _with_past(
+    entries: Sequence[Entry[Booking]], old: Source, coming: Coming
+) -> tuple[Entry[Booking], ...]:
     """With the bookings that are over, which feeds stop listing and replays still need."""
     listed = {entry.what.slot for entry in entries}
     past = [
         Entry(entry.what, entry.parts) if entry.hold else entry
         for entry in old.bookings
-        if not now.is_to_come(entry.what) and entry.what.slot not in listed
+        if not coming.includes(entry.what) and entry.what.slot not in listed
     ]
-    return tuple(sorted(past + entries, key=lambda e: (e.what.start, e.what.room_id, e.what.end)))
+    return tuple(
+        sorted([*past, *entries], key=lambda e: (e.what.start, e.what.room_id, e.what.end))
+    )
 
 
 def _with_past_doubts(
-    doubts: list[DoubtfulRow], old: Source, window: Window
+    doubts: Sequence[DoubtfulRow], old: Source, window: Window
 ) -> tuple[DoubtfulRow, ...]:
     past = (each for each in old.doubts if each.last_day and each.last_day <= window.days[0])
     return tuple(dict.fromkeys([*past, *doubts]))
@@ -233,5 +245,6 @@ def _without_old_history(source: Source, window: Window) -> Source:
 
 
 def _content(source: Source) -> tuple[object, ...]:
-    rooms = source.unseen_rooms, source.unlisted_rooms, source.spaces_answered, source.shown_rooms
-    return source.bookings, set(source.doubts), rooms, source.matched_names, source.former_places
+    rooms = source.unseen_rooms, source.spaces_answered, source.shown_rooms
+    names = source.matched_names, source.former_places
+    return source.bookings, set(source.doubts), rooms, names, source.last_sound

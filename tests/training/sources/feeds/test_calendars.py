@@ -11,13 +11,14 @@ from tests.training.sources.feeds.campus import NOW, ZONE, at, calendar, event, 
 from tests.training.sources.feeds.servers import PERSONAL
 from training.sources.feeds.calendars import read_calendar
 from training.sources.feeds.events import FeedError
-from training.sources.feeds.placing import place_events, read_calendar_file
+from training.sources.feeds.placing import file_window, place_events, read_calendar_files
 from training.sources.feeds.update import window_at
 from training.sources.places.matching import PlaceMatcher
 
 TIMETABLE = timetable()
 MATCHER = PlaceMatcher(TIMETABLE)
 WINDOW = window_at(int(NOW.timestamp()), ZONE)
+FILE_WINDOW = file_window(NOW.date(), TIMETABLE)
 LOCAL = "TZID=America/New_York"
 
 
@@ -200,14 +201,14 @@ def test_a_calendar_whose_events_have_run_together_loses_none_unseen(line):
 )
 def test_a_file_reads_the_same_however_it_was_saved(tmp_path, saved):
     (tmp_path / "events.ics").write_bytes(saved)
-    found = read_calendar_file(tmp_path / "events.ics", TIMETABLE, NOW.date())
+    found = read_calendar_files([tmp_path / "events.ics"], TIMETABLE, FILE_WINDOW)
     assert found.entries == placed(WHOLE).entries
 
 
 def test_a_file_without_places_must_be_named_after_its_room(tmp_path):
     for name in ("events.ics", "SCI-102.ics"):
         (tmp_path / name).write_bytes(calendar(event(1, "", at(1, 9))))
-    [entry] = read_calendar_file(tmp_path / "SCI-102.ics", TIMETABLE, NOW.date()).entries
+    [entry] = read_calendar_files([tmp_path / "SCI-102.ics"], TIMETABLE, FILE_WINDOW).entries
     assert entry.what.room_id == "SCI-102"
     with pytest.raises(BadInput, match="name the file after the room"):
-        read_calendar_file(tmp_path / "events.ics", TIMETABLE, NOW.date())
+        read_calendar_files([tmp_path / "events.ics"], TIMETABLE, FILE_WINDOW)

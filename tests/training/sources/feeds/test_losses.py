@@ -7,13 +7,13 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from occupancy.bookings.booking import Booking
-from occupancy.bookings.editing import accept_sources
+from occupancy.bookings.coming import Coming
 from occupancy.bookings.entry import as_served, booking_entry
+from occupancy.bookings.holds import accept
+from occupancy.bookings.losses import Listed, judge
 from occupancy.bookings.source import Source
 from tests.training.sources.feeds.campus import Campus, at, feed, timetable
 from tests.training.sources.feeds.servers import reservation
-from training.sources.feeds.losses import Now, judge
-from training.sources.feeds.placing import Placement
 
 
 def booked(number, room="SCI 102", people=30, **more):
@@ -33,16 +33,16 @@ def campus(tmp_path, live):
 FIRST = at(5, 8)
 
 
-def test_losses_up_to_a_fifth_stand(campus, live):
-    del live.reservations[:11]
+def test_losses_within_the_budget_stand(campus, live):
+    del live.reservations[:3]
     outcome = campus.sync(1)
-    assert (outcome.held, outcome.summary.endswith("11 deleted")) == (0, True)
+    assert (outcome.held, outcome.summary.endswith("3 deleted")) == (0, True)
     assert campus.people("SCI-102", FIRST)[0] == "vacant"
 
 
 def test_a_slow_drain_is_caught_and_what_had_gone_comes_back(campus, live):
-    for held in (0, 0, 15):
-        del live.reservations[:5]
+    for held in (0, 0, 0, 4):
+        del live.reservations[0]
         assert campus.sync(1).held == held
     assert campus.people("SCI-102", FIRST) == ("booking", 30)
     assert "withdrawn" in campus.forecast("SCI-102", FIRST).warnings
@@ -50,7 +50,7 @@ def test_a_slow_drain_is_caught_and_what_had_gone_comes_back(campus, live):
 
 def test_losses_are_counted_a_day_at_a_time(campus, live):
     for _ in range(3):
-        del live.reservations[:7]
+        del live.reservations[:3]
         assert campus.sync(25).held == 0
 
 
@@ -75,7 +75,7 @@ def test_an_operator_lets_held_bookings_go(campus, live, by):
     del live.reservations[:20]
     campus.sync(1)
     if by == "accept":
-        campus.change(lambda stored: accept_sources(stored, ["events"]))
+        campus.change(lambda stored: accept(stored, ["events"]))
     assert campus.sync(1, force=by == "force").held == 0
     assert campus.people("SCI-102", FIRST)[0] == "vacant"
     assert campus.timetable.sources["events"].synced == campus.now.timestamp()
@@ -85,9 +85,9 @@ def test_a_building_that_vanishes_is_held_and_never_becomes_vacant(campus, live)
     live.reservations[50:] = [reservation(99, "SCI 101", at(20, 9))]
     del live.reservations[0]
     outcome = campus.sync(1)
-    assert (outcome.held, "all of those in COM" in outcome.notes[0]) == (7, True)
+    assert (outcome.held, "COM-251 lost every booking" in " ".join(outcome.notes)) == (8, True)
     assert campus.people("COM-251", at(10, 8)) == ("booking", 30)
-    assert campus.people("SCI-102", FIRST)[0] == "vacant"
+    assert "withdrawn" in campus.forecast("SCI-102", FIRST).warnings
     assert campus.sync(15 * 24).held == 0
     assert campus.people("COM-251", at(16, 3)) == ("fallback", 30)
     live.reservations.append(reservation(100, "COM 251", at(20, 9)))
@@ -104,20 +104,20 @@ def test_a_booking_that_leaves_the_feed_as_it_begins_keeps_its_air(campus, live)
     assert campus.sync(0.5).held == 0
 
 
-def test_cancelled_and_moved_bookings_are_not_losses(campus, live):
-    live.reservations[:20] = [booked(n, state=99) for n in range(20)]
-    live.reservations[20:40] = [booked(n, "SCI 103") for n in range(20, 40)]
+@pytest.mark.parametrize(("each", "held"), [(1, 0), (20, 40)])
+def test_cancellations_and_moves_have_the_same_budget(campus, live, each, held):
+    live.reservations[:each] = [booked(n, state=99) for n in range(each)]
+    live.reservations[20 : 20 + each] = [booked(n, "SCI 103") for n in range(20, 20 + each)]
     outcome = campus.sync(1)
-    assert (outcome.held, outcome.summary.endswith("20 moved, 20 cancelled")) == (0, True)
+    assert (outcome.held, outcome.needs_an_operator) == (held, bool(held))
+    assert campus.people("SCI-102", FIRST)[0] == ("booking" if held else "vacant")
 
 
-def test_sizes_that_collapse_together_are_held(campus, live):
-    live.reservations[0] = booked(0, people=5)
-    assert campus.sync(1).held == 0
-    assert campus.people("SCI-102", FIRST) == ("booking", 5)
-    live.reservations[1:30] = [booked(n, people=2) for n in range(1, 30)]
-    assert campus.sync(1).held == 30
+def test_a_size_that_falls_far_is_held(campus, live):
+    live.reservations[:2] = [booked(0, people=5), booked(1, people=25)]
+    assert campus.sync(1).held == 1
     assert campus.people("SCI-102", FIRST) == ("booking", 30)
+    assert campus.people("SCI-102", at(5, 9)) == ("booking", 25)
 
 
 def test_bookings_that_are_over_are_kept_for_400_days_and_are_no_loss(campus, live):
@@ -132,8 +132,8 @@ def test_bookings_that_are_over_are_kept_for_400_days_and_are_no_loss(campus, li
 
 
 @given(st.lists(st.sets(st.integers(0, 29), max_size=8), min_size=1, max_size=8))
-def test_within_a_day_no_run_of_replies_takes_air_from_over_a_fifth(losses):
-    rooms, clock = timetable().rooms, dt.datetime(2025, 10, 20)
+def test_within_a_day_no_run_of_replies_takes_air_from_more_than_the_budget(losses):
+    known, clock = timetable(), dt.datetime(2025, 10, 20)
     hours = [clock + dt.timedelta(days=2, hours=hour) for hour in range(31)]
     entries = [
         booking_entry(Booking(("SCI-101", "COM-251")[n > 25], *hours[n : n + 2], 20), str(n))
@@ -141,10 +141,12 @@ def test_within_a_day_no_run_of_replies_takes_air_from_over_a_fifth(losses):
     ]
     source = Source("events", "feed", clock.date(), bookings=tuple(entries))
     for step, lost in enumerate(losses):
-        listed = Placement([entry for n, entry in enumerate(entries) if n not in lost])
-        verdict = judge(source, listed, rooms, Now(step * 600, clock), 30)
-        bookings = tuple(verdict.entries)
-        source = Source("events", "feed", clock.date(), bookings=bookings, deleted=verdict.deleted)
-        served = [as_served(entry, 1) for entry in bookings]
-        assert sum(booking.people == 20 for booking in served) >= 24
+        left, coming = (
+            [e for n, e in enumerate(entries) if n not in lost],
+            Coming(known.campus, clock),
+        )
+        listed = Listed(left, (), (), known.rooms, coming, step * 600, lambda *_: True)
+        source = judge(source, listed).source
+        served = [as_served(entry, 1) for entry in source.bookings]
+        assert sum(booking.people == 20 for booking in served) >= 27
         assert "COM-251" in source.room_ids

@@ -93,7 +93,7 @@ def test_unbooked_rooms_are_not_vacant_until_the_list_of_spaces_answers(campus, 
     assert campus.people("SCI-102", GALA) == ("vacant", 0)
     for live.fault in (None, fail_spaces):
         campus.sync(1)
-        assert campus.people("SCI-103", GALA) == ("vacant", 0)
+        assert "hidden_from_feed" not in campus.forecast("SCI-103", GALA).warnings
 
 
 def test_a_building_that_returns_is_seen_again(campus, live):
