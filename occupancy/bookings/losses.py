@@ -108,7 +108,7 @@ def judge(old: Source, listed: Listed) -> Verdict:
             if not (reason.frees and is_held(before[piece[1]].what))
         }
         entries = _laid_over(before, listed, reasons, is_broken)
-        earlier += _as_they_were(before, new, earlier, is_held)
+        earlier += () if is_frozen else _as_they_were(before, earlier, is_held)
 
     freed = [piece_of(before[slot], key) for (key, slot), why in reasons.items() if why.frees]
     doubts = [*listed.doubts, *_vanished_doubts(old, stored, new, listed, is_broken)]
@@ -296,7 +296,7 @@ def _still_emptied(old: Source, before: BySlot, new: BySlot, listed: Listed) -> 
     emptied, coming, rooms = old.emptied_rooms, listed.coming, listed.known_rooms
     if not emptied:
         return set()
-    own = [each for each in old.earlier if coming.includes(each.what)]
+    own = [each for each in old.earlier if coming.includes(each.what) and each.hold != "dropped"]
     awaited = {each.what.room_id for each in own if each.what.slot in before}
     back = {e.what.room_id for e in own if ids_of(e) <= listed_ids(new.get(e.what.slot))}
     back |= {each.what.room_id for each in new.values() if coming.includes(each.what)} - awaited
@@ -309,20 +309,16 @@ def _still_emptied(old: Source, before: BySlot, new: BySlot, listed: Listed) -> 
 
 
 def _as_they_were(
-    before: BySlot,
-    new: BySlot,
-    noted: Iterable[Entry[Any]],
-    is_held: Callable[[Meeting | Booking], bool],
+    before: BySlot, noted: Iterable[Entry[Any]], is_held: Callable[[Meeting | Booking], bool]
 ) -> tuple[Entry[Any], ...]:
-    """Every listed piece of each id that an update changes, unless the id is `noted` already."""
-    changed = {
-        key
-        for slot, entry in before.items()
-        if is_held(entry.what) and (slot not in new or entry.parts != new[slot].parts)
-        for key in listed_ids(entry)
-    }
-    changed -= {key for piece in noted for key in ids_of(piece)}
-    return tuple(piece_of(e, key) for e in before.values() for key in listed_ids(e) & changed)
+    """Every piece of each id that is now in question, unless the id is `noted` already."""
+    keys = {key for entry in before.values() if is_held(entry.what) for key in ids_of(entry)}
+    keys -= {key for piece in noted for key in ids_of(piece)}
+    return tuple(
+        piece_of(entry, key)._replace(hold=entry.hold if key in listed_ids(entry) else "dropped")
+        for entry in before.values()
+        for key in ids_of(entry) & keys
+    )
 
 
 def _with_returns(old: Source, stored: BySlot, new: BySlot, listed: Listed) -> tuple[BySlot, bool]:
@@ -341,7 +337,8 @@ def _with_returns(old: Source, stored: BySlot, new: BySlot, listed: Listed) -> t
         for key in ids_of(entry):
             slots[key].add(slot)
     for key, own in pieces.items():
-        missing = [each for each in own if key not in listed_ids(new.get(each.what.slot))]
+        awaited = (each.what.slot for each in own if each.hold != "dropped")
+        missing = [slot for slot in awaited if key not in listed_ids(new.get(slot))]
         if len(missing) > (0 if key else BUDGET_SHARE * len(own)):
             continue
         for slot in slots[key]:
@@ -352,8 +349,11 @@ def _with_returns(old: Source, stored: BySlot, new: BySlot, listed: Listed) -> t
     if not old.last_sound:
         return restored, False
 
+    sound = {each.what.slot for own in pieces.values() for each in own}
+    sound -= {each.what.slot for each in old.earlier if each.hold}
+
     def still_held(entries: Iterable[Entry[Any]]) -> list[Entry[Any]]:
-        return [each for each in entries if each.hold and not ids_of(each).isdisjoint(pieces)]
+        return [each for each in entries if each.hold and each.what.slot in sound]
 
     was_held, is_held = still_held(stored.values()), still_held(_laid_over(restored, listed, {}))
     is_mended = 2 * len(is_held) <= len(was_held)

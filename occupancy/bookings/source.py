@@ -47,7 +47,7 @@ class Source:
     last_sound: tuple[dt.date, int] | None = None
     """While its budget is broken: `exported` and `synced` from before, by which it ages."""
     earlier: tuple[AnyEntry, ...] = ()
-    """What it listed before that, or before a room was emptied, under each id that changed."""
+    """What it had before that, or under the ids of a room before that was emptied, id by id."""
     unseen_rooms: frozenset[str] = frozenset()
     """Rooms that a feed's list of spaces does not show."""
     matched_names: frozenset[tuple[str, str]] | None = None

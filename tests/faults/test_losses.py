@@ -10,6 +10,7 @@ from itertools import product
 from random import Random
 
 import pytest
+import time_machine
 
 from occupancy.bookings.holds import accept, holds_by_source
 from occupancy.errors import BadInput
@@ -291,14 +292,17 @@ def test_any_run_of_spoilt_exports_starves_nobody_and_a_whole_one_ends_it(tmp_pa
         | {"enrollment": str(random.randint(5, 90)), "status": "Active"}
         for row in random.sample(MANY[:300], 120)
     ]
-    campus.load(as_file(rows), "")
+    campus.load(as_file([*rows, rows[0] | {"days": "S"}]), "")
+    campus.load(as_file(rows), as_of="09-09")
+    held = holds_by_source(campus.timetable)
     for day, spoil in enumerate(random.choices(WHOLESALE, k=3), 10):
         assert campus.load(as_file(spoil(rows)), as_of=f"09-{day}").needs_an_operator
         assert not short_classes(rows, campus.snapshot(), dt.date(2025, 9, 15))
     assert not campus.load(as_file(rows), as_of="09-14").needs_an_operator
-    assert not holds_by_source(campus.timetable)
+    assert holds_by_source(campus.timetable) == held != {}
 
 
+@time_machine.travel(dt.datetime(2025, 9, 8, 12, tzinfo=dt.UTC))
 def test_an_export_over_its_budget_lowers_nothing_and_ends_no_fault(campus):
     campus.set(complete="false")
     campus.store.unstored.mark(["2025-fall"])
