@@ -22,6 +22,13 @@ from occupancy.names import match_key
 from occupancy.wording import counted, full_day
 
 _WEEKDAYS = dict(zip(DAYS, ("Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun"), strict=True))
+_FACT_NAMES = {
+    "room_capacity": "seats",
+    "area_ft2": "square feet",
+    "design_outdoor_air_cfm": "design cfm",
+    "fixed_headcount": "fixed headcount",
+    "space_type": "type",
+}
 _LOSSES = (EMPTIED, "group_missing")
 """The warnings of doubts that stand for something lost, and not for a row that is listed."""
 
@@ -169,7 +176,8 @@ def _of_rows(rows: list[DoubtfulRow], source: Source) -> Hold:
 def holds_of_rooms(timetable: Timetable) -> Iterator[Hold]:
     for room_id, facts in sorted(timetable.held_rooms.items()):
         room = timetable.rooms[room_id]
-        was = ", ".join(f"{name} {_shown(getattr(room, name))}" for name in facts) or "the room"
+        names = (f"{_FACT_NAMES.get(name, name)} {_shown(getattr(room, name))}" for name in facts)
+        was = ", ".join(names) or "the room"
         now = ", ".join(map(_shown, facts.values()))
         state = f"now listed with {now}" if facts else "no longer listed"
         yield Hold(_id(room_id), ROOM_LIST, (room_id,), was, state)

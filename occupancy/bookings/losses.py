@@ -203,7 +203,7 @@ def _vanished_doubts(
     rows = [row for row in rows if row.id not in old.dismissed] if old.dismissed else rows
     if not rows:
         return []
-    unchanged = set(listed.doubts)
+    unchanged = {row._replace(evidence="") for row in listed.doubts}  # it has the row's number
     moved = {(row.key, day) for row in listed.doubts for day in (row.first_day, None)}
     unnamed = {(row.room_id, row.first_day) for row in listed.doubts}
     gained = {
@@ -218,7 +218,7 @@ def _vanished_doubts(
         if row.key == NO_ID:
             return row.room_id in gained_rooms or (row.room_id, row.first_day) in unnamed
         if is_frozen:
-            return row._replace(is_held=False) in unchanged
+            return row._replace(evidence="", is_held=False) in unchanged
         if (row.key, row.first_day) in moved:
             return True
         is_deleted = not row.is_held and listed.is_deleted(row.key, None)

@@ -62,6 +62,7 @@ class History:
         self.findings, self.mishaps, self.happened, self.probes = [], [], [], 0
         self.extra_rooms, self.stored_settings, self.has_next_term = [], {}, False
         self._stored_rooms, self._heard, self._undone, self._is_mended = [], {}, [], True
+        self.must_force = False
 
     def live_through(self, day):
         self.today = day
@@ -70,7 +71,7 @@ class History:
             self.campus.first_day + DAY,
             *(a for a, _ in self.campus.terms.values()),
         )
-        self.must_force, self.skipped, self.feed_fault = False, None, None
+        self.skipped, self.feed_fault = None, None
         self.hidden_rooms, self.clock_error = [], 0 * MINUTE
         self._change_the_campus()
         self._begin_and_mend_mishaps()

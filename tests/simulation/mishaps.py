@@ -282,7 +282,7 @@ class TimetableDamaged(_StoreMishap):
                 gathering.was_lost = gathering.told != gathering.people
 
     def mend(self):
-        self.h.must_force = self.version is None
+        self.h.must_force |= self.version is None
 
 
 class PointerDeleted(_StoreMishap):

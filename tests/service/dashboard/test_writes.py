@@ -149,12 +149,26 @@ def test_held_bookings_are_accepted_only_as_they_were_shown(page, campus, served
     campus.load(sections(*CLASSES[2:]), as_of="09-10")
     press(page, "Yes, accept")
     expect(page.get_by_role("alert")).to_contain_text("Something changed")
-    expect(page.get_by_role("main")).to_contain_text("2 bookings, held for 122 people")
+    expect(page.get_by_role("main")).to_contain_text("2 holds, for 122 people")
     assert air_for(served, "SCI-101", "09-15T09:30") == 108
     press(page, "Yes, accept")
     expect(page.get_by_role("main")).to_contain_text("Nothing is held")
     assert air_for(served, "SCI-101", "09-15T09:30") == 26
     assert logged() == [("accept", "ops")]
+
+
+def test_one_hold_and_one_doubt_are_each_settled_alone(page, campus, served):
+    campus.load(sections(*CLASSES[2:], "2025-fall,ART,499,1,,TBA,TBA,HUM,1,1"), as_of="09-09")
+    served.live.follow_store()
+    for name in ("BIO 101", "ART 499"):
+        page.goto(f"{served.url}sources")
+        page.get_by_role("row").filter(has_text=name).get_by_role("button").click()
+        expect(page.get_by_role("row").filter(has_text="CHE 201")).to_have_count(0)
+        press(page, "Yes, accept")
+        expect(page.get_by_role("row").filter(has_text="CHE 201")).to_have_count(1)
+        expect(page.get_by_role("row").filter(has_text=name)).to_have_count(0)
+    assert air_for(served, "SCI-101", "09-15T09:30") == 26
+    assert air_for(served, "SCI-101", "09-15T11:30") == 54
 
 
 def test_bad_readings_are_deleted_but_not_one_that_came_since(page, served, logged):
