@@ -311,3 +311,17 @@ def test_an_export_over_its_budget_lowers_nothing_and_ends_no_fault(campus):
     )
     assert campus.people("SCI-101", "09-15T15:20") == (200, "timetable_incomplete")
     assert campus.store.unstored.names() == ["2025-fall"]
+
+
+def test_a_broken_row_in_a_misspelt_room_doubts_the_real_one_even_once_it_is_gone(campus):
+    for rows in (["2025-fall,LAW,1,1,MWF,15:00,2x:3O,SCI,1O1,100"], [], []):
+        campus.load(sections(*CLASSES, *rows))
+        assert campus.people("SCI-101", "09-15T15:20") == (200, "unclear_room")
+
+
+def test_a_booking_in_a_room_that_the_registrar_misspells_too_doubts_the_real_one(campus):
+    campus.load(sections(*CLASSES, "2025-fall,LAW,1,1,F,15:00,15:50,SCI,1O1,100"))
+    campus.load(
+        events="title,building,room,date,start,end,size\nGala,SCI,1O1,2025-09-15,18:00,21:00,90\n"
+    )
+    assert campus.people("SCI-101", "09-15T19:00") == (200, "unclear_room")

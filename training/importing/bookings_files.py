@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from occupancy.bookings.timetable import Timetable
 from occupancy.errors import BadInput
-from training.importing.doubts import stray_bookings
+from training.importing.doubts import RoomGuesser, stray_bookings
 from training.importing.listings import Listing, bookings_listing
 from training.sources.exports import Export, find_export
 from training.sources.places.advice import advice_on_places
@@ -78,8 +78,9 @@ def _doubt_unknown_places(
         match = matcher.match(name)
         near = (each for place in match.unknown for each in place.may_mean)
         unknown[room_id] = Unknown(name, (*match.room_ids, *near))
+    guesser = RoomGuesser(timetable.rooms, classrooms)  # the registrar may misspell it too
     for listing in listings:
-        listing.may_mean = lambda room_id: unknown[room_id].may_mean if room_id in unknown else ()
+        listing.may_mean = lambda i: unknown[i].may_mean if i in unknown else guesser.may_mean(i)
     booked = (entry.what.room_id for listing in listings for entry in listing.entries)
     near_misses = Counter(unknown[i] for i in booked if i in unknown and unknown[i].may_mean)
     for line in advice_on_places(near_misses, timetable):

@@ -12,6 +12,7 @@ from dateutil.relativedelta import relativedelta
 
 from occupancy.bookings.booking import Booking
 from occupancy.bookings.doubtful_row import (
+    ANY_ROOM,
     DoubtfulRow,
     doubt_during_booking,
     doubt_during_class,
@@ -74,6 +75,16 @@ def unclear_rooms(
             else:
                 doubt = doubt_during_class(what, room_id, "unclear_room", evidence)
                 yield doubt._replace(first_day=what.start_date, last_day=what.end_date)
+
+
+def doubts_of_unclear_rooms(listing: Listing) -> Iterator[DoubtfulRow]:
+    """A doubtful row in a room of unclear name also doubts the rooms that it may be."""
+    rows = [row for row in listing.doubts if row.key != ANY_ROOM]
+    meant = {room_id: listing.may_mean(room_id) for room_id in {row.room_id for row in rows}}
+    for row in rows:
+        evidence = may_mean_this_room(row.room_id)
+        for room_id in meant[row.room_id]:
+            yield row._replace(room_id=room_id, warning="unclear_room", evidence=evidence)
 
 
 def stray_terms(listing: Listing, listings: Sequence[Listing]) -> Iterator[DoubtfulRow]:

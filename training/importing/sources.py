@@ -14,7 +14,7 @@ from occupancy.bookings.timetable import Timetable
 from occupancy.campus.moments import SECONDS_A_DAY
 from occupancy.campus.settings.campus import CampusSettings
 from occupancy.errors import BadInput
-from training.importing.doubts import unclear_rooms
+from training.importing.doubts import doubts_of_unclear_rooms, unclear_rooms
 from training.importing.listings import Listing
 from training.sources.exports import Export
 
@@ -49,7 +49,7 @@ def updated_source(listing: Listing, stored: Timetable, force: bool) -> Update:
     has_come_back = not is_same_export and export.files.keys() <= stored.export_dates.keys()
     listed = Listed(
         listing.entries,
-        listing.doubts,
+        [*listing.doubts, *doubts_of_unclear_rooms(listing)],
         listing.cancellations,
         stored.rooms,
         _coming(old, listing, stored.campus),
