@@ -397,6 +397,8 @@ class History:
         self._is_mended = all(self._heard[source] == self.today for source in sources)
         if self._is_mended:
             self.product.accept()
+            if self.product.store.unstored.names():  # the doubt's cure says to import again
+                self._export()
             if self.campus.feed_kind:
                 self._sync()
             self.product.follow()
