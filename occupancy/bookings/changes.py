@@ -103,11 +103,39 @@ def laid_over(
     for entry in now:
         peak = expected.pop(entry.what.slot, ()) if has_a_slot(entry) else ()
         entries.append(_with_peak(entry, peak, has_fallen, lasting) if peak else entry)
-    for slot, parts in expected.items():
-        if parts:
-            what = before[slot].what.with_people(people_in(parts))
-            entries.append(Entry(what, parts, (), "dropped"))
-    return entries
+    dropped = [(before[slot].what, parts) for slot, parts in expected.items() if parts]
+    sections = [_largest_sections(each if dropped else ()) for each in (before.values(), now)]
+    return entries + [_held(what, parts, *sections) for what, parts in dropped]
+
+
+class _Section(NamedTuple):
+    people: int
+    is_settled: bool
+
+
+def _largest_sections(entries: Iterable[Entry[Any]]) -> dict[str, _Section]:
+    """The largest part that each id of a class has."""
+    parts = (
+        (key, _Section(people, entry.what.settled))
+        for entry in entries
+        if isinstance(entry.what, Meeting)
+        for key, people in entry.parts
+        if key
+    )
+    return dict(sorted(parts))
+
+
+def _held(
+    what: What, parts: Parts, was: Mapping[str, _Section], now: Mapping[str, _Section]
+) -> Entry[What]:
+    """A dropped entry. A section that is still listed elsewhere grows and settles here too."""
+    listed = {
+        key: now[key] for key, n in parts if key in now and n >= was.get(key, now[key]).people
+    }
+    parts = tuple((k, max(n, listed[k].people or n) if k in listed else n) for k, n in parts)
+    if isinstance(what, Meeting) and all(k in listed and listed[k].is_settled for k, _ in parts):
+        what = what._replace(settled=True)
+    return Entry(what.with_people(people_in(parts)), parts, (), "dropped")
 
 
 def _keys(entries: Iterable[Entry[Any]]) -> set[str]:

@@ -7,13 +7,15 @@ from typing import Any
 
 from occupancy.bookings.entry import Entry, What
 from occupancy.bookings.source import EMPTIED, Source
-from occupancy.bookings.timetable import Timetable
+from occupancy.bookings.timetable import RoomFacts, Timetable
 from occupancy.campus.directory import did_you_mean
 from occupancy.campus.rooms import Room, with_group_numbers
 from occupancy.campus.settings.campus import CampusSettings
 from occupancy.errors import BadInput
 from occupancy.meeting import Meeting
 from occupancy.names import match_key, slug
+
+_IF_ONE_ROOM = "If they are one room, import a list with only one of them first."
 
 
 def find_source(timetable: Timetable, name: str) -> Source:
@@ -66,12 +68,9 @@ def rename_room(timetable: Timetable, old: str, new: str) -> Timetable:
     if not slug(new) or match_key(new) == match_key(room.room_id):
         raise BadInput(f"Give {room.room_id} a new id, such as SCI-101.")
     taken = timetable.directory.room(new)
-    if taken and taken is not room and taken.listed and room.listed:
-        raise BadInput(
-            f"{taken.room_id} is another room of the room list. If the two are one room, import "
-            f"a list with only one of them first."
-        )
     other = taken if taken is not room else None
+    if other and other.listed and room.listed:
+        raise BadInput(f"{other.room_id} is another room of the room list. {_IF_ONE_ROOM}")
     return _renamed(timetable, {room.room_id: other or _called(room, slug(new))})
 
 
@@ -102,8 +101,7 @@ def follow_aliases(timetable: Timetable, campus: CampusSettings) -> Timetable:
             if room.listed and other.listed and differ:
                 raise BadInput(
                     f"campus.toml makes {room.room_id} another name of {other.room_id}, but the "
-                    "room list gives them other zones or seats. If they are one room, import a "
-                    "list with only one of them first."
+                    f"room list gives them other zones or seats. {_IF_ONE_ROOM}"
                 )
     if campus.combined_rooms != timetable.campus.combined_rooms:
         kept = replace(timetable, campus=campus, held_parts={}).directory.parts
@@ -134,11 +132,13 @@ def _called(room: Room, room_id: str) -> Room:
 def _renamed(timetable: Timetable, renames: Mapping[str, Room]) -> Timetable:
     """Each old id's room becomes the given one, which may be a room that is there already."""
     rooms = {room_id: room for room_id, room in timetable.rooms.items() if room_id not in renames}
-    numbers = dict(timetable.numbers)
+    numbers, facts_from = dict(timetable.numbers), {room_id: room_id for room_id in rooms}
     for old, new in renames.items():
         was = timetable.rooms[old]
         keeps_its_facts = was.listed or (new.seats_estimated and not was.seats_estimated)
         facts = was if keeps_its_facts else new
+        if keeps_its_facts or new.room_id not in facts_from:
+            facts_from[new.room_id] = old
         rooms[new.room_id] = replace(
             facts, room_id=new.room_id, building=new.building, room=new.room
         )
@@ -146,6 +146,10 @@ def _renamed(timetable: Timetable, renames: Mapping[str, Room]) -> Timetable:
     ids = {old: new.room_id for old, new in renames.items()}
     former = {old: ids.get(now, now) for old, now in timetable.former_ids.items()} | ids
     likely = timetable.likely_renames.items()
+
+    def under_new_ids(by_room: Mapping[str, RoomFacts]) -> dict[str, RoomFacts]:
+        return {now: by_room[old] for now, old in facts_from.items() if old in by_room}
+
     return replace(
         timetable,
         rooms=rooms,
@@ -153,7 +157,12 @@ def _renamed(timetable: Timetable, renames: Mapping[str, Room]) -> Timetable:
         numbers=with_group_numbers(rooms.values(), numbers),
         former_ids={old: now for old, now in former.items() if old not in rooms},
         likely_renames={old: new for old, new in likely if old in rooms and new in rooms},
-        held_rooms={i: facts for i, facts in timetable.held_rooms.items() if i in rooms},
+        held_rooms=under_new_ids(timetable.held_rooms),
+        room_peaks=under_new_ids(timetable.room_peaks),
+        held_parts={
+            ids.get(whole, whole): tuple(ids.get(part, part) for part in parts)
+            for whole, parts in timetable.held_parts.items()
+        },
     )
 
 

@@ -33,6 +33,8 @@ class Room:
     avg_enrollment: float = 0.0
     listed: bool = False
     """Whether a room list gave it. Other files then only fill in what the list left out."""
+    most_people: int = 0
+    """The most that were ever listed or counted in it, while its seats are estimated."""
 
     @property
     def id_prefix(self) -> str:

@@ -7,7 +7,7 @@ from collections import Counter
 from random import Random
 
 from occupancy.campus.moments import days_from, start_of
-from occupancy.forecast.snapshot import answer_room
+from occupancy.forecast.snapshot import answer_room, day_schedule
 
 
 def as_file(rows):
@@ -39,14 +39,13 @@ def short_classes(rows, snapshot, first_day):
     ]
 
 
-def people_hours(snapshot, first_day, last_day):
-    """The people of every class that is listed or held, summed over some days."""
-    planner = snapshot.planner
+def people_air(snapshot, first_day, last_day):
+    """The people that every room is ventilated for, in every hour of some days."""
     return sum(
-        booked.need.forecast.upper * (booked.need.end - booked.need.start) / 3600
-        for room in planner.directory.separate_rooms
+        period.air.design_headcount * (period.end - period.start) / 3600
+        for room in snapshot.planner.directory.separate_rooms
         for day in days_from(first_day, last_day)
-        for booked in planner.bookings(room.room_id, day)
+        for period in day_schedule(room, day, snapshot)
     )
 
 

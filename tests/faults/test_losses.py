@@ -12,6 +12,7 @@ from random import Random
 import pytest
 import time_machine
 
+from occupancy.bookings.editing import rename_room
 from occupancy.bookings.holds import accept, holds_by_source
 from occupancy.errors import BadInput
 from tests.faults.exports import WHOLESALE, as_file, short_classes
@@ -325,3 +326,28 @@ def test_a_booking_in_a_room_that_the_registrar_misspells_too_doubts_the_real_on
         events="title,building,room,date,start,end,size\nGala,SCI,1O1,2025-09-15,18:00,21:00,90\n"
     )
     assert campus.people("SCI-101", "09-15T19:00") == (200, "unclear_room")
+
+
+def test_a_renamed_room_keeps_its_hold_and_its_peak(campus):
+    campus.load(rooms=ROOMS.replace("101,200", "101,150").replace("102,60", "102,6"))
+    campus.change(rename_room, "SCI-101", "SCI-901")
+    campus.change(rename_room, "SCI-102", "SCI-902")
+    assert campus.timetable.held_rooms == {"SCI-902": {"room_capacity": 6}}
+    campus.load(rooms=ROOMS.replace("101,200", "901,110").replace("102,60", "902,60"))
+    assert campus.timetable.rooms["SCI-901"].room_capacity == 150
+
+
+def test_a_held_class_grows_and_settles_with_its_section(tmp_path):
+    campus, short = Campus(tmp_path), "2025-fall,BIO,101,1,MWF,09:00,09:05,SCI,101,150"
+    campus.load(sections(*CLASSES), as_of="08-20")
+    campus.load(sections(short, *CLASSES[1:]))
+    assert campus.people("SCI-101", "09-15T09:40") == (151, "withdrawn")
+
+
+def test_estimated_seats_follow_the_files_but_stay_over_the_most_people(tmp_path):
+    campus, header, seats = Campus(tmp_path), f"{HEADER},enrollment_cap", []
+    for people, cap in ((50, 100), (50, 50), (40, 40)):
+        campus.load(sections(f"{BIO.rpartition(',')[0]},{people},{cap}", header=header), rooms="")
+        seats.append(campus.timetable.rooms["SCI-101"].room_capacity)
+    campus.load(events="title,room,date,start,end,size\nTalk,SCI 101,2025-09-15,18:00,19:00,4\n")
+    assert [*seats, campus.timetable.rooms["SCI-101"].room_capacity] == [120, 60, 50, 50]

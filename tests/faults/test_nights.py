@@ -17,7 +17,7 @@ from occupancy.storage.database import Database
 from service.state.live import LiveState
 from service.state_metrics import StateMetrics
 from tests.alerts import alerts_fired
-from tests.faults.exports import as_file, people_hours, short_classes
+from tests.faults.exports import as_file, people_air, short_classes
 from tests.shared_data import shared
 from tests.training.importing.campus import Campus
 
@@ -74,6 +74,6 @@ def test_a_real_term_needs_no_operator_and_holds_little(tmp_path, term):
     fresh = campus_in(tmp_path / "fresh", term)
     fresh.load(as_file(rows), "", str(last))
     week = last - dt.timedelta(6), last
-    excess = people_hours(campus.snapshot(), *week) / people_hours(fresh.snapshot(), *week) - 1
-    print(f"{len(campus.timetable.sources[term].held)} held, {excess:.2%} more people-hours")
+    excess = people_air(campus.snapshot(), *week) / people_air(fresh.snapshot(), *week) - 1
+    print(f"{len(campus.timetable.sources[term].held)} held, {excess:.2%} more people-air")
     assert excess < 0.02

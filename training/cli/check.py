@@ -49,7 +49,7 @@ def check(
     if meetings is not None:
         print_doubts(as_meetings(meetings[~meetings["alternate"]]))
     if store or inputs.counts or records.reading_files or read.calendars:
-        result = with_files(read, stored, force=False)
+        result = with_files(read, force=False)
         if store:
             print_import(result, Store(store).served_model(result.timetable))
     if out and meetings is not None:

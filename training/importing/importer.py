@@ -72,8 +72,6 @@ class ReadFiles:
 @dataclass(frozen=True)
 class Import:
     timetable: Timetable
-    stored: Timetable
-    """What it was laid over."""
     updates: list[Update]
     records: Records
     measured: Measured
@@ -143,8 +141,12 @@ def stored_timetable(store: Store, force: bool) -> tuple[int | None, Timetable]:
 
 def _parts(inputs: Inputs, result: Import) -> set[str]:
     """The names of all that an import brings up to date."""
-    others = {SETTINGS: inputs.campus, ROOM_LIST: inputs.rooms}
-    return {each.source.label for each in result.updates} | set(filter(others.get, others))
+    return _names((each.source for each in result.updates), inputs.campus, inputs.rooms)
+
+
+def _names(sources: Iterable[Source], settings: object, room_list: object) -> set[str]:
+    others = {SETTINGS: settings, ROOM_LIST: room_list}
+    return {each.label for each in sources} | set(filter(others.get, others))
 
 
 def _made_good(parts: set[str], timetable: Timetable) -> set[str]:
@@ -157,17 +159,14 @@ def _made_good(parts: set[str], timetable: Timetable) -> set[str]:
 def _still_in_use(earlier: Timetable) -> set[str]:
     """The parts of an earlier timetable that a lost version may have changed."""
     now, sources = int(time.time()), earlier.sources.values()
-    names = {each.label for each in sources if not freshness(each, earlier, now).is_past}
-    others = {
-        SETTINGS: earlier.campus.model_fields_set,
-        ROOM_LIST: any(room.listed for room in earlier.rooms.values()),
-    }
-    return names | set(filter(others.get, others))
+    running = (each for each in sources if not freshness(each, earlier, now).is_past)
+    has_room_list = any(room.listed for room in earlier.rooms.values())
+    return _names(running, earlier.campus.model_fields_set, has_room_list)
 
 
 def read_import(inputs: Inputs, stored: Timetable) -> Import:
     """The timetable as it would be after the import. Nothing is stored."""
-    result = with_files(read_files(inputs, stored), stored, inputs.force)
+    result = with_files(read_files(inputs, stored), inputs.force)
     timetable = result.timetable
     if not (timetable.rooms or timetable.sources):
         raise BadInput("There are no rooms yet. Name section files, or give --rooms or --counts.")
@@ -200,7 +199,7 @@ def read_files(inputs: Inputs, stored: Timetable, in_full: bool = False) -> Read
     return ReadFiles(base, records, count_files, calendars)
 
 
-def with_files(read: ReadFiles, stored: Timetable, force: bool) -> Import:
+def with_files(read: ReadFiles, force: bool) -> Import:
     """Lay what was read over the stored sources."""
     base, records = read.base, read.records
     listings = _listings(read)
@@ -213,7 +212,7 @@ def with_files(read: ReadFiles, stored: Timetable, force: bool) -> Import:
     timetable = _with_rooms(timetable, timetable.rooms | measured.new_rooms)
     dates = base.export_dates | {k: v for each in listings for k, v in each.export.files.items()}
     timetable = replace(timetable, export_dates=dict(list(dates.items())[-MAX_REMEMBERED_FILES:]))
-    return Import(timetable, stored, updates, records, measured)
+    return Import(timetable, updates, records, measured)
 
 
 def _listings(read: ReadFiles) -> list[Listing]:

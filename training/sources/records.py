@@ -85,7 +85,10 @@ def read_records(
         if kind in tables
     }
     tables |= {kind: each.meetings for kind, each in merged.items()}
-    register.estimate_seats(_uses([t for kind, t in tables.items() if kind != CANCELLED]))
+    uses = _uses([table for kind, table in tables.items() if kind != CANCELLED])
+    register.estimate_seats(
+        uses, set() if placed is None else _rooms_of_these_alone(placed, stored)
+    )
 
     rooms_named = register.named if ROOMS in tables else set(register.rooms)
     records = Records(register.rooms, rooms_named, summary, namesakes=register.namesakes)
@@ -145,6 +148,13 @@ def as_meetings(table: pd.DataFrame) -> list[Meeting]:
         days = {day: dt.date.fromordinal(day) if day else None for day in set(columns[name])}
         columns[name] = [days[day] for day in columns[name]]
     return list(map(Meeting, *columns.values()))
+
+
+def _rooms_of_these_alone(sections: pd.DataFrame, stored: Timetable) -> set[str]:
+    """The rooms of some sections that no source books but their own terms."""
+    terms = set(sections["term"].unique())
+    others = (each.covered_rooms for name, each in stored.sources.items() if name not in terms)
+    return set(sections["room_id"].unique()).difference(*others)
 
 
 def _uses(tables: list[pd.DataFrame]) -> pd.DataFrame:

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import replace
 from math import ceil
 
@@ -157,10 +157,11 @@ class RoomRegister:
         for room_id, room in self.rooms.items():
             self.rooms[room_id] = replace(room, listed=room_id in listed, fixed_headcount=None)
 
-    def estimate_seats(self, uses: pd.DataFrame) -> None:
+    def estimate_seats(self, uses: pd.DataFrame, may_fall: Container[str]) -> None:
         """From `people` and `enrollment_cap`. A cap far above any class says little.
 
-        A room with few classes, and a booking of unknown size, is taken as a large one.
+        A room with few classes, and a booking of unknown size, is taken as a large one. Only some
+        estimates `may_fall`, and none under the most people that its room has had.
         """
         most = uses.groupby("room_id", observed=True)[["people", "enrollment_cap"]].max()
         held = {room_id: (people, cap) for room_id, people, cap in most.itertuples()}
@@ -172,11 +173,15 @@ class RoomRegister:
         for room_id, room in self.rooms.items():
             if room.seats_estimated:
                 people, cap = held.get(room_id, (0, 0))
+                most_people = max(int(people), room.most_people or room.room_capacity)
+                lowest = most_people if people and room_id in may_fall else room.room_capacity
                 people = max(people, 2 * room.avg_enrollment, room.fixed_headcount or 0)
                 people = max(people, min(cap, 2 * people + 10)) if people else cap
-                seats = max(ceil(SPARE_SEATS * people), room.room_capacity) or large
+                seats = max(ceil(SPARE_SEATS * people), lowest) or large
                 seats = max(seats, large) if room_id in unsized else seats
-                self.rooms[room_id] = replace(room, room_capacity=min(seats, MAX_PEOPLE))
+                self.rooms[room_id] = replace(
+                    room, room_capacity=min(seats, MAX_PEOPLE), most_people=most_people
+                )
 
 
 def _with_places(table: pd.DataFrame, places: Sequence[Sequence[str]], codes: Ints) -> pd.DataFrame:
