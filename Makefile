@@ -17,9 +17,9 @@ LOWEST_TESTS ?= tests/released \
 	tests/training/regression/test_compare.py \
 	tests/training/regression/test_offsets.py \
 	tests/training/savings/test_weather.py \
-	tests/training/sources/feeds/test_calendars.py \
-	tests/training/sources/feeds/test_failures.py \
-	tests/training/tables/test_saved_files.py
+	tests/training/inputs/feeds/test_calendars.py \
+	tests/training/inputs/feeds/test_failures.py \
+	tests/training/inputs/tables/test_saved_files.py
 
 .PHONY: demo test lint lowest benchmarks image constraints
 

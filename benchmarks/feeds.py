@@ -10,9 +10,9 @@ from occupancy.bookings.entry import Entry
 from occupancy.spreadsheet import csv_text
 from occupancy.storage.store import Store
 from tests.running import run
-from tests.training.sources.feeds.campus import ZONE, calendar, event, feed, vevent
-from tests.training.sources.feeds.servers import PASSWORD, Server, listing, reservation
-from tests.training.sources.feeds.year import fallback_share_of_a_year
+from tests.training.inputs.feeds.campus import ZONE, calendar, event, feed, vevent
+from tests.training.inputs.feeds.servers import PASSWORD, Server, listing, reservation
+from tests.training.inputs.feeds.year import fallback_share_of_a_year
 
 ROOMS = [(f"B{n // 25}", str(100 + n % 25)) for n in range(500)]
 HOURS = (8, 11, 14, 17)

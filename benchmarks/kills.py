@@ -10,7 +10,7 @@ from benchmarks.soak import GrowingFeed
 from occupancy.storage.database import Database
 from tests import campuses
 from tests.running import ROOMCAST, serving, started
-from tests.training.sources.feeds.campus import feed
+from tests.training.inputs.feeds.campus import feed
 
 KILLS = 51
 

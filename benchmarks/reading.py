@@ -6,7 +6,7 @@ import pandas as pd
 from benchmarks.measure import best_seconds, show
 from occupancy.campus.settings.campus import CampusSettings
 from tests.shared_data import shared
-from training.sources.records import read_records
+from training.inputs.records import read_records
 
 # A file, and the columns that get a mark of their own in each copy of it.
 EXPORTS = {

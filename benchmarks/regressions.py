@@ -16,9 +16,9 @@ from tests import campuses
 from tests.running import ROOMCAST
 from training.enrollment.regressions import RIT_TERMS, Study
 from training.enrollment.size_clusters import cluster_rooms
+from training.inputs.records import as_meetings, read_records
 from training.regression.comparison import fit_families
 from training.regression.formula import observations
-from training.sources.records import as_meetings, read_records
 
 _TERMS = "x1 + x2 + x3 + group"
 _GLM_NB = "MASS::glm.nb(y ~ acad_group * (level + size) + room_capacity + time + building, d)"

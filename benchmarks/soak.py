@@ -22,8 +22,8 @@ from occupancy.storage.database import Database
 from occupancy.storage.store import Store
 from tests import campuses
 from tests.running import AS_WRITER, ROOMCAST, Postgres, environment, serving, started, until
-from tests.training.sources.feeds.campus import calendar, event, feed
-from tests.training.sources.feeds.servers import Server
+from tests.training.inputs.feeds.campus import calendar, event, feed
+from tests.training.inputs.feeds.servers import Server
 
 REQUESTS, PROMOTIONS = 1_000_000, 20
 

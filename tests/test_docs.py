@@ -13,7 +13,7 @@ from occupancy.forecast.warnings import BASES, CAUSES, DOUBTS, WARNINGS
 from roomcast import app
 from service.settings import Settings
 from tests.running import ROOMCAST, WRITE_KEY, environment, free_port, program, started, until
-from training.sources.campus_file import read_campus
+from training.inputs.campus_file import read_campus
 
 ROOT = Path(__file__).resolve().parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

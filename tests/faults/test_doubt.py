@@ -22,12 +22,12 @@ from tests.sensing import iso, post
 from tests.service.in_process import in_process
 from tests.service.publishing.test_mqtt import subscriber
 from tests.service.test_unattended import metric
-from tests.training.importing.campus import Campus, sections
-from tests.training.sources.feeds import campus as feeds
-from tests.training.sources.feeds.servers import PASSWORD, Server, TwentyFiveLive, reservation
+from tests.training.inputs.feeds import campus as feeds
+from tests.training.inputs.feeds.servers import PASSWORD, Server, TwentyFiveLive, reservation
+from tests.training.inputs.importing.campus import Campus, sections
 from training.cli.importing import sources
 from training.cli.sensors import start_afresh
-from training.sources.feeds.sync import Syncer
+from training.inputs.feeds.sync import Syncer
 
 ROOMS = """\
 building,room,room_capacity,area_ft2,zone,space_type,design_outdoor_air_cfm

@@ -17,11 +17,11 @@ from occupancy.bookings.holds import accept, holds_by_source
 from occupancy.errors import BadInput
 from tests.faults.exports import WHOLESALE, as_file, short_classes
 from tests.running import run
-from tests.training.importing.campus import CLASSES, HEADER, ROOMS, VACANT, Campus, sections
-from tests.training.sources.feeds import campus as feeds
-from tests.training.sources.feeds.campus import at, calendar, event, feed
-from tests.training.sources.feeds.servers import Server
-from training.importing.importer import Inputs, store_import
+from tests.training.inputs.feeds import campus as feeds
+from tests.training.inputs.feeds.campus import at, calendar, event, feed
+from tests.training.inputs.feeds.servers import Server
+from tests.training.inputs.importing.campus import CLASSES, HEADER, ROOMS, VACANT, Campus, sections
+from training.inputs.importing.importer import Inputs, store_import
 
 BIO, *OTHERS = CLASSES
 MONDAY = ("SCI-101", "09-15T09:20")

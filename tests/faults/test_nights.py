@@ -19,7 +19,7 @@ from service.state_metrics import StateMetrics
 from tests.alerts import alerts_fired
 from tests.faults.exports import as_file, people_air, short_classes
 from tests.shared_data import shared
-from tests.training.importing.campus import Campus
+from tests.training.inputs.importing.campus import Campus
 
 TERMS = {
     "2019-fall": (dt.date(2019, 9, 5), dt.date(2019, 12, 11)),

@@ -10,7 +10,7 @@ from tests import campuses
 from tests.faults import exports
 from tests.faults.exports import as_file, short_classes
 from tests.shared_data import shared
-from tests.training.importing.campus import Campus
+from tests.training.inputs.importing.campus import Campus
 
 MONDAY = dt.date(2024, 9, 16)
 SETTINGS = """\

@@ -7,8 +7,8 @@ import json
 from dataclasses import dataclass
 
 from tests.simulation.campus import DAY, REGISTRAR, SUBJECTS, ZONE, Gathering
-from tests.training.sources.feeds.campus import calendar, event
-from tests.training.sources.feeds.servers import USERNAME, reservation
+from tests.training.inputs.feeds.campus import calendar, event
+from tests.training.inputs.feeds.servers import USERNAME, reservation
 
 
 @dataclass

@@ -28,7 +28,7 @@ from tests.simulation.campus import (
 from tests.simulation.mishaps import MISHAPS
 from tests.simulation.product import Product
 from tests.simulation.withdrawals import WITHDRAWALS
-from tests.training.sources.feeds.servers import PASSWORD, Server, TwentyFiveLive
+from tests.training.inputs.feeds.servers import PASSWORD, Server, TwentyFiveLive
 
 MINUTE = dt.timedelta(minutes=1)
 CALM_EVERY = 8

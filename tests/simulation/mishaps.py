@@ -7,7 +7,7 @@ import datetime as dt
 import shutil
 
 from tests.simulation.campus import DAY, EVENTS, FEED, NOBODY, OPERATOR, REGISTRAR, ROOM_TO_COME
-from tests.training.sources.feeds.servers import SIGN_IN_PAGE, answering
+from tests.training.inputs.feeds.servers import SIGN_IN_PAGE, answering
 
 MISHAPS = []
 

@@ -23,8 +23,8 @@ from service.state.live import LiveState
 from service.totals import flat_total
 from training.cli.importing import sources
 from training.cli.sensors import start_afresh
-from training.importing.importer import Inputs, store_import
-from training.sources.feeds.sync import Syncer
+from training.inputs.feeds.sync import Syncer
+from training.inputs.importing.importer import Inputs, store_import
 
 
 class Product:

@@ -16,7 +16,7 @@ from service import overrides, readings
 from service.state import live
 from service.state.store_reader import StoreReader
 from tests.simulation import history, mishaps
-from training.importing import listings
+from training.inputs.importing import listings
 
 
 def answering(patch, changed):

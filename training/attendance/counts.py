@@ -24,7 +24,7 @@ from occupancy.model.fitted import Model
 from occupancy.sensors.clock_offset import hours_off
 from occupancy.sensors.history import History
 from occupancy.sensors.readings import CountedMeeting, Series
-from training.tables.cells.dates import EPOCH_DAY
+from training.inputs.tables.cells.dates import EPOCH_DAY
 
 KEPT_DAYS = 400
 """Counts so much older than the newest teach nothing."""

@@ -29,11 +29,11 @@ def check(
     """Show how files are read, and what in them looks wrong. It stores nothing."""
     from occupancy.bookings.timetable import Timetable
     from occupancy.storage.store import Store
-    from training.importing.importer import Inputs, read_files, stored_timetable, with_files
-    from training.importing.printing import print_import
-    from training.sources.findings import print_doubts
-    from training.sources.records import as_meetings
-    from training.sources.registrar.standard_file import write_bookings, write_meetings
+    from training.inputs.importing.importer import Inputs, read_files, stored_timetable, with_files
+    from training.inputs.importing.printing import print_import
+    from training.inputs.printing import print_doubts
+    from training.inputs.records import as_meetings
+    from training.inputs.registrar.standard_file import write_bookings, write_meetings
 
     inputs = Inputs(files or (), rooms, bookings or (), counts or (), campus, as_of)
     if inputs.is_empty:

@@ -34,7 +34,7 @@ def fit(
     """
     from occupancy.storage.store import Store
     from training.fitting.pipeline import fit_store
-    from training.importing.importer import Inputs
+    from training.inputs.importing.importer import Inputs
 
     inputs = Inputs(
         files or (), rooms, bookings or (), counts or (), campus, as_of, force, drop_term or ()
@@ -53,9 +53,9 @@ def compare(
     as_json: Json = False,
 ) -> None:
     """Fit and rank count models on any table."""
+    from training.inputs.tables.opening import read_table
     from training.regression import comparison, findings
     from training.regression.formula import observations
-    from training.tables.opening import read_table
 
     data = observations(read_table(file), formula, zero, weights)
     fits = comparison.fit_families(data, families.lower().replace(",", " ").split())
@@ -84,7 +84,7 @@ def evaluate(
     from occupancy.storage.store import Store
     from training.evaluation.printing import print_evaluation
     from training.fitting.pipeline import evaluate_files
-    from training.importing.importer import Inputs
+    from training.inputs.importing.importer import Inputs
 
     with redirect_stdout(sys.stderr) if as_json else nullcontext():
         learned = evaluate_files(

@@ -40,8 +40,8 @@ def import_files(
     Each file replaces only its own source. What it drops without a reason keeps its air.
     """
     from occupancy.storage.store import Store
-    from training.importing.importer import Inputs, store_import
-    from training.importing.printing import print_import
+    from training.inputs.importing.importer import Inputs, store_import
+    from training.inputs.importing.printing import print_import
 
     inputs = Inputs(files or (), rooms, bookings or (), counts or (), campus, as_of, force)
     if inputs.is_empty:
@@ -67,7 +67,7 @@ def sources(
     list is named `rooms`. `accept` lets go of what they have lost. `drop` forgets a source.
     """
     from occupancy.bookings.holds import holds_by_source, source_label
-    from training.importing.printing import print_held, print_sources
+    from training.inputs.importing.printing import print_held, print_sources
 
     opened = _opened(store)
     if only and action != "accept":

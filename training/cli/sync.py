@@ -20,7 +20,7 @@ from occupancy.terminal import (
 
 if TYPE_CHECKING:
     from occupancy.storage.store import Store
-    from training.sources.feeds.sync import Outcome
+    from training.inputs.feeds.sync import Outcome
 
 MAX_MINUTES = 24 * 60
 
@@ -42,7 +42,7 @@ def sync(
     import asyncio
 
     from occupancy.storage.store import Store
-    from training.sources.feeds.sync import Syncer
+    from training.inputs.feeds.sync import Syncer
 
     if every is not None and not 0 < every <= MAX_MINUTES:
         raise BadInput(f"--every takes minutes, above 0 and up to {MAX_MINUTES}.")
@@ -66,8 +66,8 @@ def _store_settings(path: Path, store: "Store") -> None:
     """As `roomcast import --campus` does, but only if they differ and a feed can be synced."""
     from dataclasses import replace
 
-    from training.sources.campus_file import read_campus
-    from training.sources.feeds.sync import check_ready
+    from training.inputs.campus_file import read_campus
+    from training.inputs.feeds.sync import check_ready
 
     campus, stored = read_campus(path), store.timetable(store.timetables.served())
     check_ready(replace(stored, campus=campus))

@@ -12,8 +12,8 @@ from occupancy.bookings.timetable import Timetable
 from occupancy.campus.rooms import Room
 from occupancy.meeting import Meeting
 from training.attendance.counts import Counts, match_counts
-from training.importing.importer import Import
-from training.sources.records import Records
+from training.inputs.importing.importer import Import
+from training.inputs.records import Records
 
 
 @dataclass(frozen=True)

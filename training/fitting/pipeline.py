@@ -8,8 +8,8 @@ from occupancy.storage.store import REPORT, Store
 from training.evaluation import gates
 from training.fitting.current_model import RECORD, CurrentModel, load_current_model, pack_record
 from training.fitting.data import TrainingData, gather
-from training.importing.importer import Inputs, read_import, store_import, stored_timetable
-from training.importing.printing import print_import
+from training.inputs.importing.importer import Inputs, read_import, store_import, stored_timetable
+from training.inputs.importing.printing import print_import
 
 if TYPE_CHECKING:  # the learning libraries take seconds to load, and a fit may not need them
     from training.fitting.train import Learned

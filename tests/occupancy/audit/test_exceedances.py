@@ -17,7 +17,7 @@ from occupancy.sensors.runs import seconds_within, stretches
 from occupancy.sensors.window import Window
 from occupancy.storage.database import Database
 from tests.shared_data import shared
-from training.sources.sensors.counts import place_counts, read_count_files
+from training.inputs.sensors.counts import place_counts, read_count_files
 
 SDU = "data/sensors/sdu2017.csv"
 CAMPUS = CampusSettings(timezone="Europe/Copenhagen")

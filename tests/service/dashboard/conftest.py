@@ -3,7 +3,7 @@ from playwright.sync_api import expect, sync_playwright
 
 from tests.running import WRITE_KEY, program
 from tests.service.dashboard.browsing import READ_KEY, sign_in, site
-from tests.training.importing.campus import CLASSES, Campus, sections
+from tests.training.inputs.importing.campus import CLASSES, Campus, sections
 
 expect.set_options(timeout=20_000)
 

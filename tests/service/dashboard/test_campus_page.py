@@ -10,7 +10,7 @@ from tests.sensing import every
 from tests.service.dashboard.browsing import site
 from tests.service.dashboard.troubled import troubled_site
 from tests.service.in_process import in_process
-from tests.training.importing.campus import CLASSES, sections
+from tests.training.inputs.importing.campus import CLASSES, sections
 
 
 def shown_rooms(page):

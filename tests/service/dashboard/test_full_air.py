@@ -13,7 +13,7 @@ from occupancy.forecast.warnings import DOUBTS
 from tests.occupancy.forecast.one_room import moment
 from tests.running import until
 from tests.service.dashboard.browsing import site
-from tests.training.importing.campus import CLASSES, HEADER, ROOMS, sections
+from tests.training.inputs.importing.campus import CLASSES, HEADER, ROOMS, sections
 
 WIDE = f"{HEADER},enrollment_cap,status"
 EXAMS = '[periods]\nexams = { start = 2025-12-08, end = 2025-12-12, sources = ["exams"] }'

@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 
 from tests.sensing import every, serve_for
 from tests.service.dashboard.browsing import site
-from tests.training.importing.campus import CLASSES, sections
+from tests.training.inputs.importing.campus import CLASSES, sections
 
 TO = "\N{EN DASH}"
 LABORATORY = "building,room,room_capacity,space_type\nSCI,101,200,laboratory\n"

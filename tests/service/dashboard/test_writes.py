@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 from tests.running import WRITE_KEY
 from tests.sensing import every
 from tests.service.dashboard.browsing import READ_KEY, sign_in, site
-from tests.training.importing.campus import CLASSES, ROOMS, sections
+from tests.training.inputs.importing.campus import CLASSES, ROOMS, sections
 
 
 @pytest.fixture

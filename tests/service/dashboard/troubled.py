@@ -8,7 +8,7 @@ from occupancy.model.counters import CounterDoubt
 from occupancy.model.fitted import Model
 from tests.sensing import every, serve_for
 from tests.service.dashboard.browsing import site
-from tests.training.importing.campus import CLASSES, Campus, sections
+from tests.training.inputs.importing.campus import CLASSES, Campus, sections
 from training.cli.savings import keep_estimate
 from training.sample.weather import write_weather
 

@@ -6,9 +6,9 @@ import pytest
 
 from occupancy.errors import BadInput
 from tests.running import run
+from training.inputs.tables.opening import read_table
 from training.regression.comparison import fit_families
 from training.regression.formula import observations
-from training.tables.opening import read_table
 
 PEOPLE = (83, 44, 47, 53, 55, 54, 41, 30, 21, 14, 22)
 TRIPS = "Trips last year\n\ntrips;people\n" + "".join(

@@ -8,11 +8,11 @@ import numpy as np
 import pytest
 
 from tests.shared_data import shared
+from training.inputs.tables.opening import read_table
 from training.regression import diagnostics, inference
 from training.regression.families import family_named
 from training.regression.fitting import fit
 from training.regression.formula import observations
-from training.tables.opening import read_table
 
 FULL = ("quine", "fish", "bioChemists", "RecreationDemand", "nb_data")
 PLAIN = ("poisson", "nb")

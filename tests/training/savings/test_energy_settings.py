@@ -4,8 +4,8 @@ from occupancy.campus.settings.energy import EnergySettings
 from occupancy.errors import BadInput
 from occupancy.storage.timetables import pack_timetable, unpack_timetable
 from tests.training.savings.small_campus import PRICES, timetable
+from training.inputs.campus_file import read_campus
 from training.savings.assumptions import MEANINGS
-from training.sources.campus_file import read_campus
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,1 @@
+"""Reads all inputs: exports, room lists, bookings, calendars, feeds and sensor files."""

@@ -1,0 +1,50 @@
+"""Parses iCalendar text, keeping only what says when and where."""
+
+import re
+from codecs import BOM_UTF8
+
+import icalendar
+from icalendar.timezone import tzp
+
+from training.inputs.feeds.events import MAX_EVENTS, FeedError
+
+_FOLD = re.compile(rb"\n[ \t]")
+_NEEDED_LINE = re.compile(
+    rb"^(?:(?:BEGIN|END|UID|DTSTART|DTEND|DURATION|RRULE|RDATE|EXDATE|RECURRENCE-ID|SEQUENCE"
+    rb"|STATUS|LOCATION|CATEGORIES|TZID|TZNAME|TZOFFSETFROM|TZOFFSETTO|X-WR-TIMEZONE) *[;:]"
+    rb'|ATTENDEE;.*CUTYPE="?(?:ROOM|RESOURCE))[^\r\n]*',
+    re.IGNORECASE | re.MULTILINE,
+)
+
+
+def parse_calendars(body: bytes) -> list[icalendar.Component]:
+    """The calendars in a reply or a file. Raises `FeedError` if it is not whole iCalendar text.
+
+    Titles, descriptions and people are dropped unparsed, so not even an error can hold one.
+    """
+    text = _FOLD.sub(b"", b"\n".join(body.removeprefix(BOM_UTF8).lstrip().splitlines()))
+    needed = map(bytes.rstrip, _NEEDED_LINE.findall(text))
+    lines = [line for line in needed if line.partition(b":")[1:] != (b":", b"")]  # not `RRULE:`
+    if not lines or lines[0].upper() != b"BEGIN:VCALENDAR":
+        if text.startswith(b"<"):
+            raise FeedError(
+                "it is a web page, such as a sign-in page. Use the calendar's address for "
+                "subscribers, which often ends in .ics"
+            )
+        raise FeedError("it is not iCalendar text in UTF-8" if text else "it is empty")
+    if lines[-1].upper() != b"END:VCALENDAR":
+        raise FeedError("it is cut short: END:VCALENDAR is missing")
+    marks = [line.upper() for line in lines if line[-7:].upper() == b":VEVENT"]
+    if len(marks) > 2 * MAX_EVENTS:
+        raise FeedError(f"it has over {MAX_EVENTS:,} events. Split it into several")
+    # The library remembers each VTIMEZONE by its name, which the next calendar may reuse.
+    tzp.use_zoneinfo()
+    try:
+        content = b"\r\n".join(lines).decode(errors="replace")
+        calendars = icalendar.Calendar.from_ical(content, multiple=True)
+    except Exception:  # a damaged file can raise nearly anything
+        raise FeedError("it is damaged: a line outside its events cannot be read") from None
+    events = sum(len(calendar.walk("VEVENT")) for calendar in calendars)
+    if not calendars or marks != [b"BEGIN:VEVENT", b"END:VEVENT"] * events:
+        raise FeedError("it is damaged: its BEGIN and END lines do not pair up")
+    return list(calendars)

@@ -1,0 +1,254 @@
+"""Turns an iCalendar's events into their occurrences.
+
+An event that cannot be read spoils no other. It comes back flawed, so that its room is in doubt.
+"""
+
+import datetime as dt
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+from icalendar import Component, vDDDTypes, vRecur
+from icalendar.timezone import tzp
+from recurring_ical_events import EventAdapter, Series
+
+from occupancy.campus.moments import ONE_DAY
+from training.inputs.feeds.calendar_text import parse_calendars
+from training.inputs.feeds.events import (
+    FOR_EVER,
+    LONG_AGO,
+    REVERSED,
+    Event,
+    Window,
+    as_likely,
+    check_count,
+    flawed,
+    kind_of,
+    timed,
+    untimed,
+)
+from training.inputs.feeds.recurrence import is_too_dense, never_occurs, with_local_end
+
+_REPEATS = ("RRULE", "RDATE", "EXDATE", "RECURRENCE-ID")
+_UNREADABLE = "has a date, time or rule that cannot be read"
+_MARGIN = 2 * ONE_DAY
+"""The library reads a window on each event's own clock, which may be far from the campus's."""
+
+
+class CalendarEvents(NamedTuple):
+    events: list[Event]
+    """Those in the window, and some just outside it."""
+    is_blank: bool
+    """Whether the calendar has no events on any date."""
+
+
+class _Flaw(Exception):
+    """Its message completes "A booking ..."."""
+
+
+def read_calendar(body: bytes, window: Window) -> CalendarEvents:
+    events: list[Event] = []
+    is_blank = True
+    for calendar in parse_calendars(body):
+        own_zone = _own_zone(calendar)
+        for series in _all_series(calendar):
+            is_blank = False
+            events += _occurrences(series, window, own_zone)
+            check_count(len(events))
+    return CalendarEvents(events, is_blank)
+
+
+def _all_series(calendar: Component) -> Iterator[list[Component]]:
+    """Each event, followed by its changed occurrences.
+
+    Some publishers give different events one UID, so only a later SEQUENCE replaces an event.
+    """
+    by_uid = defaultdict(list)
+    for at, component in enumerate(calendar.walk("VEVENT")):
+        by_uid[str(component.get("UID", "")) or at].append(component)
+    for components in by_uid.values():
+        if len(components) == 1:
+            yield components
+            continue
+        changed = [each for each in components if "RECURRENCE-ID" in each]
+        originals = [each for each in components if "RECURRENCE-ID" not in each]
+        latest = max(map(_sequence, originals), default=0)
+        yield from ([each, *changed] for each in originals if _sequence(each) == latest)
+        if not originals:
+            yield changed
+
+
+def _occurrences(
+    series: list[Component], window: Window, own_zone: dt.tzinfo | None
+) -> list[Event]:
+    first = _described(series[0])
+    try:
+        if any(each.errors and _has_broken_times(each) for each in series):
+            raise _Flaw(_UNREADABLE)
+        has_unknown_zone = any(map(_has_unknown_zone, series))
+        if own_zone:
+            for each in series:
+                _follow_zone(each, own_zone)
+        if len(series) == 1 and not any(name in series[0] for name in _REPEATS):
+            found = [_timed(first, series[0], window)]
+        else:
+            found = list(_expanded(series, first, window))
+    except Exception as error:  # the libraries raise many kinds on a damaged event
+        flaw = str(error) if isinstance(error, _Flaw) else _UNREADABLE
+        return [_unreadable(each, first, flaw, window) for each in series]
+    if has_unknown_zone:
+        flaw = "has a time zone that the calendar does not define"
+        return [_within_a_day(each, flaw) for each in found]
+    return found
+
+
+def _unreadable(component: Component, first: Event, flaw: str, window: Window) -> Event:
+    event = _described(component, first)
+    with suppress(Exception):
+        start = _time(component, "DTSTART")
+        event = as_likely(timed(event, start, start, window))
+    return flawed(event, flaw, *_reach(component, window))
+
+
+def _within_a_day(event: Event, flaw: str) -> Event:
+    """An event whose times may be out by up to a day."""
+    booking = event.booking
+    return flawed(as_likely(event), flaw, booking.start - ONE_DAY, booking.end + ONE_DAY)
+
+
+def _expanded(series: list[Component], first: Event, window: Window) -> Iterator[Event]:
+    """The occurrences, and a cancelled one for each date that was taken out or moved."""
+    original = series[0]
+    if "RRULE" in original and "RECURRENCE-ID" not in original:
+        _check_rules(original, window)
+    reversed_ones = list(filter(_is_reversed, series))
+    for each in reversed_ones:  # or else the library would swap its times
+        _run_overnight(each, window)
+    adapters = [EventAdapter(each) for each in series]
+    for occurrence in Series(adapters).between(window.start - _MARGIN, window.end + _MARGIN):
+        component = occurrence.as_component(keep_recurrence_attributes=False)
+        event = _described(component, first) if len(series) > 1 else first
+        event = _timed(event, component, window)
+        yield _within_a_day(event, REVERSED) if reversed_ones else event
+    moved = [_time(each, "RECURRENCE-ID") for each in series if "RECURRENCE-ID" in each]
+    for time in (*adapters[0].exdates, *moved):
+        yield timed(first._replace(is_cancelled=True), time, time, window)
+
+
+def _own_zone(calendar: Component) -> dt.tzinfo | None:
+    """The zone that a calendar says it is kept in. UTC is only what exporters put for none."""
+    name = str(calendar.get("X-WR-TIMEZONE", "")).strip()
+    is_named = name.removeprefix("Etc/") not in ("", "UTC", "GMT")
+    return tzp.timezone(name) if is_named else None
+
+
+def _follow_zone(component: Component, zone: dt.tzinfo) -> None:
+    """Put floating times in the calendar's own zone, and a series in UTC too, as Google means."""
+    for name in ("DTSTART", "DTEND"):
+        time = _time(component, name) if name in component else None
+        if isinstance(time, dt.datetime) and "TZID" not in component[name].params:
+            if not time.tzinfo:
+                component[name] = vDDDTypes(time.replace(tzinfo=zone))
+            elif "RRULE" in component:
+                component[name] = vDDDTypes(time.astimezone(zone))
+
+
+def _check_rules(component: Component, window: Window) -> None:
+    start = _time(component, "DTSTART")
+    first = dt.datetime.combine(
+        start, start.time() if isinstance(start, dt.datetime) else dt.time()
+    )
+    rules = []
+    for rule in _each(component, "RRULE"):
+        last = min(_last_start(rule, window), window.end + _MARGIN)
+        if is_too_dense(rule, first, last):
+            raise _Flaw("repeats too often to be a room's booking")
+        if not never_occurs(rule, first):
+            rules.append(with_local_end(rule, start))
+    component["RRULE"] = rules
+
+
+def _last_start(rule: vRecur, window: Window) -> dt.datetime:
+    if "UNTIL" not in rule:
+        return FOR_EVER
+    until = rule["UNTIL"][0]
+    return window.clock(until) + (dt.timedelta(0) if isinstance(until, dt.datetime) else ONE_DAY)
+
+
+def _described(component: Component, original: Event | None = None) -> Event:
+    """An event without its times. A changed occurrence that names no place keeps its series'."""
+    rooms = [str(each.params.get("CN", "")) for each in _each(component, "ATTENDEE")]
+    place = "; ".join([*map(str, _each(component, "LOCATION")), *rooms]).strip()
+    categories = [str(word) for each in _each(component, "CATEGORIES") for word in _words(each)]
+    return Event(
+        place=place or (original.place if original else ""),
+        booking=untimed(kind_of(" ".join(categories)) if categories else "event"),
+        key=str(component.get("UID", "")),
+        is_cancelled=str(component.get("STATUS", "")).upper() == "CANCELLED",
+    )
+
+
+def _timed(event: Event, component: Component, window: Window) -> Event:
+    adapter = EventAdapter(component)
+    return timed(event, adapter.raw_start, adapter.raw_end, window)
+
+
+def _reach(component: Component, window: Window) -> tuple[dt.datetime, dt.datetime]:
+    """The times between which a flawed event lies, as far as they can be read."""
+    start, end = LONG_AGO, FOR_EVER
+    with suppress(Exception):
+        start = window.clock(_time(component, "DTSTART"))
+        unread = {name for name, _ in component.errors}
+        if "RDATE" not in component and unread.isdisjoint((None, "RRULE", "RDATE")):
+            rules = _each(component, "RRULE")
+            last_start = max([start, *(_last_start(rule, window) for rule in rules)])
+            end = last_start + ONE_DAY
+            end = max(end, last_start + (window.clock(EventAdapter(component).raw_end) - start))
+    return start, end
+
+
+def _has_broken_times(component: Component) -> bool:
+    """Whether an unparsed line may have held a time. One that has no name may have been any."""
+    return any(name not in ("CATEGORIES", "SEQUENCE") for name, _ in component.errors)
+
+
+def _has_unknown_zone(component: Component) -> bool:
+    start = _time(component, "DTSTART")
+    is_floating = isinstance(start, dt.datetime) and not start.tzinfo
+    return is_floating and "TZID" in component["DTSTART"].params
+
+
+def _is_reversed(component: Component) -> bool:
+    adapter = EventAdapter(component)
+    return type(adapter.raw_start) is type(adapter.start) and adapter.start < adapter.raw_start
+
+
+def _run_overnight(component: Component, window: Window) -> None:
+    """End an event when the clock next shows the time of its end."""
+    adapter = EventAdapter(component)
+    length = (window.clock(adapter.raw_end) - window.clock(adapter.raw_start)) % ONE_DAY
+    component.pop("DTEND", None)
+    component["DURATION"] = vDDDTypes(length)
+
+
+def _time(component: Component, name: str) -> dt.date:
+    time = getattr(component[name], "dt", None)
+    if not isinstance(time, dt.date):
+        raise _Flaw(_UNREADABLE)
+    return time
+
+
+def _sequence(component: Component) -> int:
+    sequence = component.get("SEQUENCE", 0)
+    return sequence if isinstance(sequence, int) else 0
+
+
+def _words(categories: Any) -> list[Any]:
+    return list(getattr(categories, "cats", ()))
+
+
+def _each(component: Component, name: str) -> list[Any]:
+    """The values of a property, which may be given several times."""
+    values = component.get(name, [])
+    return values if isinstance(values, list) else [values]

@@ -1,0 +1,206 @@
+"""Puts a calendar's events in rooms: as bookings where that is sure, and as doubts where not."""
+
+import datetime as dt
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
+
+from occupancy.bookings.booking import MAX_BOOKING_DAYS, Booking
+from occupancy.bookings.changes import Cancellation, by_slot
+from occupancy.bookings.doubtful_row import NO_ID, DoubtfulRow, doubt_during_booking
+from occupancy.bookings.entry import Entry, booking_entry, private_key
+from occupancy.bookings.source import KEPT_DAYS
+from occupancy.bookings.timetable import Timetable
+from occupancy.campus.rooms import Room
+from occupancy.errors import BadInput
+from training.inputs.feeds.calendars import read_calendar
+from training.inputs.feeds.events import MAX_BYTES, Event, FeedError, Window
+from training.inputs.places.advice import advice_on_places
+from training.inputs.places.matching import Match, PlaceMatcher, Unknown
+
+PLACEHOLDER_SIZE = 1
+"""What organisers type when a form demands a size."""
+_LONGEST = dt.timedelta(MAX_BOOKING_DAYS)
+_UNDECIDED = re.compile(r"^\W*$|\b(TB[ACD]|to be|pending|unassigned|not assigned)\b", re.IGNORECASE)
+_NEAR_MISS = (
+    "a booking's place may mean this room. `roomcast sync` (or, for a file, the import) prints "
+    "its name and the line to paste into campus.toml"
+)
+
+
+class Stray(NamedTuple):
+    """A listed event whose place is no room, and is not plainly somewhere else."""
+
+    key: str
+    event: Event
+    place: Unknown | None
+    """None if it is blank or undecided, or stands beside the name of a room."""
+
+
+@dataclass
+class Placement:
+    entries: list[Entry[Booking]] = field(default_factory=list)
+    """One for each room and slot."""
+    cancellations: list[Cancellation] = field(default_factory=list)
+    """Of the events that are cancelled, online or in one of `not_rooms`."""
+    doubts: list[DoubtfulRow] = field(default_factory=list)
+    unknown: Counter[Unknown] = field(default_factory=Counter)
+    """The places that name no room, with their bookings. They are printed, and never stored."""
+    placeless: int = 0
+    """Events that are online, in one of `not_rooms`, or have no place."""
+    flaws: Counter[tuple[str, str]] = field(default_factory=Counter)
+    """By room id and flaw."""
+    strays: list[Stray] = field(default_factory=list)
+
+    @property
+    def room_ids(self) -> set[str]:
+        return {entry.what.room_id for entry in self.entries}
+
+    def notes(self, timetable: Timetable) -> Iterator[str]:
+        """Lines that tell an operator what could not be placed, and what to do."""
+        if self.placeless:
+            yield f"Left out {self.placeless:,} with no place, online, or in not_rooms."
+        for room_id, flaw in sorted(self.flaws):
+            yield f"{room_id} has full air on some days, since a booking there {flaw}."
+        yield from advice_on_places(self.unknown, timetable)
+
+
+def place_events(
+    events: Iterable[Event],
+    window: Window,
+    timetable: Timetable,
+    matcher: PlaceMatcher,
+    only_room: Room | None = None,
+) -> Placement:
+    """Put the window's events in their rooms. `only_room` takes them all, whatever their place."""
+    placement = Placement()
+    for event in events:
+        booking = event.booking
+        if booking.end <= window.start or booking.start >= window.end:
+            continue
+        if only_room:
+            match = Match((only_room.room_id,))
+        else:
+            match = matcher.match(event.place, event.other_name)
+        key = private_key(event.key)
+        if event.is_cancelled:
+            # Some calendars replace a cancelled event's place with a word, so its id is enough.
+            placement.cancellations += [
+                Cancellation(key, room_id, booking.begins)
+                for room_id in match.room_ids or [""]
+                if not event.flaw
+            ]
+            continue
+        booking = _within_reach(booking, window)
+        event = event._replace(booking=booking)
+        if not (match.room_ids or match.unknown):
+            placement.placeless += 1
+            if _UNDECIDED.search(event.place or event.other_name):
+                placement.strays.append(Stray(key, event, None))
+            else:
+                placement.cancellations.append(Cancellation(key, "", booking.begins))
+        if match.has_other_part:
+            placement.strays.append(Stray(key, event, None))
+        for room_id in match.room_ids:
+            if event.flaw:
+                placement.flaws[room_id, event.flaw] += 1
+                placement.doubts += (
+                    _of(event, d) for d in _doubts_of_a_flaw(event, room_id, window)
+                )
+                continue
+            sized = _in_room(booking, timetable.rooms[room_id])
+            placement.entries.append(booking_entry(sized, key))
+        for unknown in match.unknown:
+            placement.unknown[unknown] += 1
+            placement.strays.append(Stray(key, event, unknown))
+            for room_id in unknown.may_mean:
+                placement.doubts += doubts_of_a_place(event, timetable.rooms[room_id], window)
+    placement.entries = by_slot(placement.entries)
+    placement.doubts = list(dict.fromkeys(placement.doubts))
+    return placement
+
+
+def file_window(today: dt.date, timetable: Timetable) -> Window:
+    """The days that are read of an .ics file: from `KEPT_DAYS` before a date to a year after it."""
+    return Window((today - dt.timedelta(KEPT_DAYS), today + _LONGEST), timetable.campus.zone)
+
+
+def read_calendar_files(paths: Iterable[Path], timetable: Timetable, window: Window) -> Placement:
+    matcher = PlaceMatcher(timetable)
+    events = [each for path in paths for each in _events(path, timetable, window, matcher)]
+    return place_events(events, window, timetable, matcher)
+
+
+def _events(path: Path, timetable: Timetable, window: Window, matcher: PlaceMatcher) -> list[Event]:
+    campus = timetable.campus
+    try:
+        if not campus.timezone:
+            raise FeedError("its times need `timezone` in campus.toml")
+        if path.stat().st_size > MAX_BYTES:
+            raise FeedError(f"it is over {MAX_BYTES // 10**6} MB. Split it into several")
+        events = read_calendar(path.read_bytes(), window).events
+    except OSError as error:
+        raise BadInput(f"{path} cannot be read: {error.strerror}.") from None
+    except FeedError as error:
+        raise BadInput(f"{path} cannot be read: {error}.") from None
+    is_one_rooms = not any(event.place for event in events)
+    named = matcher.match(path.stem).room_ids if is_one_rooms else ()
+    if events and is_one_rooms and len(named) != 1:
+        raise BadInput(
+            f"{path}: no event has a LOCATION. If it is one room's calendar, name the file after "
+            "the room, as in SCI-101.ics."
+        )
+    return [event._replace(place=path.stem) for event in events] if named else list(events)
+
+
+def _in_room(booking: Booking, room: Room) -> Booking:
+    """With its room, and the size that can be believed; or 0, which fills the seats.
+
+    More may come to an event than have signed up. For a class or an exam, sign-ups are its size.
+    """
+    expected = booking.people if PLACEHOLDER_SIZE < booking.people <= room.max_people else 0
+    registered = booking.registered if booking.registered <= room.max_people else 0
+    is_roll = booking.kind != "event" and registered > PLACEHOLDER_SIZE
+    is_known = expected or is_roll or registered >= room.room_capacity
+    people = max(expected, registered) if is_known else 0
+    return booking._replace(room_id=room.room_id, people=people, registered=registered)
+
+
+def _within_reach(booking: Booking, window: Window) -> Booking:
+    """A booking that lasts for years is cut down to those around the window."""
+    if booking.end - booking.start <= _LONGEST:
+        return booking
+    start = max(booking.start, dt.datetime(window.start.year, 1, 1))
+    return booking._replace(
+        start=start, end=min(booking.end, dt.datetime(window.end.year + 1, 1, 1))
+    )
+
+
+def doubts_of_a_place(event: Event, room: Room, window: Window) -> Iterator[DoubtfulRow]:
+    """Those that an event casts on a room which its place may mean."""
+    for booking in (event.booking, *_at_likely_times(event, window)):
+        sized = _in_room(booking, room)
+        yield _of(event, doubt_during_booking(sized, room.room_id, "unclear_room", _NEAR_MISS))
+
+
+def _of(event: Event, doubt: DoubtfulRow) -> DoubtfulRow:
+    return doubt._replace(key=private_key(event.key) or NO_ID)
+
+
+def _doubts_of_a_flaw(event: Event, room_id: str, window: Window) -> Iterator[DoubtfulRow]:
+    """One for all its days, and one at its likely times, since only that runs a fan at night."""
+    first, last = event.booking.start.date(), event.booking.end.date()
+    evidence = f"a booking {event.flaw}"
+    yield DoubtfulRow(room_id, "unplaced_class", evidence, first_day=first, last_day=last)
+    for booking in _at_likely_times(event, window):
+        yield doubt_during_booking(booking.with_people(0), room_id, "unplaced_class", evidence)
+
+
+def _at_likely_times(event: Event, window: Window) -> Iterator[Booking]:
+    if event.likely:
+        start, end = max(event.likely[0], window.start), min(event.likely[1], window.end)
+        if start < end:
+            yield from event.booking._replace(start=start, end=end).by_day()

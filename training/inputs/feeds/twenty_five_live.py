@@ -1,0 +1,139 @@
+"""Reads 25Live's `rm_reservations.json` and `spaces.json`.
+
+Its JSON is made from XML, so a list of one is a bare object, an empty list is left out, and a
+missing number is an empty string.
+"""
+
+import datetime as dt
+import json
+from functools import lru_cache
+from typing import Any
+
+from occupancy.meeting import MAX_PEOPLE
+from training.inputs.feeds.events import (
+    Event,
+    FeedError,
+    Window,
+    check_count,
+    flawed,
+    kind_of,
+    timed,
+    untimed,
+)
+
+RESERVATIONS = "rm_reservations.json"
+SPACES = "spaces.json"
+_CANCELLED_DATE = "99"
+_CANCELLED_STATES = ("cancelled", "canceled")
+_SCRIPT_GUARD = b")]}',"
+"""25Live puts this before the JSON that it sends to its own pages."""
+_MINUTE = dt.timedelta(minutes=1)
+
+Record = dict[str, Any]
+
+
+def reservations_query(window: Window) -> dict[str, str]:
+    """The query for all of a window in one reply, since some instances get paging wrong."""
+    first, last = window.days
+    return {"start_dt": f"{first:%Y%m%d}", "end_dt": f"{last:%Y%m%d}"}
+
+
+def read_reservations(body: bytes, window: Window) -> list[Event]:
+    reservations = _records(body, "space_reservations", "space_reservation")
+    check_count(len(reservations))
+    events, seen = [], set()
+    for reservation in reservations:
+        for space in _listed(reservation.get("spaces")) or [{}]:
+            event = _event(reservation, space, window)
+            if proof := _identity(reservation, event):
+                if (event, proof) in seen:
+                    continue
+                seen.add((event, proof))
+            events.append(event)
+    return events
+
+
+def read_spaces(body: bytes) -> list[tuple[str, str]]:
+    """The short and the formal name of each room that the account can see."""
+    spaces = _records(body, "spaces", "space")
+    return [(_text(space, "space_name"), _text(space, "formal_name")) for space in spaces]
+
+
+def _records(body: bytes, outer: str, inner: str) -> list[Record]:
+    try:
+        listing = json.loads(body.removeprefix(_SCRIPT_GUARD))[outer] or {}
+        records = _listed(listing.get(inner))
+    except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
+        if body.lstrip().startswith(b"<"):
+            raise FeedError(
+                "it sent a web page, such as a sign-in page. Check the address, and that the "
+                "account is a local one that has not expired"
+            ) from None
+        raise FeedError("its reply is cut short, or is not 25Live's JSON") from None
+    if _count(listing, "page_count") > 1 or _count(listing, "total_results") > len(records):
+        raise FeedError("it sent only the first of several pages, though none were asked for")
+    return records
+
+
+def _listed(value: Any) -> list[Record]:
+    values = value if isinstance(value, list) else [value]
+    return [each for each in values if isinstance(each, dict)]
+
+
+def _event(reservation: Record, space: Record, window: Window) -> Event:
+    details = next(iter(_listed(reservation.get("event"))), {})
+    expected, registered = _count(details, "expected_count"), _count(details, "registered_count")
+    event = Event(
+        place=_text(space, "space_name"),
+        booking=untimed(_kind(_text(details, "event_type_name")), expected, registered),
+        key=_text(details, "event_id") or _text(reservation, "reservation_id"),
+        other_name=_text(space, "formal_name"),
+        is_cancelled=_text(reservation, "reservation_state") == _CANCELLED_DATE
+        or _text(details, "state_name").lower() in _CANCELLED_STATES,
+    )
+    own_start, own_end = (_time(_text(details, f"event_{edge}_dt")) for edge in ("start", "end"))
+    start = _time(_text(reservation, "reservation_start_dt")) or own_start
+    end = _time(_text(reservation, "reservation_end_dt")) or own_end
+    if not start:
+        return flawed(event, "has no readable start")
+    first, last = window.clock(start), window.clock(end or start)
+    if own_start and own_end:
+        begins, ends = window.clock(own_start), window.clock(own_end)
+        if first <= begins < ends <= last and (first, last) != (begins, ends):
+            booking = event.booking._replace(
+                setup_minutes=(begins - first) // _MINUTE, takedown_minutes=(last - ends) // _MINUTE
+            )
+            event = event._replace(booking=booking)
+    return timed(event, start, end or start, window)
+
+
+def _identity(reservation: Record, event: Event) -> str:
+    """What shows two equal events to be one, as when a night's booking comes for both its days."""
+    if number := _text(reservation, "reservation_id") or event.key:
+        return number
+    is_overnight = event.booking.start.date() != event.booking.end.date()
+    return repr(reservation) if is_overnight else ""
+
+
+_kind = lru_cache(maxsize=1024)(kind_of)
+
+
+def _text(record: Record, name: str) -> str:
+    value = record.get(name)
+    return str(value).strip() if isinstance(value, str | int | float) else ""
+
+
+def _count(record: Record, name: str) -> int:
+    """A field as a number of people; 0 if it is anything else."""
+    try:
+        count = float(_text(record, name) or 0)
+    except ValueError:
+        return 0
+    return round(count) if 0 < count <= MAX_PEOPLE else 0
+
+
+def _time(text: str) -> dt.datetime | None:
+    try:
+        return dt.datetime.fromisoformat(text)
+    except ValueError:
+        return None

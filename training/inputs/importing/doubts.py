@@ -1,0 +1,185 @@
+"""Finds the rooms that a whole import, rather than one of its rows, leaves in doubt."""
+
+import datetime as dt
+import re
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from itertools import pairwise
+from operator import attrgetter
+from typing import Any
+
+from dateutil.relativedelta import relativedelta
+
+from occupancy.bookings.booking import Booking
+from occupancy.bookings.doubtful_row import (
+    ANY_ROOM,
+    DoubtfulRow,
+    doubt_during_booking,
+    doubt_during_class,
+    may_mean_this_room,
+)
+from occupancy.bookings.entry import Entry
+from occupancy.bookings.source import Source
+from occupancy.bookings.timetable import Timetable
+from occupancy.campus.rooms import Room
+from occupancy.campus.vocabulary import season_of, term_order
+from occupancy.meeting import Meeting
+from occupancy.names import LOOK_ALIKES, is_like, match_key
+from training.inputs.importing.listings import Listing
+
+MIN_GROUP_SHARE = 0.02
+_STRAY_GAP = dt.timedelta(days=200)
+_SHORT_SEASONS = ("winter", "summer")
+
+
+class RoomGuesser:
+    """Says which other rooms a room that no room list gave may really be."""
+
+    def __init__(self, rooms: Mapping[str, Room], booked_ids: Iterable[str]) -> None:
+        self._rooms = rooms
+        self._uses = Counter(rooms[room_id].building for room_id in booked_ids if room_id)
+        self._listed = {room.building for room in rooms.values() if room.listed}
+        self._by_number = defaultdict(list)
+        for room in rooms.values():
+            self._by_number[_number(room)].append(room)
+
+    def may_mean(self, room_id: str) -> list[str]:
+        room = self._rooms.get(room_id)
+        if room is None or room.listed:
+            return []
+        others = self._by_number[_number(room)]
+        return [each.room_id for each in others if each is not room and self._may_be(room, each)]
+
+    def _may_be(self, room: Room, other: Room) -> bool:
+        if match_key(room.building) == match_key(other.building):
+            is_misspelt = not room.room.isdigit() and (other.listed or other.room.isdigit())
+            return is_misspelt or (not room.id_prefix and bool(other.id_prefix))
+        if not room.building:
+            return True
+        is_rarer = other.listed or 2 * self._uses[room.building] <= self._uses[other.building]
+        return (
+            room.building not in self._listed and is_rarer and _alike(room.building, other.building)
+        )
+
+
+def unclear_rooms(
+    entries: Sequence[Entry[Any]], may_mean: Callable[[str], Sequence[str]]
+) -> Iterator[DoubtfulRow]:
+    """While something meets in a room of unclear name, the rooms that it may be are in doubt."""
+    meant = {i: may_mean(i) for i in {entry.what.room_id for entry in entries}}
+    for what, *_ in entries:
+        for room_id in meant[what.room_id]:
+            evidence = may_mean_this_room(what.room_id)
+            if isinstance(what, Booking):
+                yield doubt_during_booking(what, room_id, "unclear_room", evidence)
+            else:
+                doubt = doubt_during_class(what, room_id, "unclear_room", evidence)
+                yield doubt._replace(first_day=what.start_date, last_day=what.end_date)
+
+
+def doubts_of_unclear_rooms(listing: Listing) -> Iterator[DoubtfulRow]:
+    """A doubtful row in a room of unclear name also doubts the rooms that it may be."""
+    rows = [row for row in listing.doubts if row.key != ANY_ROOM]
+    meant = {room_id: listing.may_mean(room_id) for room_id in {row.room_id for row in rows}}
+    for row in rows:
+        evidence = may_mean_this_room(row.room_id)
+        for room_id in meant[row.room_id]:
+            yield row._replace(room_id=room_id, warning="unclear_room", evidence=evidence)
+
+
+def stray_terms(listing: Listing, listings: Sequence[Listing]) -> Iterator[DoubtfulRow]:
+    """A few classes dated in the same season of another year may belong to this term."""
+    for other in listings:
+        is_same_season = other.kind == "term" and season_of(other.name) == season_of(listing.name)
+        is_few = 4 * len(other.entries) <= len(listing.entries)
+        if is_same_season and is_few and other.export.files == listing.export.files:
+            for meeting in (entry.what for entry in other.entries if entry.what.start_date):
+                evidence = f"{meeting.label} is dated {meeting.start_date}, in another year"
+                yield doubt_during_class(meeting, meeting.room_id, "unplaced_class", evidence)
+
+
+def stray_bookings(listing: Listing) -> Iterator[DoubtfulRow]:
+    """A few bookings that lie months before all the others may be meant for a year later."""
+    bookings = sorted((entry.what for entry in listing.entries), key=attrgetter("start"))
+    for at, (last, following) in enumerate(pairwise(bookings), 1):
+        if 2 * at <= len(bookings) and following.start - last.start > _STRAY_GAP:
+            for booking in bookings[:at]:
+                later = relativedelta(years=1)
+                meant = booking._replace(start=booking.start + later, end=booking.end + later)
+                if booking.end.date() < listing.export.date <= meant.end.date():
+                    evidence = f"a booking is dated {booking.start.date()}, perhaps a year early"
+                    yield doubt_during_booking(meant, meant.room_id, "unplaced_class", evidence)
+
+
+def missing_groups(term: Source, terms: Mapping[str, Source]) -> Iterator[DoubtfulRow]:
+    """The usual rooms of each large academic group that the last such term had, and this lacks.
+
+    A doubt's evidence is the group's name, from which its id is made.
+    """
+    earlier = [name for name in terms if name and term_order(name) < term_order(term.name)]
+    alike = [name for name in earlier if season_of(name) == season_of(term.name)]
+    if not alike and season_of(term.name) not in _SHORT_SEASONS:
+        alike = [name for name in earlier if season_of(name) not in _SHORT_SEASONS]
+    if not alike:
+        return
+    last = terms[max(alike, key=term_order)].meetings
+    has_groups = all(any(m.acad_group for m in each) for each in (last, term.meetings))
+
+    def group(meeting: Meeting) -> str:
+        return match_key(meeting.acad_group if has_groups else meeting.subject)
+
+    known = {*map(group, term.meetings), ""}
+    sizes = Counter(map(group, last))
+    missing = {g for g, n in sizes.items() if g not in known and n > MIN_GROUP_SHARE * len(last)}
+    usual = {(m.room_id, group(m)) for m in last if m.room_id and group(m) in missing}
+    for room_id, name in sorted(usual):
+        yield DoubtfulRow(room_id, "group_missing", name)
+
+
+def likely_renames(before: Timetable, after: Timetable) -> dict[str, str]:
+    """Old and new ids, where a building left the latest term as a new one with its numbers came.
+
+    A room list that has both rooms shows that they are two.
+    """
+    was_used, used = _used_buildings(before), _used_buildings(after)
+    known = _by_building(before.rooms.values())
+    in_use = {room_id for numbers in used.values() for room_id in numbers.values()}
+    renames = {old: new for old, new in before.likely_renames.items() if old not in in_use}
+    for new in (used[building] for building in used.keys() - known.keys()):
+        for old in (known[building] for building in was_used.keys() - used.keys()):
+            shared = old.keys() & new.keys()
+            if 2 * len(shared) > len(new):
+                renames |= {old[number]: new[number] for number in shared}
+    rooms = after.rooms
+    return {
+        old: new for old, new in renames.items() if not (rooms[old].listed and rooms[new].listed)
+    }
+
+
+def _used_buildings(timetable: Timetable) -> dict[str, dict[str, str]]:
+    """The rooms that the latest term lists classes in."""
+    latest = next(reversed(timetable.terms.values()), None)
+    listed = (entry.what for entry in (latest.classes if latest else ()) if entry.hold != "dropped")
+    return _by_building(timetable.rooms[each.room_id] for each in listed if each.room_id)
+
+
+def _by_building(rooms: Iterable[Room]) -> dict[str, dict[str, str]]:
+    """Each building's room ids, by room number."""
+    buildings: dict[str, dict[str, str]] = defaultdict(dict)
+    for room in rooms:
+        buildings[match_key(room.building)][match_key(room.room)] = room.room_id
+    return buildings
+
+
+def _number(room: Room) -> str:
+    """A room's number, with letters that are mistyped for digits read as those digits."""
+    number = match_key(room.room)
+    return match_key(number.translate(LOOK_ALIKES)) if re.search(r"\d", number) else number
+
+
+def _alike(name: str, other: str) -> bool:
+    """Whether two buildings' names may be one. `B1` and `B2` are two buildings."""
+    name, other = (match_key(each).replace("-", "") for each in (name, other))
+    if name.translate(LOOK_ALIKES) == other.translate(LOOK_ALIKES):
+        return True
+    return re.findall(r"\d+", name) == re.findall(r"\d+", other) and is_like(name, other)

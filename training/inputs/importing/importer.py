@@ -1,0 +1,340 @@
+"""An import: read the files, lay them over the stored timetable, and store the result."""
+
+import datetime as dt
+import time
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from occupancy.bookings.coverage import Coverage
+from occupancy.bookings.doubtful_row import may_mean_this_room
+from occupancy.bookings.editing import drop_sources, follow_aliases, without_rooms
+from occupancy.bookings.freshness import freshness
+from occupancy.bookings.holds import accept
+from occupancy.bookings.laboratories import with_laboratories
+from occupancy.bookings.room_losses import held_room_facts, room_peaks
+from occupancy.bookings.source import Source
+from occupancy.bookings.timetable import ROOM_LIST, RoomFacts, Timetable
+from occupancy.campus.moments import on_the_clock
+from occupancy.campus.rooms import Room, numbered, with_group_numbers
+from occupancy.campus.vocabulary import term_order
+from occupancy.errors import BadInput, StorageError
+from occupancy.forecast.doubt import Doubt
+from occupancy.meeting import Meeting
+from occupancy.storage.store import Store
+from occupancy.storage.unstored import SETTINGS
+from training.inputs.campus_file import read_campus
+from training.inputs.importing.bookings_files import (
+    CalendarFiles,
+    bookings_listings,
+    split_calendars,
+)
+from training.inputs.importing.combined_rooms import combined_rooms
+from training.inputs.importing.doubts import (
+    RoomGuesser,
+    likely_renames,
+    missing_groups,
+    stray_terms,
+)
+from training.inputs.importing.listings import Listing, term_listings
+from training.inputs.importing.sources import Update, updated_source
+from training.inputs.printing import print_reading
+from training.inputs.records import Records, read_records
+from training.inputs.sensors.counts import CountFiles, place_counts, read_count_files
+from training.inputs.sensors.measured import Measured
+
+MAX_REMEMBERED_FILES = 5000
+
+
+@dataclass(frozen=True)
+class Inputs:
+    files: Sequence[Path] = ()
+    rooms: Path | None = None
+    bookings: Sequence[str] = ()
+    """Each is `FILE` or `NAME=FILE`."""
+    counts: Sequence[str] = ()
+    """Each is `FILE` or `ROOM=FILE`."""
+    campus: Path | None = None
+    as_of: dt.date | None = None
+    force: bool = False
+    dropped_terms: Sequence[str] = ()
+
+    @property
+    def is_empty(self) -> bool:
+        return not any((self.files, self.rooms, self.bookings, self.counts, self.campus))
+
+
+@dataclass(frozen=True)
+class ReadFiles:
+    base: Timetable
+    """The stored timetable under the new settings."""
+    records: Records
+    count_files: CountFiles
+    calendars: list[CalendarFiles]
+
+
+@dataclass(frozen=True)
+class Import:
+    timetable: Timetable
+    updates: list[Update]
+    records: Records
+    measured: Measured
+    faults: Sequence[Doubt] = ()
+    """Of the updates that the store still lacks."""
+
+    @property
+    def ageing(self) -> list[Update]:
+        """The files offered as new that are old, and will be stale on days that they cover."""
+        timetable, campus, found = self.timetable, self.timetable.campus, []
+        for update in self.updates:
+            source, offered = timetable.sources[update.source.name], update.export.claimed
+            if offered and 2 * (offered - source.exported).days > campus.max_timetable_age_days:
+                days = timetable.calendar.days_of(source)
+                stale = on_the_clock(Coverage(timetable).stale_from(source), campus.zone)
+                first_stale = max(offered, stale.date())
+                found += [update] if days and first_stale <= days[1] else []
+        return found
+
+    @property
+    def needs_an_operator(self) -> bool:
+        sources = (self.timetable.sources[update.source.name] for update in self.updates)
+        has_lost_much = any(map(self.timetable.needs_an_operator, sources))
+        holds_rooms = self.records.has_room_list and self.timetable.room_list_needs_an_operator
+        return has_lost_much or holds_rooms or bool(self.ageing)
+
+
+def store_import(inputs: Inputs, store: Store) -> Import:
+    """Bad input is found before the store is touched."""
+    version, stored = stored_timetable(store, force := inputs.force)
+    if version is None:  # `force` then only takes the last whole timetable
+        inputs = replace(inputs, force=False)
+    result = read_import(inputs, stored)
+    with store.locked():
+        if version is None or store.timetables.served() != version:
+            latest, stored = stored_timetable(store, force)
+            if latest != version:
+                print("The store changed meanwhile, so the files are read again.")
+                result = read_import(inputs, stored)
+        parts = _parts(inputs, result)
+        if version is None:
+            store.unstored.mark(_still_in_use(stored) - parts)
+        is_changed = result.timetable != stored or version is None
+        with store.unstored.marked_on_failure(parts if is_changed else ()):
+            result.measured.store(store.folder)
+            if is_changed:
+                store.serve_timetable(result.timetable)
+        store.unstored.clear([*_made_good(parts, result.timetable), *inputs.dropped_terms])
+    return replace(result, faults=store.unstored.doubts())
+
+
+def stored_timetable(store: Store, force: bool) -> tuple[int | None, Timetable]:
+    """The served timetable and its version.
+
+    If it is damaged, `force` gives the last whole one in its place, with no version.
+    """
+    try:
+        version = store.timetables.served()
+        return version, store.timetable(version)
+    except StorageError as error:
+        if not force:
+            cure = "Restore the store, or run `roomcast import --force` with every source's files."
+            raise StorageError(f"{error} {cure}") from None
+        whole = store.last_whole_timetable()
+        return None, whole[1] if whole else Timetable()
+
+
+def _parts(inputs: Inputs, result: Import) -> set[str]:
+    """The names of all that an import brings up to date."""
+    return _names((each.source for each in result.updates), inputs.campus, inputs.rooms)
+
+
+def _names(sources: Iterable[Source], settings: object, room_list: object) -> set[str]:
+    others = {SETTINGS: settings, ROOM_LIST: room_list}
+    return {each.label for each in sources} | set(filter(others.get, others))
+
+
+def _made_good(parts: set[str], timetable: Timetable) -> set[str]:
+    """Those whose earlier updates no longer matter: they were imported soundly, or are over."""
+    now, sources = int(time.time()), timetable.sources.values()
+    over = {t.label for t in timetable.terms.values() if freshness(t, timetable, now).is_past}
+    return over | (parts - {each.label for each in sources if each.last_sound})
+
+
+def _still_in_use(earlier: Timetable) -> set[str]:
+    """The parts of an earlier timetable that a lost version may have changed."""
+    now, sources = int(time.time()), earlier.sources.values()
+    running = (each for each in sources if not freshness(each, earlier, now).is_past)
+    has_room_list = any(room.listed for room in earlier.rooms.values())
+    return _names(running, earlier.campus.model_fields_set, has_room_list)
+
+
+def read_import(inputs: Inputs, stored: Timetable) -> Import:
+    """The timetable as it would be after the import. Nothing is stored."""
+    result = with_files(read_files(inputs, stored), inputs.force)
+    timetable = result.timetable
+    if not (timetable.rooms or timetable.sources):
+        raise BadInput("There are no rooms yet. Name section files, or give --rooms or --counts.")
+    return result
+
+
+def read_files(inputs: Inputs, stored: Timetable, in_full: bool = False) -> ReadFiles:
+    """Read every file, and print how each was read."""
+    campus = read_campus(inputs.campus) if inputs.campus else stored.campus
+    if inputs.as_of and (inputs.as_of - campus.today()).days > 1:
+        raise BadInput(f"--as-of is {inputs.as_of}, in the future. Give the date of the export.")
+    base = drop_sources(follow_aliases(stored, campus), inputs.dropped_terms)
+    tables, calendars = split_calendars(inputs.bookings, inputs.as_of, base)
+    count_files = read_count_files(inputs.counts, campus)
+    records = read_records(
+        inputs.files,
+        inputs.rooms,
+        count_files.meeting_tables,
+        campus,
+        inputs.as_of,
+        base,
+        tables,
+    )
+    for whole in list(combined_rooms(replace(base, rooms=records.rooms))):
+        records.rooms[whole.room_id] = whole
+        records.current_rooms.add(whole.room_id)
+    for path in records.reading_files:
+        count_files.read(path)
+    print_reading(records, in_full)
+    return ReadFiles(base, records, count_files, calendars)
+
+
+def with_files(read: ReadFiles, force: bool) -> Import:
+    """Lay what was read over the stored sources."""
+    base, records = read.base, read.records
+    listings = _listings(read)
+    updates = [updated_source(each, base, force) for each in listings]
+    timetable = _with_updates(base, updates, records)
+    if force:
+        names = [update.source.label for update in updates] + [ROOM_LIST] * records.has_room_list
+        timetable = accept(timetable, names)
+    measured = place_counts(read.count_files, records.counted, timetable)
+    timetable = _with_rooms(timetable, timetable.rooms | measured.new_rooms)
+    dates = base.export_dates | {k: v for each in listings for k, v in each.export.files.items()}
+    timetable = replace(timetable, export_dates=dict(list(dates.items())[-MAX_REMEMBERED_FILES:]))
+    return Import(timetable, updates, records, measured)
+
+
+def _listings(read: ReadFiles) -> list[Listing]:
+    records, timetable = read.records, replace(read.base, rooms=read.records.rooms)
+    terms = term_listings(records)
+    taught_in = [entry.what.room_id for each in terms for entry in each.entries]
+    guesser = RoomGuesser(records.rooms, taught_in)
+    for listing in terms:
+        listing.doubts += stray_terms(listing, terms)
+        listing.may_mean = guesser.may_mean
+    return [*terms, *bookings_listings(records, read.calendars, timetable, taught_in)]
+
+
+def _with_updates(base: Timetable, updates: Sequence[Update], records: Records) -> Timetable:
+    sources = dict(base.sources)
+    if records.meetings is not None and not any(m.start_date for m in _unnamed(base)):
+        sources.pop("", None)  # meetings with neither term nor dates were only history
+    sources |= {update.source.name: update.source for update in updates}
+    terms = {name: source for name, source in sources.items() if source.kind == "term"}
+    for name in (update.source.name for update in updates):
+        if name in terms and not _is_over(terms[name], base):
+            doubts = (*terms[name].doubts, *missing_groups(terms[name], terms))
+            sources[name] = replace(terms[name], doubts=doubts)
+        sources[name] = _with_lasting_dismissals(sources[name], base)
+    is_sound = not any(update.source.last_sound for update in updates)
+    rooms, held_rooms = _with_held_facts(records, base, sources.values(), is_sound)
+    sources = {name: _with_known_seats(source, rooms) for name, source in sources.items()}
+    order = sorted(sources, key=lambda name: (name not in terms, term_order(name), name))
+    timetable = replace(base, rooms=rooms, sources={name: sources[name] for name in order})
+
+    renames = likely_renames(base, timetable)
+    in_use = records.current_rooms.union(
+        *renames.items(), *(each.room_ids for each in sources.values())
+    )
+    rooms = {i: room for i, room in rooms.items() if i in in_use or _is_described(room)}
+    doubted = {
+        name: _with_open_doubts(each, rooms, base.former_ids)
+        for name, each in timetable.sources.items()
+    }
+    held_rooms = {room_id: facts for room_id, facts in held_rooms.items() if room_id in rooms}
+    timetable = replace(
+        timetable, rooms=rooms, sources=doubted, likely_renames=renames, held_rooms=held_rooms
+    )
+    timetable = replace(timetable, room_peaks=room_peaks(base, rooms))
+    abandoned = {i for each in updates for i in each.abandoned_rooms if i in rooms}
+    return with_laboratories(
+        without_rooms(timetable, {i for i in abandoned if not (rooms[i].listed or rooms[i].zone)})
+    )
+
+
+def _with_held_facts(
+    records: Records, base: Timetable, sources: Iterable[Source], is_sound: bool
+) -> tuple[dict[str, Room], dict[str, RoomFacts]]:
+    """The rooms, with their old facts wherever the new ones are held; and all that is held.
+
+    A file that breaks its budget changes no fact of a stored room.
+    """
+    rooms = dict(records.rooms)
+    if not is_sound:
+        rooms |= {i: was for i, was in base.rooms.items() if not (was.listed or rooms[i].listed)}
+    booked = frozenset[str]().union(*(each.covered_rooms | each.shown_rooms for each in sources))
+    held = held_room_facts(base, rooms, booked)
+    for room_id, facts in held.items():
+        was = base.rooms.get(room_id)
+        kept: RoomFacts = {name: was and getattr(was, name) for name in facts}
+        rooms[room_id] = replace(rooms[room_id], **kept)
+    if not records.has_room_list:
+        earlier = base.held_rooms.items()
+        restated = {i for i in records.current_rooms if not rooms[i].listed}
+        return rooms, {
+            i: facts for i, facts in earlier if not (i in restated and "room_capacity" in facts)
+        } | held
+    was_listed = (i for i, r in base.rooms.items() if r.listed or base.held_rooms.get(i) == {})
+    return rooms, {i: {} for i in was_listed if not rooms[i].listed} | held
+
+
+def _with_lasting_dismissals(source: Source, base: Timetable) -> Source:
+    """A dismissal ends when its row leaves the source, so that it hides no later one."""
+    if not source.dismissed:
+        return source
+    gone = {row.id for row in base.sources[source.name].doubts} - {row.id for row in source.doubts}
+    return replace(source, dismissed={k: v for k, v in source.dismissed.items() if k not in gone})
+
+
+def _is_described(room: Room) -> bool:
+    """Such a room stays though a room list drops it, since totals and run times count on it."""
+    return bool(room.zone) or not room.seats_estimated
+
+
+def _with_rooms(timetable: Timetable, rooms: dict[str, Room]) -> Timetable:
+    numbers = with_group_numbers(rooms.values(), numbered(rooms, timetable.numbers))
+    return replace(timetable, rooms=rooms, numbers=numbers)
+
+
+def _unnamed(timetable: Timetable) -> Sequence[Meeting]:
+    return timetable.sources[""].meetings if "" in timetable.sources else ()
+
+
+def _is_over(term: Source, timetable: Timetable) -> bool:
+    dates = timetable.campus.term_dates.get(term.name)
+    return dates[1] < term.exported if dates else int(term.name[:4] or 0) < term.exported.year
+
+
+def _with_open_doubts(source: Source, rooms: dict[str, Room], former_ids: Iterable[str]) -> Source:
+    """An unclear name is settled once it is in the room list, or is an alias."""
+    settled_ids = (*former_ids, *(room.room_id for room in rooms.values() if room.listed))
+    settled = set(map(may_mean_this_room, settled_ids))
+    doubts = (d for d in source.doubts if d.room_id in rooms and d.evidence not in settled)
+    return replace(source, doubts=tuple(doubts))
+
+
+def _with_known_seats(source: Source, rooms: dict[str, Room]) -> Source:
+    """Meetings whose seats were estimated take their rooms' new ones."""
+    classes = []
+    for entry in source.classes:
+        if entry.what.seats_estimated and (room := rooms.get(entry.what.room_id)):
+            seats, is_estimated = room.room_capacity, room.seats_estimated
+            meeting = entry.what._replace(room_capacity=seats, seats_estimated=is_estimated)
+            entry = entry._replace(what=meeting)
+        classes.append(entry)
+    return replace(source, classes=tuple(classes))

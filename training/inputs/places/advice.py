@@ -1,0 +1,72 @@
+"""Lists the places that name no room, with the lines of campus.toml that would settle them."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+
+from occupancy.bookings.timetable import Timetable
+from occupancy.campus.directory import near
+from occupancy.names import match_key
+from occupancy.terminal import some_names
+from occupancy.wording import counted
+from training.inputs.places.matching import Unknown
+from training.inputs.tables.questions import quoted
+
+MAX_LISTED = 40
+_MAX_ROOMS_NAMED = 4
+_MAX_NAME = 200
+
+
+def advice_on_places(places: Counter[Unknown], timetable: Timetable) -> Iterator[str]:
+    """Lines to print. `places` counts each one's bookings; near misses come first."""
+    if not places:
+        return
+    ranked = sorted(places, key=lambda place: (not place.may_mean, -places[place], place.name))
+    listed = ranked[:MAX_LISTED]
+    yield "Places that name no room:"
+    for place in listed:
+        bookings = counted(places[place], "booking")
+        yield f"  {_quoted(place.name)}, {bookings}: {_outcome(place, timetable)}"
+    if rest := len(ranked) - len(listed):
+        yield f"  and {rest:,} more, which are listed once these are settled"
+    yield from _alias_lines(listed, timetable)
+    if others := [place.name for place in listed if not place.may_mean]:
+        yield "For those that Roomcast does not ventilate, put in campus.toml:"
+        yield "  [files]"
+        yield f"  not_rooms = {_array([*timetable.campus.files.not_rooms, *others])}"
+
+
+def _outcome(place: Unknown, timetable: Timetable) -> str:
+    if not place.may_mean:
+        like = near(place.name, timetable.rooms, cutoff=0.7)
+        return "left out" + (f". The nearest names are {', '.join(like)}" if like else "")
+    rooms = some_names(place.may_mean, _MAX_ROOMS_NAMED)
+    return f"it may mean {rooms}, so there is full air there at those times"
+
+
+def _alias_lines(places: Iterable[Unknown], timetable: Timetable) -> Iterator[str]:
+    """Lines for `[room_aliases]`. Each repeats its room's aliases, so it can replace the old."""
+    aliases, unsure = defaultdict(list), []
+    for place in places:
+        if len(place.may_mean) == 1:
+            aliases[place.may_mean[0]].append(place.name)
+        elif place.may_mean:
+            unsure.append(place.name)
+    if aliases or unsure:
+        yield "Where the guess is right, put in campus.toml (and where not, use not_rooms):"
+        yield "  [room_aliases]"
+    known = {match_key(room): names for room, names in timetable.campus.room_aliases.items()}
+    for room_id, names in aliases.items():
+        key = room_id if room_id.isascii() else _quoted(room_id)
+        yield f"  {key} = {_array([*known.get(match_key(room_id), ()), *names])}"
+    for name in unsure:
+        yield f"  # WHICH-ROOM = {_array([name])}"
+
+
+def _array(names: Iterable[str]) -> str:
+    return f"[{', '.join(map(_quoted, names))}]"
+
+
+def _quoted(name: str) -> str:
+    """As a TOML string, without the characters that could steer a terminal."""
+    plain = "".join(letter if letter.isprintable() else " " for letter in name[:_MAX_NAME])
+    return quoted(" ".join(plain.split()))

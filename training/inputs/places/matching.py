@@ -1,0 +1,216 @@
+"""Matches a booking's place, such as `Science Hall, Rooms 101 & 102`, to the campus's rooms."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cache
+from itertools import groupby
+from typing import NamedTuple, TypeVar
+
+from occupancy.bookings.timetable import Timetable
+from occupancy.campus.rooms import Room
+from training.inputs.places.near_misses import NearMisses
+from training.inputs.places.words import (
+    Word,
+    has_digit,
+    joined,
+    key_of,
+    parts_of,
+    spelt_out,
+    without_links,
+    words_of,
+)
+from training.inputs.tables.cells.places import is_nowhere
+
+_MAX_NAME_WORDS = 12
+_RANGE = re.compile(r"(\d{2,5}) ?(?:[-\u2013]|to|through) ?(\d{2,5})", re.IGNORECASE)
+_STREET = re.compile(
+    r"(?<=,) *\d+ (?:(?!and |or )[a-z.']+ ){1,2}(?:st|street|ave|avenue|rd|road|drive|blvd)\b",
+    re.IGNORECASE,
+)
+_SEATS = re.compile(r"\(\d+\)")
+"""Google's room names end with their seats."""
+_VIDEO_CALL = re.compile(
+    r"((microsoft|ms) )?teams( meeting)?|google meet|(cisco )?webex( meeting)?|skype( meeting)?",
+    re.IGNORECASE,
+)
+
+Found = TypeVar("Found")
+
+
+class Unknown(NamedTuple):
+    """A place, or a part of one, that names no room."""
+
+    name: str
+    may_mean: tuple[str, ...]
+    """The ids of the rooms for which it is a near miss."""
+
+
+class Match(NamedTuple):
+    room_ids: tuple[str, ...] = ()
+    unknown: tuple[Unknown, ...] = ()
+    """With neither, the place is blank, online, or listed in `not_rooms`."""
+    has_other_part: bool = False
+    """Whether a part that is like no room's name stands beside its rooms."""
+
+
+class PlaceMatcher:
+    """Finds the rooms that a place names, with `match`. All names are compared by `key_of`."""
+
+    def __init__(self, timetable: Timetable) -> None:
+        self._directory, campus = timetable.directory, timetable.campus
+        rooms = timetable.rooms.values()
+        self._rooms: dict[str, list[Room]] = defaultdict(list)
+        self._in_building: dict[tuple[str, str], list[Room]] = defaultdict(list)
+        own_names = [(f"{room.building} {room.room}", room) for room in rooms]
+        for name, room in (*self._directory.by_name.items(), *own_names):
+            if room not in self._rooms[key_of(name)]:
+                self._rooms[key_of(name)].append(room)
+        for room in rooms:
+            self._in_building[key_of(room.building), key_of(room.room)].append(room)
+        buildings = {room.building: key_of(room.building) for room in rooms if room.building}
+        for name, aliases in campus.aliases.items():
+            if key_of(name) in buildings.values():
+                buildings |= dict.fromkeys(aliases, key_of(name))
+        self._buildings = {key_of(name): building for name, building in buildings.items()}
+        self._not_rooms = set(map(key_of, campus.files.not_rooms))
+        self._near = NearMisses(rooms, buildings, self._rooms)
+        self.match = cache(self._match)
+
+    def _match(self, place: str, other_name: str = "") -> Match:
+        """The place's rooms. `other_name` is tried if the first name gives none."""
+        if room := self._directory.room(place) or self._directory.room(other_name):
+            return Match((room.room_id,))
+        place = without_links(place)
+        if key_of(place) in self._not_rooms:
+            return Match()
+        found = self._scan(_STREET.sub("", place))
+        if not found.room_ids and _STREET.search(place):  # some buildings go by their address
+            found = self._scan(place)
+        if found.room_ids or not other_name:
+            return found
+        other = self.match(other_name)
+        unknown = found.unknown + other.unknown
+        return other if other.room_ids or not unknown else _as_one(unknown[0].name, unknown)
+
+    def _scan(self, place: str) -> Match:
+        without_seats = _SEATS.sub("", place)
+        text = spelt_out(without_seats if has_digit(without_seats) else place)
+        words, parts = words_of(text), parts_of(text)
+        rooms, used = self._named_rooms(words)
+        room_ids = _ids(rooms, but=())
+        buildings = self._near.buildings_in([word.text for word in words])
+        buildings += [key_of(room.building) for room in rooms]
+
+        matched_parts = {words[at].part for at in used}
+        unmatched = self._other_parts(words, parts, matched_parts)
+        numbered = {part for part, texts in unmatched.items() if any(map(has_digit, texts))}
+        unknown = []
+        for part, texts in unmatched.items():
+            near = self._near.of(texts, buildings, is_whole=not rooms and numbered <= {part})
+            unknown.append(Unknown(parts[part], _ids(near, but=room_ids)))
+        if not room_ids:
+            return _as_one(place, unknown) if unknown else Match()
+
+        has_other_part = not all(each.may_mean for each in unknown)
+        spare_numbers = [
+            word.text
+            for at, word in enumerate(words)
+            if word.part in matched_parts and at not in used and has_digit(word.text)
+        ]
+        near = self._near.of(spare_numbers, buildings, is_whole=False)
+        unknown.append(Unknown(place, _ids([*near, *self._in_ranges(text, rooms)], but=room_ids)))
+        return Match(room_ids, tuple(each for each in unknown if each.may_mean), has_other_part)
+
+    def _other_parts(
+        self, words: Sequence[Word], parts: Sequence[str], matched: set[int]
+    ) -> dict[int, list[str]]:
+        """The words of each part that names no room, and is not known to be none."""
+        found = {}
+        for part, group in groupby(words, key=lambda word: word.part):
+            texts = [word.text for word in group]
+            if part not in matched and not self._is_no_room(parts[part], texts):
+                found[part] = texts
+        return found
+
+    def _named_rooms(self, words: Sequence[Word]) -> tuple[list[Room], set[int]]:
+        """The rooms that the words name, and the places of the words that were used.
+
+        A number by itself is a room of the building before it, or else of the first one after.
+        """
+        rooms: list[Room] = []
+        used: set[int] = set()
+        buildings = {first: each for first, _, each in _runs(words, self._buildings)}
+        for first, last, found in _runs(words, self._rooms):
+            is_numbered = any(has_digit(word.text) for word in words[first:last])
+            if is_numbered or _is_a_part(words, first, last):
+                rooms += found
+                used.update(range(first, last))
+                buildings[first] = key_of(found[0].building)
+                if last - first > 2 and words[last - 1].part != words[last - 2].part:
+                    # `SCI 101 - A talk` may be in 101A, or in 101.
+                    rooms += self._rooms.get(joined(w.text for w in words[first : last - 1]), [])
+        building = buildings[min(buildings)] if buildings else ""
+        for at in range(len(words)):
+            building = buildings.get(at, building)
+            if at in used or self._follows_another_name(words, at, used):
+                continue
+            for last in (at + 2, at + 1):
+                number = joined(each.text for each in words[at:last])
+                if has_digit(number) and (found := self._in_building.get((building, number), [])):
+                    rooms += found
+                    used.update(range(at, min(last, len(words))))
+                    break
+        return rooms, used
+
+    def _follows_another_name(self, words: Sequence[Word], at: int, used: set[int]) -> bool:
+        """Whether a word follows an unknown name: in `SCI 101, Gym 102`, 102 is not in SCI."""
+        nearby = words[max(at - _MAX_NAME_WORDS, 0) : at]
+        before = [word for word in nearby if word.part == words[at].part]
+        return bool(before) and at - 1 not in used and not any(_runs(before, self._buildings))
+
+    def _is_no_room(self, part: str, words: Sequence[str]) -> bool:
+        """Whether a part is online or the like, or is, or lies in, one of `not_rooms`."""
+        if is_nowhere(part) or _VIDEO_CALL.fullmatch(part.strip()):
+            return True
+        if joined(words) in self._not_rooms:
+            return True
+        starts = {joined(words[:last]) for last in range(1, min(len(words), _MAX_NAME_WORDS))}
+        return any(start not in self._buildings for start in starts & self._not_rooms)
+
+    def _in_ranges(self, text: str, rooms: Sequence[Room]) -> Iterator[Room]:
+        """The rooms within a range of numbers: `SCI 101-103` may mean 102 as well."""
+        for first, last in _RANGE.findall(text):
+            ends = {int(first), int(last)}
+            for building in {room.building for room in rooms if room.room == first}:
+                for room in self._directory.building(building):
+                    if room.room.isdecimal() and min(ends) <= int(room.room) <= max(ends):
+                        yield room
+
+
+def _runs(words: Sequence[Word], names: Mapping[str, Found]) -> Iterator[tuple[int, int, Found]]:
+    """Each longest run of words that is one of the names: its start, its end and what it names."""
+    first = 0
+    while first < len(words):
+        for last in range(min(first + _MAX_NAME_WORDS, len(words)), first, -1):
+            if found := names.get(joined(word.text for word in words[first:last])):
+                yield first, last, found
+                first = last - 1
+                break
+        first += 1
+
+
+def _is_a_part(words: Sequence[Word], first: int, last: int) -> bool:
+    """Whether a run is a whole part. A room called `Library` is not `Law Library`."""
+    starts = first == 0 or words[first - 1].part != words[first].part
+    return starts and (last == len(words) or words[last].part != words[last - 1].part)
+
+
+def _as_one(name: str, parts: Sequence[Unknown]) -> Match:
+    """One unknown place made of all its parts, so that one alias settles it."""
+    may_mean = dict.fromkeys(room_id for part in parts for room_id in part.may_mean)
+    return Match((), (Unknown(name, tuple(may_mean)),))
+
+
+def _ids(rooms: Sequence[Room], but: Sequence[str]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(room.room_id for room in rooms if room.room_id not in but))

@@ -1,0 +1,108 @@
+"""The rooms that a place may mean, when it names none exactly."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from difflib import get_close_matches
+from functools import lru_cache
+
+from occupancy.campus.rooms import Room
+from occupancy.names import LOOK_ALIKES, is_like
+from training.inputs.places.words import has_digit, joined, key_of, words_of
+
+MIN_NAME_LIKENESS = 0.8
+_NUMBER = re.compile(r"\d+")
+_BUILDING_WORDS = {"HALL", "BUILDING", "BLDG", "CENTER", "CTR", "CENTRE", "THE", "OF"}
+_LARGE_ROOM_WORDS = {"AUDITORIUM", "AUD", "THEATER", "THEATRE", "LECTURE", "AULA"}
+_MAX_WORDS = 12
+
+
+class NearMisses:
+    def __init__(
+        self, rooms: Iterable[Room], buildings: Mapping[str, str], names: Mapping[str, list[Room]]
+    ) -> None:
+        """`buildings` has each building's key under every name, and `names` each key's rooms."""
+        self._buildings = {key_of(name): building for name, building in buildings.items()}
+        self._with_word: dict[str, list[str]] = defaultdict(list)
+        for name, building in buildings.items():
+            for word in words_of(name):
+                if len(word.text) > 2 and word.text not in _BUILDING_WORDS:
+                    self._with_word[word.text].append(building)
+        self._run_together = {name.replace("-", ""): each for name, each in names.items()}
+        self._unnumbered = {name: each for name, each in names.items() if not has_digit(name)}
+        self._by_building: dict[str, list[tuple[str, Room]]] = defaultdict(list)
+        for room in rooms:
+            self._by_building[key_of(room.building)].append((key_of(room.room), room))
+        self._like_word = lru_cache(maxsize=1 << 14)(self._buildings_like)
+
+    def of(self, words: Sequence[str], named: Sequence[str], is_whole: bool) -> list[Room]:
+        """The rooms that one part of a place may mean.
+
+        `named` has the buildings that the rest of the place names, and `is_whole` says that no
+        other part names or numbers a room.
+        """
+        text = joined(words)
+        names = [word for word in words if not has_digit(word) and word not in _BUILDING_WORDS]
+        own = self.buildings_in(words)
+        numbers = [word for word in words if has_digit(word)]
+        is_bare_number = is_whole and not (names or own or named)
+        buildings = self._by_building if is_bare_number else dict.fromkeys([*own, *named])
+        found = [
+            room
+            for building in buildings
+            for number, room in self._by_building[building]
+            if any(_is_like_number(each, number) for each in numbers)
+            or (len(number) > 3 and not has_digit(number) and number in text)
+        ]
+        found += self._run_together.get(text.replace("-", ""), [])
+        within = [name for name in self._unnumbered if len(name) > 3 and name in text]
+        for name in within or get_close_matches(text, self._unnumbered, 3, MIN_NAME_LIKENESS):
+            found += self._unnumbered[name]
+        if found or numbers or not is_whole:
+            return found
+        return [room for building in own for room in self._by_description(building, words)]
+
+    def buildings_in(self, words: Sequence[str]) -> list[str]:
+        """The building that the words name; or else all that they hold or resemble."""
+        names = [word for word in words[:_MAX_WORDS] if not word[0].isdigit()]
+        runs = [
+            joined(names[first:last])
+            for first in range(len(names))
+            for last in range(first + 1, len(names) + 1)
+        ]
+        if whole := self._buildings.get(joined(names)):
+            return [whole]
+        like = [self._buildings[run] for run in runs if run in self._buildings]
+        initials = "".join(word[0] for word in names if word not in ("OF", "THE"))
+        if len(names) > 1 and initials in self._buildings:
+            like.append(self._buildings[initials])
+        for word in (*names, joined(names)):
+            like += self._like_word(word) if len(word) > 1 and word not in _BUILDING_WORDS else ()
+        return list(dict.fromkeys(like))
+
+    def _buildings_like(self, word: str) -> list[str]:
+        like = [building for name, building in self._buildings.items() if is_like(word, name)]
+        return like + self._with_word.get(word, [])
+
+    def _by_description(self, building: str, words: Sequence[str]) -> list[Room]:
+        """A building alone may mean any of its rooms, and its auditorium the largest."""
+        rooms = [room for _, room in self._by_building[building]]
+        if rooms and _LARGE_ROOM_WORDS.intersection(words):
+            most = max(room.room_capacity for room in rooms)
+            return [room for room in rooms if room.room_capacity > most / 2]
+        own = [word for word in words if word not in _BUILDING_WORDS]
+        is_alone = len(own) == 1 or self._buildings.get(joined(words)) == building
+        return rooms if is_alone else []
+
+
+def _is_like_number(typed: str, number: str) -> bool:
+    """`101` is like `101A`, `1O1`, `110` and `1011`. `102` is simply another room."""
+    if typed.translate(LOOK_ALIKES) == number.translate(LOOK_ALIKES):
+        return True
+    ours, theirs = _NUMBER.findall(number), _NUMBER.findall(typed)
+    if not ours or theirs == ours[-1:]:
+        return bool(ours)
+    short, long = sorted((typed, number), key=len)
+    slips = {long[:at] + long[at + 1 :] for at in range(len(long))} if len(short) > 1 else set()
+    swaps = {long[:at] + long[at + 1] + long[at] + long[at + 2 :] for at in range(len(long) - 1)}
+    return short in slips or short in swaps

@@ -1,0 +1,197 @@
+"""Reads all the files of one command into meetings, rooms and counts."""
+
+import datetime as dt
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from occupancy.bookings.timetable import Timetable
+from occupancy.campus.rooms import Room
+from occupancy.campus.settings.campus import CampusSettings
+from occupancy.errors import BadInput
+from occupancy.meeting import Meeting
+from occupancy.names import match_key
+from training.inputs.exports import Export, find_export
+from training.inputs.registrar.merging import merge_sections
+from training.inputs.registrar.registration import unsettled_terms
+from training.inputs.rooms import RoomRegister
+from training.inputs.sheets import CANCELLED, UNPLACED, GivenFile, read_sheets
+from training.inputs.tables.categories import stacked, texts
+from training.inputs.tables.columns.steps import Content
+from training.inputs.tables.summary import Summary
+
+SECTIONS, BOOKINGS = Content.SECTIONS, Content.BOOKINGS
+ROOMS, COUNTED = Content.ROOMS, Content.COUNTED
+
+
+@dataclass
+class Records:
+    """Tables have the fields of `Meeting`, with dates as ordinals. One with no source is None."""
+
+    rooms: dict[str, Room]
+    current_rooms: set[str]
+    """All of them, but for stored ones that a new room list and these files leave out."""
+    summary: Summary
+    meetings: pd.DataFrame | None = None
+    counted: pd.DataFrame | None = None
+    """With `headcount`, on `start_date`."""
+    parts: pd.DataFrame = field(default_factory=pd.DataFrame)
+    """The sections of each of `meetings`."""
+    unplaced: pd.DataFrame = field(default_factory=pd.DataFrame)
+    cancelled: pd.DataFrame = field(default_factory=pd.DataFrame)
+    damaged_terms: set[str] = field(default_factory=set)
+    """These three are as in `Sections`."""
+    bookings: dict[str, pd.DataFrame] = field(default_factory=dict)
+    """By the source's name."""
+    term_exports: dict[str, Export] = field(default_factory=dict)
+    booking_exports: dict[str, Export] = field(default_factory=dict)
+    unsettled: dict[str, str] = field(default_factory=dict)
+    reading_files: list[Path] = field(default_factory=list)
+    """Files that turned out to hold sensor readings."""
+    has_room_list: bool = False
+    namesakes: Callable[[str], list[str]] = lambda room_id: [room_id]
+    """The rooms that a row may mean: several, if it names no campus and needs one."""
+
+
+def read_records(
+    files: Sequence[Path],
+    rooms: Path | None,
+    counts: Sequence[Path],
+    campus: CampusSettings,
+    as_of: dt.date | None = None,
+    stored: Timetable | None = None,
+    bookings: Sequence[str] = (),
+) -> Records:
+    """Each of `bookings` is `FILE` or `NAME=FILE`."""
+    stored = replace(stored or Timetable(), campus=campus)
+    given = [GivenFile(path, SECTIONS, path.stem) for path in files]
+    given += [GivenFile(path, COUNTED) for path in counts]
+    given += [GivenFile(path, BOOKINGS, name) for name, path in map(named_file, bookings)]
+    given += [GivenFile(rooms, ROOMS)] if rooms else []
+    sheets = read_sheets(list(dict.fromkeys(given)), campus)
+    summary, tables = sheets.summary, {k: stacked(each) for k, each in sheets.tables.items()}
+    if SECTIONS in tables and tables[SECTIONS].empty:
+        reasons = ", ".join(f"{n:,} {reason}" for reason, n in summary.left_out.items())
+        raise BadInput(f"No section has a room and a time ({reasons}). Check the export's columns.")
+
+    register = _identify_rooms(tables, stored)
+    placed = tables.get(SECTIONS)
+    merged = {
+        kind: merge_sections(tables[kind], campus.files.cross_listed, summary)
+        for kind in (SECTIONS, COUNTED)
+        if kind in tables
+    }
+    tables |= {kind: each.meetings for kind, each in merged.items()}
+    uses = _uses([table for kind, table in tables.items() if kind != CANCELLED])
+    register.estimate_seats(
+        uses, set() if placed is None else _rooms_of_these_alone(placed, stored)
+    )
+
+    rooms_named = register.named if ROOMS in tables else set(register.rooms)
+    records = Records(register.rooms, rooms_named, summary, namesakes=register.namesakes)
+    records.has_room_list = ROOMS in tables
+    records.reading_files, records.damaged_terms = sheets.reading_files, sheets.damaged_terms
+    listed = set(tables[ROOMS].query("room_capacity > 0")["room_id"] if ROOMS in tables else ())
+    if COUNTED in tables:
+        counted = _with_rooms(tables[COUNTED], register.rooms, listed).assign(settled=True)
+        summary.leave_out("no count", counted[counted["headcount"] < 0])
+        records.counted = counted[counted["headcount"] >= 0]
+    if placed is not None:
+        records.parts = merged[SECTIONS].parts
+        records.unplaced, records.cancelled = tables[UNPLACED], tables[CANCELLED]
+        for term, rows in placed[["term", "source"]].groupby("term", observed=True):
+            paths = sheets.paths_of(rows)
+            records.term_exports[str(term)] = find_export(str(term), paths, as_of, stored)
+        meetings = _with_rooms(tables[SECTIONS], register.rooms, listed)
+        records.unsettled = unsettled_terms(meetings, stored, records.term_exports)
+        records.meetings = meetings.assign(settled=~meetings["term"].isin(records.unsettled))
+    for name in dict.fromkeys(sheets.booking_names.values()):
+        own = [at for at, each in sheets.booking_names.items() if each == name]
+        records.bookings[name] = tables[BOOKINGS][tables[BOOKINGS]["source"].isin(own)]
+        paths = {sheets.paths[at] for at in own}
+        records.booking_exports[name] = find_export(name, paths, as_of, stored)
+    return records
+
+
+def named_file(option: str) -> tuple[str, Path]:
+    """The source's name and the file of a `--bookings` option. The name defaults to the stem."""
+    name, is_named, path = option.partition("=")
+    if not is_named or Path(option).exists():
+        return Path(option).stem, Path(option)
+    if not match_key(name):
+        raise BadInput(f"--bookings {option}: put a name before the =, like exams={path}.")
+    return name.strip(), Path(path).expanduser()
+
+
+def _identify_rooms(tables: dict[str, pd.DataFrame], stored: Timetable) -> RoomRegister:
+    """Gives each table a `room_id`, and takes what its rows say of their rooms."""
+    register = RoomRegister(list(tables.values()), stored)
+    for kind in (SECTIONS, UNPLACED, COUNTED, BOOKINGS):
+        if kind in tables:
+            tables[kind] = register.identify(tables[kind])
+    if ROOMS in tables:
+        tables[ROOMS] = register.identify_listed(tables[ROOMS])
+    if CANCELLED in tables:
+        tables[CANCELLED] = register.find(tables[CANCELLED])
+    for kind in (COUNTED, UNPLACED, SECTIONS, ROOMS):
+        if kind in tables:
+            register.describe(tables[kind], is_room_list=kind == ROOMS)
+    return register
+
+
+def as_meetings(table: pd.DataFrame) -> list[Meeting]:
+    columns = {name: table[name].tolist() for name in Meeting._fields[:-1]}
+    for name in ("start_date", "end_date"):
+        days = {day: dt.date.fromordinal(day) if day else None for day in set(columns[name])}
+        columns[name] = [days[day] for day in columns[name]]
+    return list(map(Meeting, *columns.values()))
+
+
+def _rooms_of_these_alone(sections: pd.DataFrame, stored: Timetable) -> set[str]:
+    """The rooms of some sections that no source books but their own terms."""
+    terms = set(sections["term"].unique())
+    others = (each.covered_rooms for name, each in stored.sources.items() if name not in terms)
+    return set(sections["room_id"].unique()).difference(*others)
+
+
+def _uses(tables: list[pd.DataFrame]) -> pd.DataFrame:
+    """The people that each row puts in a room, and its cap."""
+    uses = []
+    for table in tables:
+        people = table[["enrollment", "headcount"]].select_dtypes("number").to_numpy()
+        cap = table["enrollment_cap"] if table["enrollment_cap"].dtype != "category" else 0
+        columns = {"people": people.max(axis=1, initial=0), "enrollment_cap": cap}
+        columns["is_booked"] = table["start_time"].dtype != "category"
+        uses.append(table[["room_id"]].assign(**columns))
+    return (
+        stacked(uses)
+        if uses
+        else pd.DataFrame(columns=["room_id", "people", "enrollment_cap", "is_booked"])
+    )
+
+
+def _with_rooms(table: pd.DataFrame, rooms: dict[str, Room], listed: set[str]) -> pd.DataFrame:
+    """A row keeps its own seats, which may be those of its year, unless the room list has some."""
+    codes, nowhere = table["room_id"].cat.codes.to_numpy(), Room("", "", "", 0)
+    each = [rooms.get(room_id, nowhere) for room_id in table["room_id"].cat.categories]
+    seats = np.array([room.room_capacity for room in each], int)[codes]
+    own = (table["room_capacity"] > 0) & ~table["room_id"].isin(listed)
+    hours = np.array([room.weekly_hours for room in each], float)[codes]
+    placed = table["room_id"] != ""
+    names = {
+        name: texts(
+            [*(getattr(room, name) for room in each), *table[name].cat.categories],
+            np.where(placed, codes, table[name].cat.codes.astype(int) + len(each)),
+        )
+        for name in ("building", "campus")
+    }
+    return table.assign(
+        room_capacity=np.where(own, table["room_capacity"], seats),
+        seats_estimated=np.array([room.seats_estimated for room in each], bool)[codes] & ~own,
+        weekly_hours=np.where(hours > 0, hours, table["weekly_hours"]),
+        spelt_building=table["building"],
+        **names,
+    )

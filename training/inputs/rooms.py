@@ -1,0 +1,200 @@
+"""One id and one description for each room, however the files spell it."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Container, Sequence
+from dataclasses import replace
+from math import ceil
+
+import numpy as np
+import pandas as pd
+
+from occupancy.arrays import Ints
+from occupancy.bookings.timetable import Timetable
+from occupancy.campus.rooms import Room
+from occupancy.campus.vocabulary import term_order
+from occupancy.errors import BadInput
+from occupancy.meeting import MAX_PEOPLE
+from occupancy.names import match_key, slug
+from training.inputs.tables.categories import distinct, texts
+from training.inputs.tables.cells.places import split_place
+
+SPARE_SEATS = 1.2
+"""Estimated seats are this many times the most that a room is known to have held."""
+UNKNOWN_ROOM_SEATS = 60
+_MIN_KNOWN_USES = 10
+_FACTS = ("room_capacity", "area_ft2", "weekly_hours", "avg_enrollment")
+_LISTED_FACTS = ("design_outdoor_air_cfm", "fixed_headcount")
+_WORDS = ("campus", "zone", "space_type")
+
+
+class RoomRegister:
+    """A room list outranks other files, even later ones. They outrank what they said before."""
+
+    def __init__(self, tables: list[pd.DataFrame], timetable: Timetable) -> None:
+        stored = timetable.rooms
+        self.rooms = dict(stored)
+        self.named: set[str] = set()
+        ids = timetable.former_ids | {room_id: room_id for room_id in stored}
+        self._ids = {match_key(name): now for name, now in ids.items() if now in stored}
+        aliases = timetable.campus.room_aliases.items()
+        self._aliases = {match_key(alias): name for name, others in aliases for alias in others}
+        self._spellings: dict[str, tuple[str, ...]] = {}
+        campuses = defaultdict(set)
+        places = [(room.campus, room.building, room.room) for room in stored.values()]
+        for table in tables:
+            found, _ = distinct(table, ["campus", "building", "room", "campus_of_room"])
+            places += [place[:3] for place in found if place[3]]
+            self._spellings |= {match_key(slug(*place[1:3])): place[1:3] for place in found}
+        for campus, *names in places:
+            if campus:
+                campuses[match_key(slug(*names))].add(match_key(campus))
+        self._shared = {key for key, each in campuses.items() if len(each) > 1}
+
+    def identify(self, table: pd.DataFrame) -> pd.DataFrame:
+        """The table with a `room_id`."""
+        places, codes = distinct(table, ["campus", "building", "room"])
+        return table.assign(room_id=texts([self._id(*place) for place in places], codes))
+
+    def find(self, table: pd.DataFrame) -> pd.DataFrame:
+        """The table with a `room_id`, for rows that must not add a room."""
+        places, codes = distinct(table, ["campus", "building", "room"])
+        names = [self._name(*place)[0] if place[2] else "" for place in places]
+        return table.assign(room_id=texts([self._ids.get(match_key(n), n) for n in names], codes))
+
+    def _name(self, campus: str, building: str, room: str) -> tuple[str, str, str]:
+        """The id that a place would have, with its building and room, once aliases are followed."""
+        if target := self._aliases.get(match_key(slug(building, room))):
+            building, room = self._spellings.get(
+                match_key(target), slug(target).rpartition("-")[::2]
+            )
+        name = slug(building, room)
+        return slug(campus, name) if match_key(name) in self._shared else name, building, room
+
+    def _id(self, campus: str, building: str, room: str) -> str:
+        if not room:
+            return ""
+        name, building, room = self._name(campus, building, room)
+        room_id = self._ids.setdefault(match_key(name), name)
+        if room_id not in self.rooms:
+            self.rooms[room_id] = Room(room_id, building, room, 0, seats_estimated=True)
+        self.named.add(room_id)
+        return room_id
+
+    def namesakes(self, room_id: str) -> list[str]:
+        """The rooms that a row may mean: several, if it names no campus and needs one."""
+        key = match_key(room_id)
+        if key not in self._shared:
+            return [room_id]
+        return [i for i, r in self.rooms.items() if match_key(slug(r.building, r.room)) == key]
+
+    def identify_listed(self, listed: pd.DataFrame) -> pd.DataFrame:
+        """A room list with a `room_id`. One that matches none of the rooms in use is an error."""
+        in_use = set(self.named)
+        listed = self._with_buildings(listed)
+        if self.rooms.keys().isdisjoint(self.find(listed)["room_id"]):
+            listed = self._by_whole_ids(listed)
+        listed = self.identify(listed)
+        needs_classes = listed["room_id"][listed["fixed_headcount"] < 0]
+        if in_use and len(needs_classes) and in_use.isdisjoint(listed["room_id"]):
+            own, others = (", ".join(sorted(set(ids))[:3]) for ids in (needs_classes, in_use))
+            raise BadInput(
+                f"The room list matches no room in use: it has {own}, where the other files have "
+                f"{others}. Give the buildings' other names under [aliases] in campus.toml, or "
+                "name its `building` and `room` under [columns]."
+            )
+        return listed
+
+    def _by_whole_ids(self, listed: pd.DataFrame) -> pd.DataFrame:
+        """A list may give each room's whole id, and its building besides."""
+        known = {_run_together(room.room_id): room for room in self.rooms.values()}
+        places, codes = distinct(listed, ["building", "room"])
+        uses = Counter(_run_together(room) for _, room in places)
+        if known.keys().isdisjoint(uses) or max(uses.values()) > 1:
+            return listed
+        rooms = [known.get(_run_together(room)) for _, room in places]
+        full = [
+            (room.building, room.room) if room else split_place(place[1], by_name=True)
+            for room, place in zip(rooms, places, strict=True)
+        ]
+        return _with_places(listed, full, codes)
+
+    def _with_buildings(self, listed: pd.DataFrame) -> pd.DataFrame:
+        """A list that names no buildings means the one room in use that has each number."""
+        numbers = {r: match_key(re.sub(r"-0+$", "", r.room)) for r in self.rooms.values()}
+        uses = Counter(numbers.values())
+        only = {key: (r.building, r.room) for r, key in numbers.items() if uses[key] == 1}
+        places, codes = distinct(listed, ["building", "room"])
+        full = [place if place[0] else only.get(match_key(place[1]), place) for place in places]
+        return _with_places(listed, full, codes)
+
+    def describe(self, table: pd.DataFrame, is_room_list: bool = False) -> None:
+        """Take what rows say of their rooms: the latest term's word, and its largest number."""
+        table = table[table["room_id"] != ""]
+        terms = np.array([term_order(term) for term in table["term"].cat.categories], int)
+        table = table.assign(order=terms[table["term"].cat.codes])
+        if is_room_list:
+            self._list(table)
+        for field in (*_FACTS, *_WORDS, *(_LISTED_FACTS if is_room_list else ())):
+            lowest = -1 if field == "fixed_headcount" else 0
+            known = table[field] != "" if field in _WORDS else table[field] > lowest
+            if field == "campus":
+                known &= table["campus_of_room"]
+            if known.any():
+                rows = table.loc[known, ["room_id", "order", field]].drop_duplicates()
+                rows = rows.sort_values(["order", field]).drop_duplicates("room_id", keep="last")
+                for room_id, value in zip(rows["room_id"], rows[field].tolist(), strict=True):
+                    if not is_room_list and _was_listed(self.rooms[room_id], field):
+                        continue
+                    change = {field: value}
+                    if field == "room_capacity":
+                        change["seats_estimated"] = False
+                    self.rooms[room_id] = replace(self.rooms[room_id], **change)
+
+    def _list(self, table: pd.DataFrame) -> None:
+        """A fixed headcount lowers a room's air, so it lasts only while the list gives it."""
+        listed = set(table["room_id"])
+        for room_id, room in self.rooms.items():
+            self.rooms[room_id] = replace(room, listed=room_id in listed, fixed_headcount=None)
+
+    def estimate_seats(self, uses: pd.DataFrame, may_fall: Container[str]) -> None:
+        """From `people` and `enrollment_cap`. A cap far above any class says little.
+
+        A room with few classes, and a booking of unknown size, is taken as a large one. Only some
+        estimates `may_fall`, and none under the most people that its room has had.
+        """
+        most = uses.groupby("room_id", observed=True)[["people", "enrollment_cap"]].max()
+        held = {room_id: (people, cap) for room_id, people, cap in most.itertuples()}
+        sizes = [room.room_capacity for room in self.rooms.values() if room.room_capacity]
+        large = ceil(np.percentile([*sizes, *filter(None, most["people"]), UNKNOWN_ROOM_SEATS], 90))
+        is_unknown = (uses["people"] <= 0) & (uses["enrollment_cap"] <= 0) & uses["is_booked"]
+        known = uses["room_id"][~is_unknown].value_counts()
+        unsized = {i for i in uses["room_id"][is_unknown].unique() if known[i] < _MIN_KNOWN_USES}
+        for room_id, room in self.rooms.items():
+            if room.seats_estimated:
+                people, cap = held.get(room_id, (0, 0))
+                most_people = max(int(people), room.most_people or room.room_capacity)
+                lowest = most_people if people and room_id in may_fall else room.room_capacity
+                people = max(people, 2 * room.avg_enrollment, room.fixed_headcount or 0)
+                people = max(people, min(cap, 2 * people + 10)) if people else cap
+                seats = max(ceil(SPARE_SEATS * people), lowest) or large
+                seats = max(seats, large) if room_id in unsized else seats
+                self.rooms[room_id] = replace(
+                    room, room_capacity=min(seats, MAX_PEOPLE), most_people=most_people
+                )
+
+
+def _with_places(table: pd.DataFrame, places: Sequence[Sequence[str]], codes: Ints) -> pd.DataFrame:
+    buildings, rooms = (texts([place[at] for place in places], codes) for at in (0, 1))
+    return table.assign(building=buildings, room=rooms)
+
+
+def _run_together(name: str) -> str:
+    """`ZZ2.25` and `ZZ-2-25` alike."""
+    return re.sub(r"(?<=\D)-|-(?=\D)", "", match_key(name))
+
+
+def _was_listed(room: Room, field: str) -> bool:
+    """Whether a room list gave this fact of a room."""
+    is_known = not room.seats_estimated if field == "room_capacity" else getattr(room, field)
+    return room.listed and bool(is_known)

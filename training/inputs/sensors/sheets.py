@@ -1,0 +1,198 @@
+"""Reads the trends of one sheet into series, and accounts for every row that gives none."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+
+from occupancy.arrays import Flags, Ints
+from occupancy.campus.settings.campus import CampusSettings
+from occupancy.errors import BadInput
+from occupancy.meeting import MAX_PEOPLE
+from occupancy.sensors.readings import MIN_CO2_PPM, Kind, Series
+from training.inputs.sensors.columns import Columns, unit_of
+from training.inputs.sensors.on_change import NO_VALUE, filled, is_logged_on_change
+from training.inputs.sensors.timestamps import UNREADABLE, read_moments
+from training.inputs.sensors.trends import Place, Trend, TrendFinder
+from training.inputs.sensors.values import (
+    FAILED,
+    Value,
+    bare_number,
+    is_foreign,
+    kind_of_unit,
+    read_value,
+)
+from training.inputs.tables.categories import distinct, where
+from training.inputs.tables.cells.numbers import point_reader
+from training.inputs.tables.questions import Question, Unanswered, quoted
+from training.inputs.tables.rows import FEW_BROKEN_ROWS, FEW_BROKEN_SHARE
+
+_SHOWN = 10
+_IMPOSSIBLE = 10 * MAX_PEOPLE
+
+
+class Found(NamedTuple):
+    place: Place
+    series: Series
+    """Its room is not yet known."""
+    name: str
+
+
+@dataclass
+class SheetReadings:
+    source: str
+    rows: int = 0
+    found: list[Found] = field(default_factory=list)
+    left_out: Counter[str] = field(default_factory=Counter)
+    broken: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    on_campus_clock: bool = False
+
+
+class _Column:
+    """A column's distinct values, read once, and which of them each row has."""
+
+    def __init__(self, texts: list[str], codes: Ints) -> None:
+        plain = point_reader(map(bare_number, texts))
+        self.texts, self.codes = texts, codes
+        self.values: list[Value] = [read_value(text, plain) for text in texts]
+        self._states = np.array([value.state for value in self.values], str)
+        self.numbers = np.array([value.number for value in self.values], float)
+
+    def are(self, state: str, rows: Ints) -> Flags:
+        found: Flags = (self._states == state)[self.codes[rows]]
+        return found
+
+
+class SheetReader:
+    def __init__(self, columns: Columns, room: str, campus: CampusSettings) -> None:
+        self._sheet, self._columns = columns.sheet, columns
+        if not columns.time:
+            doubt = f"{self._sheet} has no column that reads as `timestamp`."
+            raise Unanswered([Question(doubt, "columns", "timestamp", "its header")])
+        finder = TrendFinder(columns, room, campus)
+        self._cells, self._trends = finder.cells, finder.trends()
+        self._result = SheetReadings(str(self._sheet))
+        self._values: dict[int, _Column] = {}
+        self._broken: dict[int, str] = dict(self._sheet.damaged)
+        self._is_sound = ~self._cells.index.isin(self._broken) & ~self._repeats_header()
+        self._has_failed = np.zeros(len(self._cells), bool)
+        if (quality := columns.first("quality")) is not None:
+            self._has_failed = where(self._cells[quality], FAILED.search)
+        self._used = np.zeros(len(self._cells), bool)
+
+        stamps, self._stamp_codes = distinct(self._cells, columns.time)  # type: ignore[arg-type]
+        self._stamps = [" ".join(stamp).strip() for stamp in stamps]
+        self._time_header = " ".join(self._sheet.header[at] for at in columns.time)
+        in_utc = bool(re.search(r"(?i)(\b|_)(utc|gmt)\)?$", self._time_header))
+        self._moments = read_moments(self._stamps, campus, str(self._sheet), in_utc)
+        self._result.on_campus_clock = self._moments.on_campus_clock
+
+    def read(self) -> SheetReadings:
+        for trend in self._trends:
+            self._read_trend(trend)
+        result = self._result
+        result.rows = int(self._used.sum())
+        result.broken = [
+            f"{self._sheet}, row {n}: {why}." for n, why in sorted(self._broken.items())
+        ]
+        broken, rows = len(result.broken), result.rows + len(self._sheet.damaged)
+        if broken > max(FEW_BROKEN_ROWS, FEW_BROKEN_SHARE * rows) or 3 * broken >= rows > 0:
+            raise BadInput(
+                f"{broken:,} of {rows:,} rows cannot be read. Correct them, or name the right "
+                "columns under [columns] in campus.toml.\n" + "\n".join(result.broken[:_SHOWN])
+            )
+        if not rows:
+            raise BadInput(f"{self._sheet} has a header but no readings. Export it again.")
+        return result
+
+    def _repeats_header(self) -> Flags:
+        """Which rows repeat the header, as in exports that were pasted together."""
+        first = self._columns.time[0]
+        return where(self._cells[first], self._sheet.header[first].__eq__)
+
+    def _read_trend(self, trend: Trend) -> None:
+        column, left_out = self._column(trend.column), self._result.left_out
+        rows = trend.rows[self._is_sound[trend.rows] & ~column.are("blank", trend.rows)]
+        self._used[rows] = True
+        if not trend.place.room:
+            left_out["no room"] += len(rows)
+            return
+        rows = self._without_broken(rows, column, self._sheet.header[trend.column])
+        has_failed = column.are("failed", rows) | self._has_failed[rows]
+        left_out["marked as failed"] += int(has_failed.sum())
+        if has_failed.all():
+            return
+        kind = self._kind(trend, column, rows[~has_failed])
+        numbers = column.numbers[column.codes[rows]]
+        numbers = np.rint(numbers) if kind == "co2_ppm" else np.ceil(numbers)  # trends average
+        if kind == "motion":  # some sensors count movements
+            numbers = numbers.clip(max=1)
+        numbers = np.where(numbers < 0, _IMPOSSIBLE, numbers.clip(max=_IMPOSSIBLE))
+        at = self._moments.at[self._stamp_codes[rows]]
+        series = Series.of("", kind, at, np.where(has_failed, NO_VALUE, numbers))
+
+        if is_logged_on_change(series, is_a_trend=bool(trend.place.named_by)):
+            whole = filled(series)
+            if len(whole.at) > len(series.at):
+                self._note(trend, "is logged on change, so each value holds until the next")
+            series = whole
+        sound = series.where(series.values != NO_VALUE)
+        self._result.found.append(Found(trend.place, sound, trend.name))
+
+    def _column(self, at: int) -> _Column:
+        if at not in self._values:
+            cells = self._cells[at].cat
+            self._values[at] = _Column(cells.categories.tolist(), cells.codes.to_numpy())
+        return self._values[at]
+
+    def _without_broken(self, rows: Ints, column: _Column, header: str) -> Ints:
+        has_no_time = self._moments.at[self._stamp_codes[rows]] == UNREADABLE
+        has_no_value = column.are("unreadable", rows)
+        numbers = self._cells.index
+        for row in rows[has_no_value].tolist():
+            text = quoted(column.texts[column.codes[row]])
+            self._broken[numbers[row]] = f"{quoted(header)} is {text}: it is not a reading"
+        for row in rows[has_no_time].tolist():
+            code = self._stamp_codes[row]
+            stamp, why = quoted(self._stamps[code]), self._moments.faults[code]
+            self._broken[numbers[row]] = f"{quoted(self._time_header)} is {stamp}: {why}"
+        return np.compress(~(has_no_time | has_no_value), rows)
+
+    def _kind(self, trend: Trend, column: _Column, rows: Ints) -> Kind:
+        """What the values are. States and zeros and ones are never people, whatever the header."""
+        values = [column.values[code] for code in np.unique(column.codes[rows])]
+        units = {value.unit for value in values} | {unit_of(self._sheet.header[trend.column])}
+        if (unit_column := self._columns.first("unit")) is not None:
+            units |= set(self._cells[unit_column].iloc[rows].unique())
+        if foreign := [unit for unit in units if is_foreign(unit, trend.kind)]:
+            raise BadInput(
+                f"{self._sheet}: {quoted(trend.name)} is in {min(foreign)}, so it is not "
+                f"{trend.kind or 'a headcount, CO2 or motion'}. Name another trend or column."
+            )
+        kind = trend.kind or next(filter(None, map(kind_of_unit, units)), None)
+        numbers = {value.number for value in values if value.number >= 0}
+        is_state = any(value.is_word for value in values) or max(numbers, default=0) == 1
+        if is_state and kind != "co2_ppm":
+            if kind == "headcount":
+                self._note(trend, "is only ever on or off, so it is taken as motion, not as people")
+            return "motion"
+        return kind or self._kind_by_size(trend, column.numbers[column.codes[rows]])
+
+    def _kind_by_size(self, trend: Trend, numbers: np.ndarray) -> Kind:
+        """A room empties at times, and its air never holds less CO2 than that outdoors."""
+        if np.quantile(numbers, 0.05) >= MIN_CO2_PPM:
+            return "co2_ppm"
+        if np.median(numbers) < MIN_CO2_PPM and (numbers % 1 == 0).all():
+            return "headcount"
+        raise BadInput(
+            f"{self._sheet} does not say what {quoted(trend.name)} measures. Add this to "
+            "campus.toml, with a kind of headcount, co2_ppm or motion:\n\n[points]\n"
+            f'{quoted(trend.name)} = {{ room = {quoted(trend.place.room)}, kind = "____" }}'
+        )
+
+    def _note(self, trend: Trend, what: str) -> None:
+        room = " ".join(trend.place[:2]).strip()
+        self._result.notes.append(f"{room}: {quoted(trend.name)} {what}.")

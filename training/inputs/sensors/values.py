@@ -1,0 +1,73 @@
+"""A trend's cells: numbers with their units, states as words, and words for a failed sensor."""
+
+import re
+from collections.abc import Callable
+from typing import Literal, NamedTuple
+
+from occupancy.names import match_key
+from occupancy.sensors.readings import Kind
+from training.inputs.tables.cells.numbers import read_amount
+
+_STATES = {
+    1: "on, true, yes, y, occupied, occ, active, motion, detected, present, presence",
+    0: "off, false, no, n, unoccupied, un occupied, not occupied, unocc, vacant, inactive, clear, "
+    "no motion, not detected, absent, idle, standby",
+}
+_STATE_OF = {match_key(word): on for on, words in _STATES.items() for word in words.split(",")}
+# "Alarm" is not among them: a high CO2 reading is in alarm, and true.
+FAILED = re.compile(
+    r"no data|data loss|no value|missing|\bbad\b|fault|fail|\bdown\b|stale|disabled|\bnull\b"
+    r"|offline"
+    r"|unreliable|out of service|comm\w* (loss|lost)|error|invalid|overridden|\bnan\b|\?\?|\*f\*",
+    re.IGNORECASE,
+)
+_STATUS = re.compile(
+    r"\s*(\{.*\}.*|\[.*\]|\(.*\)|-N-|\*A\*|\b(ok|normal|alarm|good))$", re.IGNORECASE
+)
+_NUMBER = re.compile(r"([-\u2212]?)(\+?\d(?:[\d.,' ]*\d)?(?:[eE]\+?\d+)?) ?(\D*)")
+_UNITS: dict[str, Kind] = {"ppm": "co2_ppm", "parts per million": "co2_ppm"}
+_UNITS |= dict.fromkeys(("people", "persons", "person", "occupants", "pax", "count"), "headcount")
+_OTHER_UNITS = re.compile(
+    r"[\u00b0\u00ba].*|deg.*|[fck]|%.*|percent|k?w[h]?|kva.*|[va]|cfm|l/s|m./h|k?pa|psi|lu?x|ppb|rh",
+    re.IGNORECASE,
+)
+
+
+class Value(NamedTuple):
+    state: Literal["read", "blank", "failed", "unreadable"]
+    number: float = 0.0
+    unit: str = ""
+    is_word: bool = False
+
+
+def read_value(text: str, plain: Callable[[str], str]) -> Value:
+    """Read one cell. `plain` settles what the point in `1.200` means."""
+    if not text:
+        return Value("blank")
+    if FAILED.search(text):
+        return Value("failed")
+    text = _STATUS.sub("", text)
+    if (state := _STATE_OF.get(match_key(text))) is not None:
+        return Value("read", state, is_word=True)
+    if not (found := _NUMBER.fullmatch(text)):
+        return Value("unreadable")
+    try:
+        number = read_amount(plain(found[2]))
+    except ValueError:
+        return Value("unreadable")
+    return Value("read", -number if found[1] else number, found[3].strip())
+
+
+def bare_number(text: str) -> str:
+    found = _NUMBER.fullmatch(_STATUS.sub("", text))
+    return found[2] if found else ""
+
+
+def kind_of_unit(unit: str) -> Kind | None:
+    return _UNITS.get(unit.lower())
+
+
+def is_foreign(unit: str, kind: Kind | None) -> bool:
+    """Whether a unit shows that a trend measures something else."""
+    its_kind = kind_of_unit(unit)
+    return bool(_OTHER_UNITS.fullmatch(unit) or (its_kind and kind and its_kind != kind))

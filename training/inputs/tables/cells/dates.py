@@ -1,0 +1,122 @@
+"""Dates as registrars and spreadsheets write them, read into ordinals. 0 is no date."""
+
+import datetime as dt
+import re
+from collections.abc import Iterable
+from functools import lru_cache
+
+from dateutil import parser
+
+from training.inputs.tables.cells.times import UNSCHEDULED
+from training.inputs.tables.questions import question, quoted
+
+_MONTH_NAMES = (
+    "jan january ene enero janeiro janv janvier januar gen",
+    "feb february febrero fev fevereiro févr février februar",
+    "mar march marzo março mars mär märz mrz mrt",
+    "apr april abr abril avr avril",
+    "may mayo mai maio mag mei",
+    "jun june junio junho juin juni giu",
+    "jul july julio julho juil juillet juli lug",
+    "aug august ago agosto août",
+    "sep sept september septiembre set setembro septembre",
+    "oct october octubre out outubro octobre okt oktober ott",
+    "nov november noviembre novembro novembre",
+    "dec december dic diciembre dez dezembro déc décembre dezember",
+)
+_MONTHS = {name: names[:3] for names in _MONTH_NAMES for name in names.split()}
+_MONTH = rf"(?<![a-z])(?:{'|'.join(_MONTHS)})(?![a-z])\.?"
+_DAY = r"\d\d?(?:st|nd|rd|th)?"
+_WITH_YEAR = (
+    r"\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?/\d\d?/\d\d(?:\d\d)?"
+    r"|\d\d?-\d\d?-\d\d(?:\d\d)?|\d\d?\.\d\d?\.\d\d(?:\d\d)?"
+    rf"|{_DAY}\.?[-/ ]?{_MONTH}[-/, ]*(?:\d{{4}}|\d\d(?![- ]?{_MONTH}))"
+    rf"|{_MONTH}[- ]{_DAY}[-,]? ?\d{{4}}"
+)
+_WITHOUT_YEAR = rf"[0-3]?\d/[0-3]?\d(?!/)|{_DAY}[- ]?{_MONTH}|{_MONTH}[- ]{_DAY}"
+DATE = re.compile(rf"(?<![\d:])(?:{_WITH_YEAR})(?![\d:])", re.IGNORECASE)
+ANY_DATE = re.compile(rf"(?<![\d:/])(?:{_WITH_YEAR}|{_WITHOUT_YEAR})(?![\d:])", re.IGNORECASE)
+"""With or without its year."""
+
+_ON_NO_DAY = re.compile(
+    r"(?:1899-12-3[01]|19[07]0-01-01|(?:12/3[01]|3[01]/12)/1899|0?1/0?[01]/1900)[ T](.*?)Z?"
+)
+_RUN_TOGETHER = re.compile(r"(?<=\d/\d\d)(?=\d\d/\d)|(?<=\d/\d{4})(?=\d\d?/\d)")
+_YEAR_LAST = re.compile(r"(\d\d?)([-/.])(\d\d?)(?:[-/.]\d\d|$)")
+_LISTED = re.compile(r"[,&+]|\band\b", re.IGNORECASE)
+SPREADSHEET_DAY_ZERO = dt.date(1899, 12, 30)
+EPOCH_DAY = dt.date(1970, 1, 1).toordinal()
+_LEAP_YEAR = dt.datetime(2000, 1, 1)
+
+
+def is_day_first(cells: Iterable[str], setting: str | None, source: str) -> bool:
+    """Whether 03/04/2025 is in April, judged from all the dates of a sheet."""
+    found = [each for each in map(_YEAR_LAST.match, cells) if each and each[1] != each[3]]
+    if setting or not found:
+        return setting == "day-first"
+    day_first = sum(int(each[1]) > 12 or each[2] == "." for each in found)
+    month_first = sum(int(each[3]) > 12 for each in found)
+    if bool(day_first) == bool(month_first):
+        doubt = f"{source}: the date {quoted(found[0].string)} can be read in two ways."
+        raise question(doubt, "files", "date_order", ["month-first", "day-first"])
+    return day_first > 0
+
+
+def without_no_day(text: str) -> str:
+    """Databases and spreadsheets put a day like 1899-12-30 in front of a time that has no date."""
+    found = _ON_NO_DAY.fullmatch(text)
+    return found[1] if found else text
+
+
+def lacks_year(text: str) -> bool:
+    return bool(ANY_DATE.search(text)) and not DATE.search(text)
+
+
+def read_date(text: str, day_first: bool, near: int = 0) -> int:
+    """A date without a year, such as `24-AUG`, is the one nearest to the day `near`."""
+    if not text or UNSCHEDULED.fullmatch(text):
+        return 0
+    try:
+        if re.fullmatch(r"\d{5}(\.\d+)?", text):
+            day = SPREADSHEET_DAY_ZERO + dt.timedelta(int(text[:5]))
+        elif near and lacks_year(text):
+            (spelt,) = ANY_DATE.findall(text)
+            day = _nearest(_parsed(spelt, day_first), dt.date.fromordinal(near))
+        else:
+            (spelt,) = DATE.findall(text) or re.findall(r"^\d{8}$", text)
+            day = _parsed(spelt, day_first)
+        if 1971 < day.year < 2200:
+            return day.toordinal()
+    except ValueError:
+        pass
+    raise ValueError("it is not a date, such as 2025-09-08")
+
+
+def date_ranges(cell: str) -> list[tuple[str, str]]:
+    """The first and last date of each item in `9/2/25 - 10/7/25, 10/21/25`, still as text."""
+    cell = _RUN_TOGETHER.sub(", ", cell)
+    found = list(ANY_DATE.finditer(cell))
+    ranges: list[tuple[str, str]] = []
+    ended, is_open = 0, False
+    for each in found:
+        between = cell[ended : each.start()]
+        is_range = len(found) == 2 or bool(between.strip())
+        if is_open and is_range and not _LISTED.search(between):
+            ranges[-1], is_open = (ranges[-1][0], each[0]), False
+        else:
+            ranges.append((each[0], each[0]))
+            is_open = True
+        ended = each.end()
+    return ranges or [(cell, cell)]
+
+
+@lru_cache(maxsize=1 << 14)
+def _parsed(spelt: str, day_first: bool) -> dt.date:
+    english = re.sub(_MONTH, lambda name: _MONTHS[name[0].rstrip(".")], spelt.lower())
+    day_first = day_first and bool(_YEAR_LAST.match(spelt))
+    return parser.parse(english, default=_LEAP_YEAR, dayfirst=day_first).date()
+
+
+def _nearest(day: dt.date, near: dt.date) -> dt.date:
+    years_off = round((near - day).days / 365.25)
+    return day.replace(year=day.year + years_off)

@@ -1,0 +1,61 @@
+"""Fills the cells that a report leaves blank because they repeat the row above."""
+
+import numpy as np
+import pandas as pd
+
+from occupancy.arrays import Flags
+from occupancy.campus.weekdays import DAYS
+from training.inputs.tables.categories import where
+from training.inputs.tables.columns.header_lookup import FieldSlot
+from training.inputs.tables.columns.layout import Layout
+
+_IDENTITY = ("term", "class_id", "subject", "course_number", "section")
+_OF_THE_SECTION = (*_IDENTITY, "year", "acad_group", "level", "campus", "part")
+_SIZES = ("enrollment", "enrollment_cap")
+_MIN_GROUPED_ROWS = 6
+
+
+def filled_down(layout: Layout) -> tuple[dict[FieldSlot, pd.Series], list[str]]:
+    """The layout's cells with such blanks filled, and a sentence for each kind that was."""
+    cells, notes = dict(layout.cells), []
+    if (further := _further_meetings(layout)).any():
+        for place in cells:
+            if place[0] in (*_OF_THE_SECTION, *_SIZES):
+                cells[place] = _from_above(cells[place], further)
+        notes.append(f"Rows without a course belong to the section above ({further.sum():,}).")
+    for place, column in cells.items():
+        if place in _grouping_places(layout) and _heads_groups(column, layout):
+            cells[place] = _from_above(column, (column == "").to_numpy())
+            notes.append(f'Each value of "{layout.headers[place]}" holds for the rows below it.')
+    return cells, [f"{layout.sheet}: {note}" for note in notes]
+
+
+def _further_meetings(layout: Layout) -> Flags:
+    """A section's exam or second meeting, on a row with no course, title or size of its own."""
+    own = [c != "" for (field, _), c in layout.cells.items() if field in (*_IDENTITY, *_SIZES)]
+    if not (layout.has("class_id", "course_number") and layout.has("enrollment")):
+        return np.zeros(layout.rows, bool)
+    is_section = np.any([*own, layout.titles != ""], axis=0)
+    further: Flags = ~is_section & np.logical_or.accumulate(is_section)
+    return further
+
+
+def _grouping_places(layout: Layout) -> list[FieldSlot]:
+    """Beside days, a few dates are those of a few short classes, and hold for no other."""
+    dates = () if layout.has("days", *DAYS) else ("dates", "start_date")
+    return [(field, 0) for field in ("building", "room", "days", *dates)]
+
+
+def _heads_groups(column: pd.Series, layout: Layout) -> bool:
+    """A report grouped by room names each room once, on the first of its rows."""
+    filled = column[column != ""]
+    if len(column) < _MIN_GROUPED_ROWS or column.iloc[0] == "" or 2 * len(filled) > len(column):
+        return False
+    times = layout.cells.get(("start_time", 0), layout.cells.get(("times", 0)))
+    are_timed = times is not None and where(times, lambda cell: cell[:1].isdigit()).mean() > 0.9
+    return are_timed and len(filled) > 1 and filled.is_unique
+
+
+def _from_above(column: pd.Series, blank: Flags) -> pd.Series:
+    above = np.maximum.accumulate(np.where(blank, 0, np.arange(len(column))))
+    return column.iloc[above].set_axis(column.index)

@@ -1,0 +1,239 @@
+"""Gives each of a row's meetings a row of its own, with one field in each cell."""
+
+import re
+from collections.abc import Callable, Mapping, Sequence
+from itertools import product, zip_longest
+from math import prod
+
+import numpy as np
+import pandas as pd
+
+from occupancy.campus.weekdays import DAYS
+from training.inputs.tables.categories import (
+    constant,
+    distinct,
+    either,
+    exploded,
+    first_rows,
+    group_numbers,
+    is_empty,
+    mapped,
+    stacked,
+    texts,
+    where,
+)
+from training.inputs.tables.cells.dates import DATE, date_ranges, without_no_day
+from training.inputs.tables.cells.languages import day_readings
+from training.inputs.tables.cells.numbers import OUT_OF
+from training.inputs.tables.cells.patterns import Pattern, read_patterns
+from training.inputs.tables.cells.places import BARE_NUMBER, listed_rooms
+from training.inputs.tables.cells.times import CLOCK, TIME_RANGE, UNSCHEDULED
+from training.inputs.tables.columns.header_lookup import FieldSlot
+from training.inputs.tables.columns.headers import FIELDS, FURTHER_SLOTS, SLOT_FIELDS
+
+MAX_MEETINGS_A_ROW = 1000
+
+_LIST = re.compile(r" ?[;\n] ?")
+_TAGGED_ROOM = re.compile(rf"([^\W\d]{{3,}})(?: {CLOCK.pattern})? ?: ?(.+)", re.IGNORECASE)
+"""A room with the day on which it is used, as in `Mon: NH 388`."""
+_LISTED = [field for field in FIELDS if field in SLOT_FIELDS]
+_TIMES = ("times", "start_time", "end_time", "duration")
+_NO = ("", "N", "NO", "0", "FALSE", "-", ".", "NÃO", "NON", "NEIN")
+_Columns = dict[str, pd.Series]
+
+
+def slot_rows(cells: Mapping[FieldSlot, pd.Series]) -> pd.DataFrame:
+    """Every field as text, with the `row` and `slot` that it came from."""
+    slots = sorted({slot for _, slot in cells if slot})
+    numbered = [slot for slot in slots if slot < FURTHER_SLOTS]
+    again = {field for field, slot in cells if slot in numbered and (field, 0) in cells}
+    has_first = 1 in slots and again.isdisjoint(("days", "room", *_TIMES, *DAYS))
+    slots = slots if has_first else [0, *slots]  # `Room` and `Room 2`
+    tables = [table for slot in slots for table in _slot(cells, slot, slot == slots[0])]
+    table = _split_patterns(_split_lists(stacked(tables)))
+    table = _split_moments(_split_dates(table))
+    rooms = set(table["room"].cat.categories)
+    table = _split(table, ["room"], ["room"], lambda cell: _rooms(cell, rooms))
+    # A row that lists one meeting twice, as for each instructor, has it once.
+    if len(table) > len(tables[0]):
+        table = table.iloc[first_rows(group_numbers(table, ["row", *_LISTED]))]
+    return _split_enrollment(table.reset_index(drop=True))
+
+
+def _slot(cells: Mapping[FieldSlot, pd.Series], slot: int, is_first: bool) -> list[pd.DataFrame]:
+    """A slot's own columns, and the unnumbered ones for what it lacks."""
+    shared, own = (
+        _with_days({field: column for (field, at), column in cells.items() if at == number})
+        for number in (0, slot)
+    )
+    if slot and not own.keys().isdisjoint(_TIMES[:2]):
+        shared = {field: column for field, column in shared.items() if field not in _TIMES}
+    if slot and "room" in own and "room" in shared and "building" in shared:
+        is_bare = where(own["room"], BARE_NUMBER.fullmatch)
+        building = shared["building"]
+        codes = np.where(is_bare, building.cat.codes, len(building.cat.categories))
+        shared["building"] = pd.Series(texts([*building.cat.categories, ""], codes), building.index)
+    columns = shared | own
+    rows = next(iter(cells.values())).index
+    blank = constant("", len(rows))
+    table = pd.DataFrame({field: columns.get(field, blank) for field in FIELDS}, rows, copy=False)
+    table = table.assign(row=rows, slot=slot)
+    if timed_days := [day for day in DAYS if day in own]:
+        filled = [own[day] != "" for day in timed_days]
+        return [
+            table.assign(days=constant(day, len(rows)), times=own[day])[is_filled]
+            for day, is_filled in zip(timed_days, filled, strict=True)
+        ] + [table[~np.any(filled, axis=0)]]
+    if is_first:
+        return [table]
+    return [table[np.any([column != "" for column in own.values()], axis=0)]]
+
+
+def _with_days(columns: _Columns) -> _Columns:
+    """A column of marks for each day becomes one column of days. Columns of times stay."""
+    flags = [day for day in DAYS if day in columns]
+    if not flags or any(where(columns[day], TIME_RANGE.search).any() for day in flags):
+        return columns
+    weeks, codes = distinct(pd.DataFrame(columns), flags)
+    spelt = [
+        "\n".join(
+            ",".join(day for day, mark in zip(flags, line, strict=True) if mark.upper() not in _NO)
+            for line in zip_longest(*map(_LIST.split, week), fillvalue="")
+        ).rstrip()
+        for week in weeks
+    ]
+    days = pd.Series(texts(spelt, codes), columns[flags[0]].index)
+    return {field: column for field, column in columns.items() if field not in flags} | {
+        "days": days
+    }
+
+
+def _split(
+    table: pd.DataFrame,
+    sources: Sequence[str],
+    targets: Sequence[str],
+    split: Callable[..., Sequence[Sequence[str]]],
+) -> pd.DataFrame:
+    """A row for each part that `split` makes of the source cells, with its text in the targets."""
+    combinations, codes = distinct(table, sources)
+    parts = [split(*cells) for cells in combinations]
+    table, picks = exploded(table, codes, list(map(len, parts)))
+    columns = zip(*(part for each in parts for part in each), strict=True)
+    return table.assign(
+        **{f: texts(cells, picks) for f, cells in zip(targets, columns, strict=False)}
+    )
+
+
+def _split_lists(table: pd.DataFrame) -> pd.DataFrame:
+    listed = [field for field in _LISTED if where(table[field], _LIST.search).any()]
+    if not listed:
+        return table
+
+    def meetings(*cells: str) -> list[Sequence[str]]:
+        lists = [_LIST.split(cell.rstrip("; \n")) for cell in cells]
+        several = [at for at, items in enumerate(lists) if len(items) > 1]
+        if len(several) == 1 and _is_one_value(listed[several[0]], cells[several[0]]):
+            lists[several[0]] = [",".join(filter(None, lists[several[0]]))]
+        return _paired(lists) or [cells]
+
+    return _split(table, listed, listed, meetings)
+
+
+def _is_one_value(field: str, cell: str) -> bool:
+    """Where nothing else in its row is a list, `Tue;Thu` is one meeting's days."""
+    return field == "weeks" or (field == "days" and bool(day_readings(cell)))
+
+
+def _paired(lists: list[list[str]]) -> list[Sequence[str]]:
+    """Lists of one length pair up by position, and a lone value serves them all.
+
+    Lists of different lengths cannot be paired, so each item of one goes with each of the other.
+    Gives nothing where that would be too many.
+    """
+    if len({len(items) for items in lists} - {1}) > 1:
+        lists = [[item for item in items if item] or [""] for items in lists]
+    lengths = sorted({len(items) for items in lists})
+    if prod(lengths) > MAX_MEETINGS_A_ROW:
+        return []
+    meetings: list[Sequence[str]] = []
+    for positions in product(*map(range, lengths)):
+        picked = [items[positions[lengths.index(len(items))]] for items in lists]
+        if any(item for item, items in zip(picked, lists, strict=True) if len(items) > 1):
+            meetings.append(picked)
+    return meetings or [[items[0] for items in lists]]
+
+
+def _split_patterns(table: pd.DataFrame) -> pd.DataFrame:
+    """Move what shares a cell, as in `TuTh 3:30PM - 4:45PM`, into the fields' own columns."""
+    parts = [f"pattern_{field}" for field in Pattern._fields]
+    for source, read in (("days", _day_patterns), ("times", _time_patterns)):
+        if is_empty(table[source]):
+            continue
+        table = _split(table, [source], parts, read)
+        table[source] = constant("", len(table))
+        for field, part in zip(Pattern._fields, parts, strict=True):
+            if not is_empty(found := table.pop(part)):
+                own = table[field]
+                table[field] = either(own, found) if field == "room" else either(found, own)
+    return table
+
+
+def _day_patterns(cell: str) -> list[Pattern]:
+    is_numbers = not re.search(r"[^\d ,/-]", cell)
+    return [Pattern(days=cell)] if is_numbers else read_patterns(cell)
+
+
+def _time_patterns(cell: str) -> list[Pattern]:
+    patterns = read_patterns(cell)
+    if not patterns[0].start_time and not UNSCHEDULED.fullmatch(cell):
+        return [Pattern(start_time=cell)]
+    return patterns
+
+
+def _split_dates(table: pd.DataFrame) -> pd.DataFrame:
+    """A meeting's own dates outrank its section's first and last."""
+    if is_empty(table["dates"]):
+        return table
+    table = _split(table, ["dates"], ["first", "last"], date_ranges)
+    return table.assign(
+        start_date=either(table["first"], table["start_date"]),
+        end_date=either(table["last"], table["end_date"]),
+        dates=constant("", len(table)),
+    ).drop(columns=["first", "last"])
+
+
+def _split_moments(table: pd.DataFrame) -> pd.DataFrame:
+    """A date and a time in one cell."""
+    for field in ("start_time", "end_time"):
+        table[field] = mapped(table[field], without_no_day)
+        if where(table[field], DATE.search).any():
+            day = field.replace("time", "date")
+            dates = mapped(table[field], lambda cell: "".join(DATE.findall(cell)[:1]))
+            table[day] = either(table[day], dates)
+            table[field] = mapped(table[field], _time_of_moment)
+    return table
+
+
+def _time_of_moment(cell: str) -> str:
+    found = DATE.search(cell)
+    return (cell[found.end() :] or cell[: found.start()]).strip(" T,@") if found else cell
+
+
+def _rooms(cell: str, others: set[str]) -> list[tuple[str]]:
+    if (tagged := _TAGGED_ROOM.fullmatch(cell)) and day_readings(tagged[1]):
+        cell = cell if BARE_NUMBER.fullmatch(tagged[2]) else tagged[2]  # `MON:101` is in MON
+    has_times = CLOCK.search(cell) and TIME_RANGE.search(cell)
+    cells = [pattern.room for pattern in read_patterns(cell)] if has_times else [cell]
+    return [(room,) for each in cells for room in listed_rooms(each, others)]
+
+
+def _split_enrollment(table: pd.DataFrame) -> pd.DataFrame:
+    """`18/25` is an enrolment and its cap."""
+    people = table["enrollment"]
+    if not where(people, OUT_OF.fullmatch).any():
+        return table
+    caps = mapped(people, lambda cell: found[2] if (found := OUT_OF.fullmatch(cell)) else "")
+    return table.assign(
+        enrollment=mapped(people, lambda cell: OUT_OF.sub(r"\1", cell)),
+        enrollment_cap=either(table["enrollment_cap"], caps),
+    )

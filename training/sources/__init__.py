@@ -1,1 +1,0 @@
-"""Reads each kind of input: sections, bookings, feeds, room lists and sensor readings."""
