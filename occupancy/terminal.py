@@ -62,6 +62,9 @@ def errors_as_messages() -> Iterator[None]:
     except RoomcastError as error:
         print(f"Error: {error}", file=sys.stderr)
         raise SystemExit(BAD_INPUT) from None
+    except MemoryError:
+        print("Error: there is not enough memory. Split the files, or allow more.", file=sys.stderr)
+        raise SystemExit(BAD_INPUT) from None
 
 
 def print_table(title: str, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

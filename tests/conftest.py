@@ -6,6 +6,7 @@ from hypothesis import settings
 
 from tests import campuses
 from tests.running import serving
+from tests.training.inputs.importing.campus import CLASSES, Campus, sections
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=50)
 settings.load_profile("seeded")
@@ -48,3 +49,15 @@ def small(small_store, tmp_path_factory):
 def sample(sample_store, tmp_path_factory):
     with serving(shutil.copytree(sample_store, tmp_path_factory.mktemp("served") / "s")) as client:
         yield client
+
+
+@pytest.fixture
+def empty(tmp_path):
+    return Campus(tmp_path)
+
+
+@pytest.fixture
+def campus(empty):
+    """Five classes. On Mondays SCI-101, with 200 seats, holds 82 at 09:00 and 40 at 11:00."""
+    empty.load(sections(*CLASSES))
+    return empty

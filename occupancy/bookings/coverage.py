@@ -69,7 +69,8 @@ class Coverage:
         """The sources that campus.toml expects for a room and day, and that have not been read."""
         sources = self._timetable.sources
         feeds = [*self._feeds_by_room.get("", ()), *self._feeds_by_room.get(room.room_id, ())]
-        expected = [name for name in feeds if not self._was_synced_for(room, name)]
+        files = [each.name for each in self._with_unknown_places if _spans(each, day)]
+        expected = [name for name in (*feeds, *files) if not self._was_synced_for(room, name)]
         return expected + [n for n in self._campus.period_sources(day) if n not in sources]
 
     def undated_term(self, room: Room, day: dt.date) -> Source | None:
@@ -138,6 +139,11 @@ class Coverage:
             if each.kind == "feed"
             or (each.kind == "file" and each.is_renewed and not self._is_for_one_occasion(each))
         }
+
+    @cached_property
+    def _with_unknown_places(self) -> list[Source]:
+        sources = self._timetable.sources.values()
+        return [each for each in sources if each.kind == "file" and each.matched_names is not None]
 
     @cached_property
     def _named(self) -> set[str]:

@@ -45,6 +45,15 @@ class DoubtfulRow(NamedTuple):
             facts = self.room_id, self.key or self.evidence
         return private_key(repr((self.warning, facts)))[:8]
 
+    def may_be(self, what: Meeting | Booking) -> bool:
+        """Whether a class or booking starts when this row does, as far as that is known."""
+        start = (
+            what.start_time
+            if isinstance(what, Meeting)
+            else what.start.hour * 60 + what.start.minute
+        )
+        return self.start_time <= 0 or (start - self.start_time) % _HALF_A_DAY == 0
+
     @property
     def description(self) -> str:
         if self.warning == "group_missing":

@@ -206,23 +206,25 @@ def _vanished_doubts(
     unchanged = {row._replace(evidence="") for row in listed.doubts}  # it has the row's number
     moved = {(row.key, day) for row in listed.doubts for day in (row.first_day, None)}
     unnamed = {(row.room_id, row.first_day) for row in listed.doubts}
-    gained = {
-        (key, entry.what.room_id)
+    gained = [
+        (key, entry.what)
         for slot, entry in new.items()
         for key in listed_ids(entry) - listed_ids(stored.get(slot))
-    }
-    gained_ids, gained_rooms = ({each[at] for each in gained} for at in (0, 1))
+    ]
+    gained_ids, gained_rooms = {key for key, _ in gained}, {what.room_id for _, what in gained}
+    arrivals = [what for _, what in gained]
     cancelled = {each.key for each in listed.cancellations}
 
     def is_answered(row: DoubtfulRow) -> bool:
         if row.key == NO_ID:
             return row.room_id in gained_rooms or (row.room_id, row.first_day) in unnamed
-        if is_frozen:
-            return row._replace(evidence="", is_held=False) in unchanged
-        if (row.key, row.first_day) in moved:
+        is_unchanged = row._replace(evidence="", is_held=False) in unchanged
+        if is_frozen or is_unchanged:
+            return is_unchanged
+        if (row.key, row.first_day) in moved and row.key != ANY_ROOM:
             return True
         is_deleted = not row.is_held and listed.is_deleted(row.key, None)
-        is_placed = bool(gained) if row.key == ANY_ROOM else row.key in gained_ids
+        is_placed = any(map(row.may_be, arrivals)) if row.key == ANY_ROOM else row.key in gained_ids
         return is_placed or row.key in cancelled or is_deleted
 
     return [row._replace(is_held=True) for row in rows if not is_answered(row)]

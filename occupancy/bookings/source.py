@@ -51,7 +51,10 @@ class Source:
     unseen_rooms: frozenset[str] = frozenset()
     """Rooms that a feed's list of spaces does not show."""
     matched_names: frozenset[tuple[str, str]] | None = None
-    """The names that a feed's places were last matched against, each with its room's id."""
+    """The names that its places were last matched against, each with its room's id.
+
+    A file has them only if some of its places matched none.
+    """
     former_places: frozenset[tuple[str, str]] = frozenset()
     """A digest of each unknown place that a feed's booking went to, with the room that it left."""
     spaces_answered: bool = False

@@ -15,6 +15,8 @@ from occupancy.meeting import Meeting
 ROOM_LIST = "room list"
 RoomFacts = dict[str, Any]
 """Some fields of a `Room`."""
+Layouts = dict[str, dict[str, list[str]]]
+"""For the digest of each header, the choices made in reading its files, by their settings' keys."""
 
 
 @dataclass(frozen=True)
@@ -38,6 +40,7 @@ class Timetable:
     """The parts of each combined room that campus.toml has ceased to combine."""
     room_peaks: dict[str, RoomFacts] = field(default_factory=dict)
     """The highest that each size of a room has been, where it has since fallen."""
+    layouts: Layouts = field(default_factory=dict)
     is_replay: bool = False
     """Whether every source counts as fresh on every day."""
 

@@ -54,4 +54,5 @@ def day_letters(text: str, style: DayStyle = DayStyle()) -> str:  # noqa: B008
         days += [(days[0] + step) % 7 for step in range((days[1] - days[0]) % 7)]
     else:  # in MTWTF and SS, the second T is Thursday and the second S is Sunday
         days += [later for day, later in ((1, 3), (5, 6)) if days.count(day) == 2]
+        days += [3] * bool(re.search("WT(?![UH])", spelt))  # after W, it may be either
     return "".join(DAYS[day] for day in sorted(set(days)))

@@ -63,7 +63,7 @@ class Checks:
                 evidence = f"campus.toml does not declare {room.building or 'it'} complete."
             yield _Finding("timetable_incomplete", evidence)
         for name in self._coverage.missing_sources(room, day):
-            evidence = f"campus.toml expects {name}, and nothing has come from it for this room."
+            evidence = f"{name} may book this room, and has not been read since the room was added."
             yield _Finding("source_not_loaded", evidence, name)
         for feed in self._coverage.near(room):
             if room.room_id in feed.unseen_rooms:

@@ -40,6 +40,7 @@ def pack_timetable(timetable: Timetable) -> Plain:
         "held_rooms": timetable.held_rooms,
         "held_parts": timetable.held_parts,
         "room_peaks": timetable.room_peaks,
+        "layouts": timetable.layouts,
         "sources": [zlib.compress(_SOURCE.dump_json(s), 1) for s in timetable.sources.values()],
     }
 
@@ -62,6 +63,7 @@ def unpack_timetable(plain: Plain) -> Timetable:
         plain.get("held_rooms", {}),
         {whole: tuple(parts) for whole, parts in plain.get("held_parts", {}).items()},
         plain.get("room_peaks", {}),
+        plain.get("layouts", {}),
     )
 
 

@@ -26,6 +26,8 @@ class Row:
     status: str
     tells: str = "all"
     """What a careful reader learns of the truth: `all`, `times`, `room` or nothing."""
+    is_cut: bool = False
+    """Whether it ends after its times."""
 
     def damage(self, tells, **cells):
         order = ["", "room", "times", "all"]
@@ -60,6 +62,7 @@ def sections_file(rows):
         (
             (row.truth.term, SUBJECTS[row.truth.number % 4], row.truth.number, 1, row.days,
              *_times(row), row.building, row.room, row.people, row.truth.people + 3, row.status)
+            [: 7 if row.is_cut else None]
             for row in rows
         ),
     )  # fmt: skip
@@ -69,7 +72,9 @@ def events_file(rows):
     return _csv(
         "title,date,start_time,end_time,building,room,expected,status",
         (
-            (f"Event {r.truth.number}", r.date, *_times(r), r.building, r.room, r.people, r.status)
+            (f"Event {r.truth.number}", r.date, *_times(r), r.building, r.room, r.people, r.status)[
+                : 4 if r.is_cut else None
+            ]
             for r in rows
         ),
     )

@@ -3,7 +3,13 @@
 from copy import copy
 
 from tests.simulation.campus import DAY, EVENTS, FEED, REGISTRAR, WEEKDAYS
-from tests.simulation.mishaps import Mishap, TimeToBeAnnounced, UnclearStatus, UnreadableSize
+from tests.simulation.mishaps import (
+    Mishap,
+    RoomIsAnError,
+    TimeToBeAnnounced,
+    UnclearStatus,
+    UnreadableSize,
+)
 
 MIN_WRONG_ROWS = 5
 """A few wrong rows cannot be told from real changes, so a mishap that has fewer does nothing."""
@@ -120,7 +126,11 @@ class DoubtLost(Mishap):
 
     def begin(self):
         self.victim, self.last_day = self.new_gathering(), self.last_day + 2 * DAY
-        kinds = [UnreadableSize, *[TimeToBeAnnounced, UnclearStatus] * (self.source == REGISTRAR)]
+        kinds = [
+            UnreadableSize,
+            RoomIsAnError,
+            *[TimeToBeAnnounced, UnclearStatus] * (self.source == REGISTRAR),
+        ]
         self.kind = self.random.choice(kinds)
 
     def each_morning(self):

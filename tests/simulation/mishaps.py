@@ -99,6 +99,34 @@ class MisspeltRoom(_DamagedRows):
         row.damage("times", room=row.room.replace("0", "O").replace("115", "1I5"))
 
 
+class RoomIsAnError(_DamagedRows):
+    sources = (REGISTRAR, EVENTS)
+
+    def damage(self, row):
+        row.damage("times", room="#REF!")
+
+
+class RowCutShort(_DamagedRows):
+    sources = (REGISTRAR, EVENTS)
+
+    def begin(self):
+        """More than two that are alike would pass for a file that trims its rows."""
+        super().begin()
+        del self.victims[2:]
+
+    def can_happen(self):
+        return not any(isinstance(each, RowCutShort) for each in self.h.mishaps)
+
+    def damage(self, row):
+        row.damage("times", is_cut=True)
+
+
+class RoomDescribed(_DamagedRows):
+    def damage(self, row):
+        if row.room == row.truth.room.number:
+            row.room += " - Seminar Room"
+
+
 class ExportsStop(Mishap):
     longest_days = 14
 

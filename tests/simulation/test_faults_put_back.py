@@ -118,14 +118,19 @@ FAULTS = {
     a_closure_may_take_a_month_of_term: mishaps.ClosureMistyped,
     a_closure_sets_aside_later_bookings: mishaps.SensorClockOff,
 }
-FIRST_SEEDS = {an_events_export_that_stopped_is_past: 20}
-"""That one shows only where a short export stops for long, across the end of a term."""
+FIRST_SEEDS = {
+    a_room_that_no_source_named_is_vacant: 4,
+    a_count_is_lost_while_the_database_is_down: 10,
+    a_broken_row_runs_no_fan_at_night: 12,
+    an_events_export_that_stopped_is_past: 20,
+}
+"""Where the search begins for the faults that few histories show."""
 
 
 @pytest.mark.parametrize("put_back", FAULTS, ids=lambda fault: fault.__name__)
 def test_a_fault_that_is_put_back_is_caught(put_back, monkeypatch, tmp_path):
     put_back(monkeypatch)
-    seeds = range(first := FIRST_SEEDS.get(put_back, 1), first + 24)
+    seeds = range(first := FIRST_SEEDS.get(put_back, 2), first + 24)
     lived = (history.run(seed, tmp_path / str(seed), [FAULTS[put_back]]) for seed in seeds)
     findings = next((each.findings for each in lived if each.findings), [])
     assert findings

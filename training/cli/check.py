@@ -7,7 +7,7 @@ from typer import Option
 
 from occupancy.errors import BadInput
 from occupancy.terminal import errors_as_messages
-from training.cli.options import AsOf, Bookings, Campus, Counts, Files, Rooms
+from training.cli.options import AsOf, Bookings, Campus, Counts, Files, Json, Rooms
 
 
 @errors_as_messages()
@@ -25,13 +25,15 @@ def check(
         Path | None,
         Option(metavar="FILE", help="Write the meetings, or else the bookings, as CSV."),
     ] = None,
+    as_json: Json = False,
 ) -> None:
     """Show how files are read, and what in them looks wrong. It stores nothing."""
     from occupancy.bookings.timetable import Timetable
     from occupancy.storage.store import Store
-    from training.inputs.importing.importer import Inputs, read_files, stored_timetable, with_files
+    from training.inputs.importing.as_json import errors_as_json, import_as_json
+    from training.inputs.importing.importer import Inputs, read_import, stored_timetable
     from training.inputs.importing.printing import print_import
-    from training.inputs.printing import print_doubts
+    from training.inputs.printing import print_doubts, print_reading
     from training.inputs.records import as_meetings
     from training.inputs.registrar.standard_file import write_bookings, write_meetings
 
@@ -42,14 +44,18 @@ def check(
     given = [Path(path) for path in (*inputs.files, rooms, campus, *named) if path]
     if out and out.resolve() in map(Path.resolve, given):
         raise BadInput(f"--out would overwrite {out}. Choose another name.")
-    stored = stored_timetable(Store(store), False)[1] if store else Timetable()
-    read = read_files(inputs, stored, in_full=True)
-    records = read.records
+    with errors_as_json(as_json):
+        result = read_import(
+            inputs, stored_timetable(Store(store), False)[1] if store else Timetable()
+        )
+    records = result.records
     meetings = records.counted if records.meetings is None else records.meetings
-    if meetings is not None:
-        print_doubts(as_meetings(meetings[~meetings["alternate"]]))
-    if store or inputs.counts or records.reading_files or read.calendars:
-        result = with_files(read, force=False)
+    if as_json:
+        print(import_as_json(result))
+    else:
+        print_reading(records, result.timetable, in_full=True)
+        if meetings is not None:
+            print_doubts(as_meetings(meetings[~meetings["alternate"]]))
         if store:
             print_import(result, Store(store).served_model(result.timetable))
     if out and meetings is not None:

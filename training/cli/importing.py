@@ -14,7 +14,7 @@ from occupancy.terminal import (
     command_group,
     errors_as_messages,
 )
-from training.cli.options import AsOf, Bookings, Campus, Counts, Files, Rooms
+from training.cli.options import AsOf, Bookings, Campus, Counts, Files, Json, Rooms
 
 if TYPE_CHECKING:
     from occupancy.storage.store import Store
@@ -34,20 +34,28 @@ def import_files(
     force: Annotated[
         bool, Option("--force", help="Take an older export, and let go of what would be held.")
     ] = False,
+    as_json: Json = False,
 ) -> None:
     """Update the timetable and store the readings, without training.
 
     Each file replaces only its own source. What it drops without a reason keeps its air.
     """
     from occupancy.storage.store import Store
+    from training.inputs.importing.as_json import errors_as_json, import_as_json
     from training.inputs.importing.importer import Inputs, store_import
     from training.inputs.importing.printing import print_import
+    from training.inputs.printing import print_reading
 
     inputs = Inputs(files or (), rooms, bookings or (), counts or (), campus, as_of, force)
     if inputs.is_empty:
         raise BadInput("Name a file to import.")
-    result = store_import(inputs, opened := Store(store))
-    print_import(result, opened.served_model(result.timetable))
+    with errors_as_json(as_json):
+        result = store_import(inputs, opened := Store(store))
+    if as_json:
+        print(import_as_json(result))
+    else:
+        print_reading(result.records, result.timetable)
+        print_import(result, opened.served_model(result.timetable))
     if result.needs_an_operator:
         raise SystemExit(HELD_BACK)
 

@@ -8,8 +8,15 @@ from occupancy.storage.store import REPORT, Store
 from training.evaluation import gates
 from training.fitting.current_model import RECORD, CurrentModel, load_current_model, pack_record
 from training.fitting.data import TrainingData, gather
-from training.inputs.importing.importer import Inputs, read_import, store_import, stored_timetable
+from training.inputs.importing.importer import (
+    Inputs,
+    read_import,
+    refusing_no_rooms,
+    store_import,
+    stored_timetable,
+)
 from training.inputs.importing.printing import print_import
+from training.inputs.printing import print_reading
 
 if TYPE_CHECKING:  # the learning libraries take seconds to load, and a fit may not need them
     from training.fitting.train import Learned
@@ -18,6 +25,7 @@ if TYPE_CHECKING:  # the learning libraries take seconds to load, and a fit may 
 def fit_store(inputs: Inputs, store: Store) -> bool:
     """Import, and then train. Says whether all is well. `force` concerns the model alone."""
     imported = store_import(replace(inputs, force=False), store)
+    print_reading(imported.records, imported.timetable)
     with store.locked("fit"):  # imports and rollbacks go on meanwhile
         timetable = stored_timetable(store, False)[1]
         data, current = gather(imported, timetable, store.folder), load_current_model(store)
@@ -36,7 +44,8 @@ def evaluate_files(inputs: Inputs, store: Store) -> "Learned":
     from training.fitting.train import THOROUGH, learn
 
     stored = Timetable() if inputs.files else stored_timetable(store, False)[1]
-    imported = read_import(inputs, stored)
+    imported = refusing_no_rooms(read_import(inputs, stored))
+    print_reading(imported.records, imported.timetable)
     data = gather(imported, imported.timetable, None if inputs.files else store.folder)
     return learn(data, None if inputs.files else load_current_model(store), THOROUGH)
 

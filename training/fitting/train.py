@@ -139,11 +139,11 @@ def _groups_by_subject(meetings: Sequence[Meeting]) -> dict[str, str]:
 
 
 def _data_facts(data: TrainingData) -> dict[str, Any]:
-    counts, summary = data.counts, data.records.summary
+    counts, report = data.counts, data.records.report
     return {
         "fingerprint": data.fingerprint,
-        "rows_read": sum(source.rows for source in summary.sources),
-        "left_out": dict(summary.left_out),
+        "rows_read": sum(each.rows for each in report.files),
+        "left_out": dict(report.left_out),
         "meetings": len(data.meetings),
         "terms": dict(Counter(meeting.term for meeting in data.meetings)),
         "unsettled_terms": data.records.unsettled,

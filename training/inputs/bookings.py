@@ -13,7 +13,7 @@ from occupancy.campus.weekdays import DAYS
 from occupancy.errors import BadInput
 from occupancy.meeting import MINUTES_A_DAY, NO_TIME
 from training.inputs.registrar.courses import read_courses
-from training.inputs.registrar.sections import read_status
+from training.inputs.registrar.sections import count_weekdays, read_status
 from training.inputs.registrar.when import (
     apply_weeks,
     place_single_dates,
@@ -21,12 +21,13 @@ from training.inputs.registrar.when import (
     read_dates,
     read_days,
 )
-from training.inputs.tables.categories import constant, either, mapped
+from training.inputs.tables.categories import constant, either, mapped, where
+from training.inputs.tables.cells.places import is_nowhere
 from training.inputs.tables.rows import Rows
 
 
 def read_bookings(rows: Rows) -> pd.DataFrame:
-    """A row for each booking, with its size as `enrollment`, and `is_cancelled` and `is_broken`."""
+    """A row for each booking, with its size as `enrollment`. Its `place` is matched later."""
     table, layout = rows.table, rows.layout
     rows.read_rooms()
     sizes = ("enrollment", "expected", "headcount")
@@ -48,21 +49,23 @@ def read_bookings(rows: Rows) -> pd.DataFrame:
     rows.refuse(too_long.to_numpy(), "end_date", f"is over {MAX_BOOKING_DAYS} days after the start")
 
     cancelled = read_status(rows).cancelled
-    has_room = table["names_a_room"].to_numpy()
-    broken = rows.broken(has_room & ~cancelled)
-    if not has_room.any() and not cancelled.any():
+    has_place = where(table["place"], lambda place: place and not is_nowhere(place))
+    has_place = has_place & ~where(table["place"], rows.known.is_not_ours)
+    broken = rows.broken(has_place & ~cancelled)
+    if not has_place.any() and not cancelled.any():
         raise BadInput(f"{layout.sheet}: no booking names a room. Check the file's columns.")
-    rows.summary.leave_out("cancelled", table[cancelled & ~broken])
-    rows.summary.leave_out("no room", table[~has_room & ~cancelled & ~broken])
-    table = table.assign(
+    count_weekdays(rows, has_place & ~cancelled & ~broken)
+    return table.assign(
         term=constant("", len(table)),
         campus_of_room=layout.has("room_capacity"),
         headcount=-1,
         is_cancelled=cancelled & ~broken,
         is_broken=broken,
-        is_damaged=rows.is_damaged,
+        has_shifted=rows.is_damaged,
+        lacks_its_place=rows.is_damaged
+        | (table["names_a_room"] & (table["room"] == "") & (table["building"] == "")),
+        is_readable=rows.fault == 0,
     )
-    return table[has_room | cancelled | rows.is_damaged]
 
 
 def occurrences(row: Any, kind: str) -> Iterator[Booking]:

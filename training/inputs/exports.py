@@ -32,7 +32,8 @@ def find_export(
     """
     dated = {}
     for path in paths:
-        digest = hashlib.sha256(path.read_bytes()).hexdigest()[:24]
+        with path.open("rb") as file:
+            digest = hashlib.file_digest(file, "sha256").hexdigest()[:24]
         modified = on_the_clock(int(path.stat().st_mtime), stored.campus.zone).date()
         if as_of:
             claimed = as_of, "--as-of"

@@ -1,4 +1,4 @@
-"""Prints how files were read, and what in them deserves a second look."""
+"""Prints the report of how files were read, and what in them deserves a second look."""
 
 import datetime as dt
 from collections import defaultdict
@@ -7,34 +7,37 @@ from typing import Any
 
 import numpy as np
 
+from occupancy.bookings.timetable import Timetable
 from occupancy.campus.clock import format_clock
 from occupancy.meeting import NO_TIME, Meeting
 from occupancy.terminal import print_some, print_table
+from occupancy.wording import counted
+from training.inputs.places.advice import advice_on_places
+from training.inputs.places.words import shown_place
 from training.inputs.records import Records
+from training.inputs.report import FileReport
 from training.inputs.tables.questions import quoted
-from training.inputs.tables.summary import Source
 
 _EXAMPLES = 5
 _EXAMPLE_HEADER = ("Row", "Term", "Course", "Room", "Days", "Time", "Dates", "People")
 
 
-def print_reading(records: Records, in_full: bool = False) -> None:
-    summary = records.summary
-    for source in summary.sources:
-        _print_source(source, in_full)
-    if in_full and summary.left_out:
-        rows = [(r, f"{n:,}", "; ".join(summary.examples[r])) for r, n in summary.left_out.items()]
-        print_table("Left out", ("Reason", "Rows", "For example"), rows)
-    elif summary.left_out:
-        print("Left out:", ", ".join(f"{n:,} {reason}" for reason, n in summary.left_out.items()))
-    print_some("Broken rows, whose rooms are never taken as vacant", summary.broken, 50)
+def print_reading(records: Records, timetable: Timetable, in_full: bool = False) -> None:
+    """In full, every column, row and distinct value is accounted for."""
+    report = records.report
+    for each in report.files:
+        print(f"Read {counted(each.rows, 'row')} of {each.kind} from {each.name}")
+        for line in _lines_of(each, in_full):
+            print(f"  {line}")
+    broken = [line for each in report.files for line in each.broken]
+    print_some("Broken rows, whose rooms are never taken as vacant", broken, 50)
     if records.meetings is not None:
-        terms = records.meetings["term"].nunique()
-        print(f"Kept {len(records.meetings):,} meetings in {terms} term{'s' * (terms != 1)}.")
+        terms = counted(records.meetings["term"].nunique(), "term")
+        print(f"Kept {len(records.meetings):,} meetings in {terms}.")
     if in_full:
         _print_examples(records)
-    for note in summary.notes:
-        print(note)
+    for line in (*report.notes, *advice_on_places(report.unknown_places, timetable)):
+        print(line)
     for term, reason in records.unsettled.items():
         print(f"Enrolment in {term or 'the unnamed term'} is not settled: {reason}.")
     estimated = [room for room in records.rooms.values() if room.seats_estimated]
@@ -45,33 +48,41 @@ def print_reading(records: Records, in_full: bool = False) -> None:
         print(f"Seats are estimated for {len(estimated):,} rooms. Give them with --rooms.")
 
 
-def _print_source(source: Source, in_full: bool) -> None:
-    """In full, every column and every row is accounted for."""
-    print(f"Read {source.rows:,} rows of {source.kind} from {source.name}")
-    used = [f"{f} = {quoted(h)}" for f, h in source.columns.items() if in_full or f != h]
-    if not in_full:
-        if used:
-            print(f"  {', '.join(used)}")
-        return
-    print(*(f"  {line}" for line in used), sep="\n")
+def _lines_of(report: FileReport, in_full: bool) -> Iterator[str]:
+    used = [
+        f"{field} = {quoted(header)}" + " (a guess, from its cells)" * (field in report.guessed)
+        for field, header in report.columns.items()
+        if in_full or field != header
+    ]
+    yield from used if in_full or not used else [", ".join(used)]
     unused = defaultdict(list)
-    for header, why in source.unused:
+    for header, why in report.unused if in_full else ():
         unused[why].append(quoted(header))
-    for why, headers in unused.items():
-        print(f"  Not used, as {why}: {', '.join(headers)}")
-    if source.skipped:
-        print("  Other rows:", ", ".join(f"{n:,} {what}" for what, n in source.skipped.items()))
-    if source.parts != source.rows:
-        print(f"  With a row for each room, time and run of dates, they come to {source.parts:,}.")
+    yield from (f"Not used, as {why}: {', '.join(headers)}" for why, headers in unused.items())
+    if in_full or report.placed != report.rows:
+        yield f"Placed: {report.placed:,}"
+    for title, counts in (("Left out", report.elsewhere), ("In doubt", report.doubted)):
+        rows = {why: ", ".join(map(str, report.examples.get(why, ()))) for why in counts}
+        reasons = [
+            f"{n:,} {why}" + f" (as in row {rows[why]})" * (in_full and bool(rows[why]))
+            for why, n in counts.items()
+        ]
+        if reasons:
+            yield f"{title}: {', '.join(reasons)}"
+    if in_full and report.skipped:
+        yield f"Other rows: {', '.join(f'{n:,} {what}' for what, n in report.skipped.items())}"
+    for title, values in report.values.items() if in_full else ():
+        yield f"{title.capitalize()}: " + "; ".join(f"{each} ({n:,})" for each, n in values.items())
+    yield from report.notes
 
 
 def _print_examples(records: Records) -> None:
     """A few meetings and bookings from all over the files, to hold against their rows."""
     if records.meetings is not None and (summed := len(records.parts) - len(records.meetings)):
-        print(f"{summed:,} rows share their room and time with another, and are summed with it.")
+        print(f"Summed with another row of the same room and time: {counted(summed, 'row')}.")
     tables = {"Some meetings": records.meetings, "Some counted meetings": records.counted}
     for name, listed in records.bookings.items():
-        kept = listed[~listed["is_cancelled"] & ~listed["is_broken"]]
+        kept = listed[~listed["is_cancelled"] & ~listed["is_broken"] & listed["names_a_room"]]
         tables[f"Some of the {len(kept):,} rows of bookings in {name}"] = kept
     for title, table in tables.items():
         if table is not None and len(table):
@@ -86,7 +97,16 @@ def _example(row: Any) -> tuple[object, ...]:
     dates = " to ".join(str(dt.date.fromordinal(day)) for day in days)
     course = f"{row.subject} {row.course_number}" if row.subject or row.term else ""
     people = row.enrollment if row.enrollment > 0 else "unknown"
-    return row.row, row.term, course.strip(), row.room_id, row.days, times, dates, people
+    return (
+        row.row,
+        row.term,
+        course.strip(),
+        row.room_id or shown_place(row.place),
+        row.days,
+        times,
+        dates,
+        people,
+    )
 
 
 def print_doubts(meetings: Sequence[Meeting]) -> None:

@@ -1,9 +1,10 @@
 """Reads all the files of one command into meetings, rooms and counts."""
 
 import datetime as dt
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import cast
 
 import numpy as np
 import pandas as pd
@@ -17,11 +18,13 @@ from occupancy.names import match_key
 from training.inputs.exports import Export, find_export
 from training.inputs.registrar.merging import merge_sections
 from training.inputs.registrar.registration import unsettled_terms
+from training.inputs.registrar.sections import NO_ROOM_GIVEN
+from training.inputs.report import FileReport, Outcome, Report, Unknown
 from training.inputs.rooms import RoomRegister
-from training.inputs.sheets import CANCELLED, UNPLACED, GivenFile, read_sheets
+from training.inputs.sheets import CANCELLED, UNPLACED, GivenFile, Sheets
 from training.inputs.tables.categories import stacked, texts
-from training.inputs.tables.columns.steps import Content
-from training.inputs.tables.summary import Summary
+from training.inputs.tables.columns.choosing import Content
+from training.inputs.tables.memory import Memory
 
 SECTIONS, BOOKINGS = Content.SECTIONS, Content.BOOKINGS
 ROOMS, COUNTED = Content.ROOMS, Content.COUNTED
@@ -34,7 +37,7 @@ class Records:
     rooms: dict[str, Room]
     current_rooms: set[str]
     """All of them, but for stored ones that a new room list and these files leave out."""
-    summary: Summary
+    report: Report
     meetings: pd.DataFrame | None = None
     counted: pd.DataFrame | None = None
     """With `headcount`, on `start_date`."""
@@ -42,8 +45,9 @@ class Records:
     """The sections of each of `meetings`."""
     unplaced: pd.DataFrame = field(default_factory=pd.DataFrame)
     cancelled: pd.DataFrame = field(default_factory=pd.DataFrame)
-    damaged_terms: set[str] = field(default_factory=set)
-    """These three are as in `Sections`."""
+    """These two are as in `Sections`."""
+    sheet_reports: list[FileReport] = field(default_factory=list)
+    """By the `source` of a row."""
     bookings: dict[str, pd.DataFrame] = field(default_factory=dict)
     """By the source's name."""
     term_exports: dict[str, Export] = field(default_factory=dict)
@@ -64,6 +68,7 @@ def read_records(
     as_of: dt.date | None = None,
     stored: Timetable | None = None,
     bookings: Sequence[str] = (),
+    memory: Memory | None = None,
 ) -> Records:
     """Each of `bookings` is `FILE` or `NAME=FILE`."""
     stored = replace(stored or Timetable(), campus=campus)
@@ -71,16 +76,20 @@ def read_records(
     given += [GivenFile(path, COUNTED) for path in counts]
     given += [GivenFile(path, BOOKINGS, name) for name, path in map(named_file, bookings)]
     given += [GivenFile(rooms, ROOMS)] if rooms else []
-    sheets = read_sheets(list(dict.fromkeys(given)), campus)
-    summary, tables = sheets.summary, {k: stacked(each) for k, each in sheets.tables.items()}
+    report = Report()
+    sheets = Sheets(stored, memory or Memory(stored.layouts, campus.files), report)
+    sheets.read(list(dict.fromkeys(given)))
+    tables = {kind: stacked(each) for kind, each in sheets.tables.items()}
     if SECTIONS in tables and tables[SECTIONS].empty:
-        reasons = ", ".join(f"{n:,} {reason}" for reason, n in summary.left_out.items())
+        reasons = ", ".join(f"{n:,} {reason}" for reason, n in report.left_out.items())
         raise BadInput(f"No section has a room and a time ({reasons}). Check the export's columns.")
 
     register = _identify_rooms(tables, stored)
+    if COUNTED in tables:
+        _leave_out_unknown(tables, sheets, report)
     placed = tables.get(SECTIONS)
     merged = {
-        kind: merge_sections(tables[kind], campus.files.cross_listed, summary)
+        kind: merge_sections(tables[kind], campus.files.cross_listed, report)
         for kind in (SECTIONS, COUNTED)
         if kind in tables
     }
@@ -91,28 +100,29 @@ def read_records(
     )
 
     rooms_named = register.named if ROOMS in tables else set(register.rooms)
-    records = Records(register.rooms, rooms_named, summary, namesakes=register.namesakes)
+    records = Records(register.rooms, rooms_named, report, namesakes=register.namesakes)
     records.has_room_list = ROOMS in tables
-    records.reading_files, records.damaged_terms = sheets.reading_files, sheets.damaged_terms
+    records.reading_files = sheets.reading_files
+    records.sheet_reports = [each for _, each in sheets.sources]
     listed = set(tables[ROOMS].query("room_capacity > 0")["room_id"] if ROOMS in tables else ())
     if COUNTED in tables:
         counted = _with_rooms(tables[COUNTED], register.rooms, listed).assign(settled=True)
-        summary.leave_out("no count", counted[counted["headcount"] < 0])
         records.counted = counted[counted["headcount"] >= 0]
     if placed is not None:
         records.parts = merged[SECTIONS].parts
         records.unplaced, records.cancelled = tables[UNPLACED], tables[CANCELLED]
+        report.unknown_places.update(_buildings_alone(records.unplaced, register.rooms))
         for term, rows in placed[["term", "source"]].groupby("term", observed=True):
-            paths = sheets.paths_of(rows)
+            paths = sheets.paths_of(rows["source"].unique())
             records.term_exports[str(term)] = find_export(str(term), paths, as_of, stored)
         meetings = _with_rooms(tables[SECTIONS], register.rooms, listed)
         records.unsettled = unsettled_terms(meetings, stored, records.term_exports)
         records.meetings = meetings.assign(settled=~meetings["term"].isin(records.unsettled))
-    for name in dict.fromkeys(sheets.booking_names.values()):
-        own = [at for at, each in sheets.booking_names.items() if each == name]
+    names = {at: file.name for at, (file, own) in enumerate(sheets.sources) if own.kind == BOOKINGS}
+    for name in dict.fromkeys(names.values()):
+        own = [at for at, each in names.items() if each == name]
         records.bookings[name] = tables[BOOKINGS][tables[BOOKINGS]["source"].isin(own)]
-        paths = {sheets.paths[at] for at in own}
-        records.booking_exports[name] = find_export(name, paths, as_of, stored)
+        records.booking_exports[name] = find_export(name, sheets.paths_of(own), as_of, stored)
     return records
 
 
@@ -127,19 +137,43 @@ def named_file(option: str) -> tuple[str, Path]:
 
 
 def _identify_rooms(tables: dict[str, pd.DataFrame], stored: Timetable) -> RoomRegister:
-    """Gives each table a `room_id`, and takes what its rows say of their rooms."""
+    """Gives each table a `room_id`, and takes what its rows say of their rooms.
+
+    Once a campus has rooms, only the registrar's sections and a room list add to them.
+    """
     register = RoomRegister(list(tables.values()), stored)
-    for kind in (SECTIONS, UNPLACED, COUNTED, BOOKINGS):
-        if kind in tables:
-            tables[kind] = register.identify(tables[kind])
+    has_rooms = stored.rooms or SECTIONS in tables or ROOMS in tables
+    adding = (SECTIONS, UNPLACED) if has_rooms else (COUNTED, BOOKINGS)
+    tables |= {kind: register.identify(tables[kind]) for kind in adding if kind in tables}
     if ROOMS in tables:
         tables[ROOMS] = register.identify_listed(tables[ROOMS])
-    if CANCELLED in tables:
-        tables[CANCELLED] = register.find(tables[CANCELLED])
+    for kind in tables.keys() - {*adding, ROOMS}:
+        tables[kind] = register.find(tables[kind], keeps_unknown=kind == CANCELLED)
     for kind in (COUNTED, UNPLACED, SECTIONS, ROOMS):
         if kind in tables:
             register.describe(tables[kind], is_room_list=kind == ROOMS)
     return register
+
+
+def _buildings_alone(unplaced: pd.DataFrame, rooms: dict[str, Room]) -> Iterator[Unknown]:
+    for name in unplaced["building"][(unplaced["room"] == "") & (unplaced["why"] == NO_ROOM_GIVEN)]:
+        yield Unknown(
+            name, tuple(i for i, r in rooms.items() if match_key(r.building) == match_key(name))
+        )
+
+
+def _leave_out_unknown(tables: dict[str, pd.DataFrame], sheets: Sheets, report: Report) -> None:
+    """Counted meetings in places that are no known room."""
+    table, why = tables[COUNTED], Outcome.UNKNOWN_PLACE.words
+    is_unknown = (table["room_id"] == "") & (table["room"] != "")
+    if is_unknown.any() and is_unknown.all():
+        raise BadInput("No counted meeting is in a known room. Add its rooms to the room list.")
+    for source, rows in table[is_unknown].groupby("source")["row"]:
+        own = sheets.sources[cast(int, source)][1]
+        own.placed -= rows.nunique()
+        own.doubted[why] = own.doubted.get(why, 0) + rows.nunique()
+    report.unknown_places.update(Unknown(place, ()) for place in table["place"][is_unknown])
+    tables[COUNTED] = table[~is_unknown]
 
 
 def as_meetings(table: pd.DataFrame) -> list[Meeting]:
@@ -166,11 +200,8 @@ def _uses(tables: list[pd.DataFrame]) -> pd.DataFrame:
         columns = {"people": people.max(axis=1, initial=0), "enrollment_cap": cap}
         columns["is_booked"] = table["start_time"].dtype != "category"
         uses.append(table[["room_id"]].assign(**columns))
-    return (
-        stacked(uses)
-        if uses
-        else pd.DataFrame(columns=["room_id", "people", "enrollment_cap", "is_booked"])
-    )
+    names = ["room_id", "people", "enrollment_cap", "is_booked"]
+    return stacked(uses) if uses else pd.DataFrame(columns=names)
 
 
 def _with_rooms(table: pd.DataFrame, rooms: dict[str, Room], listed: set[str]) -> pd.DataFrame:

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Container, Sequence
+from collections.abc import Container, Iterable, Sequence
 from dataclasses import replace
 from math import ceil
 
@@ -32,9 +32,11 @@ class RoomRegister:
     """A room list outranks other files, even later ones. They outrank what they said before."""
 
     def __init__(self, tables: list[pd.DataFrame], timetable: Timetable) -> None:
-        stored = timetable.rooms
+        self._timetable, stored = timetable, timetable.rooms
         self.rooms = dict(stored)
         self.named: set[str] = set()
+        wholes = timetable.directory.parts.items()
+        self._inherited = {part: stored[whole].zone for whole, parts in wholes for part in parts}
         ids = timetable.former_ids | {room_id: room_id for room_id in stored}
         self._ids = {match_key(name): now for name, now in ids.items() if now in stored}
         aliases = timetable.campus.room_aliases.items()
@@ -56,11 +58,13 @@ class RoomRegister:
         places, codes = distinct(table, ["campus", "building", "room"])
         return table.assign(room_id=texts([self._id(*place) for place in places], codes))
 
-    def find(self, table: pd.DataFrame) -> pd.DataFrame:
-        """The table with a `room_id`, for rows that must not add a room."""
+    def find(self, table: pd.DataFrame, keeps_unknown: bool = False) -> pd.DataFrame:
+        """The table with a `room_id`, for rows that must add no room. An unknown one is empty."""
         places, codes = distinct(table, ["campus", "building", "room"])
         names = [self._name(*place)[0] if place[2] else "" for place in places]
-        return table.assign(room_id=texts([self._ids.get(match_key(n), n) for n in names], codes))
+        ids = [self._ids.get(match_key(name), name if keeps_unknown else "") for name in names]
+        self.named |= set(ids) - {""} if not keeps_unknown else set()
+        return table.assign(room_id=texts(ids, codes))
 
     def _name(self, campus: str, building: str, room: str) -> tuple[str, str, str]:
         """The id that a place would have, with its building and room, once aliases are followed."""
@@ -92,11 +96,11 @@ class RoomRegister:
         """A room list with a `room_id`. One that matches none of the rooms in use is an error."""
         in_use = set(self.named)
         listed = self._with_buildings(listed)
-        if self.rooms.keys().isdisjoint(self.find(listed)["room_id"]):
+        if self.rooms.keys().isdisjoint(self.find(listed, keeps_unknown=True)["room_id"]):
             listed = self._by_whole_ids(listed)
         listed = self.identify(listed)
         needs_classes = listed["room_id"][listed["fixed_headcount"] < 0]
-        if in_use and len(needs_classes) and in_use.isdisjoint(listed["room_id"]):
+        if in_use and len(needs_classes) and in_use.isdisjoint(self._with_parts(listed["room_id"])):
             own, others = (", ".join(sorted(set(ids))[:3]) for ids in (needs_classes, in_use))
             raise BadInput(
                 f"The room list matches no room in use: it has {own}, where the other files have "
@@ -104,6 +108,10 @@ class RoomRegister:
                 "name its `building` and `room` under [columns]."
             )
         return listed
+
+    def _with_parts(self, room_ids: Iterable[str]) -> set[str]:
+        parts = replace(self._timetable, rooms=self.rooms).directory.parts
+        return {each for room_id in room_ids for each in (room_id, *parts.get(room_id, ()))}
 
     def _by_whole_ids(self, listed: pd.DataFrame) -> pd.DataFrame:
         """A list may give each room's whole id, and its building besides."""
@@ -114,7 +122,7 @@ class RoomRegister:
             return listed
         rooms = [known.get(_run_together(room)) for _, room in places]
         full = [
-            (room.building, room.room) if room else split_place(place[1], by_name=True)
+            (room.building, room.room) if room else split_place(place[1])
             for room, place in zip(rooms, places, strict=True)
         ]
         return _with_places(listed, full, codes)
@@ -152,10 +160,16 @@ class RoomRegister:
                     self.rooms[room_id] = replace(self.rooms[room_id], **change)
 
     def _list(self, table: pd.DataFrame) -> None:
-        """A fixed headcount lowers a room's air, so it lasts only while the list gives it."""
+        """A fixed headcount lowers a room's air, so it lasts only while the list gives it.
+
+        A part's zone may have been its whole's, and is inherited afresh.
+        """
         listed = set(table["room_id"])
         for room_id, room in self.rooms.items():
-            self.rooms[room_id] = replace(room, listed=room_id in listed, fixed_headcount=None)
+            zone = "" if self._inherited.get(room_id) == room.zone else room.zone
+            self.rooms[room_id] = replace(
+                room, listed=room_id in listed, fixed_headcount=None, zone=zone
+            )
 
     def estimate_seats(self, uses: pd.DataFrame, may_fall: Container[str]) -> None:
         """From `people` and `enrollment_cap`. A cap far above any class says little.

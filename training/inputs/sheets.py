@@ -1,29 +1,33 @@
 """Reads every sheet of a command's files, and asks all their questions in one round."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
 import pandas as pd
 
-from occupancy.campus.settings.campus import CampusSettings
+from occupancy.bookings.timetable import Timetable
+from occupancy.campus.rooms import Room
 from occupancy.errors import BadInput
+from occupancy.names import slug
 from training.inputs.bookings import read_bookings
+from training.inputs.places.matching import PlaceMatcher
 from training.inputs.registrar.sections import read_sections
+from training.inputs.report import FileReport, Report
 from training.inputs.room_list import read_room_list
+from training.inputs.tables.categories import distinct, stacked
 from training.inputs.tables.cells.text import tidy_cell
-from training.inputs.tables.columns.header_lookup import HeaderLookup
-from training.inputs.tables.columns.headers import header_key
+from training.inputs.tables.columns.choosing import Content
+from training.inputs.tables.columns.headers import HeaderLookup, header_key
 from training.inputs.tables.columns.layout import Layout, read_layout
 from training.inputs.tables.columns.profile import Kind, kinds_of
-from training.inputs.tables.columns.steps import Content
+from training.inputs.tables.memory import Memory
 from training.inputs.tables.opening import open_sheets
-from training.inputs.tables.questions import Unanswered, quoted
+from training.inputs.tables.questions import Question, Unanswered, quoted
 from training.inputs.tables.rows import Rows
 from training.inputs.tables.sheet import Sheet
-from training.inputs.tables.summary import Summary
 
 UNPLACED, CANCELLED = "unplaced", "cancelled"
 
@@ -42,82 +46,100 @@ class GivenFile(NamedTuple):
     """Of its source, should it hold bookings."""
 
 
-@dataclass
 class Sheets:
-    """The rows of every sheet, by what they hold."""
+    """The rows of every sheet, by what they hold. Each has the position of its `source` sheet."""
 
-    summary: Summary = field(default_factory=Summary)
-    tables: dict[str, list[pd.DataFrame]] = field(default_factory=lambda: defaultdict(list))
-    paths: list[Path] = field(default_factory=list)
-    """Of each of the summary's sources."""
-    booking_names: dict[int, str] = field(default_factory=dict)
-    """For those of them that hold bookings."""
-    damaged_terms: set[str] = field(default_factory=set)
-    reading_files: list[Path] = field(default_factory=list)
+    def __init__(self, stored: Timetable, memory: Memory, report: Report) -> None:
+        self._stored, self._memory, self._report = stored, memory, report
+        self._known = PlaceMatcher(stored)
+        self.tables: dict[str, list[pd.DataFrame]] = defaultdict(list)
+        self.sources: list[tuple[GivenFile, FileReport]] = []
+        self.reading_files: list[Path] = []
 
-    def add(self, layout: Layout, file: GivenFile, campus: CampusSettings) -> None:
-        content = layout.content
-        if content == Content.READINGS:
-            self.reading_files += [file.path] * (file.path not in self.reading_files)
-            return
-        self.summary.questions += layout.questions
-        if not layout.rows:  # its columns are yet to be named
-            return
-        rows = Rows(layout, content, campus, self.summary)
-        self.paths.append(file.path)
-        if content == Content.ROOMS:
-            self.tables[content].append(read_room_list(rows))
-        elif content == Content.BOOKINGS:
-            self.booking_names[len(self.paths) - 1] = file.name
-            self.tables[content].append(read_bookings(rows))
-        else:
-            sections = read_sections(rows, counted=content == Content.COUNTED)
-            self.tables[content].append(sections.placed)
-            if content == Content.SECTIONS:
-                self.tables[UNPLACED].append(sections.unplaced)
-                self.tables[CANCELLED].append(sections.cancelled)
-                self.damaged_terms |= sections.damaged_terms
+    def read(self, files: Sequence[GivenFile]) -> None:
+        """Room lists come first, since they say which places are rooms.
 
-    def paths_of(self, rows: pd.DataFrame) -> set[Path]:
-        return {self.paths[at] for at in rows["source"].unique().tolist()}
+        A sheet with questions is read again last, as another with its header may settle them.
+        """
+        waiting = []
+        for file in sorted(files, key=lambda file: file.given_as != Content.ROOMS):
+            waiting += [
+                (file, each.sheet) for each in self._layouts(file) if not self._add(each, file)
+            ]
+        questions: dict[tuple[str, ...], Question] = {}
+        for file, sheet in waiting:
+            if not self._add(layout := self._layout(sheet, file), file):
+                for each in layout.reading.questions:
+                    questions.setdefault((layout.reading.layout, each.table, each.key), each)
+        if questions:
+            raise Unanswered(list(questions.values()), several_files=len(files) > 1)
+
+    def paths_of(self, positions: Iterable[int]) -> set[Path]:
+        return {self.sources[at][0].path for at in positions}
+
+    def _layout(self, sheet: Sheet, file: GivenFile) -> Layout:
+        reading = self._memory.reading_of(sheet, file.given_as)
+        return read_layout(sheet, self._stored.campus, file.given_as, reading)
+
+    def _add(self, layout: Layout, file: GivenFile) -> bool:
+        """Says whether it was read without a question."""
+        if layout.content == Content.READINGS:
+            self.reading_files = list(dict.fromkeys([*self.reading_files, file.path]))
+            return True
+        tables = {}
+        try:
+            if layout.cells and layout.report.rows:
+                tables = _tables(Rows(layout, self._stored.campus, self._known))
+        except BadInput:
+            is_misaligned = 3 * len(layout.sheet.damaged) >= layout.report.rows
+            if is_misaligned or not layout.reading.questions:  # else the answers may cure it
+                raise
+        if layout.reading.questions:
+            return False
+        for kind, table in tables.items():
+            self.tables[kind].append(table.assign(source=len(self.sources)))
+        self.sources.append((file, layout.report))
+        self._report.files.append(layout.report)
+        self._memory.keep(layout.reading)
+        if layout.content == Content.ROOMS:
+            places, _ = distinct(stacked(self.tables[Content.ROOMS]), ["building", "room"])
+            listed = {slug(b, room): Room(slug(b, room), b, room, 0) for b, room in places}
+            self._known = PlaceMatcher(replace(self._stored, rooms=listed | self._stored.rooms))
+        return True
+
+    def _layouts(self, file: GivenFile) -> Iterator[Layout]:
+        """Beside sheets that plainly hold something, a sheet of notes is passed over."""
+        names, notes = HeaderLookup(self._stored.campus, file.path), self._report.notes
+        sheets = open_sheets(file.path, lambda cell: bool(names.match(cell)))
+        headers = {header_key(header) for sheet in sheets for header in sheet.header}
+        for header in names.named.values():  # it may be meant for another file, so it stops nothing
+            if header and header_key(header) not in headers and not header.startswith("column "):
+                notes.append(f"[columns] names {quoted(header)}, which {file.path} has not got.")
+        layouts = [self._layout(sheet, file) for sheet in sheets]
+        used = [layout for layout in layouts if layout.is_plain and layout.report.rows]
+        used = used or [max(layouts, key=lambda each: (each.report.rows, len(each.sheet.header)))]
+        for layout in layouts:
+            is_used, asks = any(layout is each for each in used), layout.reading.questions
+            _refuse_missing_header(layout.sheet, _VALUES if is_used and asks else _TIMES)
+            if not is_used:
+                notes.append(f"{layout.sheet} is passed over: it holds no {file.given_as}.")
+            elif layout.report.rows or asks:
+                yield layout
+            else:
+                are_bookings = file.given_as == Content.BOOKINGS
+                cure = _EXPORT_PAST_BOOKINGS if are_bookings else "Export it again."
+                raise BadInput(f"{layout.sheet} has a header but no rows of several cells. {cure}")
 
 
-def read_sheets(files: Sequence[GivenFile], campus: CampusSettings) -> Sheets:
-    sheets = Sheets()
-    questions = sheets.summary.questions
-    for file in files:
-        for layout in _layouts(file, campus, sheets.summary):
-            asked_before = len(questions)
-            try:
-                sheets.add(layout, file, campus)
-            except BadInput:
-                if len(questions) == asked_before:  # otherwise the answers may cure it
-                    raise
-    if questions:
-        raise Unanswered(questions, several_files=len(files) > 1)
-    return sheets
-
-
-def _layouts(file: GivenFile, campus: CampusSettings, summary: Summary) -> Iterator[Layout]:
-    """Beside sheets that plainly hold something, a sheet of notes is passed over."""
-    names = HeaderLookup(campus, file.path)
-    sheets = open_sheets(file.path, names.knows)
-    _note_absent_headers(sheets, names, summary)
-    layouts = [read_layout(sheet, campus, file.given_as) for sheet in sheets]
-    plain = [layout for layout in layouts if layout.is_plain and layout.rows]
-    used = plain or [max(layouts, key=lambda layout: (layout.rows, len(layout.sheet.header)))]
-    for layout in layouts:
-        is_used = any(layout is each for each in used)
-        _refuse_missing_header(layout.sheet, _VALUES if is_used and layout.questions else _TIMES)
-        if not is_used:
-            summary.note(f"{layout.sheet} is passed over: it holds no {file.given_as}.")
-        elif layout.rows or layout.questions:
-            yield layout
-        else:
-            cure = (
-                _EXPORT_PAST_BOOKINGS if file.given_as == Content.BOOKINGS else "Export it again."
-            )
-            raise BadInput(f"{layout.sheet} has a header but no rows of several cells. {cure}")
+def _tables(rows: Rows) -> dict[str, pd.DataFrame]:
+    content = rows.layout.content
+    if content == Content.ROOMS:
+        return {content: read_room_list(rows)}
+    if content == Content.BOOKINGS:
+        return {content: read_bookings(rows)}
+    if content == Content.COUNTED:
+        return {content: read_sections(rows, counted=True).placed}
+    return dict(zip((content, UNPLACED, CANCELLED), read_sections(rows), strict=True))
 
 
 def _refuse_missing_header(sheet: Sheet, telling: set[Kind]) -> None:
@@ -127,11 +149,3 @@ def _refuse_missing_header(sheet: Sheet, telling: set[Kind]) -> None:
             f"{sheet}: no header row was found; row {sheet.first_row - 1} holds data. "
             "Add a first row that names the columns, such as days, start_time, room and enrollment."
         )
-
-
-def _note_absent_headers(sheets: list[Sheet], names: HeaderLookup, summary: Summary) -> None:
-    """A setting for all files may be meant for another, so it stops nothing."""
-    headers = {header_key(header) for sheet in sheets for header in sheet.header}
-    for header in names.named.values():
-        if header and header_key(header) not in headers:
-            summary.note(f"[columns] names {quoted(header)}, which {sheets[0].path} has not got.")

@@ -2,11 +2,13 @@
 
 from fnmatch import fnmatch
 from pathlib import PurePath
-from typing import Literal
+from typing import Annotated, Literal
 
 from pydantic import Field
 
 from occupancy.campus.settings.values import Day, Table, TermName
+
+DayCode = Annotated[str, Field(min_length=1, max_length=80)]
 
 
 class FileSettings(Table):
@@ -20,13 +22,17 @@ class FileSettings(Table):
     """Where days are numbers."""
     week_one: Day | dict[TermName, Day] | None = None
     """A day of the week that timetables number 1; or one for each term."""
-    date_order: Literal["month-first", "day-first"] | None = None
+    date_order: Literal["month-first", "day-first", "year-first"] | None = None
     cross_listed: Literal["own", "total"] | None = None
     graduate_from: int | None = Field(None, ge=1)
     not_rooms: tuple[str, ...] = ()
+    laboratory_types: tuple[str, ...] | None = None
+    """A room list's own words for a laboratory."""
     ignore_columns: tuple[str, ...] = ()
     terms: dict[str, TermName] = {}
     """The term that a code, a sheet or a file stands for."""
+    days: dict[DayCode, Annotated[str, Field(pattern="^[MTWRFSU]{0,7}$")]] = {}
+    """The days that a code stands for, as letters of MTWRFSU."""
 
 
 class ReadingSettings(Table):

@@ -17,7 +17,9 @@ from occupancy.sensors.runs import seconds_within, stretches
 from occupancy.sensors.window import Window
 from occupancy.storage.database import Database
 from tests.shared_data import shared
+from training.inputs.report import Report
 from training.inputs.sensors.counts import place_counts, read_count_files
+from training.inputs.tables.memory import Memory
 
 SDU = "data/sensors/sdu2017.csv"
 CAMPUS = CampusSettings(timezone="Europe/Copenhagen")
@@ -38,7 +40,8 @@ def counted_by_hand(limit):
 @pytest.fixture(scope="module")
 def sdu(tmp_path_factory):
     store = tmp_path_factory.mktemp("sdu")
-    place_counts(read_count_files([shared(SDU)], CAMPUS), None, Timetable(CAMPUS)).store(store)
+    files = read_count_files([shared(SDU)], CAMPUS, Memory({}, CAMPUS.files))
+    place_counts(files, None, Timetable(CAMPUS), Report()).store(store)
     return Database(store)
 
 

@@ -3,7 +3,6 @@ from playwright.sync_api import expect, sync_playwright
 
 from tests.running import WRITE_KEY, program
 from tests.service.dashboard.browsing import READ_KEY, sign_in, site
-from tests.training.inputs.importing.campus import CLASSES, Campus, sections
 
 expect.set_options(timeout=20_000)
 
@@ -31,18 +30,6 @@ def page(keyless_page):
     """An operator's browser, which is given the read key, and the write key when it asks again."""
     keyless_page.typed = sign_in(keyless_page, READ_KEY, WRITE_KEY)
     return keyless_page
-
-
-@pytest.fixture
-def empty(tmp_path):
-    return Campus(tmp_path)
-
-
-@pytest.fixture
-def campus(empty):
-    """On Mondays SCI-101, with 200 seats, holds 82 people at 09:00 and 40 at 11:00."""
-    empty.load(sections(*CLASSES))
-    return empty
 
 
 @pytest.fixture

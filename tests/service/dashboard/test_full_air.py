@@ -93,7 +93,7 @@ CASES = {
         "2026-01-19",
     ),
     "source_not_loaded": Case(
-        with_settings(tables=EXAMS), "expects exams", "roomcast sync", "2025-12-09"
+        with_settings(tables=EXAMS), "exams may book", "roomcast sync", "2025-12-09"
     ),
     "timetable_stale": Case(
         usual,

@@ -6,7 +6,10 @@ from codecs import BOM_UTF8
 import icalendar
 from icalendar.timezone import tzp
 
-from training.inputs.feeds.events import MAX_EVENTS, FeedError
+from training.inputs.events import MAX_EVENTS, FeedError
+
+AS_WRITTEN = "X-AS-WRITTEN"
+_MAX_MENTION = 2000
 
 _FOLD = re.compile(rb"\n[ \t]")
 _NEEDED_LINE = re.compile(
@@ -15,12 +18,18 @@ _NEEDED_LINE = re.compile(
     rb'|ATTENDEE;.*CUTYPE="?(?:ROOM|RESOURCE))[^\r\n]*',
     re.IGNORECASE | re.MULTILINE,
 )
+_EVENT = re.compile(rb"\nBEGIN:VEVENT", re.IGNORECASE)
+_OTHER_TEXT = re.compile(
+    rb"^(?:SUMMARY|DESCRIPTION|RESOURCES|ORGANIZER|ATTENDEE|X-[\w-]*LOCATION[\w-]*)[;:](.*)",
+    re.IGNORECASE | re.MULTILINE,
+)
 
 
 def parse_calendars(body: bytes) -> list[icalendar.Component]:
     """The calendars in a reply or a file. Raises `FeedError` if it is not whole iCalendar text.
 
-    Titles, descriptions and people are dropped unparsed, so not even an error can hold one.
+    Titles, descriptions and people are never parsed, so not even an error can hold one. Each event
+    only keeps its own bytes, under `AS_WRITTEN`.
     """
     text = _FOLD.sub(b"", b"\n".join(body.removeprefix(BOM_UTF8).lstrip().splitlines()))
     needed = map(bytes.rstrip, _NEEDED_LINE.findall(text))
@@ -44,7 +53,15 @@ def parse_calendars(body: bytes) -> list[icalendar.Component]:
         calendars = icalendar.Calendar.from_ical(content, multiple=True)
     except Exception:  # a damaged file can raise nearly anything
         raise FeedError("it is damaged: a line outside its events cannot be read") from None
-    events = sum(len(calendar.walk("VEVENT")) for calendar in calendars)
-    if not calendars or marks != [b"BEGIN:VEVENT", b"END:VEVENT"] * events:
+    events = [event for calendar in calendars for event in calendar.walk("VEVENT")]
+    if not calendars or marks != [b"BEGIN:VEVENT", b"END:VEVENT"] * len(events):
         raise FeedError("it is damaged: its BEGIN and END lines do not pair up")
+    for event, own in zip(events, _EVENT.split(text)[1:], strict=False):
+        event[AS_WRITTEN] = own
     return list(calendars)
+
+
+def other_text(event: bytes) -> str:
+    """An event's title, description and the like, which may name its room."""
+    lines = (each[:_MAX_MENTION].decode(errors="replace") for each in _OTHER_TEXT.findall(event))
+    return re.sub(r'\\[nN]|[\\":=]', " ", " ; ".join(lines))

@@ -7,6 +7,7 @@ import datetime as dt
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import partial
 from typing import Any, NamedTuple
 
 from icalendar import Component, vDDDTypes, vRecur
@@ -14,8 +15,7 @@ from icalendar.timezone import tzp
 from recurring_ical_events import EventAdapter, Series
 
 from occupancy.campus.moments import ONE_DAY
-from training.inputs.feeds.calendar_text import parse_calendars
-from training.inputs.feeds.events import (
+from training.inputs.events import (
     FOR_EVER,
     LONG_AGO,
     REVERSED,
@@ -28,6 +28,7 @@ from training.inputs.feeds.events import (
     timed,
     untimed,
 )
+from training.inputs.feeds.calendar_text import AS_WRITTEN, other_text, parse_calendars
 from training.inputs.feeds.recurrence import is_too_dense, never_occurs, with_local_end
 
 _REPEATS = ("RRULE", "RDATE", "EXDATE", "RECURRENCE-ID")
@@ -39,8 +40,8 @@ _MARGIN = 2 * ONE_DAY
 class CalendarEvents(NamedTuple):
     events: list[Event]
     """Those in the window, and some just outside it."""
-    is_blank: bool
-    """Whether the calendar has no events on any date."""
+    total: int
+    """Its events on any date. A series counts as one."""
 
 
 class _Flaw(Exception):
@@ -49,20 +50,21 @@ class _Flaw(Exception):
 
 def read_calendar(body: bytes, window: Window) -> CalendarEvents:
     events: list[Event] = []
-    is_blank = True
+    total = 0
     for calendar in parse_calendars(body):
         own_zone = _own_zone(calendar)
         for series in _all_series(calendar):
-            is_blank = False
-            events += _occurrences(series, window, own_zone)
+            total += 1
+            events += (each._replace(row=total) for each in _occurrences(series, window, own_zone))
             check_count(len(events))
-    return CalendarEvents(events, is_blank)
+    return CalendarEvents(events, total)
 
 
 def _all_series(calendar: Component) -> Iterator[list[Component]]:
     """Each event, followed by its changed occurrences.
 
-    Some publishers give different events one UID, so only a later SEQUENCE replaces an event.
+    Some publishers give different events one UID. So a later SEQUENCE replaces an event only where
+    it starts at the same time, and is in the same place or cancelled.
     """
     by_uid = defaultdict(list)
     for at, component in enumerate(calendar.walk("VEVENT")):
@@ -73,10 +75,19 @@ def _all_series(calendar: Component) -> Iterator[list[Component]]:
             continue
         changed = [each for each in components if "RECURRENCE-ID" in each]
         originals = [each for each in components if "RECURRENCE-ID" not in each]
-        latest = max(map(_sequence, originals), default=0)
-        yield from ([each, *changed] for each in originals if _sequence(each) == latest)
+        latest = {_identity(each): each for each in sorted(originals, key=_sequence)}
+        for each in originals:
+            later = latest[_identity(each)], latest.get((_identity(each)[0], None), each)
+            if max(map(_sequence, later)) == _sequence(each):
+                yield [each, *changed]
         if not originals:
             yield changed
+
+
+def _identity(component: Component) -> tuple[str, str | None]:
+    """When an event starts and where; no place if it is cancelled."""
+    event = _described(component)
+    return str(component.get("DTSTART")), None if event.is_cancelled else event.place
 
 
 def _occurrences(
@@ -131,8 +142,13 @@ def _expanded(series: list[Component], first: Event, window: Window) -> Iterator
         event = _described(component, first) if len(series) > 1 else first
         event = _timed(event, component, window)
         yield _within_a_day(event, REVERSED) if reversed_ones else event
-    moved = [_time(each, "RECURRENCE-ID") for each in series if "RECURRENCE-ID" in each]
-    for time in (*adapters[0].exdates, *moved):
+    changed = [each for each in series if "RECURRENCE-ID" in each]
+    latest = {_time(each, "RECURRENCE-ID"): each for each in sorted(changed, key=_sequence)}
+    taken_out = set(map(window.clock, adapters[0].exdates)) if original not in changed else set()
+    for time, each in latest.items():  # the library drops a moved one whose date is also an EXDATE
+        if window.clock(time) in taken_out and _time(each, "DTSTART") != time:
+            yield _timed(_described(each, first), each, window)
+    for time in (*adapters[0].exdates, *latest):
         yield timed(first._replace(is_cancelled=True), time, time, window)
 
 
@@ -186,6 +202,7 @@ def _described(component: Component, original: Event | None = None) -> Event:
         booking=untimed(kind_of(" ".join(categories)) if categories else "event"),
         key=str(component.get("UID", "")),
         is_cancelled=str(component.get("STATUS", "")).upper() == "CANCELLED",
+        mentions=partial(other_text, component.get(AS_WRITTEN, b"")),
     )
 
 

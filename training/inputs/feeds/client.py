@@ -15,7 +15,7 @@ from tenacity import AsyncRetrying, retry_if_exception_type, stop_after_attempt,
 
 from occupancy.campus.settings.feeds import FeedSettings, web_address
 from occupancy.storage.feed_checks import Validators
-from training.inputs.feeds.events import MAX_BYTES, FeedError
+from training.inputs.events import MAX_BYTES, FeedError
 
 ATTEMPTS = 3
 FIRST_PAUSE_SECONDS = 0.5

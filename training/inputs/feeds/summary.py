@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from occupancy.bookings.source import Source
 from occupancy.terminal import some_names
 from occupancy.wording import counted
-from training.inputs.feeds.events import Window
-from training.inputs.feeds.placing import Placement
+from training.inputs.events import Window
 from training.inputs.importing.printing import alarms
+from training.inputs.places.placing import Placement
 
 
 def summary_line(listed: Placement, counts: Counter[str], window: Window, is_changed: bool) -> str:

@@ -18,9 +18,9 @@ from occupancy.storage.feed_checks import (
     write_feed_checks,
 )
 from occupancy.storage.store import Store
+from training.inputs.events import FeedError
 from training.inputs.feeds import twenty_five_live
 from training.inputs.feeds.client import Address, NotFound, address_of, fetch
-from training.inputs.feeds.events import FeedError
 from training.inputs.feeds.unseen_rooms import Spaces
 from training.inputs.feeds.update import (
     Fetched,

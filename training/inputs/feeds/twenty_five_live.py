@@ -10,7 +10,7 @@ from functools import lru_cache
 from typing import Any
 
 from occupancy.meeting import MAX_PEOPLE
-from training.inputs.feeds.events import (
+from training.inputs.events import (
     Event,
     FeedError,
     Window,

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from occupancy.bookings.source import Source
 from occupancy.bookings.timetable import Timetable
-from training.inputs.feeds.placing import Placement
 from training.inputs.places.matching import PlaceMatcher
+from training.inputs.places.placing import Placement
 
 
 class Spaces(NamedTuple):

@@ -20,15 +20,17 @@ from occupancy.campus.moments import ONE_DAY, on_the_clock
 from occupancy.campus.rooms import Room
 from occupancy.campus.settings.feeds import FeedSettings
 from occupancy.storage.feed_checks import FeedCheck, Validators
+from training.inputs.events import FeedError, Window
 from training.inputs.feeds.calendars import read_calendar
 from training.inputs.feeds.client import Reply
-from training.inputs.feeds.events import FeedError, Window
-from training.inputs.feeds.placing import place_events
-from training.inputs.feeds.strays import Followed, follow_strays
 from training.inputs.feeds.summary import holding_notes, summary_line
 from training.inputs.feeds.twenty_five_live import read_reservations
 from training.inputs.feeds.unseen_rooms import Spaces, with_hidden_rooms
+from training.inputs.places.advice import advice_on_places
 from training.inputs.places.matching import PlaceMatcher
+from training.inputs.places.placing import Placement, place_events
+from training.inputs.places.strays import Followed, follow_strays
+from training.inputs.report import Outcome
 
 DAYS_AHEAD = 30
 
@@ -145,7 +147,7 @@ def updated_feed(
     if is_settled:  # or else each sync reads it all, and says so again
         context = _context(source, timetable, window)
         check = replace(check, validators=replace(fetched.reply.validators, context=context))
-    notes = (*holding_notes(source, held), *listed.notes(timetable))
+    notes = (*holding_notes(source, held), *_notes(listed, timetable))
     summary = summary_line(listed, counts, window, is_changed)
     changed = source if is_changed else None
     return Update(changed, check, summary, notes, held, source.is_over_budget)
@@ -190,16 +192,16 @@ def _placement(
     """A reply's bookings in their rooms. Only one room's calendar may have none in the window."""
     room = own_room(name, timetable)
     if timetable.campus.feeds[name].kind == "25live":
-        events = read_reservations(body, window)
-        is_blank = not events
+        events = [each._replace(row=at) for at, each in enumerate(read_reservations(body, window))]
+        count = len(events)
     else:
-        events, is_blank = read_calendar(body, window)
+        events, count = read_calendar(body, window)
     placed = place_events(events, window, timetable, matcher, room)
     listed = (followed := follow_strays(old, placed, window, timetable)).listed
-    if listed.entries or listed.doubts or (room and not is_blank):
+    if listed.entries or listed.doubts or (room and count):
         return followed
-    if listed.unknown or listed.placeless:
-        raise NothingPlaced(tuple(listed.notes(timetable)))
+    if set(listed.outcomes.values()) - {Outcome.CANCELLED}:
+        raise NothingPlaced(_notes(listed, timetable))
     cancelled = {each.begins for each in listed.cancellations}
     if not any(entry.what.begins in cancelled for entry in old.bookings):
         raise FeedError(
@@ -207,6 +209,10 @@ def _placement(
             "account expires or a calendar is no longer kept up"
         )
     return followed
+
+
+def _notes(listed: Placement, timetable: Timetable) -> tuple[str, ...]:
+    return *listed.notes(), *advice_on_places(listed.unknown, timetable)
 
 
 def _with_past(

@@ -1,20 +1,28 @@
 """The listings of `--bookings` files, which are tables or calendar files."""
 
 import datetime as dt
-from collections import Counter
-from collections.abc import Iterable, Sequence
-from dataclasses import replace
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+import pandas as pd
+
+from occupancy.bookings.changes import Cancellation
+from occupancy.bookings.doubtful_row import ANY_ROOM, NO_ID, DoubtfulRow, at_likely_times
+from occupancy.bookings.entry import private_key
 from occupancy.bookings.timetable import Timetable
 from occupancy.errors import BadInput
+from training.inputs.bookings import occurrences
+from training.inputs.events import FOR_EVER, LONG_AGO, MAX_BYTES, Event, FeedError, Window
 from training.inputs.exports import Export, find_export
-from training.inputs.importing.doubts import RoomGuesser, stray_bookings
-from training.inputs.importing.listings import Listing, bookings_listing
-from training.inputs.places.advice import advice_on_places
-from training.inputs.places.matching import PlaceMatcher, Unknown
+from training.inputs.importing.doubts import stray_bookings
+from training.inputs.importing.listings import Listing, section_keys
+from training.inputs.places.matching import PlaceMatcher
+from training.inputs.places.placing import Placement, file_window, place_events
+from training.inputs.places.strays import follow_strays
 from training.inputs.records import Records, named_file
+from training.inputs.report import FileReport, Outcome
+from training.inputs.tables.limits import check_limit
 
 _CALENDAR_ENDINGS = (".ics", ".ical", ".icalendar")
 
@@ -37,6 +45,7 @@ def split_calendars(
         if path.suffix.lower() not in _CALENDAR_ENDINGS:
             tables.append(option)
         elif path.is_file():
+            check_limit(path, path.stat().st_size, MAX_BYTES, "bytes")
             paths.setdefault(name, []).append(path)
         else:
             raise BadInput(f"{path} cannot be read. Check its name and permissions.")
@@ -45,62 +54,134 @@ def split_calendars(
 
 
 def bookings_listings(
-    records: Records,
-    calendars: Sequence[CalendarFiles],
-    timetable: Timetable,
-    taught_in: Iterable[str],
+    records: Records, calendars: Sequence[CalendarFiles], timetable: Timetable
 ) -> list[Listing]:
-    """`taught_in` has the rooms of the sections that are imported with them."""
-    for calendar in calendars:
-        if calendar.name in records.bookings:
+    """Places every booking, and adds what became of each to the records' report."""
+    matcher, listings, report = PlaceMatcher(timetable), [], records.report
+
+    def add(
+        name: str,
+        export: Export,
+        placed: Placement,
+        window: Window,
+        files: Mapping[int, FileReport],
+    ) -> None:
+        listing = Listing(name, "file", export)
+        if old := timetable.sources.get(name):
+            placed, listing.former_places, _ = follow_strays(old, placed, window, timetable)
+        listing.entries, listing.doubts = list(placed.entries), placed.doubts
+        listing.cancellations = placed.cancellations
+        strays = (
+            stray.event.booking for stray in placed.strays if stray.place and not stray.event.flaw
+        )
+        listing.unknown_on = [clock.date() for each in strays for clock in (each.start, each.end)]
+        listings.append(listing)
+        report.unknown_places.update(placed.unknown)
+        report.notes += placed.notes()
+        for at, own in files.items():
+            outcomes = {row: each for (file, row), each in placed.outcomes.items() if file == at}
+            own.account(list(outcomes), list(outcomes.values()))
+
+    for name, table in records.bookings.items():
+        window = Window((LONG_AGO.date(), FOR_EVER.date()), timetable.campus.zone)
+        files = {at: records.sheet_reports[at] for at in table["source"].unique().tolist()}
+        add(
+            name,
+            records.booking_exports[name],
+            _placed_rows(name, table, window, timetable, matcher),
+            window,
+            files,
+        )
+        listings[-1].doubts += stray_bookings(listings[-1])
+    for name, paths, export in calendars:
+        if name in records.bookings:
             raise BadInput(
-                f'A table and a calendar file are both called "{calendar.name}". Give each its '
-                "own name, as in --bookings exams=FILE."
+                f'A table and a calendar file are both called "{name}". Give each its own name, '
+                "as in --bookings exams=FILE."
             )
-    listings = [bookings_listing(name, table, records) for name, table in records.bookings.items()]
-    for listing in listings:
-        listing.doubts += stray_bookings(listing)
-    if listings:
-        _doubt_unknown_places(listings, timetable, taught_in)
-    return listings + [_calendar_listing(calendar, timetable) for calendar in calendars]
+        window = file_window(export.date, timetable)
+        read = [_events(path, window, timetable, matcher) for path in paths]
+        events = (e._replace(file=at) for at, (own, _) in enumerate(read) for e in own)
+        files = {at: FileReport(str(path), "events") for at, path in enumerate(paths)}
+        add(name, export, place_events(events, window, timetable, matcher), window, files)
+        for own, (_, count) in zip(files.values(), read, strict=True):
+            own.rows = own.placed + sum((own.elsewhere | own.doubted).values())
+            own.skipped = (
+                {"outside the days that are read": count - own.rows} if count > own.rows else {}
+            )
+            report.files.append(own)
+    return listings
 
 
-def _doubt_unknown_places(
-    listings: Sequence[Listing], timetable: Timetable, taught_in: Iterable[str]
-) -> None:
-    """A place that has no classes, and is in no room list, may be another name for a known room."""
-    classrooms = set(taught_in).union(*(term.covered_rooms for term in timetable.terms.values()))
-    known = {i: room for i, room in timetable.rooms.items() if room.listed or i in classrooms}
-    matcher, parts = PlaceMatcher(replace(timetable, rooms=known)), timetable.directory.parts
-    unknown = {}
-    for room_id in timetable.rooms.keys() - known.keys() - parts.keys():
-        name = f"{timetable.rooms[room_id].building} {timetable.rooms[room_id].room}".strip()
-        match = matcher.match(name)
-        near = (each for place in match.unknown for each in place.may_mean)
-        unknown[room_id] = Unknown(name, (*match.room_ids, *near))
-    guesser = RoomGuesser(timetable.rooms, classrooms)  # the registrar may misspell it too
-    for listing in listings:
-        listing.may_mean = lambda i: unknown[i].may_mean if i in unknown else guesser.may_mean(i)
-    booked = (entry.what.room_id for listing in listings for entry in listing.entries)
-    near_misses = Counter(unknown[i] for i in booked if i in unknown and unknown[i].may_mean)
-    for line in advice_on_places(near_misses, timetable):
-        print(line)
+def _placed_rows(
+    name: str, table: pd.DataFrame, window: Window, timetable: Timetable, matcher: PlaceMatcher
+) -> Placement:
+    """A row that repeats another under the same id counts once."""
+    events, seen, others = [], set[Event](), Placement()
+    rows: Iterable[Any] = table.itertuples()
+    for key, row in zip(section_keys(table), rows, strict=True):
+        place = row.room_id or row.place
+        outcome = Outcome.CANCELLED if row.is_cancelled else Outcome.NO_ROOM
+        if row.is_broken:
+            match, outcome = matcher.match(place), Outcome.BROKEN
+            near = (room_id for each in match.unknown for room_id in each.may_mean)
+            room_ids: Iterable[str] = (
+                timetable.rooms if row.lacks_its_place else [*match.room_ids, *near]
+            )
+            others.doubts += _doubts_of_a_broken_row(row, private_key(key), room_ids)
+        elif row.is_cancelled and not row.start_date:
+            room_ids = matcher.match(place).room_ids or [""]
+            others.cancellations += (Cancellation(private_key(key), each) for each in room_ids)
+        elif row.is_readable or row.is_cancelled:
+            kind = "exam" if "exam" in f"{name} {row.component}".lower() else "event"
+            for booking in occurrences(row, kind):
+                event = Event(place, booking, key, is_cancelled=row.is_cancelled, is_sized=True)
+                is_repeat = (row.section or row.class_id) and event in seen
+                seen.add(event)
+                events.append(
+                    event._replace(file=row.source, row=row.row, is_repeat=bool(is_repeat))
+                )
+        others.note(row.source, row.row, outcome)
+    placed = place_events(events, window, timetable, matcher)
+    placed.doubts += dict.fromkeys(others.doubts)
+    placed.cancellations += others.cancellations
+    for origin, outcome in others.outcomes.items():
+        placed.note(*origin, outcome)
+    return placed
 
 
-def _calendar_listing(calendar: CalendarFiles, timetable: Timetable) -> Listing:
-    # icalendar is slow to load.
-    from training.inputs.feeds.placing import file_window, read_calendar_files
-    from training.inputs.feeds.strays import follow_strays
+def _doubts_of_a_broken_row(row: Any, key: str, room_ids: Iterable[str]) -> Iterator[DoubtfulRow]:
+    """One whose cells have shifted may be on any date."""
+    doubt = DoubtfulRow("", "unplaced_class", f"row {row.row} is broken", key=ANY_ROOM)
+    if not row.lacks_its_place:
+        doubt = doubt._replace(people=max(row.enrollment, 0), key=key or NO_ID)
+    if 0 < row.start_date <= row.end_date and not row.has_shifted:
+        first, last = map(dt.date.fromordinal, (row.start_date, row.end_date))
+        doubt = doubt._replace(first_day=first, last_day=last)
+    is_timed = not row.has_shifted or row.start_time >= 0
+    doubts = [doubt, *at_likely_times(doubt, "", row.start_time, row.end_time) * is_timed]
+    return (each._replace(room_id=room_id) for room_id in room_ids for each in doubts)
 
-    listing = Listing(calendar.name, "file", calendar.export)
-    window = file_window(calendar.export.date, timetable)
-    placed = read_calendar_files(calendar.paths, timetable, window)
-    if old := timetable.sources.get(calendar.name):
-        placed, listing.former_places, _ = follow_strays(old, placed, window, timetable)
-    paths = ", ".join(map(str, calendar.paths))
-    print(
-        f"Read {len(placed.entries):,} bookings from {paths}", *placed.notes(timetable), sep="\n  "
-    )
-    listing.entries, listing.doubts = list(placed.entries), placed.doubts
-    listing.cancellations = placed.cancellations
-    return listing
+
+def _events(
+    path: Path, window: Window, timetable: Timetable, matcher: PlaceMatcher
+) -> tuple[list[Event], int]:
+    """A calendar file's occurrences, and how many events it has."""
+    from training.inputs.feeds.calendars import read_calendar  # icalendar is slow to load
+
+    try:
+        if not timetable.campus.timezone:
+            raise FeedError("its times need `timezone` in campus.toml")
+        events, count = read_calendar(path.read_bytes(), window)
+    except OSError as error:
+        raise BadInput(f"{path} cannot be read: {error.strerror}.") from None
+    except FeedError as error:
+        raise BadInput(f"{path} cannot be read: {error}.") from None
+    if not events or any(event.place for event in events):
+        return events, count
+    if len(matcher.match(path.stem).room_ids) != 1:
+        raise BadInput(
+            f"{path}: no event has a LOCATION. If it is one room's calendar, name the file after "
+            "the room, as in SCI-101.ics."
+        )
+    return [event._replace(place=path.stem) for event in events], count

@@ -1,6 +1,7 @@
 """Makes sure that each of campus.toml's combined rooms can be booked, and reaches its parts."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from occupancy.bookings.timetable import Timetable
 from occupancy.campus.combined import named_parts
@@ -30,6 +31,15 @@ def combined_rooms(timetable: Timetable) -> Iterator[Room]:
                     f"it, or add it to the room list.{did_you_mean(part, timetable.rooms)}"
                 )
             yield whole if known else _made_of(whole, [each[0] for each in parts.values()])
+
+
+def parts_in_their_zones(timetable: Timetable) -> Iterator[Room]:
+    """Each part that has no zone, in its whole's. Totals and run times count only the parts."""
+    rooms = timetable.rooms
+    for whole, parts in timetable.directory.parts.items():
+        for part in parts:
+            if rooms[whole].zone and not rooms[part].zone:
+                yield replace(rooms[part], zone=rooms[whole].zone)
 
 
 def _made_of(whole: Room, parts: list[Room]) -> Room:

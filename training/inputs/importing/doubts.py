@@ -1,7 +1,6 @@
 """Finds the rooms that a whole import, rather than one of its rows, leaves in doubt."""
 
 import datetime as dt
-import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import pairwise
@@ -24,42 +23,12 @@ from occupancy.bookings.timetable import Timetable
 from occupancy.campus.rooms import Room
 from occupancy.campus.vocabulary import season_of, term_order
 from occupancy.meeting import Meeting
-from occupancy.names import LOOK_ALIKES, is_like, match_key
+from occupancy.names import match_key
 from training.inputs.importing.listings import Listing
 
 MIN_GROUP_SHARE = 0.02
 _STRAY_GAP = dt.timedelta(days=200)
 _SHORT_SEASONS = ("winter", "summer")
-
-
-class RoomGuesser:
-    """Says which other rooms a room that no room list gave may really be."""
-
-    def __init__(self, rooms: Mapping[str, Room], booked_ids: Iterable[str]) -> None:
-        self._rooms = rooms
-        self._uses = Counter(rooms[room_id].building for room_id in booked_ids if room_id)
-        self._listed = {room.building for room in rooms.values() if room.listed}
-        self._by_number = defaultdict(list)
-        for room in rooms.values():
-            self._by_number[_number(room)].append(room)
-
-    def may_mean(self, room_id: str) -> list[str]:
-        room = self._rooms.get(room_id)
-        if room is None or room.listed:
-            return []
-        others = self._by_number[_number(room)]
-        return [each.room_id for each in others if each is not room and self._may_be(room, each)]
-
-    def _may_be(self, room: Room, other: Room) -> bool:
-        if match_key(room.building) == match_key(other.building):
-            is_misspelt = not room.room.isdigit() and (other.listed or other.room.isdigit())
-            return is_misspelt or (not room.id_prefix and bool(other.id_prefix))
-        if not room.building:
-            return True
-        is_rarer = other.listed or 2 * self._uses[room.building] <= self._uses[other.building]
-        return (
-            room.building not in self._listed and is_rarer and _alike(room.building, other.building)
-        )
 
 
 def unclear_rooms(
@@ -169,17 +138,3 @@ def _by_building(rooms: Iterable[Room]) -> dict[str, dict[str, str]]:
     for room in rooms:
         buildings[match_key(room.building)][match_key(room.room)] = room.room_id
     return buildings
-
-
-def _number(room: Room) -> str:
-    """A room's number, with letters that are mistyped for digits read as those digits."""
-    number = match_key(room.room)
-    return match_key(number.translate(LOOK_ALIKES)) if re.search(r"\d", number) else number
-
-
-def _alike(name: str, other: str) -> bool:
-    """Whether two buildings' names may be one. `B1` and `B2` are two buildings."""
-    name, other = (match_key(each).replace("-", "") for each in (name, other))
-    if name.translate(LOOK_ALIKES) == other.translate(LOOK_ALIKES):
-        return True
-    return re.findall(r"\d+", name) == re.findall(r"\d+", other) and is_like(name, other)

@@ -29,19 +29,19 @@ from training.inputs.importing.bookings_files import (
     bookings_listings,
     split_calendars,
 )
-from training.inputs.importing.combined_rooms import combined_rooms
+from training.inputs.importing.combined_rooms import combined_rooms, parts_in_their_zones
 from training.inputs.importing.doubts import (
-    RoomGuesser,
     likely_renames,
     missing_groups,
     stray_terms,
 )
 from training.inputs.importing.listings import Listing, term_listings
 from training.inputs.importing.sources import Update, updated_source
-from training.inputs.printing import print_reading
+from training.inputs.places.matching import PlaceMatcher
 from training.inputs.records import Records, read_records
-from training.inputs.sensors.counts import CountFiles, place_counts, read_count_files
+from training.inputs.sensors.counts import place_counts, read_count_files
 from training.inputs.sensors.measured import Measured
+from training.inputs.tables.memory import Memory
 
 MAX_REMEMBERED_FILES = 5000
 
@@ -62,15 +62,6 @@ class Inputs:
     @property
     def is_empty(self) -> bool:
         return not any((self.files, self.rooms, self.bookings, self.counts, self.campus))
-
-
-@dataclass(frozen=True)
-class ReadFiles:
-    base: Timetable
-    """The stored timetable under the new settings."""
-    records: Records
-    count_files: CountFiles
-    calendars: list[CalendarFiles]
 
 
 @dataclass(frozen=True)
@@ -105,26 +96,33 @@ class Import:
 
 def store_import(inputs: Inputs, store: Store) -> Import:
     """Bad input is found before the store is touched."""
-    version, stored = stored_timetable(store, force := inputs.force)
-    if version is None:  # `force` then only takes the last whole timetable
+    force = inputs.force
+    version, stored = stored_timetable(store, force)
+    if version is None:  # a timetable that is being recovered lets nothing go
         inputs = replace(inputs, force=False)
-    result = read_import(inputs, stored)
+    result = refusing_no_rooms(read_import(inputs, stored))
     with store.locked():
         if version is None or store.timetables.served() != version:
             latest, stored = stored_timetable(store, force)
             if latest != version:
-                print("The store changed meanwhile, so the files are read again.")
                 result = read_import(inputs, stored)
         parts = _parts(inputs, result)
         if version is None:
             store.unstored.mark(_still_in_use(stored) - parts)
         is_changed = result.timetable != stored or version is None
         with store.unstored.marked_on_failure(parts if is_changed else ()):
-            result.measured.store(store.folder)
+            result.records.report.notes += result.measured.store(store.folder)
             if is_changed:
                 store.serve_timetable(result.timetable)
         store.unstored.clear([*_made_good(parts, result.timetable), *inputs.dropped_terms])
     return replace(result, faults=store.unstored.doubts())
+
+
+def refusing_no_rooms(result: Import) -> Import:
+    """Refuses an import that leaves a campus with nothing in it."""
+    if not (result.timetable.rooms or result.timetable.sources):
+        raise BadInput("There are no rooms yet. Name section files, or give --rooms or --counts.")
+    return result
 
 
 def stored_timetable(store: Store, force: bool) -> tuple[int | None, Timetable]:
@@ -170,64 +168,49 @@ def _still_in_use(earlier: Timetable) -> set[str]:
 
 def read_import(inputs: Inputs, stored: Timetable) -> Import:
     """The timetable as it would be after the import. Nothing is stored."""
-    result = with_files(read_files(inputs, stored), inputs.force)
-    timetable = result.timetable
-    if not (timetable.rooms or timetable.sources):
-        raise BadInput("There are no rooms yet. Name section files, or give --rooms or --counts.")
-    return result
-
-
-def read_files(inputs: Inputs, stored: Timetable, in_full: bool = False) -> ReadFiles:
-    """Read every file, and print how each was read."""
     campus = read_campus(inputs.campus) if inputs.campus else stored.campus
     if inputs.as_of and (inputs.as_of - campus.today()).days > 1:
         raise BadInput(f"--as-of is {inputs.as_of}, in the future. Give the date of the export.")
     base = drop_sources(follow_aliases(stored, campus), inputs.dropped_terms)
+    memory = Memory(base.layouts, campus.files)
     tables, calendars = split_calendars(inputs.bookings, inputs.as_of, base)
-    count_files = read_count_files(inputs.counts, campus)
-    records = read_records(
-        inputs.files,
-        inputs.rooms,
-        count_files.meeting_tables,
-        campus,
-        inputs.as_of,
-        base,
-        tables,
-    )
-    for whole in list(combined_rooms(replace(base, rooms=records.rooms))):
-        records.rooms[whole.room_id] = whole
-        records.current_rooms.add(whole.room_id)
+    count_files = read_count_files(inputs.counts, campus, memory)
+    given = inputs.files, inputs.rooms, count_files.meeting_tables
+    records = read_records(*given, campus, inputs.as_of, base, tables, memory)
     for path in records.reading_files:
         count_files.read(path)
-    print_reading(records, in_full)
-    return ReadFiles(base, records, count_files, calendars)
+    for complete in (combined_rooms, parts_in_their_zones):
+        rooms = {room.room_id: room for room in complete(replace(base, rooms=records.rooms))}
+        records.rooms |= rooms
+        records.current_rooms |= rooms.keys()
 
-
-def with_files(read: ReadFiles, force: bool) -> Import:
-    """Lay what was read over the stored sources."""
-    base, records = read.base, read.records
-    listings = _listings(read)
-    updates = [updated_source(each, base, force) for each in listings]
+    known = replace(base, rooms=records.rooms)
+    listings = _listings(records, calendars, known)
+    names = frozenset((name, room.room_id) for name, room in known.directory.by_name.items())
+    updates = [updated_source(each, base, inputs.force, names) for each in listings]
     timetable = _with_updates(base, updates, records)
-    if force:
-        names = [update.source.label for update in updates] + [ROOM_LIST] * records.has_room_list
-        timetable = accept(timetable, names)
-    measured = place_counts(read.count_files, records.counted, timetable)
+    if inputs.force:
+        labels = [update.source.label for update in updates] + [ROOM_LIST] * records.has_room_list
+        timetable = accept(timetable, labels)
+    measured = place_counts(count_files, records.counted, timetable, records.report)
     timetable = _with_rooms(timetable, timetable.rooms | measured.new_rooms)
     dates = base.export_dates | {k: v for each in listings for k, v in each.export.files.items()}
-    timetable = replace(timetable, export_dates=dict(list(dates.items())[-MAX_REMEMBERED_FILES:]))
+    dates = dict(list(dates.items())[-MAX_REMEMBERED_FILES:])
+    timetable = replace(timetable, export_dates=dates, layouts=memory.layouts)
     return Import(timetable, updates, records, measured)
 
 
-def _listings(read: ReadFiles) -> list[Listing]:
-    records, timetable = read.records, replace(read.base, rooms=read.records.rooms)
+def _listings(
+    records: Records, calendars: Sequence[CalendarFiles], known: Timetable
+) -> list[Listing]:
     terms = term_listings(records)
-    taught_in = [entry.what.room_id for each in terms for entry in each.entries]
-    guesser = RoomGuesser(records.rooms, taught_in)
     for listing in terms:
         listing.doubts += stray_terms(listing, terms)
-        listing.may_mean = guesser.may_mean
-    return [*terms, *bookings_listings(records, read.calendars, timetable, taught_in)]
+    listings = [*terms, *bookings_listings(records, calendars, known)]
+    may_mean = PlaceMatcher(known).namesakes(
+        [e.what.room_id for each in terms for e in each.entries]
+    )
+    return [replace(listing, may_mean=may_mean) for listing in listings]
 
 
 def _with_updates(base: Timetable, updates: Sequence[Update], records: Records) -> Timetable:

@@ -16,12 +16,12 @@ from occupancy.bookings.doubtful_row import (
     at_likely_times,
     doubt_during_class,
 )
-from occupancy.bookings.entry import Entry, booking_entry, private_key
+from occupancy.bookings.entry import Entry
 from occupancy.meeting import NO_TIME, Meeting
 from occupancy.names import match_key
-from training.inputs.bookings import occurrences
 from training.inputs.exports import Export
 from training.inputs.records import Records, as_meetings
+from training.inputs.registrar.sections import BROKEN, NO_ROOM_GIVEN, SHIFTED, UNCLEAR_STATUS
 
 _SECTION = ["subject", "course_number", "section", "class_id"]
 
@@ -37,7 +37,9 @@ class Listing:
     may_mean: Callable[[str], Sequence[str]] = lambda _: ()
     """For a room of unclear name, the ids of the other rooms that it may be."""
     former_places: frozenset[tuple[str, str]] = frozenset()
-    """As in `Source`, for a calendar file."""
+    """As in `Source`, for a file of bookings."""
+    unknown_on: Sequence[dt.date] = ()
+    """The dates of its bookings whose places are no known room."""
 
 
 def term_listings(records: Records) -> list[Listing]:
@@ -47,7 +49,7 @@ def term_listings(records: Records) -> list[Listing]:
     parts = defaultdict(list)
     for at, key, people in zip(
         records.parts["meeting"].tolist(),
-        _section_keys(records.parts),
+        section_keys(records.parts),
         records.parts["people"].tolist(),
         strict=True,
     ):
@@ -55,9 +57,7 @@ def term_listings(records: Records) -> list[Listing]:
     kept = records.meetings[~records.meetings["alternate"]]
     for at, meeting in zip(kept.index.tolist(), as_meetings(kept), strict=True):
         terms[meeting.term].entries.append(Entry(meeting, tuple(parts[at])))
-    for key, meeting in zip(
-        _section_keys(records.cancelled), _rows(records.cancelled), strict=True
-    ):
+    for key, meeting in zip(section_keys(records.cancelled), _rows(records.cancelled), strict=True):
         if meeting.term in terms:
             begins = () if meeting.start_time == NO_TIME else meeting.begins
             terms[meeting.term].cancellations.append(Cancellation(key, meeting.room_id, begins))
@@ -69,43 +69,7 @@ def term_listings(records: Records) -> list[Listing]:
     return list(terms.values())
 
 
-def bookings_listing(name: str, table: pd.DataFrame, records: Records) -> Listing:
-    listing, seen = Listing(name, "file", records.booking_exports[name]), set[object]()
-    for key, row in zip(_section_keys(table), table.itertuples(), strict=True):
-        _list_row(listing, row, private_key(key), seen, records)
-    listing.entries = by_slot(listing.entries)
-    return listing
-
-
-def _list_row(listing: Listing, row: Any, key: str, seen: set[object], records: Records) -> None:
-    where = f"row {row.row}"
-    if row.is_broken:
-        first, last = (
-            dt.date.fromordinal(d) if d else None for d in (row.start_date, row.end_date)
-        )
-        dates = first and last and first <= last
-        doubt = DoubtfulRow(row.room_id, "unplaced_class", f"{where} is broken", key=key or NO_ID)
-        if row.is_damaged:
-            listing.doubts += [doubt._replace(room_id=i, key=ANY_ROOM) for i in records.rooms]
-        else:
-            doubt = doubt._replace(people=max(row.enrollment, 0))
-            doubt = doubt._replace(first_day=first, last_day=last) if dates else doubt
-            listing.doubts += [doubt, *at_likely_times(doubt, "", row.start_time, row.end_time)]
-        return
-    is_exam = "exam" in f"{listing.name} {row.component}".lower()
-    bookings = list(occurrences(row, "exam" if is_exam else "event")) if row.start_date else []
-    if row.is_cancelled:
-        times = [booking.begins for booking in bookings] or [()]
-        listing.cancellations += [Cancellation(key, row.room_id, begins) for begins in times]
-        return
-    for booking in bookings:
-        is_repeat = (row.section or row.class_id) and (key, booking) in seen
-        seen.add((key, booking))
-        if not is_repeat:
-            listing.entries.append(booking_entry(booking, key))
-
-
-def _section_keys(rows: pd.DataFrame) -> list[str]:
+def section_keys(rows: pd.DataFrame) -> list[str]:
     """Empty where a row names no course. A class number is used only in place of a section's."""
     columns = (map(match_key, rows[name].tolist()) for name in _SECTION)
     return [
@@ -121,20 +85,41 @@ def _rows(rows: pd.DataFrame) -> list[Meeting]:
 
 
 def _row_doubts(records: Records) -> Iterator[tuple[str, DoubtfulRow]]:
-    """Each with its term."""
-    unplaced = records.unplaced
-    rows = _rows(unplaced), _section_keys(unplaced), unplaced["why"], unplaced["row"]
+    """Each with its term. A row without a room doubts its building's rooms, or else every room."""
+    unplaced, in_building = records.unplaced, defaultdict(list)
+    for room in records.rooms.values():
+        in_building[match_key(room.building)].append(room.room_id)
+    rows = _rows(unplaced), section_keys(unplaced), unplaced["why"], unplaced["row"]
+    anywhere: dict[tuple[str, DoubtfulRow], None] = {}
     for meeting, key, why, row in zip(*rows, strict=True):
         evidence = f"{meeting.label}, in row {row}, {why}"
-        for room_id in records.namesakes(meeting.room_id):
-            doubts = [DoubtfulRow(room_id, "unplaced_class", evidence, meeting.enrollment)]
-            if "status" in why:
-                doubts = [doubt_during_class(meeting, room_id, "unclear_status", evidence)]
-            elif "broken" in why or meeting.minutes:
-                doubts += at_likely_times(
-                    doubts[0], meeting.days, meeting.start_time, meeting.end_time
-                )
-            yield from ((meeting.term, each._replace(key=key or NO_ID)) for each in doubts)
-    shifted = DoubtfulRow("", "unplaced_class", "a row's cells have shifted", key=ANY_ROOM)
-    for term in records.damaged_terms:
-        yield from ((term, shifted._replace(room_id=room_id)) for room_id in records.rooms)
+        doubt = DoubtfulRow("", "unplaced_class", evidence, meeting.enrollment, key=key or NO_ID)
+        if why == SHIFTED or not (meeting.room_id or meeting.building):
+            evidence = (
+                "a row's cells have shifted" if why == SHIFTED else "a row's room cannot be read"
+            )
+            doubt = DoubtfulRow("", "unplaced_class", evidence, key=ANY_ROOM)
+        times = meeting.days, meeting.start_time, meeting.end_time
+        if why in (UNCLEAR_STATUS, NO_ROOM_GIVEN):
+            warning = "unclear_status" if why == UNCLEAR_STATUS else "unclear_room"
+            doubt = doubt_during_class(meeting, "", warning, evidence)._replace(key=doubt.key)
+            if why == NO_ROOM_GIVEN:
+                doubt = doubt._replace(first_day=meeting.start_date, last_day=meeting.end_date)
+            doubts = [doubt]
+        else:
+            doubts = [
+                doubt,
+                *at_likely_times(doubt, *times) * (why == BROKEN or meeting.minutes > 0),
+            ]
+        if doubt.key == ANY_ROOM:
+            anywhere |= dict.fromkeys((meeting.term, each) for each in doubts)
+            continue
+        room_ids = (
+            records.namesakes(meeting.room_id)
+            if meeting.room_id
+            else in_building[match_key(meeting.building)]
+        )
+        for each in doubts:
+            each = each if meeting.room_id else each._replace(people=0)
+            yield from ((meeting.term, each._replace(room_id=room_id)) for room_id in room_ids)
+    yield from ((term, each._replace(room_id=i)) for term, each in anywhere for i in records.rooms)

@@ -30,8 +30,10 @@ class Update(NamedTuple):
     export: Export
 
 
-def updated_source(listing: Listing, stored: Timetable, force: bool) -> Update:
-    """`force` lifts the check of the export's date."""
+def updated_source(
+    listing: Listing, stored: Timetable, force: bool, names: frozenset[tuple[str, str]]
+) -> Update:
+    """`force` lifts the check of the export's date. Places were matched against `names`."""
     export = listing.export
     old = stored.sources.get(listing.name) or Source(listing.name, listing.kind, export.date)
     is_same_export = old.digests == export.files.keys()
@@ -65,12 +67,13 @@ def updated_source(listing: Listing, stored: Timetable, force: bool) -> Update:
         doubts=tuple(dict.fromkeys(doubts)),
         earlier_rooms=old.covered_rooms,
         former_places=listing.former_places,
+        matched_names=names if listing.unknown_on else None,
         digests=frozenset(export.files),
         is_renewed=old.is_renewed or bool(old.digests and is_later),
     )
     if listing.kind == "file":
         bookings = (*_past_bookings(old, listing), *source.bookings)
-        source = replace(source, bookings=bookings, days=_days(source, stored.campus))
+        source = replace(source, bookings=bookings, days=_days(source, listing, stored.campus))
     return Update(source, counts, abandoned, export)
 
 
@@ -92,7 +95,7 @@ def _past_bookings(old: Source, listing: Listing) -> list[Entry[Booking]]:
     return [Entry(entry.what, entry.parts) for entry in past if entry.what.start < until]
 
 
-def _days(source: Source, campus: CampusSettings) -> DateRange | None:
+def _days(source: Source, listing: Listing, campus: CampusSettings) -> DateRange | None:
     """A file covers the days from its first booking to its last.
 
     One that is exported again and again also covers the rest of the term, since later bookings
@@ -101,6 +104,7 @@ def _days(source: Source, campus: CampusSettings) -> DateRange | None:
     days = [
         clock.date() for entry in source.bookings for clock in (entry.what.start, entry.what.end)
     ]
+    days += listing.unknown_on
     if source.days and source.exported <= source.days[1]:  # what it covers now stays covered
         days += source.days
     if not days:

@@ -8,24 +8,23 @@ from occupancy.campus.directory import near
 from occupancy.names import match_key
 from occupancy.terminal import some_names
 from occupancy.wording import counted
-from training.inputs.places.matching import Unknown
+from training.inputs.report import Unknown
 from training.inputs.tables.questions import quoted
 
 MAX_LISTED = 40
 _MAX_ROOMS_NAMED = 4
-_MAX_NAME = 200
 
 
 def advice_on_places(places: Counter[Unknown], timetable: Timetable) -> Iterator[str]:
-    """Lines to print. `places` counts each one's bookings; near misses come first."""
+    """Lines to print. `places` counts each one's rows; near misses come first."""
     if not places:
         return
     ranked = sorted(places, key=lambda place: (not place.may_mean, -places[place], place.name))
     listed = ranked[:MAX_LISTED]
     yield "Places that name no room:"
     for place in listed:
-        bookings = counted(places[place], "booking")
-        yield f"  {_quoted(place.name)}, {bookings}: {_outcome(place, timetable)}"
+        bookings = counted(places[place], "row")
+        yield f"  {quoted(place.name)}, {bookings}: {_outcome(place, timetable)}"
     if rest := len(ranked) - len(listed):
         yield f"  and {rest:,} more, which are listed once these are settled"
     yield from _alias_lines(listed, timetable)
@@ -56,17 +55,11 @@ def _alias_lines(places: Iterable[Unknown], timetable: Timetable) -> Iterator[st
         yield "  [room_aliases]"
     known = {match_key(room): names for room, names in timetable.campus.room_aliases.items()}
     for room_id, names in aliases.items():
-        key = room_id if room_id.isascii() else _quoted(room_id)
+        key = room_id if room_id.isascii() else quoted(room_id)
         yield f"  {key} = {_array([*known.get(match_key(room_id), ()), *names])}"
     for name in unsure:
         yield f"  # WHICH-ROOM = {_array([name])}"
 
 
 def _array(names: Iterable[str]) -> str:
-    return f"[{', '.join(map(_quoted, names))}]"
-
-
-def _quoted(name: str) -> str:
-    """As a TOML string, without the characters that could steer a terminal."""
-    plain = "".join(letter if letter.isprintable() else " " for letter in name[:_MAX_NAME])
-    return quoted(" ".join(plain.split()))
+    return f"[{', '.join(map(quoted, names))}]"

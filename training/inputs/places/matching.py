@@ -1,33 +1,37 @@
-"""Matches a booking's place, such as `Science Hall, Rooms 101 & 102`, to the campus's rooms."""
+"""Matches every place in a file or feed, such as `Science Hall, Rooms 101 & 102`, to rooms."""
 
 import re
-from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
-from functools import cache
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import cache, cached_property
 from itertools import groupby
 from typing import NamedTuple, TypeVar
 
 from occupancy.bookings.timetable import Timetable
 from occupancy.campus.rooms import Room
-from training.inputs.places.near_misses import NearMisses
+from training.inputs.places.near_misses import NearMisses, Twins
 from training.inputs.places.words import (
     Word,
     has_digit,
     joined,
     key_of,
     parts_of,
+    shown_place,
     spelt_out,
     without_links,
     words_of,
 )
+from training.inputs.report import Unknown
 from training.inputs.tables.cells.places import is_nowhere
 
-_MAX_NAME_WORDS = 12
+_MAX_NAME_WORDS, _MAX_NUMBER_WORDS = 12, 4
 _RANGE = re.compile(r"(\d{2,5}) ?(?:[-\u2013]|to|through) ?(\d{2,5})", re.IGNORECASE)
 _STREET = re.compile(
     r"(?<=,) *\d+ (?:(?!and |or )[a-z.']+ ){1,2}(?:st|street|ave|avenue|rd|road|drive|blvd)\b",
     re.IGNORECASE,
 )
+_DESCRIBED = re.compile(r" - |: | ?[(\[]|, ")
 _SEATS = re.compile(r"\(\d+\)")
 """Google's room names end with their seats."""
 _VIDEO_CALL = re.compile(
@@ -36,14 +40,6 @@ _VIDEO_CALL = re.compile(
 )
 
 Found = TypeVar("Found")
-
-
-class Unknown(NamedTuple):
-    """A place, or a part of one, that names no room."""
-
-    name: str
-    may_mean: tuple[str, ...]
-    """The ids of the rooms for which it is a near miss."""
 
 
 class Match(NamedTuple):
@@ -58,31 +54,93 @@ class PlaceMatcher:
     """Finds the rooms that a place names, with `match`. All names are compared by `key_of`."""
 
     def __init__(self, timetable: Timetable) -> None:
-        self._directory, campus = timetable.directory, timetable.campus
-        rooms = timetable.rooms.values()
-        self._rooms: dict[str, list[Room]] = defaultdict(list)
-        self._in_building: dict[tuple[str, str], list[Room]] = defaultdict(list)
-        own_names = [(f"{room.building} {room.room}", room) for room in rooms]
-        for name, room in (*self._directory.by_name.items(), *own_names):
-            if room not in self._rooms[key_of(name)]:
-                self._rooms[key_of(name)].append(room)
-        for room in rooms:
-            self._in_building[key_of(room.building), key_of(room.room)].append(room)
-        buildings = {room.building: key_of(room.building) for room in rooms if room.building}
-        for name, aliases in campus.aliases.items():
+        self._timetable, self.directory = timetable, timetable.directory
+        self.has_rooms = bool(timetable.rooms)
+        self._not_rooms = set(map(key_of, timetable.campus.files.not_rooms))
+        self.match = cache(self._match)
+
+    @cached_property
+    def _rooms(self) -> dict[str, list[Room]]:
+        found: dict[str, list[Room]] = defaultdict(list)
+        own_names = [(f"{r.building} {r.room}", r) for r in self._timetable.rooms.values()]
+        for name, room in (*self.directory.by_name.items(), *own_names):
+            if room not in found[key := key_of(name)]:
+                found[key].append(room)
+        return found
+
+    @cached_property
+    def _in_building(self) -> dict[tuple[str, str], list[Room]]:
+        found = defaultdict(list)
+        for room in self._timetable.rooms.values():
+            found[key_of(room.building), key_of(room.room)].append(room)
+        return found
+
+    @cached_property
+    def _building_names(self) -> dict[str, str]:
+        names = {room.building for room in self._timetable.rooms.values()} - {""}
+        buildings = {name: key_of(name) for name in sorted(names)}
+        for name, aliases in self._timetable.campus.aliases.items():
             if key_of(name) in buildings.values():
                 buildings |= dict.fromkeys(aliases, key_of(name))
-        self._buildings = {key_of(name): building for name, building in buildings.items()}
-        self._not_rooms = set(map(key_of, campus.files.not_rooms))
-        self._near = NearMisses(rooms, buildings, self._rooms)
-        self.match = cache(self._match)
+        return buildings
+
+    @cached_property
+    def _buildings(self) -> dict[str, str]:
+        return {key_of(name): building for name, building in self._building_names.items()}
+
+    @cached_property
+    def _near(self) -> NearMisses:
+        return NearMisses(self._timetable.rooms.values(), self._building_names, self._rooms)
+
+    def room(self, place: str) -> Room | None:
+        """The room that a place names alone, or with a description, as in `SCI 101 - Classroom`."""
+        if room := self.directory.room(place):
+            return room
+        name, *rest = _DESCRIBED.split(place, maxsplit=1)
+        is_described = rest and has_digit(name) and not has_digit(rest[0])
+        found = self.match(place) if is_described and self.directory.room(name) else Match()
+        return self.directory.room(name) if len(found.room_ids) == 1 and not found.unknown else None
+
+    def is_not_ours(self, place: str) -> bool:
+        return bool(self._not_rooms) and key_of(place) in self._not_rooms
+
+    def named_in(self, text: str) -> tuple[str, ...]:
+        """The rooms whose names stand anywhere in a text, such as a title, in any order."""
+        words = words_of(text)
+        return _ids([*self._named_rooms(words)[0], *self._near.within(words)], but=())
+
+    def namesakes(self, taught_in: Iterable[str]) -> Callable[[str], Sequence[str]]:
+        """Gives, for a room that no room list has, the ids of the others that it may really be.
+
+        `taught_in` has the room of each class. A registrar seldom mistypes a room, so there only
+        its number must agree. A room that only bookings have used is matched like any place.
+        """
+        rooms = self._timetable.rooms
+        uses = Counter(rooms[room_id].building for room_id in taught_in if room_id in rooms)
+        classrooms = set(taught_in).union(
+            *(t.covered_rooms for t in self._timetable.terms.values())
+        )
+        sure = {i: room for i, room in rooms.items() if room.listed or i in classrooms}
+        twins = Twins(rooms.values(), uses)
+        others = PlaceMatcher(replace(self._timetable, rooms=sure))
+
+        def may_mean(room_id: str) -> Sequence[str]:
+            room = rooms.get(room_id)
+            if room is None or room.listed or room_id in self.directory.parts:
+                return ()
+            if room_id in sure:
+                return _ids([*twins.of(room), *self.directory.building(room_id)], but=[room_id])
+            found = others.match(f"{room.building} {room.room}")
+            return (*found.room_ids, *(each for place in found.unknown for each in place.may_mean))
+
+        return cache(may_mean)
 
     def _match(self, place: str, other_name: str = "") -> Match:
         """The place's rooms. `other_name` is tried if the first name gives none."""
-        if room := self._directory.room(place) or self._directory.room(other_name):
+        if room := self.directory.room(place) or self.directory.room(other_name):
             return Match((room.room_id,))
         place = without_links(place)
-        if key_of(place) in self._not_rooms:
+        if self.is_not_ours(place):
             return Match()
         found = self._scan(_STREET.sub("", place))
         if not found.room_ids and _STREET.search(place):  # some buildings go by their address
@@ -108,9 +166,15 @@ class PlaceMatcher:
         unknown = []
         for part, texts in unmatched.items():
             near = self._near.of(texts, buildings, is_whole=not rooms and numbered <= {part})
-            unknown.append(Unknown(parts[part], _ids(near, but=room_ids)))
+            unknown.append(Unknown(shown_place(parts[part]), _ids(near, but=room_ids)))
         if not room_ids:
-            return _as_one(place, unknown) if unknown else Match()
+            within = self._near.within(words)
+            typed = Counter(word.text for word in words)
+            same = [room for room in within if _words_of_room(room) == typed]
+            if len(same) == 1:  # its words in another order
+                return Match((same[0].room_id,))
+            reordered = Unknown("", _ids(within, but=()))
+            return _as_one(shown_place(place), [reordered, *unknown]) if unknown else Match()
 
         has_other_part = not all(each.may_mean for each in unknown)
         spare_numbers = [
@@ -119,7 +183,9 @@ class PlaceMatcher:
             if word.part in matched_parts and at not in used and has_digit(word.text)
         ]
         near = self._near.of(spare_numbers, buildings, is_whole=False)
-        unknown.append(Unknown(place, _ids([*near, *self._in_ranges(text, rooms)], but=room_ids)))
+        unknown.append(
+            Unknown(shown_place(place), _ids([*near, *self._in_ranges(text, rooms)], but=room_ids))
+        )
         return Match(room_ids, tuple(each for each in unknown if each.may_mean), has_other_part)
 
     def _other_parts(
@@ -140,7 +206,8 @@ class PlaceMatcher:
         """
         rooms: list[Room] = []
         used: set[int] = set()
-        buildings = {first: each for first, _, each in _runs(words, self._buildings)}
+        named = list(_runs(words, self._buildings))
+        buildings = {first: each for first, _, each in named}
         for first, last, found in _runs(words, self._rooms):
             is_numbered = any(has_digit(word.text) for word in words[first:last])
             if is_numbered or _is_a_part(words, first, last):
@@ -151,17 +218,25 @@ class PlaceMatcher:
                     # `SCI 101 - A talk` may be in 101A, or in 101.
                     rooms += self._rooms.get(joined(w.text for w in words[first : last - 1]), [])
         building = buildings[min(buildings)] if buildings else ""
+        apart = [each for first, last, each in named if _is_a_part(words, first, last)]
         for at in range(len(words)):
             building = buildings.get(at, building)
             if at in used or self._follows_another_name(words, at, used):
                 continue
-            for last in (at + 2, at + 1):
+            for last in range(min(at + _MAX_NUMBER_WORDS, len(words)), at, -1):
                 number = joined(each.text for each in words[at:last])
-                if has_digit(number) and (found := self._in_building.get((building, number), [])):
+                found = self._in_building.get((building, number), []) if has_digit(number) else []
+                if not found and apart and _is_a_part(words, at, last):  # as in `Lobby [K2]`
+                    found = self._in_building.get((apart[0], number), [])
+                if found:
                     rooms += found
-                    used.update(range(at, min(last, len(words))))
+                    used.update(range(at, last))
                     break
-        return rooms, used
+        found_in = {key_of(room.building) for room in rooms}
+        whole = (
+            range(*run) for *run, each in named if each in found_in and _is_a_part(words, *run)
+        )
+        return rooms, used.union(*whole)
 
     def _follows_another_name(self, words: Sequence[Word], at: int, used: set[int]) -> bool:
         """Whether a word follows an unknown name: in `SCI 101, Gym 102`, 102 is not in SCI."""
@@ -183,7 +258,7 @@ class PlaceMatcher:
         for first, last in _RANGE.findall(text):
             ends = {int(first), int(last)}
             for building in {room.building for room in rooms if room.room == first}:
-                for room in self._directory.building(building):
+                for room in self.directory.building(building):
                     if room.room.isdecimal() and min(ends) <= int(room.room) <= max(ends):
                         yield room
 
@@ -198,6 +273,10 @@ def _runs(words: Sequence[Word], names: Mapping[str, Found]) -> Iterator[tuple[i
                 first = last - 1
                 break
         first += 1
+
+
+def _words_of_room(room: Room) -> Counter[str]:
+    return Counter(word.text for word in words_of(f"{room.building} {room.room}"))
 
 
 def _is_a_part(words: Sequence[Word], first: int, last: int) -> bool:

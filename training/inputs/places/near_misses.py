@@ -7,8 +7,8 @@ from difflib import get_close_matches
 from functools import lru_cache
 
 from occupancy.campus.rooms import Room
-from occupancy.names import LOOK_ALIKES, is_like
-from training.inputs.places.words import has_digit, joined, key_of, words_of
+from occupancy.names import LOOK_ALIKES, is_like, match_key
+from training.inputs.places.words import Word, has_digit, joined, key_of, words_of
 
 MIN_NAME_LIKENESS = 0.8
 _NUMBER = re.compile(r"\d+")
@@ -31,7 +31,10 @@ class NearMisses:
         self._run_together = {name.replace("-", ""): each for name, each in names.items()}
         self._unnumbered = {name: each for name, each in names.items() if not has_digit(name)}
         self._by_building: dict[str, list[tuple[str, Room]]] = defaultdict(list)
+        self._long_names: list[tuple[set[str], Room]] = []
         for room in rooms:
+            if len(own := {word.text for word in words_of(f"{room.building} {room.room}")}) > 2:
+                self._long_names.append((own, room))
             self._by_building[key_of(room.building)].append((key_of(room.room), room))
         self._like_word = lru_cache(maxsize=1 << 14)(self._buildings_like)
 
@@ -61,6 +64,11 @@ class NearMisses:
         if found or numbers or not is_whole:
             return found
         return [room for building in own for room in self._by_description(building, words)]
+
+    def within(self, words: Sequence[Word]) -> list[Room]:
+        """The rooms with long names all of whose words are among these, as in `E (Block 1)`."""
+        texts = {word.text for word in words}
+        return [room for own, room in self._long_names if own <= texts]
 
     def buildings_in(self, words: Sequence[str]) -> list[str]:
         """The building that the words name; or else all that they hold or resemble."""
@@ -93,6 +101,37 @@ class NearMisses:
         own = [word for word in words if word not in _BUILDING_WORDS]
         is_alone = len(own) == 1 or self._buildings.get(joined(words)) == building
         return rooms if is_alone else []
+
+
+class Twins:
+    """Finds the rooms of the same number, in a building whose name is like a room's own."""
+
+    def __init__(self, rooms: Iterable[Room], uses: Mapping[str, int]) -> None:
+        """`uses` counts the classes of each building, since a misspelling is the rarer."""
+        self._uses, self._listed, self._by_number = uses, set[str](), defaultdict(list)
+        for room in rooms:
+            self._by_number[_as_digits(room.room)].append(room)
+            self._listed |= {room.building} if room.listed else set()
+
+    def of(self, room: Room) -> list[Room]:
+        return [each for each in self._by_number[_as_digits(room.room)] if self._may_be(room, each)]
+
+    def _may_be(self, room: Room, other: Room) -> bool:
+        own, theirs = (match_key(each.building).replace("-", "") for each in (room, other))
+        if own == theirs:
+            is_misspelt = not room.room.isdigit() and (other.listed or other.room.isdigit())
+            return is_misspelt or (not room.id_prefix and bool(other.id_prefix))
+        is_rarer = other.listed or 2 * self._uses[room.building] <= self._uses[other.building]
+        if not own or room.building in self._listed or not is_rarer:
+            return not own
+        has_its_digits = _NUMBER.findall(own) == _NUMBER.findall(theirs)  # `B1` is not `B2`
+        looks_alike = own.translate(LOOK_ALIKES) == theirs.translate(LOOK_ALIKES)
+        return looks_alike or (has_its_digits and is_like(own, theirs))
+
+
+def _as_digits(number: str) -> str:
+    """A room's number, with letters that are mistyped for digits read as those digits."""
+    return match_key(match_key(number).translate(LOOK_ALIKES) if has_digit(number) else number)
 
 
 def _is_like_number(typed: str, number: str) -> bool:

@@ -9,10 +9,17 @@ from occupancy.names import match_key
 
 MAX_CHARACTERS = 20_000
 _LINK = re.compile(r"(?:https?://|www\.)[^\s;,]+|[^\s;,]{1,64}@[^\s;,]+", re.IGNORECASE)
-_SEPARATOR = re.compile(r"[;,/&+|\n()\[\]]| - |\b(?:and|or)\b", re.IGNORECASE)
+_SEPARATOR = re.compile(r"[;,/&+|\n()\[\]]| - |(?<=\w) (?:and|or) (?=\w)", re.IGNORECASE)
+"""A building may be called `OR`, so such a word parts only what stands on both sides of it."""
 _SHORT_LETTERS = re.compile(r"(?<!\d)(\d+ ?)([a-z](?: ?(?:[/&+,]|and) ?[a-z]\b)+)", re.IGNORECASE)
 _SHORT_NUMBERS = re.compile(r"(?<!\d)(\d{2,4})(\d(?:/\d\b)+)")
 _ENDING = re.compile(r"\b\w\b")
+_PRIVATE = re.compile(
+    r"\b(?:pass\w*|pw|pwd|pin|code|kenncode|meeting id|tel|phone|dial\w*)\b"
+    r"|\+?\(?\d(?:[-. ()]{0,2}\d){6}",
+    re.IGNORECASE,
+)
+_MAX_SHOWN = 100
 _ROOM_WORDS = {"ROOM", "ROOMS", "RM", "RMS"}
 _RUN_TOGETHER = re.compile(r"\b([^\W\d]{2,})(?=\d)")
 _BETWEEN_DIGITS = re.compile(r"(?<!\d)-|-(?!\d)")
@@ -27,6 +34,12 @@ class Word(NamedTuple):
 def without_links(place: str) -> str:
     """Without web and mail addresses. A meeting's link may hold its password."""
     return _LINK.sub("", place[:MAX_CHARACTERS]).strip(" ;,")
+
+
+def shown_place(place: str) -> str:
+    """A place as it may be printed: without links, and cut before a passcode or a phone number."""
+    plain = "".join(c if c.isprintable() else " " for c in without_links(place)[: _MAX_SHOWN + 20])
+    return " ".join(_PRIVATE.split(plain)[0].split())[:_MAX_SHOWN].strip(" ,;:(-") or "..."
 
 
 def spelt_out(place: str) -> str:

@@ -26,7 +26,7 @@ def read_courses(rows: Rows) -> None:
     if not layout.has("level") and layout.has("course_number"):
         threshold = rows.campus.files.graduate_from
         table["level"] = mapped(table["course_number"], lambda n: _level(n, threshold))
-        rows.summary.note(
+        rows.note(
             f"Level comes from the course number: graduate from {threshold or '500 or 5000'}. "
             "[files] graduate_from sets this."
         )

@@ -8,8 +8,8 @@ import pandas as pd
 from occupancy.arrays import Flags, Ints
 from occupancy.meeting import MAX_PEOPLE, NO_TIME, PLACEHOLDERS
 from occupancy.names import match_key
+from training.inputs.report import Report
 from training.inputs.tables.categories import first_rows, group_numbers, mapped
-from training.inputs.tables.summary import Summary
 
 _WHEN = ["term", "room_id", "days", "start_time", "end_time", "start_date", "end_date"]
 _COURSE = ["subject", "course_number"]
@@ -28,7 +28,7 @@ class Merged(NamedTuple):
     """Each section, with the position of its `meeting`, and its `people`: -1 for a blank."""
 
 
-def merge_sections(rows: pd.DataFrame, cross_listed: str | None, summary: Summary) -> Merged:
+def merge_sections(rows: pd.DataFrame, cross_listed: str | None, report: Report) -> Merged:
     """Sum the sections of each slot under the first course in sorted order.
 
     `alternate` marks a meeting that shares its slot with a larger one in another part of the
@@ -51,11 +51,12 @@ def merge_sections(rows: pd.DataFrame, cross_listed: str | None, summary: Summar
     in_shared = np.bincount(slots)[slots] > 1
     shared = rows[in_shared]
     repeated = _repeated(shared)
-    summary.leave_out("repeated", shared[repeated].sort_index())
+    if again := int(repeated.sum()):
+        report.notes.append(f"Counted once, as they repeat a meeting: {again:,} rows.")
     counted = np.ones(len(rows), bool)
     counted[in_shared] = ~repeated
     is_a_part = counted.copy()
-    counted[in_shared & counted] = ~_repeats_a_total(shared[~repeated], cross_listed, summary)
+    counted[in_shared & counted] = ~_repeats_a_total(shared[~repeated], cross_listed, report)
 
     def summed(values: pd.Series) -> Ints:
         return np.bincount(slots, values * counted).astype(int).clip(max=MAX_PEOPLE)
@@ -94,7 +95,7 @@ def _repeated(rows: pd.DataFrame) -> Flags:
     return (again.reindex(named.index) & named).to_numpy()
 
 
-def _repeats_a_total(rows: pd.DataFrame, setting: str | None, summary: Summary) -> Flags:
+def _repeats_a_total(rows: pd.DataFrame, setting: str | None, report: Report) -> Flags:
     """Rows that give their cross-listed group's total again.
 
     A term is taken to do so where many groups have one enrolment and cap on all their courses
@@ -115,7 +116,7 @@ def _repeats_a_total(rows: pd.DataFrame, setting: str | None, summary: Summary) 
         (evidence["sum"] >= _MIN_TWIN_GROUPS) & (evidence["mean"] >= _TWIN_SHARE)
     ]
     if len(terms):
-        summary.note(
+        report.notes.append(
             f"In {', '.join(terms) or 'these files'}, cross-listed rows repeat their total, "
             'so equal ones count once. [files] cross_listed = "own" sums them.'
         )

@@ -8,6 +8,7 @@ import pandas as pd
 
 from occupancy.arrays import Flags
 from occupancy.bookings.calendar import MAX_UNBROKEN_DAYS
+from occupancy.campus.weekdays import DAYS
 from occupancy.meeting import NO_TIME
 from training.inputs.registrar.courses import read_courses
 from training.inputs.registrar.terms import read_terms
@@ -18,7 +19,8 @@ from training.inputs.registrar.when import (
     read_dates,
     read_days,
 )
-from training.inputs.tables.categories import constant, group_numbers, mapped, where
+from training.inputs.report import Outcome
+from training.inputs.tables.categories import constant, group_numbers, mapped, stacked, where
 from training.inputs.tables.rows import Rows
 
 _WHAT = r"(class|section|course|event|booking|reservation)"
@@ -26,6 +28,8 @@ _CANCELLED = re.compile(
     rf"({_WHAT} )?(cancel(l?ed|ad[oa])?|canc|cncl|deleted)( {_WHAT})?\W*", re.IGNORECASE
 )
 """Only the plain words: `Cancellation requested` may still take place."""
+BROKEN, SHIFTED, NO_TIME_GIVEN = "is broken", "has shifted cells", "has no time"
+UNCLEAR_STATUS, NO_ROOM_GIVEN = "has an unclear status", "names no room for one of its times"
 _SECTION = ["term", "year", "subject", "course_number", "section", "class_id"]
 _ONLINE = re.compile(r"on-?line|remote|virtual|zoom|internet|\bweb", re.IGNORECASE)
 
@@ -33,11 +37,9 @@ _ONLINE = re.compile(r"on-?line|remote|virtual|zoom|internet|\bweb", re.IGNORECA
 class Sections(NamedTuple):
     placed: pd.DataFrame
     unplaced: pd.DataFrame
-    """Rows that show that a room may be in use, but not when or whether. `why` says which."""
+    """Rows that may use a room, without saying when, where or whether. `why` says which."""
     cancelled: pd.DataFrame
     """Rows that show that a section has left its room: cancelled, or moved online."""
-    damaged_terms: set[str]
-    """Terms with a row so broken that its room is not known."""
 
 
 class Status(NamedTuple):
@@ -47,15 +49,13 @@ class Status(NamedTuple):
 
 
 def read_sections(rows: Rows, counted: bool = False) -> Sections:
-    table, layout, summary = rows.table, rows.layout, rows.summary
+    table, layout = rows.table, rows.layout
     has_rooms = bool((table["room"] != "").any())
     has_times = bool((table["start_time"] != "").any())
     has_ends = bool(((table["end_time"] != "") | (table["duration"] != "")).any())
     has_days = bool((table["days"] != "").any())
-    table["is_online"] = where(table["room"], _ONLINE.search) | where(
-        table["building"], _ONLINE.search
-    )
     rows.read_rooms()
+    _borrow_rooms(table)
     for field in ("enrollment", "enrollment_cap"):
         rows.numbers(field)
     read_courses(rows)
@@ -66,7 +66,6 @@ def read_sections(rows: Rows, counted: bool = False) -> Sections:
     place_single_dates(rows, are_weekly=not counted)
     apply_weeks(rows)
     table = rows.table
-    online = table.pop("is_online").to_numpy()
     if counted:
         rows.numbers("headcount")
         rows.refuse((table["start_date"] == 0).to_numpy(), "start_date", "is empty")
@@ -76,57 +75,93 @@ def read_sections(rows: Rows, counted: bool = False) -> Sections:
     nowhere = np.zeros(len(table), bool)
     cancelled, unclear = Status(nowhere, nowhere) if counted else read_status(rows)
     spans_days = (table["end_date"] - table["start_date"]).between(1, MAX_UNBROKEN_DAYS - 1)
+    lacks_time = (
+        (has_times & (table["start_time"] == NO_TIME))
+        | (has_ends & (table["end_time"] == NO_TIME))
+        | (has_days & (table["days"] == "") & ~spans_days)
+    ).to_numpy()
+    is_borrowed = table["is_borrowed"].to_numpy() & ~lacks_time
     roomless = (~table["names_a_room"] if has_rooms else table["room_capacity"] == 0).to_numpy()
     may_have_seats = (rows.fault > 0) & (not has_rooms and layout.has("room_capacity"))
-    wanted = ~cancelled & (~roomless | may_have_seats)
+    wanted = ~cancelled & (~roomless | may_have_seats | is_borrowed)
     broken = rows.broken(wanted)
-    unclear = unclear & wanted & ~broken
-    untimed = (
-        wanted
-        & ~broken
-        & (
-            (has_times & (table["start_time"] == NO_TIME))
-            | (has_ends & (table["end_time"] == NO_TIME))
-            | (has_days & (table["days"] == "") & ~spans_days)
-        ).to_numpy()
+    unknown = wanted & ~broken & has_rooms & (is_borrowed | (table["room"] == "").to_numpy())
+    unclear, untimed = unclear & wanted & ~broken, lacks_time & wanted & ~broken
+    rows.account(
+        {
+            Outcome.BROKEN: broken,
+            Outcome.CANCELLED: cancelled,
+            Outcome.NO_ROOM: ~wanted,
+            Outcome.UNKNOWN_PLACE: unknown,
+            Outcome.NO_TIME: untimed,
+            Outcome.UNCLEAR_STATUS: unclear,
+            Outcome.NO_VALUE: (table["headcount"] < 0).to_numpy() & counted,
+        }
     )
-    summary.leave_out("cancelled", table[cancelled & ~broken])
-    summary.leave_out("no room", table[~wanted & ~cancelled & ~broken])
-    summary.leave_out("no time", table[untimed])
-    summary.leave_out("unclear status", table[unclear & ~untimed])
+    count_weekdays(rows, wanted & ~(broken | untimed | unclear | unknown))
+    has = {"times": has_times, "ends": has_ends, "days": (table["days"] != "").any()}
+    if has_rooms and not counted and (lacking := [name for name in has if not has[name]]):
+        rows.note(f"It gives no {' or '.join(lacking)}, so it makes no timetable.")
 
-    used = table if wanted.all() and not broken.any() else table[wanted & ~rows.is_damaged].copy()
-    if counted and not layout.has("term"):
-        used["term"] = constant("", len(used))
-    else:
-        used["term"], guessed = read_terms(used, layout.sheet, rows.campus, summary.questions)
-        for label, name in guessed.items():
-            if name:
-                summary.note(f"Term {name} is {f'read from {label}' if label else 'inferred'}.")
-    lacking = [
-        name
-        for name, has in (
-            ("times", has_times),
-            ("ends", has_ends),
-            ("days", (table["days"] != "").any()),
-        )
-        if not has
-    ]
-    if has_rooms and lacking and not counted:
-        summary.note(f"{layout.sheet} gives no {' or '.join(lacking)}, so it makes no timetable.")
+    reasons = {BROKEN: broken, NO_ROOM_GIVEN: unknown, NO_TIME_GIVEN: untimed}
+    reasons[UNCLEAR_STATUS] = unclear
+    online = roomless & where(table["place"], _ONLINE.search)
+    return _sorted_out(rows, wanted & ~(unknown & untimed), reasons, cancelled | online, counted)
+
+
+def _sorted_out(
+    rows: Rows, wanted: Flags, reasons: dict[str, Flags], has_left: Flags, counted: bool
+) -> Sections:
+    """Each row with its term. A doubted one has the first of the `reasons` that holds for it."""
+    table, layout, damaged = rows.table, rows.layout, rows.is_damaged
+    out = np.any(list(reasons.values()), axis=0)
     # Elsewhere, `campus` tends to be the section's: two may share one room.
     is_standard = layout.headers.get(("start_time", 0), "").lower() == "start_time"
-    used["campus_of_room"] = is_standard or layout.has("room_capacity")
-    out = (broken | untimed | unclear)[used.index]
-    reasons = ("is broken", "has no time", "has an unclear status")
-    why = np.select([broken, untimed], reasons[:2], reasons[2])[used.index]
-    unplaced = used.assign(why=why)[out & (broken | (table["enrollment"] != 0))[used.index]]
-    left = table[(cancelled | (roomless & online)) & ~rows.is_damaged].assign(campus_of_room=False)
+    table["campus_of_room"] = is_standard or layout.has("room_capacity")
+    is_used = wanted & ~damaged
+    used = table if is_used.all() else table[is_used].copy()
+    used["term"] = (
+        constant("", len(used)) if counted and not layout.has("term") else _terms(used, rows)
+    )
+    why = np.select(list(reasons.values()), list(reasons), "")
+    is_doubted = (out & (reasons[BROKEN] | (table["enrollment"] != 0)))[is_used]
+    blank = constant("", int(damaged.sum()))
+    shifted = table[damaged].assign(why=SHIFTED, building=blank, room=blank)
+    shifted["term"] = _terms_like(shifted, table, used)
+    if damaged.any():
+        rows.note("A row's cells have shifted, so no room is taken as vacant in its term.")
+    unplaced = stacked([used[is_doubted].assign(why=why[is_used][is_doubted]), shifted])
+    left = table[has_left & ~damaged].assign(campus_of_room=False)
     left["term"] = _terms_like(left, table, used)
-    damaged_terms = set(used["term"]) if rows.is_damaged.any() else set()
-    if damaged_terms:
-        summary.note("A row's cells have shifted, so no room is taken as vacant in its term.")
-    return Sections(used[~out] if out.any() else used, unplaced, left, damaged_terms)
+    return Sections(used[~out[is_used]] if out.any() else used, unplaced, left)
+
+
+def count_weekdays(rows: Rows, placed: Flags) -> None:
+    """Report the meetings on each day of the week, where a misread code shows."""
+    counts = rows.table["days"][placed].value_counts()
+    days = {day: sum(n for days, n in counts.items() if day in str(days)) for day in DAYS}
+    if any(days.values()):
+        rows.report.values["meetings on each weekday"] = days
+
+
+def _terms(used: pd.DataFrame, rows: Rows) -> "pd.Categorical[str]":
+    terms, guessed = read_terms(used, rows.layout.sheet, rows.campus, rows.reading.questions)
+    for label, name in guessed.items():
+        if name:
+            rows.note(f"Term {name} is {f'read from {label}' if label else 'inferred'}.")
+    return terms
+
+
+def _borrow_rooms(table: pd.DataFrame) -> None:
+    """A time with a blank room, such as an exam's, may be in the room of its row's other times."""
+    is_blank = (table["place"] == "") & where(table["start_time"], lambda cell: cell[:1].isdigit())
+    lending = table["row"][(table["room"] != "") & bool(is_blank.any())].drop_duplicates()
+    lenders = pd.Series(lending.index, lending)
+    own = pd.Series(np.arange(len(table)))
+    at = table["row"].map(lenders).where(is_blank).fillna(own).astype(int)
+    table["is_borrowed"] = at != own
+    for field in ("building", "room"):
+        table[field] = table[field].array.take(at)
 
 
 def _share_sizes(table: pd.DataFrame) -> None:
@@ -152,6 +187,7 @@ def _terms_like(
 def read_status(rows: Rows) -> Status:
     """`C` is also "closed", and `X` "cross-listed", so a letter cancels only an empty section."""
     status, enrolled = rows.table["status"], rows.table["enrollment"].to_numpy() > 0
+    rows.count_values("statuses", status)
     if rows.layout.header("status").lower().startswith("cancel"):
         flagged = where(status, lambda flag: flag.upper() in ("Y", "YES", "TRUE", "1", "X"))
         return Status(flagged, np.zeros_like(flagged))

@@ -33,7 +33,7 @@ def write_meetings(meetings: pd.DataFrame, path: Path) -> None:
 def write_bookings(tables: Iterable[pd.DataFrame], path: Path) -> None:
     """As `--bookings` reads them. A size that is not known stays blank."""
     table = pd.concat(tables)
-    table = table[~table["is_cancelled"] & ~table["is_broken"]]
+    table = table[~table["is_cancelled"] & ~table["is_broken"] & (table["room"] != "")]
     _write(table.assign(expected=table["enrollment"].clip(lower=0)), BOOKING_COLUMNS, path)
 
 

@@ -12,7 +12,7 @@ from occupancy.errors import BadInput
 from occupancy.meeting import MINUTES_A_DAY, NO_TIME
 from training.inputs.registrar.terms import ask_for_term, middle_of, named_terms
 from training.inputs.tables.categories import is_empty, texts, where
-from training.inputs.tables.cells.dates import is_day_first, lacks_year, read_date
+from training.inputs.tables.cells.dates import date_order, lacks_year, read_date
 from training.inputs.tables.cells.days import day_reader
 from training.inputs.tables.cells.patterns import CUT_SHORT
 from training.inputs.tables.cells.times import HALF_DAY, read_duration, read_span, read_time
@@ -34,36 +34,35 @@ _NO_WEEKS = [(-1, -1)]
 
 
 def read_dates(rows: Rows) -> None:
-    table, day_first = rows.table, False
+    table = rows.table
     cells = [*table["start_date"].cat.categories, *table["end_date"].cat.categories]
-    with rows.summary.collecting_questions():
-        day_first = is_day_first(cells, rows.campus.files.date_order, str(rows.layout.sheet))
+    order = date_order(cells, rows.reading)
     if any(map(lacks_year, cells)):
-        _read_dates_without_years(rows, day_first)
+        _read_dates_without_years(rows, order)
     else:
         for field in ("start_date", "end_date"):
-            days, codes = rows.read([field], lambda text: read_date(text, day_first), 0)
+            days, codes = rows.read([field], lambda text: read_date(text, order), 0)
             table[field] = np.array(days)[codes]
     backwards = (table["end_date"] > 0) & (table["end_date"] < table["start_date"])
     rows.refuse(backwards.to_numpy(), "end_date", "is before the first date")
 
 
-def _read_dates_without_years(rows: Rows, day_first: bool) -> None:
+def _read_dates_without_years(rows: Rows, order: str) -> None:
     """The year comes from the row's other date, or else from its term."""
     table = rows.table
     table["named_term"] = named_terms(table, rows.layout.sheet, rows.campus)
 
     def read(first: str, last: str, term: str, label: str) -> tuple[int, int]:
         if last and not lacks_year(last):
-            end = read_date(last, day_first)
-            return read_date(first, day_first, end - _HALF_A_YEAR), end
+            end = read_date(last, order)
+            return read_date(first, order, end - _HALF_A_YEAR), end
         if not term and lacks_year(first or last):
             header = rows.layout.header("dates" if rows.layout.has("dates") else "start_date")
             why = f"the dates of {quoted(header)} have no year"
-            rows.summary.questions.append(ask_for_term(rows.layout.sheet, label, why))
+            rows.reading.questions.append(ask_for_term(rows.layout.sheet, label, why))
         near = middle_of(term, rows.campus) if term else dt.date.today().toordinal()
-        start = read_date(first, day_first, near)
-        return start, read_date(last, day_first, start + _HALF_A_YEAR if start else near)
+        start = read_date(first, order, near)
+        return start, read_date(last, order, start + _HALF_A_YEAR if start else near)
 
     spans, codes = rows.read(["start_date", "end_date", "named_term", "term"], read, (0, 0))
     table["start_date"], table["end_date"] = np.array(spans)[codes].T
@@ -158,7 +157,7 @@ def _unit_minutes(rows: Rows) -> int:
     if 0 < longest < 0.5:  # a spreadsheet's fraction of a day
         return MINUTES_A_DAY
     if longest:
-        rows.summary.note(f"{quoted(rows.layout.header('duration'))} is read as hours.")
+        rows.note(f"{quoted(rows.layout.header('duration'))} is read as hours.")
     return 60
 
 
@@ -170,10 +169,9 @@ def read_days(rows: Rows) -> None:
             f"{rows.layout.sheet}, row {table['row'][is_cut].iloc[0]}: {quoted(CUT_SHORT)} hides a "
             "section's other meetings. Export a row for each, with its days, times and room."
         )
-    read = day_reader(
-        table["days"], rows.campus.files, str(rows.layout.sheet), rows.summary.questions
-    )
-    letters, codes = rows.read(["days"], read, "")
+    letters, codes = rows.read(["days"], read := day_reader(table["days"], rows.reading), "")
+    is_read = np.array(letters, bool)[codes]
+    rows.count_values("day codes", table["days"][is_read], lambda code: f"{code} = {read(code)}")
     table["days"] = texts(letters, codes)
     if not table["end_date"].any() and is_empty(table["days"]):
         table["end_date"] = table["start_date"]
@@ -194,9 +192,9 @@ def place_single_dates(rows: Rows, are_weekly: bool) -> None:
     disagrees = is_single & (sizes > 0) & ~(has_day & (sizes == 1))
     if are_weekly and disagrees.sum() > max(1, (sizes > 0).sum() / 2):
         table.loc[is_single, ["start_date", "end_date"]] = 0
-        rows.summary.note(
-            f"{rows.layout.sheet}: the one date of each row disagrees with its days, so it is not "
-            "used, and classes run all term."
+        rows.note(
+            "The one date of each row disagrees with its days, so it is not used, and classes run "
+            "all term."
         )
         return
     table["days"] = texts(
@@ -234,7 +232,7 @@ def _week_one(rows: Rows, term: str, weeks: np.ndarray) -> int:
         hint = (
             'the Monday of week 1, as YYYY-MM-DD. If they are not, put weeks = "" under [columns]'
         )
-        rows.summary.questions.append(Question(f"{doubt} When is week 1?", table, key, hint))
+        rows.reading.questions.append(Question(f"{doubt} When is week 1?", table, key, hint))
         return 0
     start = day.toordinal() - day.weekday() % 6
     usual = dt.date.fromordinal(start + 7 * int(np.median(weeks) - 1))
@@ -243,5 +241,5 @@ def _week_one(rows: Rows, term: str, weeks: np.ndarray) -> int:
             f"{sheet}: with week_one = {day}, the weeks of {term} come to about {usual}, outside "
             f'that term. Correct it, or give each term its own: [files.week_one] "{term}" = DATE.'
         )
-    rows.summary.note(f"Week 1 starts on {dt.date.fromordinal(start)}{f' in {term}' * bool(term)}.")
+    rows.note(f"Week 1 starts on {dt.date.fromordinal(start)}{f' in {term}' * bool(term)}.")
     return start

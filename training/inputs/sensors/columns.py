@@ -3,31 +3,18 @@
 import re
 from collections import defaultdict
 from dataclasses import dataclass
+from operator import attrgetter
 
 from occupancy.campus.settings.campus import CampusSettings
 from occupancy.campus.settings.sensors import Point
 from occupancy.names import match_key
 from occupancy.sensors.readings import KINDS, Kind
 from training.inputs.tables.cells.text import tidy_cell
-from training.inputs.tables.columns.header_lookup import SET_BY_HAND, HeaderLookup
-from training.inputs.tables.columns.headers import header_key
+from training.inputs.tables.columns.headers import SET_BY_HAND, FieldSlot, HeaderLookup
+from training.inputs.tables.columns.profile import Kind as CellKind
+from training.inputs.tables.columns.profile import profile_of
 from training.inputs.tables.sheet import Sheet
 
-_SPELLINGS = {
-    "timestamp": "ts, datetime, date time, date and time, time stamp, timestamp, local time, "
-    "sample time, log time, time of sample, created at, last changed",
-    "dates": "date",
-    "times": "time",
-    "co2_ppm": "co2, co2 ppm, carbon dioxide, co2 concentration, co2 level",
-    "motion": "motion, pir, presence, occupied, motion detected",
-    "value": "value, val, object value, present value, point value, reading, state, data",
-    "name": "point, point name, point id, name, object name, name path reference, trend, "
-    "trend name, tag, sensor, sensor name, sensor id, entity id, id, kind, type, sensor type, "
-    "metric, measurement",
-    "quality": "status, quality, reliability, status flags",
-    "unit": "unit, units, uom",
-}
-_FIELD_OF = {header_key(s): name for name, each in _SPELLINGS.items() for s in each.split(",")}
 _HINTS: dict[Kind, re.Pattern[str]] = {
     "co2_ppm": re.compile(r"CO-?2|CARBON-DIOXIDE"),
     "headcount": re.compile(r"\b(COUNTS?|HEADCOUNT|PEOPLE|OCCUPANTS?|PERSONS)\b"),
@@ -38,7 +25,7 @@ _NOT_A_ROOMS_READING = re.compile(
 )
 _BRACKETS = re.compile(r"\s*[(\[]([^()\[\]]*)[)\]]$")
 _KEY_LINE = re.compile(r"(Point_\d+):\s+(\S+)", re.IGNORECASE)
-_SET_BY_HAND, _KNOWN, _HINTED = range(3)
+_HINTED = 1000
 
 
 @dataclass(frozen=True)
@@ -50,6 +37,9 @@ class Columns:
     """For each field, the columns that have the best claim to it."""
     points: dict[int, Point]
     """The columns that `[points]` names."""
+    named: set[FieldSlot]
+    """The fields that campus.toml gives a column."""
+    guessed: list[str]
 
     def first(self, *fields: str) -> int | None:
         return next((self.fields[each][0] for each in fields if each in self.fields), None)
@@ -65,7 +55,15 @@ class Columns:
 
     @property
     def kinds(self) -> list[Kind]:
-        return [kind for kind in KINDS if kind in self.fields]
+        return [
+            kind
+            for kind in KINDS
+            if kind in self.fields and not (kind == "headcount" and self.counts_doors)
+        ]
+
+    @property
+    def counts_doors(self) -> bool:
+        return {"entries", "exits"} <= self.fields.keys()
 
     @property
     def lists_meetings(self) -> bool:
@@ -87,22 +85,35 @@ class Points:
         return self._points.get(match_key(name)) or self._points.get(match_key(without_unit(name)))
 
 
-def read_columns(sheet: Sheet, campus: CampusSettings) -> Columns:
-    claims: dict[str, list[tuple[float, int]]] = defaultdict(list)
-    names = HeaderLookup(campus, sheet.path)
+def read_columns(sheet: Sheet, campus: CampusSettings, names: HeaderLookup) -> Columns:
+    claims: dict[str, list[tuple[int, int]]] = defaultdict(list)
     for at, header in enumerate(sheet.header):
-        if claim := field_of(header, names):
+        if claim := field_of(header or f"column {at + 1}", names):
             claims[claim[0]].append((claim[1], at))
     fields = {
         field: [at for rank, at in ranked if rank == min(ranked)[0]]
         for field, ranked in claims.items()
     }
+    guessed = []
+    if fields.keys().isdisjoint(("timestamp", "dates", "start_date", "times", "start_time")):
+        cells = sheet.text(range(len(sheet.header)))
+        stamps = [
+            at for at in range(len(sheet.header)) if profile_of(cells[at]).holds(CellKind.MOMENT)
+        ]
+        if len(stamps) == 1 and not names.is_off(("timestamp", 0)):
+            fields["timestamp"], guessed = stamps, ["timestamp"]
     points = Points(campus)
     named = {
         at: points.get(name) or points.get(sheet.header[at])
         for at, name in enumerate(trend_names(sheet))
     }
-    return Columns(sheet, fields, {at: point for at, point in named.items() if point})
+    return Columns(
+        sheet,
+        fields,
+        {at: point for at, point in named.items() if point},
+        set(names.named),
+        guessed,
+    )
 
 
 def trend_names(sheet: Sheet) -> list[str]:
@@ -111,19 +122,18 @@ def trend_names(sheet: Sheet) -> list[str]:
     return [key.get(header, header) for header in sheet.header]
 
 
-def field_of(header: str, names: HeaderLookup) -> tuple[str, float] | None:
+def field_of(header: str, names: HeaderLookup) -> tuple[str, int] | None:
     """A header's field, and a rank that is lower the surer that is."""
-    if names.ignores(header):
-        return None
     bare = re.sub(r"(?i)[ _]utc$", "", without_unit(header))
-    found = names.match(header) or names.match(bare)
-    if found and found.rank == SET_BY_HAND:
-        return found.field, _SET_BY_HAND
-    if field := _FIELD_OF.get(header_key(bare)):
-        return None if names.is_off((field, 0)) else (field, _KNOWN)
-    if found:
-        return found.field, _KNOWN + found.rank // 10 / 10
-    kind = kind_of_name(header)
+    if found := min(
+        filter(None, map(names.match, (header, bare))), key=attrgetter("rank"), default=None
+    ):
+        return (
+            None
+            if names.ignores(header)
+            else (found.field, max(found.rank, 0) // 10 - (found.rank == SET_BY_HAND))
+        )
+    kind = None if names.ignores(header) else kind_of_name(header)
     return (kind, _HINTED) if kind and not names.is_off((kind, 0)) else None
 
 

@@ -1,7 +1,7 @@
 """Reads the files of `--counts`, and places their readings in the timetable's rooms."""
 
 import time
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from math import ceil
@@ -10,7 +10,7 @@ from pathlib import Path
 import pandas as pd
 
 from occupancy.bookings.timetable import Timetable
-from occupancy.campus.directory import near
+from occupancy.campus.directory import did_you_mean
 from occupancy.campus.rooms import Room
 from occupancy.campus.settings.campus import CampusSettings
 from occupancy.errors import BadInput
@@ -26,15 +26,19 @@ from occupancy.sensors.readings import (
     merged,
     possible_values,
 )
-from occupancy.terminal import print_some
+from occupancy.terminal import some_names
+from training.inputs.places.matching import PlaceMatcher
+from training.inputs.places.words import shown_place
 from training.inputs.records import as_meetings
+from training.inputs.report import Outcome, Report
 from training.inputs.rooms import SPARE_SEATS, UNKNOWN_ROOM_SEATS
 from training.inputs.sensors.columns import Points, field_of, read_columns
 from training.inputs.sensors.measured import Measured
 from training.inputs.sensors.sheets import Found, SheetReader, SheetReadings
 from training.inputs.sensors.trends import Place
-from training.inputs.tables.cells.places import read_place
-from training.inputs.tables.columns.header_lookup import HeaderLookup
+from training.inputs.tables.cells.places import split_place
+from training.inputs.tables.columns.headers import HeaderLookup
+from training.inputs.tables.memory import Memory
 from training.inputs.tables.opening import open_sheets
 from training.inputs.tables.questions import quoted
 
@@ -45,25 +49,30 @@ _FAULTY_SHARE, _BROKEN_SHARE = 0.1, 0.9
 @dataclass
 class CountFiles:
     campus: CampusSettings
+    memory: Memory
     sheets: list[SheetReadings] = field(default_factory=list)
     meeting_tables: list[Path] = field(default_factory=list)
     """Files with a row for each counted class. They are read as sections are."""
 
     def read(self, path: Path, room: str = "") -> None:
         """Read one file. A sheet without a time is passed over if another has one."""
-        points, names = Points(self.campus), HeaderLookup(self.campus, path)
+        points, names = Points(self.campus), HeaderLookup(self.campus, path, of_readings=True)
         sheets = open_sheets(path, lambda cell: bool(field_of(cell, names) or points.get(cell)))
-        columns = [read_columns(sheet, self.campus) for sheet in sheets]
+        columns = [read_columns(sheet, self.campus, names) for sheet in sheets]
         if not room and any(each.lists_meetings for each in columns):
             self.meeting_tables.append(path)
             return
         for each in [each for each in columns if each.time] or columns[:1]:
-            self.sheets.append(SheetReader(each, room, self.campus).read())
+            reading = self.memory.reading_of(each.sheet, "readings")
+            self.sheets.append(SheetReader(each, room, self.campus, reading).read())
+            self.memory.keep(reading)
 
 
-def read_count_files(options: Iterable[str | Path], campus: CampusSettings) -> CountFiles:
+def read_count_files(
+    options: Iterable[str | Path], campus: CampusSettings, memory: Memory
+) -> CountFiles:
     """Read the files of `--counts`, each given as `FILE` or `ROOM=FILE`. Nothing is stored."""
-    files = CountFiles(campus)
+    files = CountFiles(campus, memory)
     for option in dict.fromkeys(map(str, options)):
         room, is_named, path = option.partition("=")
         if is_named and not Path(option).exists():
@@ -74,63 +83,67 @@ def read_count_files(options: Iterable[str | Path], campus: CampusSettings) -> C
 
 
 def place_counts(
-    files: CountFiles, counted: pd.DataFrame | None, timetable: Timetable, now: float | None = None
+    files: CountFiles, counted: pd.DataFrame | None, timetable: Timetable, report: Report
 ) -> Measured:
-    """Give each trend its room, leave out what no sensor could have read, and print it all."""
+    """Give each trend its room, leave out what no sensor could have read, and report it all."""
     rooms = _Rooms(timetable, [found for sheet in files.sheets for found in sheet.found])
     measured = Measured(new_rooms=rooms.new, meetings=list(_counted_meetings(counted)))
-    latest = int(time.time() if now is None else now) + CLOCK_SKEW_SECONDS
     for sheet in files.sheets:
-        series = _possible(sheet, rooms, latest)
-        _print_sheet(sheet, series)
+        series = _possible(sheet, rooms, report)
+        _report_sheet(sheet, series)
+        report.files.append(sheet.report)
         if sheet.on_campus_clock and not timetable.campus.timezone:
-            print("  Its times name no zone, so it is stored only once campus.toml has `timezone`.")
+            sheet.report.notes.append(
+                "Its times name no zone, so it is stored only once campus.toml has `timezone`."
+            )
             measured.unanchored += series
         else:
             measured.series += series
-    print_some("Rooms known only from their readings", sorted(rooms.new))
-    warnings = (clock_warning(each, timetable) for each in _whole(measured.series))
-    print_some("Sensors whose clocks seem wrong", list(filter(None, warnings)))
+    if rooms.new:
+        report.notes.append(
+            f"Rooms known only from their readings: {some_names(sorted(rooms.new))}"
+        )
+    report.notes += filter(
+        None, (clock_warning(each, timetable) for each in _whole(measured.series))
+    )
     return measured
 
 
 class _Rooms:
-    """Finds the room of each trend.
-
-    A file's own rows may bring a room. A setting or an option must name one that is known.
-    """
+    """Finds the room of each trend. Readings add rooms only to a campus that has none."""
 
     def __init__(self, timetable: Timetable, found: Sequence[Found]) -> None:
-        self._timetable, self._directory = timetable, timetable.directory
-        self._by_number: dict[str, list[Room]] = defaultdict(list)
-        for room in timetable.rooms.values():
-            self._by_number[match_key(room.room)].append(room)
+        self._timetable, self.matcher = timetable, PlaceMatcher(timetable)
         self._ids: dict[str, str] = {}
         self.new: dict[str, Room] = {}
+        places = {each.place[:2] for each in found}
         for each in found:
-            if not self._known(each.place):
+            name = each.place.name
+            if each.place.named_by and timetable.rooms and not self.of(each.place):
+                cure = did_you_mean(name, timetable.rooms) or " Add it to the room list."
+                raise BadInput(f"{each.place.named_by}: there is no room {quoted(name)}.{cure}")
+            is_a_word = len(places) == 1 and name.isalpha() and not each.place.named_by
+            if not (timetable.rooms or is_a_word):
                 self._add(each)
 
-    def of(self, place: Place) -> Room:
-        return self._known(place) or self.new[self._ids[match_key(slug(*place[:2]))]]
-
-    def _known(self, place: Place) -> Room | None:
-        """Find a known room. A number with no building means the one room that has it."""
-        if room := self._directory.room_at(place.campus, f"{place.building} {place.room}"):
+    def of(self, place: Place) -> Room | None:
+        """A number with no building means the one room that has it."""
+        if not self._timetable.rooms:
+            return self.new.get(self._ids.get(match_key(place.name), ""))
+        room = self.matcher.directory.room_at(place.campus, place.name) or self.matcher.room(
+            place.name
+        )
+        if room or place.building:
             return room
-        same = [] if place.building else self._by_number.get(match_key(place.room), [])
+        same = [
+            r for r in self._timetable.rooms.values() if match_key(r.room) == match_key(place.room)
+        ]
         return same[0] if len(same) == 1 else None
 
     def _add(self, found: Found) -> None:
-        place, series, _ = found
-        building, number = place[:2]
-        if place.named_by:
-            if self._timetable.rooms:
-                like = " or ".join(near(place.room, self._timetable.rooms))
-                cure = f"Did you mean {like}?" if like else "Add it to the room list."
-                raise BadInput(f"{place.named_by}: there is no room {quoted(place.room)}. {cure}")
-            building, number = read_place("", place.room, False, self._timetable.campus)
-        room_id = self._ids.setdefault(match_key(slug(*place[:2])), slug(*place[:2]))
+        place, series, *_ = found
+        building, number = split_place(place.room) if place.named_by else place[:2]
+        room_id = self._ids.setdefault(match_key(place.name), slug(place.name))
         room = self.new.get(room_id) or Room(room_id, building, number, 0, True, place.campus)
         if place.seats:
             given = 0 if room.seats_estimated else room.room_capacity
@@ -143,15 +156,29 @@ class _Rooms:
         self.new[room_id] = room
 
 
-def _possible(sheet: SheetReadings, rooms: _Rooms, latest: int) -> list[Series]:
+def _possible(sheet: SheetReadings, rooms: _Rooms, report: Report) -> list[Series]:
     """A sheet's series, without the values that are impossible or in the future."""
-    kept = []
-    for place, series, name in sheet.found:
-        room = rooms.of(place)
+    kept, latest = [], int(time.time()) + CLOCK_SKEW_SECONDS
+    if sheet.found and not any(rooms.of(each.place) for each in sheet.found):
+        names = some_names(
+            list(dict.fromkeys(quoted(shown_place(each.place.name)) for each in sheet.found))
+        )
+        raise BadInput(
+            f"{sheet.report.name} names no known room: {names}. If that is a room, add it to the "
+            "room list or to [room_aliases]. For one room's file, give --counts ROOM=FILE."
+        )
+    for place, series, name, rows in sheet.found:
+        room = None if rooms.matcher.is_not_ours(place.name) else rooms.of(place)
+        if not room:
+            unknown = rooms.matcher.match(place.name).unknown
+            sheet.outcomes[rows] = Outcome.UNKNOWN_PLACE if unknown else Outcome.NO_ROOM
+            report.unknown_places.update(dict.fromkeys(unknown, len(rows)))
+            continue
+        sheet.outcomes[rows] = sheet.outcomes[rows].clip(Outcome.PLACED)
         possible = possible_values(series.kind, room)
         is_possible = (series.values >= possible.start) & (series.values < possible.stop)
         if (share := 1 - is_possible.mean()) > _FAULTY_SHARE:
-            sheet.notes.append(
+            sheet.report.notes.append(
                 f"{room.room_id}: {share:.0%} of {quoted(name)} is not from {possible.start:,} to "
                 f"{possible.stop - 1:,}, as {series.kind} must be. Check the sensor and its unit."
             )
@@ -178,14 +205,18 @@ def _whole(parts: Iterable[Series]) -> Iterator[Series]:
     return (merged(*sensor, own) for sensor, own in sensors.items())
 
 
-def _print_sheet(sheet: SheetReadings, series: Sequence[Series]) -> None:
-    print(f"Read {sheet.rows:,} rows of readings from {sheet.source}")
+def _report_sheet(sheet: SheetReadings, series: Sequence[Series]) -> None:
+    report, has_values = sheet.report, sheet.outcomes >= 0
+    report.account(sheet.numbers[has_values], sheet.outcomes[has_values])
+    report.notes = list(dict.fromkeys(report.notes))
     for kind in KINDS:
         own = [each for each in series if each.kind == kind]
         if rooms := sorted({each.room_id for each in own}):
             where = ", ".join(rooms) if len(rooms) <= 3 else f"{len(rooms):,} rooms"
-            print(f"  {sum(len(each.at) for each in own):,} readings of {kind} in {where}")
-    if left_out := +Counter(sheet.left_out):
-        print("  Left out:", ", ".join(f"{n:,} {reason}" for reason, n in left_out.items()))
-    print_some("Broken rows", sheet.broken)
-    print_some("Notes", list(dict.fromkeys(sheet.notes)))
+            report.notes.append(
+                f"{sum(len(each.at) for each in own):,} readings of {kind} in {where}"
+            )
+    if left_out := +sheet.left_out:
+        report.notes.append(
+            f"Values left out: {', '.join(f'{n:,} {why}' for why, n in left_out.items())}"
+        )

@@ -35,12 +35,12 @@ class Measured:
         series = [*self.series, *self.unanchored]
         return History(timetable.directory, database, series, self.meetings)
 
-    def store(self, store: Path) -> None:
-        """Store the readings. Repeats are harmless, so a stopped import can be run again."""
+    def store(self, store: Path) -> list[str]:
+        """Store the readings, and say how many. Repeats are harmless."""
         if not (self.series or self.meetings):
             _existing_database(store)  # a service may be unable to write the store's note of it
-            return
-        database = _database(store)
+            return []
+        database, notes = _database(store), []
         with as_storage_error(f"write to {store}"):
             store.mkdir(parents=True, exist_ok=True)
         database.open()
@@ -49,10 +49,11 @@ class Measured:
         if self.series:
             new, read = database.readings.add(self.series), sum(len(s.at) for s in self.series)
             known = f"; {read - new:,} more were there already" if read > new else ""
-            print(f"Stored {new:,} readings{known}.")
+            notes.append(f"Stored {new:,} readings{known}.")
         if self.meetings:
             database.meetings.add(self.meetings)
-            print(f"Stored {len(self.meetings):,} counted meetings.")
+            notes.append(f"Stored {len(self.meetings):,} counted meetings.")
+        return notes
 
 
 def _existing_database(store: Path) -> "Database | None":

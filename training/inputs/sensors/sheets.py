@@ -1,6 +1,5 @@
 """Reads the trends of one sheet into series, and accounts for every row that gives none."""
 
-import re
 from collections import Counter
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -12,9 +11,10 @@ from occupancy.campus.settings.campus import CampusSettings
 from occupancy.errors import BadInput
 from occupancy.meeting import MAX_PEOPLE
 from occupancy.sensors.readings import MIN_CO2_PPM, Kind, Series
-from training.inputs.sensors.columns import Columns, unit_of
+from training.inputs.report import FileReport, Outcome
+from training.inputs.sensors.columns import Columns, kind_of_name, unit_of
+from training.inputs.sensors.doors import is_running_total, people_inside
 from training.inputs.sensors.on_change import NO_VALUE, filled, is_logged_on_change
-from training.inputs.sensors.timestamps import UNREADABLE, read_moments
 from training.inputs.sensors.trends import Place, Trend, TrendFinder
 from training.inputs.sensors.values import (
     FAILED,
@@ -25,11 +25,14 @@ from training.inputs.sensors.values import (
     read_value,
 )
 from training.inputs.tables.categories import distinct, where
+from training.inputs.tables.cells.dates import date_order
 from training.inputs.tables.cells.numbers import point_reader
-from training.inputs.tables.questions import Question, Unanswered, quoted
-from training.inputs.tables.rows import FEW_BROKEN_ROWS, FEW_BROKEN_SHARE
+from training.inputs.tables.cells.timestamps import UNREADABLE, read_moments, says_utc
+from training.inputs.tables.columns.headers import Hint, hints_of
+from training.inputs.tables.memory import Reading
+from training.inputs.tables.questions import Question, Unanswered, one_of, quoted
+from training.inputs.tables.rows import refuse_if_many
 
-_SHOWN = 10
 _IMPOSSIBLE = 10 * MAX_PEOPLE
 
 
@@ -38,16 +41,19 @@ class Found(NamedTuple):
     series: Series
     """Its room is not yet known."""
     name: str
+    rows: Ints
+    """Their positions in the sheet."""
 
 
 @dataclass
 class SheetReadings:
-    source: str
-    rows: int = 0
+    report: FileReport
+    numbers: Ints
+    outcomes: Ints
+    """Each row's number, and what became of it: -1 if it has no value."""
     found: list[Found] = field(default_factory=list)
     left_out: Counter[str] = field(default_factory=Counter)
-    broken: list[str] = field(default_factory=list)
-    notes: list[str] = field(default_factory=list)
+    """Values, by the reason."""
     on_campus_clock: bool = False
 
 
@@ -67,71 +73,92 @@ class _Column:
 
 
 class SheetReader:
-    def __init__(self, columns: Columns, room: str, campus: CampusSettings) -> None:
-        self._sheet, self._columns = columns.sheet, columns
+    def __init__(
+        self, columns: Columns, room: str, campus: CampusSettings, reading: Reading
+    ) -> None:
+        self._sheet, self._columns, self._zone = columns.sheet, columns, campus.zone
+        self._headers = [
+            header or f"column {at + 1}" for at, header in enumerate(self._sheet.header)
+        ]
         if not columns.time:
             doubt = f"{self._sheet} has no column that reads as `timestamp`."
-            raise Unanswered([Question(doubt, "columns", "timestamp", "its header")])
+            raise Unanswered(
+                [
+                    Question(
+                        doubt, "columns", "timestamp", one_of(self._headers), tuple(self._headers)
+                    )
+                ]
+            )
         finder = TrendFinder(columns, room, campus)
         self._cells, self._trends = finder.cells, finder.trends()
-        self._result = SheetReadings(str(self._sheet))
+        report = FileReport(str(self._sheet), "readings", guessed=columns.guessed)
+        report.columns["timestamp"] = " and ".join(self._headers[at] for at in columns.time)
+        self._result = SheetReadings(
+            report, self._cells.index.to_numpy(), np.full(len(self._cells), -1)
+        )
         self._values: dict[int, _Column] = {}
         self._broken: dict[int, str] = dict(self._sheet.damaged)
         self._is_sound = ~self._cells.index.isin(self._broken) & ~self._repeats_header()
         self._has_failed = np.zeros(len(self._cells), bool)
         if (quality := columns.first("quality")) is not None:
             self._has_failed = where(self._cells[quality], FAILED.search)
-        self._used = np.zeros(len(self._cells), bool)
 
         stamps, self._stamp_codes = distinct(self._cells, columns.time)  # type: ignore[arg-type]
         self._stamps = [" ".join(stamp).strip() for stamp in stamps]
-        self._time_header = " ".join(self._sheet.header[at] for at in columns.time)
-        in_utc = bool(re.search(r"(?i)(\b|_)(utc|gmt)\)?$", self._time_header))
-        self._moments = read_moments(self._stamps, campus, str(self._sheet), in_utc)
+        self._time_header = " ".join(self._headers[at] for at in columns.time)
+        order = date_order(self._stamps, reading)
+        if reading.questions:
+            raise Unanswered(reading.questions)
+        self._moments = read_moments(self._stamps, campus.zone, says_utc(self._time_header), order)
         self._result.on_campus_clock = self._moments.on_campus_clock
 
     def read(self) -> SheetReadings:
         for trend in self._trends:
             self._read_trend(trend)
-        result = self._result
-        result.rows = int(self._used.sum())
-        result.broken = [
+        result, report = self._result, self._result.report
+        result.outcomes[self._cells.index.isin(self._broken)] = Outcome.BROKEN
+        report.rows = int((result.outcomes >= 0).sum())
+        report.broken = [
             f"{self._sheet}, row {n}: {why}." for n, why in sorted(self._broken.items())
         ]
-        broken, rows = len(result.broken), result.rows + len(self._sheet.damaged)
-        if broken > max(FEW_BROKEN_ROWS, FEW_BROKEN_SHARE * rows) or 3 * broken >= rows > 0:
-            raise BadInput(
-                f"{broken:,} of {rows:,} rows cannot be read. Correct them, or name the right "
-                "columns under [columns] in campus.toml.\n" + "\n".join(result.broken[:_SHOWN])
-            )
-        if not rows:
+        refuse_if_many(len(report.broken), report.rows, report.broken)
+        if not report.rows:
             raise BadInput(f"{self._sheet} has a header but no readings. Export it again.")
         return result
 
     def _repeats_header(self) -> Flags:
         """Which rows repeat the header, as in exports that were pasted together."""
         first = self._columns.time[0]
-        return where(self._cells[first], self._sheet.header[first].__eq__)
+        return where(self._cells[first], lambda cell: cell and cell == self._sheet.header[first])
 
     def _read_trend(self, trend: Trend) -> None:
         column, left_out = self._column(trend.column), self._result.left_out
         rows = trend.rows[self._is_sound[trend.rows] & ~column.are("blank", trend.rows)]
-        self._used[rows] = True
+        outcomes = self._result.outcomes
+        outcomes[rows] = outcomes[rows].clip(
+            Outcome.NO_VALUE if trend.place.room else Outcome.NO_ROOM
+        )
         if not trend.place.room:
-            left_out["no room"] += len(rows)
             return
-        rows = self._without_broken(rows, column, self._sheet.header[trend.column])
+        rows = self._without_broken(rows, column, self._headers[trend.column])
         has_failed = column.are("failed", rows) | self._has_failed[rows]
         left_out["marked as failed"] += int(has_failed.sum())
         if has_failed.all():
             return
-        kind = self._kind(trend, column, rows[~has_failed])
-        numbers = column.numbers[column.codes[rows]]
+        numbers, at = column.numbers[column.codes[rows]], self._moments.at[self._stamp_codes[rows]]
+        kind = (
+            "headcount" if trend.exits is not None else self._kind(trend, column, rows[~has_failed])
+        )
+        if trend.exits is not None:
+            exits = self._column(trend.exits)
+            numbers = people_inside(at, numbers, exits.numbers[exits.codes[rows]], self._zone)
+        elif kind == "headcount":
+            self._ask_about_doors(trend, at[~has_failed], numbers[~has_failed])
+        self._result.report.columns.setdefault(kind, self._headers[trend.column])
         numbers = np.rint(numbers) if kind == "co2_ppm" else np.ceil(numbers)  # trends average
         if kind == "motion":  # some sensors count movements
             numbers = numbers.clip(max=1)
         numbers = np.where(numbers < 0, _IMPOSSIBLE, numbers.clip(max=_IMPOSSIBLE))
-        at = self._moments.at[self._stamp_codes[rows]]
         series = Series.of("", kind, at, np.where(has_failed, NO_VALUE, numbers))
 
         if is_logged_on_change(series, is_a_trend=bool(trend.place.named_by)):
@@ -140,7 +167,25 @@ class SheetReader:
                 self._note(trend, "is logged on change, so each value holds until the next")
             series = whole
         sound = series.where(series.values != NO_VALUE)
-        self._result.found.append(Found(trend.place, sound, trend.name))
+        self._result.found.append(Found(trend.place, sound, trend.name, rows[~has_failed]))
+
+    def _ask_about_doors(self, trend: Trend, at: Ints, numbers: np.ndarray) -> None:
+        """A count beside exits, or one that only ever grows, may be of those who came in."""
+        if ("headcount", 0) in self._columns.named or trend.place.named_by.startswith(
+            "campus.toml"
+        ):
+            return
+        exits = [h for h in self._headers if Hint.LEAVING in hints_of(h) and not kind_of_name(h)]
+        has_entries = any(Hint.ENTERING in hints_of(h) for h in self._headers if h != trend.name)
+        if is_running_total(at, numbers) or (exits and not has_entries):
+            name = quoted(self._headers[trend.column])
+            doubt = (
+                f"{self._sheet}: {name} may count those who came in, and not those who are in the "
+                f"room. If so, name it as `entries` under [columns] instead, and "
+                f"{quoted(exits[0]) if exits else 'the column of those who left'} as `exits`."
+            )
+            hint = f"{name}, if it is the people in the room"
+            raise Unanswered([Question(doubt, "columns", "headcount", hint, tuple(self._headers))])
 
     def _column(self, at: int) -> _Column:
         if at not in self._values:
@@ -194,5 +239,4 @@ class SheetReader:
         )
 
     def _note(self, trend: Trend, what: str) -> None:
-        room = " ".join(trend.place[:2]).strip()
-        self._result.notes.append(f"{room}: {quoted(trend.name)} {what}.")
+        self._result.report.notes.append(f"{trend.place.name}: {quoted(trend.name)} {what}.")

@@ -15,9 +15,9 @@ from occupancy.sensors.readings import Kind
 from training.inputs.sensors.columns import Columns, Points, kind_of_name, trend_names
 from training.inputs.tables.categories import distinct, mapped, where
 from training.inputs.tables.cells.numbers import read_people
-from training.inputs.tables.cells.places import read_place
+from training.inputs.tables.cells.places import is_elsewhere, read_place
 from training.inputs.tables.cells.text import tidy_cell
-from training.inputs.tables.questions import question, quoted
+from training.inputs.tables.questions import Question, Unanswered, one_of, quoted
 
 _SHOWN = 8
 
@@ -32,6 +32,10 @@ class Place(NamedTuple):
     named_by: str = ""
     """The option or setting that named it; empty if the file's own rows did."""
 
+    @property
+    def name(self) -> str:
+        return f"{self.building} {self.room}".strip()
+
 
 class Trend(NamedTuple):
     """Where one sensor's values lie in a sheet."""
@@ -42,6 +46,8 @@ class Trend(NamedTuple):
     """None where only its values can tell."""
     column: int
     rows: Ints
+    exits: int | None = None
+    """For a door counter, the column of those who left. `column` then has those who came."""
 
 
 class TrendFinder:
@@ -60,6 +66,8 @@ class TrendFinder:
         if not any((self.cells[at] != "").any() for at in self._columns.time):
             raise BadInput(f"{self._sheet} has a header but no rows with a time. Export it again.")
         has_rooms = self._columns.first("room") is not None
+        if self._columns.counts_doors and (has_rooms or self._room):
+            return [*self._by_header(), *self._through_doors()]
         if has_rooms and self._columns.kinds and not self._room:
             return list(self._by_header())
         if named := list(self._by_points()):
@@ -123,6 +131,11 @@ class TrendFinder:
             for kind, column in chosen.items():
                 yield Trend(self._sheet.header[column], place, kind, column, rows)
 
+    def _through_doors(self) -> Iterator[Trend]:
+        entries, exits = (self._columns.fields[field][0] for field in ("entries", "exits"))
+        for place, rows in self._places():
+            yield Trend(self._sheet.header[entries], place, "headcount", entries, rows, exits)
+
     def _only_column(self, kind: Kind) -> int:
         claimed = self._columns.fields[kind]
         first, *rivals = [at for at in claimed if (self.cells[at] != "").any()] or claimed
@@ -133,7 +146,7 @@ class TrendFinder:
                     f"{self._sheet} has two columns named {quoted(names[0])}. Rename one."
                 )
             doubt = f"{self._sheet}: {' or '.join(map(quoted, names))} could be the {kind}."
-            raise question(doubt, "columns", kind, names)
+            raise Unanswered([Question(doubt, "columns", kind, one_of(names), tuple(names))])
         return first
 
     def _by_value_column(self) -> Iterator[Trend]:
@@ -165,10 +178,11 @@ class TrendFinder:
         present = {field: at for field, at in fields.items() if at is not None}
         for cells, rows in _groups(self.cells, list(present.values())):
             named = dict.fromkeys(fields, "") | dict(zip(present, cells, strict=True))
-            names = read_place(
-                named["building"], named["room"], "building" in present, self._campus
-            )
-            yield Place(*names, named["campus"], _seats(named["seats"])), rows
+            split = read_place(named["building"], named["room"], "building" in present)
+            if is_elsewhere(named["building"], named["room"], split):
+                split = "", ""
+            building = self._campus.building(split[0])
+            yield Place(building, split[1], named["campus"], _seats(named["seats"])), rows
 
     def _given_place(self) -> Place:
         return Place("", self._room, named_by=f"--counts {self._room}={self._sheet.path}")

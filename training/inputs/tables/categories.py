@@ -88,6 +88,7 @@ def distinct(table: pd.DataFrame, names: Sequence[str]) -> tuple[list[tuple[Any,
 
 def stacked(tables: Sequence[pd.DataFrame]) -> pd.DataFrame:
     """Tables with the same columns, one below the other, with categories kept."""
+    tables = [table for table in tables if len(table)] or tables[:1]
     if len(tables) == 1:
         return tables[0].reset_index(drop=True)
     return pd.DataFrame(

@@ -6,7 +6,7 @@ import pandas as pd
 from occupancy.arrays import Flags
 from occupancy.campus.weekdays import DAYS
 from training.inputs.tables.categories import where
-from training.inputs.tables.columns.header_lookup import FieldSlot
+from training.inputs.tables.columns.headers import FieldSlot
 from training.inputs.tables.columns.layout import Layout
 
 _IDENTITY = ("term", "class_id", "subject", "course_number", "section")
@@ -27,14 +27,14 @@ def filled_down(layout: Layout) -> tuple[dict[FieldSlot, pd.Series], list[str]]:
         if place in _grouping_places(layout) and _heads_groups(column, layout):
             cells[place] = _from_above(column, (column == "").to_numpy())
             notes.append(f'Each value of "{layout.headers[place]}" holds for the rows below it.')
-    return cells, [f"{layout.sheet}: {note}" for note in notes]
+    return cells, notes
 
 
 def _further_meetings(layout: Layout) -> Flags:
     """A section's exam or second meeting, on a row with no course, title or size of its own."""
     own = [c != "" for (field, _), c in layout.cells.items() if field in (*_IDENTITY, *_SIZES)]
     if not (layout.has("class_id", "course_number") and layout.has("enrollment")):
-        return np.zeros(layout.rows, bool)
+        return np.zeros(len(layout.titles), bool)
     is_section = np.any([*own, layout.titles != ""], axis=0)
     further: Flags = ~is_section & np.logical_or.accumulate(is_section)
     return further

@@ -16,5 +16,5 @@ def check_limit(path: Path, size: int, limit: int, unit: str) -> None:
     if size > limit:
         raise BadInput(
             f"{path} has {size:,} {unit}, and the limit is {limit:,}. "
-            "Split it into several files, or leave out the rows and columns that are not needed."
+            "Split it into several files, or leave out what is not needed."
         )

@@ -5,7 +5,6 @@ import json
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from textwrap import indent
 
 from occupancy.errors import BadInput
 
@@ -21,10 +20,12 @@ class Question:
     """The setting that answers it, under `table` in campus.toml."""
     hint: str
     """What to write in the blank."""
-    candidates: tuple[str, ...] = ()
-    """A line for each column that may be meant."""
+    choices: tuple[str, ...] = ()
+    """The possible answers, best first. For a field, they are all the file's headers."""
+    details: tuple[str, ...] = ()
+    """Lines that show the columns which may be meant."""
     file: str = ""
-    """The name of the one file that the answer is about, if it is about one."""
+    """The name of the file that the answer is about, if it is not about all."""
     blank: str = f'"{BLANK}"'
 
 
@@ -32,37 +33,27 @@ class Unanswered(BadInput):
     """Questions, with one piece of campus.toml that has a line for each."""
 
     def __init__(self, questions: Sequence[Question], several_files: bool = False) -> None:
-        self.questions = list(questions)
         settings: dict[str, dict[str, Question]] = defaultdict(dict)
         for each in questions:
             table = each.table
             if each.file and several_files:
-                table += "." + json.dumps(glob.escape(each.file), ensure_ascii=False)
+                table += "." + quoted(glob.escape(each.file))
             settings[table].setdefault(each.key, each)
-        asked = [each for table in settings.values() for each in table.values()]
-        doubts = ["\n".join([q.doubt, *(indent(c, "  ") for c in q.candidates)]) for q in asked]
+        self.questions = [each for table in settings.values() for each in table.values()]
+        doubts = ["\n  ".join([each.doubt, *each.details]) for each in self.questions]
         tables = [
-            "\n".join([f"[{table}]", *map(_line, each.values())])
-            for table, each in settings.items()
+            "\n".join([f"[{table}]", *(f"{q.key} = {q.blank}  # {q.hint}" for q in own.values())])
+            for table, own in settings.items()
         ]
-        count = [f"The files leave {len(asked)} questions open."] * (len(asked) > 1)
+        count = [f"The files leave {len(doubts)} questions open."] * (len(doubts) > 1)
         cure = "Add this to campus.toml, with each blank filled in, and pass it with --campus:"
         super().__init__("\n\n".join([*count, *doubts, cure, *tables]))
 
 
 def quoted(text: str) -> str:
     """Text as TOML and messages quote it."""
-    return json.dumps(text[:200], ensure_ascii=False)
+    return json.dumps(text[:255], ensure_ascii=False)
 
 
 def one_of(answers: Iterable[str]) -> str:
     return " or ".join(map(quoted, answers))
-
-
-def question(doubt: str, table: str, key: str, answers: Iterable[str]) -> Unanswered:
-    """The error for one question that has a few possible answers."""
-    return Unanswered([Question(doubt, table, key, one_of(answers))])
-
-
-def _line(asked: Question) -> str:
-    return f"{asked.key} = {asked.blank}  # {asked.hint}"

@@ -1,10 +1,14 @@
 """Reads a sheet's cells into values, and keeps the fault of each row that has one."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import partial
+from itertools import islice
 from typing import Any, TypeVar
 
 import numpy as np
+import pandas as pd
 
 from occupancy.arrays import Flags, Ints
 from occupancy.campus.rooms import MIN_FT2_A_SEAT
@@ -12,25 +16,36 @@ from occupancy.campus.settings.campus import CampusSettings
 from occupancy.errors import BadInput
 from occupancy.meeting import PLACEHOLDERS
 from occupancy.names import match_key
-from occupancy.ventilation.room import M2_PER_FT2, space_type_of
-from training.inputs.tables.categories import distinct, exploded, mapped, texts
+from occupancy.ventilation.room import LABORATORY, M2_PER_FT2, space_type_of
+from training.inputs.places.matching import PlaceMatcher
+from training.inputs.places.words import shown_place
+from training.inputs.report import Outcome
+from training.inputs.tables.categories import distinct, either, exploded, mapped, texts, where
+from training.inputs.tables.cells.dates import date_order
 from training.inputs.tables.cells.numbers import UNKNOWN, point_reader, read_amount, read_people
-from training.inputs.tables.cells.places import is_nowhere, read_place
+from training.inputs.tables.cells.places import (
+    SPREADSHEET_ERROR,
+    is_elsewhere,
+    is_laboratory,
+    on_campus,
+    read_place,
+)
 from training.inputs.tables.cells.text import can_be_kept, is_name
-from training.inputs.tables.columns.header_lookup import setting_of
+from training.inputs.tables.cells.timestamps import campus_clock, says_utc
+from training.inputs.tables.columns.choosing import Content
+from training.inputs.tables.columns.headers import FieldSlot
 from training.inputs.tables.columns.layout import Layout
 from training.inputs.tables.fill_down import filled_down
-from training.inputs.tables.moments import on_campus_clock
 from training.inputs.tables.questions import quoted
-from training.inputs.tables.slots import slot_rows
-from training.inputs.tables.summary import Source, Summary
+from training.inputs.tables.slots import slot_rows, whole_rows
 
 Value = TypeVar("Value")
 
-FEW_BROKEN_ROWS = 2
-FEW_BROKEN_SHARE = 0.05
-_SHOWN = 10
-_SPREADSHEET_ERROR = re.compile(r"#(DIV/0|REF|VALUE|NAME|NUM|NULL)[!?]")
+_FEW_BROKEN_ROWS, _FEW_BROKEN_SHARE = 2, 0.05
+_SHOWN, _MAX_VALUES = 10, 60
+_CODE_OF_A_BUILDING = re.compile(r"[b-df-hj-np-tv-xz]{2,}", re.IGNORECASE)
+"""With no vowel, it is no name."""
+_MAY_BE_A_ROOM = re.compile(r"\d|gym|aud|theat|chapel|library|pool|studio|ballroom", re.IGNORECASE)
 _LABELS = (
     *("term", "year", "subject", "section", "class_id", "acad_group", "level", "component"),
     *("status", "part", "campus", "zone", "space_type"),
@@ -43,32 +58,70 @@ _SHARED_CELLS = {
 }
 
 
+def refuse_if_many(broken: int, rows: int, explanations: Iterable[str]) -> None:
+    """Stop the work if a third of a sheet's rows are broken, or more than a few."""
+    are_many = broken > max(_FEW_BROKEN_ROWS, _FEW_BROKEN_SHARE * rows)
+    if are_many or 0 < rows <= 3 * broken or broken > rows:
+        raise BadInput(
+            f"{broken:,} of {max(rows, broken):,} rows cannot be read. Correct them, or name the "
+            "right columns under [columns] in campus.toml.\n"
+            + "\n".join(islice(explanations, _SHOWN))
+        )
+
+
 class Rows:
     """`table` starts as text. Each field is replaced by its values as it is read."""
 
-    def __init__(self, layout: Layout, kind: str, campus: CampusSettings, summary: Summary) -> None:
-        self.layout, self.campus, self.summary = layout, campus, summary
+    def __init__(self, layout: Layout, campus: CampusSettings, known: PlaceMatcher) -> None:
+        self.layout, self.campus, self.known = layout, campus, known
+        self.reading, self.report = layout.reading, layout.report
         cells, notes = filled_down(layout)
-        cells = on_campus_clock(cells, layout, campus.timezone)
-        self.table = slot_rows(cells).assign(source=len(summary.sources))
+        self.report.notes += notes
+        if layout.content == Content.ROOMS:
+            self.table = whole_rows(cells)
+        else:
+            self.table = slot_rows(self._on_campus_clock(cells), known.directory.room)
         self.fault = np.zeros(len(self.table), np.int32)
         self._faults: list[tuple[str, str]] = [("", "")]
-        columns = {setting_of(place): header for place, header in layout.headers.items()}
-        self.source = Source(
-            str(layout.sheet),
-            kind,
-            layout.rows,
-            columns,
-            layout.unused,
-            layout.skipped,
-            len(self.table),
-        )
-        summary.sources.append(self.source)
-        summary.notes += notes
         for field in _LABELS:
             self.table[field] = mapped(
                 self.table[field], lambda cell: cell if can_be_kept(cell) else ""
             )
+
+    def _on_campus_clock(self, cells: dict[FieldSlot, pd.Series]) -> dict[FieldSlot, pd.Series]:
+        """A date alone never moves."""
+        headers, zone = self.layout.headers, self.campus.timezone
+        timed = {header for (field, _), header in headers.items() if field.endswith("_time")}
+        for place, column in cells.items():
+            in_utc, stamps = says_utc(headers[place]), column.cat.categories.tolist()
+            if not (in_utc or headers[place] in timed):
+                continue
+            shown = campus_clock(stamps, zone, in_utc, partial(date_order, stamps, self.reading))
+            if in_utc and not (zone and shown.keys() >= set(stamps) - {""}):
+                raise BadInput(
+                    f"{self.layout.sheet}: {quoted(headers[place])} is in UTC. That needs "
+                    "`timezone` in campus.toml, and cells like 2025-09-12 22:00. Otherwise export "
+                    "the times on the campus's clock."
+                )
+            cells[place] = pd.Series(
+                texts([shown.get(s, s) for s in stamps], column.cat.codes.to_numpy()), column.index
+            )
+        return cells
+
+    def note(self, text: str) -> None:
+        if text not in self.report.notes:
+            self.report.notes.append(text)
+
+    def count_values(
+        self, title: str, column: pd.Series, shown: Callable[[str], str] = str
+    ) -> None:
+        """Report a column's distinct values, the commonest first."""
+        counts = Counter[str]()
+        for value, rows in column.value_counts().items():
+            if value and rows:
+                counts[shown(str(value))] += rows
+        if counts:
+            self.report.values[title] = dict(counts.most_common(_MAX_VALUES))
 
     @property
     def is_damaged(self) -> Flags:
@@ -79,7 +132,6 @@ class Rows:
         """Repeat each row for each part of its value, as `exploded` does, with its fault."""
         self.table, picks = exploded(self.table.assign(fault=self.fault), codes, sizes)
         self.fault = self.table.pop("fault").to_numpy()
-        self.source.parts = len(self.table)
         return picks
 
     def read(
@@ -94,8 +146,8 @@ class Rows:
             except ValueError as error:
                 values.append(unknown)
                 faults[index] = len(self._faults)
-                shown = " - ".join(filter(None, cell))
-                is_private = not all(map(can_be_kept, cell))
+                written = [each for each in cell if isinstance(each, str) and each]
+                shown, is_private = " - ".join(written), not all(map(can_be_kept, written))
                 what = "cannot be read" if is_private else f"is {quoted(shown)}"
                 self._faults.append((fields[0], f"{what}: {error}"))
         if faults.any():
@@ -112,31 +164,35 @@ class Rows:
         self._faults.append((field, why))
 
     def read_rooms(self) -> None:
-        """The room that each row names, and what the row says about it."""
-        table, apart = self.table, self.layout.has("building")
-        rooms = [cell for cell in table["room"].cat.categories if cell and not is_nowhere(cell)]
-        by_name = 2 * sum(any(map(str.isdigit, cell)) for cell in rooms) <= len(rooms)
-        aliases = {match_key(a) for names in self.campus.room_aliases.values() for a in names}
+        """The room that each row names, and what the row says about it.
 
-        def place(building: str, room: str) -> tuple[str, str]:
-            is_numbered = any(map(str.isdigit, room))
-            if not all(
-                can_be_kept(c) or (is_numbered and is_name(c) and "@" not in c)
-                for c in (building, room)
-            ):
-                raise ValueError("it is too long for a room, or may be a person's name")
-            if _SPREADSHEET_ERROR.search(building + room):
-                raise ValueError("it is a spreadsheet's error")
-            is_named = by_name or match_key(room) in aliases
-            return read_place(building, room, apart, self.campus, is_named)
-
-        places, codes = self.read(["room", "building"], lambda r, b: place(b, r), ("", ""))
-        table["names_a_room"] = np.array([place != ("", "") for place in places])[codes]
-        table["names_a_room"] |= self.fault > 0
-        table["building"], table["room"] = (texts(n, codes) for n in zip(*places, strict=True))
+        `place` keeps its cells as written. A row `names_a_room` unless they are blank or say that
+        it is elsewhere; its `room` may still be empty, beside a building or a fault.
+        """
+        table = self.table
         self.numbers("room_capacity")
         seats = table["room_capacity"]
         table["room_capacity"] = seats.mask(seats.isin((UNKNOWN, *PLACEHOLDERS)), 0)
+        table["is_listed"] = (table["room_capacity"] > 0) & (self.layout.content == Content.ROOMS)
+        cells, codes = distinct(table, ["building", "room"])
+        by_name = texts([LABORATORY if is_laboratory(room) else "" for _, room in cells], codes)
+        table["place"] = texts([" ".join(filter(None, each)) for each in cells], codes)
+        earlier_faults, self.fault = self.fault, np.zeros_like(self.fault)
+        places, codes = self.read(["room", "building", "is_listed"], self._place, ("", ""))
+        buildings = {match_key(building) for building, room in places if room}
+        are_spaced = 2 * sum(" " in room for _, room in cells) > len(cells)
+        places = [self._or_building(place, buildings, are_spaced) for place in places]
+        table["names_a_room"] = np.array(list(map(any, places)))[codes] | (self.fault > 0)
+        table["building"], table["room"] = (texts(n, codes) for n in zip(*places, strict=True))
+        self.fault = np.where(self.fault, self.fault, earlier_faults)
+        left_out = table["place"][(table["room"] == "") & where(table["place"], can_be_kept)]
+        self.count_values("places left out", left_out, shown_place)
+        self._read_room_facts()
+        if self.layout.content == Content.ROOMS:
+            table["space_type"] = either(table["space_type"], by_name)
+
+    def _read_room_facts(self) -> None:
+        table = self.table
         for field in ("area_ft2", "area_m2", "weekly_hours", "avg_enrollment"):
             self.numbers(field, lambda text: max(float(read_amount(text)), 0.0))
         metric = table["area_m2"].clip(lower=0) / M2_PER_FT2
@@ -146,24 +202,58 @@ class Rows:
         self.refuse(tiny.to_numpy(), area, "is too small for the room's seats")
         table["area_ft2"] = table["area_ft2"].mask(tiny, 0)
         if odd := [c for c in table["space_type"].cat.categories if c and not space_type_of(c)]:
-            self.summary.note(f"Room types that are not known, so assumed: {', '.join(odd[:12])}.")
+            self.note(f"Room types that are not known, so assumed: {', '.join(odd[:12])}.")
         table["space_type"] = mapped(table["space_type"], lambda code: space_type_of(code) or "")
+
+    def _place(self, room: str, building: str, is_listed: bool) -> tuple[str, str]:
+        """Two empty names for no room. A known room, or a listed one with seats, is never that."""
+        whole, apart = f"{building} {room}".strip(), self.layout.has("building")
+        if SPREADSHEET_ERROR.search(whole) and not self.known.is_not_ours(whole):
+            raise ValueError("it is a spreadsheet's error")
+        is_numbered = any(map(str.isdigit, room))
+        if not all(
+            can_be_kept(c) or (is_numbered and is_name(c) and "@" not in c)
+            for c in (building, room)
+        ):
+            if self.layout.content == Content.BOOKINGS and self.known.has_rooms:
+                return "", ""  # the matcher may still find a room in it
+            raise ValueError("it is too long for a room, or may be a person's name")
+        found = self.known.room(whole) if whole and self.layout.content != Content.ROOMS else None
+        if not (found or is_listed):
+            building, room = on_campus(building), on_campus(room)
+        split = read_place(building, room, apart)
+        if any(map(self.known.is_not_ours, (building, room, whole, split[0]))):
+            return "", ""
+        if found and not (split[1] and self.known.directory.room(" ".join(split))):
+            return found.building, found.room
+        if not (found or is_listed) and is_elsewhere(building, room, split):
+            return "", ""
+        return self.campus.building(split[0]), split[1]
+
+    def _or_building(
+        self, place: tuple[str, str], buildings: set[str], are_spaced: bool
+    ) -> tuple[str, str]:
+        """One word is a room's name, unless it is a building's, as among such as `SCI 101`."""
+        building, room = place
+        if building or self.layout.content == Content.ROOMS or self.known.directory.room(room):
+            return place
+        name = self.campus.building(room)
+        is_known = match_key(name) in buildings or self.known.directory.building(name)
+        is_a_building = is_known or (are_spaced and _CODE_OF_A_BUILDING.fullmatch(room))
+        return (name, "") if room and is_a_building and not _MAY_BE_A_ROOM.search(room) else place
 
     def broken(self, counted: Flags) -> Flags:
         """Report the rows with a fault, among those that count. Many stop the work."""
         broken: Flags = (counted & (self.fault > 0)) | self.is_damaged
-        at = np.flatnonzero(broken)
-        if len(at) > max(FEW_BROKEN_ROWS, FEW_BROKEN_SHARE * counted.sum()) or (
-            len(at) and 3 * len(at) >= counted.sum()
-        ):
-            raise BadInput(
-                f"{len(at):,} of {max(counted.sum(), len(at)):,} rows cannot be read. "
-                "Correct them, or name the right columns under [columns] in campus.toml.\n"
-                + "\n".join(map(self._explain, at[:_SHOWN].tolist()))
-            )
-        self.summary.broken += dict.fromkeys(map(self._explain, at.tolist()))
-        self.summary.leave_out("broken", self.table[broken])
+        at = np.flatnonzero(broken).tolist()
+        refuse_if_many(len(at), int(counted.sum()), map(self._explain, at))
+        self.report.broken += dict.fromkeys(map(self._explain, at))
         return broken
+
+    def account(self, outcomes: Mapping[Outcome, Flags]) -> None:
+        """Report what became of each row. Its meeting takes the first outcome that holds for it."""
+        chosen = np.select(list(outcomes.values()), list(outcomes), Outcome.PLACED)
+        self.report.account(self.table["row"], chosen)
 
     def _explain(self, index: int) -> str:
         layout, row, slot = self.layout, *(self.table[n].iloc[index] for n in ("row", "slot"))

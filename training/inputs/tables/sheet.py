@@ -5,12 +5,16 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
+
+from occupancy.arrays import Flags, Ints
 
 HEAD_ROWS = 100
 """The header is looked for in this many rows."""
 
 _SURE_HEADERS = 4
+_SAMPLED_CELLS = 500
 _NEARLY_AS_MANY = 0.75  # a second table, with a column more, must not hide the first
 _VALUE = re.compile(r"\d[-\d:./ ]*([ap]m)?", re.IGNORECASE)
 
@@ -32,6 +36,8 @@ class Sheet(ABC):
         self.first_row = at + 2
         self.damaged: dict[int, str] = {}
         """Rows whose cells cannot be trusted, and why. Known once the cells are read."""
+        self.notes: list[int] = []
+        """Short rows that are like no row of data, such as a footer. Likewise."""
 
     def __str__(self) -> str:
         return f'{self.path}, sheet "{self.name}"' if self.name else str(self.path)
@@ -47,6 +53,26 @@ class Sheet(ABC):
 
 def tidy(cell: str) -> str:
     return " ".join(cell.split())
+
+
+def filled_cells(table: pd.DataFrame) -> Ints:
+    """How many each row has."""
+    counts = np.zeros(len(table), int)
+    for at in table:
+        counts += (table[at] != "").to_numpy()
+    return counts
+
+
+def are_like_the_rest(column: pd.Series, rows: Flags, rest: Flags) -> Flags:
+    """Which of some rows have a cell whose letters and digits run as in a cell of the rest."""
+
+    def shape(cell: str) -> str:
+        return re.sub(r"[^\W\d]+", "a", re.sub(r"\d+", "9", cell.strip()))
+
+    shapes = set(map(shape, column[rest].unique()[:_SAMPLED_CELLS])) if rows.any() else set()
+    found = rows.copy()
+    found[rows] = [shape(cell) in shapes for cell in column[rows]]
+    return found
 
 
 def looks_like_data(row: Sequence[str]) -> bool:
@@ -69,4 +95,6 @@ def find_header(head: list[list[str]], known: Recogniser) -> int:
         numbers = (at for at, row in enumerate(head) if "".join(row).strip()[:1].isdigit())
         return max((at for at in range(next(numbers, 0)) if widths[at]), default=widths.index(1))
     usual = sorted(width for width in widths if width > 1)
-    return next(at for at, width in enumerate(widths) if width > 0.6 * usual[len(usual) // 2])
+    at = next(at for at, width in enumerate(widths) if width > 0.6 * usual[len(usual) // 2])
+    is_data = all(_VALUE.fullmatch(cell.strip()) for cell in head[at])
+    return at - 1 if at and is_data and scores[at - 1] else at  # under a partly blank header

@@ -27,37 +27,51 @@ from training.inputs.tables.cells.languages import day_readings
 from training.inputs.tables.cells.numbers import OUT_OF
 from training.inputs.tables.cells.patterns import Pattern, read_patterns
 from training.inputs.tables.cells.places import BARE_NUMBER, listed_rooms
-from training.inputs.tables.cells.times import CLOCK, TIME_RANGE, UNSCHEDULED
-from training.inputs.tables.columns.header_lookup import FieldSlot
-from training.inputs.tables.columns.headers import FIELDS, FURTHER_SLOTS, SLOT_FIELDS
+from training.inputs.tables.cells.text import NO
+from training.inputs.tables.cells.times import CLOCK, TIME_RANGE, UNSCHEDULED, has_clock_range
+from training.inputs.tables.columns.headers import FIELDS, FURTHER_SLOTS, SLOT_FIELDS, FieldSlot
 
 MAX_MEETINGS_A_ROW = 1000
 
 _LIST = re.compile(r" ?[;\n] ?")
 _TAGGED_ROOM = re.compile(rf"([^\W\d]{{3,}})(?: {CLOCK.pattern})? ?: ?(.+)", re.IGNORECASE)
 """A room with the day on which it is used, as in `Mon: NH 388`."""
+_KIND_FIRST = re.compile(r"(?:^|(?<=\|))([A-Z]{2,4}),(?=[^,|]*,)")
+_BAR = re.compile(r" \| ")
 _LISTED = [field for field in FIELDS if field in SLOT_FIELDS]
 _TIMES = ("times", "start_time", "end_time", "duration")
-_NO = ("", "N", "NO", "0", "FALSE", "-", ".", "NÃO", "NON", "NEIN")
 _Columns = dict[str, pd.Series]
 
 
-def slot_rows(cells: Mapping[FieldSlot, pd.Series]) -> pd.DataFrame:
-    """Every field as text, with the `row` and `slot` that it came from."""
+def slot_rows(
+    cells: Mapping[FieldSlot, pd.Series], is_a_room: Callable[[str], object]
+) -> pd.DataFrame:
+    """Every field as text, with the `row` and `slot` that it came from.
+
+    A cell that `is_a_room` is never split.
+    """
     slots = sorted({slot for _, slot in cells if slot})
     numbered = [slot for slot in slots if slot < FURTHER_SLOTS]
     again = {field for field, slot in cells if slot in numbered and (field, 0) in cells}
     has_first = 1 in slots and again.isdisjoint(("days", "room", *_TIMES, *DAYS))
     slots = slots if has_first else [0, *slots]  # `Room` and `Room 2`
     tables = [table for slot in slots for table in _slot(cells, slot, slot == slots[0])]
-    table = _split_patterns(_split_lists(stacked(tables)))
+    table = _split_patterns(_split_lists(_with_lists_marked(stacked(tables))))
     table = _split_moments(_split_dates(table))
     rooms = set(table["room"].cat.categories)
-    table = _split(table, ["room"], ["room"], lambda cell: _rooms(cell, rooms))
+    table = _split(
+        table, ["room"], ["room"], lambda c: [(c,)] if is_a_room(c) else _rooms(c, rooms)
+    )
     # A row that lists one meeting twice, as for each instructor, has it once.
     if len(table) > len(tables[0]):
         table = table.iloc[first_rows(group_numbers(table, ["row", *_LISTED]))]
     return _split_enrollment(table.reset_index(drop=True))
+
+
+def whole_rows(cells: Mapping[FieldSlot, pd.Series]) -> pd.DataFrame:
+    """Likewise, for a list in which each row is one room as it is written."""
+    firsts = {(field, 0): cells[field, slot] for field, slot in sorted(cells, reverse=True)}
+    return _slot(firsts, 0, is_first=True)[0].reset_index(drop=True)
 
 
 def _slot(cells: Mapping[FieldSlot, pd.Series], slot: int, is_first: bool) -> list[pd.DataFrame]:
@@ -67,7 +81,9 @@ def _slot(cells: Mapping[FieldSlot, pd.Series], slot: int, is_first: bool) -> li
         for number in (0, slot)
     )
     if slot and not own.keys().isdisjoint(_TIMES[:2]):
-        shared = {field: column for field, column in shared.items() if field not in _TIMES}
+        shared = {
+            field: column for field, column in shared.items() if field not in (*_TIMES, *DAYS)
+        }
     if slot and "room" in own and "room" in shared and "building" in shared:
         is_bare = where(own["room"], BARE_NUMBER.fullmatch)
         building = shared["building"]
@@ -78,15 +94,14 @@ def _slot(cells: Mapping[FieldSlot, pd.Series], slot: int, is_first: bool) -> li
     blank = constant("", len(rows))
     table = pd.DataFrame({field: columns.get(field, blank) for field in FIELDS}, rows, copy=False)
     table = table.assign(row=rows, slot=slot)
-    if timed_days := [day for day in DAYS if day in own]:
-        filled = [own[day] != "" for day in timed_days]
-        return [
-            table.assign(days=constant(day, len(rows)), times=own[day])[is_filled]
-            for day, is_filled in zip(timed_days, filled, strict=True)
-        ] + [table[~np.any(filled, axis=0)]]
-    if is_first:
-        return [table]
-    return [table[np.any([column != "" for column in own.values()], axis=0)]]
+    is_used = np.full(len(rows), is_first) | np.any([c != "" for c in own.values()], axis=0)
+    filled = {day: (columns[day] != "") & is_used for day in DAYS if day in columns}
+    by_day = [
+        table.assign(days=constant(day, len(rows)), times=columns[day])[each]
+        for day, each in filled.items()
+    ]
+    is_left = is_used & ~np.any(list(filled.values()), axis=0)
+    return [*by_day, table if is_left.all() else table[is_left]]
 
 
 def _with_days(columns: _Columns) -> _Columns:
@@ -97,15 +112,14 @@ def _with_days(columns: _Columns) -> _Columns:
     weeks, codes = distinct(pd.DataFrame(columns), flags)
     spelt = [
         "\n".join(
-            ",".join(day for day, mark in zip(flags, line, strict=True) if mark.upper() not in _NO)
+            ",".join(day for day, mark in zip(flags, line, strict=True) if mark.upper() not in NO)
             for line in zip_longest(*map(_LIST.split, week), fillvalue="")
         ).rstrip()
         for week in weeks
     ]
     days = pd.Series(texts(spelt, codes), columns[flags[0]].index)
-    return {field: column for field, column in columns.items() if field not in flags} | {
-        "days": days
-    }
+    others = {field: column for field, column in columns.items() if field not in flags}
+    return others | {"days": days}
 
 
 def _split(
@@ -122,6 +136,29 @@ def _split(
     return table.assign(
         **{f: texts(cells, picks) for f, cells in zip(targets, columns, strict=False)}
     )
+
+
+def _with_lists_marked(table: pd.DataFrame) -> pd.DataFrame:
+    """Where bars or spaces part a row's times and its rooms, each gets a line of its own."""
+    days = table["days"]
+    if where(days, lambda cell: "|" in cell).any() and not where(days, CLOCK.search).any():
+        table = table.assign(**{f: mapped(table[f], lambda c: _BAR.sub("\n", c)) for f in _LISTED})
+
+    def are_ranges(cell: str) -> bool:
+        return len(TIME_RANGE.findall(cell)) > 1 and not TIME_RANGE.sub("", cell).strip(" ")
+
+    def marked(times: str, room: str, *others: str) -> list[Sequence[str]]:
+        ranges, rooms = [each[0] for each in TIME_RANGE.finditer(times)], room.split(" ")
+        are_paired = len(rooms) == len(ranges) and all(map(BARE_NUMBER.fullmatch, rooms))
+        if not (are_ranges(times) and are_paired):
+            return [(times, room, *others)]
+        words = (c.split(" ") if c.count(" ") + 1 == len(rooms) else [c] for c in others)
+        return [tuple(map("\n".join, (ranges, rooms, *words)))]
+
+    if not where(table["times"], are_ranges).any():
+        return table
+    fields = ["times", "room", "building", "days"]
+    return _split(table, fields, fields, marked)
 
 
 def _split_lists(table: pd.DataFrame) -> pd.DataFrame:
@@ -169,6 +206,7 @@ def _split_patterns(table: pd.DataFrame) -> pd.DataFrame:
     for source, read in (("days", _day_patterns), ("times", _time_patterns)):
         if is_empty(table[source]):
             continue
+        table[source] = _without_kinds(table[source])
         table = _split(table, [source], parts, read)
         table[source] = constant("", len(table))
         for field, part in zip(Pattern._fields, parts, strict=True):
@@ -176,6 +214,16 @@ def _split_patterns(table: pd.DataFrame) -> pd.DataFrame:
                 own = table[field]
                 table[field] = either(own, found) if field == "room" else either(found, own)
     return table
+
+
+def _without_kinds(column: pd.Series) -> "pd.Categorical[str]":
+    """Every meeting may open with a code for its kind, as in `LE,TuTh,11:00-12:20`."""
+    cells = [cell for cell in column.cat.categories if TIME_RANGE.search(cell)]
+    found = [_KIND_FIRST.match(cell) for cell in cells]
+    kinds = [day_readings(each[1]) for each in found if each]
+    if not all(found) or all(kinds):
+        return pd.Categorical(column)
+    return mapped(column, lambda cell: _KIND_FIRST.sub("", cell))
 
 
 def _day_patterns(cell: str) -> list[Pattern]:
@@ -221,9 +269,8 @@ def _time_of_moment(cell: str) -> str:
 
 def _rooms(cell: str, others: set[str]) -> list[tuple[str]]:
     if (tagged := _TAGGED_ROOM.fullmatch(cell)) and day_readings(tagged[1]):
-        cell = cell if BARE_NUMBER.fullmatch(tagged[2]) else tagged[2]  # `MON:101` is in MON
-    has_times = CLOCK.search(cell) and TIME_RANGE.search(cell)
-    cells = [pattern.room for pattern in read_patterns(cell)] if has_times else [cell]
+        cell = tagged[2] if re.match(r"[^\W\d]{2}", tagged[2]) else cell  # `MON:101` is in MON
+    cells = [pattern.room for pattern in read_patterns(cell)] if has_clock_range(cell) else [cell]
     return [(room,) for each in cells for room in listed_rooms(each, others)]
 
 

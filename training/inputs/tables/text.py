@@ -9,6 +9,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 from charset_normalizer import from_bytes
 from clevercsv import Detector
@@ -16,12 +17,19 @@ from clevercsv import Detector
 from occupancy.errors import BadInput
 from training.inputs.tables.categories import as_unsorted_texts, where
 from training.inputs.tables.limits import MAX_COLUMNS, MAX_ROWS, check_limit
-from training.inputs.tables.sheet import HEAD_ROWS, Recogniser, Sheet
+from training.inputs.tables.sheet import (
+    HEAD_ROWS,
+    Recogniser,
+    Sheet,
+    are_like_the_rest,
+    filled_cells,
+)
 
 _SEPARATORS = [",", "\t", ";", "|"]
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _HEAD_CHARACTERS = 130_000  # under the csv module's limit on one cell
 _DIALECT_CHARACTERS = 20_000
+_MIN_TRIMMED_ROWS = 3
 
 
 class TextSheet(Sheet):
@@ -59,6 +67,7 @@ class TextSheet(Sheet):
         table = pd.DataFrame(columns, cells.index, copy=False)
         if b'"' in self._bytes:
             self._refuse_swallowed_rows(table)
+        self._find_short_rows(table)
         return table
 
     def _read(self, **options: Any) -> pd.DataFrame:
@@ -89,10 +98,46 @@ class TextSheet(Sheet):
             )
         return cells
 
+    def _find_short_rows(self, table: pd.DataFrame) -> None:
+        """They are damaged, unless the file plainly trims empty cells from the ends of its rows."""
+        width = max((at + 1 for at, name in enumerate(self.header) if name), default=1)
+        ends_empty = (table[width - 1] == "").to_numpy()
+        if not ends_empty.any() or (not self.damaged and self._has_every_separator(table)):
+            return
+        lines = io.StringIO(self._bytes.decode(), newline="")
+        try:
+            rows = csv.reader(lines, delimiter=self._separator, skipinitialspace=True)
+            signed = (len(row) if row and row[-1].strip() else -len(row) for row in rows)
+            lengths = np.fromiter(islice(signed, 1, None), int, len(table))
+        except (csv.Error, ValueError):
+            raise BadInput(f"{self} cannot be split into rows. Export it again.") from None
+        ends_filled, lengths = lengths > 0, abs(lengths)
+        has_data = filled_cells(table) > 1
+        is_short, is_whole = has_data & (lengths < width), has_data & (lengths >= width)
+        is_usual = np.bincount(lengths[is_short & ends_filled]).max(initial=0) >= _MIN_TRIMMED_ROWS
+        is_most = 2 * (is_short & ends_filled).sum() > has_data.sum()
+        if is_most or (is_usual and not ends_empty[is_whole].any()):
+            return
+        is_a_note = is_short & (2 * lengths < width)
+        is_a_note &= ~are_like_the_rest(table[0], is_a_note, is_whole)
+        self.notes = table.index[is_a_note].tolist()
+        why = "it has fewer cells than the header. It may be cut short, or run over two lines"
+        self.damaged |= dict.fromkeys(table.index[is_short & ~is_a_note], why)
+
+    def _has_every_separator(self, table: pd.DataFrame) -> bool:
+        """A quick way to know that no row is short."""
+        found = self._bytes.count(self._separator.encode())
+        for at in table if b'"' in self._bytes else ():
+            cells = table[at].cat.categories.tolist()
+            if self._separator in "".join(cells):
+                within = np.array([cell.count(self._separator) for cell in cells])
+                found -= within[table[at].cat.codes].sum()
+        return found == (len(table) + 1) * (len(self.header) - 1) + 1
+
     def _refuse_swallowed_rows(self, table: pd.DataFrame) -> None:
         """Two stray quotation marks make one cell of all the rows between them."""
         width = len(self.header)
-        between_cells = re.compile(re.escape(self._separator) + "(?! )")  # prose has a space
+        between_cells = re.compile(re.escape(self._separator) + r"(?!\s)")  # prose has a space
 
         def holds_rows(cell: str) -> bool:
             if not _has_lines(cell):

@@ -9,17 +9,23 @@ from hypothesis import strategies as st
 from occupancy.errors import BadInput
 from tests.training.inputs.feeds.campus import NOW, ZONE, at, calendar, event, timetable, vevent
 from tests.training.inputs.feeds.servers import PERSONAL
+from training.inputs.events import FeedError
 from training.inputs.feeds.calendars import read_calendar
-from training.inputs.feeds.events import FeedError
-from training.inputs.feeds.placing import file_window, place_events, read_calendar_files
 from training.inputs.feeds.update import window_at
+from training.inputs.importing.importer import Inputs, read_import
 from training.inputs.places.matching import PlaceMatcher
+from training.inputs.places.placing import file_window, place_events
 
 TIMETABLE = timetable()
 MATCHER = PlaceMatcher(TIMETABLE)
 WINDOW = window_at(int(NOW.timestamp()), ZONE)
 FILE_WINDOW = file_window(NOW.date(), TIMETABLE)
 LOCAL = "TZID=America/New_York"
+
+
+def imported(path):
+    result = read_import(Inputs(bookings=[str(path)], as_of=NOW.date()), TIMETABLE)
+    return list(result.updates[0].source.bookings)
 
 
 def placed(body):
@@ -113,10 +119,11 @@ def test_an_endless_series_with_dates_taken_out_added_moved_and_cancelled():
     assert freed == {28, 4, 11}
 
 
-def test_events_that_share_a_uid_all_count_unless_one_is_a_later_sequence():
+def test_events_that_share_a_uid_all_count_unless_a_later_sequence_has_the_same_start():
     first, second = event(1, "SCI 101", at(1, 9)), event(1, "SCI 101", at(2, 9))
     assert len(spans(first, second)) == 2
-    assert spans(first, event(1, "SCI 101", at(2, 9), 60, "SEQUENCE:1")) == ["10-22 09:00 22 10:00"]
+    assert spans(first, event(1, "SCI 101", at(1, 9), 30, "SEQUENCE:1")) == ["10-21 09:00 21 09:30"]
+    assert not spans(first, event(1, "", at(1, 9), 60, "SEQUENCE:1", "STATUS:CANCELLED"))
 
 
 def test_attendees_are_no_headcount_but_an_invited_room_is_booked():
@@ -201,14 +208,13 @@ def test_a_calendar_whose_events_have_run_together_loses_none_unseen(line):
 )
 def test_a_file_reads_the_same_however_it_was_saved(tmp_path, saved):
     (tmp_path / "events.ics").write_bytes(saved)
-    found = read_calendar_files([tmp_path / "events.ics"], TIMETABLE, FILE_WINDOW)
-    assert found.entries == placed(WHOLE).entries
+    assert imported(tmp_path / "events.ics") == placed(WHOLE).entries
 
 
 def test_a_file_without_places_must_be_named_after_its_room(tmp_path):
     for name in ("events.ics", "SCI-102.ics"):
         (tmp_path / name).write_bytes(calendar(event(1, "", at(1, 9))))
-    [entry] = read_calendar_files([tmp_path / "SCI-102.ics"], TIMETABLE, FILE_WINDOW).entries
+    [entry] = imported(tmp_path / "SCI-102.ics")
     assert entry.what.room_id == "SCI-102"
     with pytest.raises(BadInput, match="name the file after the room"):
-        read_calendar_files([tmp_path / "events.ics"], TIMETABLE, FILE_WINDOW)
+        imported(tmp_path / "events.ics")

@@ -13,8 +13,8 @@ import pytest
 import recurring_ical_events
 
 from tests.shared_data import unavailable
+from training.inputs.events import Window
 from training.inputs.feeds.calendars import read_calendar
-from training.inputs.feeds.events import Window
 
 FOLDER = Path(recurring_ical_events.__file__).parent / "test" / "calendars"
 YEARS = Window((dt.date(1999, 1, 1), dt.date(2026, 12, 31)), ZoneInfo("UTC"))
@@ -25,8 +25,8 @@ REFUSED = {
     "issue_197_rfc5545_examples": "repeats too often to be a room's booking",
 }
 """The last repeats 24 times a day for ever, and is read below for its own month."""
-EXTRA = {"issue_75_range_parameter": 1}
-"""Its UNTIL is a date, so we keep that day's occurrence. The library drops it."""
+EXTRA = {"issue_75_range_parameter": 1, "issue_148_edge_case_1": 1}
+"""We keep what the library drops: the day of an UNTIL that is a date, and a moved EXDATE."""
 
 
 def read(name, window):

@@ -10,6 +10,7 @@ from occupancy.storage.store import Store
 from tests.occupancy.forecast.one_room import moment
 from training.inputs.importing.importer import Inputs, store_import
 from training.inputs.importing.printing import print_import
+from training.inputs.printing import print_reading
 
 HEADER = "term,subject,course_number,section,days,start_time,end_time,building,room,enrollment"
 CLASSES = [
@@ -61,6 +62,7 @@ class Campus:
             force=force,
         )
         result = store_import(inputs, self.store)
+        print_reading(result.records, result.timetable)
         print_import(result, self.store.served_model(result.timetable))
         return result
 

@@ -9,7 +9,9 @@ from occupancy.campus.rooms import Room
 from occupancy.campus.settings.campus import CampusSettings
 from occupancy.errors import BadInput
 from tests.shared_data import shared
+from training.inputs.report import Report
 from training.inputs.sensors.counts import place_counts, read_count_files
+from training.inputs.tables.memory import Memory
 
 ROOMS = {f"SCI-{n}": Room(f"SCI-{n}", "SCI", str(n), 60) for n in (101, 102)}
 TEN_THIRTY = 1758205800
@@ -20,9 +22,10 @@ def point(room, kind):
     return {"room": room, "kind": kind}
 
 
-def measure(option, **settings):
+def measure(option, rooms=ROOMS, report=None, **settings):
     campus = CampusSettings(**{"timezone": "America/New_York"} | settings)
-    return place_counts(read_count_files([option], campus), None, Timetable(campus, ROOMS))
+    files = read_count_files([option], campus, Memory({}, campus.files))
+    return place_counts(files, None, Timetable(campus, rooms), report or Report())
 
 
 @pytest.fixture
@@ -145,11 +148,17 @@ def test_a_one_point_files_kind_comes_from_its_header_and_cells(read, header, va
     assert list(read("\n".join([f"Timestamp,{header}", *rows]), "SCI-101")) == [("SCI-101", kind)]
 
 
-def test_a_series_of_zeros_and_ones_is_motion_even_if_a_setting_says_people(read, capsys):
+def test_a_series_of_zeros_and_ones_is_motion_even_if_a_setting_says_people(read):
+    report = Report()
     text = "Timestamp,Value\n2025-09-18 10:30,0\n2025-09-18 10:31,1\n"
-    found = read(text, name="RM101.OCC.csv", points={"RM101.OCC": point("SCI-101", "headcount")})
+    found = read(
+        text,
+        name="RM101.OCC.csv",
+        points={"RM101.OCC": point("SCI-101", "headcount")},
+        report=report,
+    )
     assert list(found) == [("SCI-101", "motion")]
-    assert "taken as motion" in capsys.readouterr().out
+    assert "taken as motion" in str(report)
 
 
 def test_a_value_logged_on_change_holds_until_the_next_or_a_failure(read):
@@ -170,7 +179,8 @@ def test_a_gap_in_a_periodic_log_and_counts_taken_by_hand_are_not_filled(read):
     assert (len(logged), len(counted)) == (6, 3)
 
 
-def test_what_no_sensor_can_have_read_is_left_out_and_counted(read, capsys):
+def test_what_no_sensor_can_have_read_is_left_out_and_counted(read):
+    report = Report()
     rows = [
         "2025-09-18 10:30,7",
         "2025-09-18 10:31,-1",
@@ -178,8 +188,8 @@ def test_what_no_sensor_can_have_read_is_left_out_and_counted(read, capsys):
         "2199-01-01 10:30,7",
     ]
     text = "\n".join(["timestamp,headcount,room", *(f"{row},SCI-101" for row in rows)])
-    assert read(text) == {("SCI-101", "headcount"): [(0, 7)]}
-    assert "2 impossible, 1 in the future" in capsys.readouterr().out
+    assert read(text, report=report) == {("SCI-101", "headcount"): [(0, 7)]}
+    assert "2 impossible, 1 in the future" in str(report)
 
 
 @pytest.mark.parametrize(
@@ -214,19 +224,20 @@ def test_a_room_that_only_readings_name_is_made_with_its_seats(tmp_path):
     path.write_text(
         "timestamp,building,room,room_capacity,headcount\n2025-09-18 10:30,LIB,2,40,7\n"
     )
-    assert measure(path).new_rooms == {"LIB-2": Room("LIB-2", "LIB", "2", 40)}
-    assert (measure(path, timezone=None).series, len(measure(path, timezone=None).unanchored)) == (
-        [],
-        1,
-    )
+    assert measure(path, {}).new_rooms == {"LIB-2": Room("LIB-2", "LIB", "2", 40)}
+    unzoned = measure(path, {}, timezone=None)
+    assert (unzoned.series, len(unzoned.unanchored)) == ([], 1)
+    with pytest.raises(BadInput, match='names no known room: "LIB 2"'):
+        measure(path)
 
 
-def test_the_real_exports_are_read_as_they_come(capsys):
+def test_the_real_exports_are_read_as_they_come():
+    report = Report()
     trends = shared("data/sensors/trends/siemens_insight.csv").parent
     points = {f"RECCNTR.AH{n}.CO2": point(f"SCI-10{n}", "co2_ppm") for n in (1, 2)}
-    (co2,) = measure(trends / "siemens_insight.csv", points=points).series
+    (co2,) = measure(trends / "siemens_insight.csv", report=report, points=points).series
     assert (co2.room_id, len(co2.at), co2.values[:2].tolist()) == ("SCI-102", 7 * 96, [466, 458])
-    assert '"RECCNTR.AH1.CO2" is not from 250' in capsys.readouterr().out
+    assert '"RECCNTR.AH1.CO2" is not from 250' in str(report)
 
     (motion,) = measure(f"SCI-101={trends / 'niagara_state.csv'}").series
     for hour, expected in ((18, 1), (6, 0)):  # noon and midnight in Chicago

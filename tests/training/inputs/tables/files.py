@@ -37,3 +37,7 @@ def slots(records):
         f"{m.enrollment}"
         for m in as_meetings(records.meetings)
     )
+
+
+def broken_rows(records):
+    return [line for each in records.report.files for line in each.broken]

@@ -68,10 +68,12 @@ def test_exam_rows_take_their_sections_size_and_dates_take_the_terms_year():
 
 
 def test_exams_without_sizes_beside_sections_are_bookings():
-    records = records_of(case("days-header-unread"), case("exams-without-enrolment"))
-    rows = records.bookings["exams-without-enrolment"].itertuples()
-    found = {(b.room_id, str(b.start), b.people) for r in rows for b in occurrences(r, "exam")}
-    assert len(records.meetings) == 4
+    assert (
+        len(records_of(case("days-header-unread"), case("exams-without-enrolment")).meetings) == 4
+    )
+    rows = records_of(case("exams-without-enrolment")).bookings["exams-without-enrolment"]
+    bookings = (b for row in rows.itertuples() if row.room_id for b in occurrences(row, "exam"))
+    found = {(b.room_id, str(b.start), b.people) for b in bookings}
     assert found == {
         ("NORTH-2015", "2024-12-17 08:00:00", 0),
         ("NORTH-2015", "2024-12-18 08:00:00", 0),
@@ -130,12 +132,13 @@ def test_weeks_are_asked_about_and_then_keep_classes_apart():
 
 
 def test_the_candidates_for_an_enrolment_are_columns_of_whole_numbers():
-    questions, message = questions_of(case("wrong-suggestion"))
-    assert questions["enrollment"].candidates[:2] == (
+    questions, _ = questions_of(case("wrong-suggestion"))
+    assert questions["enrollment"].details[:2] == (
         '"Used": 28, 21, 30',
         '"Day10Used": 27, 21, 29',
     )
-    assert "TermStart" not in message
+    assert "TermStart" not in questions["enrollment"].hint
+    assert "TermStart" in questions["enrollment"].choices[2:]
     assert len(meetings_of(case("wrong-suggestion"), toml='[columns]\nenrollment = "Used"')) == 5
 
 

@@ -101,7 +101,7 @@ def test_level_comes_from_the_course_number_by_a_settable_threshold(tmp_path):
     assert read(tmp_path, text).meetings["level"].tolist() == ["undergraduate"]
     records = read(tmp_path, text, files={"graduate_from": 400})
     assert records.meetings["level"].tolist() == ["graduate"]
-    assert "graduate from 400" in records.summary.notes[0]
+    assert "graduate from 400" in records.report.files[0].notes[0]
 
 
 @pytest.mark.parametrize(
@@ -132,4 +132,4 @@ def test_two_columns_that_could_be_the_enrolment_ask(tmp_path):
 def test_seats_are_the_rooms_only_if_they_stay_with_the_room(tmp_path, seats, field):
     rows = zip("1122", "MTMT", seats, strict=True)
     records = read(tmp_path, table(*({"room": r, "days": d, "Seats": n} for r, d, n in rows)))
-    assert records.summary.sources[0].columns[field] == "Seats"
+    assert records.report.files[0].columns[field] == "Seats"

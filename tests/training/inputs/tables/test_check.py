@@ -22,8 +22,10 @@ def test_every_column_and_row_is_accounted_for_and_meetings_are_shown(tmp_path, 
         assert shown.count(f'"{header}"') == 1
     assert "Read 2 rows of sections" in shown
     assert "Other rows: 1 above the header, 1 empty, 2 headings, totals or notes" in shown
-    assert "they come to 3." in shown
-    assert "no room 1" in shown
+    assert "Placed: 1 Left out: 1 no room (as in row 6)" in shown
+    assert "Places left out: ONLINE (1)" in shown
+    assert "Day codes: F = F (1); MW = MW (1); TR = TR (1)" in shown
+    assert "Meetings on each weekday: M (1); T (0); W (1); R (0); F (1); S (0); U (0)" in shown
     assert "3 2024-fall BIO 101 SCI-10 F 13:00-15:00 20" in shown
     assert "Placeholder" not in shown
 

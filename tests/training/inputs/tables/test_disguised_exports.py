@@ -5,8 +5,6 @@ import itertools
 import random
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 from tests.training.inputs.tables.reading import meetings_in, meetings_of, records_of, saved
 from training.inputs.tables.questions import Unanswered
@@ -77,18 +75,14 @@ def test_a_disguised_export_gives_the_same_meetings_or_a_question(tmp_path, layo
     assert len(expected) == 36 + 3 * (layout == "numbered")
     unaided = []
 
-    @settings(max_examples=30, derandomize=True, deadline=None)
-    @given(st.integers(0, 2**32))
-    def check(seed):
+    for seed in range(30):
         path = saved(tmp_path, disguised(columns, random.Random(seed)))
         try:
             records = records_of(path)
-            kept = f"{records.meetings.to_csv()} {records.rooms} {records.summary}"
+            kept = f"{records.meetings.to_csv()} {records.rooms} {records.report}"
             assert meetings_in(records) == expected
             unaided.append(seed)
         except Unanswered as questions:
             kept = str(questions)
         assert not [name for name in SURNAMES if name.lower() in kept.lower()]
-
-    check()
     assert len(unaided) >= 5  # or asking about everything would pass

@@ -79,6 +79,12 @@ def test_dates_are_found_however_they_are_laid_out(tmp_path, change):
     [
         ONE_CELL | {"Meetings": "MWF 13:15-14:05 SCI 10, R 9:00-11:00 SCI 11"},
         ONE_CELL | {"Meetings": "MWF | 13:15-14:05 | SCI 10\n\nR | 9:00-11:00 | SCI 11"},
+        {
+            "days": "MWF | R",
+            "start_time": "13:15 | 9:00",
+            "end_time": "14:05 | 11:00",
+            "room": "10 | 11",
+        },
         {"Lab Days": "R", "Lab Time": "9:00-11:00", "Lab Room": "11"},
         {"days.1": "R", "start_time.1": "9:00", "end_time.1": "11:00", "room.1": "11"},
         {
@@ -259,3 +265,13 @@ def test_a_terms_last_dates_in_january_do_not_load_the_spring(tmp_path):
     days = [dt.date(2024, 9, 2) + dt.timedelta(weeks=week) for week in range(20)]
     rows = [{"term": None, "days": None, "Date": day} for day in days]
     assert set(records_of(saved(tmp_path, table(*rows))).meetings["term"]) == {"2024-fall"}
+
+
+def test_a_number_sign_beside_a_subject_is_the_courses_number(tmp_path):
+    text = "Subj,#,Enrolled,Days,Time,Room\nGEO,110,20,MWF,13:15-14:05,SCI 10\n"
+    assert records_of(saved(tmp_path, text)).meetings["course_number"].tolist() == ["110"]
+
+
+def test_a_room_list_may_number_its_rows_and_call_its_seats_a_cap(tmp_path):
+    rooms = records_of(saved(tmp_path, "#,Name,Cap\n1,SCI 10,30\n2,SCI 11,45\n")).rooms
+    assert {i: room.room_capacity for i, room in rooms.items()} == {"SCI-10": 30, "SCI-11": 45}

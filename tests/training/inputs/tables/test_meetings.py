@@ -5,7 +5,7 @@ import datetime as dt
 import pytest
 
 from occupancy.errors import BadInput
-from tests.training.inputs.tables.files import read, slots, table
+from tests.training.inputs.tables.files import broken_rows, read, slots, table
 from training.inputs.records import as_meetings
 
 MANY = [{"room": str(100 + n), "course_number": str(200 + n)} for n in range(40)]
@@ -21,7 +21,7 @@ def test_cross_listed_sections_are_summed_under_the_first_course(tmp_path):
 def test_a_row_repeated_for_each_instructor_counts_once(tmp_path):
     records = read(tmp_path, table({"Instructor": "A"}, {"Instructor": "B"}))
     assert slots(records) == ["SCI-10 MWF 13:15-14:05 20"]
-    assert records.summary.left_out == {"repeated": 1}
+    assert (records.report.files[0].placed, records.report.notes[0][:13]) == (2, "Counted once,")
 
 
 @pytest.mark.parametrize(("groups", "people"), [(1, 40), (40, 20)])
@@ -50,13 +50,13 @@ def test_rows_that_hold_no_class_are_left_out_and_counted(tmp_path):
     untimed = {"room": "11", "start_time": "TBA", "end_time": "TBA"}
     records = read(tmp_path, table({}, *nowhere, untimed, {"room": "12", "Status": "Cancelled"}))
     assert slots(records) == ["SCI-10 MWF 13:15-14:05 20"]
-    assert records.summary.left_out == {"no room": 3, "no time": 1, "cancelled": 1}
+    assert records.report.left_out == {"no room": 3, "no time": 1, "cancelled": 1}
     assert records.unplaced["room_id"].tolist() == ["SCI-11"]
 
 
 def test_a_few_broken_rows_are_reported_and_their_rooms_doubted(tmp_path):
     records = read(tmp_path, table({"start_time": "25:10"}, *MANY))
-    (message,) = records.summary.broken
+    (message,) = broken_rows(records)
     assert 'sections.csv, row 2: "start_time" is "25:10": it is not a time of day' in message
     assert records.unplaced["room_id"].tolist() == ["SCI-10"]
 
@@ -68,7 +68,7 @@ def test_many_broken_rows_stop_the_work(tmp_path):
 
 def test_a_row_with_shifted_cells_doubts_every_room(tmp_path):
     records = read(tmp_path, table(*MANY) + "2024-fall,BIO,1,1,M,W,09:00,10:00,SCI,7,20\n")
-    assert records.damaged_terms == {"2024-fall"}
+    assert records.unplaced[["term", "room_id"]].values.tolist() == [["2024-fall", ""]]
 
 
 def test_the_room_list_gives_seats_whatever_the_leading_zeros(tmp_path):
@@ -91,7 +91,7 @@ def test_an_area_is_never_read_a_thousand_times_too_small(tmp_path, areas, first
     lines = [f"SCI;{10 + n};60;{area}" for n, area in enumerate(areas + areas[1:] * 3)]
     records = read(tmp_path, table({}), rooms="\n".join(["building;room;seats;sq ft", *lines]))
     assert records.rooms["SCI-10"].area_ft2 == first
-    assert [fault in each for each in records.summary.broken] == [True] * bool(fault)
+    assert [fault in each for each in broken_rows(records)] == [True] * bool(fault)
 
 
 @pytest.mark.parametrize("placeholder", ["0", "999", "", "N/A"])

@@ -29,7 +29,7 @@ def test_all_questions_come_at_once_and_their_answers_settle_the_file(tmp_path):
     path = saved(tmp_path, UNCLEAR.replace("09/03/2025", "12/06/2024"))
     questions, message = questions_of(path)
     assert list(questions) == ["enrollment", "date_order", "th_means"]
-    assert questions["enrollment"].candidates == ('"Bodies": 20, 31',)
+    assert questions["enrollment"].details[0] == '"Bodies": 20, 31'
     assert meetings_of(path, toml=pasted(message, "Bodies", "month-first", "R")) == [
         "SCI-10 R 09:00-10:00 20 2024-09-03 2024-12-06",
         "SCI-11 MW 09:00-10:00 31 2025-01-06 2025-05-02",
@@ -69,7 +69,7 @@ def test_a_blank_that_is_pasted_as_it_stands_is_refused(tmp_path):
 def test_a_file_with_no_enrolment_is_read_once_that_is_said(tmp_path):
     path = saved(tmp_path, table({"enrollment": None, "Comments": "none"}))
     questions, message = questions_of(path)
-    assert questions["enrollment"].candidates == ()
+    assert questions["enrollment"].hint.startswith("its header")
     assert meetings_of(path, toml=pasted(message, "")) == ["SCI-10 MWF 13:15-14:05 0"]
 
 

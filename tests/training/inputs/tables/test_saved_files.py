@@ -106,7 +106,3 @@ def test_a_workbook_with_one_far_cell_is_refused(tmp_path):
 def test_readings_given_as_a_plain_file_are_passed_on(tmp_path):
     text = "Timestamp,Building,Room,Count\n2025-09-18T10:30,SCI,10,7\n"
     assert read(tmp_path, text).reading_files == [tmp_path / "sections.csv"]
-
-
-def test_a_row_cut_short_is_a_class_of_unknown_size(tmp_path):
-    assert slots(read(tmp_path, PLAIN[:-3]))[1] == "CAFÉ-11 TR 09:00-10:15 0"

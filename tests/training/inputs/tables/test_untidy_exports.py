@@ -37,6 +37,8 @@ def bookings_of(folder, text, toml=""):
         ("North Hall 101Arranged ARR", ["NORTH-HALL-101"]),
         ("Block 10 Suite 12", ["BLOCK-10-SUITE-12"]),
         ("MON:NH 101; WED 2PM:NH 102", ["NH-101", "NH-102"]),
+        ("JVS::28", ["JVS-28"]),
+        ("영B01/충104", ["영B-01", "충104"]),
         ("MON:101", ["MON-101"]),
     ],
 )
@@ -91,7 +93,7 @@ def test_a_column_that_explains_double_bookings_is_asked_about(tmp_path):
     path = saved(tmp_path, timetable_twice("Block", ["first", "second"]))
     questions, text = questions_of(path)
     assert list(questions) == ["ignore_columns"]
-    assert '100% of classes share their room and time with another, and "Block"' in text
+    assert '"Block" tells apart the 100% of classes that share their room and time' in text
     assert len(meetings_of(path, toml='[files]\nignore_columns = ["Block"]')) == 40
 
 

@@ -2,13 +2,13 @@
 
 import datetime as dt
 import re
-from collections.abc import Iterable
+from collections.abc import Collection
 from functools import lru_cache
 
 from dateutil import parser
 
 from training.inputs.tables.cells.times import UNSCHEDULED
-from training.inputs.tables.questions import question, quoted
+from training.inputs.tables.memory import Reading
 
 _MONTH_NAMES = (
     "jan january ene enero janeiro janv janvier januar gen",
@@ -28,7 +28,7 @@ _MONTHS = {name: names[:3] for names in _MONTH_NAMES for name in names.split()}
 _MONTH = rf"(?<![a-z])(?:{'|'.join(_MONTHS)})(?![a-z])\.?"
 _DAY = r"\d\d?(?:st|nd|rd|th)?"
 _WITH_YEAR = (
-    r"\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?/\d\d?/\d\d(?:\d\d)?"
+    r"\d{4}[-/.]\d\d?[-/.]\d\d?|20\d\d,\d\d?,\d\d?(?![,\d])|\d\d?/\d\d?/\d\d(?:\d\d)?"
     r"|\d\d?-\d\d?-\d\d(?:\d\d)?|\d\d?\.\d\d?\.\d\d(?:\d\d)?"
     rf"|{_DAY}\.?[-/ ]?{_MONTH}[-/, ]*(?:\d{{4}}|\d\d(?![- ]?{_MONTH}))"
     rf"|{_MONTH}[- ]{_DAY}[-,]? ?\d{{4}}"
@@ -43,23 +43,35 @@ _ON_NO_DAY = re.compile(
 )
 _RUN_TOGETHER = re.compile(r"(?<=\d/\d\d)(?=\d\d/\d)|(?<=\d/\d{4})(?=\d\d?/\d)")
 _YEAR_LAST = re.compile(r"(\d\d?)([-/.])(\d\d?)(?:[-/.]\d\d|$)")
+_SHORT_YEAR = re.compile(r"(\d\d)[-/.]\d\d?[-/.](\d\d?)(?![-/.\d])")
 _LISTED = re.compile(r"[,&+]|\band\b", re.IGNORECASE)
 SPREADSHEET_DAY_ZERO = dt.date(1899, 12, 30)
 EPOCH_DAY = dt.date(1970, 1, 1).toordinal()
 _LEAP_YEAR = dt.datetime(2000, 1, 1)
 
 
-def is_day_first(cells: Iterable[str], setting: str | None, source: str) -> bool:
-    """Whether 03/04/2025 is in April, judged from all the dates of a sheet."""
+def date_orders(cells: Collection[str]) -> dict[str, bool]:
+    """Whether some dates show each order of day and month. Empty if the order does not matter."""
     found = [each for each in map(_YEAR_LAST.match, cells) if each and each[1] != each[3]]
-    if setting or not found:
-        return setting == "day-first"
-    day_first = sum(int(each[1]) > 12 or each[2] == "." for each in found)
-    month_first = sum(int(each[3]) > 12 for each in found)
-    if bool(day_first) == bool(month_first):
-        doubt = f"{source}: the date {quoted(found[0].string)} can be read in two ways."
-        raise question(doubt, "files", "date_order", ["month-first", "day-first"])
-    return day_first > 0
+    orders = {
+        "month-first": any(int(each[3]) > 12 for each in found),
+        "day-first": any(int(each[1]) > 12 or each[2] == "." for each in found),
+    }
+    short = [each for cell in cells if (each := _SHORT_YEAR.match(cell))]
+    firsts, lasts = ({int(each[at]) for each in short} for at in (1, 2))
+    year = dt.date.today().year % 100
+    if len(firsts) <= 2 < len(lasts) and min(firsts) > 12:  # years vary least
+        return dict.fromkeys(orders, False) | {"year-first": True}
+    are_years = all(abs(first - year) <= 1 for first in firsts)
+    if short and are_years and all(abs(last - year) > 5 for last in lasts):
+        orders["year-first"] = True
+    return orders if found else {}
+
+
+def date_order(cells: Collection[str], reading: Reading) -> str:
+    """Whether 03/04/25 is in March or April, judged from all the dates of a sheet."""
+    orders, doubt = date_orders(cells), "a date such as 03/04/25 can be read in several ways"
+    return reading.decide("date_order", doubt, orders) if orders else ""
 
 
 def without_no_day(text: str) -> str:
@@ -72,7 +84,7 @@ def lacks_year(text: str) -> bool:
     return bool(ANY_DATE.search(text)) and not DATE.search(text)
 
 
-def read_date(text: str, day_first: bool, near: int = 0) -> int:
+def read_date(text: str, order: str, near: int = 0) -> int:
     """A date without a year, such as `24-AUG`, is the one nearest to the day `near`."""
     if not text or UNSCHEDULED.fullmatch(text):
         return 0
@@ -81,10 +93,10 @@ def read_date(text: str, day_first: bool, near: int = 0) -> int:
             day = SPREADSHEET_DAY_ZERO + dt.timedelta(int(text[:5]))
         elif near and lacks_year(text):
             (spelt,) = ANY_DATE.findall(text)
-            day = _nearest(_parsed(spelt, day_first), dt.date.fromordinal(near))
+            day = _nearest(_parsed(spelt, order), dt.date.fromordinal(near))
         else:
             (spelt,) = DATE.findall(text) or re.findall(r"^\d{8}$", text)
-            day = _parsed(spelt, day_first)
+            day = _parsed(spelt, order)
         if 1971 < day.year < 2200:
             return day.toordinal()
     except ValueError:
@@ -111,10 +123,14 @@ def date_ranges(cell: str) -> list[tuple[str, str]]:
 
 
 @lru_cache(maxsize=1 << 14)
-def _parsed(spelt: str, day_first: bool) -> dt.date:
+def _parsed(spelt: str, order: str) -> dt.date:
     english = re.sub(_MONTH, lambda name: _MONTHS[name[0].rstrip(".")], spelt.lower())
-    day_first = day_first and bool(_YEAR_LAST.match(spelt))
-    return parser.parse(english, default=_LEAP_YEAR, dayfirst=day_first).date()
+    english = re.sub(r"(?<=\d),(?=\d\d?\b)", "-", english)
+    day_first = order == "day-first" and bool(_YEAR_LAST.match(spelt))
+    year_first = order == "year-first" and bool(_SHORT_YEAR.match(spelt))
+    return parser.parse(
+        english, default=_LEAP_YEAR, dayfirst=day_first, yearfirst=year_first
+    ).date()
 
 
 def _nearest(day: dt.date, near: dt.date) -> dt.date:

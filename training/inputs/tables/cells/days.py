@@ -1,35 +1,105 @@
 """Tells from a whole column what its spellings of days mean."""
 
 import re
-from collections.abc import Callable
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 
 import pandas as pd
 
-from occupancy.campus.settings.files import FileSettings
 from occupancy.campus.weekdays import DAYS, MASK, DayStyle, day_letters
-from training.inputs.tables.cells.languages import ENGLISH, day_readings, in_english, language_of
+from occupancy.names import match_key
+from training.inputs.tables.cells.languages import (
+    ENGLISH,
+    agreeing_languages,
+    day_readings,
+    in_english,
+    languages_of,
+)
 from training.inputs.tables.cells.times import UNSCHEDULED
-from training.inputs.tables.questions import BLANK, Question, one_of
+from training.inputs.tables.memory import Reading
+from training.inputs.tables.questions import BLANK, Question, one_of, quoted
 
 NUMBERED_DAYS = re.compile(r"[0-7](?:[ ,/]*[0-7]){0,4}")
+_MIN_ROWS_OF_A_CODE = 3
+_SPELT = re.compile(r"[a-z]|MON|TUE|WED|THU|FRI|SAT|SUN|\w{5}")
+"""A name, in which a letter is no code."""
 _TWO_DAYS_APART = re.compile(r"(M|MO|MON) ?- ?(W|WE|WED)|(T|TU|TUE) ?- ?(R|TH|THU)", re.IGNORECASE)
 
 
-def day_reader(
-    column: pd.Series, settings: FileSettings, source: str, questions: list[Question]
-) -> Callable[[str], str]:
-    """Reads the column's cells as letters of MTWRFSU. What it cannot tell joins `questions`."""
-    uses = {str(text): n for text, n in column.value_counts().items() if n and text}
-    uses = {text: n for text, n in uses.items() if not UNSCHEDULED.fullmatch(text)}
+def day_reader(column: pd.Series, reading: Reading) -> Callable[[str], str]:
+    """Reads the column's cells as letters of MTWRFSU. What it cannot tell is asked about."""
+    settings = reading.settings
+    counts = {str(text): n for text, n in column.value_counts().items() if n and text}
+    codes = {match_key(code): days for code, days in settings.days.items()}
+    given, uses = {text: _by_codes(text, codes) for text in counts}, Counter[str]()
+    for text, (_, rest) in given.items():
+        if rest and not UNSCHEDULED.fullmatch(rest):
+            uses[rest] += counts[text]
     if 2 * sum(map(bool, map(NUMBERED_DAYS.fullmatch, uses))) > len(uses):
         if settings.monday_is is None:
-            doubt = f"{source}: days are numbers. Which number is Monday?"
-            questions.append(Question(doubt, "files", "monday_is", "0, 1 or 2", blank=BLANK))
-        return lambda text: _numbered_days(text, settings.monday_is or 0) if text in uses else ""
-    language = language_of(uses)
-    english = {text: in_english(text, language) for text in uses}
-    style = _day_style({english[text]: n for text, n in uses.items()}, settings, source, questions)
-    return lambda text: day_letters(english[text], style) if text in uses else ""
+            doubt = f"{reading.source}: days are numbers. Which number is Monday?"
+            reading.questions.append(
+                Question(doubt, "files", "monday_is", "0, 1 or 2", blank=BLANK)
+            )
+        read = partial(_numbered_days, monday=settings.monday_is or 0)
+    else:
+        language = _language(list(uses), reading)
+        _ask_about_letters(uses, language, reading)
+        style = _day_style({in_english(text, language): n for text, n in uses.items()}, reading)
+        read = partial(_spelt_days, language=language, style=style)
+
+    def letters(text: str) -> str:
+        known, rest = given.get(text, ("", ""))
+        days = known + (read(rest) if rest in uses else "")
+        return "".join(day for day in DAYS if day in days)
+
+    return letters
+
+
+def _by_codes(text: str, codes: Mapping[str, str]) -> tuple[str, str]:
+    """The days of the codes of [files.days] in a cell, and the rest of the cell."""
+    if not codes:
+        return "", text
+    if match_key(text) in codes:
+        return codes[match_key(text)], ""
+    known = "|".join(sorted(map(re.escape, codes), key=len, reverse=True))
+    if not (pieces := re.split(rf"\b((?:{known})+)\b", text, flags=re.IGNORECASE))[1:]:
+        if day_readings(text) and _SPELT.search(text):
+            return "", text
+        pieces = re.split(f"({known})", text, flags=re.IGNORECASE)
+    if "-" in text:  # it may be a range
+        return "", text
+    days = "".join(codes[code] for code in re.findall(known, " ".join(pieces[1::2]).upper()))
+    return days, " ".join(pieces[::2]).strip(" ,/")
+
+
+def _spelt_days(text: str, language: str, style: DayStyle) -> str:
+    try:
+        return day_letters(in_english(text, language), style)
+    except ValueError as error:
+        raise ValueError(f"{error}; if it is a code, give its days under [files.days]") from None
+
+
+def _language(cells: Sequence[str], reading: Reading) -> str:
+    """The one that reads most cells. A cell that two would read apart is asked about."""
+    given = reading.settings.days
+    best, earlier = languages_of(cells, given), reading.recall("language")
+    rivals = [earlier] if earlier in best else best[:1] if best[0] == ENGLISH else best
+    if was := reading.differs("language", rivals[0]):
+        rivals = [*rivals, *(each for each in agreeing_languages(given) if each == was)]
+    for cell in sorted(cells, key=len):
+        meanings = dict.fromkeys(filter(None, map(day_readings(cell).get, rivals)))
+        if len(meanings) > 1:
+            doubt = f"{reading.source}: the days {quoted(cell)} can be read in more than one way."
+            hint = f"{one_of(meanings)}, of MTWRFSU"
+            reading.questions.append(
+                Question(doubt, "files.days", quoted(cell), hint, tuple(meanings))
+            )
+            return rivals[0]
+    if len(best) == 1 or (cells and best[0] == ENGLISH and not earlier):
+        reading.chosen["language"] = best[0]
+    return rivals[0]
 
 
 def _numbered_days(text: str, monday: int) -> str:
@@ -39,20 +109,31 @@ def _numbered_days(text: str, monday: int) -> str:
     return "".join(DAYS[day] for day in sorted(days))
 
 
-def _day_style(
-    uses: dict[str, int], settings: FileSettings, source: str, questions: list[Question]
-) -> DayStyle:
-    cells = list(uses)
+def _ask_about_letters(uses: Mapping[str, int], language: str, reading: Reading) -> None:
+    """A letter that keeps coming and names no day; or `S`, where `A` is given as Saturday."""
+    given = {code.upper(): days for code, days in reading.settings.days.items() if len(code) == 1}
+    letters, unread = set[str](), Counter[str]()
+    for cell in (each for each in uses if re.fullmatch("[A-Z]{1,4}", each)):
+        letters.update(cell)
+        if language not in day_readings(cell):
+            unread.update(dict.fromkeys(cell, uses[cell]))
+    for letter in sorted(letters - given.keys()):
+        usual = day_readings(letter).get(language)
+        is_a_code = not usual and unread[letter] >= _MIN_ROWS_OF_A_CODE
+        if is_a_code or usual in given.values():
+            doubt = f"{reading.source}: which day is {quoted(letter)}?"
+            hint = 'its day, of MTWRFSU; or "" for none'
+            reading.questions.append(
+                Question(doubt, "files.days", quoted(letter), hint, tuple(DAYS))
+            )
+
+
+def _day_style(uses: dict[str, int], reading: Reading) -> DayStyle:
+    cells = [cell for cell in uses if ENGLISH in day_readings(cell)]
     spelt = " ".join(cells)
 
     def seen(pattern: str) -> bool:
         return any(re.search(pattern, cell.upper()) for cell in cells)
-
-    def decided(key: str, doubt: str, evidence: dict[str, bool]) -> str:
-        backed = [meaning for meaning, found in evidence.items() if found]
-        if not (chosen := getattr(settings, key)) and len(backed) != 1:
-            questions.append(Question(f"{source}: {doubt}.", "files", key, one_of(evidence)))
-        return str(chosen or (backed or list(evidence))[0])
 
     is_list = seen(r"\w-\w+-\w")
     has_letters = seen(r"(?<![STH])U") and seen(r"T(?![UH])")
@@ -62,7 +143,7 @@ def _day_style(
             "-" not in cell and len(day_readings(cell).get(ENGLISH, "")) > 1 for cell in cells
         )
         doubt = f'the days "{pair}" may or may not include the day between'
-        meaning = decided(
+        meaning = reading.decide(
             "hyphen_means", doubt, {"through": joined and not is_list, "and": is_list}
         )
         style = style._replace(hyphen_is_range=meaning == "through")
@@ -70,16 +151,20 @@ def _day_style(
         lone_h = seen(r"(?<!T)H")
         named = seen(r"T\W*W?\W*TH|W\W*TH|TU") or ("Th" in spelt and not lone_h)
         doubt = 'the days "TH" may be Thursday (R), or Tuesday and Thursday (TR)'
-        style = style._replace(th_means=decided("th_means", doubt, {"R": named, "TR": lone_h}))
+        style = style._replace(
+            th_means=reading.decide("th_means", doubt, {"R": named, "TR": lone_h})
+        )
     if seen(r"SU(?!N)"):
         named = (seen("TU") and not has_letters) or seen(r"SA|SSU|MO|WE") or "Su" in spelt
         letters = seen(r"(?<![STH])U|(?<![FHU])R") and not named
         doubt = 'the days "SU" may be Sunday (U), or Saturday and Sunday (SU)'
-        style = style._replace(su_means=decided("su_means", doubt, {"U": named, "SU": letters}))
+        style = style._replace(
+            su_means=reading.decide("su_means", doubt, {"U": named, "SU": letters})
+        )
     if masks := {text.upper(): n for text, n in uses.items() if MASK.fullmatch(text.upper())}:
         # The first flag is Sunday or Monday, the sixth Friday or Saturday; weekends are quiet.
         first, sixth = (sum(n for mask, n in masks.items() if mask[at] in "Y1") for at in (0, 5))
         doubt = f'days like "{next(iter(masks))}" may start on Sunday or on Monday'
         evidence = {"sunday": sixth > 3 * first, "monday": first > 3 * sixth}
-        style = style._replace(week_starts=decided("week_starts", doubt, evidence))
+        style = style._replace(week_starts=reading.decide("week_starts", doubt, evidence))
     return style

@@ -13,6 +13,7 @@ _ENGLISH_NAMES = "monday tuesday wednesday thursday/r/h friday saturday sunday/u
 # From Monday on. A name may be cut to two letters; short forms that differ follow a slash.
 _DAY_NAMES = {
     "es": "lunes/l martes/m miercoles/x/i/w jueves/j viernes/v sabado/s domingo/d",
+    "es-m": "lunes/l martes/a/k miercoles/m jueves/j viernes/v sabado/s domingo/d",
     "pt": "segunda terca quarta quinta sexta sabado domingo",
     "fr": "lundi mardi mercredi jeudi vendredi samedi dimanche",
     "it": "lunedi martedi mercoledi giovedi venerdi sabato domenica",
@@ -73,13 +74,21 @@ def day_readings(text: str) -> Mapping[str, str]:
     return readings
 
 
-def language_of(cells: Collection[str]) -> str:
-    """The language in which most of a column's cells are days. English, where it is not plain."""
-    readings = [day_readings(cell) for cell in cells]
-    scores = {name: sum(name in each for each in readings) for name in (ENGLISH, *_DAY_NAMES)}
-    best = [name for name, score in scores.items() if score == max(scores.values())]
-    meanings = {tuple(each.get(name) for each in readings) for name in best}
-    return best[0] if len(meanings) == 1 else ENGLISH
+def agreeing_languages(codes: Mapping[str, str]) -> list[str]:
+    """Those that read none of some codes as other days than are given."""
+    return [
+        name
+        for name in (ENGLISH, *_DAY_NAMES)
+        if all(day_readings(code).get(name, days) == days for code, days in codes.items())
+    ]
+
+
+def languages_of(cells: Collection[str], codes: Mapping[str, str]) -> list[str]:
+    """The languages in which most of a column's cells are days, with English first."""
+    readings = [day_readings(cell) for cell in (*cells, *codes)]
+    names = dict.fromkeys([ENGLISH, *agreeing_languages(codes)])
+    scores = {name: sum(name in each for each in readings) for name in names}
+    return [name for name, score in scores.items() if score == max(scores.values())]
 
 
 def weekday_headings(headings: Sequence[str]) -> list[dict[str, int]]:

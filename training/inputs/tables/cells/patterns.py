@@ -6,19 +6,20 @@ from typing import NamedTuple
 
 from training.inputs.tables.cells.dates import ANY_DATE, DATE
 from training.inputs.tables.cells.languages import day_readings
-from training.inputs.tables.cells.places import BARE_NUMBER
-from training.inputs.tables.cells.times import CLOCK, UNSCHEDULED, find_time_ranges
+from training.inputs.tables.cells.times import CLOCK, UNSCHEDULED, find_time_ranges, has_clock_range
 
 CUT_SHORT = "(more)"
 """Colleague shows a section's first meeting, and this in place of the others."""
 
 _PUNCTUATION = " |,-:()/@"
+_TIGHT_COMMA = re.compile(r"(?<=\D),(?=\S)|,(?=[^\d\s]|\d\d?:)")
 _JOINER = re.compile(r"\W+|and|to|thru|through|every|y|e|et|und", re.IGNORECASE)
 _KIND_OF_CLASS = re.compile(
     r"\b(lec|lect|lecture|lab|laboratory|sem|seminar|dis|discussion|from|at)\b", re.IGNORECASE
 )
 _FLOOR = re.compile(r"\bFloor:? ?[\w &]*?(?=[-|,]|$)|\b(Room|Building):", re.IGNORECASE)
 _TO_BE_ARRANGED = re.compile(r"\b(tb[acd]|arr|arranged)\b", re.IGNORECASE)
+_ANY_NUMBER = re.compile(r"[A-Z]?-?\d\w*")
 _ROOM_NUMBER = re.compile(r"[A-Z]?\d{2,4}[A-Z]?")
 _THROUGH_LAST_NUMBER = re.compile(r".*\d\w*(?: [A-Z]\b(?!\.))?")
 
@@ -39,6 +40,10 @@ def read_patterns(cell: str) -> list[Pattern]:
         return [Pattern(room=_last_room(cell))]
     if CUT_SHORT in cell:
         return [*read_patterns(cell.partition(CUT_SHORT)[0]), Pattern(days=CUT_SHORT)]
+    pieces = cell.split("|")
+    if sum(map(has_clock_range, pieces)) > 1 and all("," in piece for piece in pieces):
+        return [each for piece in pieces for each in read_patterns(piece.strip())]
+    cell = _TIGHT_COMMA.sub(", ", cell) if CLOCK.search(cell) else cell
     patterns: list[Pattern] = []
     for text in _one_meeting_each(cell):
         found = _pattern(text)
@@ -97,7 +102,7 @@ def _pattern(text: str) -> Pattern:
     before = before[: len(before) - len(days)]
     if not days and not before:
         days = list(takewhile(_is_day_word, after))
-        if len(found) == 1 and BARE_NUMBER.fullmatch(" ".join(after[len(days) :])):
+        if len(found) == 1 and _ANY_NUMBER.fullmatch(" ".join(after[len(days) :])):
             days = days[:-1]  # beside a date, `WF 102` is a room
         after = after[len(days) :]
     if any(character.isdigit() for word in before for character in word):

@@ -1,13 +1,19 @@
 """The building and room that cells name, if they name a room at all."""
 
 import re
-from collections.abc import Container
+from collections.abc import Collection, Container
 
-from occupancy.campus.settings.campus import CampusSettings
 from occupancy.names import match_key
+from training.inputs.places.words import has_digit
 
 BARE_NUMBER = re.compile(r"[A-Z]?-?\d{1,5}[A-Z]?", re.IGNORECASE)
 """A room's number that says nothing of its building."""
+
+SPREADSHEET_ERROR = re.compile(r"#(?:(?:DIV/0|REF|VALUE|NAME|NUM|NULL|SPILL|CALC)[!?]|N/A\b)")
+LAB_WORD = re.compile(r"\blab[os]?\b|labor[a-zó]*|实验|實驗|実験|실험|лаборат", re.IGNORECASE)
+_COMPUTERS = re.compile(
+    r"comput|\bcomp\b|\bpcs?\b|\bmac\b|inform|bilgisayar|rechner", re.IGNORECASE
+)
 
 _ELSEWHERE = r"TB[ACD]|ONLINE|ON-LINE|REMOTE|VIRTUAL|ZOOM|INTERNET|DISTANCE|ASYNC\w*|WEB-BASED"
 _FILLER = (
@@ -17,8 +23,10 @@ _FILLER = (
 _NOWHERE = re.compile(
     rf"(({_FILLER})-)*({_ELSEWHERE})(-({_ELSEWHERE}|{_FILLER}))*|.*-TB[ACD]|TB[ACD]-.*"
     r"|(ONLINE|WEB-BASED|ASYNC\w*)(?!.*(\d\d|\b(LAB|CENTER|CENTRE|HALL|STUDIO)\b)).*"
-    r"|(.*-)?ARR(ANGED?|NGD?)?|BY-ARR.*|(.*-)?TO-BE-.*|(ON|OFF)-?(CA?MP(US)?|CAM|SITE)(-.*)?|ONL|ONLN"
+    r"|.*-ASYNC\w*|(.*-)?ARR(ANGED?|NGD?)?|BY-ARR.*|(.*-)?TO-BE-.*"
+    r"|(ON|OFF)-?(CA?MP(US)?|CAM|SITE)(-.*)?|ONL|ONLN"
     r"|NRR.*|PND.*|PENDING|NO-?ROOM.*|NO-MEETING.*|NOT?-ASSIGNED|UNASSIGNED|SEE-\D*|CONTACT-\D*"
+    r"|HYBRID|IND(EPENDENT)?-STUDY|INTERN(SHIP)?"
     r"|TRAVEL|COURSE|ABROAD|DOES-NOT-MEET|CANCELL?ED|GENERAL-ASSIGNMENT.*"
 )
 _NOWHERE_UNLESS_NUMBERED = {"WEB", "WWW", "NET", "NA", "OFF", "HOME", "FIELD", "RMT"}
@@ -31,72 +39,74 @@ _WHOLE_ROOM = re.compile(
 )
 _ROOM_WORD = re.compile(r",? (?:room|rm\.?) (?=\S+$)|, | - ", re.IGNORECASE)
 _NUMBER_FIRST = re.compile(r"([A-Z]{0,2}\d{2,4}[A-Z]?) ((?:\D+ )?[^\W\d]{4,}(?: \D+)?)")
-_RUN_TOGETHER = re.compile(r"([^\W\d_]{2,})[-_/:]?(\d.*)|([^\W\d_]{2,})[-_/:](.*\d.*)")
+_RUN_TOGETHER = re.compile(r"([^\W\d_]{2,})[-_/:]*(\d.*)|([^\W\d_]{2,})[-_/:]+(.*\d.*)")
+_WITH_A_NOTE = re.compile(r"([^(),]*\d\w?) ?\([^()]*\),? ?")
 _BETWEEN_ROOMS = re.compile(r"(?:(?<=\d\d)|(?<=\d\d[A-Z])|(?<=ARR|TBA)) ?(?=[A-Z][a-z]{2})")
-_ROOM_BY_NAME = re.compile(
-    r".*(gym(nasium)?|auditorium|theat(er|re)|chapel|library|pool|studio|ballroom|planetarium)",
-    re.IGNORECASE,
-)
 
 
-def read_place(
-    building: str, room: str, apart: bool, campus: CampusSettings, by_name: bool = False
-) -> tuple[str, str]:
-    """Two empty names for no room.
+def read_place(building: str, room: str, apart: bool) -> tuple[str, str]:
+    """A building and a room, either of which may be empty.
 
-    `apart` says that the building has a column of its own, and `by_name` that the file's rooms
-    mostly have names and not numbers.
+    `apart` says that the building has a column of its own.
     """
-    building, room = (_on_campus(" ".join(name.split())) for name in (building, room))
-    names = [match_key(name) for name in (building, room, f"{building} {room}")]
     if not apart:
-        building, room = split_place(room, by_name)
-    elif building and room.lower().startswith(building.lower()):
+        return split_place(room)
+    if building and room.lower().startswith(building.lower()):
         room = _without_building(room, building)
-    building_key = match_key(building)
-    if (
-        not match_key(room)
-        or any(map(_NOWHERE.fullmatch, names[:2]))
-        or _NO_ROOM_IN_PARTICULAR.fullmatch(names[1])
-        or {building_key, *names} & set(map(match_key, campus.files.not_rooms))
-        or (_NOWHERE_UNLESS_NUMBERED & {building_key, names[1]} and not re.search(r"\d", room))
-    ):
-        return "", ""
-    return campus.building(building), room
+    return building, room if match_key(room) else ""
 
 
 def is_nowhere(cell: str) -> bool:
+    """Whether a fixed word says that a place is online, undecided or off the campus."""
     key = match_key(cell)
-    return bool(_NOWHERE.fullmatch(key)) or key in _NOWHERE_UNLESS_NUMBERED
+    is_plain = _NOWHERE.fullmatch(key) or _NO_ROOM_IN_PARTICULAR.fullmatch(key)
+    return bool(is_plain) or key in _NOWHERE_UNLESS_NUMBERED
 
 
-def split_place(cell: str, by_name: bool = False) -> tuple[str, str]:
-    """The room is the last word, or the number in `320 Quarry Hall`.
+def is_laboratory(text: str) -> bool:
+    return bool(LAB_WORD.search(text.replace("_", " "))) and not _COMPUTERS.search(text)
 
-    Among numbered rooms, one word without a digit is a building alone.
-    """
+
+def is_elsewhere(building: str, room: str, split: tuple[str, str]) -> bool:
+    """Likewise for a row's two cells, and what `read_place` made of them."""
+    is_unnumbered = match_key(split[0]) in _NOWHERE_UNLESS_NUMBERED and not has_digit(split[1])
+    return (
+        (building, room) == ("", "0")
+        or is_unnumbered
+        or is_nowhere(room)
+        or bool(_NOWHERE.fullmatch(match_key(building)))
+    )
+
+
+def split_place(cell: str) -> tuple[str, str]:
+    """The room is the last word, or the number in `320 Quarry Hall`."""
     cell = _ROOM_WORD.sub(" ", re.sub(r" [(\[].*[)\]]$", "", cell))
     if found := _NUMBER_FIRST.fullmatch(cell):
         return found[2], found[1]
     building, _, room = cell.rpartition(" ")
-    if building:
-        return building, room
-    if found := _RUN_TOGETHER.fullmatch(room):
+    if not building and (found := _RUN_TOGETHER.fullmatch(room)):
         return found[1] or found[3], found[2] or found[4]
-    is_room = by_name or re.search(r"\d", room) or _ROOM_BY_NAME.fullmatch(room)
-    return ("", room) if is_room else (room, "")
+    return (building, room) if match_key(room) else ("", building)
 
 
-def listed_rooms(cell: str, others: Container[str] = ()) -> list[str]:
+def listed_rooms(cell: str, others: Collection[str] = ()) -> list[str]:
     """Each room of `NH 388, SCI 12`, `NH388 SCI12` or `NH 388 & 390`. `Hall 2, Room 12` is one.
 
     Rooms without numbers count as a list if each is among `others`, the column's other cells.
     """
+    if len(noted := _WITH_A_NOTE.findall(cell)) > 1 and not _WITH_A_NOTE.sub("", cell).strip():
+        return noted
+    slashed = cell.split("/")
+    are_codes = all(re.fullmatch(r"[^\W\d]\w*\d\w?", each) for each in slashed)
+    if are_codes and any(map(_RUN_TOGETHER.fullmatch, slashed)):
+        return slashed
     if rooms := _without_separators(cell, others):
         return rooms
     whole, rest = _WHOLE_ROOM.findall(cell), re.findall(r"\w+", _WHOLE_ROOM.sub("", cell))
     if whole and len(whole + rest) > 1 and all(map(_NOWHERE.fullmatch, map(match_key, rest))):
-        return whole
+        heads_others = (each.split(" ")[0] == whole[0] for each in others if each != cell)
+        is_a_building = " ".join(whole) == cell and whole[0] not in others and any(heads_others)
+        return [cell] if is_a_building else whole  # as in `Annex10 LB40`
     items = [item for item in _SEVERAL.split(cell) if not is_nowhere(item)]
     if len(items) > 1 and all(item in others for item in items):
         return items
@@ -126,7 +136,7 @@ def _without_separators(cell: str, others: Container[str]) -> list[str]:
     return items if len(items) > 1 and are_rooms and are_apart else []
 
 
-def _on_campus(cell: str) -> str:
+def on_campus(cell: str) -> str:
     """The room of a class that is also taught online, as in `102 / Zoom`."""
     parts = [part for part in _ALTERNATIVES.split(cell) if part]
     real = [part for part in parts if not _NOWHERE.fullmatch(match_key(part))]

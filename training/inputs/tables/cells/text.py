@@ -5,6 +5,8 @@ import re
 import unicodedata
 
 MAX_KEPT_CHARACTERS = 80
+NO = ("", "N", "NO", "0", "FALSE", "-", ".", "NÃO", "NON", "NEIN")
+"""The marks that say no."""
 
 _BLANK = re.compile(r"[-=_.?*\u2013\u2014\s]*|(?i:#?n/a|null|none)|nan|NaN|NaT")
 _SPACES = re.compile(r"[^\S\n]+")
@@ -23,6 +25,7 @@ _PLAIN_NAME = re.compile(
     rf"|(?:[^\W\d_]\. ?)+{_WORD}(?: {_WORD})?|{_WORD} [^\W\d_]\.(?: {_WORD})?"
     rf"|(?i:dr|prof|professor|mr|mrs|ms)\.? {_WORD}.*|.*\w@\w+\.\w.*"
 )
+_ID_BEHIND = re.compile(r" \(.*[)\]]$")
 _FULL_NAME = re.compile(rf"{_WORD}(?: {_INITIAL})?(?: {_WORD}){{1,3}}")
 _CAMPUS_WORD = re.compile(
     r"(olog(y|ies)|ics?|ences?|studies|eering|tions?|ments?|ures?|istry|graphy|sophy|nomy|ities)\b"
@@ -30,7 +33,8 @@ _CAMPUS_WORD = re.compile(
     r"|room|lab\w*|campus|house|library|theat\w+|main|north|south|east|west|business|law|health"
     r"|nursing|medicine|history|lang\w*|design|media|social|program\w*|admin\w*|sci\w*|engr?|math\w*"
     r"|lec\w*|seminar|stud(y|io)|online|session|term|week\w*|(under)?grad\w*|general|other|class\w*"
-    r"|auditorium|gym\w*|wing|research|honors|affairs|services|english|account\w+|finance|market\w+|education)\b",
+    r"|auditorium|gym\w*|wing|research|honors|affairs|services"
+    r"|english|account\w+|finance|market\w+|education)\b",
     re.IGNORECASE,
 )
 
@@ -77,4 +81,4 @@ def names_a_unit(text: str) -> bool:
 def can_be_kept(text: str) -> bool:
     """Only short, single lines that are nobody's name may reach the store."""
     is_short = len(text) <= MAX_KEPT_CHARACTERS
-    return is_short and (text.isalnum() or not ("\n" in text or is_name(text)))
+    return is_short and (text.isalnum() or not ("\n" in text or is_name(_ID_BEHIND.sub("", text))))

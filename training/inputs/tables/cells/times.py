@@ -7,7 +7,7 @@ from occupancy.meeting import MINUTES_A_DAY, NO_TIME
 
 _MARK = r" ?[ap]\.?m?\b\.?"
 _TIME = rf"(?:\d{{1,2}}(?:[:.h]?\d\d){{0,2}}(?:{_MARK}|h\b)?|noon|midnight|cont\b)"
-_THROUGH = r" ?(?:[-\u2013\u2014~]+|to|bis|[aà]s? ) ?"
+_THROUGH = r" ?(?:[-\u2013\u2014~]+|to|bis|[aà]s? |(?<=:\d\d)/(?=\d\d:)) ?"
 TIME_RANGE = re.compile(rf"(?<![\d:])({_TIME}){_THROUGH}({_TIME})(?!\d)", re.IGNORECASE)
 CLOCK = re.compile(
     rf"(?<![\d:])\d\d?(?:(?:[:h]\d\d){{1,2}}(?:{_MARK})?|(?:\.?\d\d)? ?[ap]\.?m\b\.?)",
@@ -38,6 +38,7 @@ def read_time(text: str) -> int:
         return round(float(text.replace(",", ".")) * MINUTES_A_DAY)
     plain = re.sub(r"(:\d\d:\d\d)\.\d+", r"\1", text.lower())
     plain = re.sub(r" ?(h|hs|hrs|uhr)$", "", plain).rstrip(".")
+    plain = re.sub(r"^((?:1[3-9]|2[0-3]):[\d:]+) ?p\.?m?$", r"\1", plain)
     plain = _NAMED_TIMES.get(plain.removeprefix("12 ").removeprefix("12:00 "), plain)
     return parse_clock(re.sub(r"^\d\d?$", r"\g<0>:00", plain.replace("h", ":")))
 
@@ -59,6 +60,10 @@ def read_span(start_text: str, end_text: str) -> tuple[int, int]:
     if end < start and end + MINUTES_A_DAY - start > _MAX_NIGHT_MINUTES:
         raise ValueError("it ends before it starts")
     return start % MINUTES_A_DAY, end
+
+
+def has_clock_range(text: str) -> bool:
+    return bool(CLOCK.search(text) and TIME_RANGE.search(text))
 
 
 def find_time_ranges(text: str) -> list[re.Match[str]]:

@@ -1,11 +1,16 @@
-"""Which field a header names, in the words of the usual student-information systems."""
+"""The one table of headers: each field's spellings, and the words that hint at one."""
 
 import re
 import unicodedata
+from enum import Enum
 from functools import lru_cache
+from pathlib import Path
 from typing import NamedTuple
 
+from occupancy.campus.settings.files import ReadingSettings
 from occupancy.campus.weekdays import DAYS
+from occupancy.errors import BadInput
+from training.inputs.tables.questions import BLANK
 
 # A field's spellings, best first. Those before a "|" outrank those after it.
 _SPELLINGS = {
@@ -86,6 +91,21 @@ _SPELLINGS = {
     "S": "saturday, sat, sa, s",
     "U": "sunday, sun, su, u",
 }
+# In a file of readings, these come first.
+_OF_READINGS = {
+    "timestamp": "ts, datetime, date time, date and time, time stamp, timestamp, local time, "
+    "sample time, log time, time of sample, created at, last changed",
+    "dates": "date",
+    "times": "time",
+    "co2_ppm": "co2, co2 ppm, carbon dioxide, co2 concentration, co2 level",
+    "motion": "motion, pir, presence, occupied, motion detected",
+    "value": "value, val, object value, present value, point value, reading, state, data",
+    "name": "point, point name, point id, name, object name, name path reference, trend, "
+    "trend name, tag, sensor, sensor name, sensor id, entity id, id, kind, type, sensor type, "
+    "metric, measurement",
+    "quality": "status, quality, reliability, status flags",
+    "unit": "unit, units, uom",
+}
 FIELDS = tuple(field for field in _SPELLINGS if field not in DAYS)
 SLOT_FIELDS = frozenset(
     {"days", "times", "start_time", "end_time", "start_date", "end_date", "dates", *DAYS}
@@ -156,8 +176,92 @@ _NOT_ENROLLED = re.compile(
     r"avail|remain|average|date|request|ratio|open|reserv|fte|credit|type|group|require"
 )
 _GROUP_TOTAL = re.compile(r"sum|combined|cross|xl|overall")
+_NESTED = re.compile(r"\w+?[_.\[/](\d)[_.\]/]+\w+[_./]([A-Za-z]+)")
+"""As flattened JSON has it: `meetings_0_time_room`."""
 _ACCENTS = re.compile("[\u0300-\u036f]")
 _WORDS = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+|[^\W\d_]+")
+
+
+class Hint(Enum):
+    """What one word of a header suggests, in several languages.
+
+    Each value lists words, without accents. A `*` stands for any ending.
+    """
+
+    START = (
+        "start* begin* beg from first opens inici* ini debut von anfang inizio desde van "
+        "baslangic alku *开始* *開始* *시작* начало"
+    )
+    END = (
+        "end ends ending finish* stop until last to fim fin final termino ende bis fine hasta "
+        "eind* slut* bitis loppu *结束* *結束* *終了* *종료* конец"
+    )
+    DAYS = "day days weekday* dia dias jour jours tag wochentag giorno dag gun *星期* *曜日* *요일*"
+    TIME = "time times hora horas horario* heure* horaire* zeit uhrzeit ora orario tijd saat *时间*"
+    TERM = "term semester* semestre* trimest* quarter periodo cuatrimestre donem *学期* *학기*"
+    WEEKS = "week weeks wk wks semana* semaine* woche* kw settiman* weken veck* *周次*"
+    DURATION = "duration dur length minutes mins duracao duracion duree dauer durata duur"
+    ROOM = (
+        "room rooms rm classroom* location* venue* facility sala salas salon salle* aula aulas "
+        "raum* horsaal lokaal zaal lokal* local locaux ambiente derslik sal ruang* *教室* *地点* "
+        "*강의실* аудитория"
+    )
+    BUILDING = (
+        "building* bldg edificio* edif predio bloco bloque pabellon batiment pavillon gebaude "
+        "gebouw bina byggnad gedung *教学楼* корпус"
+    )
+    SEATS = (
+        "capacit* capacid* cap seat* lotacao aforo places platze sitzplatze kapazitat posti "
+        "kapacit* capienza kapasite plaatsen *容量* *座位* *定員*"
+    )
+    ENROLLED = (
+        "inscritos inscritas inscriptos matriculados matriculas alunos alumnos estudiantes "
+        "inscrits effectif* iscritti teilnehmer* anmeldungen studenten deelnemers *选课人数* "
+        "*已选* *履修者* *수강인원*"
+    )
+    PEOPLE = "enrol* enr* student* regist* used taken filled act actual size count total head*"
+    NOT_ENROLLED = (
+        "max* min* limit* cap capaci* wait* wl avail* rem remain* open left credit* cred unit* "
+        "quota hour* hrs year id code crn load vagas cupo* exam* previst* espera"
+    )
+    AREA = "area m2 sqm sqft ft2 sq sf gsf nsf superficie surface flache oppervlak* *面积*"
+    SQUARE_METRES = "m m2 sqm metre* meter* superficie surface flache oppervlak* *面积*"
+    SQUARE_FEET = "ft ft2 sqft feet foot footage sf gsf nsf asf"
+    COURSE = (
+        "course* module* unit class section* cross* combined prereq* coreq* group* disciplina* "
+        "turma* grupo* asignatura* materia* sigla cours kurs* vak"
+    )
+    TITLE = "title name event description activity subject purpose"
+    PERSON = (
+        "instructor* teacher* lecturer* professor* prof staff tutor tutors organi[sz]er requester "
+        "requestor contact email mail advisor* owner surname docente* profesor* enseignant* "
+        "dozent* *教师* *教員* *교수*"
+    )
+    NOT_A_MEETING = (
+        "updat* creat* modif* chang* census drop add withdraw* regist* prereg enrol* refund* "
+        "grade* run report* export* print* extract* snapshot scraped retriev* fetched "
+        "deadline birth office previous prior request* pedida prefer* credit* cred unit* "
+        "contact setup takedown"
+    )
+    REPEATS = "recur* repeat* frequency rrule"
+    TIME_ZONE = "timezone tz tzid"
+    KIND = (
+        "type tipo typ kind category feature* caracteristicas attribute* floor piso use usage "
+        "func* fonksiyon* nutzung"
+    )
+    EXAM = "exam*"
+    ENTERING = "enter* entr* in ins arriv* ingress eing*"
+    LEAVING = "exit* out outs leav* depart* egress salida* saida* sortie* ausg*"
+
+    @classmethod
+    def about_a_room(cls) -> tuple["Hint", ...]:
+        """Beside a word for a room, these show that a column describes the room."""
+        return cls.SEATS, cls.KIND, cls.AREA, cls.NOT_A_MEETING, cls.TIME, cls.DAYS
+
+
+FieldSlot = tuple[str, int]
+"""A field and its slot. Slot 0 is a column with no number."""
+SET_BY_HAND = -100
 
 
 class Match(NamedTuple):
@@ -189,6 +293,70 @@ _KNOWN = {
     for spelling in spellings.split(",")
 } | {header_key(field): Match(field, 0) for field in FIELDS}
 _KNOWN |= {header_key(s): Match("enrollment_cap", 0) for s in ("enrl cap", "cap enrl", "max enrl")}
+_KNOWN_OF_READINGS = {
+    header_key(spelling): Match(field, -1)
+    for field, spellings in _OF_READINGS.items()
+    for spelling in spellings.split(",")
+}
+_HINTS = {hint: re.compile("|".join(hint.value.replace("*", ".*").split())) for hint in Hint}
+_DAY_NAMES = {day: _SPELLINGS[day].partition(",")[0] for day in DAYS}
+_SETTINGS = {field: field for field in (*FIELDS, "entries", "exits")}
+_SETTINGS |= {name: day for day, name in _DAY_NAMES.items()}
+
+
+def hints_of(header: str) -> frozenset[Hint]:
+    words = header_words(header[:200])
+    words += re.findall(r"m2|ft2|sqm|timezone", "".join(words))
+    return frozenset(hint for hint, known in _HINTS.items() if any(map(known.fullmatch, words)))
+
+
+def setting_of(place: FieldSlot) -> str:
+    """The key of a field under [columns], such as `room_2` or `monday`."""
+    name = _DAY_NAMES.get(place[0], place[0])
+    return f"{name}_{place[1]}" if place[1] else name
+
+
+def place_of(key: str) -> FieldSlot | None:
+    """The reverse of `setting_of`."""
+    if key in _SETTINGS:
+        return _SETTINGS[key], 0
+    name, _, slot = key.rpartition("_")
+    is_slot = re.fullmatch(r"[1-9]\d?", slot) and _SETTINGS.get(name) in SLOT_FIELDS
+    return (_SETTINGS[name], int(slot)) if is_slot else None
+
+
+class HeaderLookup:
+    """The field that a header names in one file: by campus.toml, or else by its spelling."""
+
+    def __init__(self, settings: ReadingSettings, path: Path, of_readings: bool = False) -> None:
+        self.named: dict[FieldSlot, str] = {}
+        """The header that campus.toml gives for each field. An empty one turns the field off."""
+        for key, header in settings.columns_for(path).items():
+            if not (place := place_of(key)):
+                raise BadInput(
+                    f"campus.toml, columns.{key}: the fields are {', '.join(_SETTINGS)}."
+                )
+            if header == BLANK:
+                raise BadInput(f"campus.toml, columns.{key}: fill in the blank.")
+            self.named[place] = header
+        self._known = (_KNOWN_OF_READINGS if of_readings else {}) | {
+            header_key(header): Match(field, SET_BY_HAND, slot)
+            for (field, slot), header in self.named.items()
+            if header
+        }
+        self._ignored = set(map(header_key, settings.files.ignore_columns))
+
+    def match(self, header: str) -> Match | None:
+        found = self._known.get(header_key(header)) or match_header(header)
+        if found and found.rank != SET_BY_HAND:
+            return None if self.ignores(header) or self.is_off((found.field, found.slot)) else found
+        return found
+
+    def ignores(self, header: str) -> bool:
+        return header_key(header) in self._ignored
+
+    def is_off(self, place: FieldSlot) -> bool:
+        return "" in (self.named.get(place), self.named.get((place[0], 0)))
 
 
 @lru_cache(maxsize=1 << 14)
@@ -196,6 +364,9 @@ def match_header(header: str) -> Match | None:
     words = header_words(header) if len(header) < 80 else []
     if found := _named(words):
         return found
+    path = _NESTED.fullmatch(header)
+    if path and (found := _named(header_words(path[2]))) and found.field in SLOT_FIELDS:
+        return found._replace(slot=int(path[1]) + 1)
     for at, word in enumerate(words):
         slot = int(word) if word.isascii() and word.isdecimal() else _ORDINALS.get(word, 0)
         found = _named(words[:at] + words[at + 1 :]) if 0 < slot < FURTHER_SLOTS else None

@@ -1,7 +1,6 @@
 """Which of a sheet's columns becomes which field. No other column is ever kept."""
 
 import re
-from collections import Counter
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,35 +8,35 @@ import pandas as pd
 
 from occupancy.arrays import Flags
 from occupancy.campus.settings.campus import CampusSettings
-from training.inputs.tables.categories import constant, where
+from training.inputs.report import FileReport
+from training.inputs.tables.categories import constant, mapped, where
+from training.inputs.tables.cells.places import SPREADSHEET_ERROR, is_nowhere
+from training.inputs.tables.cells.text import tidy_cell
+from training.inputs.tables.cells.times import has_clock_range
 from training.inputs.tables.columns.assignment import Assignment, Column
-from training.inputs.tables.columns.header_lookup import FieldSlot, HeaderLookup
-from training.inputs.tables.columns.hints import Hint
-from training.inputs.tables.columns.steps import Content, choose_columns, is_plain
-from training.inputs.tables.questions import Question
-from training.inputs.tables.sheet import Sheet
+from training.inputs.tables.columns.checks import check_columns
+from training.inputs.tables.columns.choosing import Content, choose_columns
+from training.inputs.tables.columns.headers import FieldSlot, HeaderLookup, Hint, setting_of
+from training.inputs.tables.columns.laboratories import mark_laboratories
+from training.inputs.tables.memory import Reading
+from training.inputs.tables.sheet import Sheet, are_like_the_rest, filled_cells
 
 _TOTAL = re.compile(r"\s*(grand |sub)?totals?\b:?( for .*)?\s*", re.IGNORECASE)
-_NOT_DATA = "headings, totals or notes"
 
 
 @dataclass(frozen=True)
 class Layout:
     sheet: Sheet
+    reading: Reading
+    report: FileReport
+    content: Content
     headers: dict[FieldSlot, str]
     cells: dict[FieldSlot, pd.Series]
     """Tidy text by row number, without headings, totals and empty rows."""
-    rows: int
-    skipped: Counter[str]
-    """How many other rows the sheet has, by what they are."""
-    unused: list[tuple[str, str]]
-    """Each other column's header, and why it is not used."""
     titles: pd.Series
     """Each row's title, if it has one. It only tells rows apart, and is never kept."""
-    questions: list[Question]
-    content: Content
     is_plain: bool
-    """Whether it plainly holds that, where a workbook's sheet may also hold notes."""
+    """Whether it plainly holds its content, where a workbook's sheet may also hold notes."""
 
     def has(self, *fields: str) -> bool:
         return any(field in fields for field, _ in self.cells)
@@ -47,72 +46,122 @@ class Layout:
         return self.headers.get((field, slot)) or next(named, field)
 
 
-def read_layout(sheet: Sheet, campus: CampusSettings, given_as: Content) -> Layout:
-    table, skipped = _data_rows(sheet.text(range(len(sheet.header))), sheet)
+def read_layout(
+    sheet: Sheet, campus: CampusSettings, given_as: Content, reading: Reading
+) -> Layout:
+    whole = sheet.text(range(len(sheet.header)))
+    filled = filled_cells(whole)
+    table = _only(whole, _holds_data(whole, filled, sheet, given_as))
     headers = [header or f"column {at + 1}" for at, header in enumerate(sheet.header)]
     columns = [Column(at, header, table[at]) for at, header in enumerate(headers)]
-    assigned = Assignment(sheet, columns, HeaderLookup(campus, sheet.path))
-    time_zone = campus.timezone.key if campus.timezone else ""
-    content = choose_columns(assigned, given_as, time_zone) if len(table) else given_as
+    assigned = Assignment(sheet, columns, HeaderLookup(campus, sheet.path), reading)
+    content = given_as
+    if len(table):
+        content = choose_columns(assigned, given_as)
+        check_columns(assigned, content, campus.timezone.key if campus.timezone else "")
+    if not (content == Content.SECTIONS and _is_all_elsewhere(assigned)):
+        reading.questions += assigned.questions.values()
+    if assigned.is_room_list:
+        mark_laboratories(assigned)
 
-    cells = pd.DataFrame(
-        {column.at: column.cells for column in assigned.taken.values()}, table.index
-    )
-    filled = sum((cells[at] != "" for at in cells), pd.Series(0, table.index))
-    keep = filled > (0 if content == Content.ROOMS or len(cells.columns) < 2 else 1)
-    if not keep.all():
-        skipped[_NOT_DATA] += int((~keep).sum())
-        cells = _only(cells, keep.to_numpy())
-    unused = [column for column in columns if column not in assigned.taken.values()]
-    titles = [c.raw for c in unused if c.says(Hint.TITLE) and not c.says(Hint.PERSON)]
+    used = {c.at: _tidy(c, field) for (field, _), c in assigned.taken.items()}
+    cells = pd.DataFrame(used, table.index)
+    keep = _says_enough(cells, assigned)
+    cells, report = _only(cells, keep), _report(assigned, content)
+    report.rows, empty = len(cells), int((filled == 0).sum())
+    skipped = {"above the header": len(sheet.titles), "empty": empty}
+    skipped["headings, totals or notes"] = len(whole) - len(cells) - empty
+    report.skipped = {what: rows for what, rows in skipped.items() if rows}
+    titles = [c.raw for c in assigned.unused if c.says(Hint.TITLE) and not c.says(Hint.PERSON)]
     return Layout(
         sheet,
+        reading,
+        report,
+        content,
         {place: column.header for place, column in assigned.taken.items()},
         {place: cells[column.at] for place, column in assigned.taken.items()},
-        int(keep.sum()),
-        +skipped,
-        [
-            (c.header, _why_unused(c, assigned))
-            for c in unused
-            if sheet.header[c.at] or c.profile.cells
-        ],
         (titles[0] if titles else pd.Series(constant("", len(table)), table.index))[keep],
-        list(assigned.questions.values()),
-        content,
-        is_plain(assigned, content),
+        _is_plain(assigned, content),
     )
+
+
+def _is_all_elsewhere(assigned: Assignment) -> bool:
+    """If no row is in a room, no question about the other columns matters."""
+    rooms = assigned.of("room")
+    is_sure = len(rooms) == 1 and ("room", 0) not in assigned.questions
+    return is_sure and all(map(is_nowhere, filter(None, rooms[0].cells.cat.categories)))
+
+
+def _says_enough(cells: pd.DataFrame, assigned: Assignment) -> Flags:
+    """Rows with two cells that are used, a whole meeting, a listed room, or damage."""
+    keep: Flags = filled_cells(cells) >= min(cells.shape[1], 2)
+    if assigned.is_room_list:
+        telling = [where(column.cells, bool) for column in assigned.of("room")[:1]]
+    else:
+        telling = [where(c.cells, has_clock_range) for c in assigned.of("days", "times", "room")]
+    for each in (*telling, cells.index.isin(assigned.sheet.damaged)):
+        keep |= each
+    return keep
+
+
+def _is_plain(assigned: Assignment, content: Content) -> bool:
+    if content == Content.ROOMS:
+        return assigned.has("room") and not assigned.reading.questions
+    is_placed = assigned.has("room", "room_capacity")
+    return content == Content.READINGS or assigned.has_times or is_placed
+
+
+def _report(assigned: Assignment, content: Content) -> FileReport:
+    taken = {setting_of(place): column for place, column in assigned.taken.items()}
+    unused = (c for c in assigned.unused if assigned.sheet.header[c.at] or c.profile.cells)
+    return FileReport(
+        str(assigned.sheet),
+        content,
+        columns={key: column.header for key, column in taken.items()},
+        guessed=[key for key, column in taken.items() if column in assigned.guessed],
+        unused=[(column.header, _why_unused(column, assigned)) for column in unused],
+        questions=assigned.reading.questions,
+    )
+
+
+def _tidy(column: Column, field: str) -> pd.Series:
+    """Elsewhere `#N/A` is a blank. For a place, it is a lookup that failed."""
+    if field not in ("building", "room") or not where(column.raw, SPREADSHEET_ERROR.search).any():
+        return column.cells
+    kept = mapped(
+        column.raw, lambda cell: cell if SPREADSHEET_ERROR.search(cell) else tidy_cell(cell)
+    )
+    return pd.Series(kept, column.raw.index)
 
 
 def _only(table: pd.DataFrame, keep: Flags) -> pd.DataFrame:
+    if keep.all():
+        return table
     columns = {at: table[at][keep].cat.remove_unused_categories() for at in table}
     return pd.DataFrame(columns, table.index[keep])
 
 
-def _data_rows(table: pd.DataFrame, sheet: Sheet) -> tuple[pd.DataFrame, Counter[str]]:
-    """Without empty rows, headings of one cell, the header again, and totals."""
-    filled, headers = np.zeros(len(table), int), np.zeros(len(table), int)
+def _holds_data(table: pd.DataFrame, filled: np.ndarray, sheet: Sheet, given_as: Content) -> Flags:
+    """All but empty rows, headings of one cell, the header again, and totals.
+
+    One cell is no heading if it is a whole meeting; or, in a room list, like others in its column.
+    """
+    headers, keep = np.zeros(len(table), int), filled > 1
     for at, name in enumerate(sheet.header):
-        filled += (table[at] != "").to_numpy()
         headers += (table[at] == name).to_numpy() & bool(name)
-    keep = (filled > 1) & ((headers < 2) | (2 * headers < filled))
+        is_alone = (filled == 1) & (table[at] != "").to_numpy()
+        if given_as == Content.ROOMS:
+            keep |= are_like_the_rest(table[at], is_alone, filled > 1)
+        keep[is_alone] |= np.array(list(map(has_clock_range, table[at][is_alone])), bool)
+    keep &= (headers < 2) | (2 * headers < filled)
     for at in range(min(3, len(sheet.header))):
         keep &= ~where(table[at], _TOTAL.fullmatch)
-    empty = int((filled == 0).sum())
-    skipped = Counter(
-        {
-            "above the header": len(sheet.titles),
-            "empty": empty,
-            _NOT_DATA: int((~keep).sum()) - empty,
-        }
-    )
-    return table if keep.all() else _only(table, keep), skipped
+    return keep & ~table.index.isin(sheet.notes)
 
 
 def _why_unused(column: Column, assigned: Assignment) -> str:
-    if column.why_unused:
-        return column.why_unused
-    if not column.profile.cells:
-        return "it is empty"
+    if column.why_unused or not column.profile.cells:
+        return column.why_unused or "it is empty"
     found = assigned.names.match(column.header)
     if found and (other := assigned.taken.get((found.field, found.slot))):
         return f'"{other.header}" is `{found.field}`'

@@ -12,7 +12,7 @@ import pandas as pd
 
 from occupancy.campus.vocabulary import term_name
 from training.inputs.tables.cells.dates import ANY_DATE, DATE, without_no_day
-from training.inputs.tables.cells.languages import day_readings, language_of
+from training.inputs.tables.cells.languages import day_readings, languages_of
 from training.inputs.tables.cells.numbers import OUT_OF, read_amount, read_people
 from training.inputs.tables.cells.patterns import read_patterns
 from training.inputs.tables.cells.places import is_nowhere
@@ -22,9 +22,11 @@ from training.inputs.tables.cells.times import (
     DURATION,
     TIME_RANGE,
     UNSCHEDULED,
+    has_clock_range,
     read_span,
     read_time,
 )
+from training.inputs.tables.cells.timestamps import without_zone
 from training.inputs.tables.cells.weeks import read_weeks
 
 MOST = 0.6
@@ -34,9 +36,9 @@ _SAMPLED_ROWS = 200
 _SAMPLED_VALUES = 50
 _FLAG = re.compile(r"[YNX01]|yes|no|true|false|sim|s[ií]|ja|oui|[✓✔]", re.IGNORECASE)
 _STATUS = re.compile(r"cancel.*|active|open|closed|confirmed|tentative|scheduled", re.IGNORECASE)
-_OFFSET = re.compile(r"(T\d\d:\d\d[\d:.]*| \d\d:\d\d:\d\d)(Z|[-+]\d\d:?\d\d)$")
 _DATE_AND_T = re.compile(rf"(?:{ANY_DATE.pattern})(?:T(?=\d))?", re.IGNORECASE)
 _MIDNIGHT = re.compile(r"0?0:00(:00)?|12:00(:00)? ?AM", re.IGNORECASE)
+_BETWEEN_ITEMS = re.compile(r"[;\n]|(?:(?<=:\d\d)|(?<=[AP]M)) \| (?=\d\d?:)")
 _TERM_CODE = re.compile(r"20[0-4]\d[0-9][0-9]")
 _COURSE = re.compile(r"[^\W\d]{2,8}[-_* ]{0,2}\d{3,5}\w{0,3}([-_* ].*)?")
 
@@ -97,7 +99,7 @@ class Profile:
     def weekdays(self) -> set[str]:
         """The days that the cells name between them."""
         items = {item for cell in self.cells for item in _items(cell)}
-        language = language_of(items)
+        language = languages_of(items, {})[0]
         return {day for item in items for day in day_readings(item).get(language, "")}
 
     def examples(self) -> str:
@@ -133,7 +135,7 @@ def _spread(values: np.ndarray, most: int) -> list[int]:
 
 
 def _items(cell: str) -> list[str]:
-    items = (item.strip() for item in re.split(r"[;\n]", cell))
+    items = (item.strip() for item in _BETWEEN_ITEMS.split(cell))
     return [i for i in items if i and (i in "Nn" or not UNSCHEDULED.fullmatch(i))]
 
 
@@ -142,7 +144,7 @@ def kinds_of(cell: str) -> frozenset[Kind]:
     """All that a cell may be. A list is what its first item is."""
     if not (items := _items(cell)):
         return frozenset()
-    item = _OFFSET.sub(r"\1", without_no_day(items[0]))
+    item = without_zone(without_no_day(items[0]))
     if len(item) > 5 * MAX_KEPT_CHARACTERS:
         is_list = len(DATE.sub("", item)) < len(item) / 2
         return frozenset({Kind.DATES if is_list else Kind.TEXT})
@@ -192,7 +194,9 @@ def _time_kinds(item: str) -> Iterator[Kind]:
         yield Kind.DAYS
     elif dates and not CLOCK.search(rest) and not TIME_RANGE.search(rest):
         words = re.findall(r"[^\W\d_]{4,}|\d+" if DATE.search(item) else r"\w{3,}|^\w+", rest)
-        if all(map(day_readings, words)):
+        if all(map(day_readings, words)) or (
+            DATE.match(item) and len(rest.split()) < 3 and rest[:1] == "-"
+        ):
             yield Kind.DATE if len(dates) == 1 else Kind.DATES
     elif len(dates) == 1 and (clock := CLOCK.search(rest)) and len(CLOCK.findall(rest)) == 1:
         yield Kind.DATE if _MIDNIGHT.fullmatch(clock[0]) else Kind.MOMENT
@@ -201,8 +205,8 @@ def _time_kinds(item: str) -> Iterator[Kind]:
     ) or item == "cont":
         yield Kind.TIME
     elif span := TIME_RANGE.fullmatch(item):
-        is_plain = CLOCK.search(item) or re.search(r"\d{3}|\.\d\d|h", item)
-        if is_plain and _reads(read_span, span[1], span[2]):
+        is_bare = re.search(r"\d{3}|\.\d\d|h", item) and _reads(read_span, span[1], span[2])
+        if is_bare or CLOCK.search(item):
             yield Kind.TIME_RANGE
     elif CLOCK.search(rest) or TIME_RANGE.search(rest):
         first = read_patterns(item)[0]
@@ -219,7 +223,7 @@ def _text_kinds(item: str) -> Iterator[Kind]:
         yield Kind.COURSE
     if is_name(item):
         yield Kind.NAME
-    elif len(item) > MAX_KEPT_CHARACTERS:
+    elif len(item) > MAX_KEPT_CHARACTERS or has_clock_range(item):
         yield Kind.TEXT
     else:
         yield Kind.WORDS

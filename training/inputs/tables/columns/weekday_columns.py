@@ -2,11 +2,10 @@
 
 from occupancy.campus.weekdays import DAYS
 from training.inputs.tables.cells.languages import weekday_headings
-from training.inputs.tables.columns.allowed_cells import fits
 from training.inputs.tables.columns.assignment import Assignment, Column
-from training.inputs.tables.columns.header_lookup import FieldSlot
-from training.inputs.tables.columns.headers import header_words
+from training.inputs.tables.columns.headers import FieldSlot, header_words
 from training.inputs.tables.columns.profile import Kind
+from training.inputs.tables.columns.scoring import fits
 from training.inputs.tables.questions import quoted
 
 _MIN_DAYS = 4
@@ -14,13 +13,12 @@ _WORKING_DAYS = DAYS[:5]
 
 
 def choose_weekday_columns(assigned: Assignment) -> None:
-    taken = assigned.taken.values()
-    free = [c for c in assigned.columns if c not in taken and not c.why_unused]
+    free = [column for column in assigned.unused if not column.why_unused]
     found = _in_a_row(free) or _by_name(assigned, free)
     found = {
         place: column
         for place, column in found.items()
-        if fits(place[0], column.profile) and not assigned.names.is_off(place)
+        if fits(place[0], column) and not assigned.names.is_off(place)
     }
     if assigned.has(*DAYS) or len({day for day, _ in found}) >= _MIN_DAYS:
         assigned.taken = found | assigned.taken
@@ -72,8 +70,7 @@ def _missing_days(
     alike = [
         column
         for column in assigned.free(Kind.FLAG, Kind.DAYS, Kind.TIME_RANGE)
-        if fits("M", column.profile)
-        and (marks & set(column.profile.cells) or not column.holds(Kind.FLAG))
+        if fits("M", column) and (marks & set(column.profile.cells) or not column.holds(Kind.FLAG))
     ]
     positions = {column.at for column in own.values()}
     beside = [c for c in alike if not positions.isdisjoint((c.at - 1, c.at + 1))]

@@ -1,7 +1,8 @@
-"""What a calendar lists, before its places are matched to rooms."""
+"""What a calendar or a table of bookings lists, before its places are matched to rooms."""
 
 import datetime as dt
 import re
+from collections.abc import Callable
 from typing import NamedTuple
 
 from occupancy.bookings.booking import Booking
@@ -42,6 +43,15 @@ class Event(NamedTuple):
     """Why its times cannot be trusted. The booking then spans all the days that it may touch."""
     likely: tuple[dt.datetime, dt.datetime] | None = None
     """The start and end that a flawed event most likely has, if its start can be read."""
+    mentions: Callable[[], str] = str
+    """Gives its other text, which may name a room. That is never kept or shown."""
+    is_sized: bool = False
+    """Whether its size is a table's, and so is believed whatever it is."""
+    is_repeat: bool = False
+    """Whether an earlier row has booked the same."""
+    file: int = 0
+    row: int = 0
+    """Its number among its file's rows or events."""
 
 
 class Window(NamedTuple):

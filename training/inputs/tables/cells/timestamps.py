@@ -1,8 +1,9 @@
-"""Timestamps as sensors and building-management systems write them."""
+"""Dates with times, as exports, spreadsheets and building-management systems write them."""
 
 import datetime as dt
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from typing import NamedTuple
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
@@ -11,23 +12,30 @@ import pandas as pd
 
 from occupancy.arrays import Ints
 from occupancy.campus.moments import SECONDS_A_DAY
-from occupancy.campus.settings.campus import CampusSettings
 from training.inputs.tables.cells.dates import (
     DATE,
     EPOCH_DAY,
     SPREADSHEET_DAY_ZERO,
-    is_day_first,
     read_date,
+    without_no_day,
 )
 from training.inputs.tables.cells.times import read_time
 
 UNREADABLE = -1
 
 _EPOCH_NUMBER = re.compile(r"\d{10}(\d{3}|\.\d+)?")
-_SPREADSHEET_NUMBER = re.compile(r"\d{5}([.,]\d+)?")
+_SPREADSHEET_NUMBER = re.compile(r"[3-6]\d{4}([.,]\d+)?")
 # After an offset, Project Haystack adds the name of a city.
 _OFFSET = re.compile(r" ?(?:UTC|GMT)?([-+])(\d\d?):?(\d\d)?(?: ?\[?[A-Za-z_/]+\]?)?$")
 _ZONE_NAME = re.compile(r"(?<=[\d ])(?![AP]M$)(Z|[A-Z]{3,5}|[A-Za-z]+/[A-Za-z_/]+)$")
+_ZONED = re.compile(
+    r"([^:]*\d:\d\d(?:[\d:.]*| ?[AP]M|:\d\d ?[AP]M)) ?"
+    r"(?:Z|UTC|GMT|[ECMP][SD]T|(?<=T\d\d:\d\d)[-+]\d\d:?\d\d"
+    r"|(?:\+|(?<=:\d\d:\d\d)-|(?<=\.\d{3})-)\d\d:?\d\d)"
+)
+"""After a space and a time without seconds, `-11:00` is more likely when a class ends."""
+_ISO_OFFSET = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d[\d:.]*[-+]\d\d:?\d\d")
+_IN_UTC = re.compile(r"(?<![A-Z])(UTC|GMT|Utc|(?<![a-z])(utc|gmt))(?![a-z]| ?[-+] ?\d)")
 _SECONDS = re.compile(r"\d:\d\d:(\d\d)")
 _HOURS_FROM_UTC = {"Z": 0, "UTC": 0, "GMT": 0}
 _NORTH_AMERICAN = {"EST": -5, "EDT": -4, "CST": -6, "CDT": -5}
@@ -43,14 +51,49 @@ class Moments(NamedTuple):
     """Whether any was given without an offset or a zone."""
 
 
-def read_moments(
-    texts: Sequence[str], campus: CampusSettings, source: str, in_utc: bool
-) -> Moments:
+def says_utc(header: str) -> bool:
+    return bool(_IN_UTC.search(header))
+
+
+def without_zone(text: str) -> str:
+    """A timestamp without its offset from UTC, or its zone's name."""
+    found = _ZONED.fullmatch(text)
+    return found[1] if found and DATE.match(text) else text
+
+
+def campus_clock(
+    texts: Sequence[str], zone: dt.tzinfo | None, in_utc: bool, order: Callable[[], str]
+) -> dict[str, str]:
+    """Timestamps that have a zone, and spreadsheets' day numbers, on the campus's clock.
+
+    Without the campus's `zone`, each keeps the clock that it shows.
+    """
+    moved = [
+        text
+        for text in texts
+        if without_no_day(text) == text
+        if without_zone(text) != text
+        or _SPREADSHEET_NUMBER.fullmatch(text)
+        or _ISO_OFFSET.fullmatch(text)
+        or (in_utc and DATE.match(text) and ":" in text)
+    ]
+    reader, shown = _Reader(order() if moved else "", zone or dt.UTC), {}
+    for text in moved:
+        with suppress(ValueError, OverflowError):  # reading it as a time reports it
+            seconds, own = reader.read(text)
+            clock = dt.datetime(1970, 1, 1) + dt.timedelta(minutes=round(seconds / 60))
+            if zone and (own := own or (dt.UTC if in_utc else None)):
+                clock = clock.replace(tzinfo=own).astimezone(zone)
+            shown[text] = f"{clock:%Y-%m-%d %H:%M}"
+    return shown
+
+
+def read_moments(texts: Sequence[str], campus_zone: dt.tzinfo, in_utc: bool, order: str) -> Moments:
     """Read timestamps as seconds since 1970.
 
     A time with no zone is campus time. Of one that a clock change repeats, the first is meant.
     """
-    reader = _Reader(is_day_first(texts, campus.files.date_order, source), campus.zone)
+    reader = _Reader(order, campus_zone)
     clock, zones, faults = [], [], {}
     for position, text in enumerate(texts):
         try:
@@ -64,7 +107,7 @@ def read_moments(
     on_campus_clock = False
     for code, zone in enumerate(different):
         if not isinstance(zone, dt.tzinfo):
-            zone, on_campus_clock = dt.UTC if in_utc else campus.zone, not in_utc
+            zone, on_campus_clock = dt.UTC if in_utc else campus_zone, not in_utc
         at[codes == code] = _from_clock(at[codes == code], zone)
     return Moments(at, faults, on_campus_clock)
 
@@ -78,8 +121,8 @@ def _from_clock(clock: Ints, zone: dt.tzinfo) -> Ints:
 class _Reader:
     """Reads timestamps. Their dates and times of day repeat, so each is read only once."""
 
-    def __init__(self, day_first: bool, zone: dt.tzinfo) -> None:
-        self._day_first = day_first
+    def __init__(self, order: str, zone: dt.tzinfo) -> None:
+        self._order = order
         self._days: dict[str, int] = {}
         self._times: dict[str, tuple[int, dt.tzinfo | None]] = {}
         self._zones = _named_zones(zone)
@@ -89,7 +132,7 @@ class _Reader:
         if found := DATE.search(text):
             day, time = found[0], text[found.end() :] or text[: found.start()]
             if day not in self._days:
-                self._days[day] = (read_date(day, self._day_first) - EPOCH_DAY) * SECONDS_A_DAY
+                self._days[day] = (read_date(day, self._order) - EPOCH_DAY) * SECONDS_A_DAY
             if time not in self._times:
                 self._times[time] = self._time_and_zone(time.strip(" ,").lstrip("Tt"))
             seconds, zone = self._times[time]

@@ -1,11 +1,10 @@
-"""Puts a calendar's events in rooms: as bookings where that is sure, and as doubts where not."""
+"""Puts events in rooms: as bookings where that is sure, and as doubts where not."""
 
 import datetime as dt
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import NamedTuple
 
 from occupancy.bookings.booking import MAX_BOOKING_DAYS, Booking
@@ -15,11 +14,10 @@ from occupancy.bookings.entry import Entry, booking_entry, private_key
 from occupancy.bookings.source import KEPT_DAYS
 from occupancy.bookings.timetable import Timetable
 from occupancy.campus.rooms import Room
-from occupancy.errors import BadInput
-from training.inputs.feeds.calendars import read_calendar
-from training.inputs.feeds.events import MAX_BYTES, Event, FeedError, Window
-from training.inputs.places.advice import advice_on_places
-from training.inputs.places.matching import Match, PlaceMatcher, Unknown
+from occupancy.wording import counted
+from training.inputs.events import Event, Window
+from training.inputs.places.matching import Match, PlaceMatcher
+from training.inputs.report import Outcome, Unknown
 
 PLACEHOLDER_SIZE = 1
 """What organisers type when a form demands a size."""
@@ -50,7 +48,9 @@ class Placement:
     unknown: Counter[Unknown] = field(default_factory=Counter)
     """The places that name no room, with their bookings. They are printed, and never stored."""
     placeless: int = 0
-    """Events that are online, in one of `not_rooms`, or have no place."""
+    """Events that have no place, or an undecided one."""
+    outcomes: dict[tuple[int, int], Outcome] = field(default_factory=dict)
+    """By file and row."""
     flaws: Counter[tuple[str, str]] = field(default_factory=Counter)
     """By room id and flaw."""
     strays: list[Stray] = field(default_factory=list)
@@ -59,13 +59,14 @@ class Placement:
     def room_ids(self) -> set[str]:
         return {entry.what.room_id for entry in self.entries}
 
-    def notes(self, timetable: Timetable) -> Iterator[str]:
-        """Lines that tell an operator what could not be placed, and what to do."""
+    def note(self, file: int, row: int, outcome: Outcome) -> None:
+        self.outcomes[file, row] = max(outcome, self.outcomes.get((file, row), outcome))
+
+    def notes(self) -> Iterator[str]:
         if self.placeless:
-            yield f"Left out {self.placeless:,} with no place, online, or in not_rooms."
+            yield f"Left out {counted(self.placeless, 'booking')} with no place, or one undecided."
         for room_id, flaw in sorted(self.flaws):
             yield f"{room_id} has full air on some days, since a booking there {flaw}."
-        yield from advice_on_places(self.unknown, timetable)
 
 
 def place_events(
@@ -85,42 +86,56 @@ def place_events(
             match = Match((only_room.room_id,))
         else:
             match = matcher.match(event.place, event.other_name)
-        key = private_key(event.key)
-        if event.is_cancelled:
-            # Some calendars replace a cancelled event's place with a word, so its id is enough.
-            placement.cancellations += [
-                Cancellation(key, room_id, booking.begins)
-                for room_id in match.room_ids or [""]
-                if not event.flaw
-            ]
-            continue
-        booking = _within_reach(booking, window)
-        event = event._replace(booking=booking)
-        if not (match.room_ids or match.unknown):
-            placement.placeless += 1
-            if _UNDECIDED.search(event.place or event.other_name):
-                placement.strays.append(Stray(key, event, None))
-            else:
-                placement.cancellations.append(Cancellation(key, "", booking.begins))
-        if match.has_other_part:
-            placement.strays.append(Stray(key, event, None))
-        for room_id in match.room_ids:
-            if event.flaw:
-                placement.flaws[room_id, event.flaw] += 1
-                placement.doubts += (
-                    _of(event, d) for d in _doubts_of_a_flaw(event, room_id, window)
-                )
-                continue
-            sized = _in_room(booking, timetable.rooms[room_id])
-            placement.entries.append(booking_entry(sized, key))
-        for unknown in match.unknown:
-            placement.unknown[unknown] += 1
-            placement.strays.append(Stray(key, event, unknown))
-            for room_id in unknown.may_mean:
-                placement.doubts += doubts_of_a_place(event, timetable.rooms[room_id], window)
+        is_open = match.unknown or _UNDECIDED.search(event.place or event.other_name)
+        if is_open and not match.room_ids and (named := matcher.named_in(event.mentions())):
+            name, near = match.unknown[0] if match.unknown else ("", ())
+            match = Match(unknown=(Unknown(name, tuple(dict.fromkeys([*named, *near]))),))
+        placement.note(event.file, event.row, _outcome(event, match))
+        if not event.is_repeat:
+            event = event._replace(booking=_within_reach(booking, window))
+            _place(event, match, placement, timetable.rooms, window)
     placement.entries = by_slot(placement.entries)
     placement.doubts = list(dict.fromkeys(placement.doubts))
     return placement
+
+
+def _outcome(event: Event, match: Match) -> Outcome:
+    if event.is_cancelled or not (match.room_ids or match.unknown):
+        return Outcome.CANCELLED if event.is_cancelled else Outcome.NO_ROOM
+    if event.flaw:
+        return Outcome.BROKEN
+    return Outcome.UNKNOWN_PLACE if match.unknown else Outcome.PLACED
+
+
+def _place(
+    event: Event, match: Match, placement: Placement, rooms: Mapping[str, Room], window: Window
+) -> None:
+    key, begins = private_key(event.key), event.booking.begins
+    if event.is_cancelled:
+        # Some calendars replace a cancelled event's place with a word, so its id is enough.
+        room_ids = () if event.flaw else match.room_ids or ("",)
+        placement.cancellations += (Cancellation(key, room_id, begins) for room_id in room_ids)
+        return
+    is_placeless = not match.room_ids and not any(each.name for each in match.unknown)
+    if is_placeless and not _UNDECIDED.search(event.place or event.other_name):
+        placement.cancellations.append(Cancellation(key, "", begins))
+    elif is_placeless or match.has_other_part:
+        placement.placeless += is_placeless
+        placement.strays.append(Stray(key, event, None))
+    for room_id in match.room_ids:
+        if event.flaw:
+            placement.flaws[room_id, event.flaw] += 1
+            placement.doubts += (_of(event, d) for d in _doubts_of_a_flaw(event, room_id, window))
+        else:
+            placement.entries.append(
+                booking_entry(_in_room(event, event.booking, rooms[room_id]), key)
+            )
+    for unknown in match.unknown:
+        if unknown.name:
+            placement.unknown[unknown] += 1
+            placement.strays.append(Stray(key, event, unknown))
+        for room_id in unknown.may_mean:
+            placement.doubts += doubts_of_a_place(event, rooms[room_id], window)
 
 
 def file_window(today: dt.date, timetable: Timetable) -> Window:
@@ -128,39 +143,13 @@ def file_window(today: dt.date, timetable: Timetable) -> Window:
     return Window((today - dt.timedelta(KEPT_DAYS), today + _LONGEST), timetable.campus.zone)
 
 
-def read_calendar_files(paths: Iterable[Path], timetable: Timetable, window: Window) -> Placement:
-    matcher = PlaceMatcher(timetable)
-    events = [each for path in paths for each in _events(path, timetable, window, matcher)]
-    return place_events(events, window, timetable, matcher)
-
-
-def _events(path: Path, timetable: Timetable, window: Window, matcher: PlaceMatcher) -> list[Event]:
-    campus = timetable.campus
-    try:
-        if not campus.timezone:
-            raise FeedError("its times need `timezone` in campus.toml")
-        if path.stat().st_size > MAX_BYTES:
-            raise FeedError(f"it is over {MAX_BYTES // 10**6} MB. Split it into several")
-        events = read_calendar(path.read_bytes(), window).events
-    except OSError as error:
-        raise BadInput(f"{path} cannot be read: {error.strerror}.") from None
-    except FeedError as error:
-        raise BadInput(f"{path} cannot be read: {error}.") from None
-    is_one_rooms = not any(event.place for event in events)
-    named = matcher.match(path.stem).room_ids if is_one_rooms else ()
-    if events and is_one_rooms and len(named) != 1:
-        raise BadInput(
-            f"{path}: no event has a LOCATION. If it is one room's calendar, name the file after "
-            "the room, as in SCI-101.ics."
-        )
-    return [event._replace(place=path.stem) for event in events] if named else list(events)
-
-
-def _in_room(booking: Booking, room: Room) -> Booking:
+def _in_room(event: Event, booking: Booking, room: Room) -> Booking:
     """With its room, and the size that can be believed; or 0, which fills the seats.
 
     More may come to an event than have signed up. For a class or an exam, sign-ups are its size.
     """
+    if event.is_sized:
+        return booking._replace(room_id=room.room_id)
     expected = booking.people if PLACEHOLDER_SIZE < booking.people <= room.max_people else 0
     registered = booking.registered if booking.registered <= room.max_people else 0
     is_roll = booking.kind != "event" and registered > PLACEHOLDER_SIZE
@@ -181,9 +170,11 @@ def _within_reach(booking: Booking, window: Window) -> Booking:
 
 def doubts_of_a_place(event: Event, room: Room, window: Window) -> Iterator[DoubtfulRow]:
     """Those that an event casts on a room which its place may mean."""
+    has_place = event.place or event.other_name
+    evidence = _NEAR_MISS if has_place else "a booking without a place mentions this room"
     for booking in (event.booking, *_at_likely_times(event, window)):
-        sized = _in_room(booking, room)
-        yield _of(event, doubt_during_booking(sized, room.room_id, "unclear_room", _NEAR_MISS))
+        sized = _in_room(event, booking, room)
+        yield _of(event, doubt_during_booking(sized, room.room_id, "unclear_room", evidence))
 
 
 def _of(event: Event, doubt: DoubtfulRow) -> DoubtfulRow:

@@ -1,4 +1,4 @@
-"""Follows the bookings that a calendar still lists, but at a place that no longer matches a room.
+"""Follows the bookings that a source still lists, but at a place that no longer matches a room.
 
 The room may only have been renamed, or have lost its alias.
 """
@@ -12,10 +12,10 @@ from occupancy.bookings.booking import Booking
 from occupancy.bookings.entry import Entry, private_key
 from occupancy.bookings.source import Source
 from occupancy.bookings.timetable import Timetable
-from training.inputs.feeds.events import Window
-from training.inputs.feeds.placing import Placement, Stray, doubts_of_a_place
-from training.inputs.places.matching import Unknown
+from training.inputs.events import Window
+from training.inputs.places.placing import Placement, Stray, doubts_of_a_place
 from training.inputs.places.words import key_of
+from training.inputs.report import Unknown
 
 FormerPlaces = frozenset[tuple[str, str]]
 
