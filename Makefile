@@ -8,7 +8,7 @@ EXTRAS := postgres,bacnet,mqtt,dev
 LOWEST_TESTS ?= tests/released \
 	tests/occupancy/storage/test_database.py \
 	tests/service/test_access.py \
-	tests/service/test_openapi.py \
+	tests/service/test_openapi.py::test_every_example_succeeds_in_order_and_leaves_the_campus_as_it_was \
 	tests/service/test_predict.py \
 	tests/service/test_unattended.py \
 	tests/service/dashboard/test_writes.py \

@@ -56,8 +56,8 @@ class AirFields(TypedDict):
     outdoor_air_area_cfm: Annotated[
         float,
         Field(
-            description="Outdoor air for the floor area, with the multiplier, in ft³/min. At "
-            "design airflow it includes whatever more the room list gives."
+            description="Outdoor air for the floor area, with `area_multiplier`, in ft³/min. It "
+            "includes whatever more the room's own minimum or design airflow asks."
         ),
     ]
     outdoor_air_cfm: Annotated[

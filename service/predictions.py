@@ -18,7 +18,7 @@ from occupancy.forecast.snapshot import Snapshot
 from occupancy.meeting import NO_TIME, Forecast, Meeting, every_seat, exactly
 from occupancy.model.fitted import TEACHERS, Model, Published
 from occupancy.names import slug
-from occupancy.ventilation.room import LABORATORY, M2_PER_FT2, Space, air_for, describe_space
+from occupancy.ventilation.room import LABORATORY, M2_PER_FT2, air_for
 from service import fields
 from service.answers import Answer, answer
 from service.logs import log_fault
@@ -105,7 +105,7 @@ def answer_classes(
     `position` is the pattern that errors put before a field, like `classes[{}].`.
     """
     planner = snapshot.planner
-    meetings, spaces, errors = [], [], []
+    meetings, rooms, errors = [], [], []
     by_model: dict[Published | None, list[int]] = {}
     for index, question in enumerate(questions):
         try:
@@ -117,7 +117,7 @@ def answer_classes(
                 break
         else:
             meetings.append(_meeting(question, room))
-            spaces.append(describe_space(room, planner.campus.rates))
+            rooms.append(room)
             by_model.setdefault(question.get("model"), []).append(index)
     if errors:
         raise wrong_fields(errors)
@@ -126,10 +126,7 @@ def answer_classes(
     for name, indexes in by_model.items():
         found = _forecast(planner.model, name, [meetings[index] for index in indexes])
         forecasts.update(zip(indexes, found, strict=True))
-    return [
-        _answer(forecasts[index], meetings[index], space, snapshot)
-        for index, space in enumerate(spaces)
-    ]
+    return [_answer(forecasts[at], meetings[at], room, snapshot) for at, room in enumerate(rooms)]
 
 
 def _forecast(model: Model, name: Published | None, meetings: list[Meeting]) -> list[Forecast]:
@@ -143,9 +140,10 @@ def _forecast(model: Model, name: Published | None, meetings: list[Meeting]) -> 
         return [every_seat(meeting.room_capacity, "fault") for meeting in meetings]
 
 
-def _answer(forecast: Forecast, meeting: Meeting, space: Space, snapshot: Snapshot) -> Answer:
+def _answer(forecast: Forecast, meeting: Meeting, room: Room, snapshot: Snapshot) -> Answer:
     """Everyone enrolled gets air, unless the forecast rests on counted attendance."""
-    multiplier = snapshot.planner.campus.safety_multiplier
+    planner = snapshot.planner
+    space, multiplier = planner.space_of(room), planner.policies.of(room).safety_multiplier
     everyone = exactly(meeting.enrollment and meeting.enrollment + TEACHERS, "enrollment")
     if forecast.basis == "fallback":
         doubts = [Doubt(warning, "") for warning in forecast.warnings]

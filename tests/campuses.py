@@ -68,6 +68,19 @@ def real(name, folder):
     return [sections(name), *rooms, "--campus", folder / f"{name}.toml"]
 
 
+def uvm_pilot(folder):
+    """Its listed rooms through 2025. One made-up booking stands for each exam and event source."""
+    (folder / "pilot.toml").write_text(
+        "only_listed_rooms = true\n" + shared("data/uvm_2025.toml").read_text()
+    )
+    files = [sections("uvm"), "--rooms", shared("exports/uvm/rooms.csv")]
+    for name, day in (("events", "01-08"), ("exams-spring", "05-05"), ("exams-fall", "12-08")):
+        booking = f"date,start,end,room,size\n2025-{day},10:00,12:00,AIKEN 102,60\n"
+        (folder / f"{name}.csv").write_text(booking)
+        files += ["--bookings", folder / f"{name}.csv"]
+    return [*files, "--campus", folder / "pilot.toml"]
+
+
 def synthetic(folder, buildings, terms, counted_rooms=0):
     """Four buildings have 26 rooms."""
     write_sample(folder, TODAY, buildings, terms, counted_rooms, seed=1)

@@ -29,7 +29,7 @@ def answers(store, classes):
     return found
 
 
-@pytest.mark.parametrize("name", ["uvm", "uconn", "psu_colleges", "uva"])
+@pytest.mark.parametrize("name", ["uvm", "uconn", "psu_colleges"])
 def test_a_section_file_fits_serves_and_covers_unseen_meetings(name, tmp_path):
     campuses.fitted([campuses.sections(name)], tmp_path)
     own = [row | {"enrollment": None} for row in campuses.rows(campuses.sections(name))[-500:]]

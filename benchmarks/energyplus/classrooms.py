@@ -17,6 +17,7 @@ _SLOTS = [("MWF", hour, 1) for hour in range(8, 16)] + [("TR", hour, 2) for hour
 _SETTINGS = f"""\
 timezone = "Etc/GMT+6"
 timetable_complete = true
+area_multiplier = 1.3
 lead_minutes = 0
 linger_minutes = 0
 [terms]

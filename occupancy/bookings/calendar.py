@@ -2,8 +2,8 @@
 
 import datetime as dt
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
-from functools import cached_property
+from collections.abc import Callable, Iterator, Mapping
+from functools import cache, cached_property
 from typing import Generic, NamedTuple
 
 from occupancy.bookings.booking import Booking
@@ -58,20 +58,28 @@ def is_far_from_its_term(meeting: Meeting, campus: CampusSettings) -> bool:
 
 
 class Calendar:
-    def __init__(self, sources: Mapping[str, Source], campus: CampusSettings) -> None:
-        self._sources, self._campus = sources, campus
-        self._multiplier = float(campus.safety_multiplier)
+    def __init__(
+        self,
+        sources: Mapping[str, Source],
+        campus: CampusSettings,
+        multiplier_of: Callable[[str], float],
+    ) -> None:
+        """`multiplier_of` gives the safety multiplier for a room's id."""
+        self._sources, self._campus, self._multiplier_of = sources, campus, multiplier_of
         self._bookings_by_day: dict[str, _Bookings] = {}
+        self._is_meant_for_days_off = cache(self._is_half_days_off)
 
     def classes_on(self, room_id: str, day: dt.date) -> list[Placed[Meeting]]:
         """The classes that start in a room on a date."""
-        weekday, closed = self._campus.weekday(day), self._campus.is_closed(day)
+        campus = self._campus
+        weekday, closed, recess = campus.weekday(day), campus.is_closed(day), campus.is_recess(day)
         return [
             Placed(source, entry, todays)
             for dates, classes in self.class_ranges(room_id).items()
-            if dates[0] <= day <= dates[1] and (not closed or self._is_within_a_closure(dates))
+            if dates[0] <= day <= dates[1]
             for source, entry, meeting in classes
             if (todays := _on_the_day(meeting, dates, day, weekday))
+            if not (closed or (recess and meeting.days)) or self._is_meant_for_days_off(dates)
         ]
 
     def undated_classes_on(self, room_id: str, day: dt.date) -> list[Placed[Meeting]]:
@@ -111,7 +119,7 @@ class Calendar:
         if room_id not in self._bookings_by_day:
             days: _Bookings = defaultdict(list)
             for source, entry in self._bookings.get(room_id, ()):
-                for piece in as_served(entry, self._multiplier).by_day():
+                for piece in self._as_served(entry).by_day():
                     days[piece.start.date()].append(Placed(source, entry, piece))
             self._bookings_by_day[room_id] = dict(days)
         return self._bookings_by_day[room_id]
@@ -139,9 +147,13 @@ class Calendar:
         undated = (term for term in terms if term.name not in self._campus.terms)
         return [(term, days) for term in undated if (days := self.possible_days(term))]
 
-    def _is_within_a_closure(self, dates: DateRange) -> bool:
-        """A class that was put wholly on closed days is meant to be held."""
-        return all(map(self._campus.is_closed, days_from(*dates)))
+    def _is_half_days_off(self, dates: DateRange) -> bool:
+        """A class is held on closed days, or in a recess, if those are half of its dates."""
+        campus, days = self._campus, list(days_from(*dates))
+        return 2 * sum(campus.is_closed(day) or campus.is_recess(day) for day in days) >= len(days)
+
+    def _as_served(self, entry: Entry[What]) -> What:
+        return as_served(entry, self._multiplier_of(entry.what.room_id))
 
     @cached_property
     def _classes(self) -> dict[str, _Classes]:
@@ -149,7 +161,7 @@ class Calendar:
         for source in self._sources.values():
             for entry in source.classes:
                 if dates := meeting_dates(entry.what, self._campus):
-                    placed = Placed(source, entry, as_served(entry, self._multiplier))
+                    placed = Placed(source, entry, self._as_served(entry))
                     rooms[entry.what.room_id][dates].append(placed)
         return rooms
 
@@ -159,7 +171,7 @@ class Calendar:
         for term, days in self.undated_terms:
             for entry in term.classes:
                 if entry.what.minutes and not meeting_dates(entry.what, self._campus):
-                    placed = Placed(term, entry, as_served(entry, self._multiplier))
+                    placed = Placed(term, entry, self._as_served(entry))
                     rooms[entry.what.room_id][days].append(placed)
         return rooms
 

@@ -3,7 +3,7 @@
 import datetime as dt
 from functools import cached_property
 
-from occupancy.bookings.source import Source
+from occupancy.bookings.source import DateRange, Source
 from occupancy.bookings.timetable import Timetable
 from occupancy.campus.moments import ONE_DAY, start_of
 from occupancy.campus.rooms import Room
@@ -19,7 +19,7 @@ class Coverage:
 
     def buildings(self, source: Source) -> set[str]:
         """The buildings in which a source has ever booked a room."""
-        rooms = self._timetable.rooms
+        rooms = self._timetable.left_out | self._timetable.rooms
         return {rooms[room_id].building for room_id in source.covered_rooms if room_id in rooms}
 
     def stale_from(self, source: Source) -> int:
@@ -71,6 +71,7 @@ class Coverage:
         feeds = [*self._feeds_by_room.get("", ()), *self._feeds_by_room.get(room.room_id, ())]
         files = [each.name for each in self._with_unknown_places if _spans(each, day)]
         expected = [name for name in (*feeds, *files) if not self._was_synced_for(room, name)]
+        expected += (name for name, (first, last) in self._lacking_places if first <= day <= last)
         return expected + [n for n in self._campus.period_sources(day) if n not in sources]
 
     def undated_term(self, room: Room, day: dt.date) -> Source | None:
@@ -144,6 +145,13 @@ class Coverage:
     def _with_unknown_places(self) -> list[Source]:
         sources = self._timetable.sources.values()
         return [each for each in sources if each.kind == "file" and each.matched_names is not None]
+
+    @cached_property
+    def _lacking_places(self) -> list[tuple[str, DateRange]]:
+        """The sources that left out a place which is no longer in `not_rooms`, with their days."""
+        now, days_of = self._campus.files.not_room_keys, self._timetable.calendar.possible_days
+        sources = (each for each in self._timetable.sources.values() if each.not_rooms - now)
+        return [(each.name, days) for each in sources if (days := days_of(each))]
 
     @cached_property
     def _named(self) -> set[str]:

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from occupancy.bookings.booking import Booking
 from occupancy.bookings.coming import Coming
-from occupancy.bookings.doubtful_row import DoubtfulRow
+from occupancy.bookings.doubtful_row import DoubtfulRow, may_mean_this_room
 from occupancy.bookings.editing import find_source, without_rooms
 from occupancy.bookings.entry import Entry, as_served, private_key
 from occupancy.bookings.source import EMPTIED, Source
@@ -26,6 +26,7 @@ _FACT_NAMES = {
     "room_capacity": "seats",
     "area_ft2": "square feet",
     "design_outdoor_air_cfm": "design cfm",
+    "minimum_outdoor_air_cfm": "minimum cfm",
     "fixed_headcount": "fixed headcount",
     "space_type": "type",
 }
@@ -120,10 +121,14 @@ def accepted(source: Source, timetable: Timetable, only: Collection[str] = ()) -
     rows = [*source.doubts, *(each.doubt for each in dated)]
     settled = {row for row in rows if is_let_go(row.id, _is_lost(row))}
     gone = {row for row in settled if row.is_held or row.warning == EMPTIED}
+    classes, bookings = tuple(kept(source.classes)), tuple(kept(source.bookings))
+    left = source.room_ids - {entry.what.room_id for entry in (*classes, *bookings)}
+    cast_by_those = set(map(may_mean_this_room, left))
+    gone |= {row for row in source.doubts if not row.key and row.evidence in cast_by_those}
     source = replace(
         source,
-        classes=tuple(kept(source.classes)),
-        bookings=tuple(kept(source.bookings)),
+        classes=classes,
+        bookings=bookings,
         doubts=tuple(row for row in source.doubts if row not in gone),
         dismissed=source.dismissed | {row.id: row.people for row in settled - gone},
         unseen_rooms=frozenset(i for i in source.unseen_rooms if not is_let_go(_id(i))),

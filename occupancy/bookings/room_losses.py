@@ -9,7 +9,10 @@ from occupancy.campus.rooms import Room
 from occupancy.names import match_key
 from occupancy.ventilation.room import LABORATORY
 
-_SIZES = ("room_capacity", "area_ft2", "design_outdoor_air_cfm", "fixed_headcount")
+_SIZES = (
+    *("room_capacity", "area_ft2", "fixed_headcount"),
+    *("design_outdoor_air_cfm", "minimum_outdoor_air_cfm"),
+)
 
 
 def held_room_facts(

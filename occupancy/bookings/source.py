@@ -50,6 +50,8 @@ class Source:
     """What it had before that, or under the ids of a room before that was emptied, id by id."""
     unseen_rooms: frozenset[str] = frozenset()
     """Rooms that a feed's list of spaces does not show."""
+    not_rooms: frozenset[str] = frozenset()
+    """The places that campus.toml had it leave out when it was last read."""
     matched_names: frozenset[tuple[str, str]] | None = None
     """The names that its places were last matched against, each with its room's id.
 

@@ -2,12 +2,13 @@
 
 import datetime as dt
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any
 
 from occupancy.bookings.calendar import Calendar
 from occupancy.bookings.source import Source
 from occupancy.campus.directory import Directory
+from occupancy.campus.policies import Policies
 from occupancy.campus.rooms import Room
 from occupancy.campus.settings.campus import CampusSettings
 from occupancy.meeting import Meeting
@@ -43,6 +44,8 @@ class Timetable:
     layouts: Layouts = field(default_factory=dict)
     is_replay: bool = False
     """Whether every source counts as fresh on every day."""
+    left_out: dict[str, Room] = field(default_factory=dict)
+    """The rooms that `in_service` has taken out of `rooms`. It is never stored."""
 
     def needs_an_operator(self, source: Source) -> bool:
         """Whether a source is over its budget, or is a dated term that lacks a group."""
@@ -67,6 +70,32 @@ class Timetable:
         """For replays: as if every source had been exported daily."""
         return replace(self, is_replay=True)
 
+    def in_service(self) -> "Timetable":
+        """With `only_listed_rooms`, without the rooms that are outside the room list.
+
+        Those stay that a zone's fans serve, that the list is held to have lost, or that share
+        their floor with one that stays.
+        """
+        if not self.campus.only_listed_rooms or self.left_out:
+            return self
+        own = [i for i, r in self.rooms.items() if r.listed or r.zone or self._is_lost(i)]
+        kept = {each for room_id in own for each in self.directory.booked_as(room_id)}
+        kept.update(*(self.directory.parts.get(room_id, ()) for room_id in list(kept)))
+        return replace(
+            self,
+            rooms={i: room for i, room in self.rooms.items() if i in kept},
+            held_rooms={i: facts for i, facts in self.held_rooms.items() if i in kept},
+            left_out={i: room for i, room in self.rooms.items() if i not in kept},
+        )
+
+    def _is_lost(self, room_id: str) -> bool:
+        """Whether the room list has dropped a room, or a fact that only a list can give."""
+        return room_id in self.held_rooms and self.held_rooms[room_id].keys() != {"room_capacity"}
+
+    @cached_property
+    def policies(self) -> Policies:
+        return Policies(self.campus, self.directory)
+
     @cached_property
     def terms(self) -> dict[str, Source]:
         """The registrar's sources, in the order of their terms."""
@@ -80,7 +109,14 @@ class Timetable:
 
     @cached_property
     def calendar(self) -> Calendar:
-        return Calendar(self.sources, self.campus)
+        return Calendar(self.sources, self.campus, cache(self._lowest_multiplier))
+
+    def _lowest_multiplier(self, room_id: str) -> float:
+        """Of the rooms that a booking under this id puts people in."""
+        ids = self.directory.filled_by(room_id) if self.campus.policies else ()
+        own = (self.policies.of(self.rooms[each]) for each in ids if each in self.rooms)
+        lowest = min((each.safety_multiplier for each in own), default=None)
+        return float(lowest or self.campus.safety_multiplier)
 
     def classes_on(self, room_id: str, day: dt.date) -> list[Meeting]:
         """The meetings that start in a room on a date, each with that `date`."""

@@ -1,6 +1,7 @@
 """Times of day, held as minutes after midnight."""
 
 import re
+from collections.abc import Sequence
 from functools import lru_cache
 
 from occupancy.meeting import MINUTES_A_DAY
@@ -20,12 +21,12 @@ def parse_clock(text: str) -> int:
     raise ValueError("it is not a time of day, such as 13:15")
 
 
-def minute_ranges(hours: tuple[str, str]) -> list[range]:
-    """The minutes of a day from one time to another. Hours that pass midnight give two ranges."""
-    start, end = map(parse_clock, hours)
-    if start < end:
-        return [range(start, end)]
-    return [minutes for minutes in (range(end), range(start, MINUTES_A_DAY)) if minutes]
+def minute_ranges(hours: Sequence[str], day_before: Sequence[str]) -> list[range]:
+    """A day's minutes within its hours, and within the day before's if those pass midnight."""
+    start, end = map(parse_clock, hours) if hours else (0, 0)
+    began, ended = map(parse_clock, day_before) if day_before else (0, 0)
+    own = range(start, end if start <= end else MINUTES_A_DAY)
+    return [minutes for minutes in (range(ended if ended < began else 0), own) if minutes]
 
 
 def format_clock(minutes: int) -> str:

@@ -35,6 +35,9 @@ class Room:
     """Whether a room list gave it. Other files then only fill in what the list left out."""
     most_people: int = 0
     """The most that were ever listed or counted in it, while its seats are estimated."""
+    minimum_outdoor_air_cfm: float = 0.0
+    bms_point: str = ""
+    """The integrator's name for what its answer is bound to."""
 
     @property
     def id_prefix(self) -> str:

@@ -29,8 +29,7 @@ class _Finding(NamedTuple):
 class Checks:
     def __init__(self, timetable: Timetable, coverage: Coverage) -> None:
         self._timetable, self._campus, self._coverage = timetable, timetable.campus, coverage
-        self._lead = 60 * self._campus.lead_minutes
-        self._linger = 60 * self._campus.linger_minutes
+        self._policy_of = timetable.policies.of
 
     def doubts(
         self, room: Room, day: dt.date, space: Space, booked: Sequence[Booked]
@@ -50,7 +49,7 @@ class Checks:
         if not self._campus.timezone:
             evidence = "Without a time zone, no class can be placed on the clock."
             yield _Finding("timezone_not_set", evidence)
-        if space.space_type == LABORATORY and not self._campus.set_back_labs:
+        if space.space_type == LABORATORY and not self._policy_of(room).set_back_labs:
             guess = f"No type is listed, and over {MAX_LAB_SHARE:.0%} of the hours here are labs."
             yield _Finding("laboratory", "Listed as a laboratory." if room.space_type else guess)
         if new_id := self._timetable.likely_renames.get(room.room_id):
@@ -63,7 +62,7 @@ class Checks:
                 evidence = f"campus.toml does not declare {room.building or 'it'} complete."
             yield _Finding("timetable_incomplete", evidence)
         for name in self._coverage.missing_sources(room, day):
-            evidence = f"{name} may book this room, and has not been read since the room was added."
+            evidence = f"{name} may book this room, and has not been read since the rooms changed."
             yield _Finding("source_not_loaded", evidence, name)
         for feed in self._coverage.near(room):
             if room.room_id in feed.unseen_rooms:
@@ -85,9 +84,10 @@ class Checks:
             first = full_day(campus.terms[name].start)
             evidence = f"{name} runs from {first}, and none of its classes is imported."
             yield _Finding("term_not_loaded", evidence, name)
+        is_taught = in_session and not missing and not campus.is_recess(day)
         if not coverage.is_named(room):
             yield _Finding("no_classes_in_term", "No source has ever named it.")
-        elif in_session and not missing and not coverage.is_scheduled(room, terms, day):
+        elif is_taught and not coverage.is_scheduled(room, terms, day):
             yield _Finding("no_classes_in_term", f"No class is listed here in {', '.join(terms)}.")
 
     def _nearest_terms(self, day: dt.date) -> str:
@@ -106,7 +106,8 @@ class Checks:
         covering = [] if is_fixed else self._coverage.covering(room, day)
         names = {source.name for source in covering}
         spans = [(source, first, last) for source in covering]
-        spans += [(b.source, *self._with_margins(b)) for b in booked if b.source.name not in names]
+        others = (each for each in booked if each.source.name not in names)
+        spans += [(each.source, *self._with_margins(room, *each.need[:2])) for each in others]
         for source, start, end in spans:
             if (stale_from := self._coverage.stale_from(source)) < end:
                 facts = "timetable_stale", self._age(source, stale_from), source.label
@@ -134,7 +135,7 @@ class Checks:
     def _of_classes(self, room: Room, booked: Sequence[Booked]) -> Iterator[Doubt]:
         for each in booked:
             if each.warning:
-                start, end = self._with_margins(each)
+                start, end = self._with_margins(room, *each.need[:2])
                 facts = each.warning, _lack(each, self._campus.zone), each.source.label
                 yield Doubt(*facts, (room.room_id,), start, end, True, each.need.listed)
 
@@ -144,15 +145,16 @@ class Checks:
             for date in (day - ONE_DAY, day, day + ONE_DAY):
                 for source, row, _ in calendar.doubts_on(room_id, date):
                     if minutes := minutes_between(row.start_time, row.end_time):
-                        start = start_of(date, zone, row.start_time) - self._lead
-                        end = start_of(date, zone, row.start_time + minutes) + self._linger
+                        times = (start_of(date, zone, row.start_time + n) for n in (0, minutes))
+                        start, end = self._with_margins(room, *times)
                     else:
                         start, end = start_of(date, zone), start_of(date, zone, MINUTES_A_DAY)
                     facts = row.warning, _flaw(row, source), source.label
                     yield Doubt(*facts, (room.room_id,), start, end, bool(minutes), (row,))
 
-    def _with_margins(self, booked: Booked) -> tuple[int, int]:
-        return booked.need.start - self._lead, booked.need.end + self._linger
+    def _with_margins(self, room: Room, start: int, end: int) -> tuple[int, int]:
+        policy = self._policy_of(room)
+        return start - 60 * policy.lead_minutes, end + 60 * policy.linger_minutes
 
 
 def _has_no_dates(term: Source) -> str:

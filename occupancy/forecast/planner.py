@@ -13,9 +13,9 @@ from occupancy.bookings.coverage import Coverage
 from occupancy.bookings.doubtful_row import DoubtfulRow
 from occupancy.bookings.laboratories import Laboratories
 from occupancy.bookings.timetable import Timetable
-from occupancy.campus.clock import parse_clock
 from occupancy.campus.moments import ONE_DAY, days_from, on_the_clock, start_of
 from occupancy.campus.rooms import Room
+from occupancy.campus.settings.policy import Policy
 from occupancy.forecast.booked import Booked, booked_classes, booked_event
 from occupancy.forecast.checks import Checks
 from occupancy.forecast.doubt import Doubt
@@ -44,12 +44,11 @@ class Planner:
     """Plans depend on nothing but the timetable and the model, so each is worked out once."""
 
     def __init__(self, timetable: Timetable, model: Model) -> None:
+        timetable = timetable.in_service()
         self.timetable, self.campus, self.model = timetable, timetable.campus, model
         self.directory, self.coverage = timetable.directory, Coverage(timetable)
-        self.spaces = {
-            room_id: describe_space(room, self.campus.rates)
-            for room_id, room in timetable.rooms.items()
-        }
+        self.policies = timetable.policies
+        self.spaces = {room_id: self.space_of(room) for room_id, room in timetable.rooms.items()}
         """As in each room's latest term. `space_on` gives it for any date."""
         self._laboratories = Laboratories(timetable)
         self._checks = Checks(timetable, self.coverage)
@@ -63,7 +62,10 @@ class Planner:
         room = self.timetable.rooms[room_id]
         if room.space_type or self._laboratories.hosts_labs(room, day) == room.hosts_labs:
             return self.spaces[room_id]
-        return describe_space(replace(room, hosts_labs=not room.hosts_labs), self.campus.rates)
+        return self.space_of(replace(room, hosts_labs=not room.hosts_labs))
+
+    def space_of(self, room: Room) -> Space:
+        return describe_space(room, self.campus.rates, self.policies.of(room).area_multiplier)
 
     def doubts(self, room_id: str, day: dt.date) -> list[Doubt]:
         """A room's doubts on a day. It is quicker than the day's plan, and is not remembered."""
@@ -94,7 +96,8 @@ class Planner:
         room, space = self.timetable.rooms[room_id], self.space_on(room_id, day)
         booked, idle = self._booked_near(room_id, day), list(self._idle(room, day))
         doubts = self._checks.doubts(room, day, space, booked)
-        needs = [*idle, *self._needs_of(booked), *_over_the_seats(doubts, room)]
+        policy = self.policies.of(room)
+        needs = [*idle, *_needs_of(booked, policy), *_over_the_seats(doubts, room)]
         first, last = idle[0].start, idle[-1].end
         edges = {edge for need in needs for edge in (need.start, need.end)}
         edges |= {edge for doubt in doubts for edge in (doubt.start, doubt.end)}
@@ -107,7 +110,7 @@ class Planner:
                 [each for each in doubts if each.start <= start < each.end],
                 (),
                 space,
-                self.campus.safety_multiplier,
+                policy.safety_multiplier,
             )
             for start, end in pairwise(within)
         )
@@ -119,8 +122,9 @@ class Planner:
         booked = [each for date in days for each in self.bookings(room_id, date)]
         if campus.timezone and self.timetable.calendar.undated_terms:
             booked += (each for date in days for each in self._undated_classes(room_id, date))
-        first = start_of(day, campus.zone) - 60 * max(campus.lead_minutes, campus.linger_minutes)
-        last = start_of(day + ONE_DAY, campus.zone) + 60 * campus.lead_minutes
+        policy = self.policies.of(self.timetable.rooms[room_id])
+        first = start_of(day, campus.zone) - 60 * max(policy.lead_minutes, policy.linger_minutes)
+        last = start_of(day + ONE_DAY, campus.zone) + 60 * policy.lead_minutes
         return [each for each in booked if first < each.need.end and each.need.start < last]
 
     def _undated_classes(self, room_id: str, day: dt.date) -> list[Booked]:
@@ -128,14 +132,6 @@ class Planner:
         classes = [c for each in self.directory.booked_as(room_id) for c in on_the_day(each, day)]
         booked = booked_classes(room, classes, self.model, self.campus.zone)
         return [each._replace(warning="outside_term") for each in booked]
-
-    def _needs_of(self, booked: Iterable[Booked]) -> list[Need]:
-        """What one source lists at one time is summed. Across sources, the larger holds."""
-        by_source = defaultdict(list)
-        for each in booked:
-            by_source[each.source.name, each.is_superseded].append(each.need)
-        lead, linger = 60 * self.campus.lead_minutes, 60 * self.campus.linger_minutes
-        return needs_of_bookings(by_source.values(), lead, linger)
 
     def _idle(self, room: Room, day: dt.date) -> Iterator[Need]:
         """What the room needs from midnight to midnight with nothing booked."""
@@ -145,11 +141,12 @@ class Planner:
             yield Need(*whole_day, _NOBODY if fixed is None else exactly(fixed, "fixed"), "idle")
             return
         hours = range(0, MINUTES_A_DAY, 60) if self.model.informal else ()
-        minutes = (*hours, *map(parse_clock, self.campus.open_hours))
+        opening = self.policies.open_minutes(room, day)
+        minutes = (*hours, *(edge for each in opening for edge in (each.start, each.stop)))
         edges = {*whole_day, *(start_of(day, zone, minute) for minute in minutes)}
         for start, end in pairwise(sorted(edges)):
             clock = on_the_clock(start, zone)
-            is_open = self.campus.is_open_at(clock.hour * 60 + clock.minute)
+            is_open = any(clock.hour * 60 + clock.minute in each for each in opening)
             if fixed is None:
                 yield Need(start, end, self._informal_use(room, clock, is_open), "idle")
             else:
@@ -157,13 +154,18 @@ class Planner:
                 yield Need(start, end, exactly(fixed, "fixed"), kind)
 
     def _informal_use(self, room: Room, clock: dt.datetime, is_open: bool) -> Forecast:
-        informal = self.model.informal
-        if informal and (learned := informal.forecast(room.room_id, clock.date(), clock.hour)):
-            return learned
-        if not is_open:
-            return _NOBODY
-        people = self.campus.vacant_share * room.room_capacity
-        return Forecast(float(people), ceil(people), "vacant")
+        people = self.policies.of(room).vacant_share * room.room_capacity if is_open else 0
+        allowed, informal = Forecast(float(people), ceil(people), "vacant"), self.model.informal
+        return informal.forecast(room.room_id, clock, allowed) if informal else allowed
+
+
+def _needs_of(booked: Iterable[Booked], policy: Policy) -> list[Need]:
+    """What one source lists at one time is summed. Across sources, the larger holds."""
+    by_source = defaultdict(list)
+    for each in booked:
+        by_source[each.source.name, each.is_superseded].append(each.need)
+    lead, linger = 60 * policy.lead_minutes, 60 * policy.linger_minutes
+    return needs_of_bookings(by_source.values(), lead, linger)
 
 
 def _over_the_seats(doubts: Iterable[Doubt], room: Room) -> Iterator[Need]:

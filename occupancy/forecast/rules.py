@@ -14,6 +14,7 @@ is one more need. So a room gets less than design airflow in only three cases.
 In the first two, the room gets air for its people plus the safety multiplier. A class's people are
 everyone enrolled, or a forecast while registration is open. Only the counts of a counter that has
 proved itself make them fewer, and that happens in a fit: no live reading lowers anything.
+In all three, no answer is under the room's own minimum.
 """
 
 from collections.abc import Sequence

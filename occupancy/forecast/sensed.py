@@ -6,8 +6,8 @@ from math import ceil
 from operator import attrgetter
 
 from occupancy.campus.rooms import Room
-from occupancy.campus.settings.campus import CampusSettings
 from occupancy.forecast.needs import Need
+from occupancy.forecast.planner import Planner
 from occupancy.meeting import Basis, Forecast
 from occupancy.sensors.co2 import CO2_HOLD_SECONDS, CO2_SILENCE_SECONDS
 from occupancy.sensors.readings import COUNT_FRESH_SECONDS, FOREVER, Reading
@@ -16,13 +16,13 @@ from occupancy.ventilation.room import Space
 _WHEN = attrgetter("at")
 
 
-def informal_headcount(room: Room, campus: CampusSettings) -> int:
+def informal_headcount(room: Room, planner: Planner) -> int:
     """The people allowed for in a vacant room in open hours, and at least one."""
-    return max(ceil(campus.vacant_share * room.room_capacity), 1)
+    return max(ceil(planner.policies.of(room).vacant_share * room.room_capacity), 1)
 
 
 def sensed_needs(
-    readings: Sequence[Reading], at: int, room: Room, space: Space, campus: CampusSettings
+    readings: Sequence[Reading], at: int, room: Room, space: Space, planner: Planner
 ) -> tuple[list[Need], int]:
     """What a room's sensors call for at a moment, and when that may next change.
 
@@ -30,7 +30,7 @@ def sensed_needs(
     """
     first = bisect_right(readings, at - CO2_SILENCE_SECONDS - CO2_HOLD_SECONDS, key=_WHEN)
     last = bisect_right(readings, at, key=_WHEN)
-    limit = campus.co2_limit_ppm(space.space_type)
+    limit = planner.campus.co2_limit_ppm(space.space_type)
     count = motion = co2 = None
     co2_until, co2_was_high = 0, False
     for each in readings[first:last]:
@@ -49,7 +49,7 @@ def sensed_needs(
 
     needs = []
     if motion:
-        people = informal_headcount(room, campus)
+        people = informal_headcount(room, planner)
         needs.append(_need(motion, motion.at + COUNT_FRESH_SECONDS, people, "live_motion"))
     if co2 and at < co2_until:
         needs.append(_need(co2, co2_until, room.room_capacity, "live_co2"))

@@ -54,7 +54,7 @@ def _recorded(room: Room, at: int, period: Period, planner: Planner) -> ServedAn
         booked=False,
         building=room.building,
         co2_limit_ppm=campus.co2_limit_ppm(space.space_type),
-        informal_headcount=informal_headcount(room, campus),
+        informal_headcount=informal_headcount(room, planner),
         trial_headcount=None,
     )
 
@@ -65,7 +65,8 @@ def _is_booked(room: Room, at: int, snapshot: Snapshot) -> tuple[bool, int]:
     if room.fixed_headcount:
         return True, next_day
     today = on_the_clock(at, planner.campus.zone).date()
-    lead, linger = 60 * planner.campus.lead_minutes, 60 * planner.campus.linger_minutes
+    policy = planner.policies.of(room)
+    lead, linger = 60 * policy.lead_minutes, 60 * policy.linger_minutes
     overrides, doubts = overrides_near(room, at, snapshot), planner.day(room.room_id, today).doubts
     times = [(each.start, each.end) for each in overrides if not each.closed]
     times += [(each.start + lead, each.end - linger) for each in doubts if each.has_times]

@@ -74,7 +74,7 @@ def answer_room(room: Room, at: int, snapshot: Snapshot) -> RoomAnswer:
 def answer_in_doubt(room: Room, at: int, planner: Planner, doubt: Doubt = FAULT) -> RoomAnswer:
     """A room's answer when no other can be worked out: design airflow, for a minute."""
     space, end = planner.spaces[room.room_id], at + RETRY_SECONDS
-    period = answer(at, end, (), [doubt], (), space, planner.campus.safety_multiplier)
+    period = answer(at, end, (), [doubt], (), space, planner.policies.of(room).safety_multiplier)
     return RoomAnswer(period, end, 0)
 
 
@@ -130,10 +130,10 @@ def _period(room: Room, at: int, snapshot: Snapshot, plan: DayPlan) -> Period:
     if not (overrides or readings or snapshot.faults):
         return planned
 
-    campus, end = snapshot.planner.campus, planned.end
+    policy, end = snapshot.planner.policies.of(room), planned.end
     needs, closures = [], []
     for override in overrides:
-        need = need_of_override(override, 0 if override.closed else 60 * campus.lead_minutes)
+        need = need_of_override(override, 0 if override.closed else 60 * policy.lead_minutes)
         if at < need.start:
             end = min(end, need.start)
         elif at < need.end:
@@ -143,7 +143,7 @@ def _period(room: Room, at: int, snapshot: Snapshot, plan: DayPlan) -> Period:
             elif override.headcount or override.full_air:
                 needs.append(need)
     if readings:
-        sensed, until = sensed_needs(readings, at, room, plan.space, campus)
+        sensed, until = sensed_needs(readings, at, room, plan.space, snapshot.planner)
         is_stuck = room.room_id in snapshot.stuck_co2
         needs, end = [*needs, *(map(_as_stuck, sensed) if is_stuck else sensed)], min(end, until)
     if not (needs or closures or snapshot.faults):
@@ -157,7 +157,7 @@ def _period(room: Room, at: int, snapshot: Snapshot, plan: DayPlan) -> Period:
             [*snapshot.faults, *(each for each in plan.doubts if each.start <= start < each.end)],
             closures,
             plan.space,
-            campus.safety_multiplier,
+            policy.safety_multiplier,
         )
 
     period = answer_from(at)

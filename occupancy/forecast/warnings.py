@@ -80,7 +80,8 @@ DOUBTS = {
     "source_not_loaded": Reason(
         "missing",
         "A source has never been loaded",
-        "A feed or a period's source has not been loaded since it, or the room's name, was added",
+        "A source has not been loaded since it or the room's name was added, or a place left "
+        "`not_rooms`",
         "Run `roomcast sync`, or import the file with `--bookings NAME=FILE`",
     ),
     "hidden_from_feed": Reason(

@@ -23,8 +23,13 @@ class InformalUse:
     rooms: dict[str, HourlyUse]
     last_day: int
     """The ordinal after which the counts are too old."""
+    raising_only: tuple[str, ...] = ()
+    """The rooms whose counters have not proved themselves."""
 
-    def forecast(self, room_id: str, day: dt.date, hour: int) -> Forecast | None:
-        """None for an hour that was not learned."""
-        found = self.rooms.get(room_id, {}).get(hour_cell(day.weekday(), hour))
-        return Forecast(*found, "vacant") if found and day.toordinal() <= self.last_day else None
+    def forecast(self, room_id: str, clock: dt.datetime, allowed: Forecast) -> Forecast:
+        """What was learned of an hour, in place of what is `allowed` for by the settings."""
+        found = self.rooms.get(room_id, {}).get(hour_cell(clock.weekday(), clock.hour))
+        if not found or clock.toordinal() > self.last_day:
+            return allowed
+        is_believed = found[1] > allowed.upper or room_id not in self.raising_only
+        return Forecast(*found, "vacant") if is_believed else allowed

@@ -1,10 +1,12 @@
-"""The latest result of `roomcast savings`, kept in the store for the dashboard to show."""
+"""A result of `roomcast savings`, kept in the store for the dashboard to show."""
 
 import datetime as dt
+from contextlib import suppress
 from pathlib import Path
 
 from pydantic import AliasChoices, BaseModel, Field
 
+from occupancy.errors import StorageError
 from occupancy.storage.files import replace_file
 from occupancy.storage.versions import as_storage_error
 
@@ -31,6 +33,14 @@ class Saved(BaseModel):
     kg_co2: float | None = None
     outdoor_air_share: float | None = None
     """None at the ends of a range."""
+    rooms_with_guessed_seats: int = 0
+
+
+class RemainingAir(BaseModel):
+    name: str
+    share: float
+    setting: str
+    risk: str
 
 
 class SavedRange(BaseModel):
@@ -46,6 +56,7 @@ class LatestSavings(BaseModel):
     first_day: dt.date = Field(alias="from")
     last_day: dt.date = Field(alias="to")
     days_without_timetable: int
+    answers: str
     weather: str
     currency: str
     timetable_version: int
@@ -59,6 +70,11 @@ class LatestSavings(BaseModel):
     alternatives: dict[str, Saved]
     assumptions: list[str]
     notes: list[str]
+    remaining_air: list[RemainingAir] = []
+
+    @property
+    def is_yearly_case(self) -> bool:
+        return self.answers == "replayed" and (self.last_day - self.first_day).days >= 364
 
 
 def savings_file(store: Path, name: str) -> Path:
@@ -78,7 +94,14 @@ def latest_savings(store: Path) -> LatestSavings | None:
 
 
 def keep_savings(store: Path, page: str, figures: str) -> None:
-    """Store a result in place of the last. Raises OSError if the store cannot be written to."""
+    """Store a result in place of the last. A year's replay gives way only to another.
+
+    Raises OSError if the store cannot be written to.
+    """
+    with suppress(StorageError):
+        kept, new = latest_savings(store), LatestSavings.model_validate_json(figures)
+        if kept and kept.is_yearly_case and not new.is_yearly_case:
+            return
     (store / FOLDER).mkdir(exist_ok=True)
     replace_file(savings_file(store, PAGE), page.encode())
     replace_file(savings_file(store, FIGURES), figures.encode())

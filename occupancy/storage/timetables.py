@@ -9,6 +9,7 @@ import json
 import re
 import zlib
 from dataclasses import asdict, replace
+from functools import partial
 from typing import Any
 
 from pydantic import TypeAdapter
@@ -50,7 +51,7 @@ def unpack_timetable(plain: Plain) -> Timetable:
     rooms = {room["room_id"]: Room(**room) for room in plain["rooms"]}
     if "terms" in plain:
         return _from_format_1(plain, campus, rooms)
-    read = _SOURCE.validate_json if "held_rooms" in plain else _source_of_format_2
+    read = _SOURCE.validate_json if "held_rooms" in plain else partial(_source_of_format_2, campus)
     sources = (read(zlib.decompress(packed)) for packed in plain["sources"])
     return Timetable(
         campus,
@@ -67,7 +68,7 @@ def unpack_timetable(plain: Plain) -> Timetable:
     )
 
 
-def _source_of_format_2(text: bytes) -> Source:
+def _source_of_format_2(campus: CampusSettings, text: bytes) -> Source:
     """Its doubts had no keys, and a feed kept what it had lost in fields of its own."""
     source, old = _SOURCE.validate_json(text), json.loads(text)
     doubts = [
@@ -87,6 +88,7 @@ def _source_of_format_2(text: bytes) -> Source:
         source,
         doubts=tuple(doubts),
         unseen_rooms=unlisted,
+        not_rooms=campus.files.not_room_keys,
         dismissed={row.id: 0 for row in groups},
         freed=tuple((moment, booking_entry(booking, "")) for moment, booking in deleted),
     )

@@ -9,7 +9,6 @@ from weakref import WeakKeyDictionary
 from occupancy.campus.clock import minute_ranges
 from occupancy.campus.moments import on_the_clock, span_of
 from occupancy.campus.rooms import Room
-from occupancy.campus.settings.campus import CampusSettings
 from occupancy.forecast.period import Period
 from occupancy.forecast.planner import Planner
 from occupancy.forecast.rules import RULES
@@ -22,14 +21,18 @@ _DAYS_REMEMBERED = 24
 
 class FanHours(NamedTuple):
     always: list[Span]
-    """While it is in use, and in the hours that its doubts run the fans for."""
+    """While it is in use, in the hours of its doubts, and in open hours if it has a minimum."""
     while_open: list[Span]
     """The open hours in which it is vacant. `stop_when_vacant` leaves these out."""
 
 
-def fan_hours(periods: Iterable[Period], day: dt.date, campus: CampusSettings) -> FanHours:
-    """When a room needs its fans on a day, from its answers."""
-    opening = open_hours(day, campus)
+def fan_hours(room: Room, day: dt.date, periods: Iterable[Period], planner: Planner) -> FanHours:
+    """When a room needs its fans on a day, from its answers.
+
+    A room in doubt is not known to be locked, so it adds the open hours of an ordinary weekday.
+    """
+    campus, usual = planner.campus, planner.policies.of(room).open_hours
+    opening = spans_on(day, planner.policies.open_minutes(room, day), campus.zone)
     is_closed_day = campus.is_closed(day)
     always: list[Span] = []
     while_open: list[Span] = []
@@ -38,18 +41,20 @@ def fan_hours(periods: Iterable[Period], day: dt.date, campus: CampusSettings) -
         if period.is_in_use or any(RULES[each.cause].fan_hours == "all" for each in period.doubts):
             always.append(span)
         elif period.doubts:  # without a time zone, any hour may be an open one
-            always += parts_within(opening, span) if campus.timezone else [span]
+            ever_open = opening + spans_on(day, minute_ranges(usual, usual), campus.zone)
+            always += parts_within(ever_open, span) if campus.timezone else [span]
         elif not is_closed_day and period.forecast.basis != "override":
-            while_open += parts_within(opening, span)
+            hours = always if room.minimum_outdoor_air_cfm else while_open
+            hours += parts_within(opening, span)
     return FanHours(joined_spans(always), joined_spans(while_open))
 
 
-def open_hours(day: dt.date, campus: CampusSettings) -> list[Span]:
-    """A day's open hours. Past midnight they are two spans; a clock change only lengthens them."""
+def spans_on(day: dt.date, minutes: Iterable[range], zone: dt.tzinfo) -> list[Span]:
+    """Some minutes of a day as moments. A clock change only lengthens them."""
     midnight, minute = dt.datetime.combine(day, dt.time()), dt.timedelta(minutes=1)
     return [
-        Span(*span_of(midnight + each.start * minute, midnight + each.stop * minute, campus.zone))
-        for each in minute_ranges(campus.open_hours)
+        Span(*span_of(midnight + each.start * minute, midnight + each.stop * minute, zone))
+        for each in minutes
     ]
 
 
@@ -58,9 +63,9 @@ def sensed_spans(room: Room, window: Span, snapshot: Snapshot) -> list[Span]:
     readings = snapshot.counts.get(room.room_id)
     spans, at = [], window.start
     while readings and at < window.end:
-        campus = snapshot.planner.campus
-        space = snapshot.planner.space_on(room.room_id, on_the_clock(at, campus.zone).date())
-        needs, until = sensed_needs(readings, at, room, space, campus)
+        planner = snapshot.planner
+        space = planner.space_on(room.room_id, on_the_clock(at, planner.campus.zone).date())
+        needs, until = sensed_needs(readings, at, room, space, planner)
         if needs:
             spans.append(Span(at, min(until, window.end)))
         at = until
@@ -81,7 +86,7 @@ def planned_fan_hours(
             if (hours := known.get((room.room_id, day))) is None:
                 unsensed = unsensed or replace(snapshot, counts={})
                 periods = day_schedule(room, day, unsensed)
-                hours = known[room.room_id, day] = fan_hours(periods, day, snapshot.planner.campus)
+                hours = known[room.room_id, day] = fan_hours(room, day, periods, snapshot.planner)
             found.append(hours)
     return found
 

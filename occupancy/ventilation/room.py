@@ -75,6 +75,8 @@ class Space(NamedTuple):
     seats: int
     listed_design_cfm: float
     """The room list's design airflow, or 0."""
+    minimum_cfm: float
+    area_multiplier: float
 
 
 class Air(NamedTuple):
@@ -102,7 +104,7 @@ def in_unit(cfm: float, unit: str) -> float:
     return cfm if unit == "cfm" else cfm * LS_PER_CFM
 
 
-def describe_space(room: Room, rates: dict[str, Rates]) -> Space:
+def describe_space(room: Room, rates: dict[str, Rates], area_multiplier: float) -> Space:
     """A room's rates and area. What is not known is guessed, on the high side."""
     space_type, area_ft2 = room.space_type, room.area_ft2
     warnings: tuple[str, ...] = ("seats_estimated",) if room.seats_estimated else ()
@@ -113,8 +115,8 @@ def describe_space(room: Room, rates: dict[str, Rates]) -> Space:
     if not area_ft2:
         area_ft2 = room.room_capacity * max(1000 / density, MIN_FT2_A_SEAT)
         warnings += ("area_estimated",)
-    seats, listed_design_cfm = room.room_capacity, room.design_outdoor_air_cfm
-    return Space(space_type, per_person, per_ft2, area_ft2, warnings, seats, listed_design_cfm)
+    listed = room.room_capacity, room.design_outdoor_air_cfm, room.minimum_outdoor_air_cfm
+    return Space(space_type, per_person, per_ft2, area_ft2, warnings, *listed, area_multiplier)
 
 
 def design_headcount(upper_headcount: int, multiplier: Decimal) -> int:
@@ -124,14 +126,11 @@ def design_headcount(upper_headcount: int, multiplier: Decimal) -> int:
 
 @lru_cache(maxsize=65_536)
 def air_for(upper_headcount: int, space: Space, multiplier: Decimal) -> Air:
-    """Outdoor air in cfm, with the multiplier once on the headcount and once on the area."""
+    """Outdoor air in cfm. What a room's minimum adds counts as the area's part."""
     people = design_headcount(upper_headcount, multiplier)
-    return Air(
-        people,
-        float(multiplier),
-        people_cfm=space.cfm_per_person * people,
-        area_cfm=space.cfm_per_ft2 * space.area_ft2 * float(multiplier),
-    )
+    people_cfm = space.cfm_per_person * people
+    area_cfm = space.cfm_per_ft2 * space.area_ft2 * space.area_multiplier
+    return Air(people, float(multiplier), people_cfm, max(area_cfm, space.minimum_cfm - people_cfm))
 
 
 @lru_cache(maxsize=16_384)
@@ -140,8 +139,9 @@ def design_air(space: Space) -> Air:
 
     What the room list gives above the formula counts as the area's part. Less shrinks both parts.
     """
-    air = air_for(space.seats, space, Decimal(1))
-    if not (cfm := space.listed_design_cfm):
+    air = air_for(space.seats, space._replace(area_multiplier=1), Decimal(1))
+    if not space.listed_design_cfm:
         return air
+    cfm = max(space.listed_design_cfm, space.minimum_cfm)
     people_cfm = air.people_cfm * min(cfm / air.cfm, 1)
     return air._replace(people_cfm=people_cfm, area_cfm=cfm - people_cfm)

@@ -4,9 +4,10 @@ import datetime as dt
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from occupancy.campus.clock import minute_ranges
 from occupancy.campus.moments import ONE_DAY, on_the_clock, start_of
 from occupancy.campus.settings.campus import CampusSettings
-from occupancy.ventilation.fans import open_hours
+from occupancy.ventilation.fans import spans_on
 
 _HOUR = 3600
 
@@ -27,9 +28,10 @@ class Axis(NamedTuple):
 
     @classmethod
     def around(cls, day: dt.date, campus: CampusSettings, moments: Iterable[int]) -> "Axis":
-        """A day's open hours, widened by whole hours to take in some moments."""
+        """The usual open hours, widened by whole hours to take in some moments."""
         first, last, zone = cls.whole_day(day, campus.zone)
-        shown = [*moments, *(edge for span in open_hours(day, campus) for edge in span)]
+        opening = spans_on(day, minute_ranges(campus.open_hours, campus.open_hours), zone)
+        shown = [*moments, *(edge for span in opening for edge in span)]
         start = min(shown) - (min(shown) - first) % _HOUR
         end = max(shown) + (first - max(shown)) % _HOUR
         return cls(max(start, first), min(end, last), zone)

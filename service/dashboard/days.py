@@ -3,21 +3,24 @@
 import datetime as dt
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 from occupancy.bookings.overrides import Override
+from occupancy.bookings.timetable import Timetable
 from occupancy.campus.moments import ONE_DAY, on_the_clock, start_of
 from occupancy.campus.rooms import Room
 from occupancy.forecast.period import Period
 from occupancy.forecast.planner import Planner
-from occupancy.forecast.sensed import informal_headcount
 from occupancy.forecast.snapshot import FAULT, Snapshot, overrides_near
-from occupancy.ventilation.fans import open_hours
+from occupancy.meeting import MINUTES_A_DAY
+from occupancy.replay.air_handlers import air_handlers
+from occupancy.replay.air_use import AirUse, air_use
+from occupancy.replay.clocks import TimeClock
+from occupancy.replay.stretches import Asked, Stretch, stretches_of
 from occupancy.ventilation.room import (
     Space,
-    air_for,
     design_air,
 )
 from service.answers import period_at, periods_of
@@ -29,7 +32,7 @@ class FullAir(NamedTuple):
 
     until: int
     cost_cfm: float
-    """Design airflow less what the room's bookings need, as a mean over the open hours."""
+    """What is asked beyond the floor area and the people, as a mean over the fan hours."""
     evidence: tuple[str, ...]
 
 
@@ -39,8 +42,7 @@ class RoomDay(NamedTuple):
     room: Room
     space: Space
     design_cfm: float
-    mean_cfm: float
-    """Over the open hours."""
+    use: AirUse
     full_air: dict[str, FullAir]
     """By warning code."""
 
@@ -51,19 +53,34 @@ class RoomNow(NamedTuple):
 
 
 class Totals(NamedTuple):
-    """Some rooms now, and over today's open hours."""
+    """Some rooms now, and over today's fan hours."""
 
     rooms: int
     in_use: int
     at_full_air: int
     sent_cfm: float
     design_cfm: float
-    mean_cfm: float
+    share_today: float
+    """Of design airflow."""
 
 
-_RoomDays = dict[str, tuple[object, RoomDay]]
-"""By room id, each with the overrides that it was made under."""
-_KEPT: WeakKeyDictionary[Planner, Callable[[dt.date], _RoomDays]] = WeakKeyDictionary()
+class _Kept(NamedTuple):
+    """Of one day, by room id."""
+
+    clocks: dict[str, TimeClock]
+    days: dict[str, tuple[object, RoomDay]]
+    """Each with the overrides that it was made under."""
+
+    @classmethod
+    def on(cls, timetable: Timetable, day: dt.date) -> "_Kept":
+        handlers = air_handlers(timetable, [day])
+        clocks = {room.room_id: each.clock for each in handlers for room in each.rooms}
+        for whole, parts in timetable.directory.parts.items():
+            clocks.setdefault(whole, next(filter(None, map(clocks.get, parts)), handlers[0].clock))
+        return cls(clocks, {})
+
+
+_KEPT: WeakKeyDictionary[Planner, Callable[[dt.date], _Kept]] = WeakKeyDictionary()
 _DAYS_KEPT = 4
 
 
@@ -76,14 +93,14 @@ def overrides_on(room: Room, day: dt.date, snapshot: Snapshot) -> list[Override]
 def room_days(rooms: Iterable[Room], day: dt.date, snapshot: Snapshot) -> list[RoomDay]:
     """Each room's summary of a day. It is kept until its overrides or the timetable change."""
     planner = snapshot.planner
-    kept = _KEPT.setdefault(planner, lru_cache(_DAYS_KEPT)(lambda _: {}))(day)
+    on_a_day = lru_cache(_DAYS_KEPT)(partial(_Kept.on, planner.timetable))
+    clocks, kept = _KEPT.setdefault(planner, on_a_day)(day)
     planned, midnight = replace(snapshot, counts={}), start_of(day, planner.campus.zone)
-    opening = open_hours(day, planner.campus)
     found = []
     for room in rooms:
         known = snapshot.faults, overrides_near(room, midnight, snapshot)
         if room.room_id not in kept or kept[room.room_id][0] != known:
-            kept[room.room_id] = known, _room_day(room, day, opening, planned)
+            kept[room.room_id] = known, _room_day(room, day, clocks[room.room_id], planned)
         found.append(kept[room.room_id][1])
     return found
 
@@ -96,13 +113,14 @@ def rooms_now(days: Sequence[RoomDay], now: int, snapshot: Snapshot) -> list[Roo
 
 
 def totals(days: Sequence[RoomDay], answers: Sequence[RoomNow]) -> Totals:
+    design = sum(each.use.design for each in days)
     return Totals(
         rooms=len(days),
         in_use=sum(each.period.is_in_use and each.state != "fixed" for each in answers),
         at_full_air=sum(each.state == "full" for each in answers),
         sent_cfm=sum(each.period.air.cfm for each in answers),
         design_cfm=sum(each.design_cfm for each in days),
-        mean_cfm=sum(each.mean_cfm for each in days),
+        share_today=sum(each.use.asked for each in days) / design if design else 1,
     )
 
 
@@ -111,41 +129,17 @@ def totals_now(rooms: Iterable[Room], now: int, snapshot: Snapshot) -> Totals:
     return totals(days, rooms_now(days, now, snapshot))
 
 
-def _room_day(
-    room: Room, day: dt.date, opening: Sequence[tuple[int, int]], snapshot: Snapshot
-) -> RoomDay:
-    planner, multiplier = snapshot.planner, snapshot.planner.campus.safety_multiplier
-    space = planner.space_on(room.room_id, day)
+def _room_day(room: Room, day: dt.date, clock: TimeClock, snapshot: Snapshot) -> RoomDay:
+    planner, periods = snapshot.planner, periods_of(room, day, snapshot)
+    space, has_failed = planner.space_on(room.room_id, day), FAULT in periods[0].doubts
     design = design_air(space).cfm
-    open_seconds = sum(end - start for start, end in opening)
-
-    def open_share(first: int, last: int) -> float:
-        seconds = 0
-        for start, end in opening:
-            if first < end and start < last and first < last:
-                seconds += min(last, end) - max(first, start)
-        return seconds / open_seconds
-
-    def spare_cfm(people: int) -> float:
-        return max(design - air_for(people, space, multiplier).cfm, 0)
-
-    def cost_cfm(period: Period) -> float:
-        when_empty = spare_cfm(informal_headcount(room, planner.campus))
-        cost = when_empty * open_share(period.start, period.end)
-        for booked in planner.bookings(room.room_id, day):
-            start, end, forecast = booked.need[:3]
-            share = open_share(max(start, period.start), min(end, period.end))
-            cost -= max(when_empty - spare_cfm(0 if booked.warning else forecast.upper), 0) * share
-        return max(cost, 0)
-
-    mean = 0.0
+    all_day = [Stretch(0, 0, MINUTES_A_DAY, Asked(space, design, FAULT.warning))]
+    use = air_use(all_day if has_failed else stretches_of(room, day, periods, planner), clock)
     full_air: dict[str, FullAir] = {}
-    for period in periods_of(room, day, snapshot):
-        mean += period.air.cfm * open_share(period.start, period.end)
-        cost = cost_cfm(period) if period.doubts and FAULT not in period.doubts else 0
+    for period in periods:
         for doubt in period.doubts:
-            _, so_far, evidence = full_air.get(doubt.warning, (0, 0, ()))
+            *_, evidence = full_air.get(doubt.warning, (0, 0, ()))
             evidence = tuple(dict.fromkeys([*evidence, doubt.evidence]))
-            full_air[doubt.warning] = FullAir(period.end, so_far + cost, evidence)
-            cost = 0  # it is counted once, under the weightiest
-    return RoomDay(room, space, design, mean, full_air)
+            cost = use.doubted_air.get(doubt.warning, 0) / (use.room_hours or 1)
+            full_air[doubt.warning] = FullAir(period.end, cost, evidence)
+    return RoomDay(room, space, design, use, full_air)

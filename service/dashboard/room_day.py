@@ -1,12 +1,11 @@
 """One room's day in full: each answer with its reason, and the charts of people and CO2."""
 
-import datetime as dt
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from occupancy.campus.rooms import Room
-from occupancy.campus.settings.campus import CampusSettings
+from occupancy.campus.settings.policy import Policy
 from occupancy.forecast.period import Period
 from occupancy.forecast.warnings import DOUBTS
 from occupancy.sensors.readings import Kind, Series
@@ -36,18 +35,18 @@ class Cause(NamedTuple):
 
 
 def answers(
-    day: dt.date, periods: Sequence[Period], items: Sequence[Item], campus: CampusSettings
+    periods: Sequence[Period], items: Sequence[Item], policy: Policy, is_closed_day: bool
 ) -> list[Answer]:
     """The day's periods, cut wherever a booking starts or ends, so that each has one reason."""
     booked = [item for item in items if item.kind != "closed" and not item.is_repeat]
     edges = {edge for item in booked for edge in (item.start, item.end)}
     found: list[Answer] = []
     for period in periods:
-        state = state_of(period, campus.is_closed(day))
+        state = state_of(period, is_closed_day)
         cuts = [e for e in edges if period.start < e < period.end and state in ("class", "booked")]
         starts = sorted([period.start, *cuts])
         for start, end in zip(starts, [*starts[1:], period.end], strict=True):
-            reason = _reason(period._replace(start=start, end=end), state, booked, campus)
+            reason = _reason(period._replace(start=start, end=end), state, booked, policy)
             answer = Answer(start, end, state, reason, period.forecast.mean, period.air)
             is_new_booking = start in edges and state in ("class", "booked")
             if found and found[-1][2:] == answer[2:] and not is_new_booking:
@@ -111,7 +110,7 @@ def _differs(recorded: Step, shown: Sequence[Answer]) -> bool:
     )
 
 
-def _reason(period: Period, state: State, booked: Sequence[Item], campus: CampusSettings) -> str:
+def _reason(period: Period, state: State, booked: Sequence[Item], policy: Policy) -> str:
     basis = period.forecast.basis
     present = [item for item in booked if item.start <= period.start < item.end]
     if state == "full" or (period.doubts and state != "raised" and not present):
@@ -122,7 +121,7 @@ def _reason(period: Period, state: State, booked: Sequence[Item], campus: Campus
         return "Closed by an operator" if basis == "override" else "A closed day in campus.toml"
     if state not in ("class", "booked"):
         return BASES[basis]
-    coming = [i for i in booked if 0 < i.start - period.start <= 60 * campus.lead_minutes]
+    coming = [i for i in booked if 0 < i.start - period.start <= 60 * policy.lead_minutes]
     ended = [item for item in booked if item.end <= period.start]
     most = sum(item.forecast.upper for item in present)
     if present and most >= period.forecast.upper:

@@ -57,6 +57,7 @@ class Point(NamedTuple):
     key: str
     zone: str = ""
     building: str = ""
+    bms_point: str = ""
 
     @property
     def object_id(self) -> ObjectId:
@@ -85,6 +86,7 @@ def point_of(subject: Subject, object_type: str, digit: int) -> Point:
         key=key,
         zone=name if kind == "zone" else "",
         building=name if kind == "building" else "",
+        bms_point=subject.rooms[0].bms_point if kind == "room" and subject.rooms else "",
     )
 
 

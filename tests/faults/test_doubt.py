@@ -131,7 +131,7 @@ def test_a_class_goes_under_design_airflow_if_its_one_doubt_is_an_incomplete_tim
 def test_an_overfull_class_keeps_its_air_and_stays_valid_under_a_doubt(campus):
     campus.load(sections(*CLASSES, "2025-fall,STA,7,1,,,,SCI,102,2"))
     answer = asked(campus, "SCI-102", "2025-09-08T11:30")
-    assert (answer["valid"], answer["outdoor_air_cfm"]) == (True, 93 * 7.5 + 78)
+    assert (answer["valid"], answer["outdoor_air_cfm"]) == (True, 93 * 7.5 + 60)
     assert answer["warnings"] == ["unplaced_class"]
 
 
@@ -146,7 +146,7 @@ def test_a_rooms_own_design_airflow_is_given_in_a_laboratory_and_at_high_co2(cam
 def test_a_building_with_laboratories_is_the_sum_of_its_rooms_on_a_saturday(campus):
     with in_process(campus.store.folder) as api:
         total = api.get("/v1/buildings/SCI/forecast?at=2025-09-13T12:00").json()
-    vacant = (16 * 7.5 + 148.2) + (6 * 7.5 + 78) + (8 * 10 + 156)
+    vacant = (16 * 7.5 + 114) + (6 * 7.5 + 60) + (8 * 10 + 120)
     assert total["outdoor_air_cfm"] == pytest.approx(vacant + 2400 + (240 + 172.8))
     assert total["outdoor_air_cfm"] == pytest.approx(
         sum(room["outdoor_air_cfm"] for room in total["rooms"])

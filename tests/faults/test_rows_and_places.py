@@ -446,7 +446,7 @@ def test_a_sensor_file_whose_only_place_is_not_known_is_refused(empty):
 def test_readings_add_no_room_to_a_campus(campus):
     result = load_counts(campus, readings("Room,Count", "SCI-101,4 SCI-1O2,3"), room="")
     assert len(campus.timetable.rooms) == 3
-    assert list(result.records.report.unknown_places) == [("SCI 1O2", ("SCI-102",))]
+    assert list(result.records.report.unknown_places) == [("SCI 1O2", ("SCI-102",), ())]
 
 
 def test_times_under_a_blank_header_are_found(campus):

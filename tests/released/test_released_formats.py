@@ -17,10 +17,10 @@ FORMATS = sorted(Path(__file__).parent.glob("format_*"))
 LABORATORY, FEED = "SCI-302/forecast?at=2025-11-12T10:00", "SCI-301/forecast?at=2027-01-03T02:00Z"
 CHANGED = {
     ("format_1", LABORATORY): {"design_headcount": 24, "outdoor_air_cfm": 448.8},
-    ("format_2", LABORATORY): {"design_headcount": 28, "outdoor_air_cfm": 551.4},
+    ("format_2", LABORATORY): {"design_headcount": 28, "outdoor_air_cfm": 488.8},
     ("format_2", FEED): {"warnings": ["outside_term", "class_size_unknown"]},
 }
-"""As CHANGELOG.md says: a laboratory's seats get no 30%, and an answer names every doubt."""
+"""As CHANGELOG.md says: a laboratory gets no 30%, and an answer names every doubt."""
 READINGS = {"format_1": "1", "format_2": "4,763"}
 
 
@@ -31,6 +31,9 @@ def test_a_released_store_opens_whole_and_can_be_fitted_on(released, tmp_path):
         for path, body, answer in json.loads((released / "answers.json").read_text()):
             found = client.request("POST" if body else "GET", path, json=body).json()
             answer |= CHANGED.get((released.name, path.removeprefix("/v1/rooms/")), {})
+            if found.get("valid") and "outdoor_air_cfm" in answer:  # the area had 30% more
+                less = answer["outdoor_air_cfm"] - 0.3 * found["outdoor_air_area_cfm"]
+                answer["outdoor_air_cfm"] = pytest.approx(less, abs=0.15)
             assert {key: found.get(key) for key in answer} == answer
         assert client.get("/report").is_success
         assert "unavailable" not in client.log()

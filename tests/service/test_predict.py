@@ -29,8 +29,8 @@ def predict(client, **question):
 def test_the_worked_example_of_40_people_in_1000_square_feet(sample):
     found = predict(sample, room_capacity=60, enrollment=39, area_ft2=1000)
     assert [found[f"{name}_headcount"] for name in ("upper", "design")] == [40, 52]
-    assert [found[f"outdoor_air{part}_cfm"] for part in ("_people", "_area", "")] == [390, 78, 468]
-    assert found["outdoor_air_ls"] == 220.9
+    assert [found[f"outdoor_air{part}_cfm"] for part in ("_people", "_area", "")] == [390, 60, 450]
+    assert found["outdoor_air_ls"] == 212.4
 
 
 @pytest.mark.parametrize(

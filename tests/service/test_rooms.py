@@ -9,7 +9,7 @@ MONDAY = "2025-09-08T09:10"
 
 def test_a_room_is_answered_alike_by_post_get_and_any_spelling(small):
     found = small.post("/v1/forecast", json={"room_id": "SCI-101", "at": MONDAY}).json()
-    expected = {"design_headcount": 52, "outdoor_air_cfm": 468, "occupied": True, "valid": True}
+    expected = {"design_headcount": 52, "outdoor_air_cfm": 450, "occupied": True, "valid": True}
     assert found.items() >= (expected | {"valid_until": "2025-09-08T09:25:00-04:00"}).items()
     for name in ("SCI-101", "sci-0101", "Science Hall 101"):
         for at in (MONDAY, "2025-09-08T13:10Z", "2025-09-08T15:10+02:00"):
@@ -21,7 +21,7 @@ def test_a_vacant_room_keeps_the_area_part_of_its_air(small):
     assert (found["basis"], found["design_headcount"], found["outdoor_air_cfm"]) == (
         "vacant",
         0,
-        78,
+        60,
     )
 
 

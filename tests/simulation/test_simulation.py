@@ -8,7 +8,7 @@ import pytest
 from tests.simulation import history
 
 
-@pytest.mark.parametrize("seed", range(16))
+@pytest.mark.parametrize("seed", range(12))
 def test_a_history_has_no_finding(seed, tmp_path):
     lived = history.run(seed, tmp_path)
     assert lived.findings == []

@@ -172,13 +172,13 @@ def test_a_name_that_the_terminal_cannot_show_stops_nothing(tmp_path):
 
 
 def test_evaluate_measures_air_against_plain_design_as_worked_out_by_hand(tmp_path):
-    """Design air for 30 seats is 225 + 45 cfm. The 30 classes, at 33 people, get 36 more."""
+    """Design air for 30 seats is 225 + 45 cfm. The 30 classes, at 33 people, get 22.5 more."""
     found = json.loads(run("evaluate", *campuses.small(tmp_path), "--json").stdout)
     air = found["scores"]["air"]["by_building"]
     assert air["L/L CM"]["design_all_day"] == air["L/L CM"]["timetable_all_seats"] == 270
     in_class = 30 * (15 + 75 + 10) / 60 / (103 * 15)
-    assert air["L/L CM"]["roomcast"] == round(270 + 36 * in_class)
-    assert air["L/L CM"]["fallback_share"] == pytest.approx(1 - in_class, abs=0.001)
+    assert air["L/L CM"]["roomcast"] == round(270 + 22.5 * in_class)
+    assert air["L/L CM"]["fallback_share"] == pytest.approx(1 - 0.75 * in_class, abs=0.001)
     assert air["SCI"]["roomcast"] < air["SCI"]["design_all_day"]
 
 

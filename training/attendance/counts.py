@@ -129,12 +129,12 @@ def _slot(counted: CountedClass) -> tuple[dt.date, int, str]:
 
 def _planner(timetable: Timetable) -> Planner:
     """One that only places bookings. Without a time zone, readings were read as UTC."""
-    campus = timetable.campus
-    if not campus.timezone:
-        timetable = replace(
-            timetable, campus=campus.model_copy(update={"timezone": ZoneInfo("UTC")})
-        )
-    return Planner(timetable, Model(campus.quantile))
+    every_room = {
+        "only_listed_rooms": False,
+        "timezone": timetable.campus.timezone or ZoneInfo("UTC"),
+    }
+    campus = timetable.campus.model_copy(update=every_room)
+    return Planner(replace(timetable, campus=campus), Model(campus.quantile))
 
 
 def _overlapping(need: Need, bookings: Iterable[Booked]) -> list[Booked]:
@@ -189,7 +189,7 @@ class _RoomReadings:
         series = series.where(series.at > series.at[-1] - KEPT_DAYS * SECONDS_A_DAY)
         self._room = planner.timetable.rooms[series.room_id]
         self._moments, self._people = series.at, series.values
-        self._margin = 60 * max(planner.campus.lead_minutes, _MIN_MARGIN_MINUTES)
+        self._margin = 60 * max(planner.policies.of(self._room).lead_minutes, _MIN_MARGIN_MINUTES)
 
         local = pd.to_datetime(series.at, unit="s", utc=True).tz_convert(planner.campus.zone)
         self._clock_hours = local.tz_localize(None).as_unit("s").astype("int64").to_numpy() // 3600

@@ -3,14 +3,13 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from math import ceil
 
 import numpy as np
 
 from occupancy.bookings.timetable import Timetable
 from occupancy.model.attendance import AttendanceModel
 from occupancy.model.counters import CounterDoubt
-from occupancy.model.informal import HourlyUse, InformalUse
+from occupancy.model.informal import InformalUse
 from training.attendance.approval import learn_attendance
 from training.attendance.backtest import Replayed
 from training.attendance.counters.judgement import judge_counters
@@ -54,7 +53,8 @@ def learn_from_counts(counts: Counts, timetable: Timetable) -> LearnedFromCounts
     hours = _believable_hours(counts.idle_hours, judged_rooms, sound)
     informal, verdict = learn_informal_use(hours, campus.quantile)
     if informal:
-        informal = _lowering_only_in(counted_rooms - set(doubts), informal, timetable)
+        unproven = informal.rooms.keys() - (counted_rooms - doubts.keys())
+        informal = replace(informal, raising_only=tuple(sorted(unproven)))
     if counts.idle_hours:
         verdicts["informal_use"] = verdict
     return LearnedFromCounts(
@@ -79,23 +79,3 @@ def _believable_hours(
         vouched = np.subtract.outer(days, np.arange(_VOUCHED_DAYS + 1))
         believable[room_id] = rooms[room_id].where(np.isin(rooms[room_id].days, vouched))
     return believable
-
-
-def _lowering_only_in(trusted: set[str], use: InformalUse, timetable: Timetable) -> InformalUse:
-    """In other rooms, a learned hour is kept only if it is busier than the campus assumes."""
-    rooms = {
-        room_id: hours if room_id in trusted else _busier_hours(hours, room_id, timetable)
-        for room_id, hours in use.rooms.items()
-    }
-    return replace(use, rooms=rooms)
-
-
-def _busier_hours(hours: HourlyUse, room_id: str, timetable: Timetable) -> HourlyUse:
-    campus, busier = timetable.campus, {}
-    when_open = ceil(campus.vacant_share * timetable.rooms[room_id].room_capacity)
-    for cell, (mean, upper) in hours.items():
-        first_minute = 60 * (cell % 24)
-        is_open = campus.is_open_at(first_minute) or campus.is_open_at(first_minute + 59)
-        if upper > (when_open if is_open else 0):
-            busier[cell] = mean, upper
-    return busier

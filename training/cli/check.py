@@ -31,7 +31,12 @@ def check(
     from occupancy.bookings.timetable import Timetable
     from occupancy.storage.store import Store
     from training.inputs.importing.as_json import errors_as_json, import_as_json
-    from training.inputs.importing.importer import Inputs, read_import, stored_timetable
+    from training.inputs.importing.importer import (
+        Inputs,
+        read_import,
+        refusing_no_rooms,
+        stored_timetable,
+    )
     from training.inputs.importing.printing import print_import
     from training.inputs.printing import print_doubts, print_reading
     from training.inputs.records import as_meetings
@@ -48,6 +53,8 @@ def check(
         result = read_import(
             inputs, stored_timetable(Store(store), False)[1] if store else Timetable()
         )
+        if store or rooms:  # else the rooms that campus.toml names may be in other files
+            refusing_no_rooms(result)
     records = result.records
     meetings = records.counted if records.meetings is None else records.meetings
     if as_json:

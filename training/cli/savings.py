@@ -38,6 +38,9 @@ def savings(
     served: Annotated[
         bool, Option("--served", help="Use the record of what was served, and no replay.")
     ] = False,
+    cost: Annotated[
+        float | None, Option(metavar="AMOUNT", help="The cost of the work, for a payback.")
+    ] = None,
     as_json: Json = False,
     out: Annotated[
         Path | None, Option(metavar="FILE", help="Write the ranking as .csv, or a page as .html.")
@@ -50,7 +53,7 @@ def savings(
     """
     from occupancy.storage.store import Store
     from training.savings import exports
-    from training.savings.from_store import estimate_store
+    from training.savings.from_store import estimate_store, with_cost
     from training.savings.page import case_page
     from training.savings.printing import print_case
     from training.savings.weather import read_weather
@@ -58,6 +61,7 @@ def savings(
     if out and out.suffix.lower() not in (".csv", *_PAGE_SUFFIXES):
         raise BadInput(f"--out {out} must end in .csv or .html. For JSON, use --json.")
     case = estimate_store(Store(store), read_weather(weather), first, last, served)
+    case = case if cost is None else with_cost(case, cost)
     page, figures = case_page(case), exports.as_json(case, by.value)
     if out:
         is_page = out.suffix.lower() in _PAGE_SUFFIXES

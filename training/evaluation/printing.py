@@ -60,7 +60,7 @@ def air_table(air: Facts) -> Table:
         "At full air",
         "Saved",
     )
-    title = f"Mean cfm in the open hours of {air['days']} days of {air['term']}"
+    title = f"Mean cfm in the fan hours of {air['days']} days of {air['term']}"
     return Table(title, header, list(rows))
 
 

@@ -1,9 +1,11 @@
 """Reads a table of exams or events, with or without sizes."""
 
 import datetime as dt
+import re
 from collections.abc import Iterator
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from occupancy.bookings.booking import MAX_BOOKING_DAYS, Booking
@@ -31,9 +33,13 @@ def read_bookings(rows: Rows) -> pd.DataFrame:
     table, layout = rows.table, rows.layout
     rows.read_rooms()
     sizes = ("enrollment", "expected", "headcount")
+    table["at_least"] = np.max(
+        [np.take(*rows.read([f], _largest_number, -1)) for f in sizes], axis=0
+    )
     for field in (*sizes, "enrollment_cap"):
         rows.numbers(field)
-    table["enrollment"] = table[list(sizes)].max(axis=1)
+    largest = table[list(sizes)].max(axis=1)
+    table["enrollment"] = largest.where(largest >= 0, table.pop("at_least"))
     read_dates(rows)
     read_booking_times(rows)
     read_days(rows)
@@ -66,6 +72,11 @@ def read_bookings(rows: Rows) -> pd.DataFrame:
         | (table["names_a_room"] & (table["room"] == "") & (table["building"] == "")),
         is_readable=rows.fault == 0,
     )
+
+
+def _largest_number(cell: str) -> int:
+    """A size like `150+` or `20-50` breaks its row, but its people still count."""
+    return max(map(int, re.findall(r"\b\d{1,4}\b", cell)), default=-1)
 
 
 def occurrences(row: Any, kind: str) -> Iterator[Booking]:

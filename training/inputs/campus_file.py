@@ -10,6 +10,7 @@ from pydantic_core import ErrorDetails
 
 from occupancy.campus.directory import did_you_mean
 from occupancy.campus.settings.campus import CampusSettings
+from occupancy.campus.settings.policy import PlacePolicy
 from occupancy.errors import BadInput
 
 MAX_BYTES = 1_000_000
@@ -43,6 +44,12 @@ def read_campus(path: Path | None) -> CampusSettings:
                 f"{path}, closed: {first} to {last} looks mistyped, since {why}. Correct its "
                 "dates, or the term's."
             )
+    for name, period in campus.periods.items():
+        if period.no_classes and (why := campus.why_not_a_recess(period)):
+            raise BadInput(
+                f"{path}, periods.{name}: with `no_classes` it looks mistyped, since {why}. "
+                "Correct its dates, or the term's."
+            )
     for name, feed in campus.feeds.items():
         if _SECRET.search(urlsplit(feed.url)._replace(scheme="", netloc="").geturl()):
             raise BadInput(
@@ -53,11 +60,14 @@ def read_campus(path: Path | None) -> CampusSettings:
 
 
 def _explain(error: ErrorDetails) -> str:
-    *tables, name = (str(part) for part in error["loc"] if part != "[key]")
-    key = ".".join([*tables, name])
-    if tables and name in CampusSettings.model_fields:
+    parts = (part + 1 if isinstance(part, int) else part for part in error["loc"])
+    *tables, name = (str(part) for part in parts if part != "[key]")
+    key, is_unknown = ".".join([*tables, name]), error["type"] == "extra_forbidden"
+    if is_unknown and tables[:1] == ["policies"]:
+        return f"{key}: a policy may give only {', '.join(PlacePolicy.model_fields)}."
+    if tables and name in CampusSettings.model_fields and (is_unknown or len(tables) == 1):
         return f"{key}: move `{name}` above the first [table] line."
-    if error["type"] == "extra_forbidden":
+    if is_unknown:
         known = () if tables else CampusSettings.model_fields
         return f"{key}: there is no such setting.{did_you_mean(name, known)}"
     if error["type"] == "zoneinfo_str":

@@ -45,6 +45,8 @@ class Event(NamedTuple):
     """The start and end that a flawed event most likely has, if its start can be read."""
     mentions: Callable[[], str] = str
     """Gives its other text, which may name a room. That is never kept or shown."""
+    resources: str = ""
+    """What else it books, which may be a further room. Likewise."""
     is_sized: bool = False
     """Whether its size is a table's, and so is believed whatever it is."""
     is_repeat: bool = False

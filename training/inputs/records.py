@@ -198,9 +198,10 @@ def _uses(tables: list[pd.DataFrame]) -> pd.DataFrame:
         people = table[["enrollment", "headcount"]].select_dtypes("number").to_numpy()
         cap = table["enrollment_cap"] if table["enrollment_cap"].dtype != "category" else 0
         columns = {"people": people.max(axis=1, initial=0), "enrollment_cap": cap}
+        columns["largest_cap"] = table.get("largest_cap", cap)
         columns["is_booked"] = table["start_time"].dtype != "category"
         uses.append(table[["room_id"]].assign(**columns))
-    names = ["room_id", "people", "enrollment_cap", "is_booked"]
+    names = ["room_id", "people", "enrollment_cap", "largest_cap", "is_booked"]
     return stacked(uses) if uses else pd.DataFrame(columns=names)
 
 

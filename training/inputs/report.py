@@ -39,6 +39,8 @@ class Unknown(NamedTuple):
     name: str
     may_mean: tuple[str, ...]
     """The ids of the rooms for which it is a near miss."""
+    beside: tuple[str, ...] = ()
+    """Those that it names for sure, as `SCI 101-103` does 101 and 103."""
 
 
 @dataclass

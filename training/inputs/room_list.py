@@ -9,16 +9,18 @@ from training.inputs.tables.categories import constant, distinct, texts
 from training.inputs.tables.cells.numbers import read_amount
 from training.inputs.tables.rows import Rows
 
-_DESIGN_AIR = ("design_outdoor_air_cfm", "design_outdoor_air_ls")
+_MAX_POINT_CHARACTERS = 500
 
 
 def read_room_list(rows: Rows) -> pd.DataFrame:
     rows.read_rooms()
     rows.numbers("fixed_headcount")
-    for name in _DESIGN_AIR:
-        rows.numbers(name, lambda text: float(read_amount(text)))
-    cfm, ls = (rows.table[name] for name in _DESIGN_AIR)
-    rows.table["design_outdoor_air_cfm"] = cfm.where(cfm > 0, ls / LS_PER_CFM)
+    for name in ("design_outdoor_air", "minimum_outdoor_air"):
+        for unit in ("cfm", "ls"):
+            rows.numbers(f"{name}_{unit}", lambda text: float(read_amount(text)))
+        cfm, ls = rows.table[f"{name}_cfm"], rows.table[f"{name}_ls"]
+        rows.table[f"{name}_cfm"] = cfm.where(cfm > 0, ls / LS_PER_CFM)
+    rows.table["bms_point"] = texts(*rows.read(["bms_point"], _point, ""))
     table = rows.table.assign(campus_of_room=True, term=constant("", len(rows.table)))
     places, codes = distinct(table, ["building", "room"])
     buildings = {building for building, room in places if room}
@@ -33,3 +35,9 @@ def read_room_list(rows: Rows) -> pd.DataFrame:
         {Outcome.BROKEN: broken, Outcome.NO_ROOM: ~is_wanted, Outcome.UNKNOWN_PLACE: ~named}
     )
     return table[named & ~rows.is_damaged]
+
+
+def _point(cell: str) -> str:
+    if len(cell) > _MAX_POINT_CHARACTERS:
+        raise ValueError(f"it is over {_MAX_POINT_CHARACTERS} characters")
+    return " ".join(cell.split())

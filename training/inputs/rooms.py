@@ -24,7 +24,7 @@ SPARE_SEATS = 1.2
 UNKNOWN_ROOM_SEATS = 60
 _MIN_KNOWN_USES = 10
 _FACTS = ("room_capacity", "area_ft2", "weekly_hours", "avg_enrollment")
-_LISTED_FACTS = ("design_outdoor_air_cfm", "fixed_headcount")
+_LISTED_FACTS = ("design_outdoor_air_cfm", "minimum_outdoor_air_cfm", "fixed_headcount")
 _WORDS = ("campus", "zone", "space_type")
 
 
@@ -143,9 +143,10 @@ class RoomRegister:
         table = table.assign(order=terms[table["term"].cat.codes])
         if is_room_list:
             self._list(table)
-        for field in (*_FACTS, *_WORDS, *(_LISTED_FACTS if is_room_list else ())):
+        for field in (*_FACTS, *_WORDS, *((*_LISTED_FACTS, "bms_point") if is_room_list else ())):
             lowest = -1 if field == "fixed_headcount" else 0
-            known = table[field] != "" if field in _WORDS else table[field] > lowest
+            is_text = field in (*_WORDS, "bms_point")
+            known = table[field] != "" if is_text else table[field] > lowest
             if field == "campus":
                 known &= table["campus_of_room"]
             if known.any():
@@ -160,25 +161,25 @@ class RoomRegister:
                     self.rooms[room_id] = replace(self.rooms[room_id], **change)
 
     def _list(self, table: pd.DataFrame) -> None:
-        """A fixed headcount lowers a room's air, so it lasts only while the list gives it.
+        """A fixed headcount, a minimum and a BMS point last only while the list gives them.
 
         A part's zone may have been its whole's, and is inherited afresh.
         """
         listed = set(table["room_id"])
         for room_id, room in self.rooms.items():
             zone = "" if self._inherited.get(room_id) == room.zone else room.zone
-            self.rooms[room_id] = replace(
-                room, listed=room_id in listed, fixed_headcount=None, zone=zone
-            )
+            room = replace(room, fixed_headcount=None, minimum_outdoor_air_cfm=0.0, bms_point="")
+            self.rooms[room_id] = replace(room, listed=room_id in listed, zone=zone)
 
     def estimate_seats(self, uses: pd.DataFrame, may_fall: Container[str]) -> None:
-        """From `people` and `enrollment_cap`. A cap far above any class says little.
+        """From `people` and caps. One far above any class says little, and so does a sum of caps.
 
         A room with few classes, and a booking of unknown size, is taken as a large one. Only some
         estimates `may_fall`, and none under the most people that its room has had.
         """
-        most = uses.groupby("room_id", observed=True)[["people", "enrollment_cap"]].max()
-        held = {room_id: (people, cap) for room_id, people, cap in most.itertuples()}
+        figures = ["people", "enrollment_cap", "largest_cap"]
+        most = uses.groupby("room_id", observed=True)[figures].max()
+        held = {i: (n, largest if n > 0 else cap) for i, n, cap, largest in most.itertuples()}
         sizes = [room.room_capacity for room in self.rooms.values() if room.room_capacity]
         large = ceil(np.percentile([*sizes, *filter(None, most["people"]), UNKNOWN_ROOM_SEATS], 90))
         is_unknown = (uses["people"] <= 0) & (uses["enrollment_cap"] <= 0) & uses["is_booked"]

@@ -2,17 +2,34 @@
 
 import json
 from collections.abc import Iterator
+from decimal import Decimal
 from typing import NamedTuple
 
+from occupancy.campus.settings.campus import CampusSettings
 from occupancy.campus.settings.energy import EnergySettings, PerFuel
+from occupancy.campus.settings.policy import given_in
 from occupancy.forecast.planner import Planner
+from occupancy.replay.air_handlers import AirHandler
 from occupancy.terminal import some_names
-from training.savings.air_handlers import AirHandler
 from training.savings.weather import Weather
 
+_OF_THE_AIR = {
+    "timetable_complete": "Where the sources are declared to hold every booking",
+    "only_listed_rooms": "Whether rooms outside the room list are left out",
+    "safety_multiplier": "The margin on people",
+    "area_multiplier": "The margin on floor area",
+    "lead_minutes": "Air starts this long before a booking",
+    "linger_minutes": "And holds this long after it",
+    "open_hours": "When people may drop in",
+    "weekend_hours": "When they may at weekends",
+    "vacant_share": "How many, as a share of the seats",
+    "set_back_labs": "Whether laboratories are treated like other rooms",
+}
 MEANINGS = {
     "system": "The kind of air system",
-    "fan_hours": "Today's time clock, on every day",
+    "fan_hours": "Today's time clock",
+    "weekend_fan_hours": "Today's time clock at weekends",
+    "break_fan_hours": "Today's time clock between terms, in recesses and on closed days",
     "heat_recovery": "The share of the exhaust's heat that is recovered",
     "moisture_recovery": "The share of excess outdoor moisture that goes to the exhaust",
     "economizer": "Whether cool outdoor air is used for free cooling",
@@ -60,6 +77,7 @@ def assumptions(
 ) -> list[Assumption]:
     return [
         *map(Assumption, _of_the_method(planner, handlers, weather, is_served)),
+        *_of_the_air(planner.campus),
         *_of_the_settings(planner, handlers),
     ]
 
@@ -74,7 +92,7 @@ def _of_the_method(
 
     yield f"The weather is that of {weather.place}, on the same dates of its year."
     yield (
-        "Without Roomcast, every room gets its design airflow through the fan hours of every day. "
+        "Without Roomcast, every room gets its design airflow through the fan hours. "
         "A room that has CO2 or occupancy control already would save less."
     )
     if is_served:
@@ -84,10 +102,7 @@ def _of_the_method(
             "The answers are replayed from the stored timetable, as if it had been exported daily, "
             "with operators' overrides and without live readings."
         )
-    yield (
-        f"They carry the safety multiplier of {planner.campus.safety_multiplier}, so a nearly full "
-        "class gets more than design airflow, and that is charged."
-    )
+    yield "With its margin, a nearly full class gets more than design airflow, and that is charged."
     yield "An hour whose answer is not valid stays at design airflow, and saves nothing."
     if count := sum(not room.design_outdoor_air_cfm for room in rooms):
         yield (
@@ -110,13 +125,27 @@ def _of_the_method(
         yield "Every fan keeps its hours; only the outdoor air changes."
 
 
+def _of_the_air(campus: CampusSettings) -> Iterator[Assumption]:
+    for name, meaning in _OF_THE_AIR.items():
+        value = campus.hours(is_weekend=True) if name == "weekend_hours" else getattr(campus, name)
+        yield Assumption(meaning, name, _as_toml(value), name not in campus.model_fields_set)
+    for period_name, period in campus.periods.items():
+        for name, value in given_in(period).items():
+            yield Assumption(_OF_THE_AIR[name], f"periods.{period_name}.{name}", _as_toml(value))
+    for number, policy in enumerate(campus.policies, 1):
+        places = some_names([*policy.buildings, *policy.zones, *policy.rooms])
+        for name, value in given_in(policy).items():
+            meaning = f"{_OF_THE_AIR[name]}, in {places}"
+            yield Assumption(meaning, f"policies.{number}.{name}", _as_toml(value))
+
+
 def _of_the_settings(planner: Planner, handlers: list[AirHandler]) -> Iterator[Assumption]:
     campus = planner.campus
     has_vav = any(handler.plant.system == "vav" for handler in handlers)
     for name, meaning in MEANINGS.items():
         if has_vav or not meaning.startswith("VAV"):
             is_given = name in campus.energy.model_fields_set
-            for key, value in _in_force(name, campus.energy, campus.open_hours):
+            for key, value in _in_force(name, campus.energy, campus):
                 yield Assumption(meaning, f"energy.{key}", value, not is_given)
     for handler in handlers:
         own = handler.zone.model_fields_set if handler.zone else set()
@@ -124,22 +153,26 @@ def _of_the_settings(planner: Planner, handlers: list[AirHandler]) -> Iterator[A
             own = own | {"heating_efficiency"}
         for name, meaning in MEANINGS.items():
             if name in own:
-                for key, value in _in_force(name, handler.plant, campus.open_hours):
+                for key, value in _in_force(name, handler.plant, campus):
                     yield Assumption(meaning, f"zones.{handler.name}.{key}", value)
 
 
-def _in_force(
-    name: str, plant: EnergySettings, open_hours: tuple[str, str]
-) -> list[tuple[str, str]]:
+def _in_force(name: str, plant: EnergySettings, campus: CampusSettings) -> list[tuple[str, str]]:
     """A setting's key and its value in TOML. A table gives each key that it holds."""
+    weekday = plant.fan_hours or campus.open_hours
     implied = {
-        "fan_hours": plant.fan_hours or open_hours,
+        "fan_hours": weekday,
+        "weekend_fan_hours": weekday if campus.weekend_hours is None else campus.weekend_hours,
+        "break_fan_hours": weekday,
         "heating_efficiency": plant.heat_per_fuel,
     }
-    value = implied.get(name, getattr(plant, name))
+    value = getattr(plant, name)
     if isinstance(value, PerFuel):
         given = value.model_dump(exclude_none=True)
-        return [(f"{name}.{key}", f"{number:g}") for key, number in given.items()]
-    if isinstance(value, float):
-        return [(name, f"{value:g}")]
-    return [(name, json.dumps(value, ensure_ascii=False))]
+        return [(f"{name}.{key}", _as_toml(number)) for key, number in given.items()]
+    return [(name, _as_toml(implied[name] if value is None else value))]
+
+
+def _as_toml(value: object) -> str:
+    is_a_number = isinstance(value, float | Decimal)
+    return f"{value:g}" if is_a_number else json.dumps(value, ensure_ascii=False)

@@ -1,16 +1,20 @@
 """The finished estimate, as every kind of output takes it."""
 
 import datetime as dt
+from collections import Counter
 from dataclasses import dataclass
 from math import isnan
 from typing import Literal, NamedTuple
 
+from occupancy.replay.air_use import AirUse
 from training.savings.assumptions import Assumption
 from training.savings.opportunities import Opportunity
+from training.savings.payback import Payback
 from training.savings.saving import Saving
 from training.savings.uncertainty import Swing
 
 Grouping = Literal["room", "zone", "building"]
+Seats = Literal["known", "guessed"]
 
 
 class Row(NamedTuple):
@@ -20,6 +24,8 @@ class Row(NamedTuple):
     saving: Saving
     design_cfm_hours: float
     rooms: int
+    guessed_rooms: int = 0
+    """Those whose seats are estimated."""
 
     @property
     def outdoor_air_share(self) -> float:
@@ -52,6 +58,8 @@ class Case:
     weather: str
     currency: str
     campus: Row
+    by_seats: dict[Seats, Row]
+    """The rooms whose seats a file gave, and the others. An empty group is left out."""
     low: Saving
     high: Saving
     rows: dict[Grouping, list[Row]]
@@ -61,10 +69,22 @@ class Case:
     alternatives: list[Alternative]
     opportunities: list[Opportunity]
     swings: list[Swing]
-    design_air_shares: dict[str, float]
-    """The share of all rooms' fan hours that stays at design airflow, for each reason."""
+    use: AirUse
     assumptions: list[Assumption]
     notes: list[str]
+    payback: Payback | None = None
+
+    @property
+    def design_air_shares(self) -> dict[str, float]:
+        """The share of all rooms' fan hours that stays at design airflow, for each reason."""
+        hours = Counter(self.use.doubted_hours).most_common()
+        return {reason: own / self.use.room_hours for reason, own in hours}
+
+    @property
+    def remaining_air(self) -> dict[str, float]:
+        """What is still asked for each of `PURPOSES`, as a share of design airflow."""
+        parts = Counter(self.use.purposes).most_common()
+        return {purpose: air / self.use.design for purpose, air in parts if round(air)}
 
     @property
     def has_prices(self) -> bool:

@@ -8,7 +8,7 @@ import numpy as np
 
 from occupancy.arrays import Floats, Ints
 from occupancy.campus.settings.energy import EnergySettings
-from training.savings.room_hours import RoomHours
+from occupancy.replay.room_hours import RoomHours
 from training.savings.room_loads import TINY, Rooms, gains
 from training.savings.saving import Saving, priced
 from training.savings.systems import Loads, system_loads
@@ -55,9 +55,9 @@ class Comparison:
     outdoors: Outdoors
     plant: EnergySettings
     clock: Floats
-    """The share of each hour for which today's time clock runs the fans."""
+    """The share of each hour for which today's time clock runs the fans, by day and hour."""
     running: Floats
-    """The same under Roomcast, by day and hour."""
+    """The same under Roomcast."""
 
     def on(self, days: Ints) -> "Comparison":
         return Comparison(
@@ -65,7 +65,7 @@ class Comparison:
             self.area_ft2,
             self.outdoors.take(days, axis=0),
             self.plant,
-            self.clock,
+            self.clock[days],
             self.running[days],
         )
 
@@ -109,7 +109,7 @@ class Comparison:
     @cached_property
     def _fan_hours(self) -> Ints:
         """The hours of the day in which a fan ever runs. In the others nothing differs."""
-        return np.flatnonzero(self.clock + self.running.sum(axis=0))
+        return np.flatnonzero((self.clock + self.running).any(axis=0))
 
     @cached_property
     def _weather(self) -> Outdoors:
@@ -124,8 +124,7 @@ class Comparison:
 
     @cached_property
     def _design(self) -> Operation:
-        running = np.broadcast_to(self.clock, self.running.shape)
-        return Operation(self._in_fan_hours(self.hours.design_cfm), self._in_fan_hours(running))
+        return Operation(*map(self._in_fan_hours, (self.hours.design_cfm, self.clock)))
 
     @cached_property
     def _design_loads(self) -> Loads:

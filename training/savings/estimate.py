@@ -1,21 +1,22 @@
 """Works out a campus's savings, one air handler at a time, and sums them."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 import numpy as np
 
 from occupancy.arrays import Floats
+from occupancy.replay.air_handlers import air_handlers
+from occupancy.replay.air_use import AirUse, summed
+from occupancy.replay.room_hours import RoomHours
 from training.savings import uncertainty
-from training.savings.air_handlers import air_handlers
 from training.savings.answers import Answers
 from training.savings.assumptions import assumptions
-from training.savings.case import Alternative, Case, Grouping, Row, StoreVersions
+from training.savings.case import Alternative, Case, Grouping, Row, Seats, StoreVersions
 from training.savings.handler_saving import HandlerSaving, run_times_of
 from training.savings.notes import notes
 from training.savings.opportunities import Opportunities
-from training.savings.room_hours import RoomHours
 from training.savings.saving import Saving, total
 from training.savings.weather import Weather
 
@@ -35,8 +36,8 @@ _OTHER_WAYS = (
     _OtherWay(
         "ideal_co2",
         "Ideal CO2 control",
-        "Just the standard's air for those who are there, with no margin or delay: the limit for "
-        "any sensor",
+        "Just the standard's air for the people expected, with no margin or delay. That is "
+        "everyone enrolled, unless turnout is counted; where fewer come, it would save more",
         lambda hours: hours.ideal_cfm,
     ),
     _OtherWay(
@@ -45,6 +46,12 @@ _OTHER_WAYS = (
         "Design airflow while a room is booked. Otherwise only its floor area's air, with none "
         "for people who drop in",
         lambda hours: hours.bookings_cfm,
+    ),
+    _OtherWay(
+        "bookings_with_drop_in",
+        "Bookings, with drop-in air",
+        "Design airflow while a room is booked, and otherwise the same air as from Roomcast",
+        lambda hours: hours.with_drop_in_cfm,
     ),
     _OtherWay(
         "design_plus_30",
@@ -58,7 +65,7 @@ _OTHER_WAYS = (
 def estimate(answers: Answers, weather: Weather, versions: StoreVersions) -> Case:
     planner, days = answers.planner, answers.days
     outdoors = weather.on(days, planner.campus.zone)
-    handlers = air_handlers(planner)
+    handlers = air_handlers(planner.timetable, days)
     tally, opportunities = _Tally(answers), Opportunities(answers, handlers, outdoors)
     for handler in handlers:
         years = [answers.room_year(room, handler.clock) for room in handler.rooms]
@@ -71,6 +78,10 @@ def estimate(answers: Answers, weather: Weather, versions: StoreVersions) -> Cas
         for grouping, by_name in tally.rows.items()
     }
     campus = _summed("All rooms", rows["room"])
+    groups: dict[Seats, list[Row]] = {
+        "known": [row for row in rows["room"] if not row.guessed_rooms],
+        "guessed": [row for row in rows["room"] if row.guessed_rooms],
+    }
     swings = uncertainty.swings(tally.changes)
     low, high = uncertainty.low_and_high(campus.saving, swings)
     uncovered = int((~tally.covered_days).sum())
@@ -82,6 +93,7 @@ def estimate(answers: Answers, weather: Weather, versions: StoreVersions) -> Cas
         weather=weather.place,
         currency=planner.campus.energy.currency,
         campus=campus,
+        by_seats={key: _summed(f"Seats {key}", own) for key, own in groups.items() if own},
         low=low,
         high=high,
         rows=rows,
@@ -93,9 +105,7 @@ def estimate(answers: Answers, weather: Weather, versions: StoreVersions) -> Cas
         ],
         opportunities=opportunities.found(),
         swings=swings,
-        design_air_shares={
-            reason: hours / tally.room_hours for reason, hours in tally.invalid_hours.most_common()
-        },
+        use=summed(tally.uses),
         assumptions=assumptions(planner, handlers, weather, answers.is_served),
         notes=notes(answers, handlers, weather, uncovered, tally.class_hours_without_fans),
     )
@@ -115,14 +125,14 @@ class _Tally:
         self.alternatives: dict[_OtherWay, list[Saving]] = defaultdict(list)
         self.changes: list[uncertainty.Changes] = []
         self.covered_days = answers.days_covered()
-        self.invalid_hours: Counter[str] = Counter()
-        self.room_hours = self.class_hours_without_fans = 0.0
+        self.uses: list[AirUse] = []
+        self.class_hours_without_fans = 0.0
 
     def add(self, outcome: HandlerSaving) -> None:
         handler, comparison = outcome.handler, outcome.comparison
-        design_by_day = np.array([year.daily_design(handler.clock) for year in outcome.years])
+        design_by_day = np.array([year.daily_design() for year in outcome.years])
         for room, saving, design in zip(handler.rooms, outcome.by_room, design_by_day, strict=True):
-            row = Row(room.room_id, saving, float(design.sum()), rooms=1)
+            row = Row(room.room_id, saving, float(design.sum()), 1, int(room.seats_estimated))
             self.rows["room"][room.room_id].append(row)
             self.rows["zone"][handler.name].append(row)
             self.rows["building"][room.building].append(row)
@@ -130,9 +140,7 @@ class _Tally:
             in_month = self._month_of_day == month
             saving = outcome.breakdown.on(np.flatnonzero(in_month[outcome.days]))
             parts.append(Row(month, saving, design_by_day[:, in_month].sum(), len(handler.rooms)))
-        for year in outcome.years:
-            self.invalid_hours.update(year.invalid_hours)
-        self.room_hours += design_by_day.size * float(handler.clock.running.sum())
+        self.uses.append(summed(year.use for year in outcome.years))
 
         saving = total(outcome.by_room)
         for way in _OTHER_WAYS:
@@ -140,13 +148,14 @@ class _Tally:
             self.alternatives[way].append(other)
         if outcome.days.size:
             self.changes.append(uncertainty.changes(handler, comparison, saving))
-            in_class = comparison.hours.in_use * comparison.hours.valid
             self.covered_days[outcome.days[comparison.hours.enrolled_cfm.any(axis=(0, 2))]] = True
-            self.class_hours_without_fans += float(
-                np.maximum(in_class - comparison.running, 0).sum()
-            )
+        running = handler.clock.running.copy()
+        running[outcome.days] = comparison.running
+        for year in outcome.years:
+            in_class = (year.kinds_of_day.in_use * year.kinds_of_day.valid)[year.day_kinds]
+            self.class_hours_without_fans += float(np.maximum(in_class - running, 0).sum())
 
 
 def _summed(name: str, rows: Iterable[Row]) -> Row:
-    _, savings, design_cfm_hours, rooms = zip(*rows, strict=True)
-    return Row(name, total(savings), float(sum(design_cfm_hours)), sum(rooms))
+    _, savings, design_cfm_hours, rooms, guessed = zip(*rows, strict=True)
+    return Row(name, total(savings), float(sum(design_cfm_hours)), sum(rooms), sum(guessed))

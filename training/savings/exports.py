@@ -2,9 +2,11 @@
 
 import json
 
+from occupancy.replay.air_use import PURPOSES
 from occupancy.spreadsheet import csv_text
 from training.savings.case import Case, Grouping, Row
-from training.savings.formatting import headline
+from training.savings.formatting import cautions, headline
+from training.savings.payback import Payback
 from training.savings.saving import Saving
 
 NAME_KEYS: dict[Grouping, str] = {"room": "room_id", "zone": "zone", "building": "building"}
@@ -26,6 +28,10 @@ def as_json(case: Case, by: Grouping) -> str:
         "weather": case.weather,
         "currency": case.currency,
         "saved": _of_row(case, case.campus),
+        "by_seats": {
+            key: {"rooms": row.rooms, **_of_row(case, row)} for key, row in case.by_seats.items()
+        },
+        **({"payback": _payback(case, case.payback)} if case.payback else {}),
         "range": {"low": figures(case.low), "high": figures(case.high)},
         "by": by,
         "rows": _rows(case, by),
@@ -55,8 +61,12 @@ def as_json(case: Case, by: Grouping) -> str:
         "design_air_shares": {
             why: round(share, 4) for why, share in case.design_air_shares.items()
         },
+        "remaining_air": [
+            {"purpose": key, "share": round(share, 4), **PURPOSES[key]._asdict()}
+            for key, share in case.remaining_air.items()
+        ],
         "assumptions": list(map(str, case.assumptions)),
-        "notes": case.notes,
+        "notes": [*cautions(case), *case.notes],
     }
     return json.dumps(content, indent=1, allow_nan=False)
 
@@ -71,8 +81,20 @@ def _rows(case: Case, by: Grouping) -> list[dict[str, object]]:
     return [
         {NAME_KEYS[by]: row.name, **({} if by == "room" else {"rooms": row.rooms})}
         | _of_row(case, row)
+        | {"rooms_with_guessed_seats": row.guessed_rooms}
         for row in case.ranked(by)
     ]
+
+
+def _payback(case: Case, payback: Payback) -> dict[str, float]:
+    """Years that cannot be given are left out."""
+    known = case.by_seats["known"].saving if "known" in case.by_seats else Saving()
+    savings = {"years": case.campus.saving, "fewest_years": case.high, "most_years": case.low}
+    years = {
+        key: payback.years(each) for key, each in (savings | {"years_known_seats": known}).items()
+    }
+    paid = {"cost": payback.cost, "share_paid": round(payback.share(case.campus.saving), 4)}
+    return paid | {key: round(each, 2) for key, each in years.items() if each is not None}
 
 
 def _of_row(case: Case, row: Row) -> dict[str, float]:

@@ -5,7 +5,8 @@ from math import floor, isnan, log10
 from typing import NamedTuple
 
 from occupancy.wording import counted
-from training.savings.case import Case
+from training.savings.case import Case, Row
+from training.savings.payback import DAYS_A_YEAR, Payback
 from training.savings.saving import Saving
 
 DIGITS = 3
@@ -76,8 +77,7 @@ def period(case: Case) -> str:
 
 def headline(case: Case) -> str:
     """The estimate in one sentence, such as "Roomcast would save about $41,000 a year"."""
-    saving, days = case.campus.saving, len(case.days)
-    span = "a year" if days in (365, 366) else f"in {counted(days, 'day')}"
+    saving, span = case.campus.saving, _span(case)
     if not round(case.measure(saving)):
         return f"Roomcast {'saved' if case.is_served else 'would save'} nothing on these days"
     if case.measure(saving) < 0:
@@ -86,6 +86,56 @@ def headline(case: Case) -> str:
         return f"Roomcast would {verb} about {more} more {span}"
     verb = "Roomcast's answers were worth" if case.is_served else "Roomcast would save"
     return f"{verb} about {amount(case, saving, RANGE_DIGITS)} {span}"
+
+
+def _span(case: Case) -> str:
+    """Days without a timetable or a record are not claimed."""
+    days = len(case.days)
+    if 0 < case.days_without_timetable < days:
+        held = counted(days - case.days_without_timetable, "day")
+        return f"in {held} of {'record' if case.is_served else 'timetable'}"
+    return "a year" if days in (365, 366) else f"in {counted(days, 'day')}"
+
+
+def marked(row: Row) -> str:
+    """Its name, and whether its saving rests on guessed seats."""
+    if not row.guessed_rooms:
+        return row.name
+    some = (
+        f" in {row.guessed_rooms:,} of {row.rooms:,} rooms" if row.guessed_rooms < row.rooms else ""
+    )
+    return f"{row.name} (seats guessed{some})"
+
+
+def cautions(case: Case) -> list[str]:
+    """How much rests on guessed seats, and the payback, as sentences."""
+    known, guessed = case.by_seats.get("known"), case.by_seats.get("guessed")
+    found = []
+    if guessed and known:
+        found.append(
+            f"Of that, {amount(case, guessed.saving, RANGE_DIGITS)} is in "
+            f"{counted(guessed.rooms, 'room')} whose seats are guessed. Rely on the "
+            f"{amount(case, known.saving, RANGE_DIGITS)} of the other {known.rooms:,}."
+        )
+    elif guessed:
+        found.append("Every room's seats are guessed. Give a room list before you rely on this.")
+    if payback := case.payback:
+        cost = amount(case, Saving(cost=payback.cost), digits=12)
+        own, low, high = (_paid(payback, s) for s in (case.campus.saving, case.low, case.high))
+        if payback.days < DAYS_A_YEAR:
+            found.append(f"That pays {own} of a cost of {cost}. A payback needs a year of days.")
+        else:
+            found.append(f"A cost of {cost} has a payback of {own}, between {high} and {low}.")
+        if guessed and known:
+            found[-1] += f" Without the guessed rooms, it is {_paid(payback, known.saving)}."
+    return found
+
+
+def _paid(payback: Payback, saving: Saving) -> str:
+    if payback.days < DAYS_A_YEAR:
+        return percent(payback.share(saving))
+    years = payback.years(saving)
+    return "never" if years is None else f"{rounded(max(years, 0.1), RANGE_DIGITS)} years"
 
 
 def _date(day: dt.date) -> str:

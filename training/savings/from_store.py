@@ -2,6 +2,8 @@
 
 import datetime as dt
 from contextlib import closing
+from dataclasses import replace
+from math import inf
 
 from dateutil.relativedelta import relativedelta
 
@@ -9,12 +11,13 @@ from occupancy.campus.moments import ONE_DAY, days_from
 from occupancy.errors import BadInput
 from occupancy.forecast.planner import Planner
 from occupancy.model.fitted import Model
+from occupancy.replay.timetable import Replay
 from occupancy.storage.database import Database
 from occupancy.storage.store import Store
 from training.savings.case import Case, StoreVersions
 from training.savings.estimate import estimate
+from training.savings.payback import Payback
 from training.savings.recorded import ServedAnswers
-from training.savings.replay import Replay
 from training.savings.weather import Weather
 
 MAX_YEARS = 5
@@ -51,6 +54,14 @@ def estimate_store(
             )
         answers = ServedAnswers(Planner(timetable, model), database.record, days)
         return estimate(answers, weather, versions)
+
+
+def with_cost(case: Case, cost: float) -> Case:
+    if not 0 < cost < inf:
+        raise BadInput(f"--cost is {cost:g}. Give the cost of the work, above 0.")
+    if not case.has_prices:
+        raise BadInput("--cost needs every fuel's price, in `prices` under [energy].")
+    return replace(case, payback=Payback(cost, len(case.days)))
 
 
 def days_asked(first: dt.date | None, last: dt.date | None, today: dt.date) -> list[dt.date]:

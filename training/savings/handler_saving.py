@@ -6,10 +6,10 @@ from functools import cached_property
 import numpy as np
 
 from occupancy.arrays import Floats
-from training.savings.air_handlers import AirHandler
+from occupancy.replay.air_handlers import AirHandler
+from occupancy.replay.room_hours import RoomHours, RoomYear
 from training.savings.answers import Answers
 from training.savings.comparison import Breakdown, Comparison
-from training.savings.room_hours import RoomHours, RoomYear
 from training.savings.saving import Saving
 from training.savings.weather import Outdoors
 
@@ -31,10 +31,12 @@ class HandlerSaving:
         run_times: Floats | None,
     ) -> None:
         self.handler, self.years = handler, years
-        self.days = np.flatnonzero(np.any([year.has_valid_answer() for year in years], axis=0))
-        """The positions of the days on which anything can be saved."""
-        hours, clock = RoomHours.of_rooms(years, self.days), handler.clock.running
-        running = np.broadcast_to(clock, (len(self.days), 24))
+        clock = handler.clock.running
+        has_fans = (clock if run_times is None else clock + run_times).any(axis=1)
+        self.days = np.flatnonzero(has_fans & np.any([y.may_differ() for y in years], axis=0))
+        """The positions of the days on which anything can be saved or spent."""
+        hours = RoomHours.of_rooms(years, self.days)
+        running = clock = clock[self.days]
         if run_times is not None:
             # An answer that is not valid saves nothing, so no stop counts while there is one.
             running = np.maximum(run_times[self.days], clock * (1 - hours.valid.min(axis=0)))

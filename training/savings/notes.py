@@ -1,14 +1,13 @@
 """What a reader must know of one estimate before trusting it."""
 
-import datetime as dt
 from collections.abc import Iterator
 
 from occupancy.campus.settings.campus import CampusSettings
 from occupancy.names import match_key
-from training.savings.air_handlers import AirHandler
+from occupancy.replay.air_handlers import AirHandler
 from training.savings.answers import Answers
 from training.savings.saving import missing_factors
-from training.savings.weather import Weather
+from training.savings.weather import Weather, standard_hours
 
 FAR_HOURS = 2
 """A weather file whose time zone is this far from the campus's is from somewhere else."""
@@ -48,9 +47,7 @@ def _on_the_weather(weather: Weather, campus: CampusSettings) -> Iterator[str]:
     if "synthetic" in weather.place.lower():
         yield "The weather is synthetic, so these figures only show the method."
     elif campus.timezone:
-        clock = dt.datetime(2020, 1, 15, tzinfo=campus.timezone)
-        standard = (clock.utcoffset() or dt.timedelta()) - (clock.dst() or dt.timedelta())
-        apart = abs(standard.total_seconds() / 3600 - weather.utc_offset_hours)
+        apart = abs(standard_hours(campus.today().year, campus.timezone) - weather.utc_offset_hours)
         if min(apart, 24 - apart) >= FAR_HOURS:
             yield (
                 f"The weather is from {weather.place}, {min(apart, 24 - apart):g} time zones from "

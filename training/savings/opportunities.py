@@ -15,12 +15,12 @@ from occupancy.campus.rooms import Room
 from occupancy.campus.settings.campus import CampusSettings
 from occupancy.campus.settings.feeds import FeedSettings
 from occupancy.model.attendance import OPENING_DAYS
+from occupancy.replay.air_handlers import AirHandler
+from occupancy.replay.room_hours import RoomYear
+from occupancy.replay.timetable import Replay
 from occupancy.ventilation.room import DEFAULT_SPACE_TYPE
-from training.savings.air_handlers import AirHandler
 from training.savings.answers import Answers
 from training.savings.handler_saving import HandlerSaving, run_times_of
-from training.savings.replay import Replay
-from training.savings.room_hours import RoomYear
 from training.savings.saving import Saving, total
 from training.savings.weather import Outdoors
 
@@ -124,7 +124,7 @@ class Opportunities:
         cured = [
             position
             for position, room in enumerate(handler.rooms)
-            if any(reason in years[position].invalid_hours for reason in trial.cures)
+            if any(reason in years[position].use.doubted_hours for reason in trial.cures)
             and not (trial.step is TYPED and room.space_type)
         ]
         if not cured:
@@ -216,7 +216,7 @@ def _with_feed(timetable: Timetable, days: list[dt.date]) -> Timetable:
 def _changed(campus: CampusSettings, **settings: Any) -> CampusSettings:
     """The campus with other settings. It is made anew: a copy would keep cached values."""
     values = {name: getattr(campus, name) for name in CampusSettings.model_fields} | settings
-    return CampusSettings.model_construct(**values)
+    return CampusSettings.model_construct(campus.model_fields_set | settings.keys(), **values)
 
 
 def _largest_halls(answers: Answers, handlers: list[AirHandler], settled: Flags) -> set[str]:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 
+from occupancy.replay.air_use import PURPOSES
 from training.savings import formatting
 from training.savings.case import Case, Grouping, Row
 from training.savings.design_air_reasons import explained
@@ -55,6 +56,8 @@ def case_page(case: Case) -> str:
         ways=sorted(ways, key=lambda way: -case.measure(way[2].saving)),
         design_air=explained(case.design_air_shares),
         max_places=MAX_PLACES,
+        cautions=formatting.cautions(case),
+        purposes=PURPOSES,
     )
 
 
@@ -113,6 +116,7 @@ _TEMPLATES = Environment(
 _TEMPLATES.globals["bars"] = bars
 _TEMPLATES.filters |= {
     "code": _with_code,
+    "marked": formatting.marked,
     "month_name": _month_name,
     "percent": formatting.percent,
     "rounded": formatting.rounded,

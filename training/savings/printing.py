@@ -1,5 +1,6 @@
 """An estimate as text for a terminal, with the answer first."""
 
+from occupancy.replay.air_use import PURPOSES
 from occupancy.terminal import print_table, some_names
 from training.savings.case import Case, Grouping, Row
 from training.savings.design_air_reasons import explained
@@ -7,8 +8,10 @@ from training.savings.formatting import (
     RANGE_DIGITS,
     amount,
     amount_range,
+    cautions,
     columns,
     headline,
+    marked,
     percent,
     period,
     rounded,
@@ -23,6 +26,8 @@ def print_case(case: Case, by: Grouping) -> None:
     print(f"{headline(case)}, against design airflow.")
     if case.swings:
         print(f"The uncertain inputs give a range of {amount_range(case, case.low, case.high)}.")
+    for sentence in cautions(case):
+        print(sentence)
     print(f"{case.campus.rooms:,} rooms, {period(case)}, in the weather of {case.weather}.")
     print(NOT_MEASURED, *case.notes, sep="\n")
     print_table(
@@ -45,7 +50,10 @@ def print_case(case: Case, by: Grouping) -> None:
 
     ranked = case.ranked(by)
     some = f" ({MAX_ROWS} of {len(ranked):,}; --out FILE.csv has all)" * (len(ranked) > MAX_ROWS)
-    _print_rows(case, f"Where to start{some}", by.title(), ranked[:MAX_ROWS])
+    best = [row._replace(name=marked(row)) for row in ranked[:MAX_ROWS]]
+    _print_rows(case, f"Where to start{some}", by.title(), best)
+    if len(case.by_seats) > 1:
+        _print_rows(case, "By how the seats are known", "Rooms", list(case.by_seats.values()))
     _print_rows(case, "By month", "Month", case.months)
     others = [each.row._replace(name=each.name) for each in case.alternatives]
     ways = [case.campus._replace(name="Roomcast"), *others]
@@ -80,6 +88,11 @@ def _print_rows(case: Case, title: str, first_column: str, rows: list[Row]) -> N
 
 
 def _print_what_is_left(case: Case) -> None:
+    if case.remaining_air:
+        print("\nWhere the remaining air goes, as shares of design airflow")
+    for key, share in case.remaining_air.items():
+        name, setting, risk = PURPOSES[key]
+        print(f"  {share:6.1%}  {name}. Set by: {setting}.\n          If lowered: {risk}.")
     if case.design_air_shares:
         print_table(
             "Room-hours that stay at design airflow",

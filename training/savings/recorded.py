@@ -12,11 +12,12 @@ from occupancy.campus.rooms import Room
 from occupancy.campus.settings.plant import ZoneSettings
 from occupancy.errors import BadInput
 from occupancy.forecast.planner import Planner
+from occupancy.replay.clocks import TimeClock, WallClock
+from occupancy.replay.room_hours import RoomYear
+from occupancy.replay.stretches import Asked, Stretch
 from occupancy.sensors.record import Served, ServedAnswer
 from occupancy.storage.database.record import Record
-from occupancy.ventilation.room import design_air
-from training.savings.answers import WallClock
-from training.savings.room_hours import RoomYear, Stretch, TimeClock, room_year
+from occupancy.ventilation.room import Space, design_air
 
 NOT_RECORDED = "not_recorded"
 NOT_VALID = "not_valid"
@@ -48,21 +49,9 @@ class ServedAnswers:
         spaces = [self.planner.space_on(room.room_id, day) for day in self.days]
         stretches = []
         for day, start, end, answer in self._by_day(room):
-            minute, space = self._clocks[day].minute, spaces[day]
-            design = design_air(space).cfm
-            reason = NOT_VALID if answer else NOT_RECORDED
-            stretch = Stretch(day, minute(start), minute(end), design, space, reason)
-            if answer and answer.valid:
-                enrolled = answer.design_headcount if answer.basis == "enrollment" else 0
-                stretch = stretch._replace(
-                    reason="",
-                    cfm=answer.outdoor_air_cfm,
-                    enrolled_cfm=space.cfm_per_person * enrolled,
-                    occupied=answer.occupied,
-                    people=answer.mean_headcount if answer.occupied else 0,
-                )
-            stretches.append(stretch)
-        return room_year(stretches, np.arange(len(self.days)), clock)
+            minute = self._clocks[day].minute
+            stretches.append(Stretch(day, minute(start), minute(end), _asked(answer, spaces[day])))
+        return RoomYear(stretches, np.arange(len(self.days)), clock)
 
     def running(self, rooms: list[Room], settings: ZoneSettings) -> None:
         """Run times are not recorded."""
@@ -96,3 +85,19 @@ class ServedAnswers:
                 at = end
         if at < last:
             yield at, last, None
+
+
+def _asked(answer: ServedAnswer | None, space: Space) -> Asked:
+    """The record does not tell a lead time from its class."""
+    if not (answer and answer.valid):
+        return Asked(space, design_air(space).cfm, NOT_VALID if answer else NOT_RECORDED)
+    asked, headcount = Asked(space, answer.outdoor_air_cfm), answer.design_headcount
+    if not answer.occupied:
+        return asked
+    enrolled_cfm = space.cfm_per_person * headcount if answer.basis == "enrollment" else 0
+    return asked._replace(
+        occupied=True,
+        people=answer.mean_headcount,
+        with_margin=headcount,
+        enrolled_cfm=enrolled_cfm,
+    )

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from occupancy.arrays import Floats
-from training.savings.air_handlers import AirHandler
+from occupancy.replay.air_handlers import AirHandler
 from training.savings.comparison import Comparison
 from training.savings.saving import Saving, priced, total
 

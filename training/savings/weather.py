@@ -83,10 +83,19 @@ class Weather:
         """By day and hour of a campus's clock, which may keep summer time."""
         starts = []
         for day in days:
-            summer_time = dt.datetime.combine(day, dt.time(12), zone).dst() or dt.timedelta()
-            shift = round(summer_time.total_seconds() / 3600)
+            shift = round(_hours_from_utc(day, zone) - standard_hours(day.year, zone))
             starts.append(24 * _DAY_NUMBERS[day.month, day.day] - shift)
         return self.year.take(np.add.outer(starts, np.arange(24)) % HOURS, axis=0)
+
+
+def standard_hours(year: int, zone: dt.tzinfo) -> float:
+    """A zone's winter offset from UTC. Its own `dst` may count from summer, as Ireland's does."""
+    return min(_hours_from_utc(dt.date(year, month, 15), zone) for month in (1, 7))
+
+
+def _hours_from_utc(day: dt.date, zone: dt.tzinfo) -> float:
+    offset = dt.datetime.combine(day, dt.time(12), zone).utcoffset() or dt.timedelta()
+    return offset.total_seconds() / 3600
 
 
 def read_weather(path: Path) -> Weather:
@@ -173,11 +182,13 @@ def _heading(cells: list[str]) -> str:
 def _location(path: Path, cells: list[str]) -> tuple[str, float, float]:
     """The place's name, its clock's offset from UTC in hours, and its elevation in metres."""
     cells = [cell.strip() for cell in cells]
-    while not cells[-1]:  # a spreadsheet pads every line to the longest
-        cells.pop()
-    utc_offset, elevation = map(_number, ["", *cells][-2:])
-    if not (-12 <= utc_offset <= 14 and -1000 <= elevation <= 6000):
-        raise BadInput(f"{path}: its LOCATION line does not end in a time zone and an elevation.")
+    for at in (6, 7, 8, 5):  # the latitude is seventh, unless a name has a comma in it
+        latitude, longitude, utc_offset, elevation = map(_number, [*cells[at:], *[""] * 4][:4])
+        is_a_place = abs(latitude) <= 90 and abs(longitude) <= 180
+        if is_a_place and -12 <= utc_offset <= 14 and -1000 <= elevation <= 6000:
+            break
+    else:
+        raise BadInput(f"{path}: its LOCATION line lacks a position, time zone and an elevation.")
     place = ", ".join(cell for cell in cells[1:4] if cell.strip("-"))
     return "".join(filter(str.isprintable, place))[:100] or path.name, utc_offset, elevation
 

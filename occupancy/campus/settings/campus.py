@@ -1,7 +1,6 @@
 """The whole of campus.toml, and the calendar that it describes."""
 
 import datetime as dt
-from decimal import Decimal
 from functools import cached_property
 from typing import Annotated, Literal, Self
 from zoneinfo import ZoneInfo
@@ -12,15 +11,16 @@ from pydantic import (
     model_validator,
 )
 
-from occupancy.campus.clock import minute_ranges
 from occupancy.campus.settings.feeds import FeedSettings
 from occupancy.campus.settings.files import ReadingSettings
 from occupancy.campus.settings.plant import PlantSettings
+from occupancy.campus.settings.policy import PlacePolicy, Policy
 from occupancy.campus.settings.sensors import SensorSettings
 from occupancy.campus.settings.values import (
     DateRange,
     Day,
     Hours,
+    HoursOrNone,
     Rate,
     SpaceType,
     Table,
@@ -34,6 +34,7 @@ from occupancy.ventilation.room import LS_PER_CFM, M2_PER_FT2, RATES, Rates
 
 MAX_CLOSED_TERM_DAYS = 14
 MAX_CLOSED_DAYS = 180
+MAX_RECESS_TERM_DAYS = 28
 
 
 class TermDates(Table):
@@ -49,9 +50,14 @@ class TermDates(Table):
 
 
 class PeriodDates(TermDates):
-    """Days outside the terms, such as an exam week, on which some sources hold every booking."""
+    """Days, such as an exam week or a recess, on which some sources hold every booking."""
 
     sources: tuple[str, ...] = Field(min_length=1)
+    no_classes: bool = False
+    """Whether a term's weekly classes stop."""
+    open_hours: Hours = Policy().open_hours
+    weekend_hours: HoursOrNone | None = None
+    """These two count only if they are given."""
 
 
 class OwnRates(Table):
@@ -77,17 +83,13 @@ class OwnRates(Table):
         )
 
 
-class CampusSettings(ReadingSettings, SensorSettings, PlantSettings):
+class CampusSettings(Policy, ReadingSettings, SensorSettings, PlantSettings):
     timezone: ZoneInfo | None = None
     timetable_complete: bool | tuple[str, ...] = False
     max_timetable_age_days: int = Field(14, ge=0, le=36_500)
     quantile: float = Field(0.95, ge=0.5, le=0.995)
-    safety_multiplier: Decimal = Field(Decimal("1.30"), ge=1, le=10)
-    lead_minutes: int = Field(15, ge=0, le=720)
-    linger_minutes: int = Field(10, ge=0, le=120)
-    open_hours: Hours = ("07:00", "22:00")
-    vacant_share: Decimal = Field(Decimal("0.1"), ge=0, le=1)
-    set_back_labs: bool = False
+    only_listed_rooms: bool = False
+    policies: tuple[PlacePolicy, ...] = ()
     size_clusters: int | None = Field(None, ge=1, le=20)
     airflow_unit: Literal["cfm", "L/s"] = "cfm"
     """What the pages and the report show. Answers always carry both."""
@@ -139,21 +141,44 @@ class CampusSettings(ReadingSettings, SensorSettings, PlantSettings):
 
     def why_not_a_closure(self, first: dt.date, last: dt.date) -> str:
         """What makes a `closed` range look mistyped, if anything does."""
-        for name, term in self.terms.items():
-            swallowed = (min(last, term.end) - max(first, term.start)).days + 1
-            if swallowed > MAX_CLOSED_TERM_DAYS:
-                return f"it takes {swallowed} days of {name}; the limit is {MAX_CLOSED_TERM_DAYS}"
+        if why := self._takes_too_much(first, last, MAX_CLOSED_TERM_DAYS):
+            return why
         if (days := (last - first).days + 1) > MAX_CLOSED_DAYS:
             return f"it lasts {days} days; the limit is {MAX_CLOSED_DAYS}"
         return ""
+
+    def why_not_a_recess(self, period: PeriodDates) -> str:
+        """What makes a period with `no_classes` look mistyped, if anything does."""
+        return self._takes_too_much(period.start, period.end, MAX_RECESS_TERM_DAYS)
+
+    def _takes_too_much(self, first: dt.date, last: dt.date, limit: int) -> str:
+        for name, term in self.terms.items():
+            swallowed = (min(last, term.end) - max(first, term.start)).days + 1
+            if swallowed > limit:
+                return f"it takes {swallowed} days of {name}; the limit is {limit}"
+        return ""
+
+    @cached_property
+    def _recesses(self) -> list[PeriodDates]:
+        """Those that can be believed. An import refuses any other."""
+        return [p for p in self.periods.values() if p.no_classes and not self.why_not_a_recess(p)]
 
     def is_closed(self, day: dt.date) -> bool:
         """A date that `follows` a weekday has classes, even inside a closed range."""
         return day not in self.follows and any(a <= day <= b for a, b in self.closures)
 
-    def is_open_at(self, minute: int) -> bool:
-        """Whether a minute of the day lies in `open_hours`, which may run past midnight."""
-        return any(minute in minutes for minutes in minute_ranges(self.open_hours))
+    def is_recess(self, day: dt.date) -> bool:
+        """Likewise, inside a period with `no_classes`."""
+        return day not in self.follows and any(p.start <= day <= p.end for p in self._recesses)
+
+    def is_break(self, day: dt.date) -> bool:
+        """Whether a day is closed, in a recess, or outside the terms of a campus that has some."""
+        is_between_terms = bool(self.terms) and not self.terms_on(day)
+        return is_between_terms or self.is_closed(day) or self.is_recess(day)
+
+    def is_weekend(self, day: dt.date) -> bool:
+        """A Saturday that `follows` a weekday is none."""
+        return day.weekday() >= 5 and self.weekday(day) in DAYS[5:]
 
     def weekday(self, day: dt.date) -> str:
         """The letter of the weekday whose timetable this date runs."""
@@ -167,10 +192,12 @@ class CampusSettings(ReadingSettings, SensorSettings, PlantSettings):
         """The dated term that holds a day. Of several, the one that began last."""
         return max(self.terms_on(day), key=self.term_dates.__getitem__, default="")
 
+    def periods_on(self, day: dt.date) -> list[str]:
+        return [name for name, each in self.periods.items() if each.start <= day <= each.end]
+
     def period_sources(self, day: dt.date) -> list[str]:
         """The sources that are declared to hold every booking on a day."""
-        holding = (each for each in self.periods.values() if each.start <= day <= each.end)
-        return [name for period in holding for name in period.sources]
+        return [source for name in self.periods_on(day) for source in self.periods[name].sources]
 
     def today(self) -> dt.date:
         return dt.datetime.now(self.zone).date()

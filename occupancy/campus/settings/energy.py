@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, SerializerFunctionWrapHandler, model_serializer, model_validator
 
-from occupancy.campus.settings.values import Hours, Table
+from occupancy.campus.settings.values import Hours, HoursOrNone, Table
 
 System = Literal["vav", "single_zone", "outdoor_air_unit"]
 Fuel = Literal["gas", "electricity", "district"]
@@ -31,7 +31,9 @@ class EnergySettings(Table):
 
     system: System = "vav"
     fan_hours: Hours | None = None
-    """Today's time clock. The campus's `open_hours` if not given."""
+    weekend_fan_hours: HoursOrNone | None = None
+    break_fan_hours: HoursOrNone | None = None
+    """These three are today's time clocks. One that is not given follows the open hours."""
     heat_recovery: Effectiveness = 0.0
     moisture_recovery: Effectiveness = 0.0
     economizer: bool = True

@@ -7,6 +7,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from occupancy.campus.settings.values import Day, Table, TermName
+from occupancy.names import match_key
 
 DayCode = Annotated[str, Field(min_length=1, max_length=80)]
 
@@ -33,6 +34,10 @@ class FileSettings(Table):
     """The term that a code, a sheet or a file stands for."""
     days: dict[DayCode, Annotated[str, Field(pattern="^[MTWRFSU]{0,7}$")]] = {}
     """The days that a code stands for, as letters of MTWRFSU."""
+
+    @property
+    def not_room_keys(self) -> frozenset[str]:
+        return frozenset(map(match_key, self.not_rooms))
 
 
 class ReadingSettings(Table):

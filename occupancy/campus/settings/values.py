@@ -55,12 +55,20 @@ def _open_hours(hours: tuple[str, str]) -> tuple[str, str]:
     return hours
 
 
+def _hours_or_none(hours: tuple[str, ...]) -> tuple[str, ...]:
+    if len(hours) not in (0, 2):
+        raise ValueError('give two times, like ["09:00", "17:00"], or [] for none')
+    return hours and _open_hours((hours[0], hours[1]))
+
+
 TermName = Annotated[str, AfterValidator(known_term)]
 SpaceType = Annotated[str, AfterValidator(known_space_type)]
 Day = Annotated[dt.date, Field(ge=dt.date(1971, 1, 1), le=dt.date(2200, 1, 1))]
 DateRange = Annotated[tuple[Day, Day], BeforeValidator(_as_range), AfterValidator(in_order)]
 ClockText = Annotated[str, BeforeValidator(_clock)]
 Hours = Annotated[tuple[ClockText, ClockText], AfterValidator(_open_hours)]
+HoursOrNone = Annotated[tuple[ClockText, ...], AfterValidator(_hours_or_none)]
+"""Empty for no hours at all."""
 Rate = Annotated[float, Field(gt=0, le=1000)]
 
 

@@ -91,6 +91,8 @@ def _facts(room: Room, space: Space, sources: list[str]) -> RoomFacts:
         area_ft2=round(space.area_ft2, 1),
         hosts_labs=room.hosts_labs,
         design_outdoor_air_cfm=round(design_air(space).cfm, 1),
+        minimum_outdoor_air_cfm=round(room.minimum_outdoor_air_cfm, 1),
+        bms_point=room.bms_point,
         has_fixed_headcount=room.fixed_headcount is not None,
         fixed_headcount=room.fixed_headcount or 0,
         weekly_hours=room.weekly_hours,

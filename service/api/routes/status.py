@@ -84,7 +84,7 @@ def _timetable_status(loaded: Loaded[Timetable], now: int) -> TimetableStatus:
         version=str(loaded.version),
         created=loaded.manifest["created"],
         timezone=str(timetable.campus.timezone or ""),
-        rooms=len(timetable.rooms),
+        rooms=len(timetable.in_service().rooms),
         terms=[
             TermStatus(term=name, meetings=len(term.classes), exported=term.exported)
             for name, term in timetable.terms.items()

@@ -55,6 +55,10 @@ class RoomFacts(TypedDict):
         float,
         Field(description="The room list's figure, or else a full room's air with no margin."),
     ]
+    minimum_outdoor_air_cfm: Annotated[
+        float, Field(description="No answer is under it. 0 if the room list gives none.")
+    ]
+    bms_point: Annotated[str, Field(description="As the room list gives it, or else empty.")]
     has_fixed_headcount: Annotated[
         bool, Field(description="True for a room that needs no timetable.")
     ]

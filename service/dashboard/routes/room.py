@@ -44,7 +44,8 @@ def room_page(
     campus, space = planner.campus, planner.space_on(room.room_id, day)
     axis, today = Axis.whole_day(day, campus.zone), Formats.of(campus).date(now)
     periods, items = periods_of(room, day, snapshot), agenda(room, day, snapshot)
-    answers = room_day.answers(day, periods, items, campus)
+    policy = planner.policies.of(room)
+    answers = room_day.answers(periods, items, policy, campus.is_closed(day))
     readings, served = _measured_and_served(room, Window(axis.start, axis.end), live, snapshot)
     limit_ppm, co2 = campus.co2_limit_ppm(space.space_type), readings.get("co2_ppm")
     warnings = (code for period in periods for code in period.forecast.warnings)
@@ -55,12 +56,13 @@ def room_page(
         "room",
         room=room,
         space=space,
+        policy=policy,
         day=day,
         axis=axis,
         design_cfm=design_air(space).cfm,
         current=_answer_now(room, today, now, snapshot),
         items=items,
-        air_for=lambda upper: design_headcount(upper, campus.safety_multiplier),
+        air_for=lambda upper: design_headcount(upper, policy.safety_multiplier),
         answers=answers,
         causes=room_day.causes(room, periods),
         notes=[code for code in dict.fromkeys([*warnings, *space.warnings]) if code in _GUESSES],
@@ -81,7 +83,9 @@ def room_page(
 
 def _answer_now(room: Room, today: dt.date, now: int, snapshot: Snapshot) -> room_day.Answer:
     periods, items = periods_of(room, today, snapshot), agenda(room, today, snapshot)
-    answers = room_day.answers(today, periods, items, snapshot.planner.campus)
+    planner = snapshot.planner
+    policy, is_closed_day = planner.policies.of(room), planner.campus.is_closed(today)
+    answers = room_day.answers(periods, items, policy, is_closed_day)
     return next(each for each in answers if now < each.end)
 
 

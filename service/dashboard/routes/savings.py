@@ -16,8 +16,9 @@ router = page_router(Access.READ)
 ROUTERS = (router,)
 
 _ALTERNATIVES = {
-    "ideal_co2": "Ideal CO₂ control, which no real sensor reaches",
+    "ideal_co2": "Ideal CO₂ control, if everyone who is expected comes",
     "bookings_alone": "Bookings alone: design airflow whenever a room is booked",
+    "bookings_with_drop_in": "The same, with Roomcast's air for people who drop in",
     "design_plus_30": "Design airflow plus 30%, as in a LEED building",
 }
 

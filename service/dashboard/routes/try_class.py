@@ -79,5 +79,5 @@ def _laboratory_cfm(room: Room, day: dt.date, people: int, planner: Planner) -> 
     plan = planner.day(room.room_id, day)
     if all(doubt.cause != "laboratory" for doubt in plan.doubts):
         return None
-    asked = air_for(people, plan.space, planner.campus.safety_multiplier)
+    asked = air_for(people, plan.space, planner.policies.of(room).safety_multiplier)
     return max(asked.cfm, design_air(plan.space).cfm)

@@ -7,7 +7,7 @@ from occupancy.bookings.booking import Booking
 from occupancy.bookings.entry import Entry
 from occupancy.bookings.source import Source
 from occupancy.campus.moments import days_from
-from occupancy.forecast.alike_days import AlikeDays
+from occupancy.replay.alike_days import AlikeDays
 from tests.occupancy.forecast.one_room import ROOM, meeting, snapshot
 
 DAYS = list(days_from(dt.date(2025, 10, 1), dt.date(2025, 12, 31)))

@@ -220,8 +220,8 @@ def test_a_class_in_the_repeated_hour_is_ventilated_both_times():
     ("space_type", "booked", "basis", "cfm"),
     [
         ("classroom", 61, "fallback", 3000),
-        ("classroom", 250, "override", 3250 + 156),
-        ("laboratory", 250, "fallback", 3250 + 234),
+        ("classroom", 250, "override", 3250 + 120),
+        ("laboratory", 250, "fallback", 3250 + 180),
     ],
 )
 def test_a_booking_never_turns_a_fallback_into_less_air(space_type, booked, basis, cfm):
@@ -233,6 +233,7 @@ def test_a_booking_never_turns_a_fallback_into_less_air(space_type, booked, basi
 
 def test_air_above_design_airflow_never_comes_with_fewer_people_than_seats():
     """With 45 people the area's 30% tips it over: 59 x 7.5 + 117 cfm, against 450 + 90."""
-    known = snapshot(meeting("M", "09:00", "10:00", 45), doubtful=[ROOM.room_id])
+    nine = meeting("M", "09:00", "10:00", 45)
+    known = snapshot(nine, doubtful=[ROOM.room_id], area_multiplier=1.3)
     air = answer(known, "09-08T09:00").period.air
     assert (air.design_headcount, air.people_cfm, air.cfm) == (60, 450, pytest.approx(559.5))

@@ -16,8 +16,8 @@ from occupancy.ventilation.room import (
 )
 
 
-def space(rates=RATES, **facts):
-    return describe_space(Room("A-1", "A", "1", 40, **facts), rates)
+def space(rates=RATES, area_multiplier=1, **facts):
+    return describe_space(Room("A-1", "A", "1", 40, **facts), rates, area_multiplier)
 
 
 @pytest.mark.parametrize(
@@ -33,8 +33,10 @@ def test_a_classroom_of_900_square_feet_with_32_people_needs_428_cfm():
     assert air.cfm == pytest.approx(428)
 
 
-def test_the_multiplier_applies_once_to_each_part():
-    assert air_for(40, space(area_ft2=1000), Decimal("1.3"))[2:] == pytest.approx((390, 78))
+@pytest.mark.parametrize(("area_multiplier", "area_cfm"), [(1, 60), (1.3, 78)])
+def test_each_part_has_its_own_multiplier(area_multiplier, area_cfm):
+    room = space(area_ft2=1000, area_multiplier=area_multiplier)
+    assert air_for(40, room, Decimal("1.3"))[2:] == pytest.approx((390, area_cfm))
 
 
 def test_a_campus_may_set_metric_rates():

@@ -19,7 +19,7 @@ def test_one_doubtful_office_counts_as_full_and_leaves_its_zone_valid():
     found = total(campus(MORNING, rooms=(HALL, OFFICE)), "09-08T09:30")
     assert (found.valid, found.basis, found.rooms_at_full_air) == (True, "enrollment", 1)
     assert (found.upper, found.air.design_headcount) == (40 + 3, 52 + 3)
-    assert found.air[2:] == pytest.approx((55 * 7.5, (1000 * 1.3 + 101) * 0.06))
+    assert found.air[2:] == pytest.approx((55 * 7.5, (1000 + 101) * 0.06))
     assert "no_classes_in_term" in found.warnings
 
 
@@ -32,7 +32,7 @@ def test_a_zone_with_no_valid_room_is_not_valid_but_still_stops_at_night():
 def test_a_doubtful_room_adds_at_least_its_design_airflow():
     fume_hoods = replace(OFFICE, design_outdoor_air_cfm=2000)
     found = total(campus(MORNING, rooms=(HALL, fume_hoods)), "09-08T09:30")
-    assert found.air.cfm == pytest.approx(468 + 2000)
+    assert found.air.cfm == pytest.approx(450 + 2000)
 
 
 def test_an_answer_ends_when_its_run_starts():

@@ -168,7 +168,7 @@ def test_a_cause_comes_with_its_evidence_and_cure(page, empty, monkeypatch, code
 
 
 def test_causes_are_ranked_by_the_air_that_they_cost(page, empty):
-    """With 1,000 ft2 and 200 seats, design is 1,560 cfm, an empty room 273 and BIO 101 888."""
+    """With 1,000 ft2 and 200 seats, design is 1,560 cfm, of which 60 is for the floor."""
     rooms = "building,room,room_capacity,area_ft2\nSCI,101,200,1000\nSCI,102,60,900\nHUM,1,30,600\n"
     empty.set(complete='["SCI"]')
     empty.load(sections(CLASSES[0], *CLASSES[3:], "2025-fall,STA,7,1,,,,SCI,101,9"), rooms)
@@ -176,7 +176,7 @@ def test_causes_are_ranked_by_the_air_that_they_cost(page, empty):
         page.goto(served.url)
     headings = page.get_by_role("article").get_by_role("heading").all_inner_texts()
     assert headings == [DOUBTS[each].heading for each in ("unplaced_class", "timetable_incomplete")]
-    cost = (1560 - 273) - (888 - 273) * 50 / (15 * 60)
+    cost = 1560 - 60 - 7.5 * 83 * 50 / (15 * 60)
     expect(page.get_by_role("article").first).to_contain_text(f"about {cost:,.0f} cfm")
 
 

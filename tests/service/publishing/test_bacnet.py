@@ -312,7 +312,7 @@ async def test_litres_have_other_numbers_and_an_old_subscription_still_gets_cfm(
             litres = served.points["SCI-101.outdoor_air_ls"]
             assert litres != cfm
             assert await client.read_property(served.address, litres, "units") == 87
-            await eventually(lambda: client.heard.get(1) == (468, False))
+            await eventually(lambda: client.heard.get(1) == (450, False))
 
 
 async def test_a_booking_reaches_a_subscriber_and_clears_the_fault(store):

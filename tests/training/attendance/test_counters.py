@@ -10,6 +10,7 @@ import pytest
 
 from occupancy.bookings.booking import Booking
 from occupancy.campus.moments import ONE_DAY, start_of
+from occupancy.meeting import exactly
 from occupancy.model.informal import hour_cell
 from occupancy.sensors.history import History
 from occupancy.sensors.readings import CountedMeeting, Series
@@ -105,11 +106,16 @@ def test_no_fault_leaves_its_room_short_or_harms_another(fault):
         assert now.upper == pytest.approx(before.upper, abs=4)
 
 
+def informal_use(model, hour, allowed):
+    clock = dt.datetime.combine(monday(6), dt.time(hour))
+    return model.informal.forecast(ROOM, clock, exactly(allowed, "vacant")).upper
+
+
 @pytest.mark.parametrize("fault", [senses_motion, sticks_from_noon, counts_half])
-def test_a_doubted_room_is_on_enrolment_and_teaches_no_informal_use(fault):
+def test_a_doubted_room_is_on_enrolment_and_lowers_no_informal_use(fault):
     model = model_of(counts(5, counter=between(fault, 2)))
     assert {each[1:] for each in model.forecast(classes_in(5))} == {DOUBTED}
-    assert not model.informal.rooms.get(ROOM)
+    assert {informal_use(model, hour, 12) for hour in range(24)} == {12}
     assert model.informal.rooms[ROOM_IDS[1]][hour_cell(0, 18)][1] < 12  # a tenth of the seats
 
 
@@ -121,8 +127,10 @@ def test_a_room_with_no_classes_to_prove_its_counter_can_only_raise(usual_people
         ROOM, "headcount", moments, [random.randint(0, usual_people) for _ in moments]
     )
     model = model_of(match_counts(History(empty.directory, series=[series]), empty), empty)
-    assert bool(model.informal.forecast(ROOM, monday(6), 12)) == is_learned  # 12 are assumed
-    assert model.informal.forecast(ROOM, monday(6), 3).upper >= 2  # at night, nobody is
+    assert informal_use(model, 12, allowed=12) >= 12
+    assert (informal_use(model, 12, allowed=12) > 12) == is_learned
+    assert informal_use(model, 12, allowed=90) == 90  # as under a policy that came after the fit
+    assert informal_use(model, 3, allowed=0) >= 2
 
 
 def test_a_slow_drift_is_doubted_before_the_margin_is_used_up():

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from tests.training.inputs.feeds.campus import timetable
 from training.inputs.places.advice import advice_on_places
 from training.inputs.places.matching import Match, PlaceMatcher
+from training.inputs.report import Unknown
 
 SETTINGS = """
 [aliases]
@@ -89,7 +90,7 @@ def test_a_near_miss_puts_the_rooms_that_it_may_mean_in_doubt(place, booked, dou
 
 @pytest.mark.parametrize("place", ["SCI 310", "SCI Atrium", "Boathouse 102", "Soccer field"])
 def test_another_place_is_reported_and_doubts_nothing(place):
-    assert MATCHER.match(place) == Match((), ((place, ()),))
+    assert MATCHER.match(place) == Match((), (Unknown(place, ()),))
 
 
 @pytest.mark.parametrize(
@@ -101,7 +102,7 @@ def test_no_place_and_not_rooms_are_passed_over(place):
 
 def test_a_near_miss_stands_whatever_the_places_other_name():
     for other in ("Online", "Boathouse", "Gym"):
-        assert MATCHER.match("SCI 1O2", other).unknown == (("SCI 1O2", ("SCI-102",)),)
+        assert MATCHER.match("SCI 1O2", other).unknown == (Unknown("SCI 1O2", ("SCI-102",)),)
 
 
 def test_the_offered_lines_settle_the_places_when_pasted():

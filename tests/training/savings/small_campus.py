@@ -13,14 +13,14 @@ from occupancy.campus.rooms import Room
 from occupancy.campus.settings.campus import CampusSettings
 from occupancy.meeting import Meeting
 from occupancy.model.fitted import Model
+from occupancy.replay.timetable import Replay
 from training.savings.case import StoreVersions
 from training.savings.estimate import estimate
-from training.savings.replay import Replay
 from training.savings.weather import HOURS, Outdoors, Weather
 
 MONDAY = dt.date(2025, 10, 6)
 DESIGN_CFM = 7.5 * 50 + 0.06 * 1000
-VACANT_CFM = 7.5 * 7 + 1.3 * 0.06 * 1000
+VACANT_CFM = 7.5 * 7 + 0.06 * 1000
 """A tenth of 50 seats, plus 30%, rounded up."""
 PRICES = {
     "prices": {"electricity_kwh": 0.12, "gas_therm": 1.1},

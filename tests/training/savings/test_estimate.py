@@ -48,7 +48,7 @@ def test_a_heat_pump_needs_no_gas_price_and_district_heat_needs_its_own():
 
 def test_the_air_saved_is_against_design_through_the_fan_hours():
     case = case_of(timetable())
-    asked = 14 * VACANT_CFM + (7.5 * 26 + 78)
+    asked = 14 * VACANT_CFM + (7.5 * 26 + 60)
     assert case.campus.outdoor_air_share == pytest.approx(1 - asked / (15 * DESIGN_CFM))
 
 
@@ -100,6 +100,7 @@ def test_the_alternatives_are_on_the_same_hours():
         {
             "design_plus_30": -0.3 * 15 * DESIGN_CFM,
             "bookings_alone": 14 * (DESIGN_CFM - 60),
+            "bookings_with_drop_in": 14 * (DESIGN_CFM - VACANT_CFM),
             "ideal_co2": 15 * (DESIGN_CFM - 60) - 7.5 * 20,
         },
         rel=1e-4,
@@ -152,7 +153,7 @@ def test_counting_is_offered_for_the_ten_largest_halls_from_the_fourth_week():
 def test_stopping_when_vacant_saves_what_was_offered():
     clocked = case_of(timetable())
     stopping = case_of(timetable(zones={"AHU": {"stop_when_vacant": True}}))
-    assert stopping.campus.saving.outdoor_air_cfm_hours == pytest.approx(15 * DESIGN_CFM - 273)
+    assert stopping.campus.saving.outdoor_air_cfm_hours == pytest.approx(15 * DESIGN_CFM - 255)
     offered = opportunity(clocked, "stop_when_vacant").high
     assert total([clocked.campus.saving, offered])[:3] == pytest.approx(stopping.campus.saving[:3])
 
@@ -171,6 +172,6 @@ def test_a_class_after_the_time_clock_costs_energy_only_where_roomcast_starts_th
     assert clocked.campus.saving.outdoor_air_cfm_hours == vacant.outdoor_air_cfm_hours
     assert any("1 room-hours outside the fan hours" in note for note in clocked.notes)
     assert driven.campus.saving.outdoor_air_cfm_hours == pytest.approx(
-        vacant.outdoor_air_cfm_hours - 273
+        vacant.outdoor_air_cfm_hours - 255
     )
     assert driven.campus.saving.energy_kwh < clocked.campus.saving.energy_kwh

@@ -5,8 +5,11 @@ import numpy as np
 import pytest
 
 from occupancy.bookings.overrides import Override, with_what_is_known
+from occupancy.campus.clock import minute_ranges
 from occupancy.campus.moments import start_of
 from occupancy.forecast.snapshot import Snapshot, answer_room, index_overrides
+from occupancy.replay.clocks import TimeClock
+from occupancy.replay.room_hours import RoomHours
 from occupancy.ventilation.schedule import runs_on
 from tests.training.savings.small_campus import (
     DESIGN_CFM,
@@ -17,14 +20,15 @@ from tests.training.savings.small_campus import (
     room,
     timetable,
 )
-from training.savings.room_hours import RoomHours, TimeClock
 
 ROOM = room(1)
-CLASS_CFM = 7.5 * 26 + 78
+CLASS_CFM = 7.5 * 26 + 60
 
 
 def hours_of(answers, fan_hours=("00:00", "24:00")):
-    year = answers.room_year(ROOM, TimeClock(fan_hours))
+    year = answers.room_year(
+        ROOM, TimeClock([minute_ranges(fan_hours, fan_hours)] * len(answers.days))
+    )
     hours = RoomHours.of_rooms([year], np.arange(len(answers.days)))
     return RoomHours(*(field[0] for field in hours))
 
@@ -92,7 +96,7 @@ def test_an_hour_that_the_time_clock_cuts_takes_only_its_running_part():
 
 
 def test_a_time_clock_may_pass_midnight():
-    running = TimeClock(("22:30", "02:00")).running
+    running = TimeClock([minute_ranges(*[("22:30", "02:00")] * 2)]).running[0]
     assert running.tolist() == [1, 1, *[0] * 20, 0.5, 1]
 
 

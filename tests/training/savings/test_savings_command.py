@@ -85,7 +85,7 @@ def test_json_has_the_figures_the_ranking_and_the_assumptions(ask):
 def test_text_leads_with_the_answer_and_says_that_it_is_an_estimate(ask):
     lines = ask("--from", "2025-01-01").stdout.splitlines()
     assert lines[0].startswith("Roomcast would save about $")
-    assert lines[0].endswith("a year, against design airflow.")
+    assert lines[0].endswith(" days of timetable, against design airflow.")
     assert "not a measurement" in lines[3]
 
 

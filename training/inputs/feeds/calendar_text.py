@@ -15,14 +15,16 @@ _FOLD = re.compile(rb"\n[ \t]")
 _NEEDED_LINE = re.compile(
     rb"^(?:(?:BEGIN|END|UID|DTSTART|DTEND|DURATION|RRULE|RDATE|EXDATE|RECURRENCE-ID|SEQUENCE"
     rb"|STATUS|LOCATION|CATEGORIES|TZID|TZNAME|TZOFFSETFROM|TZOFFSETTO|X-WR-TIMEZONE) *[;:]"
+    rb"|R(?:RULE|DATE) "
     rb'|ATTENDEE;.*CUTYPE="?(?:ROOM|RESOURCE))[^\r\n]*',
     re.IGNORECASE | re.MULTILINE,
 )
 _EVENT = re.compile(rb"\nBEGIN:VEVENT", re.IGNORECASE)
 _OTHER_TEXT = re.compile(
-    rb"^(?:SUMMARY|DESCRIPTION|RESOURCES|ORGANIZER|ATTENDEE|X-[\w-]*LOCATION[\w-]*)[;:](.*)",
+    rb"(?:^(?:SUMMARY|DESCRIPTION|RESOURCES|ORGANIZER|ATTENDEE)|LOCATION[\w-]*)[ ;:](.*)",
     re.IGNORECASE | re.MULTILINE,
 )
+_RESOURCES = re.compile(rb"\n(?:RESOURCES|X-MICROSOFT-LOCATIONS)[;:](.*)")
 
 
 def parse_calendars(body: bytes) -> list[icalendar.Component]:
@@ -63,5 +65,13 @@ def parse_calendars(body: bytes) -> list[icalendar.Component]:
 
 def other_text(event: bytes) -> str:
     """An event's title, description and the like, which may name its room."""
-    lines = (each[:_MAX_MENTION].decode(errors="replace") for each in _OTHER_TEXT.findall(event))
-    return re.sub(r'\\[nN]|[\\":=]', " ", " ; ".join(lines))
+    return _plain(_OTHER_TEXT.findall(event))
+
+
+def resources(event: bytes) -> str:
+    return _plain(found) if (found := _RESOURCES.findall(event)) else ""
+
+
+def _plain(lines: list[bytes]) -> str:
+    text = " ; ".join(each[:_MAX_MENTION].decode(errors="replace") for each in lines)
+    return re.sub(r'\\[nN]|[\\":=]', " ", text)

@@ -28,11 +28,12 @@ from training.inputs.events import (
     timed,
     untimed,
 )
-from training.inputs.feeds.calendar_text import AS_WRITTEN, other_text, parse_calendars
+from training.inputs.feeds.calendar_text import AS_WRITTEN, other_text, parse_calendars, resources
 from training.inputs.feeds.recurrence import is_too_dense, never_occurs, with_local_end
 
 _REPEATS = ("RRULE", "RDATE", "EXDATE", "RECURRENCE-ID")
 _UNREADABLE = "has a date, time or rule that cannot be read"
+_A_YEAR = 366 * ONE_DAY
 _MARGIN = 2 * ONE_DAY
 """The library reads a window on each event's own clock, which may be far from the campus's."""
 
@@ -133,6 +134,8 @@ def _expanded(series: list[Component], first: Event, window: Window) -> Iterator
     original = series[0]
     if "RRULE" in original and "RECURRENCE-ID" not in original:
         _check_rules(original, window)
+    if "RDATE" in original:
+        _time_bare_dates(original)
     reversed_ones = list(filter(_is_reversed, series))
     for each in reversed_ones:  # or else the library would swap its times
         _run_overnight(each, window)
@@ -150,6 +153,14 @@ def _expanded(series: list[Component], first: Event, window: Window) -> Iterator
             yield _timed(_described(each, first), each, window)
     for time in (*adapters[0].exdates, *latest):
         yield timed(first._replace(is_cancelled=True), time, time, window)
+
+
+def _time_bare_dates(component: Component) -> None:
+    """A further date without a time means the event's own, where the library takes midnight."""
+    start = _time(component, "DTSTART")
+    for each in (each for dates in _each(component, "RDATE") for each in dates.dts):
+        if isinstance(start, dt.datetime) and type(each.dt) is dt.date:
+            each.dt = dt.datetime.combine(each.dt, start.timetz())
 
 
 def _own_zone(calendar: Component) -> dt.tzinfo | None:
@@ -178,6 +189,8 @@ def _check_rules(component: Component, window: Window) -> None:
     rules = []
     for rule in _each(component, "RRULE"):
         last = min(_last_start(rule, window), window.end + _MARGIN)
+        if _last_start(rule, window) < first - _MARGIN:  # a deleted series ends just before it
+            raise _Flaw("repeats until a date before its first")
         if is_too_dense(rule, first, last):
             raise _Flaw("repeats too often to be a room's booking")
         if not never_occurs(rule, first):
@@ -203,6 +216,7 @@ def _described(component: Component, original: Event | None = None) -> Event:
         key=str(component.get("UID", "")),
         is_cancelled=str(component.get("STATUS", "")).upper() == "CANCELLED",
         mentions=partial(other_text, component.get(AS_WRITTEN, b"")),
+        resources=resources(component.get(AS_WRITTEN, b"")),
     )
 
 
@@ -219,7 +233,8 @@ def _reach(component: Component, window: Window) -> tuple[dt.datetime, dt.dateti
         unread = {name for name, _ in component.errors}
         if "RDATE" not in component and unread.isdisjoint((None, "RRULE", "RDATE")):
             rules = _each(component, "RRULE")
-            last_start = max([start, *(_last_start(rule, window) for rule in rules)])
+            lasts = (_last_start(rule, window) for rule in rules)
+            last_start = max([start, *(at if at >= start else start + _A_YEAR for at in lasts)])
             end = last_start + ONE_DAY
             end = max(end, last_start + (window.clock(EventAdapter(component).raw_end) - start))
     return start, end

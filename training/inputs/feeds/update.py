@@ -118,6 +118,7 @@ def updated_feed(
         bookings=_with_past(source.bookings, old, coming),
         doubts=_with_past_doubts(source.doubts, old, window),
         unseen_rooms=source.unseen_rooms if fetched.settings.complete else frozenset(),
+        not_rooms=timetable.campus.files.not_room_keys,
         matched_names=_names_in_reach(name, timetable),
     )
     if force:
@@ -252,5 +253,5 @@ def _without_old_history(source: Source, window: Window) -> Source:
 
 def _content(source: Source) -> tuple[object, ...]:
     rooms = source.unseen_rooms, source.spaces_answered, source.shown_rooms
-    names = source.matched_names, source.former_places
+    names = source.matched_names, source.former_places, source.not_rooms
     return source.bookings, set(source.doubts), rooms, names, source.last_sound

@@ -25,6 +25,7 @@ from training.inputs.report import FileReport, Outcome
 from training.inputs.tables.limits import check_limit
 
 _CALENDAR_ENDINGS = (".ics", ".ical", ".icalendar")
+_NEAR_DAYS = (-6, 120)
 
 
 class CalendarFiles(NamedTuple):
@@ -71,10 +72,9 @@ def bookings_listings(
             placed, listing.former_places, _ = follow_strays(old, placed, window, timetable)
         listing.entries, listing.doubts = list(placed.entries), placed.doubts
         listing.cancellations = placed.cancellations
-        strays = (
-            stray.event.booking for stray in placed.strays if stray.place and not stray.event.flaw
-        )
-        listing.unknown_on = [clock.date() for each in strays for clock in (each.start, each.end)]
+        strays = (s.event.booking for s in placed.strays if s.place and not s.event.flaw)
+        unknown = (*strays, *placed.not_ours)
+        listing.unknown_on = [clock.date() for each in unknown for clock in (each.start, each.end)]
         listings.append(listing)
         report.unknown_places.update(placed.unknown)
         report.notes += placed.notes()
@@ -120,19 +120,22 @@ def _placed_rows(
     events, seen, others = [], set[Event](), Placement()
     rows: Iterable[Any] = table.itertuples()
     for key, row in zip(section_keys(table), rows, strict=True):
-        place = row.room_id or row.place
+        names_more = not row.room_id or row.room_id in matcher.match(row.place).room_ids
+        place = row.place if names_more else row.room_id
         outcome = Outcome.CANCELLED if row.is_cancelled else Outcome.NO_ROOM
         if row.is_broken:
-            match, outcome = matcher.match(place), Outcome.BROKEN
-            near = (room_id for each in match.unknown for room_id in each.may_mean)
+            outcome = Outcome.BROKEN
             room_ids: Iterable[str] = (
-                timetable.rooms if row.lacks_its_place else [*match.room_ids, *near]
+                timetable.rooms if row.lacks_its_place else matcher.match(place).all_ids
             )
             others.doubts += _doubts_of_a_broken_row(row, private_key(key), room_ids)
         elif row.is_cancelled and not row.start_date:
             room_ids = matcher.match(place).room_ids or [""]
             others.cancellations += (Cancellation(private_key(key), each) for each in room_ids)
         elif row.is_readable or row.is_cancelled:
+            if row.other_days and not row.is_cancelled:
+                room_ids = matcher.match(place).all_ids
+                others.doubts += _doubts_on_other_days(row, private_key(key), room_ids)
             kind = "exam" if "exam" in f"{name} {row.component}".lower() else "event"
             for booking in occurrences(row, kind):
                 event = Event(place, booking, key, is_cancelled=row.is_cancelled, is_sized=True)
@@ -161,6 +164,15 @@ def _doubts_of_a_broken_row(row: Any, key: str, room_ids: Iterable[str]) -> Iter
     is_timed = not row.has_shifted or row.start_time >= 0
     doubts = [doubt, *at_likely_times(doubt, "", row.start_time, row.end_time) * is_timed]
     return (each._replace(room_id=room_id) for room_id in room_ids for each in doubts)
+
+
+def _doubts_on_other_days(row: Any, key: str, room_ids: Iterable[str]) -> Iterator[DoubtfulRow]:
+    """A row with one date, and days that say otherwise, may be on those days for a term."""
+    first, last = (dt.date.fromordinal(row.start_date + days) for days in _NEAR_DAYS)
+    evidence, people = f"row {row.row} has other days than its date's", max(row.enrollment, 0)
+    doubt = DoubtfulRow("", "unplaced_class", evidence, people, row.other_days, key=key or NO_ID)
+    doubt = doubt._replace(start_time=row.start_time, end_time=row.end_time)
+    return (doubt._replace(room_id=each, first_day=first, last_day=last) for each in room_ids)
 
 
 def _events(

@@ -28,6 +28,7 @@ from training.inputs.importing.listings import Listing
 
 MIN_GROUP_SHARE = 0.02
 _STRAY_GAP = dt.timedelta(days=200)
+_MAX_YEARS_AHEAD = 5
 _SHORT_SEASONS = ("winter", "summer")
 
 
@@ -68,8 +69,17 @@ def stray_terms(listing: Listing, listings: Sequence[Listing]) -> Iterator[Doubt
 
 
 def stray_bookings(listing: Listing) -> Iterator[DoubtfulRow]:
-    """A few bookings that lie months before all the others may be meant for a year later."""
+    """A few bookings that lie months before all the others may be meant for a year later.
+
+    One that lies many years ahead may be meant for this year or the next.
+    """
     bookings = sorted((entry.what for entry in listing.entries), key=attrgetter("start"))
+    for booking in bookings:
+        if (years := booking.start.year - listing.export.date.year) > _MAX_YEARS_AHEAD:
+            for earlier in (relativedelta(years=years), relativedelta(years=years - 1)):
+                meant = booking._replace(start=booking.start - earlier, end=booking.end - earlier)
+                evidence = f"a booking is dated {booking.start.date()}, perhaps in a wrong year"
+                yield doubt_during_booking(meant, meant.room_id, "unplaced_class", evidence)
     for at, (last, following) in enumerate(pairwise(bookings), 1):
         if 2 * at <= len(bookings) and following.start - last.start > _STRAY_GAP:
             for booking in bookings[:at]:

@@ -119,9 +119,14 @@ def store_import(inputs: Inputs, store: Store) -> Import:
 
 
 def refusing_no_rooms(result: Import) -> Import:
-    """Refuses an import that leaves a campus with nothing in it."""
-    if not (result.timetable.rooms or result.timetable.sources):
+    """Refuses an import that leaves the campus, its pilot or one of its policies with no room."""
+    timetable = result.timetable
+    if not (timetable.rooms or timetable.sources):
         raise BadInput("There are no rooms yet. Name section files, or give --rooms or --counts.")
+    if timetable.campus.only_listed_rooms and not any(r.listed for r in timetable.rooms.values()):
+        raise BadInput("campus.toml, only_listed_rooms: there is no room list. Give --rooms.")
+    if unknown := list(timetable.policies.unknown_names()):
+        raise BadInput("\n".join(f"campus.toml, {each}" for each in unknown))
     return result
 
 

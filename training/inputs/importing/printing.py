@@ -114,9 +114,14 @@ def _print_full_air(result: Import, model: Model) -> None:
         else result.timetable.as_if_fresh()
     )
     planner = Planner(timetable, model)
-    doubts = [doubt for room_id in timetable.rooms for doubt in planner.doubts(room_id, day)]
+    rooms_served, left_out = planner.timetable.rooms, planner.timetable.left_out
+    if left_out:
+        print(
+            f"Left out, as not in the room list ({len(left_out):,}): {some_names(list(left_out))}"
+        )
+    doubts = [doubt for room_id in rooms_served for doubt in planner.doubts(room_id, day)]
     total = len({room_id for doubt in doubts for room_id in doubt.room_ids})
-    print(f"On {day}, {total:,} of {len(timetable.rooms):,} rooms are at full air at some time.")
+    print(f"On {day}, {total:,} of {len(rooms_served):,} rooms are at full air at some time.")
     by_warning = defaultdict(list)
     for doubt in doubts:
         by_warning[doubt.warning].append(doubt)
@@ -148,7 +153,7 @@ def _day_to_report(result: Import) -> dt.date:
 
 
 def _unknown_names(timetable: Timetable) -> Iterator[str]:
-    """What campus.toml names and the store lacks, and the reverse."""
+    """What in campus.toml seems to have no effect."""
     campus, directory = timetable.campus, timetable.directory
     complete = () if isinstance(campus.timetable_complete, bool) else campus.timetable_complete
     for name in (name for name in complete if not directory.building(name)):
@@ -156,6 +161,10 @@ def _unknown_names(timetable: Timetable) -> Iterator[str]:
         yield f"timetable_complete names {name}, and no room is in that building.{like}"
     for name in (name for name in campus.zones if not directory.zone(name)):
         yield f"[zones.{name}] has no room in the room list.{did_you_mean(name, directory.zones())}"
+    for name, period in campus.periods.items():
+        is_in_term = campus.terms_on(period.start) and campus.terms_on(period.end)
+        if is_in_term and "no_classes" not in period.model_fields_set:
+            yield f"Weekly classes still meet in {name}. If they stop, give it no_classes = true."
     for name, source in timetable.sources.items():
         if source.kind == "feed" and name not in campus.feeds:
             yield f"campus.toml no longer has the feed {name}. Run `roomcast sources drop {name}`."

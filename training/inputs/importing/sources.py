@@ -68,6 +68,7 @@ def updated_source(
         earlier_rooms=old.covered_rooms,
         former_places=listing.former_places,
         matched_names=names if listing.unknown_on else None,
+        not_rooms=stored.campus.files.not_room_keys,
         digests=frozenset(export.files),
         is_renewed=old.is_renewed or bool(old.digests and is_later),
     )

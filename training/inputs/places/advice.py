@@ -28,6 +28,11 @@ def advice_on_places(places: Counter[Unknown], timetable: Timetable) -> Iterator
     if rest := len(ranked) - len(listed):
         yield f"  and {rest:,} more, which are listed once these are settled"
     yield from _alias_lines(listed, timetable)
+    if several := [place for place in listed if place.beside]:
+        yield "Where a place is all of these rooms, put in campus.toml:"
+        yield "  [combined_rooms]"
+        for place in several:
+            yield f"  {quoted(place.name)} = {_array(sorted(place.beside + place.may_mean))}"
     if others := [place.name for place in listed if not place.may_mean]:
         yield "For those that Roomcast does not ventilate, put in campus.toml:"
         yield "  [files]"
@@ -46,6 +51,8 @@ def _alias_lines(places: Iterable[Unknown], timetable: Timetable) -> Iterator[st
     """Lines for `[room_aliases]`. Each repeats its room's aliases, so it can replace the old."""
     aliases, unsure = defaultdict(list), []
     for place in places:
+        if place.beside:
+            continue
         if len(place.may_mean) == 1:
             aliases[place.may_mean[0]].append(place.name)
         elif place.may_mean:

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cache, cached_property
 from itertools import groupby
@@ -26,7 +26,8 @@ from training.inputs.report import Unknown
 from training.inputs.tables.cells.places import is_nowhere
 
 _MAX_NAME_WORDS, _MAX_NUMBER_WORDS = 12, 4
-_RANGE = re.compile(r"(\d{2,5}) ?(?:[-\u2013]|to|through) ?(\d{2,5})", re.IGNORECASE)
+_FEW_CLASSES = 2
+_RANGE = re.compile(r"(\d{2,5}) ?(?:[-\u2013]|to|thru|through) ?(\d{1,5})", re.IGNORECASE)
 _STREET = re.compile(
     r"(?<=,) *\d+ (?:(?!and |or )[a-z.']+ ){1,2}(?:st|street|ave|avenue|rd|road|drive|blvd)\b",
     re.IGNORECASE,
@@ -48,6 +49,11 @@ class Match(NamedTuple):
     """With neither, the place is blank, online, or listed in `not_rooms`."""
     has_other_part: bool = False
     """Whether a part that is like no room's name stands beside its rooms."""
+
+    @property
+    def all_ids(self) -> tuple[str, ...]:
+        """The rooms that it names or may mean."""
+        return (*self.room_ids, *(each for place in self.unknown for each in place.may_mean))
 
 
 class PlaceMatcher:
@@ -112,26 +118,35 @@ class PlaceMatcher:
     def namesakes(self, taught_in: Iterable[str]) -> Callable[[str], Sequence[str]]:
         """Gives, for a room that no room list has, the ids of the others that it may really be.
 
-        `taught_in` has the room of each class. A registrar seldom mistypes a room, so there only
-        its number must agree. A room that only bookings have used is matched like any place.
+        `taught_in` has the room of each class. A room that only bookings have used is matched like
+        any place. A registrar seldom mistypes a room, so one of its rooms must have another's
+        number or name in its own; or have few classes, and be a near miss for a listed room.
         """
-        rooms = self._timetable.rooms
-        uses = Counter(rooms[room_id].building for room_id in taught_in if room_id in rooms)
-        classrooms = set(taught_in).union(
-            *(t.covered_rooms for t in self._timetable.terms.values())
-        )
-        sure = {i: room for i, room in rooms.items() if room.listed or i in classrooms}
-        twins = Twins(rooms.values(), uses)
-        others = PlaceMatcher(replace(self._timetable, rooms=sure))
+        rooms, terms = self._timetable.rooms, self._timetable.terms.values()
+        classes = Counter(room_id for room_id in taught_in if room_id in rooms)
+        twins = Twins(rooms.values(), Counter(rooms[i].building for i in classes.elements()))
+        classes |= Counter(meeting.room_id for term in terms for meeting in term.meetings)
+        classrooms = set(classes).union(*(term.covered_rooms for term in terms))
+
+        def among(ids: Container[str]) -> PlaceMatcher:
+            own = {i: room for i, room in rooms.items() if room.listed or i in ids}
+            return PlaceMatcher(replace(self._timetable, rooms=own))
+
+        busy = {room_id for room_id, count in classes.items() if count > _FEW_CLASSES}
+        listed, well_known, known = among(()), among(busy), among(classrooms)
 
         def may_mean(room_id: str) -> Sequence[str]:
             room = rooms.get(room_id)
             if room is None or room.listed or room_id in self.directory.parts:
                 return ()
-            if room_id in sure:
-                return _ids([*twins.of(room), *self.directory.building(room_id)], but=[room_id])
-            found = others.match(f"{room.building} {room.room}")
-            return (*found.room_ids, *(each for place in found.unknown for each in place.may_mean))
+            name = f"{room.building} {room.room}"
+            if room_id not in classrooms:
+                return known.match(name).all_ids
+            found = (listed if room_id in busy else well_known).match(name)
+            near = () if room_id in busy else found.all_ids
+            meant = (*found.room_ids, *(i for i in near if found.room_ids or rooms[i].listed))
+            alike = [*twins.of(room), *self.directory.building(room_id)]
+            return _ids([*alike, *map(rooms.__getitem__, meant)], but=[room_id])
 
         return cache(may_mean)
 
@@ -183,9 +198,8 @@ class PlaceMatcher:
             if word.part in matched_parts and at not in used and has_digit(word.text)
         ]
         near = self._near.of(spare_numbers, buildings, is_whole=False)
-        unknown.append(
-            Unknown(shown_place(place), _ids([*near, *self._in_ranges(text, rooms)], but=room_ids))
-        )
+        more = _ids([*near, *self._in_ranges(text, rooms)], but=room_ids)
+        unknown.append(Unknown(shown_place(place), more, beside=room_ids))
         return Match(room_ids, tuple(each for each in unknown if each.may_mean), has_other_part)
 
     def _other_parts(
@@ -256,7 +270,7 @@ class PlaceMatcher:
     def _in_ranges(self, text: str, rooms: Sequence[Room]) -> Iterator[Room]:
         """The rooms within a range of numbers: `SCI 101-103` may mean 102 as well."""
         for first, last in _RANGE.findall(text):
-            ends = {int(first), int(last)}
+            ends = {int(first), int(first[: -len(last)] + last)}  # as in `101-4`
             for building in {room.building for room in rooms if room.room == first}:
                 for room in self.directory.building(building):
                     if room.room.isdecimal() and min(ends) <= int(room.room) <= max(ends):

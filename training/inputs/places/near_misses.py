@@ -12,6 +12,10 @@ from training.inputs.places.words import Word, has_digit, joined, key_of, words_
 
 MIN_NAME_LIKENESS = 0.8
 _NUMBER = re.compile(r"\d+")
+_ROOM_NUMBER = re.compile(r"(?!\d+(ST|ND|RD|TH)$).*\d\d.*")
+_OPEN_AREA = re.compile(
+    r"LOBBY|ATRIUM|FOYER|LOUNGE|LAWN|QUAD|PATIO|PLAZA|COURTYARD|TERRACE|ENTRANCE|CAFE|FIELD|PARKING"
+)
 _BUILDING_WORDS = {"HALL", "BUILDING", "BLDG", "CENTER", "CTR", "CENTRE", "THE", "OF"}
 _LARGE_ROOM_WORDS = {"AUDITORIUM", "AUD", "THEATER", "THEATRE", "LECTURE", "AULA"}
 _MAX_WORDS = 12
@@ -48,6 +52,7 @@ class NearMisses:
         names = [word for word in words if not has_digit(word) and word not in _BUILDING_WORDS]
         own = self.buildings_in(words)
         numbers = [word for word in words if has_digit(word)]
+        numbers += ["".join(numbers)] if numbers[1:] else []
         is_bare_number = is_whole and not (names or own or named)
         buildings = self._by_building if is_bare_number else dict.fromkeys([*own, *named])
         found = [
@@ -61,7 +66,7 @@ class NearMisses:
         within = [name for name in self._unnumbered if len(name) > 3 and name in text]
         for name in within or get_close_matches(text, self._unnumbered, 3, MIN_NAME_LIKENESS):
             found += self._unnumbered[name]
-        if found or numbers or not is_whole:
+        if found or any(map(_ROOM_NUMBER.fullmatch, numbers)) or not is_whole:
             return found
         return [room for building in own for room in self._by_description(building, words)]
 
@@ -93,14 +98,18 @@ class NearMisses:
         return like + self._with_word.get(word, [])
 
     def _by_description(self, building: str, words: Sequence[str]) -> list[Room]:
-        """A building alone may mean any of its rooms, and its auditorium the largest."""
+        """A building without a room's number may mean any room, and its auditorium the largest."""
         rooms = [room for _, room in self._by_building[building]]
         if rooms and _LARGE_ROOM_WORDS.intersection(words):
             most = max(room.room_capacity for room in rooms)
             return [room for room in rooms if room.room_capacity > most / 2]
         own = [word for word in words if word not in _BUILDING_WORDS]
         is_alone = len(own) == 1 or self._buildings.get(joined(words)) == building
-        return rooms if is_alone else []
+        starts = (joined(words[:last]) for last in range(1, len(words)))
+        is_within = building in map(self._buildings.get, starts)
+        return (
+            rooms if is_alone or (is_within and not any(map(_OPEN_AREA.fullmatch, words))) else []
+        )
 
 
 class Twins:
@@ -139,7 +148,7 @@ def _is_like_number(typed: str, number: str) -> bool:
     if typed.translate(LOOK_ALIKES) == number.translate(LOOK_ALIKES):
         return True
     ours, theirs = _NUMBER.findall(number), _NUMBER.findall(typed)
-    if not ours or theirs == ours[-1:]:
+    if not ours or theirs == ours[-1:] or "".join(theirs) == "".join(ours):
         return bool(ours)
     short, long = sorted((typed, number), key=len)
     slips = {long[:at] + long[at + 1 :] for at in range(len(long))} if len(short) > 1 else set()

@@ -54,6 +54,8 @@ class Placement:
     flaws: Counter[tuple[str, str]] = field(default_factory=Counter)
     """By room id and flaw."""
     strays: list[Stray] = field(default_factory=list)
+    not_ours: list[Booking] = field(default_factory=list)
+    """Those that `not_rooms` may have left out."""
 
     @property
     def room_ids(self) -> set[str]:
@@ -86,10 +88,10 @@ def place_events(
             match = Match((only_room.room_id,))
         else:
             match = matcher.match(event.place, event.other_name)
-        is_open = match.unknown or _UNDECIDED.search(event.place or event.other_name)
-        if is_open and not match.room_ids and (named := matcher.named_in(event.mentions())):
-            name, near = match.unknown[0] if match.unknown else ("", ())
-            match = Match(unknown=(Unknown(name, tuple(dict.fromkeys([*named, *near]))),))
+        if not (only_room or matcher.is_not_ours(event.place)):
+            match = _with_mentions(event, match, matcher)
+        if timetable.campus.files.not_rooms and not (match.room_ids or event.flaw):
+            placement.not_ours.append(booking)
         placement.note(event.file, event.row, _outcome(event, match))
         if not event.is_repeat:
             event = event._replace(booking=_within_reach(booking, window))
@@ -97,6 +99,18 @@ def place_events(
     placement.entries = by_slot(placement.entries)
     placement.doubts = list(dict.fromkeys(placement.doubts))
     return placement
+
+
+def _with_mentions(event: Event, match: Match, matcher: PlaceMatcher) -> Match:
+    """Its resources may be further rooms. With no room, any of its other text may name one."""
+    text = event.resources if match.room_ids else event.mentions()
+    named = [each for each in matcher.named_in(text) if each not in match.room_ids] if text else []
+    if not named:
+        return match
+    if match.room_ids:
+        return match._replace(unknown=(*match.unknown, Unknown("", tuple(named))))
+    name, near, _ = match.unknown[0] if match.unknown else Unknown("", ())
+    return Match(unknown=(Unknown(name, tuple(dict.fromkeys([*named, *near]))),))
 
 
 def _outcome(event: Event, match: Match) -> Outcome:

@@ -72,6 +72,7 @@ def merge_sections(rows: pd.DataFrame, cross_listed: str | None, report: Report)
     meetings = meetings.assign(
         enrollment=summed(rows["enrollment"]),
         enrollment_cap=np.where(uncapped, 0, summed(rows["enrollment_cap"])),
+        largest_cap=np.where(uncapped, 0, largest("enrollment_cap")),
         room_capacity=largest("room_capacity"),
         headcount=largest("headcount"),
     )

@@ -25,7 +25,7 @@ from training.inputs.tables.rows import Rows
 
 _WHAT = r"(class|section|course|event|booking|reservation)"
 _CANCELLED = re.compile(
-    rf"({_WHAT} )?(cancel(l?ed|ad[oa])?|canc|cncl|deleted)( {_WHAT})?\W*", re.IGNORECASE
+    rf"({_WHAT} )?(cancel(l?ed|ad[oa])?|canc|cncl|deleted)( {_WHAT})?[^\w?]*", re.IGNORECASE
 )
 """Only the plain words: `Cancellation requested` may still take place."""
 BROKEN, SHIFTED, NO_TIME_GIVEN = "is broken", "has shifted cells", "has no time"
@@ -123,14 +123,14 @@ def _sorted_out(
     used["term"] = (
         constant("", len(used)) if counted and not layout.has("term") else _terms(used, rows)
     )
-    why = np.select(list(reasons.values()), list(reasons), "")
-    is_doubted = (out & (reasons[BROKEN] | (table["enrollment"] != 0)))[is_used]
+    is_doubted = is_used & out & (reasons[BROKEN] | (table["enrollment"] != 0).to_numpy())
+    why = np.select([holds[is_doubted] for holds in reasons.values()], list(reasons), "")
     blank = constant("", int(damaged.sum()))
     shifted = table[damaged].assign(why=SHIFTED, building=blank, room=blank)
     shifted["term"] = _terms_like(shifted, table, used)
     if damaged.any():
         rows.note("A row's cells have shifted, so no room is taken as vacant in its term.")
-    unplaced = stacked([used[is_doubted].assign(why=why[is_used][is_doubted]), shifted])
+    unplaced = stacked([used[is_doubted[is_used]].assign(why=why), shifted])
     left = table[has_left & ~damaged].assign(campus_of_room=False)
     left["term"] = _terms_like(left, table, used)
     return Sections(used[~out[is_used]] if out.any() else used, unplaced, left)
@@ -179,8 +179,8 @@ def _terms_like(
     left: pd.DataFrame, table: pd.DataFrame, used: pd.DataFrame
 ) -> "pd.Categorical[str]":
     """The term of rows that were left out: the one term of the used rows with the same cell."""
-    terms = used["term"].astype(str).groupby(table["term"].astype(str)[used.index]).unique()
-    only = {cell: names[0] for cell, names in terms.items() if len(names) == 1}
+    pairs = used[["term"]].assign(cell=table["term"]).drop_duplicates()
+    only = {cell: term for term, cell in pairs.drop_duplicates("cell", keep=False).to_numpy()}
     return mapped(left["term"], lambda cell: only.get(cell, "?"))
 
 

@@ -190,7 +190,10 @@ def place_single_dates(rows: Rows, are_weekly: bool) -> None:
     has_day = np.array([[day in each for day in DAYS] for each in letters], bool)[codes, weekday]
     sizes = np.array(list(map(len, letters)))[codes]
     disagrees = is_single & (sizes > 0) & ~(has_day & (sizes == 1))
-    if are_weekly and disagrees.sum() > max(1, (sizes > 0).sum() / 2):
+    are_most = disagrees.sum() > max(1, (sizes > 0).sum() / 2)
+    if not are_weekly:  # where most disagree, they are such as the days of an exam's class
+        table["other_days"] = table["days"].astype(str).where(disagrees & ~are_most, "")
+    elif are_most:
         table.loc[is_single, ["start_date", "end_date"]] = 0
         rows.note(
             "The one date of each row disagrees with its days, so it is not used, and classes run "

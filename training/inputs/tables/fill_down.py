@@ -1,17 +1,22 @@
 """Fills the cells that a report leaves blank because they repeat the row above."""
 
+import re
+
 import numpy as np
 import pandas as pd
 
 from occupancy.arrays import Flags
 from occupancy.campus.weekdays import DAYS
 from training.inputs.tables.categories import where
+from training.inputs.tables.columns.choosing import Content
 from training.inputs.tables.columns.headers import FieldSlot
 from training.inputs.tables.columns.layout import Layout
 
 _IDENTITY = ("term", "class_id", "subject", "course_number", "section")
 _OF_THE_SECTION = (*_IDENTITY, "year", "acad_group", "level", "campus", "part")
 _SIZES = ("enrollment", "enrollment_cap")
+_PEOPLE = ("enrollment", "expected", "headcount")
+_DITTO = re.compile(r'["\u201c\u201d\u3003]{1,2}|ditto|(same )?as above|idem', re.IGNORECASE)
 _MIN_GROUPED_ROWS = 6
 
 
@@ -23,8 +28,13 @@ def filled_down(layout: Layout) -> tuple[dict[FieldSlot, pd.Series], list[str]]:
             if place[0] in (*_OF_THE_SECTION, *_SIZES):
                 cells[place] = _from_above(cells[place], further)
         notes.append(f"Rows without a course belong to the section above ({further.sum():,}).")
+    if (further := _further_bookings(layout)).any():
+        cells = {p: _from_above(c, further & (c == "").to_numpy()) for p, c in cells.items()}
+        notes.append(f"Rows without a name continue the booking above ({further.sum():,}).")
     for place, column in cells.items():
-        if place in _grouping_places(layout) and _heads_groups(column, layout):
+        if (is_ditto := where(column, _DITTO.fullmatch)).any():
+            cells[place] = _from_above(column, is_ditto)
+        elif place in _grouping_places(layout) and _heads_groups(column, layout):
             cells[place] = _from_above(column, (column == "").to_numpy())
             notes.append(f'Each value of "{layout.headers[place]}" holds for the rows below it.')
     return cells, notes
@@ -38,6 +48,14 @@ def _further_meetings(layout: Layout) -> Flags:
     is_section = np.any([*own, layout.titles != ""], axis=0)
     further: Flags = ~is_section & np.logical_or.accumulate(is_section)
     return further
+
+
+def _further_bookings(layout: Layout) -> Flags:
+    """A second room or date of a booking, on a row with no name or size of its own."""
+    own = [c != "" for (field, _), c in layout.cells.items() if field in (*_IDENTITY, *_PEOPLE)]
+    is_named = np.any([*own, layout.titles != ""], axis=0) & (layout.content == Content.BOOKINGS)
+    further: Flags = ~is_named & np.logical_or.accumulate(is_named)
+    return further if 2 * further.sum() <= len(further) else np.zeros_like(further)
 
 
 def _grouping_places(layout: Layout) -> list[FieldSlot]:

@@ -24,9 +24,11 @@ from training.inputs.tables.categories import distinct, either, exploded, mapped
 from training.inputs.tables.cells.dates import date_order
 from training.inputs.tables.cells.numbers import UNKNOWN, point_reader, read_amount, read_people
 from training.inputs.tables.cells.places import (
+    BARE_NUMBER,
     SPREADSHEET_ERROR,
     is_elsewhere,
     is_laboratory,
+    is_nowhere,
     on_campus,
     read_place,
 )
@@ -80,7 +82,7 @@ class Rows:
         if layout.content == Content.ROOMS:
             self.table = whole_rows(cells)
         else:
-            self.table = slot_rows(self._on_campus_clock(cells), known.directory.room)
+            self.table = slot_rows(self._on_campus_clock(cells), known)
         self.fault = np.zeros(len(self.table), np.int32)
         self._faults: list[tuple[str, str]] = [("", "")]
         for field in _LABELS:
@@ -219,6 +221,8 @@ class Rows:
                 return "", ""  # the matcher may still find a room in it
             raise ValueError("it is too long for a room, or may be a person's name")
         found = self.known.room(whole) if whole and self.layout.content != Content.ROOMS else None
+        if not found and is_nowhere(building) and is_numbered:  # a hybrid class in `SCI 101`
+            found = None if BARE_NUMBER.fullmatch(room) else self.known.directory.room(room)
         if not (found or is_listed):
             building, room = on_campus(building), on_campus(room)
         split = read_place(building, room, apart)

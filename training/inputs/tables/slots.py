@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from occupancy.campus.weekdays import DAYS
+from training.inputs.places.matching import PlaceMatcher
 from training.inputs.tables.categories import (
     constant,
     distinct,
@@ -43,13 +44,8 @@ _TIMES = ("times", "start_time", "end_time", "duration")
 _Columns = dict[str, pd.Series]
 
 
-def slot_rows(
-    cells: Mapping[FieldSlot, pd.Series], is_a_room: Callable[[str], object]
-) -> pd.DataFrame:
-    """Every field as text, with the `row` and `slot` that it came from.
-
-    A cell that `is_a_room` is never split.
-    """
+def slot_rows(cells: Mapping[FieldSlot, pd.Series], known: PlaceMatcher) -> pd.DataFrame:
+    """Every field as text, with the `row` and `slot` that it came from."""
     slots = sorted({slot for _, slot in cells if slot})
     numbered = [slot for slot in slots if slot < FURTHER_SLOTS]
     again = {field for field, slot in cells if slot in numbered and (field, 0) in cells}
@@ -59,9 +55,7 @@ def slot_rows(
     table = _split_patterns(_split_lists(_with_lists_marked(stacked(tables))))
     table = _split_moments(_split_dates(table))
     rooms = set(table["room"].cat.categories)
-    table = _split(
-        table, ["room"], ["room"], lambda c: [(c,)] if is_a_room(c) else _rooms(c, rooms)
-    )
+    table = _split(table, ["room"], ["room"], lambda cell: _rooms(cell, rooms, known))
     # A row that lists one meeting twice, as for each instructor, has it once.
     if len(table) > len(tables[0]):
         table = table.iloc[first_rows(group_numbers(table, ["row", *_LISTED]))]
@@ -267,7 +261,12 @@ def _time_of_moment(cell: str) -> str:
     return (cell[found.end() :] or cell[: found.start()]).strip(" T,@") if found else cell
 
 
-def _rooms(cell: str, others: set[str]) -> list[tuple[str]]:
+def _rooms(cell: str, others: set[str], known: PlaceMatcher) -> list[tuple[str]]:
+    """A known room is never split, and a second one in brackets is not taken for a remark."""
+    if known.directory.room(cell):
+        return [(cell,)]
+    if cell.endswith((")", "]")) and (found := known.match(cell)).room_ids[1:]:
+        return [(room_id,) for room_id in found.room_ids]
     if (tagged := _TAGGED_ROOM.fullmatch(cell)) and day_readings(tagged[1]):
         cell = tagged[2] if re.match(r"[^\W\d]{2}", tagged[2]) else cell  # `MON:101` is in MON
     cells = [pattern.room for pattern in read_patterns(cell)] if has_clock_range(cell) else [cell]

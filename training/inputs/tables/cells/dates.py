@@ -44,6 +44,14 @@ _ON_NO_DAY = re.compile(
 _RUN_TOGETHER = re.compile(r"(?<=\d/\d\d)(?=\d\d/\d)|(?<=\d/\d{4})(?=\d\d?/\d)")
 _YEAR_LAST = re.compile(r"(\d\d?)([-/.])(\d\d?)(?:[-/.]\d\d|$)")
 _SHORT_YEAR = re.compile(r"(\d\d)[-/.]\d\d?[-/.](\d\d?)(?![-/.\d])")
+_SEVERAL_DAYS = r"\d\d?(?: ?(?:[-\u2013&,+]|and|to) ?\d\d?)+"
+_DAYS_OF_A_MONTH = re.compile(
+    rf"(?:(?P<before>{_MONTH}) (?P<days>{_SEVERAL_DAYS})"
+    rf"|(?P<first>{_SEVERAL_DAYS}) (?P<after>{_MONTH}))"
+    r"(?:,? (?P<year>\d{4}))?",
+    re.IGNORECASE,
+)
+_REPEATED = re.compile(r"weekly|daily|monthly|every|onward", re.IGNORECASE)
 _LISTED = re.compile(r"[,&+]|\band\b", re.IGNORECASE)
 SPREADSHEET_DAY_ZERO = dt.date(1899, 12, 30)
 EPOCH_DAY = dt.date(1970, 1, 1).toordinal()
@@ -88,6 +96,8 @@ def read_date(text: str, order: str, near: int = 0) -> int:
     """A date without a year, such as `24-AUG`, is the one nearest to the day `near`."""
     if not text or UNSCHEDULED.fullmatch(text):
         return 0
+    if _REPEATED.search(text):
+        raise ValueError("it repeats. Give its days, and its first and last date")
     try:
         if re.fullmatch(r"\d{5}(\.\d+)?", text):
             day = SPREADSHEET_DAY_ZERO + dt.timedelta(int(text[:5]))
@@ -106,8 +116,10 @@ def read_date(text: str, order: str, near: int = 0) -> int:
 
 def date_ranges(cell: str) -> list[tuple[str, str]]:
     """The first and last date of each item in `9/2/25 - 10/7/25, 10/21/25`, still as text."""
-    cell = _RUN_TOGETHER.sub(", ", cell)
+    cell = _each_in_full(_RUN_TOGETHER.sub(", ", cell))
     found = list(ANY_DATE.finditer(cell))
+    if len(found) == 1 and _REPEATED.search(cell):
+        return [(cell, cell)]
     ranges: list[tuple[str, str]] = []
     ended, is_open = 0, False
     for each in found:
@@ -120,6 +132,15 @@ def date_ranges(cell: str) -> list[tuple[str, str]]:
             is_open = True
         ended = each.end()
     return ranges or [(cell, cell)]
+
+
+def _each_in_full(cell: str) -> str:
+    """`5 Jan 2027-7 Jan 2027` from `Jan 5-7, 2027`."""
+    if not (found := _DAYS_OF_A_MONTH.fullmatch(cell)):
+        return cell
+    month, year = found["before"] or found["after"], found["year"] or ""
+    days = found["days"] or found["first"]
+    return re.sub(r"\d+", lambda day: f" {day[0]} {month} {year} ", days)
 
 
 @lru_cache(maxsize=1 << 14)

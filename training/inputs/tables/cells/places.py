@@ -34,7 +34,8 @@ _NO_ROOM_IN_PARTICULAR = re.compile(r"[A-Z]+-CAMPUS|(UNIDENTIFIED|UNKNOWN|UNSPEC
 _ALTERNATIVES = re.compile(r" ?(?:[/&+,;()]| - |\b(?:and|or|via)\b) ?", re.IGNORECASE)
 _SEVERAL = re.compile(r" ?(?:[,&+]| / |\band\b) ?", re.IGNORECASE)
 _WHOLE_ROOM = re.compile(
-    r"\b(?!(?:room|rm|floor|level|sala|aula|suite)\b|rm\d)[a-z]{2,6}[- ]?[a-z]?\d{2,4}[a-z]?\b",
+    r"\b(?!(?:room|rm|floor|level|sala|aula|suite|(?-i:or|and|to|thru))\b|rm\d)"
+    r"[a-z]{2,6}[- ]?[a-z]?\d{2,4}[a-z]?\b",
     re.IGNORECASE,
 )
 _ROOM_WORD = re.compile(r",? (?:room|rm\.?) (?=\S+$)|, | - ", re.IGNORECASE)

@@ -5,6 +5,7 @@ import re
 import pandas as pd
 
 from occupancy.campus.weekdays import DAYS
+from occupancy.names import match_key
 from training.inputs.tables.categories import where
 from training.inputs.tables.cells.languages import day_readings
 from training.inputs.tables.cells.patterns import read_patterns
@@ -209,15 +210,27 @@ def _says_that_rows_repeat(column: Column) -> bool:
 
 
 def _holds_further_rooms(column: Column, assigned: Assignment) -> bool:
-    """It is headed as rooms, and is not just another spelling of each row's own."""
-    rooms = [each.raw for each in assigned.of("building", "room")]
-    is_headed = column.says(Hint.ROOM) or LAB_WORD.fullmatch(column.header)
-    if not (assigned.has("room") and is_headed) or column.says(*Hint.about_a_room()):
+    """It holds the sheet's rooms, or is headed as rooms; and is no spelling of each row's own."""
+    if not assigned.has("room") or column.says(*Hint.about_a_room()):
         return False
+    rooms = [each.raw for each in assigned.of("building", "room")]
+    if not (column.says(Hint.ROOM) or LAB_WORD.fullmatch(column.header)):
+        return not column.says(Hint.COURSE) and _names_other_rows_rooms(column, assigned)
     filled, own = column.cells[column.cells != ""].astype(str), assigned.of("room")[0].cells
     is_another = filled.isin(own) & (filled != own[filled.index].astype(str))
     varies = filled.groupby(rooms, observed=True).transform("nunique") > 1
     return bool((is_another | varies).mean() > 0.5)
+
+
+def _names_other_rows_rooms(column: Column, assigned: Assignment) -> bool:
+    """As `Moved To` may. The first rows are judged."""
+    parts = [
+        each.raw.head(_MAX_CLASSES) for f in ("building", "room") for each in assigned.of(f)[:1]
+    ]
+    rooms = [match_key(" ".join(row)) for row in zip(*parts, strict=True)]
+    known, cells = set(rooms), map(match_key, column.raw.head(_MAX_CLASSES))
+    others = [cell in known and cell != own for cell, own in zip(cells, rooms, strict=True) if cell]
+    return 2 * sum(others) > len(others)
 
 
 def _stem(column: Column) -> str:

@@ -66,7 +66,7 @@ def read_layout(
 
     used = {c.at: _tidy(c, field) for (field, _), c in assigned.taken.items()}
     cells = pd.DataFrame(used, table.index)
-    keep = _says_enough(cells, assigned)
+    keep = _says_enough(cells, assigned, content)
     cells, report = _only(cells, keep), _report(assigned, content)
     report.rows, empty = len(cells), int((filled == 0).sum())
     skipped = {"above the header": len(sheet.titles), "empty": empty}
@@ -92,13 +92,12 @@ def _is_all_elsewhere(assigned: Assignment) -> bool:
     return is_sure and all(map(is_nowhere, filter(None, rooms[0].cells.cat.categories)))
 
 
-def _says_enough(cells: pd.DataFrame, assigned: Assignment) -> Flags:
-    """Rows with two cells that are used, a whole meeting, a listed room, or damage."""
+def _says_enough(cells: pd.DataFrame, assigned: Assignment, content: Content) -> Flags:
+    """Rows with two cells that are used, a whole meeting, a listed or booked room, or damage."""
     keep: Flags = filled_cells(cells) >= min(cells.shape[1], 2)
-    if assigned.is_room_list:
-        telling = [where(column.cells, bool) for column in assigned.of("room")[:1]]
-    else:
-        telling = [where(c.cells, has_clock_range) for c in assigned.of("days", "times", "room")]
+    telling = [where(c.cells, has_clock_range) for c in assigned.of("days", "times", "room")]
+    if content in (Content.ROOMS, Content.BOOKINGS):
+        telling += [where(column.cells, bool) for column in assigned.of("room")[:1]]
     for each in (*telling, cells.index.isin(assigned.sheet.damaged)):
         keep |= each
     return keep
@@ -150,12 +149,13 @@ def _holds_data(table: pd.DataFrame, filled: np.ndarray, sheet: Sheet, given_as:
     for at, name in enumerate(sheet.header):
         headers += (table[at] == name).to_numpy() & bool(name)
         is_alone = (filled == 1) & (table[at] != "").to_numpy()
-        if given_as == Content.ROOMS:
+        if given_as == Content.ROOMS or (at and given_as == Content.BOOKINGS):
             keep |= are_like_the_rest(table[at], is_alone, filled > 1)
         keep[is_alone] |= np.array(list(map(has_clock_range, table[at][is_alone])), bool)
     keep &= (headers < 2) | (2 * headers < filled)
     for at in range(min(3, len(sheet.header))):
-        keep &= ~where(table[at], _TOTAL.fullmatch)
+        if (is_total := where(table[at], _TOTAL.fullmatch)).any():
+            keep &= ~is_total | (filled >= max(np.median(filled[filled > 0]), 4))
     return keep & ~table.index.isin(sheet.notes)
 
 

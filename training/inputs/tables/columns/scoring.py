@@ -31,6 +31,7 @@ _SIZES = ("room_capacity", "enrollment_cap", "capacity")
 _AMOUNTS = (
     *(*_SIZES, "expected", "headcount", "fixed_headcount", "co2_ppm", "area_ft2", "area_m2"),
     *("weekly_hours", "avg_enrollment", "design_outdoor_air_cfm", "design_outdoor_air_ls"),
+    *("minimum_outdoor_air_cfm", "minimum_outdoor_air_ls"),
 )
 KINDS: dict[str, tuple[Kind, ...]] = {
     "days": (Kind.DAYS, Kind.PATTERN),
@@ -65,7 +66,7 @@ def fits(field: str, column: Column) -> bool:
         return False
     if field in KINDS:
         return profile.share(*KINDS[field]) >= _HALF
-    return field == "course_number" or profile.share(*_NO_LABELS) < _HALF
+    return field in ("course_number", "bms_point") or profile.share(*_NO_LABELS) < _HALF
 
 
 def may_hold_names(field: str, column: Column) -> bool:
@@ -83,6 +84,8 @@ def may_hold_names(field: str, column: Column) -> bool:
     is_doubtful = (
         field in _NEVER_PEOPLE and column.header != field and column.holds(Kind.MAYBE_NAME)
     )
+    if field == "bms_point":  # a BACnet address looks like a mail address
+        return False
     return field not in KINDS and (is_doubtful or profile.share(Kind.NAME) >= _MAX_NAMES)
 
 

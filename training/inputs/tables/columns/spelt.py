@@ -45,7 +45,7 @@ def take_named(assigned: Assignment) -> None:
         named.sort(key=lambda column: (column.header != header, not column.profile.cells))
         if place[0] == "room" and len(named) == 2 and named[0].header == named[1].header:
             assigned.taken.setdefault(("building", place[1]), named.pop(0))
-        if named and named[0].profile.share(Kind.NAME) > 0.5:
+        if named and place[0] != "bms_point" and named[0].profile.share(Kind.NAME) > 0.5:
             raise BadInput(
                 f"{assigned.sheet}: {quoted(header)} holds people's names, which are never kept. "
                 f"Name another column as `{setting_of(place)}` in campus.toml."

@@ -1,12 +1,15 @@
 """Groups a campus's rooms by the air handler that serves them."""
 
+import datetime as dt
+from collections import defaultdict
+from collections.abc import Sequence
 from typing import NamedTuple
 
+from occupancy.bookings.timetable import Timetable
 from occupancy.campus.rooms import Room
 from occupancy.campus.settings.energy import EnergySettings
 from occupancy.campus.settings.plant import ZoneSettings
-from occupancy.forecast.planner import Planner
-from training.savings.room_hours import TimeClock
+from occupancy.replay.clocks import TimeClock, time_clock
 
 
 class AirHandler(NamedTuple):
@@ -26,19 +29,23 @@ class AirHandler(NamedTuple):
         return zone if zone and (zone.schedule or zone.stop_when_vacant) else None
 
 
-def air_handlers(planner: Planner) -> list[AirHandler]:
-    campus, directory = planner.campus, planner.directory
+def air_handlers(timetable: Timetable, days: Sequence[dt.date]) -> list[AirHandler]:
+    """Each with its time clock on some days."""
+    campus, directory = timetable.campus, timetable.directory
+    clocks: dict[object, TimeClock] = {}
 
     def handler(name: str, rooms: list[Room], zone: ZoneSettings | None) -> AirHandler:
-        plant = campus.energy.for_zone(zone)
-        return AirHandler(name, rooms, zone, plant, TimeClock(plant.fan_hours or campus.open_hours))
+        plant, own = campus.energy.for_zone(zone), frozenset(map(timetable.policies.own, rooms))
+        key = plant.fan_hours, plant.weekend_fan_hours, plant.break_fan_hours, own
+        if key not in clocks:
+            clocks[key] = time_clock(timetable, plant, own, days)
+        return AirHandler(name, rooms, zone, plant, clocks[key])
 
-    zones = directory.zones()
+    zones, others = directory.zones(), defaultdict(list)
     zoned = {room.room_id for rooms in zones.values() for room in rooms}
-    others: dict[str, list[Room]] = {}
     for room in directory.separate_rooms:
         if room.room_id not in zoned:
-            others.setdefault(f"{room.building} (no zone)".strip(), []).append(room)
+            others[f"{room.building} (no zone)".strip()].append(room)
     return [
         *(handler(name, rooms, campus.zone_settings(name)) for name, rooms in zones.items()),
         *(handler(name, rooms, None) for name, rooms in others.items()),

@@ -1,9 +1,9 @@
 """The answers that Roomcast would have served, had the timetable been exported daily."""
 
 import datetime as dt
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Sequence
 from functools import cached_property, lru_cache, partial
-from itertools import chain, pairwise
+from itertools import chain
 
 import numpy as np
 
@@ -13,26 +13,23 @@ from occupancy.bookings.timetable import Timetable
 from occupancy.campus.moments import ONE_DAY, SECONDS_A_DAY, days_from, on_the_clock, start_of
 from occupancy.campus.rooms import Room
 from occupancy.campus.settings.plant import ZoneSettings
-from occupancy.forecast.alike_days import AlikeDays
-from occupancy.forecast.needs import Need
-from occupancy.forecast.period import Period
 from occupancy.forecast.planner import Planner
 from occupancy.forecast.snapshot import Snapshot, day_schedule, index_overrides
 from occupancy.model.fitted import Model
+from occupancy.replay.alike_days import AlikeDays
+from occupancy.replay.clocks import TimeClock, WallClock
+from occupancy.replay.room_hours import RoomYear
+from occupancy.replay.stretches import Stretch, stretches_of
 from occupancy.ventilation.fans import FanHours, fan_hours
-from occupancy.ventilation.room import design_air
 from occupancy.ventilation.schedule import as_runs
 from occupancy.ventilation.spans import Span, joined_spans
-from training.savings.answers import WallClock
-from training.savings.room_hours import RoomYear, Stretch, TimeClock, room_year
 
 _DAYS_REMEMBERED = 5000
 """Room-days: enough for a zone's run times to reuse its rooms' answers."""
-_NEEDS_NO_BOOKING = ("fixed", "override")
 
 
 class Replay:
-    """The `Answers` that a timetable and a model give. Days that are alike are planned once."""
+    """The answers that a timetable and a model give. Days that are alike are planned once."""
 
     is_served = False
 
@@ -55,13 +52,12 @@ class Replay:
         return Replay(timetable, self.planner.model, self._overrides, self.days)
 
     def room_year(self, room: Room, clock: TimeClock) -> RoomYear:
-        examples, day_kinds = _kinds(self._keys(room))
-        stretches = [
-            stretch
-            for kind, position in enumerate(examples)
-            for stretch in self._stretches(room, kind, position)
-        ]
-        return room_year(stretches, day_kinds, clock)
+        examples, day_kinds = _kinds(list(zip(self._keys(room), clock.kinds, strict=True)))
+        stretches: list[Stretch] = []
+        for position in examples:
+            day = self.days[position]
+            stretches += stretches_of(room, day, self._periods(room, day), self.planner, position)
+        return RoomYear(stretches, day_kinds, clock)
 
     def running(self, rooms: list[Room], settings: ZoneSettings) -> Floats:
         examples, day_kinds = _kinds(list(zip(*map(self._keys, rooms), strict=True)))
@@ -79,7 +75,8 @@ class Replay:
 
     def days_covered(self) -> Flags:
         campus, sources = self.planner.campus, self.planner.timetable.sources
-        ranges = [source.days for source in sources.values() if source.days]
+        feeds = (sources.get(name) for name, feed in campus.feeds.items() if feed.complete)
+        ranges = [feed.days for feed in feeds if feed and feed.days]
         return np.array(
             [
                 campus.is_closed(day)
@@ -99,8 +96,8 @@ class Replay:
 
     def _hours_after_midnight(self, rooms: list[Room], position: int) -> FanHours:
         """Of all the rooms together on one day, in seconds after its midnight."""
-        day, campus = self.days[position], self.planner.campus
-        hours = [fan_hours(self._periods(room, day), day, campus) for room in rooms]
+        day = self.days[position]
+        hours = [fan_hours(room, day, self._periods(room, day), self.planner) for room in rooms]
         always, while_open = (joined_spans(chain(*spans)) for spans in zip(*hours, strict=True))
         midnight = self._clocks[position].start
         return FanHours(_moved(always, -midnight), _moved(while_open, -midnight))
@@ -117,30 +114,6 @@ class Replay:
                     keys[(day - self.days[0]).days] = day
         return keys
 
-    def _stretches(self, room: Room, kind: int, position: int) -> Iterator[Stretch]:
-        day, minute = self.days[position], self._clocks[position].minute
-        space = self.planner.day(room.room_id, day).space
-        meeting = [
-            booked.need
-            for each in (day - ONE_DAY, day)
-            for booked in self.planner.bookings(room.room_id, each)
-        ]
-        for period in self._periods(room, day):
-            air = period.air
-            for start, end, people in _people_during(period, meeting):
-                yield Stretch(
-                    day=kind,
-                    start=minute(start),
-                    end=minute(end),
-                    design_cfm=design_air(space).cfm,
-                    space=space,
-                    reason=period.doubts[0].warning if period.doubts else "",
-                    cfm=air.cfm,
-                    enrolled_cfm=air.people_cfm if period.forecast.basis == "enrollment" else 0,
-                    occupied=period.occupied,
-                    people=people,
-                )
-
 
 def _kinds(keys: Sequence[Hashable]) -> tuple[list[int], Ints]:
     """The position of one day of each kind, and the kind of each day."""
@@ -151,16 +124,3 @@ def _kinds(keys: Sequence[Hashable]) -> tuple[list[int], Ints]:
 
 def _moved(spans: list[Span], seconds: int) -> list[Span]:
     return [Span(start + seconds, end + seconds) for start, end in spans]
-
-
-def _people_during(period: Period, meeting: list[Need]) -> Iterator[tuple[int, int, float]]:
-    """A period in parts. Its people are there while a class meets, but not in its lead time."""
-    (start, end, forecast), occupied = period[:3], period.occupied
-    if not occupied or forecast.basis in _NEEDS_NO_BOOKING:
-        yield start, end, forecast.mean if occupied else 0
-        return
-    near = [each for each in meeting if each.start < end and start < each.end]
-    edges = {edge for each in near for edge in each[:2] if start < edge < end}
-    for first, last in pairwise([start, *sorted(edges), end]):
-        people = sum(each.forecast.mean for each in near if each.start <= first < each.end)
-        yield first, last, min(people, forecast.mean)
