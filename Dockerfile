@@ -18,7 +18,7 @@ WORKDIR /trial
 RUN roomcast sample . \
  && roomcast fit sections.csv --rooms rooms.csv --campus campus.toml --counts counts.csv \
  && python -c 'import psycopg, uvloop, service.server, service.api.app' \
- && python -c 'import aiomqtt, bacpypes3.app'
+ && python -c 'import aiomqtt, training.inputs.collectors.bacnet, training.inputs.collectors.collect'
 
 FROM ${BASE_IMAGE}
 RUN useradd --uid 10001 --no-create-home roomcast && install -d -o roomcast /store

@@ -12,13 +12,13 @@ from occupancy.terminal import command_group, prepare_process
 from service.command import serve
 from service.publishing.schedules.command import schedules
 from training.cli.check import check
+from training.cli.fetching import collect, sync
 from training.cli.fitting import compare, evaluate, fit
 from training.cli.importing import import_files, rooms_group, sources
 from training.cli.models import models
 from training.cli.sample import estimate_savings_soon, fit_sample, sample
 from training.cli.savings import savings
 from training.cli.sensors import audit, counts, database
-from training.cli.sync import sync
 
 _REAL_SYSTEMS = ("ROOMCAST_DATABASE_URL", "ROOMCAST_BACNET", "ROOMCAST_MQTT")
 
@@ -42,7 +42,20 @@ def demo(port: Annotated[int, Option(help="The HTTP port.")] = 8000) -> None:
 app = command_group("How many people to ventilate each classroom for.")
 app.callback()(prepare_process)
 app.command("import")(import_files)
-for command in (check, fit, serve, sources, sync, savings, audit, evaluate, compare, demo, sample):
+for command in (
+    check,
+    fit,
+    serve,
+    sources,
+    sync,
+    collect,
+    savings,
+    audit,
+    evaluate,
+    compare,
+    demo,
+    sample,
+):
     app.command()(command)
 app.add_typer(rooms_group, name="rooms")
 app.add_typer(models, name="models")

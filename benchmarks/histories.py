@@ -1,4 +1,7 @@
-"""Many histories of the simulation in tests/simulation. `HISTORIES=FIRST:END` chooses the seeds."""
+"""Many histories of the simulation in tests/simulation. `HISTORIES=FIRST:END` chooses the seeds.
+
+`HISTORIES=0:1500:3` gives only those with a presence sensor.
+"""
 
 import os
 import time

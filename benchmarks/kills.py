@@ -66,5 +66,5 @@ def _is_whole(store):
         sources = client.get("/v1/model").json()["timetable"]["sources"]
         is_well = answer["design_headcount"] == 52 and "unavailable" not in client.log()
     (database := Database.of(store)).open()
-    readings = database.readings.series("SCI-102", "headcount")
+    (readings,) = database.readings.of_room("SCI-102", "headcount")
     return is_well and len(sources) == 2 and len(readings.at) >= 1440

@@ -81,12 +81,12 @@ def _readings(planner, days, start, end):
 
 def _importing(folder, database, arguments):
     rooms = (
-        database.readings.series(i, "headcount")
+        database.readings.of_room(i, "headcount")[0]
         for i in database.readings.room_ids("headcount")[:25]
     )
     table = pd.concat(
         pd.DataFrame({"timestamp": pd.to_datetime(at, unit="s", utc=True), "room": i, "count": n})
-        for i, _, at, n in rooms
+        for i, _, at, n, _ in rooms
     )
     for rows in (1000, 1_000_000):
         table.head(rows).to_csv(folder / "trend.csv", index=False)

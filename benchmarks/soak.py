@@ -93,7 +93,12 @@ def main(folder):
         stored = Database(store.folder, database.url)
         stored.open()
         kept = {each.id for each in stored.overrides.all()}
-        kept |= {at for kind in KINDS for at in stored.readings.series(rooms[0], kind).at}
+        kept |= {
+            at
+            for kind in KINDS
+            for each in stored.readings.of_room(rooms[0], kind)
+            for at in each.at
+        }
         has_synced = sync.poll() is None and until(lambda: events.are_served(client))
         hours = client.get("/v1/audit").raise_for_status().json()["hours_by_basis"]
         recorded = 3600 * sum(n for basis, n in hours.items() if basis in BASES) / len(rooms)

@@ -52,6 +52,12 @@ services:
     # The variables that campus.toml's password_env and url_env name.
     env_file: [{ path: ./secrets/feeds.env, required: false }]
 
+  collect:
+    <<: *job
+    # It waits until campus.toml names something to collect. BACnet needs no broadcast.
+    command: [roomcast, collect, --every, "1"]
+    env_file: [{ path: ./secrets/feeds.env, required: false }]
+
   # It writes to controllers, so it runs only with `--profile schedules`.
   schedules:
     <<: *job

@@ -1,5 +1,6 @@
-# Two replicas, an hourly import, a nightly fit and the feeds. They need the Secret `roomcast`, with
-# read_key, write_key and database_url, and the claim `roomcast-exports`. See docs/operations.md.
+# Two replicas, an hourly import, a nightly fit, the feeds and the sensors. They need the Secret
+# `roomcast`, with read_key, write_key and database_url, and the claim `roomcast-exports`.
+# See docs/operations.md.
 apiVersion: v1
 kind: PersistentVolumeClaim
 metadata: { name: roomcast-store }
@@ -136,6 +137,37 @@ spec:
           # The variables that campus.toml's password_env and url_env name.
           envFrom: [{ secretRef: { name: roomcast-feeds, optional: true } }]
           resources: { requests: { cpu: 100m, memory: 256Mi }, limits: { memory: 2Gi } }
+          securityContext: { allowPrivilegeEscalation: false, readOnlyRootFilesystem: true }
+          volumeMounts:
+            - { name: store, mountPath: /store }
+            - { name: secrets, mountPath: /secrets, readOnly: true }
+            - { name: tmp, mountPath: /tmp }
+      volumes:
+        - { name: store, persistentVolumeClaim: { claimName: roomcast-store } }
+        - { name: secrets, secret: { secretName: roomcast } }
+        - { name: tmp, emptyDir: {} }
+---
+apiVersion: apps/v1
+kind: Deployment
+metadata: { name: roomcast-collect }
+spec:
+  replicas: 1
+  strategy: { type: Recreate }
+  selector: { matchLabels: { app: roomcast-collect } }
+  template:
+    metadata: { labels: { app: roomcast-collect } }
+    spec:
+      enableServiceLinks: false
+      automountServiceAccountToken: false
+      securityContext: { runAsNonRoot: true, runAsUser: 10001, fsGroup: 10001 }
+      containers:
+        - name: collect
+          image: roomcast:0.1.0
+          command: [roomcast, collect, --every, "1"]
+          env: [{ name: ROOMCAST_DATABASE_URL_FILE, value: /secrets/database_url }]
+          # The variables that campus.toml's password_env and url_env name.
+          envFrom: [{ secretRef: { name: roomcast-feeds, optional: true } }]
+          resources: { requests: { cpu: 100m, memory: 256Mi }, limits: { memory: 1Gi } }
           securityContext: { allowPrivilegeEscalation: false, readOnlyRootFilesystem: true }
           volumeMounts:
             - { name: store, mountPath: /store }

@@ -16,6 +16,7 @@ Basis = Literal[
     "live_count",
     "live_co2",
     "live_motion",
+    "live_devices",
     "fallback",
 ]
 

@@ -17,6 +17,7 @@ from occupancy.sensors.readings import (
     Kind,
     Reading,
     possible_values,
+    sensor_name,
 )
 from service import fields
 from service.api.schemas import readings as schemas
@@ -96,16 +97,18 @@ class _Check:
         if isinstance(item, schemas.Faulty):
             self._refuse_fields(index, item)
         elif not given:
-            self._refuse(f"{place}.headcount", "Give `headcount`, `co2_ppm` or `motion`.")
+            self._refuse(
+                f"{place}.headcount", "Give `headcount`, `co2_ppm`, `motion` or `devices`."
+            )
         if not given:
             return []
         room, at = self._room(place, item["room_id"]), self._moment(place, item)
         if room is None or at is None:
             return []
-        readings = []
+        readings, sensor = [], sensor_name(item.get("sensor") or "")
         for kind, value in given.items():
             if round(value) in possible_values(kind, room):
-                readings.append(Reading(room.room_id, at, round(value), kind))
+                readings.append(Reading(room.room_id, at, round(value), kind, 0, sensor))
             else:
                 self._refuse(f"{place}.{kind}", _why_impossible(kind, room))
         if at <= self._latest:

@@ -1,6 +1,7 @@
 """Replays a real table of counted classes week by week, in process, for tests and benchmarks."""
 
 import datetime as dt
+from collections import defaultdict
 from math import ceil
 
 from occupancy.bookings.timetable import Timetable
@@ -56,17 +57,25 @@ def as_read_by(counter, room_id, rows):
     ]
 
 
+def hand_counts(rows, chosen=slice(-3, None)):
+    """Some of each room's classes of ten or more, by default the last three, as hand counts."""
+    rooms = defaultdict(list)
+    for row in rows:
+        rooms[row.meeting.room_id] += [row._replace(sensor="hand")] * (row.headcount >= 10)
+    return [row for own in rooms.values() for row in own[chosen]]
+
+
 def counts_of(rows):
     timetable = Timetable()
     return match_counts(History(timetable.directory, meetings=rows), timetable)
 
 
-def replay(rows, read=None, first_week=FIRST_FORECAST_WEEK):
+def replay(rows, read=None, first_week=FIRST_FORECAST_WEEK, by_hand=lambda earlier: []):
     """Each true row, with its forecast by a model of what was `read` in the weeks before."""
     replayed = []
     for week in sorted({int(weeks_gone(row)) for row in rows if weeks_gone(row) >= first_week}):
         earlier = [row for row in read or rows if weeks_gone(row) < week]
-        learned = learn_from_counts(counts_of(earlier), Timetable())
+        learned = learn_from_counts(counts_of(earlier + by_hand(earlier)), Timetable())
         model = Model(
             0.95, attendance=learned.attendance, doubted_counters=learned.doubted_counters
         )

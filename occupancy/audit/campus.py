@@ -1,7 +1,7 @@
 """Audits a campus, one room at a time.
 
 Only the record and the readings count, so a later fit or import changes nothing. The timetable is
-asked just for what the record lacks: the CO2 limit and building of a room that was not served.
+asked just for what the record lacks, such as the CO2 limit of a room that was not served.
 """
 
 import datetime as dt
@@ -9,13 +9,15 @@ from collections.abc import Collection, Iterable
 from concurrent.futures import ThreadPoolExecutor
 
 from occupancy.audit.findings import Audit, RoomAudit
-from occupancy.audit.room import audit_room
+from occupancy.audit.room import Today, audit_room
 from occupancy.campus.directory import did_you_mean
-from occupancy.campus.moments import on_the_clock
+from occupancy.campus.moments import SECONDS_A_DAY, on_the_clock
 from occupancy.errors import BadInput
 from occupancy.forecast.planner import Planner
 from occupancy.names import match_key
-from occupancy.sensors.readings import KINDS
+from occupancy.sensors.co2 import CO2_SILENCE_SECONDS, STUCK_SECONDS
+from occupancy.sensors.presence import RECENT_DAYS, idle_level
+from occupancy.sensors.readings import KINDS, Kind, Series
 from occupancy.sensors.record import NO_TIMELINE
 from occupancy.sensors.room_ids import by_present_id
 from occupancy.sensors.stored import StoredReadings
@@ -76,11 +78,25 @@ class _Auditor:
         building = described.building if described else ""
         if self._building and self._key(building) != self._key(self._building):
             return None
-        measured = {kind: self._stored.measured(room_id, kind, self._window) for kind in KINDS}
-        if room_id not in self._expected and not any(len(s.at) for s in measured.values()):
+        measured = {kind: self._measured(room_id, kind) for kind in KINDS}
+        has_readings = any(len(each.between(*self._window).at) for each in measured.values())
+        if room_id not in self._expected and not has_readings:
             return None
         limit = co2_limit(self._planner, room_id, self._window.end - 1)
-        return audit_room(RoomAudit(room_id, building), timeline, measured, limit, self._window)
+        today = Today(limit, room.room_capacity if room else 0)
+        return audit_room(RoomAudit(room_id, building), timeline, measured, today, self._window)
+
+    def _measured(self, room_id: str, kind: Kind) -> Series:
+        """Devices are those above the idle level. CO2 reaches far enough to show a stuck sensor."""
+        start, end = self._window
+        margin = STUCK_SECONDS + CO2_SILENCE_SECONDS if kind == "co2_ppm" else 0
+        series = self._stored.measured(room_id, kind, Window(start - margin, end + margin))
+        if kind == "devices" and len(series.at):
+            nights = Window(min(start, end - RECENT_DAYS * SECONDS_A_DAY), end)
+            longer = self._stored.measured(room_id, kind, nights)
+            idle = idle_level(longer, self._planner.campus.zone)
+            return series._replace(values=(series.values - idle).clip(min=0))
+        return series
 
     def _key(self, building: str) -> str:
         return match_key(self._planner.campus.building(building))

@@ -49,6 +49,9 @@ class RoomAudit:
     seconds_by_basis: Counter[str] = field(default_factory=Counter)
     unmeasured_seconds: int = 0
     """With neither a headcount nor a CO2 reading."""
+    compared: set[Kind] = field(default_factory=set)
+    """The kinds of reading that were taken while a service ran."""
+    has_co2: bool = False
     shortfalls: list[Shortfall] = field(default_factory=list)
     co2_exceedances: list[Exceedance] = field(default_factory=list)
     unbooked_use: list[UnbookedUse] = field(default_factory=list)

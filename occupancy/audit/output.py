@@ -33,12 +33,13 @@ class ExceedanceFound(_Finding):
     peak_ppm: Annotated[int, Field(description="The highest reading.")]
     limit_ppm: Annotated[int, Field(description="The room's limit then.")]
     readings: Annotated[int, Field(description="How many readings in a row were over it.")]
+    is_stuck: Annotated[bool, Field(description="Whether it lasted 12 hours or more in all.")]
 
 
 class UnbookedUseFound(_Finding):
     """People were sensed, and no class or booking accounts for them."""
 
-    sensor: Annotated[str, Field(description="`headcount`, `co2_ppm` or `motion`.")]
+    sensor: Annotated[str, Field(description="`headcount`, `co2_ppm`, `devices` or `motion`.")]
     headcount: Annotated[int, Field(description="The most people counted; 0 without a counter.")]
     design_headcount: Annotated[int, Field(description="What was served when it began.")]
 

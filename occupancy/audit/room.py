@@ -3,21 +3,30 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from operator import attrgetter
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from occupancy.arrays import Flags, Ints
 from occupancy.audit.findings import NO_SERVICE, Finding, RoomAudit, Shortfall, UnbookedUse
+from occupancy.forecast.sensed import DEVICES_A_STUDENT
 from occupancy.sensors.co2 import Exceedance, exceedances
 from occupancy.sensors.readings import COUNT_FRESH_SECONDS, FOREVER, Kind, Series
-from occupancy.sensors.record import Timeline
+from occupancy.sensors.record import ServedAnswer, Timeline
 from occupancy.sensors.runs import Stretches, reading_ends, records, runs, seconds_within, stretches
 from occupancy.sensors.window import Window
 
 _UNSERVED = -1
 _MIN_UNBOOKED_PEOPLE = 3
 """Fewer are a cleaner or a guard, even in a small room."""
+
+
+class Today(NamedTuple):
+    """A room as it is now, for the hours whose record does not say."""
+
+    co2_limit_ppm: int
+    seats: int
 
 
 class _Served:
@@ -54,13 +63,15 @@ def audit_room(
     found: RoomAudit,
     timeline: Timeline,
     measured: Mapping[Kind, Series],
-    co2_limit: int,
+    today: Today,
     window: Window,
 ) -> RoomAudit:
-    """Fill in a room's findings. `co2_limit` is for the hours of which there is no record."""
-    served, length = _Served(timeline), window.end - window.start
+    """Fill in a room's findings. Only the CO2 that is `measured` may reach beyond the window."""
+    answers = [_as_given(each, today.seats) for each in timeline.answers]
+    served, length = _Served(timeline._replace(answers=answers)), window.end - window.start
+    co2, measured = measured["co2_ppm"], {k: s.between(*window) for k, s in measured.items()}
     ends = {kind: _ends(series, window) for kind, series in measured.items()}
-    counts, co2 = measured["headcount"], measured["co2_ppm"]
+    counts = measured["headcount"]
 
     found.seconds_by_basis = served.seconds_by_basis()
     found.seconds_by_basis[NO_SERVICE] = length - found.seconds_by_basis.total()
@@ -69,11 +80,24 @@ def audit_room(
 
     design = served.column("design_headcount", FOREVER)
     found.shortfalls = _shortfalls(counts, ends["headcount"], served, design)
-    limits = served.column("co2_limit_ppm", co2_limit)[served.positions(co2.at)]
-    found.co2_exceedances = [
-        each._replace(end=min(each.end, window.end)) for each in exceedances(co2, limits)
+    limits = served.column("co2_limit_ppm", today.co2_limit_ppm)[served.positions(co2.at)]
+    high_co2 = [
+        e for e in exceedances(co2, limits) if window.start < e.end and e.start < window.end
     ]
-    found.unbooked_use = _unbooked_use(measured, ends, found.co2_exceedances, served)
+    found.co2_exceedances = [
+        each._replace(start=max(each.start, window.start), end=min(each.end, window.end))
+        for each in high_co2
+    ]
+    found.compared = {
+        kind
+        for kind, series in measured.items()
+        if (served.positions(series.at) != _UNSERVED).any()
+    }
+    found.has_co2 = bool(len(measured["co2_ppm"].at))
+    found.unbooked_use = [
+        each._replace(end=min(each.end, window.end))
+        for each in _unbooked_use(measured, ends, high_co2, served)
+    ]
 
     trial = served.column("trial_headcount", FOREVER)
     is_on_trial, is_lower = (trial < FOREVER)[:-1], (trial < design)[:-1]
@@ -85,6 +109,12 @@ def audit_room(
         found.trial_watched_seconds = int(seconds_within(watched, lowered).sum())
         found.trial_shortfalls = _shortfalls(counts, ends["headcount"], served, trial)
     return found
+
+
+def _as_given(answer: ServedAnswer, seats: int) -> ServedAnswer:
+    """An answer that is not valid may have left the room at design airflow, which is its seats'."""
+    seats = answer.seats or seats or answer.design_headcount
+    return answer if answer.valid else answer._replace(design_headcount=seats)
 
 
 def _ends(series: Series, window: Window) -> Ints:
@@ -118,8 +148,8 @@ def _unbooked_use(
     high_co2: list[Exceedance],
     served: _Served,
 ) -> list[UnbookedUse]:
-    """Find use with no booking: by a counter if there is one, else by CO2, else by motion."""
-    counts, motion = measured["headcount"], measured["motion"]
+    """Find use with no booking: by a counter if there is one, else by CO2, Wi-Fi or motion."""
+    counts, devices, motion = measured["headcount"], measured["devices"], measured["motion"]
     is_unbooked = served.column("booked", 1) == 0
     design = served.column("design_headcount", 0)
 
@@ -143,13 +173,15 @@ def _unbooked_use(
         if is_unbooked[position] and not (each.is_stuck or is_known)
     ]
 
-    # A counter that sees a few people explains motion. One that sees nobody does not.
-    anyone = counts.values > 0
-    explained = stretches([(counts.at[anyone], ends["headcount"][anyone]), _times(by_co2)])
-    is_explained = seconds_within(explained, (motion.at, motion.at + 1)) > 0
-    moved = uses(motion, served.positions(motion.at), (motion.values > 0) & ~is_explained)
-    lasting = [each for each in moved if each.end - each.start >= COUNT_FRESH_SECONDS]
-    return sorted([*counted, *by_co2, *lasting])
+    # A counter that sees a few people explains the rest. One that sees nobody does not.
+    anyone, others = counts.values > 0, by_co2
+    for series, least in ((devices, DEVICES_A_STUDENT * allowed), (motion, 0 * allowed)):
+        explained = stretches([(counts.at[anyone], ends["headcount"][anyone]), _times(others)])
+        is_explained = seconds_within(explained, (series.at, series.at + 1)) > 0
+        positions = served.positions(series.at)
+        sensed = uses(series, positions, (series.values > least[positions]) & ~is_explained)
+        others = others + [each for each in sensed if each.end - each.start >= COUNT_FRESH_SECONDS]
+    return sorted([*counted, *others])
 
 
 def _times(findings: Sequence[Finding]) -> Stretches:

@@ -74,8 +74,9 @@ def finding_tables(audit: Audit, most: int) -> list[Table]:
         table(
             "Use with no booking",
             "More people than the allowance for informal use, CO2 rising over the limit, or a "
-            "quarter of an hour of motion, when no class or booking was known. Use that repeats "
-            "each week points to a calendar that Roomcast is not given.",
+            "quarter of an hour of motion or of twice as many Wi-Fi devices, when no class or "
+            "booking was known. Use that repeats each week points to a calendar that Roomcast is "
+            "not given.",
             audit.unbooked_use,
             lambda each: (each.headcount, each.end - each.start),
             {

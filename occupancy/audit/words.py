@@ -15,7 +15,12 @@ HOURS_MEANING: dict[str, str] = {
     "fallback": "Something was in doubt, so the building was told to give design airflow",
     NO_SERVICE: "No service ran, so the building's own controls decided",
 }
-SENSOR_NAMES = {"headcount": "people counter", "co2_ppm": "CO2", "motion": "motion"}
+SENSOR_NAMES = {
+    "headcount": "people counter",
+    "co2_ppm": "CO2",
+    "motion": "motion",
+    "devices": "Wi-Fi",
+}
 CAUTION = (
     "This lists what was exceeded. It cannot show that any room had enough air: it holds what "
     "Roomcast asked for, not what the dampers gave, and CO2 is slow. Forty people in an 84-seat "
@@ -32,15 +37,29 @@ def headlines(audit: Audit) -> list[Headline]:
     shortfalls, high, unbooked = audit.shortfalls, audit.co2_exceedances, audit.unbooked_use
     in_class = sum(each.booked for each in shortfalls)
     unserved = audit.hours_by_basis[NO_SERVICE]
+    compared = {kind for room in audit.rooms for kind in room.compared}
     lines = [
         _found(
             "A count was above what its room was ventilated for",
             shortfalls,
-            "No count was above what was served",
+            "No count was above what was served"
+            if "headcount" in compared
+            else "Not measured: whether there were more people than air. That takes a counter and "
+            "a running service",
         ),
-        _found("CO2 was over the limit", high, "No CO2 reading was over the limit"),
         _found(
-            "Rooms were in use with no booking", unbooked, "No use without a booking was sensed"
+            "CO2 was over the limit",
+            high,
+            "No CO2 reading was over the limit"
+            if any(room.has_co2 for room in audit.rooms)
+            else "Not measured: CO2",
+        ),
+        _found(
+            "Rooms were in use with no booking",
+            unbooked,
+            "No use without a booking was sensed"
+            if compared
+            else "Not measured: use without a booking. That takes a sensor and a running service",
         ),
         Headline(
             f"{_share(audit.unmeasured_hours, audit)} had no people counter or CO2 sensor "

@@ -13,8 +13,9 @@ is one more need. So a room gets less than design airflow in only three cases.
 
 In the first two, the room gets air for its people plus the safety multiplier. A class's people are
 everyone enrolled, or a forecast while registration is open. Only the counts of a counter that has
-proved itself make them fewer, and that happens in a fit: no live reading lowers anything.
-In all three, no answer is under the room's own minimum.
+proved itself make them fewer, and that happens in a fit. Live readings lower only one thing: in
+the first case, a vacant room that proven sensors find quiet gets no drop-in air. In all three,
+no answer is under the room's own minimum.
 """
 
 from collections.abc import Sequence
@@ -66,6 +67,7 @@ def answer(
     closures: Sequence[Override],
     space: Space,
     multiplier: Decimal,
+    is_quiet: bool = False,
 ) -> Period:
     """The answer for a stretch of time, from all that holds throughout it."""
     if closures := closures and binding_closures(closures, doubts):
@@ -77,6 +79,8 @@ def answer(
         doubts = ()
 
     forecast = _most_people(needs, kinds)
+    if is_quiet and forecast.upper and not doubts and all(map(_is_drop_in, needs)):
+        forecast = _NOBODY.warning("quiet")
     air, design = air_for(forecast.upper, space, multiplier), design_air(space)
     warnings = tuple(dict.fromkeys([*(each.warning for each in doubts), *forecast.warnings]))
     is_held_up = bool(doubts) or "full_air" in kinds
@@ -96,6 +100,10 @@ def binding_closures(closures: Sequence[Override], doubts: Sequence[Doubt]) -> l
     if "no closure" in allowed:
         return []
     return [each for each in closures if each.room_id or "its own closure" not in allowed]
+
+
+def _is_drop_in(need: Need) -> bool:
+    return need.kind == "idle" and need.forecast.basis == "vacant"
 
 
 def _outlasts(need: Need, closures: Sequence[Override]) -> bool:
@@ -132,7 +140,7 @@ def _most_people(needs: Sequence[Need], kinds: set[Kind]) -> Forecast:
         explains = (
             each.upper > most.upper
             or each.basis in ("live_co2", "live_motion")
-            or (is_empty and each.basis != "live_count")
+            or (is_empty and each.basis not in ("live_count", "live_devices"))
         )
         most = Forecast(
             max(most.mean, each.mean),

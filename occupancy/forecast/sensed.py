@@ -1,19 +1,48 @@
-"""The needs that fresh sensor readings add to a room's answer."""
+"""What fresh sensor readings say of a room: the needs that they add, and whether it is quiet."""
 
 from bisect import bisect_right
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from math import ceil
 from operator import attrgetter
+from typing import NamedTuple
 
 from occupancy.campus.rooms import Room
 from occupancy.forecast.needs import Need
-from occupancy.forecast.planner import Planner
+from occupancy.forecast.planner import DayPlan, Planner
 from occupancy.meeting import Basis, Forecast
 from occupancy.sensors.co2 import CO2_HOLD_SECONDS, CO2_SILENCE_SECONDS
-from occupancy.sensors.readings import COUNT_FRESH_SECONDS, FOREVER, Reading
-from occupancy.ventilation.room import Space
+from occupancy.sensors.presence import Presence
+from occupancy.sensors.readings import COUNT_FRESH_SECONDS, FOREVER, HAND, Kind, Reading, Source
+
+DEVICES_A_STUDENT = 2
+_STRAY_DEVICES = 2
+"""So few may have been left behind. They get air, but start no fan."""
+QUIET_SECONDS = 15 * 60
+"""A room is quiet once its sensors have shown nobody for so long."""
 
 _WHEN = attrgetter("at")
+_BASES: dict[Kind, Basis] = {
+    "motion": "live_motion",
+    "co2_ppm": "live_co2",
+    "devices": "live_devices",
+    "headcount": "live_count",
+}
+
+
+class Sensed(NamedTuple):
+    needs: list[Need]
+    is_quiet: bool
+    until: int
+    """When either may next change."""
+
+
+class _Found(NamedTuple):
+    """The people that one reading shows, and until when."""
+
+    people: int
+    until: int
+    reading: Reading
 
 
 def informal_headcount(room: Room, planner: Planner) -> int:
@@ -21,44 +50,103 @@ def informal_headcount(room: Room, planner: Planner) -> int:
     return max(ceil(planner.policies.of(room).vacant_share * room.room_capacity), 1)
 
 
-def sensed_needs(
-    readings: Sequence[Reading], at: int, room: Room, space: Space, planner: Planner
-) -> tuple[list[Need], int]:
-    """What a room's sensors call for at a moment, and when that may next change.
-
-    `readings` are in order of time.
-    """
+def sense(
+    readings: Sequence[Reading],
+    presence: Presence,
+    at: int,
+    room: Room,
+    plan: DayPlan,
+    planner: Planner,
+) -> Sensed:
+    """What a room's sensors say at a moment. `readings` are in order of time."""
     first = bisect_right(readings, at - CO2_SILENCE_SECONDS - CO2_HOLD_SECONDS, key=_WHEN)
     last = bisect_right(readings, at, key=_WHEN)
-    limit = planner.campus.co2_limit_ppm(space.space_type)
-    count = motion = co2 = None
-    co2_until, co2_was_high = 0, False
+    sensors: dict[Source, list[Reading]] = defaultdict(list)
     for each in readings[first:last]:
-        _, taken, value, kind, seconds_late = each
-        if kind != "co2_ppm":
-            if value and at < taken + COUNT_FRESH_SECONDS:
-                if kind == "motion":
-                    motion = each
-                elif count is None or value >= count.value:
-                    count = each
-        elif value > limit:
-            co2, co2_until, co2_was_high = each, taken + CO2_SILENCE_SECONDS, True
-        elif co2_was_high and not seconds_late:
-            co2_until = taken + CO2_HOLD_SECONDS if taken <= co2_until else co2_until
-            co2_was_high = False
+        sensors[each.room_id, each.kind, each.sensor].append(each)
 
-    needs = []
-    if motion:
+    found: dict[Kind, list[_Found]] = defaultdict(list)
+    for (room_id, kind, name), own in sensors.items():
+        if kind == "co2_ppm":
+            high = _high_co2(own, planner.campus.co2_limit_ppm(plan.space.space_type), room)
+        else:
+            idle = presence.idle_level(kind, name) if room_id == room.room_id else 0
+            high = _peak(own, idle, at, plan)
+        if high and at < high.until:
+            found[kind].append(high)
+    needs = [_need(kind, found[kind], room, planner) for kind in _BASES if kind in found]
+
+    until = readings[last].at if last < len(readings) else FOREVER
+    if needs:
+        return Sensed(needs, False, min(until, *(need.end for need in needs)))
+    start, end = _quiet_span(sensors, presence, room, planner)
+    edges = (edge for edge in (start, end) if edge > at)
+    return Sensed(needs, start <= at < end, min([until, *edges]))
+
+
+def _high_co2(readings: Iterable[Reading], limit: int, room: Room) -> _Found | None:
+    found, was_high = None, False
+    for each in readings:
+        if each.value > limit:
+            found, was_high = _Found(room.room_capacity, each.at + CO2_SILENCE_SECONDS, each), True
+        elif found and was_high and not each.seconds_late:
+            if each.at <= found.until:
+                found = found._replace(until=each.at + CO2_HOLD_SECONDS)
+            was_high = False
+    return found
+
+
+def _peak(readings: Sequence[Reading], idle_level: int, at: int, plan: DayPlan) -> _Found | None:
+    """The most people that a sensor's fresh readings show."""
+    found = None
+    for each in reversed(readings):
+        if at >= each.at + COUNT_FRESH_SECONDS:
+            break
+        people = each.value - idle_level
+        if people > 1 and each.kind == "devices" and _is_in_class(each.at, plan):
+            people = ceil(people / DEVICES_A_STUDENT)
+        if people > (found.people if found else 0):
+            found = _Found(people, each.at + COUNT_FRESH_SECONDS, each)
+    return found
+
+
+def _is_in_class(at: int, plan: DayPlan) -> bool:
+    return any(each.kind == "class" and each.start <= at < each.end for each in plan.needs)
+
+
+def _need(kind: Kind, found: Sequence[_Found], room: Room, planner: Planner) -> Need:
+    """What a room's sensors of one kind call for together."""
+    if kind == "motion":
         people = informal_headcount(room, planner)
-        needs.append(_need(motion, motion.at + COUNT_FRESH_SECONDS, people, "live_motion"))
-    if co2 and at < co2_until:
-        needs.append(_need(co2, co2_until, room.room_capacity, "live_co2"))
-    if count:
-        needs.append(_need(count, count.at + COUNT_FRESH_SECONDS, count.value, "live_count"))
-    next_reading = readings[last].at if last < len(readings) else FOREVER
-    return needs, min([next_reading, *(need.end for need in needs)])
+    else:
+        # A hand count takes in everyone, and so does a sensor of a whole that the room is part of.
+        sums: dict[tuple[bool, bool], int] = defaultdict(int)
+        for each in found:
+            sums[each.reading.room_id == room.room_id, each.reading.sensor == HAND] += each.people
+        people = max(sums.values())
+        if kind != "headcount":
+            people = min(people, room.room_capacity)
+    warnings = ("sensor_clock",) if any(each.reading.seconds_late for each in found) else ()
+    start, end = max(each.reading.at for each in found), min(each.until for each in found)
+    forecast = Forecast(float(people), people, _BASES[kind], warnings)
+    is_stray = kind == "devices" and people <= _STRAY_DEVICES
+    return Need(start, end, forecast, "idle" if is_stray else "sensor")
 
 
-def _need(reading: Reading, end: int, people: int, basis: Basis) -> Need:
-    warnings = ("sensor_clock",) if reading.seconds_late else ()
-    return Need(reading.at, end, Forecast(float(people), people, basis, warnings), "sensor")
+def _quiet_span(
+    sensors: dict[Source, list[Reading]], presence: Presence, room: Room, planner: Planner
+) -> tuple[int, int]:
+    """From when until when every proven sensor is fresh, and has long enough shown nobody."""
+    doubt = planner.model.doubted_counters.get(room.room_id)
+    starts, ends = [], [presence.until]
+    for kind, name in presence.proven:
+        if kind == "headcount" and doubt and doubt.reason != "unproven":
+            return 0, 0
+        idle, own = presence.idle_level(kind, name), sensors.get((room.room_id, kind, name), [])
+        last_seen = max((each.at for each in own if each.value > idle), default=0)
+        nobody = [each.at for each in own if each.at > last_seen and not each.seconds_late]
+        if not nobody:
+            return 0, 0
+        starts.append(nobody[0] + QUIET_SECONDS)
+        ends.append(nobody[-1] + COUNT_FRESH_SECONDS)
+    return (max(starts), min(ends)) if starts else (0, 0)

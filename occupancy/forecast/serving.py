@@ -56,6 +56,7 @@ def _recorded(room: Room, at: int, period: Period, planner: Planner) -> ServedAn
         co2_limit_ppm=campus.co2_limit_ppm(space.space_type),
         informal_headcount=informal_headcount(room, planner),
         trial_headcount=None,
+        seats=room.room_capacity,
     )
 
 

@@ -17,7 +17,8 @@ from occupancy.forecast.needs import Need, need_of_override
 from occupancy.forecast.period import Period, joined
 from occupancy.forecast.planner import DAYS_AHEAD, DayPlan, Planner
 from occupancy.forecast.rules import answer, binding_closures
-from occupancy.forecast.sensed import sensed_needs
+from occupancy.forecast.sensed import Sensed, sense
+from occupancy.sensors.presence import UNJUDGED, Presence
 from occupancy.sensors.readings import Reading
 
 VALID_SECONDS = 15 * 60
@@ -41,6 +42,8 @@ class Snapshot:
     """What cannot be read or kept just now. Each is a doubt on every room."""
     stuck_co2: frozenset[str] = frozenset()
     """The rooms whose CO2 sensor has been over the limit for too long to be believed."""
+    presence: Mapping[str, Presence] = field(default_factory=dict)
+    """What the past says of each room's sensors."""
 
 
 class RoomAnswer(NamedTuple):
@@ -121,6 +124,11 @@ def overrides_near(room: Room, at: int, snapshot: Snapshot) -> Sequence[Override
     return snapshot.overrides.get((room.room_id, at // _WEEK_SECONDS), ())
 
 
+def sensed_at(room: Room, at: int, snapshot: Snapshot, plan: DayPlan) -> Sensed:
+    presence = snapshot.presence.get(room.room_id, UNJUDGED)
+    return sense(snapshot.counts[room.room_id], presence, at, room, plan, snapshot.planner)
+
+
 def _period(room: Room, at: int, snapshot: Snapshot, plan: DayPlan) -> Period:
     """The planned answer; or, with an override, a reading or a fault, one worked out with them."""
     for planned in plan.periods:
@@ -131,7 +139,7 @@ def _period(room: Room, at: int, snapshot: Snapshot, plan: DayPlan) -> Period:
         return planned
 
     policy, end = snapshot.planner.policies.of(room), planned.end
-    needs, closures = [], []
+    needs, closures, is_quiet = [], [], False
     for override in overrides:
         need = need_of_override(override, 0 if override.closed else 60 * policy.lead_minutes)
         if at < need.start:
@@ -143,10 +151,10 @@ def _period(room: Room, at: int, snapshot: Snapshot, plan: DayPlan) -> Period:
             elif override.headcount or override.full_air:
                 needs.append(need)
     if readings:
-        sensed, until = sensed_needs(readings, at, room, plan.space, snapshot.planner)
+        sensed, is_quiet, until = sensed_at(room, at, snapshot, plan)
         is_stuck = room.room_id in snapshot.stuck_co2
         needs, end = [*needs, *(map(_as_stuck, sensed) if is_stuck else sensed)], min(end, until)
-    if not (needs or closures or snapshot.faults):
+    if not (needs or closures or is_quiet or snapshot.faults):
         return planned._replace(end=end)
 
     def answer_from(start: int) -> Period:
@@ -158,6 +166,7 @@ def _period(room: Room, at: int, snapshot: Snapshot, plan: DayPlan) -> Period:
             closures,
             plan.space,
             policy.safety_multiplier,
+            is_quiet,
         )
 
     period = answer_from(at)

@@ -17,6 +17,7 @@ BASES: dict[Basis, str] = {
     "live_count": "A fresh count that is above the forecast",
     "live_co2": "At least every seat and design airflow, since CO2 is over the room's limit",
     "live_motion": "At least informal use, since motion was sensed in a vacant room",
+    "live_devices": "The devices on the room's Wi-Fi, above its idle level, taken for people",
     "fallback": "Design airflow, since something is in doubt. `valid` is false",
 }
 
@@ -188,7 +189,7 @@ NOTES = {
     ),
     "counter_doubted": Note(
         "The room's counter is not trusted, so its latest counts lower nothing",
-        "Check the counter. It is trusted again once it recovers",
+        "Check the counter, and give it a hand count",
     ),
     "co2_stuck": Note(
         "Its CO2 sensor has read over the limit for over 12 hours, so the room is held at full air",
@@ -198,6 +199,7 @@ NOTES = {
         "A reading's time was off, so it raises the air from when it arrived",
         "Set the sensor's clock and time zone, or have it send sooner",
     ),
+    "quiet": Note("A proven sensor finds nobody, so the vacant room gets no drop-in air", ""),
     "seats_estimated": Note("The seats are estimated", "Give them in the room list"),
     "area_estimated": Note("The area is estimated from the seats", "Give it in the room list"),
     "space_type_assumed": Note("The space type is assumed", "Give it in the room list"),

@@ -21,7 +21,8 @@ OPENING_DAYS = 21
 FRESH_DAYS = 28
 """Older counts say nothing of the next meeting."""
 MIN_TURNOUT = 0.25
-"""No upper headcount is under this share of the enrolment, whatever was counted."""
+"""No upper headcount is under this share of the enrolment, unless hand counts prove the counter."""
+_MIN_PEOPLE = 3
 _MAX_USEFUL_PEAK = 0.75
 """Above this turnout, too little air is saved to rely on counts from before a fault."""
 _MIN_MEETINGS_FOR_PEAK = 3
@@ -138,6 +139,7 @@ class AttendanceModel:
     """The factor that made the backtest cover as often as the campus asks."""
     borrowing_rooms: tuple[str, ...] = ()
     """The rooms without a counter, if a backtest that left whole rooms out held its coverage."""
+    proven_by_hand: tuple[str, ...] = ()
 
     def forecast(self, meetings: Sequence[Meeting]) -> list[Forecast | None]:
         """A forecast for each meeting that the counts may answer, and None for the others."""
@@ -163,7 +165,7 @@ class AttendanceModel:
         for (meeting, _, known), ((mean, first), second) in zip(cases, estimates, strict=True):
             own = known.own
             upper = (first + second) / 2 if own.held else max(first, second)
-            people = _headcount(upper * self.widening, meeting)
+            people = _headcount(upper * self.widening, meeting, meeting.room_id in self._proven)
             # A class that is often cancelled may yet be held, so that lowers only the mean.
             expected = self._chance_held(own) * min(mean * meeting.enrollment, people)
             warnings = () if own.held else ("attendance_borrowed",)
@@ -188,6 +190,10 @@ class AttendanceModel:
     def _borrowing(self) -> frozenset[str]:
         return frozenset(self.borrowing_rooms)
 
+    @cached_property
+    def _proven(self) -> frozenset[str]:
+        return frozenset(self.proven_by_hand)
+
     def _chance_held(self, own: Turnout) -> float:
         held = own.held + _PRIOR_MEETINGS * self.held_share
         return held / (own.held + own.empty + _PRIOR_MEETINGS)
@@ -205,5 +211,7 @@ class AttendanceModel:
         return meeting.date if is_in_time else None
 
 
-def _headcount(turnout: float, meeting: Meeting) -> int:
-    return max(round(turnout * meeting.enrollment), ceil(MIN_TURNOUT * meeting.enrollment))
+def _headcount(turnout: float, meeting: Meeting, is_proven_by_hand: bool = False) -> int:
+    floor = ceil(MIN_TURNOUT * meeting.enrollment)
+    people = round(turnout * meeting.enrollment)
+    return max(people, min(floor, _MIN_PEOPLE) if is_proven_by_hand else floor)

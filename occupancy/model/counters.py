@@ -9,15 +9,16 @@ from pydantic import PlainSerializer
 COUNTER_DOUBTED = "counter_doubted"
 """The warning on each class in a room whose counter is doubted."""
 
-DoubtReason = Literal["unproven", "binary", "stuck", "dropped", "drifting", "clock"]
+DoubtReason = Literal["unproven", "binary", "stuck", "dropped", "drifting", "clock", "hand_count"]
 
 CURES: dict[DoubtReason, str] = {
-    "unproven": "Compare the counter with a head count in a full class.",
+    "unproven": "Three hand counts of ten or more would prove it. Type them on the room's page.",
     "binary": "If it is a motion sensor, import its trend as `motion`.",
     "stuck": "Check the counter's power, network link and daily reset.",
-    "dropped": "Check that every door is still counted.",
-    "drifting": "Compare the counter with a head count, and recalibrate it.",
+    "dropped": "Check that every door is still counted. A hand count that agrees ends the doubt.",
+    "drifting": "Recalibrate it. A hand count that agrees ends the doubt.",
     "clock": "Correct its clock or time zone, and delete the readings that it mistimed.",
+    "hand_count": "Recalibrate it, and count by hand again.",
 }
 
 
@@ -33,7 +34,7 @@ class CounterDoubt:
 
     @property
     def cure(self) -> str:
-        """What to check, as a sentence. The counter is trusted again once its counts recover."""
+        """What to check, as a sentence."""
         return CURES[self.reason]
 
     @property

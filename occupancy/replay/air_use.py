@@ -45,7 +45,7 @@ PURPOSES = {
     ),
     "drop_in": Purpose(
         "Drop-in use",
-        "`vacant_share`, `open_hours` and `weekend_hours`",
+        "`vacant_share`, `open_hours` and `weekend_hours`; or a proven presence sensor",
         "People who use a room without booking it would be short of air",
     ),
     "lead_and_linger": Purpose(

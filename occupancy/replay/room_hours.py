@@ -29,6 +29,8 @@ class RoomHours(NamedTuple):
     """The standard's two parts, for just the people who are there."""
     enrolled_cfm: Floats
     """The part of `roomcast_cfm` that is for people whom only enrolment says will come."""
+    drop_in_cfm: Floats
+    """The part that is for people who may drop in to a vacant room."""
     valid: Floats
     in_use: Floats
     """These two are shares of the hour."""
@@ -84,9 +86,11 @@ def _hourly_fields(asked: Asked) -> tuple[float, ...]:
     space, cfm, people = asked.space, asked.cfm, asked.people
     design = design_air(space).cfm
     if asked.reason:
-        return design, cfm, design, design, design, 0, 0, people > 0, people
+        return design, cfm, design, design, design, 0, 0, 0, people > 0, people
     area_cfm = space.cfm_per_ft2 * space.area_ft2
     unbooked = min(max(area_cfm, space.minimum_cfm), design), min(cfm, design)
     schedules = (design, design) if asked.occupied else unbooked
     ideal = max(area_cfm + space.cfm_per_person * people, space.minimum_cfm)
-    return design, cfm, *schedules, ideal, asked.enrolled_cfm, 1, people > 0, people
+    quiet_cfm = max(area_cfm * space.area_multiplier, space.minimum_cfm)
+    drop_in = cfm - quiet_cfm if asked.dropping_in and not asked.occupied else 0
+    return design, cfm, *schedules, ideal, asked.enrolled_cfm, drop_in, 1, people > 0, people

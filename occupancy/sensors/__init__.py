@@ -1,1 +1,1 @@
-"""Readings from people counters, CO2 sensors and motion sensors."""
+"""Readings from people counters, CO2 sensors, motion sensors and Wi-Fi access points."""

@@ -1,11 +1,12 @@
 """When CO2 was over a room's limit, and when that is more likely its sensor's fault."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from occupancy.arrays import Ints
-from occupancy.sensors.readings import COUNT_FRESH_SECONDS, Series
+from occupancy.sensors.readings import COUNT_FRESH_SECONDS, Reading, Series
 from occupancy.sensors.runs import reading_ends, records, runs
 
 CO2_HOLD_SECONDS = 20 * 60
@@ -25,10 +26,7 @@ class Exceedance(NamedTuple):
     peak_ppm: int
     limit_ppm: int
     readings: int
-
-    @property
-    def is_stuck(self) -> bool:
-        return self.end - self.start >= STUCK_SECONDS
+    is_stuck: bool
 
 
 def exceedances(co2: Series, limits: Ints | int) -> list[Exceedance]:
@@ -41,10 +39,17 @@ def exceedances(co2: Series, limits: Ints | int) -> list[Exceedance]:
     ends = reading_ends(co2.at, CO2_SILENCE_SECONDS, min(usual, CO2_SILENCE_SECONDS))
     found = runs(co2.at, ends, is_over, co2.values)
     peak, limit = co2.values[found.worst], np.broadcast_to(limits, co2.at.shape)[found.worst]
-    return records(Exceedance, co2.room_id, found.starts, found.ends, peak, limit, found.readings)
+    facts = peak, limit, found.readings, found.ends - found.starts >= STUCK_SECONDS
+    return records(Exceedance, co2.room_id, found.starts, found.ends, *facts)
 
 
 def is_stuck_high(co2: Series, limit: int) -> bool:
     """Whether a sensor's readings end in an exceedance that is too long to be true."""
     found = exceedances(co2, limit)
     return bool(found) and co2.values[-1] > limit and found[-1].is_stuck
+
+
+def latest_co2(readings: Sequence[Reading]) -> Reading | None:
+    """Of a room's readings in order of time, the highest of each CO2 sensor's last."""
+    last = {each.source: each for each in readings if each.kind == "co2_ppm"}
+    return max(last.values(), key=lambda each: each.value, default=None)

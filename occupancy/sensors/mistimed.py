@@ -21,17 +21,16 @@ def as_arrived(
     sensors = defaultdict(list)
     for reading in batch:
         if abs(now - reading.at) < MAX_CLOCK_ERROR_SECONDS:
-            sensors[reading.room_id, reading.kind, reading.at > now + CLOCK_SKEW_SECONDS].append(
-                reading
-            )
+            sensors[reading.source, reading.at > now + CLOCK_SKEW_SECONDS].append(reading)
     found = []
-    for (room_id, kind, _), readings in sensors.items():
+    for (source, _), readings in sensors.items():
         newest = max(readings)
         if abs(now - newest.at) <= CLOCK_SKEW_SECONDS:
             continue
-        known = {(r.at - r.seconds_late, r.kind, r.value) for r in held.get(room_id, ())}
+        own = (each for each in held.get(newest.room_id, ()) if each.source == source)
+        known = {(each.at - each.seconds_late, each.value) for each in own}
         latest = (each for each in readings if newest.at - each.at < COUNT_FRESH_SECONDS)
-        new = [each for each in latest if each.value and (each.at, kind, each.value) not in known]
+        new = [each for each in latest if each.value and (each.at, each.value) not in known]
         if new:
             peak = max(new, key=lambda each: (each.value, each.at))
             found.append(peak._replace(at=now, seconds_late=now - peak.at))

@@ -12,11 +12,16 @@ from occupancy.arrays import Flags, Ints
 from occupancy.campus.rooms import Room
 from occupancy.meeting import Meeting
 
-Kind = Literal["headcount", "co2_ppm", "motion"]
+Kind = Literal["headcount", "co2_ppm", "motion", "devices"]
 KINDS: tuple[Kind, ...] = get_args(Kind)
+SUMMED_KINDS: tuple[Kind, ...] = ("headcount", "devices")
+"""A room's sensors of these kinds are summed. Of the others, the highest holds."""
+HAND = "hand"
+"""The sensor of a headcount that a person took."""
+MAX_SENSOR_NAME = 200
 
 COUNT_FRESH_SECONDS = 15 * 60
-"""How long a headcount or a motion reading speaks for its room."""
+"""How long a reading of anything but CO2 speaks for its room."""
 CLOCK_SKEW_SECONDS = 60
 """How far ahead of ours a sensor's clock may be."""
 FOREVER = 2**40
@@ -29,40 +34,59 @@ class Reading(NamedTuple):
     room_id: str
     at: int
     value: int
-    """People, parts per million, or for motion 0 or 1."""
+    """People, parts per million, devices on the Wi-Fi, or for motion 0 or 1."""
     kind: Kind = "headcount"
     seconds_late: int = 0
     """If not 0, `at` is when it arrived, and its sensor dated it this much earlier."""
+    sensor: str = ""
+    """Tells a room's sensors of one kind apart."""
+
+    @property
+    def source(self) -> "Source":
+        return self.room_id, self.kind, self.sensor
+
+
+Source = tuple[str, Kind, str]
+"""A sensor in full: its room's id, its kind and its name."""
 
 
 class Series(NamedTuple):
-    """One room's readings of one kind, in order of time, with one value for each moment."""
+    """A room's readings of one kind, in order of time, with one value for each moment."""
 
     room_id: str
     kind: Kind
     at: Ints
     values: Ints
+    sensor: str = ""
 
     @classmethod
-    def of(cls, room_id: str, kind: Kind, at: ArrayLike, values: ArrayLike) -> "Series":
+    def of(
+        cls, room_id: str, kind: Kind, at: ArrayLike, values: ArrayLike, sensor: str = ""
+    ) -> "Series":
         """A series from readings in any order. Of two for one moment, the larger stays."""
         moments, numbers = np.asarray(at, np.int64), np.asarray(values, np.int64)
         if (moments[1:] > moments[:-1]).all():
-            return cls(room_id, kind, moments, numbers)
+            return cls(room_id, kind, moments, numbers, sensor)
         order = np.lexsort((numbers, moments))
         moments, numbers = moments[order], numbers[order]
         is_largest = np.append(moments[1:] != moments[:-1], True)
-        return cls(room_id, kind, moments[is_largest], numbers[is_largest])
+        return cls(room_id, kind, moments[is_largest], numbers[is_largest], sensor)
 
     def where(self, chosen: Flags | slice) -> "Series":
-        return Series(self.room_id, self.kind, self.at[chosen], self.values[chosen])
+        return Series(self.room_id, self.kind, self.at[chosen], self.values[chosen], self.sensor)
 
     def between(self, start: int, end: int) -> "Series":
         return self.where(slice(*self.at.searchsorted((start, end))))
 
     def readings(self) -> list[Reading]:
         pairs = zip(self.at.tolist(), self.values.tolist(), strict=True)
-        return [Reading(self.room_id, at, value, self.kind) for at, value in pairs]
+        return [Reading(self.room_id, at, value, self.kind, 0, self.sensor) for at, value in pairs]
+
+    def as_of(self, moments: Ints) -> Ints:
+        """The value that is fresh at each moment, or 0."""
+        latest = self.at.searchsorted(moments, "right") - 1
+        is_fresh = moments < np.append(self.at, -FOREVER)[latest] + COUNT_FRESH_SECONDS
+        return np.where(is_fresh, np.append(self.values, 0)[latest], 0)
 
 
 class CountedMeeting(NamedTuple):
@@ -71,6 +95,7 @@ class CountedMeeting(NamedTuple):
     meeting: Meeting
     """With the day of the count as its `date`."""
     headcount: int
+    sensor: str = ""
 
     @property
     def starts(self) -> dt.datetime:
@@ -83,19 +108,66 @@ def possible_values(kind: Kind, room: Room) -> range:
     """The values that a working sensor can give in a room."""
     if kind == "co2_ppm":
         return range(MIN_CO2_PPM, MAX_CO2_PPM + 1)
-    return range((room.max_people if kind == "headcount" else 1) + 1)
+    return range((1 if kind == "motion" else room.max_people) + 1)
+
+
+def sensor_name(text: str) -> str:
+    """A sensor's name as it is stored: on one line, and with `hand` in any case as `HAND`."""
+    name = " ".join("".join(each if each.isprintable() else " " for each in text).split())
+    return HAND if name.lower() == HAND else name[:MAX_SENSOR_NAME]
 
 
 def as_series(readings: Iterable[Reading]) -> list[Series]:
-    """Readings, grouped by room and kind."""
-    grouped: dict[tuple[str, Kind], list[tuple[int, int]]] = defaultdict(list)
-    for room_id, at, value, kind, _ in readings:
-        grouped[room_id, kind].append((at, value))
-    return [Series.of(*sensor, *zip(*pairs, strict=True)) for sensor, pairs in grouped.items()]
+    """A series for each sensor."""
+    grouped: dict[Source, list[tuple[int, int]]] = defaultdict(list)
+    for room_id, at, value, kind, _, sensor in readings:
+        grouped[room_id, kind, sensor].append((at, value))
+    return [
+        Series.of(room_id, kind, [at for at, _ in own], [value for _, value in own], sensor)
+        for (room_id, kind, sensor), own in grouped.items()
+    ]
 
 
-def merged(room_id: str, kind: Kind, parts: Iterable[Series]) -> Series:
-    """Several series as one. Of two values for one moment, the larger stays."""
-    every = [Series.of(room_id, kind, (), ()), *parts]
-    at = np.concatenate([part.at for part in every])
-    return Series.of(room_id, kind, at, np.concatenate([part.values for part in every]))
+def by_sensor(room_id: str, parts: Iterable[Series]) -> list[Series]:
+    """A room's readings as one series for each sensor that has any."""
+    grouped: dict[tuple[Kind, str], list[Series]] = defaultdict(list)
+    for part in parts:
+        if len(part.at):
+            grouped[part.kind, part.sensor].append(part)
+    return [
+        Series.of(
+            room_id,
+            kind,
+            np.concatenate([each.at for each in own]),
+            np.concatenate([each.values for each in own]),
+            sensor,
+        )
+        for (kind, sensor), own in sorted(grouped.items())
+    ]
+
+
+def of_the_room(room_id: str, kind: Kind, parts: Iterable[Series]) -> Series:
+    """What a room's sensors of one kind say together, whenever any was read.
+
+    A hand count is never summed with another.
+    """
+    sensors = _without_repeats(by_sensor(room_id, (each for each in parts if each.kind == kind)))
+    if len(sensors) < 2:
+        return sensors[0]._replace(sensor="") if sensors else Series.of(room_id, kind, (), ())
+    at = np.unique(np.concatenate([each.at for each in sensors]))
+    values = [each.as_of(at) for each in sensors]
+    if kind in SUMMED_KINDS:
+        values.append(np.sum([each.as_of(at) for each in sensors if each.sensor != HAND], axis=0))
+    return Series(room_id, kind, at, np.max(values, axis=0))
+
+
+def _without_repeats(sensors: list[Series]) -> list[Series]:
+    """A file that was imported before its trend had a name, and again since, counts once."""
+    if len(sensors) < 2 or sensors[0].sensor:
+        return sensors
+    unnamed, *named = sensors
+    for each in named:
+        if each.sensor != HAND:
+            is_same = np.isin(unnamed.at, each.at) & (unnamed.values == each.as_of(unnamed.at))
+            unnamed = unnamed.where(~is_same)
+    return [unnamed, *named]

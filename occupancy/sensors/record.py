@@ -24,6 +24,8 @@ class ServedAnswer(NamedTuple):
     """The people who may use the room with no booking, and need no explaining."""
     trial_headcount: int | None
     """The design headcount, had the building been declared complete. None once it is."""
+    seats: int = 0
+    """0 in the record of earlier formats."""
 
     @property
     def valid(self) -> bool:

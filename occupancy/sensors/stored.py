@@ -1,9 +1,9 @@
 """Lists and deletes a room's stored readings, for the command, the API and the pages."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from occupancy.bookings.timetable import Timetable
-from occupancy.sensors.readings import KINDS, Kind, Series, merged
+from occupancy.sensors.readings import KINDS, Kind, Series, by_sensor, of_the_room
 from occupancy.sensors.room_ids import by_present_id, present_id
 from occupancy.sensors.window import Window
 from occupancy.storage.database import Database
@@ -37,45 +37,51 @@ class StoredReadings:
         is_known = self._directory.room(name) or name in self.room_ids()
         return present_id(name, self._directory) if is_known else None
 
-    def of_room(self, room_id: str, window: Window, kinds: Sequence[Kind] = KINDS) -> list[Series]:
-        """A series for each kind. A counted meeting stands as one headcount, at its start."""
-        return [self._series(room_id, kind, window, throughout=False) for kind in kinds]
+    def of_room(
+        self, room_id: str, window: Window, kinds: Sequence[Kind] = KINDS, sensor: str | None = None
+    ) -> list[Series]:
+        """A series for each sensor. A counted meeting stands as one headcount, at its start."""
+        parts = (each for kind in kinds for each in self._parts(room_id, kind, window, False))
+        return by_sensor(room_id, (each for each in parts if sensor in (None, each.sensor)))
 
     def measured(self, room_id: str, kind: Kind, window: Window) -> Series:
-        """One kind's series, in which a counted meeting stands as a headcount throughout."""
-        return self._series(room_id, kind, window, throughout=True).between(*window)
+        """A kind's sensors together. A counted meeting stands as a headcount throughout."""
+        return of_the_room(room_id, kind, self._parts(room_id, kind, window, True)).between(*window)
 
-    def delete(self, room_id: str, window: Window, kinds: Sequence[Kind] = KINDS) -> int:
+    def delete(
+        self, room_id: str, window: Window, kinds: Sequence[Kind] = KINDS, sensor: str | None = None
+    ) -> int:
         """Delete a room's readings, and say how many there were."""
         if self._database is None:
             return 0
         ids = sorted({each for kind in kinds for each in self._stored_ids(room_id, kind)})
-        deleted = self._database.readings.delete(ids, kinds, *window)
+        deleted = self._database.readings.delete(ids, kinds, *window, sensor)
         if "headcount" in kinds and (ids := self._stored_ids(room_id, _MEETINGS)):
-            deleted += self._database.meetings.delete(ids, *window.on_the_clock(self._zone))
+            deleted += self._database.meetings.delete(ids, *window.on_the_clock(self._zone), sensor)
         return deleted
 
-    def _series(self, room_id: str, kind: Kind, window: Window, throughout: bool) -> Series:
+    def _parts(
+        self, room_id: str, kind: Kind, window: Window, throughout: bool
+    ) -> Iterator[Series]:
         if self._database is None:
-            return merged(room_id, kind, ())
-        readings = self._database.readings
-        parts = [readings.series(each, kind, *window) for each in self._stored_ids(room_id, kind)]
+            return
+        for stored_id in self._stored_ids(room_id, kind):
+            yield from self._database.readings.of_room(stored_id, kind, *window)
         if kind == "headcount" and (ids := self._stored_ids(room_id, _MEETINGS)):
             for each in self._database.meetings.between(*window.on_the_clock(self._zone), ids):
                 start = int(each.starts.replace(tzinfo=self._zone).timestamp())
                 length = max(60 * each.meeting.minutes, 1) if throughout else 1
                 at = range(start, start + length, _MEETING_STEP_SECONDS)
-                parts.append(Series.of(room_id, kind, at, [each.headcount] * len(at)))
-        return merged(room_id, kind, parts)
+                yield Series.of(room_id, kind, at, [each.headcount] * len(at), each.sensor)
 
     def _stored_ids(self, room_id: str, table: str) -> list[str]:
         return self._ids.get(table, {}).get(present_id(room_id, self._directory), [])
 
 
-def by_moment(series: Sequence[Series]) -> list[tuple[int, dict[Kind, int]]]:
-    """One room's series as rows in order of time, each with the kinds read at that moment."""
-    rows: dict[int, dict[Kind, int]] = {}
+def by_moment(series: Sequence[Series]) -> list[tuple[int, str, dict[Kind, int]]]:
+    """One room's series as rows in order of time: a moment, a sensor, and what it read."""
+    rows: dict[tuple[int, str], dict[Kind, int]] = {}
     for each in series:
         for at, value in zip(each.at.tolist(), each.values.tolist(), strict=True):
-            rows.setdefault(at, {})[each.kind] = value
-    return sorted(rows.items())
+            rows.setdefault((at, each.sensor), {})[each.kind] = value
+    return [(*key, rows[key]) for key in sorted(rows)]

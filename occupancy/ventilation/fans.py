@@ -12,8 +12,7 @@ from occupancy.campus.rooms import Room
 from occupancy.forecast.period import Period
 from occupancy.forecast.planner import Planner
 from occupancy.forecast.rules import RULES
-from occupancy.forecast.sensed import sensed_needs
-from occupancy.forecast.snapshot import Snapshot, day_schedule
+from occupancy.forecast.snapshot import Snapshot, day_schedule, sensed_at
 from occupancy.ventilation.spans import Span, joined_spans, parts_within
 
 _DAYS_REMEMBERED = 24
@@ -60,13 +59,11 @@ def spans_on(day: dt.date, minutes: Iterable[range], zone: dt.tzinfo) -> list[Sp
 
 def sensed_spans(room: Room, window: Span, snapshot: Snapshot) -> list[Span]:
     """When the sensors find people in a room."""
-    readings = snapshot.counts.get(room.room_id)
-    spans, at = [], window.start
-    while readings and at < window.end:
-        planner = snapshot.planner
-        space = planner.space_on(room.room_id, on_the_clock(at, planner.campus.zone).date())
-        needs, until = sensed_needs(readings, at, room, space, planner)
-        if needs:
+    planner, spans, at = snapshot.planner, [], window.start
+    while room.room_id in snapshot.counts and at < window.end:
+        plan = planner.day(room.room_id, on_the_clock(at, planner.campus.zone).date())
+        needs, _, until = sensed_at(room, at, snapshot, plan)
+        if any(need.kind == "sensor" for need in needs):
             spans.append(Span(at, min(until, window.end)))
         at = until
     return spans

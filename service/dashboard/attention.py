@@ -12,7 +12,7 @@ from occupancy.campus.moments import SECONDS_A_DAY
 from occupancy.forecast.snapshot import Snapshot
 from occupancy.forecast.warnings import CAUSES, DOUBTS, WARNINGS
 from occupancy.model.counters import CounterDoubt
-from occupancy.sensors.co2 import CO2_SILENCE_SECONDS
+from occupancy.sensors.co2 import CO2_SILENCE_SECONDS, latest_co2
 from occupancy.wording import counted, full_day
 from service.dashboard.days import RoomDay
 from service.dashboard.formats import Formats, duration
@@ -119,8 +119,8 @@ def high_co2(days: Sequence[RoomDay], now: int, snapshot: Snapshot) -> Iterator[
     """The rooms whose latest reading is over the limit, whatever their state, the worst first."""
     campus, over = snapshot.planner.campus, []
     for day in days:
-        readings = reversed(snapshot.counts.get(day.room.room_id, ()))
-        latest = next((each for each in readings if each.kind == "co2_ppm"), None)
+        readings = snapshot.counts.get(day.room.room_id, ())
+        latest = latest_co2(readings)
         if latest and now - latest.at < CO2_SILENCE_SECONDS:
             limit = campus.co2_limit_ppm(day.space.space_type)
             if latest.value > limit:
@@ -128,7 +128,7 @@ def high_co2(days: Sequence[RoomDay], now: int, snapshot: Snapshot) -> Iterator[
                     (limit - latest.value, latest._replace(room_id=day.room.room_id), limit)
                 )
     high, stuck = [], []
-    for _, (room_id, at, ppm, _, seconds_late), limit in sorted(over):
+    for _, (room_id, at, ppm, _, seconds_late, _), limit in sorted(over):
         taken = Formats.of(campus).clock(at - seconds_late)
         text = f"{ppm:,} ppm at {taken}, against a limit of {limit:,}."
         if room_id in snapshot.stuck_co2:

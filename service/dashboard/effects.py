@@ -4,11 +4,10 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from occupancy.bookings.overrides import Override
-from occupancy.campus.moments import days_from
+from occupancy.campus.moments import days_from, on_the_clock
 from occupancy.campus.rooms import Room
 from occupancy.forecast.rules import binding_closures
-from occupancy.forecast.snapshot import Snapshot
-from occupancy.sensors.readings import COUNT_FRESH_SECONDS
+from occupancy.forecast.snapshot import Snapshot, sensed_at
 from occupancy.ventilation.room import LABORATORY
 from service.dashboard.agenda import Item, agenda
 from service.dashboard.days import room_days
@@ -82,7 +81,8 @@ def closure_effect(closure: Override, now: int, snapshot: Snapshot) -> ClosureEf
 
 
 def _has_people(room: Room, now: int, snapshot: Snapshot) -> bool:
-    return any(
-        each.value and each.kind != "co2_ppm" and now - each.at < COUNT_FRESH_SECONDS
-        for each in snapshot.counts.get(room.room_id, ())
-    )
+    if room.room_id not in snapshot.counts:
+        return False
+    planner = snapshot.planner
+    plan = planner.day(room.room_id, on_the_clock(now, planner.campus.zone).date())
+    return any(n.forecast.basis != "live_co2" for n in sensed_at(room, now, snapshot, plan).needs)

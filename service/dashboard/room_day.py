@@ -8,7 +8,7 @@ from occupancy.campus.rooms import Room
 from occupancy.campus.settings.policy import Policy
 from occupancy.forecast.period import Period
 from occupancy.forecast.warnings import DOUBTS
-from occupancy.sensors.readings import Kind, Series
+from occupancy.sensors.readings import Kind, Series, of_the_room
 from occupancy.sensors.record import Served
 from occupancy.ventilation.room import Air
 from occupancy.ventilation.spans import Span, joined_spans
@@ -99,8 +99,8 @@ def co2_chart(axis: Axis, co2: Series, limit_ppm: int) -> Chart:
 
 
 def by_kind(series: Sequence[Series]) -> Mapping[Kind, Series]:
-    """Those that hold readings."""
-    return {each.kind: each for each in series if len(each.at)}
+    """A room's sensors of each kind together."""
+    return {each.kind: of_the_room(each.room_id, each.kind, series) for each in series}
 
 
 def _differs(recorded: Step, shown: Sequence[Answer]) -> bool:
@@ -119,6 +119,8 @@ def _reason(period: Period, state: State, booked: Sequence[Item], policy: Policy
         return "An operator's call for full air"
     if state == "closed":
         return "Closed by an operator" if basis == "override" else "A closed day in campus.toml"
+    if "quiet" in period.forecast.warnings:
+        return "Nothing booked, and the sensors find nobody"
     if state not in ("class", "booked"):
         return BASES[basis]
     coming = [i for i in booked if 0 < i.start - period.start <= 60 * policy.lead_minutes]

@@ -34,10 +34,16 @@ BASES: dict[Basis, str] = {
     "live_count": "A count above the forecast",
     "live_co2": "CO₂ over the limit",
     "live_motion": "Motion in an empty room",
+    "live_devices": "Devices on the Wi-Fi",
     "fallback": "Full air",
 }
 
-READINGS: dict[Kind, str] = {"headcount": "People", "co2_ppm": "CO₂, ppm", "motion": "Motion"}
+READINGS: dict[Kind, str] = {
+    "headcount": "People",
+    "co2_ppm": "CO₂, ppm",
+    "motion": "Motion",
+    "devices": "Wi-Fi devices",
+}
 
 SOURCE_KINDS = {"term": "Registrar's export", "file": "Bookings file", "feed": "Feed"}
 
@@ -55,6 +61,7 @@ _STATE_OF_BASIS: dict[Basis, State] = {
     "live_count": "raised",
     "live_co2": "raised",
     "live_motion": "raised",
+    "live_devices": "raised",
 }
 
 

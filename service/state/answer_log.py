@@ -89,5 +89,6 @@ def _rooms_touched(before: Snapshot, after: Snapshot, now: int) -> list[str]:
         room_id
         for room_id, room in rooms.items()
         if before.counts.get(room_id) is not after.counts.get(room_id)
+        or before.presence.get(room_id) is not after.presence.get(room_id)
         or overrides_near(room, now, before) is not overrides_near(room, now, after)
     ]

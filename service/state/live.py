@@ -23,6 +23,7 @@ from service.settings import Settings
 from service.state.database_reader import DatabaseReader, News
 from service.state.outage import Outage
 from service.state.planning_ahead import PlanningAhead
+from service.state.presence_judge import PresenceJudge
 from service.state.recorder import Recorder
 from service.state.snapshot_updates import under_present_ids, with_overrides_changed, with_readings
 from service.state.store_reader import Loaded, StoreReader
@@ -33,6 +34,7 @@ from service.state.unstored_readings import UnstoredReadings
 POLL_SECONDS = 0.25
 _WAIT_SECONDS = 3
 _EXPIRE_SECONDS = 3600
+_JUDGING_SECONDS = 0.05
 
 _DATABASE_UNREAD = Doubt(
     "database_unavailable", "The service's log has the reason, under database_unavailable."
@@ -53,6 +55,7 @@ class LiveState:
         self.overrides: dict[str, Override] = {}
         self._store_reader = StoreReader(store, self.troubles)
         self._database_reader = DatabaseReader(database)
+        self._presence_judge = PresenceJudge(database)
         self._planning = PlanningAhead()
         self._recorder = Recorder(database.record)
         self._expired_at = 0
@@ -129,13 +132,17 @@ class LiveState:
         if is_new_version:
             log("promoted", model_version=self.snapshot.model_version, timetable=timetable.version)
 
-    def follow_database(self) -> None:
-        """Take up new overrides and readings, unless a read that is under way has stalled."""
+    def follow_database(self, judging_seconds: float = _JUDGING_SECONDS) -> None:
+        """Take up new overrides and readings, unless a read that is under way has stalled.
+
+        Then spend up to `judging_seconds` on the sensors that wait for a verdict.
+        """
         if not self._reading.acquire(timeout=_WAIT_SECONDS):
             return
         try:
             with self.troubles.watching("database"):
                 self._read_database()
+                self._judge_presence(judging_seconds)
         finally:
             self._reading.release()
         self._watch_outage()
@@ -205,7 +212,14 @@ class LiveState:
         except DatabaseLost as error:
             self._mark_database_unknown(_DATABASE_UNREAD._replace(evidence=str(error)))
             raise
+        self._presence_judge.note(news.readings, self.snapshot)
         self._look_for_stuck_sensors(news)
+
+    def _judge_presence(self, seconds: float) -> None:
+        if judged := self._presence_judge.work(self.snapshot, self.clock(), seconds):
+            with self._swapping:
+                presence = {**self.snapshot.presence, **judged}
+                self.snapshot = replace(self.snapshot, presence=presence)
 
     def _look_for_stuck_sensors(self, news: News) -> None:
         known = frozenset() if news.has_all_readings else self.snapshot.stuck_co2
@@ -232,7 +246,12 @@ class LiveState:
         others = [*news.mistimed, *(self._unstored.all() if news.has_all_readings else ())]
         counts = with_readings(held, news.readings, others, directory, now)
         self.overrides, faults = overrides, self._with_database_faults()
-        self.snapshot = replace(self.snapshot, overrides=index, counts=counts, faults=faults)
+        presence = self.snapshot.presence
+        if news.has_all_readings:  # what proved a sensor may have been deleted
+            presence = {room_id: each._replace(until=0) for room_id, each in presence.items()}
+        self.snapshot = replace(
+            self.snapshot, overrides=index, counts=counts, faults=faults, presence=presence
+        )
 
     def _follow_unstored(self) -> None:
         if readings := self._unstored.exchange(self.clock()):

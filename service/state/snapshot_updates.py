@@ -47,6 +47,8 @@ def with_readings(
 
     def add(name: str, readings: list[Reading]) -> None:
         room = directory.room(name)
+        if room and room.room_id != name:
+            readings = [_renamed(each, directory) for each in readings]
         for room_id in directory.filled_by(room.room_id) if room else [name]:
             rooms[room_id] += readings
 
@@ -64,8 +66,13 @@ def under_present_ids(held: RoomReadings, directory: Directory) -> RoomReadings:
     """The same readings, regrouped under the rooms' ids after any renaming."""
     rooms: dict[str, list[Reading]] = defaultdict(list)
     for room_id, readings in held.items():
-        rooms[present_id(room_id, directory)] += readings
+        rooms[present_id(room_id, directory)] += (_renamed(each, directory) for each in readings)
     return {room_id: sorted(readings, key=_WHEN) for room_id, readings in rooms.items()}
+
+
+def _renamed(reading: Reading, directory: Directory) -> Reading:
+    room_id = present_id(reading.room_id, directory)
+    return reading if room_id == reading.room_id else reading._replace(room_id=room_id)
 
 
 def _recent(readings: list[Reading], latest: int) -> list[Reading]:
@@ -74,6 +81,6 @@ def _recent(readings: list[Reading], latest: int) -> list[Reading]:
     A reading from a fast clock is kept, but makes no other look old.
     """
     readings.sort(key=lambda reading: (reading.at, reading.value))
-    largest = {(reading.at, reading.kind): reading for reading in readings}.values()
+    largest = {(reading.at, reading.source): reading for reading in readings}.values()
     newest = dict.fromkeys(KINDS, 0) | {each.kind: each.at for each in largest if each.at <= latest}
     return [each for each in largest if each.at >= newest[each.kind] - HELD_SECONDS]

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from occupancy.audit.campus import co2_limit
 from occupancy.forecast.snapshot import Snapshot
-from occupancy.sensors.co2 import CO2_SILENCE_SECONDS, STUCK_SECONDS, is_stuck_high
+from occupancy.sensors.co2 import CO2_SILENCE_SECONDS, STUCK_SECONDS, is_stuck_high, latest_co2
 from occupancy.sensors.readings import Series
 from occupancy.storage.database import Database
 
@@ -17,14 +17,14 @@ def stuck_co2(
     for series in fresh:
         room = planner.directory.room(series.room_id) if series.kind == "co2_ppm" else None
         held = snapshot.counts.get(room.room_id, ()) if room else ()
-        newest = next((each for each in reversed(held) if each.kind == "co2_ppm"), None)
+        newest = latest_co2(held)
         if room is None or newest is None:
             continue
         limit = co2_limit(planner, room.room_id, newest.at)
         since = newest.at - STUCK_SECONDS - CO2_SILENCE_SECONDS
         stuck.discard(room.room_id)
-        if newest.value > limit and is_stuck_high(
-            database.readings.series(newest.room_id, "co2_ppm", since), limit
-        ):
-            stuck.add(room.room_id)
+        if newest.value > limit:
+            sensors = database.readings.of_room(newest.room_id, "co2_ppm", since)
+            if any(is_stuck_high(each, limit) for each in sensors if each.sensor == newest.sensor):
+                stuck.add(room.room_id)
     return frozenset(stuck)

@@ -13,7 +13,7 @@ from uuid import uuid4
 from pydantic import TypeAdapter
 
 from occupancy.sensors.co2 import CO2_SILENCE_SECONDS
-from occupancy.sensors.readings import Reading
+from occupancy.sensors.readings import Reading, Source
 from occupancy.storage.files import replace_file
 
 FOLDER_VARIABLE = "ROOMCAST_UNSTORED_READINGS_DIR"
@@ -26,7 +26,7 @@ class UnstoredReadings:
     def __init__(self) -> None:
         folder = os.environ.get(FOLDER_VARIABLE)
         self._file = Path(folder, f"{uuid4().hex}.json") if folder else None
-        self._own: dict[tuple[str, str, int], Reading] = {}
+        self._own: dict[tuple[Source, int], Reading] = {}
         self._others: dict[Path, tuple[int, list[Reading]]] = {}
         self._is_shared = True
         self._lock = threading.Lock()
@@ -34,7 +34,7 @@ class UnstoredReadings:
     def add(self, readings: Iterable[Reading]) -> None:
         with self._lock:
             for new in readings:
-                key = new.room_id, new.kind, new.at // _STEP_SECONDS
+                key = new.source, new.at // _STEP_SECONDS
                 old = self._own.get(key, new)
                 self._own[key] = new._replace(
                     at=max(old.at, new.at), value=max(old.value, new.value)

@@ -18,6 +18,7 @@ from tests.simulation.campus import (
     EVENTS,
     FEED,
     NOBODY,
+    OPEN_MINUTES,
     OPERATOR,
     REGISTRAR,
     ROOM_TO_COME,
@@ -27,12 +28,15 @@ from tests.simulation.campus import (
 )
 from tests.simulation.mishaps import MISHAPS
 from tests.simulation.product import Product
+from tests.simulation.sensors import Sensor
 from tests.simulation.withdrawals import WITHDRAWALS
 from tests.training.inputs.feeds.servers import PASSWORD, Server, TwentyFiveLive
 
 MINUTE = dt.timedelta(minutes=1)
 CALM_EVERY = 8
 """Each history whose seed is a multiple of this has no mishap."""
+SENSED_EVERY = 3
+"""Each whose seed is a multiple of this has a presence sensor in one room."""
 
 
 def run(seed, folder, mishaps=MISHAPS):
@@ -62,7 +66,8 @@ class History:
         self.findings, self.mishaps, self.happened, self.probes = [], [], [], 0
         self.extra_rooms, self.stored_settings, self.has_next_term = [], {}, False
         self._stored_rooms, self._heard, self._undone, self._is_mended = [], {}, [], True
-        self.must_force = False
+        self.must_force, self.quiet_probes = False, 0
+        self.sensor = None if seed % SENSED_EVERY else Sensor(seed, self.campus)
 
     def live_through(self, day):
         self.today = day
@@ -76,6 +81,7 @@ class History:
         self._change_the_campus()
         self._begin_and_mend_mishaps()
         self._deliver()
+        self._wake_the_sensor()
         if self.random.random() < 0.15:
             self.product.restart()
         self.product.follow()
@@ -207,6 +213,13 @@ class History:
         for mishap in self.mishaps:
             mishap.each_morning()
 
+    def _wake_the_sensor(self):
+        if self.sensor:
+            self.product.follow()
+            self.product.post_all(self.sensor.readings_until(self.now))
+            if fault := self.sensor.wake(self.today, may_fail=bool(self._possible)):
+                self.happened.append((str(self.today), fault))
+
     def _rows(self, source):
         rows = exports.rows_of(self.campus, source, self.today)
         if source == REGISTRAR and self.today < self.campus.exams[0] - 2 * DAY:
@@ -307,8 +320,14 @@ class History:
             for minute in (each.start, random.randrange(each.start, each.end), each.end - 1)
             if each.room.id in rooms
         ]
+        if self.sensor:
+            visits += [(minute, 0, None) for minute in self.sensor.random.sample(OPEN_MINUTES, 4)]
         for minute, _, gathering in sorted(visits, key=lambda visit: visit[:2]):
             self._at(minute)
+            if self.sensor and (not gathering or gathering.room == self.sensor.room):
+                self._check_drop_in_air()
+            if not gathering:
+                continue
             room, command = gathering.room, schedules[gathering.room.zone][minute]
             if gathering.source == "walk-in":
                 self._sense(gathering)
@@ -321,6 +340,20 @@ class History:
             self._find(f"{gathering} {answer}", found)
             self._check_figures(room.zone, zone)
             self.probes += 1
+
+    def _check_drop_in_air(self):
+        """A vacant room loses it only to a fresh sensor that sees nobody, and saw its classes."""
+        sensor = self.sensor
+        self.product.post_all(sensor.readings_until(self.now))
+        answer = self.product.room(sensor.room, self.now)
+        is_open = 60 * self.now.hour + self.now.minute in OPEN_MINUTES
+        if is_open and self.today != self.campus.closed and answer["basis"] == "vacant":
+            is_quiet, why_not = (
+                answer["design_headcount"] < sensor.allowance(),
+                sensor.why_not_quiet(self.now),
+            )
+            self._find(answer, [f"no drop-in air, though {why_not}"] * bool(is_quiet and why_not))
+            self.quiet_probes += is_quiet
 
     def _is_blind(self, crowd):
         """Whether what Roomcast was told today has reached it, and nobody has closed the room."""

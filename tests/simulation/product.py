@@ -108,9 +108,11 @@ class Product:
         return False
 
     def post(self, room, at, **values):
-        reading = {"room_id": room.id, "at": at.isoformat(), **values}
+        self.post_all([{"room_id": room.id, "at": at.isoformat(), **values}])
+
+    def post_all(self, readings):
         with self._at_work(), suppress(RoomcastError):
-            take_readings(json.dumps({"counts": [reading]}).encode(), self.live)
+            take_readings(json.dumps({"counts": readings}).encode(), self.live)
 
     def room(self, room, at):
         snapshot = self.live.snapshot

@@ -7,7 +7,8 @@ import pytest
 
 from occupancy.bookings.coverage import Coverage
 from occupancy.bookings.overrides import Override
-from occupancy.forecast import planner, rules, snapshot
+from occupancy.forecast import planner, rules, sensed, snapshot
+from occupancy.sensors import presence
 from occupancy.storage.database import database
 from occupancy.storage.unstored import Unstored
 from occupancy.storage.versions import NewestServed, Versions
@@ -135,3 +136,21 @@ def test_a_fault_that_is_put_back_is_caught(put_back, monkeypatch, tmp_path):
     findings = next((each.findings for each in lived if each.findings), [])
     assert findings
     print(findings[0].splitlines()[0])
+
+
+@pytest.mark.parametrize(
+    ("module", "name", "value", "finding"),
+    [
+        (presence, "MAX_MISSED", 5, "missed two classes"),
+        (sensed, "COUNT_FRESH_SECONDS", 3600, "is silent"),
+    ],
+)
+def test_a_looser_rule_for_quiet_rooms_is_caught(
+    module, name, value, finding, monkeypatch, tmp_path
+):
+    monkeypatch.setattr(module, name, value)
+    seeds = range(3, 150, history.SENSED_EVERY)
+    lived = (history.run(seed, tmp_path / str(seed), [mishaps.ClosureMistyped]) for seed in seeds)
+    found = next((each.findings[0] for each in lived if each.findings), "")
+    print(found[:90])
+    assert finding in found

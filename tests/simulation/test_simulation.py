@@ -15,7 +15,7 @@ def test_a_history_has_no_finding(seed, tmp_path):
     assert lived.probes > 100
 
 
-@pytest.mark.parametrize("name", ["campus.py", "oracle.py"])
+@pytest.mark.parametrize("name", ["campus.py", "oracle.py", "sensors.py"])
 def test_the_truth_and_the_oracle_import_nothing_of_the_product(name):
     nodes = ast.walk(ast.parse(Path(__file__).with_name(name).read_text()))
     imported = [

@@ -23,7 +23,8 @@ from occupancy.meeting import Meeting
 from occupancy.model.fitted import Model
 from occupancy.sensors.clock_offset import hours_off
 from occupancy.sensors.history import History
-from occupancy.sensors.readings import CountedMeeting, Series
+from occupancy.sensors.readings import HAND, CountedMeeting, Series, of_the_room
+from training.attendance.hand_counts import Check, checks_of
 from training.inputs.tables.cells.dates import EPOCH_DAY
 
 KEPT_DAYS = 400
@@ -55,6 +56,11 @@ class CountedClass(NamedTuple):
     def turnout(self) -> float:
         return self.headcount / self.meeting.enrollment
 
+    @property
+    def slot(self) -> tuple[int, int, str]:
+        """Tells a room's weekly classes apart. Their enrolment may change."""
+        return self.day.weekday(), self.meeting.start_time, self.meeting.course_number
+
 
 class IdleHours(NamedTuple):
     """One room's peak headcount in each hour outside its classes and bookings."""
@@ -80,10 +86,12 @@ class Counts:
     """Days of one room on which the count never changed."""
     hours_off: dict[str, int]
     """By room id, how far a counter's clock is plainly ahead of the timetable, if at all."""
+    checks: dict[str, list[Check]]
+    """By room id."""
 
     def fingerprint(self) -> str:
         """Changes whenever what can be learned from the counts does."""
-        digest = hashlib.sha256(repr(self.hours_off).encode())
+        digest = hashlib.sha256(repr((self.hours_off, self.checks)).encode())
         for counted in (*self.classes, *self.exams):
             digest.update(repr(tuple(counted.meeting) + counted[2:]).encode())
         for room_id, hours in self.idle_hours.items():
@@ -92,12 +100,25 @@ class Counts:
 
 
 def match_counts(history: History, timetable: Timetable) -> Counts:
-    """Reduces the readings a room at a time, so that memory does not grow with their number."""
-    planner = _planner(timetable)
-    classes, flat_days = _listed_classes(history.counted_meetings(), planner)
-    exams, idle_hours, clocks = list[CountedClass](), {}, {}
-    for room_id in history.room_ids("headcount"):
-        series = history.series(room_id)
+    """Reduces the readings a room at a time, so that memory does not grow with their number.
+
+    Where a room has a counter, its hand counts only check it: they must not pass for its own.
+    """
+    planner, meetings = _planner(timetable), defaultdict(list)
+    for counted in history.counted_meetings():
+        meetings[counted.meeting.room_id].append(counted)
+    classes, exams, idle_hours, flat_days = [], list[CountedClass](), {}, 0
+    clocks, checks = {}, {}
+    for room_id in sorted({*history.room_ids(), *meetings}):
+        sensors, listed = history.sensors(room_id), meetings[room_id]
+        hand = of_the_room(room_id, "headcount", (s for s in sensors if s.sensor == HAND))
+        series = of_the_room(room_id, "headcount", (s for s in sensors if s.sensor != HAND))
+        by_counter = [each for each in listed if each.sensor != HAND]
+        if len(hand.at) or len(by_counter) < len(listed):
+            checks[room_id] = checks_of(hand, series, listed, planner.campus.zone)
+        own, flat = _listed_classes(by_counter if by_counter or len(series.at) else listed, planner)
+        classes += own
+        flat_days += flat
         if len(series.at):
             room = _RoomReadings(series, planner)
             classes += room.classes()
@@ -106,7 +127,7 @@ def match_counts(history: History, timetable: Timetable) -> Counts:
             flat_days += room.flat_days
             if hours := hours_off(series, timetable):
                 clocks[room_id] = hours
-    return Counts(_one_for_each_class(classes), exams, idle_hours, flat_days, clocks)
+    return Counts(_one_for_each_class(classes), exams, idle_hours, flat_days, clocks, checks)
 
 
 def _one_for_each_class(classes: list[CountedClass]) -> list[CountedClass]:
@@ -160,7 +181,7 @@ def _listed_classes(
         is_flat = len(own) >= _MIN_FLAT_CLASSES and len({row.headcount for row in own}) == 1
         flat_days += is_flat
         booked = planner.bookings(room_id, day) if room_id in planner.timetable.rooms else []
-        for listed, headcount in own:
+        for listed, headcount, _ in own:
             if meeting := _listed_class(listed, booked):
                 turnout = headcount / meeting.enrollment if meeting.enrollment else 0.0
                 classes.append(CountedClass(day, meeting, headcount, turnout, moved=not is_flat))

@@ -38,9 +38,12 @@ class LearnedFromCounts:
 def learn_from_counts(counts: Counts, timetable: Timetable) -> LearnedFromCounts:
     campus, verdicts = timetable.campus, {}
     terms = counted_terms(counts.classes, campus)
-    judgements = [judge_counters(term.classes, counts) for term in terms]
+    judgements = [judge_counters(term, counts) for term in terms]
     doubts = judgements[-1].doubts if terms else {}
-    sound_terms = [t._replace(classes=j.sound) for t, j in zip(terms, judgements, strict=True)]
+    sound_terms = [
+        term._replace(classes=found.sound, proven_by_hand=found.proven_by_hand)
+        for term, found in zip(terms, judgements, strict=True)
+    ]
     sound = [counted for term in sound_terms for counted in term.classes]
 
     counted_rooms = _rooms_of(terms[-1].classes) if terms else set()

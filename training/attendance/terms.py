@@ -18,6 +18,13 @@ class CountedTerm(NamedTuple):
     """None without term dates."""
     classes: list[CountedClass]
     """In order of time."""
+    proven_by_hand: tuple[str, ...] = ()
+    """The rooms whose counters agree with hand counts."""
+
+    @property
+    def last_day(self) -> int:
+        """An ordinal. Without term dates, that of its last count."""
+        return self.end or self.classes[-1].day.toordinal()
 
 
 def counted_terms(classes: Sequence[CountedClass], campus: CampusSettings) -> list[CountedTerm]:

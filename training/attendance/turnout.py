@@ -136,6 +136,7 @@ def grow_model(
         boosted=boost_quantile(table, turnouts, weights, quantile, trees),
         level=quantile,
         held_share=held / (held + sum(week.empty for week in weeks)),
+        proven_by_hand=term.proven_by_hand,
     )
 
 

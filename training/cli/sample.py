@@ -3,6 +3,7 @@
 import datetime as dt
 import io
 import threading
+import time
 from contextlib import redirect_stdout
 from pathlib import Path
 from typing import Annotated
@@ -35,7 +36,9 @@ def fit_sample(folder: Path) -> Path:
     """Write the sample campus into a folder and fit it there. Gives the store.
 
     A second export then drops one of today's events, so that there is a held booking to see.
+    A week of record follows, in which the audit finds an evening that nobody booked.
     """
+    from training.sample.record import write_record
     from training.sample.showcase import withdraw_an_event
 
     today, store, events = _write(folder), folder / "store", str(folder / "events.csv")
@@ -51,6 +54,7 @@ def fit_sample(folder: Path) -> Path:
     withdraw_an_event(folder)
     with redirect_stdout(io.StringIO()):
         import_files(bookings=[events], store=store, as_of=today)
+    write_record(store, int(time.time()))
     return store
 
 

@@ -35,11 +35,13 @@ class SensorKind(StrEnum):
     HEADCOUNT = "headcount"
     CO2 = "co2_ppm"
     MOTION = "motion"
+    DEVICES = "devices"
 
 
 First = Annotated[str, Option("--from", metavar="DATE", help="The first day, or a time.")]
 Last = Annotated[str, Option("--to", metavar="DATE", help="The last day, or a time. Included.")]
 OneKind = Annotated[SensorKind | None, Option(help="Only readings of this kind.")]
+OneSensor = Annotated[str | None, Option(metavar="NAME", help="Only readings of this sensor.")]
 
 
 @errors_as_messages()
@@ -90,6 +92,7 @@ def list_counts(
     first: First = "",
     last: Last = "",
     kind: OneKind = None,
+    sensor: OneSensor = None,
     store: StoreOption = DEFAULT_STORE,
 ) -> None:
     """Print a room's readings as CSV, in a form that `import --counts` reads."""
@@ -105,14 +108,20 @@ def list_counts(
 
     if room:
         room_id = _room_id(room, stored, timetable)
-        moments = by_moment(stored.of_room(room_id, window, kinds))
-        rows = ([room_id, clock(at), *(read.get(k, "") for k in kinds)] for at, read in moments)
-        print(csv_text(("room_id", "at", *kinds), rows).replace("\r\n", "\n"), end="")
+        series = stored.of_room(room_id, window, kinds, sensor)
+        if not (kind or any(each.kind == "devices" for each in series)):
+            kinds.remove("devices")
+        columns = ["room_id", "at", *kinds] + ["sensor"] * any(each.sensor for each in series)
+        rows = (
+            [room_id, clock(at), *(read.get(k, "") for k in kinds), name][: len(columns)]
+            for at, name, read in by_moment(series)
+        )
+        print(csv_text(columns, rows).replace("\r\n", "\n"), end="")
         return
     sensors = [
         (
             room_id,
-            each.kind,
+            f"{each.kind} ({each.sensor})" if each.sensor else each.kind,
             f"{len(each.at):,}",
             clock(each.at[0]),
             clock(each.at[-1]),
@@ -120,8 +129,7 @@ def list_counts(
             each.values.max(),
         )
         for room_id in stored.room_ids()
-        for each in stored.of_room(room_id, window, kinds)
-        if len(each.at)
+        for each in stored.of_room(room_id, window, kinds, sensor)
     ]
     if sensors:
         header = ("Room", "Kind", "Readings", "First", "Last", "Lowest", "Highest")
@@ -137,13 +145,14 @@ def delete_counts(
     first: First = "",
     last: Last = "",
     kind: OneKind = None,
+    sensor: OneSensor = None,
     store: StoreOption = DEFAULT_STORE,
 ) -> None:
     """Delete a room's readings. Without --from and --to, all of them."""
     timetable = _timetable(store)
     stored, window = _stored(store, timetable), _window(first, last, timetable)
     room_id = _room_id(room, stored, timetable)
-    deleted = stored.delete(room_id, window, _kinds(kind))
+    deleted = stored.delete(room_id, window, _kinds(kind), sensor)
     print(f"Deleted {deleted:,} readings of {room_id}.")
     if deleted:
         print("The served model keeps what it learned from them until the next `roomcast fit`.")

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from occupancy.terminal import print_table
+from occupancy.terminal import print_table, some_names
 
 Facts = dict[str, Any]
 
@@ -86,6 +86,8 @@ def print_fit(facts: Facts) -> None:
         print(f"Counts stayed flat on {days:,} room-days, which teach nothing.")
     for part, verdict in facts["counts"].items():
         print(f"{part.replace('_', ' ').capitalize()} is {verdict}.")
+    if unproven := facts["unproven_counters"]:
+        print(f"Three hand counts each would prove the counters of {some_names(unproven, 40)}.")
 
 
 def print_evaluation(facts: Facts) -> None:

@@ -92,6 +92,9 @@ def learn(data: TrainingData, current: CurrentModel | None, effort: Effort) -> L
         "size_clusters": asdict(sizes) | {"labels": sizes.labels},
         "regressions": {name: _regression_facts(found) for name, found in fits.items()},
         "counts": counted.verdicts,
+        "unproven_counters": [
+            i for i, d in model.doubted_counters.items() if d.reason == "unproven"
+        ],
         "scores": {
             "backtest": backtest_scores(enrolled.trials, sizes, campus),
             "shadow": shadow_scores(shadow, campus),

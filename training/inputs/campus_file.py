@@ -10,6 +10,7 @@ from pydantic_core import ErrorDetails
 
 from occupancy.campus.directory import did_you_mean
 from occupancy.campus.settings.campus import CampusSettings
+from occupancy.campus.settings.feeds import WebSettings
 from occupancy.campus.settings.policy import PlacePolicy
 from occupancy.errors import BadInput
 
@@ -50,10 +51,12 @@ def read_campus(path: Path | None) -> CampusSettings:
                 f"{path}, periods.{name}: with `no_classes` it looks mistyped, since {why}. "
                 "Correct its dates, or the term's."
             )
-    for name, feed in campus.feeds.items():
-        if _SECRET.search(urlsplit(feed.url)._replace(scheme="", netloc="").geturl()):
+    fetched: dict[str, WebSettings] = {f"feeds.{n}": each for n, each in campus.feeds.items()}
+    fetched |= {f"collectors.{name}": each for name, each in campus.collectors.items()}
+    for name, each in fetched.items():
+        if _SECRET.search(urlsplit(each.url)._replace(scheme="", netloc="").geturl()):
             raise BadInput(
-                f"{path}, feeds.{name}.url: it seems to hold a token, and settings are stored. Put "
+                f"{path}, {name}.url: it seems to hold a token, and settings are stored. Put "
                 "the address in an environment variable, and name that with url_env."
             )
     return campus

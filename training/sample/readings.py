@@ -8,13 +8,12 @@ from random import Random
 from typing import NamedTuple
 
 from occupancy.campus.moments import ONE_DAY, days_from
+from occupancy.campus.settings.sensors import PPM_CFM_A_PERSON
 from occupancy.campus.weekdays import DAYS
 from training.sample.campus import SampleRoom, SampleTerm, Section
 
 COUNTED_DAYS = 70
 OUTDOOR_PPM = 420
-_PPM_CFM_A_PERSON = 10_600
-"""A seated adult's CO2: the rise indoors, in ppm, times the outdoor air in cfm."""
 _CEILING_FT = 10
 
 
@@ -62,6 +61,6 @@ def co2_from(room: SampleRoom, counts: Iterable[Count], cfm: float, minutes: int
     ppm = float(OUTDOOR_PPM)
     remaining = exp(-cfm * minutes / (room.area_ft2 * _CEILING_FT))
     for count in counts:
-        steady = OUTDOOR_PPM + _PPM_CFM_A_PERSON * count.people / cfm
+        steady = OUTDOOR_PPM + PPM_CFM_A_PERSON * count.people / cfm
         ppm = steady + (ppm - steady) * remaining
         yield round(ppm)

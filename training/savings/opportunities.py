@@ -29,6 +29,8 @@ MIN_HALL_SEATS = 100
 TURNOUT = (0.9, 0.4)
 """The upper headcount as a share of enrolment, at the most and the least, in the seven halls of
 100 seats or more that Sutjarittham and others (2019) counted at UNSW. Smaller rooms were full."""
+QUIET = (0.29, 0.62)
+"""The least and the most of its drop-in air that following Wi-Fi saved in four lecture rooms."""
 _FEED = "a complete feed"
 
 
@@ -72,6 +74,13 @@ COUNTERS = Step(
     f"The range is for {TURNOUT[0]:.0%} down to {TURNOUT[1]:.0%} of enrolment, as measured in "
     "seven halls at UNSW.",
 )
+PRESENCE = Step(
+    "sense_presence",
+    "Sense presence",
+    "Once its Wi-Fi, motion sensor or counter has proved itself, a quiet room gets no drop-in air. "
+    f"See `roomcast collect`. The range is for {QUIET[0]:.0%} to {QUIET[1]:.0%} less of it, as "
+    "with the Wi-Fi of four lecture rooms in Singapore and Dublin.",
+)
 RUN_TIMES = Step(
     "stop_when_vacant",
     "Stop air handlers while their rooms are vacant",
@@ -99,22 +108,24 @@ class Opportunities:
         self._halls = _largest_halls(answers, handlers, self._settled)
         self._trials = _trials(answers) if isinstance(answers, Replay) else []
         self._most: dict[Step, dict[str, list[Saving]]] = defaultdict(lambda: defaultdict(list))
-        self._least_from_counters: list[Saving] = []
+        self._least: dict[Step, list[Saving]] = defaultdict(list)
 
     def add(self, outcome: HandlerSaving) -> None:
         so_far = outcome
         for trial in self._trials:
             so_far = self._try(trial, so_far)
+        if so_far.days.size:
+            self._try_presence(so_far)
         if outcome.days.size:
             self._try_counters(outcome)
             self._try_run_times(outcome)
 
     def found(self) -> list[Opportunity]:
         found = []
-        for step in (COMPLETE, TYPED, FEED, COUNTERS, RUN_TIMES):
+        for step in (COMPLETE, TYPED, FEED, PRESENCE, COUNTERS, RUN_TIMES):
             places = {name: total(parts) for name, parts in self._most[step].items()}
             places = {name: saving for name, saving in places.items() if saving.energy_kwh >= 1}
-            low = total(self._least_from_counters) if step is COUNTERS else None
+            low = total(self._least[step]) if step in self._least else None
             if places:
                 found.append(Opportunity(step, low, total(places.values()), places))
         return found
@@ -145,6 +156,20 @@ class Opportunities:
         )
         return after
 
+    def _try_presence(self, outcome: HandlerSaving) -> None:
+        """Only a room with classes can prove a sensor."""
+        comparison, before = outcome.comparison, total(outcome.by_room)
+        hours = comparison.hours
+        drop_in_cfm = hours.drop_in_cfm * hours.in_use.any(axis=(1, 2), keepdims=True)
+        if drop_in_cfm.any():
+            quiet = (
+                hours._replace(roomcast_cfm=hours.roomcast_cfm - s * drop_in_cfm) for s in QUIET
+            )
+            least, most = (replace(comparison, hours=each).saving().less(before) for each in quiet)
+            self._least[PRESENCE].append(least)
+            places = dict(enumerate(room.building for room in outcome.handler.rooms))
+            self._credit(PRESENCE, places, most, drop_in_cfm.sum(axis=(1, 2)).tolist())
+
     def _try_counters(self, outcome: HandlerSaving) -> None:
         rooms, comparison = outcome.handler.rooms, outcome.comparison
         halls = {at: room.room_id for at, room in enumerate(rooms) if room.room_id in self._halls}
@@ -164,7 +189,7 @@ class Opportunities:
             return after.saving().less(replace(comparison, hours=uncounted).saving())
 
         least, most = map(gain, TURNOUT)
-        self._least_from_counters.append(least)
+        self._least[COUNTERS].append(least)
         self._credit(COUNTERS, halls, most, [float(enrolled_cfm[at].sum()) for at in halls])
 
     def _try_run_times(self, outcome: HandlerSaving) -> None:

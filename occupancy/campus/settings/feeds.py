@@ -8,7 +8,8 @@ from pydantic import AfterValidator, Field, model_validator
 from occupancy.campus.settings.values import Table
 
 DEFAULT_MAX_AGE_HOURS = 24
-_DEFAULT_TIMEOUT_SECONDS = {"icalendar": 30, "25live": 60}
+_DEFAULT_TIMEOUT_SECONDS = 30
+_SLOW_KINDS = {"25live": 60}
 
 
 def web_address(text: str) -> str:
@@ -38,19 +39,13 @@ def _variable_name(text: str) -> str:
 VariableName = Annotated[str, AfterValidator(_variable_name)]
 
 
-class FeedSettings(Table):
-    """`[feeds.NAME]`. Settings are stored, so they only name the variables that hold secrets."""
+class WebSettings(Table):
+    """An address to fetch. Settings are stored, so they only name the variables with secrets."""
 
-    kind: Literal["25live", "icalendar"]
     url: Annotated[str, AfterValidator(_public_address)] = ""
     url_env: VariableName = ""
     username: str = ""
     password_env: VariableName = ""
-    complete: bool = False
-    """Whether it holds classes, exams and events, all year."""
-    max_age_hours: float = Field(DEFAULT_MAX_AGE_HOURS, gt=0, le=24 * 36_500)
-    room: str = ""
-    """The one room that it is the calendar of."""
     timeout_seconds: float | None = Field(None, gt=0, le=600)
 
     @model_validator(mode="before")
@@ -66,11 +61,30 @@ class FeedSettings(Table):
             raise ValueError("give either url, or url_env where the address is a secret")
         if bool(self.username) != bool(self.password_env):
             raise ValueError("username and password_env go together")
+        return self
+
+    @property
+    def timeout(self) -> float:
+        """The seconds for which the server may be silent."""
+        return self.timeout_seconds or _DEFAULT_TIMEOUT_SECONDS
+
+
+class FeedSettings(WebSettings):
+    """`[feeds.NAME]`."""
+
+    kind: Literal["25live", "icalendar"]
+    complete: bool = False
+    """Whether it holds classes, exams and events, all year."""
+    max_age_hours: float = Field(DEFAULT_MAX_AGE_HOURS, gt=0, le=24 * 36_500)
+    room: str = ""
+    """The one room that it is the calendar of."""
+
+    @model_validator(mode="after")
+    def _check_room(self) -> Self:
         if self.room and self.kind != "icalendar":
             raise ValueError("room is for an iCalendar feed, since 25Live names its own rooms")
         return self
 
     @property
     def timeout(self) -> float:
-        """The seconds for which the server may be silent."""
-        return self.timeout_seconds or _DEFAULT_TIMEOUT_SECONDS[self.kind]
+        return self.timeout_seconds or _SLOW_KINDS.get(self.kind, _DEFAULT_TIMEOUT_SECONDS)

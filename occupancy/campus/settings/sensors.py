@@ -1,31 +1,64 @@
 """The settings that describe a campus's sensors."""
 
-from typing import Annotated
+from typing import Annotated, Literal, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
+from occupancy.campus.settings.bacnet import BINARY_TYPES, parse_point
+from occupancy.campus.settings.feeds import WebSettings
 from occupancy.campus.settings.values import SpaceType, Table
 from occupancy.sensors.readings import Kind
+from occupancy.ventilation.room import RATES
 
-# From ASHRAE 62.1-2022, addendum ab. It has none for some types, which get its lowest.
-_PPM_ABOVE_OUTDOORS = {"lecture_classroom": 1200, "lecture_hall": 1200, "assembly": 1200}
+PPM_CFM_A_PERSON = 10_200
+"""A seated adult's CO2: the ppm above outdoors at which a room settles, times each one's air."""
 _LOWEST_PPM_ABOVE_OUTDOORS = 600
 
 
+def _settled_ppm(space_type: str) -> int:
+    """Where a full room settles at the standard's rates and density, in whole hundreds."""
+    per_person, per_ft2, density = RATES[space_type]
+    ppm = PPM_CFM_A_PERSON / (per_person + 1000 * per_ft2 / density)
+    return max(int(ppm // 100) * 100, _LOWEST_PPM_ABOVE_OUTDOORS)
+
+
+# These are the figures of ASHRAE 62.1-2022, addendum ab, for lecture rooms, assembly and computer
+# rooms. Its figure for a classroom is lower than that for adults.
+_PPM_ABOVE_OUTDOORS = {name: _settled_ppm(name) for name in RATES} | {"classroom": 600}
+
+
 class Point(Table):
-    """What a trend in the BMS measures, and where."""
+    """What a point in the BMS or on the network measures, and where."""
 
     room: str
     kind: Kind
+    bacnet: str = ""
+
+    @model_validator(mode="after")
+    def _check_object(self) -> Self:
+        is_binary = self.bacnet and parse_point(self.bacnet).object_type in BINARY_TYPES
+        if is_binary and self.kind != "motion":
+            raise ValueError("a binary object can only be of the kind motion")
+        return self
+
+
+class CollectorSettings(WebSettings):
+    """`[collectors.NAME]`."""
+
+    kind: Literal["prometheus"]
+    query: str = Field(min_length=1)
+    label: str = Field(min_length=1)
+    """The label whose value names each series' point."""
 
 
 class SensorSettings(Table):
     points: dict[str, Point] = {}
+    collectors: dict[str, CollectorSettings] = {}
     outdoor_co2_ppm: int = Field(400, ge=300, le=700)
     co2_above_outdoors: dict[SpaceType, Annotated[int, Field(ge=100, le=2500)]] = {}
     """A campus's own CO2 limits, in ppm above outdoors."""
 
     def co2_limit_ppm(self, space_type: str) -> int:
         """The reading above which a room gets full air."""
-        standard = _PPM_ABOVE_OUTDOORS.get(space_type, _LOWEST_PPM_ABOVE_OUTDOORS)
+        standard = _PPM_ABOVE_OUTDOORS[space_type]
         return self.outdoor_co2_ppm + self.co2_above_outdoors.get(space_type, standard)

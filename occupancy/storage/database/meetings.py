@@ -21,9 +21,11 @@ class CountedMeetings:
         self._connector = connector
 
     def add(self, counted: Iterable[CountedMeeting]) -> None:
-        """Store counts. Of two for one meeting the larger stays; of equal ones, the later."""
+        """Store counts. Of a sensor's two for a meeting, the larger stays, or else the later."""
         ordered = sorted(counted, key=lambda each: each.headcount)
-        largest = {(row["room_id"], row["starts"]): row for row in map(_row, ordered)}
+        largest = {
+            (row["room_id"], row["starts"], row["sensor"]): row for row in map(_row, ordered)
+        }
         if not largest:
             return
         with self._connector.writing() as (connection, revision):
@@ -45,15 +47,23 @@ class CountedMeetings:
         end: dt.datetime = dt.datetime.max,
         room_ids: Sequence[str] | None = None,
     ) -> list[CountedMeeting]:
-        query = sql.select(MEETINGS.c.facts, MEETINGS.c.headcount).where(_starting(start, end))
+        query = sql.select(*MEETINGS.c["facts", "headcount", "sensor"]).where(_starting(start, end))
         if room_ids is not None:
             query = query.where(MEETINGS.c.room_id.in_(room_ids))
         with self._connector.transaction() as connection:
             rows = connection.execute(query.order_by(*MEETINGS.c["starts", "room_id"])).all()
-        return [CountedMeeting(_MEETING.validate_python(facts), people) for facts, people in rows]
+        return [CountedMeeting(_MEETING.validate_python(row[0]), *row[1:]) for row in rows]
 
-    def delete(self, room_ids: Sequence[str], start: dt.datetime, end: dt.datetime) -> int:
+    def delete(
+        self,
+        room_ids: Sequence[str],
+        start: dt.datetime,
+        end: dt.datetime,
+        sensor: str | None = None,
+    ) -> int:
         doomed = MEETINGS.delete().where(MEETINGS.c.room_id.in_(room_ids), _starting(start, end))
+        if sensor is not None:
+            doomed = doomed.where(MEETINGS.c.sensor == sensor)
         with self._connector.writing() as (connection, _):
             return connection.execute(doomed).rowcount
 
@@ -72,6 +82,7 @@ def _row(counted: CountedMeeting) -> dict[str, Any]:
     return {
         "room_id": meeting.room_id,
         "starts": counted.starts,
+        "sensor": counted.sensor,
         "headcount": counted.headcount,
         "facts": to_jsonable_python(known),
     }

@@ -2,7 +2,7 @@
 
 They travel as one text, not as rows: SQLite gives up the interpreter's lock at every row, and in a
 busy worker it takes half a millisecond to come back. In that text a reading is one number, with
-its moment in the high bits and its value in the low.
+its moment in the high bits and its value in the low. Each sensor has a line of its own.
 """
 
 from collections import defaultdict
@@ -21,6 +21,9 @@ _VALUES = 2**20
 _READINGS_A_WRITE = 50_000
 """A larger import is written in parts, so that the service's own writes get their turn."""
 
+_Packed = dict[str, dict[str, list[int]]]
+"""Readings of one kind, by room and sensor."""
+
 
 class Readings:
     def __init__(self, connector: Connector) -> None:
@@ -31,24 +34,31 @@ class Readings:
         stored = 0
         for batch in _batches(series):
             with self._connector.writing() as (connection, revision):
-                for kind, rooms in batch.items():
-                    upsert = self._upsert(READINGS[kind], rooms, revision)
+                for kind, sensors in batch.items():
+                    upsert = self._upsert(READINGS[kind], sensors, revision)
                     stored += connection.execute(upsert).rowcount
         return stored
 
-    def delete(self, room_ids: Sequence[str], kinds: Sequence[Kind], start: int, end: int) -> int:
+    def delete(
+        self,
+        room_ids: Sequence[str],
+        kinds: Sequence[Kind],
+        start: int,
+        end: int,
+        sensor: str | None = None,
+    ) -> int:
         """Delete readings from `start` up to `end`, and say how many there were."""
+
+        def chosen(table: sql.Table, at: sql.ColumnElement[int]) -> sql.Delete:
+            own = table.delete().where(table.c.room_id.in_(room_ids), at.between(start, end - 1))
+            return own if sensor is None else own.where(table.c.sensor == sensor)
+
         with self._connector.writing() as (connection, revision):
             connection.execute(STATE.update().values(removal_revision=revision))
-            dated = (MISTIMED.c.at - MISTIMED.c.seconds_late).between(start, end - 1)
-            sensors = MISTIMED.c.room_id.in_(room_ids), MISTIMED.c.kind.in_(kinds)
-            connection.execute(MISTIMED.delete().where(*sensors, dated))
-            return sum(
-                connection.execute(
-                    table.delete().where(table.c.room_id.in_(room_ids), _during(table, start, end))
-                ).rowcount
-                for table in map(READINGS.__getitem__, kinds)
-            )
+            mistimed = chosen(MISTIMED, MISTIMED.c.at - MISTIMED.c.seconds_late)
+            connection.execute(mistimed.where(MISTIMED.c.kind.in_(kinds)))
+            tables = map(READINGS.__getitem__, kinds)
+            return sum(connection.execute(chosen(each, each.c.at)).rowcount for each in tables)
 
     def room_ids(self, kind: Kind) -> list[str]:
         with self._connector.transaction() as connection:
@@ -78,13 +88,14 @@ class Readings:
             rows = connection.execute(sql.select(rooms.c.id, peak.scalar_subquery())).all()
         return {room_id: value for room_id, value in rows if value is not None}
 
-    def series(self, room_id: str, kind: Kind, start: int = 0, end: int = FOREVER) -> Series:
+    def of_room(self, room_id: str, kind: Kind, start: int = 0, end: int = FOREVER) -> list[Series]:
+        """A series for each of a room's sensors of one kind."""
         table = READINGS[kind]
-        query = sql.select(_packed(table)).where(
-            table.c.room_id == room_id, _during(table, start, end)
-        )
+        query = sql.select(table.c.sensor, _packed(table)).group_by(table.c.sensor)
+        query = query.where(table.c.room_id == room_id, _during(table, start, end))
         with self._connector.transaction() as connection:
-            return _unpacked(room_id, kind, connection.scalar(query) or "")
+            rows = connection.execute(query).all()
+        return [_unpacked(room_id, kind, sensor, numbers) for sensor, numbers in rows]
 
     def since(self, revision: int) -> list[Series]:
         """What was stored after a revision."""
@@ -109,28 +120,32 @@ class Readings:
         for kind, condition in conditions.items():
             table = READINGS[kind]
             # Grouped by the bare column, SQLite would read the whole table in the key's order.
-            label = table.c.room_id + sql.literal_column("' '", sql.Text)
+            tab = sql.literal_column("'\t'", sql.Text)
+            label = table.c.room_id + tab + table.c.sensor + tab
             rooms = sql.select((label + _packed(table)).label("line")).where(condition)
             lines = sql.func.aggregate_strings(rooms.group_by(label).subquery().c.line, "\n")
             with self._connector.transaction() as connection:
                 text = connection.scalar(sql.select(lines)) or ""
             for line in text.splitlines():
-                room_id, numbers = line.rsplit(" ", 1)
-                found.append(_unpacked(room_id, kind, numbers))
+                room_id, sensor, numbers = line.rsplit("\t", 2)
+                found.append(_unpacked(room_id, kind, sensor, numbers))
         return found
 
-    def _upsert(self, table: sql.Table, rooms: dict[str, list[int]], revision: int) -> sql.Insert:
-        is_sqlite = self._connector.is_sqlite
+    def _upsert(self, table: sql.Table, sensors: _Packed, revision: int) -> sql.Insert:
+        is_sqlite, rooms = self._connector.is_sqlite, sql.literal(sensors, sql.JSON)
         elements = sql.func.json_each if is_sqlite else sql.func.json_array_elements_text
-        room = sql.func.json_each(sql.literal(rooms, sql.JSON)).table_valued("key", "value")
-        reading = elements(room.c.value).table_valued("value")
+        room = sql.func.json_each(rooms).table_valued("key", "value")
+        sensor = sql.func.json_each(room.c.value).table_valued("key", "value")
+        reading = elements(sensor.c.value).table_valued("value")
         number = sql.cast(reading.c.value, sql.BigInteger)
+        facts = number // _VALUES, number % _VALUES, sql.literal(revision)
         rows = (
-            sql.select(room.c.key, number // _VALUES, number % _VALUES, sql.literal(revision))
-            .join_from(room, reading, sql.true())
+            sql.select(room.c.key, sensor.c.key, *facts)
+            .join_from(room, sensor, sql.true())
+            .join(reading, sql.true())
             .where(number >= 0)  # SQLite needs a WHERE between a join and ON CONFLICT
         )
-        columns = ["room_id", "at", "value", "revision"]
+        columns = ["room_id", "sensor", "at", "value", "revision"]
         insert = self._connector.insert(table).from_select(columns, rows)
         return insert.on_conflict_do_update(
             index_elements=table.primary_key,
@@ -148,22 +163,23 @@ def _packed(table: sql.Table) -> sql.ColumnElement[Any]:
     return sql.func.aggregate_strings(sql.cast(number, sql.Text), ",")
 
 
-def _unpacked(room_id: str, kind: Kind, text: str) -> Series:
+def _unpacked(room_id: str, kind: Kind, sensor: str, text: str) -> Series:
     at, values = np.divmod(np.fromstring(text, np.int64, sep=","), _VALUES)
-    return Series.of(room_id, kind, at, values)
+    return Series.of(room_id, kind, at, values, sensor)
 
 
-def _batches(series: Iterable[Series]) -> Iterator[dict[Kind, dict[str, list[int]]]]:
-    """Packed readings by kind and room. No batch has a sensor twice, which PostgreSQL refuses."""
-    batch: dict[Kind, dict[str, list[int]]] = defaultdict(dict)
+def _batches(series: Iterable[Series]) -> Iterator[dict[Kind, _Packed]]:
+    """No batch has a sensor twice, which PostgreSQL refuses."""
+    batch: dict[Kind, _Packed] = defaultdict(dict)
     size = 0
-    for room_id, kind, at, values in series:
+    for room_id, kind, at, values, sensor in series:
         numbers = at * _VALUES + values
         for first in range(0, len(numbers), _READINGS_A_WRITE):
-            if size >= _READINGS_A_WRITE or room_id in batch[kind]:
+            if size >= _READINGS_A_WRITE or sensor in batch[kind].get(room_id, ()):
                 yield batch
                 batch, size = defaultdict(dict), 0
-            batch[kind][room_id] = numbers[first : first + _READINGS_A_WRITE].tolist()
-            size += len(batch[kind][room_id])
+            some = numbers[first : first + _READINGS_A_WRITE].tolist()
+            batch[kind].setdefault(room_id, {})[sensor] = some
+            size += len(some)
     if size:
         yield batch

@@ -20,13 +20,17 @@ def _revision() -> sql.Column[int]:
     return sql.Column("revision", sql.BigInteger, nullable=False, index=True, server_default="0")
 
 
+def _sensor() -> sql.Column[str]:
+    return sql.Column("sensor", sql.Text, primary_key=True, server_default="")  # empty if unnamed
+
+
 def _readings(name: str, kind: Kind) -> sql.Table:
     return sql.Table(
         name,
         TABLES,
         sql.Column("room_id", sql.Text, primary_key=True),
         sql.Column("at", sql.BigInteger, primary_key=True),
-        sql.Column("sensor", sql.Text, primary_key=True, server_default=""),  # empty if unnamed
+        _sensor(),
         sql.Column(kind, sql.Integer, nullable=False, key="value"),
         _revision(),
         sqlite_with_rowid=False,
@@ -54,6 +58,7 @@ READINGS: dict[Kind, sql.Table] = {
     "headcount": _readings("roomcast_counts", "headcount"),
     "co2_ppm": _readings("roomcast_co2", "co2_ppm"),
     "motion": _readings("roomcast_motion", "motion"),
+    "devices": _readings("roomcast_devices", "devices"),
 }
 MISTIMED = sql.Table(
     "roomcast_mistimed",
@@ -62,6 +67,7 @@ MISTIMED = sql.Table(
     sql.Column("kind", sql.Text, primary_key=True),
     sql.Column("at", sql.BigInteger, primary_key=True),
     sql.Column("value", sql.Integer, primary_key=True),
+    _sensor(),
     _required("seconds_late", sql.Integer),
     _revision(),
 )
@@ -71,6 +77,7 @@ MEETINGS = sql.Table(
     sql.Column("room_id", sql.Text, primary_key=True),
     # On the campus's clock, so that it holds whichever time zone is set later.
     sql.Column("starts", sql.DateTime, primary_key=True),
+    _sensor(),
     _required("headcount", sql.Integer),
     _required("facts", sql.JSON),
     _revision(),
@@ -118,6 +125,7 @@ SERVED = sql.Table(
     _required("co2_limit_ppm", sql.Integer),
     _required("informal_headcount", sql.Integer),
     sql.Column("trial_headcount", sql.Integer),
+    sql.Column("seats", sql.Integer, nullable=False, server_default="0"),
     _revision(),
     sqlite_with_rowid=False,
 )

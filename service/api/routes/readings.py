@@ -10,7 +10,7 @@ from fastapi import Body, Query
 from occupancy.errors import BadInput
 from occupancy.forecast.snapshot import Snapshot, period_from
 from occupancy.sensors.mistimed import clock_complaint
-from occupancy.sensors.readings import KINDS, Kind, Reading, as_series
+from occupancy.sensors.readings import FOREVER, KINDS, Kind, Reading, as_series
 from occupancy.sensors.stored import StoredReadings, by_moment
 from occupancy.sensors.window import Window
 from service import fields
@@ -46,6 +46,9 @@ RoomId = Annotated[
     ),
 ]
 OneKind = Annotated[Kind | None, Query(description="Only readings of this kind.")]
+OneSensor = Annotated[
+    str | None, Query(max_length=fields.MAX_TEXT, description="Only readings of this sensor.")
+]
 DryRun = Annotated[
     bool,
     Query(description="Count them, but delete nothing.", openapi_examples=examples.example(True)),
@@ -66,7 +69,7 @@ def post_counts(
     now: Now,
     snapshot: CampusSnapshot,
 ) -> schemas.Accepted:
-    """Up to 10,000 readings of people, CO2 or motion. They only ever raise a room's answer.
+    """Up to 10,000 readings of people, CO2, motion or devices. None lowers a class's air.
 
     Repeats are harmless. A 422 names the bad readings, and the batch's good ones are stored.
     After a 503 they are not, but they raise the air all the same.
@@ -87,7 +90,7 @@ def post_counts(
 @reads.get(
     "/v1/counts",
     responses=documented(404),
-    dependencies=[only_parameters("room_id", "from", "to", "kind")],
+    dependencies=[only_parameters("room_id", "from", "to", "kind", "sensor")],
 )
 def get_counts(
     room_id: RoomId,
@@ -96,25 +99,33 @@ def get_counts(
     first: schemas.First = None,
     last: schemas.Last = None,
     kind: OneKind = None,
+    sensor: OneSensor = None,
 ) -> schemas.StoredReadings:
     """A room's stored readings, posted or imported. Without `from` and `to`, all of them."""
     window, zone = _window(first, last, snapshot), snapshot.planner.campus.zone
     stored = StoredReadings(live.checked_database(), snapshot.planner.timetable)
     room_id = _known_id(room_id, stored, snapshot)
-    series = stored.of_room(room_id, window, (kind,) if kind else KINDS)
+    series = stored.of_room(room_id, window, (kind,) if kind else KINDS, sensor)
     rows = by_moment([each.where(slice(schemas.MAX_LISTED + 1)) for each in series])
+    end = rows[schemas.MAX_LISTED][0] if len(rows) > schemas.MAX_LISTED else FOREVER
     listed: list[Any] = [
-        {"room_id": room_id, "at": clock_text(at, zone), **values}
-        for at, values in rows[: schemas.MAX_LISTED + 1]
+        {
+            "room_id": room_id,
+            "at": clock_text(at, zone),
+            **values,
+            **({"sensor": name} if name else {}),
+        }
+        for at, name, values in rows
+        if at < end
     ]
-    next_from = listed.pop()["at"] if len(listed) > schemas.MAX_LISTED else ""
+    next_from = clock_text(end, zone) if end < FOREVER else ""
     return {"counts": listed, "next_from": next_from}
 
 
 @writes.delete(
     "/v1/counts",
     responses=documented(404),
-    dependencies=[only_parameters("room_id", "from", "to", "kind", "dry_run")],
+    dependencies=[only_parameters("room_id", "from", "to", "kind", "sensor", "dry_run")],
 )
 def delete_counts(
     room_id: RoomId,
@@ -123,6 +134,7 @@ def delete_counts(
     first: schemas.First = None,
     last: schemas.Last = None,
     kind: OneKind = None,
+    sensor: OneSensor = None,
     dry_run: DryRun = False,
 ) -> schemas.Deleted:
     """Delete a room's readings. Without `from` and `to`, all of them.
@@ -134,10 +146,19 @@ def delete_counts(
     stored = StoredReadings(live.checked_database(), snapshot.planner.timetable)
     room_id = _known_id(room_id, stored, snapshot)
     if dry_run:
-        return {"deleted": sum(len(each.at) for each in stored.of_room(room_id, window, kinds))}
+        chosen = stored.of_room(room_id, window, kinds, sensor)
+        return {"deleted": sum(len(each.at) for each in chosen)}
     with live.changing_database():
-        deleted = stored.delete(room_id, window, kinds)
-    log("readings_deleted", room_id=room_id, first=first, last=last, kind=kind, deleted=deleted)
+        deleted = stored.delete(room_id, window, kinds, sensor)
+    log(
+        "readings_deleted",
+        room_id=room_id,
+        first=first,
+        last=last,
+        kind=kind,
+        sensor=sensor,
+        deleted=deleted,
+    )
     return {"deleted": deleted}
 
 

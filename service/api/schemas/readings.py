@@ -26,17 +26,24 @@ DayOrTime = Annotated[dt.date, PlainValidator(day_or_time, json_schema_input_typ
 _PEOPLE = Field(description="The people in the room, by a counter.")
 _CO2 = Field(description="Carbon dioxide in parts per million, not above outdoors but in all.")
 _MOTION = Field(description="Whether a motion sensor sees anyone: true or false, 1 or 0.")
+_DEVICES = Field(description="The devices on the room's Wi-Fi.")
+_SENSOR = Field(
+    description="The sensor's name, if a room has several: their people and devices are summed. "
+    "`hand` is a person's own count."
+)
 
 
 @with_config(fields.STRICT)
 class Reading(TypedDict):
-    """What a room's sensors measured at one moment: `headcount`, `co2_ppm` or `motion`, or more."""
+    """One or more of `headcount`, `co2_ppm`, `motion` and `devices`, at one moment."""
 
     room_id: Annotated[fields.Text, Field(description="The room's id or alias.")]
     at: Annotated[fields.DateAndTime, Field(description="Campus time, unless it has an offset.")]
     headcount: NotRequired[Annotated[fields.People | None, _PEOPLE]]
     co2_ppm: NotRequired[Annotated[float | None, _CO2]]
     motion: NotRequired[Annotated[bool | None, _MOTION]]
+    devices: NotRequired[Annotated[fields.People | None, _DEVICES]]
+    sensor: NotRequired[Annotated[fields.Text | None, _SENSOR]]
 
 
 class Faulty(dict[str, Any]):
@@ -100,6 +107,8 @@ class StoredReading(TypedDict):
     headcount: NotRequired[Annotated[int, _PEOPLE]]
     co2_ppm: NotRequired[Annotated[int, _CO2]]
     motion: NotRequired[Annotated[bool, _MOTION]]
+    devices: NotRequired[Annotated[int, _DEVICES]]
+    sensor: NotRequired[Annotated[str, _SENSOR]]
 
 
 class StoredReadings(TypedDict):

@@ -41,11 +41,13 @@ class _ChoiceForm(TypedDict):
     first: fields.DateAndTime
     last: fields.DateAndTime
     kind: NotRequired[Kind]
+    sensor: NotRequired[fields.Text]
 
 
 class _Choice(NamedTuple):
     window: Window
     kinds: tuple[Kind, ...]
+    sensor: str | None
 
 
 _FORM = TypeAdapter(_ChoiceForm)
@@ -72,24 +74,26 @@ def delete_readings(
     """Show which readings would go, and delete them once confirmed. Later ones are spared."""
     room, show = find_room(room_id, snapshot), Formats.of(snapshot.planner.campus)
     try:
-        window, kinds = _choice(values, snapshot)
+        window, kinds, sensor = _choice(values, snapshot)
     except Problem as problem:
         return _listing(request, room, values, [], errors_by_box(problem, "first"))
     stored = StoredReadings(live.checked_database(), snapshot.planner.timetable)
-    series = [each for each in stored.of_room(room.room_id, window, kinds) if len(each.at)]
+    series = stored.of_room(room.room_id, window, kinds, sensor)
     if not series:
         return _listing(request, room, values, [], {})
     newest = max(int(each.at[-1]) for each in series)
-    if values.get("confirm") != fingerprint(room.room_id, kinds, window.start, _count(series)):
+    if values.get("confirm") != fingerprint(
+        room.room_id, kinds, sensor, window.start, _count(series)
+    ):
         if window.end > now:  # a sensor that is still sending would outrun every confirmation
             values["last"] = dt.datetime.fromtimestamp(newest, show.zone).isoformat()
-        confirm = fingerprint(room.room_id, kinds, window.start, _count(series))
+        confirm = fingerprint(room.room_id, kinds, sensor, window.start, _count(series))
         shown = {"room": room, "series": series, "count": _count(series), "newest": newest}
         return page(request, "confirm_delete", values=values, confirm=confirm, **shown)
     with live.changing_database():
-        deleted = stored.delete(room.room_id, window, kinds)
+        deleted = stored.delete(room.room_id, window, kinds, sensor)
     facts = {"room_id": room.room_id, "first": values["first"], "last": values["last"]}
-    log_write(request, "delete_readings", **facts, kinds=kinds, deleted=deleted)
+    log_write(request, "delete_readings", **facts, kinds=kinds, sensor=sensor, deleted=deleted)
     day = show.date(newest)
     return redirect(request, f"rooms/{room.room_id}", date=day, done="deleted")
 
@@ -106,7 +110,8 @@ def _choice(values: Values, snapshot: Snapshot) -> _Choice:
     end = find_moment("last", form["last"], snapshot) + (1 if form["last"].tzinfo else 60)
     if end <= start:
         raise wrong_field("last", "It is before the start.")
-    return _Choice(Window(start, end), (form["kind"],) if "kind" in form else KINDS)
+    kinds = (form["kind"],) if "kind" in form else KINDS
+    return _Choice(Window(start, end), kinds, form.get("sensor"))
 
 
 def _count(series: list[Series]) -> int:
@@ -125,7 +130,8 @@ def _listing(
         values=values,
         errors=errors,
         rows=rows,
-        kinds=[each.kind for each in series if len(each.at)],
+        kinds=[kind for kind in KINDS if any(each.kind == kind for each in series)],
+        has_names=any(each.sensor for each in series),
         count=_count(series),
-        listed=sum(len(readings) for _, readings in rows),
+        listed=sum(len(readings) for *_, readings in rows),
     )

@@ -5,42 +5,91 @@ from collections.abc import Mapping
 from contextlib import suppress
 
 from fastapi import Request, Response
+from pydantic import TypeAdapter
+from typing_extensions import TypedDict
 
 from occupancy.campus.moments import ONE_DAY
 from occupancy.campus.rooms import Room
 from occupancy.errors import StorageError
 from occupancy.forecast.snapshot import Snapshot
 from occupancy.forecast.warnings import NOTES
-from occupancy.sensors.readings import Kind, Series
+from occupancy.sensors.presence import UNJUDGED
+from occupancy.sensors.readings import HAND, Kind, Series
 from occupancy.sensors.record import Served
 from occupancy.sensors.stored import StoredReadings
 from occupancy.sensors.window import Window
 from occupancy.ventilation.room import design_air, design_headcount
+from service import fields
 from service.answers import periods_of
 from service.api.access import Access
 from service.api.dependencies import CampusSnapshot, Live, Now, find_room
 from service.api.routing import page_router
+from service.api.schemas import readings as schemas
+from service.bodies import validated
 from service.dashboard import room_day
 from service.dashboard.agenda import agenda
 from service.dashboard.axis import Axis
 from service.dashboard.formats import Formats
-from service.dashboard.forms import Day
-from service.dashboard.rendering import page
+from service.dashboard.forms import Day, Posted, Values, errors_by_box, log_write
+from service.dashboard.rendering import page, redirect
 from service.dashboard.timeline import shared_axes, track
+from service.problems import Problem, wrong_field
+from service.readings import take_batch
 from service.state.live import LiveState
 
-router = page_router(Access.READ)
-ROUTERS = (router,)
+router, writes = page_router(Access.READ), page_router(Access.WRITE)
+ROUTERS = (router, writes)
 
-_GUESSES = NOTES.keys() - {"withdrawn", "counter_doubted", "co2_stuck"}
+_GUESSES = NOTES.keys() - {"withdrawn", "counter_doubted", "co2_stuck", "quiet"}
 """The warnings that have no place of their own on the page."""
+
+
+class _HandCountForm(TypedDict):
+    headcount: fields.People
+
+
+_HAND_COUNT = TypeAdapter(_HandCountForm)
 
 
 @router.get("/rooms/{room_id}")
 def room_page(
     request: Request, live: Live, snapshot: CampusSnapshot, now: Now, day: Day, room_id: str
 ) -> Response:
-    room, planner = find_room(room_id, snapshot), snapshot.planner
+    return _page(request, find_room(room_id, snapshot), day, live, snapshot, now, {}, {})
+
+
+@writes.post("/rooms/{room_id}")
+def take_hand_count(
+    request: Request, live: Live, snapshot: CampusSnapshot, now: Now, values: Posted, room_id: str
+) -> Response:
+    """Store the people that someone has just counted in a room."""
+    room = find_room(room_id, snapshot)
+    try:
+        people = validated(_HAND_COUNT, values)["headcount"]
+        at = dt.datetime.fromtimestamp(now, dt.UTC)
+        reading = schemas.Reading(room_id=room.room_id, at=at, headcount=people, sensor=HAND)
+        if take_batch({"counts": [reading]}, live, now).refused:
+            raise wrong_field("headcount", f"The room has {room.room_capacity:,} seats.")
+    except Problem as problem:
+        today = Formats.of(snapshot.planner.campus).date(now)
+        return _page(
+            request, room, today, live, snapshot, now, values, errors_by_box(problem, "headcount")
+        )
+    log_write(request, "hand_count", room_id=room.room_id, headcount=people)
+    return redirect(request, f"rooms/{room.room_id}", done="counted")
+
+
+def _page(
+    request: Request,
+    room: Room,
+    day: dt.date,
+    live: LiveState,
+    snapshot: Snapshot,
+    now: int,
+    values: Values,
+    errors: Values,
+) -> Response:
+    planner = snapshot.planner
     campus, space = planner.campus, planner.space_on(room.room_id, day)
     axis, today = Axis.whole_day(day, campus.zone), Formats.of(campus).date(now)
     periods, items = periods_of(room, day, snapshot), agenda(room, day, snapshot)
@@ -54,6 +103,10 @@ def room_page(
     return page(
         request,
         "room",
+        422 if errors else 200,
+        values=values,
+        errors=errors,
+        presence=snapshot.presence.get(room.room_id, UNJUDGED),
         room=room,
         space=space,
         policy=policy,

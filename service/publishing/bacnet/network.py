@@ -6,7 +6,7 @@ from typing import Any
 
 from bacpypes3.basetypes import HostNPort
 
-from occupancy.campus.settings.plant import parse_station, split_port
+from occupancy.campus.settings.bacnet import parse_station, split_port
 from occupancy.errors import BadInput
 from service.publishing.bacnet.objects import Port
 from service.publishing.settings import PublishingSettings

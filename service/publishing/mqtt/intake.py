@@ -23,7 +23,7 @@ async def receive_readings(client: Client, settings: Settings, live: LiveState) 
     """
     topic = f"{settings.mqtt_prefix}/counts"
     if settings.mqtt_counts:
-        for pattern in (topic, f"{topic}/+", f"{topic}/+/+"):
+        for pattern in (topic + "/+" * levels for levels in range(4)):
             (verdict,) = await client.subscribe(pattern, qos=1)
             if getattr(verdict, "is_failure", False):
                 reason = f"The broker refused {pattern}: {verdict}. Check its access rules."
@@ -45,13 +45,14 @@ def _batch(message: Message, topic: str, now: float) -> bytes:
         raise BadInput(f"A message is over {BATCH_BYTES:,} bytes.")
     if message.topic.value == topic:
         return message.payload
-    room_id, _, kind = message.topic.value.removeprefix(f"{topic}/").partition("/")
+    room_id, kind, sensor, *_ = *message.topic.value.removeprefix(f"{topic}/").split("/"), "", ""
     if kind and kind not in KINDS:
-        raise BadInput(f"The topic must end in a room, or in one of {', '.join(KINDS)}.")
+        raise BadInput(f"After the room, the topic may name one of {', '.join(KINDS)}.")
     if message.retain:
         raise BadInput("A retained reading has no time, and may be old.")
     reading = {
         "room_id": room_id,
+        "sensor": sensor or None,
         "at": dt.datetime.fromtimestamp(now, dt.UTC),
         kind or "headcount": message.payload.decode(errors="replace").strip(),
     }

@@ -1,6 +1,7 @@
 """`roomcast schedules push`."""
 
 import time
+from math import inf
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Exit, Option
@@ -56,7 +57,7 @@ def push_once(live: "LiveState", dry_run: bool) -> int:
     live.follow_store()
     if live.timetable is None:
         raise BadInput(live.troubles["timetable"])
-    live.follow_database()
+    live.follow_database(judging_seconds=inf)
     zone = live.snapshot.planner.campus.zone
     has_every_booking = not live.snapshot.faults and "database" not in live.troubles
     wanted = plans(live.snapshot, int(live.clock()), has_every_booking)

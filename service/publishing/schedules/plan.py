@@ -6,7 +6,8 @@ from dataclasses import dataclass
 
 from occupancy.campus.moments import ONE_DAY, days_from, on_the_clock
 from occupancy.campus.rooms import Room
-from occupancy.campus.settings.plant import ScheduleAddress, ZoneSettings, parse_schedule
+from occupancy.campus.settings.bacnet import ScheduleAddress, parse_schedule
+from occupancy.campus.settings.plant import ZoneSettings
 from occupancy.errors import BadInput
 from occupancy.forecast.snapshot import FAULT, Snapshot
 from occupancy.meeting import MINUTES_A_DAY

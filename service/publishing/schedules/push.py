@@ -9,13 +9,14 @@ from enum import IntEnum
 from typing import Any
 
 from occupancy import terminal
-from occupancy.errors import BadInput, RoomcastError
-from service.publishing.schedules.controller import (
+from occupancy.bacnet_client import (
+    CONTROLLERS_AT_ONCE,
+    MAX_SECONDS_A_CONTROLLER,
     Controller,
     Refused,
     connected,
-    same_entries,
 )
+from occupancy.errors import BadInput, RoomcastError
 from service.publishing.schedules.entries import (
     LOWEST_PRIORITY,
     MARK_MINUTES,
@@ -24,6 +25,7 @@ from service.publishing.schedules.entries import (
     includes,
     new_entry,
 )
+from service.publishing.schedules.exceptions import read_entries, same_entries, write_entries
 from service.publishing.schedules.on_off import States, find_states
 from service.publishing.schedules.plan import ZonePlan
 from service.publishing.schedules.wall_clock import (
@@ -37,8 +39,6 @@ from service.publishing.schedules.wall_clock import (
 MIN_VALUES_A_DAY = 6
 """What BACnet asks every scheduling controller to hold in one entry."""
 MAX_CLOCK_ERROR = dt.timedelta(minutes=5)
-MAX_SECONDS_A_CONTROLLER = 120
-_CONTROLLERS_AT_ONCE = 200
 
 
 class Status(IntEnum):
@@ -67,15 +67,15 @@ async def push(
     outcomes = [Outcome(plan) for plan in plans]
     by_controller = defaultdict(list)
     for outcome in outcomes:
-        by_controller[outcome.plan.address._replace(schedule=0)].append(outcome)
-    free_ports = asyncio.Semaphore(_CONTROLLERS_AT_ONCE)
+        by_controller[outcome.plan.address.controller].append(outcome)
+    free_ports = asyncio.Semaphore(CONTROLLERS_AT_ONCE)
 
     async def visit(pending: list[Outcome]) -> None:
         try:
             async with (
                 free_ports,
                 asyncio.timeout(MAX_SECONDS_A_CONTROLLER),
-                connected(pending[0].plan.address) as controller,
+                connected(pending[0].plan.address.controller) as controller,
             ):
                 clock_notes = _clock_notes(await controller.clock(), campus_clock())
                 while pending:
@@ -112,7 +112,7 @@ class _Update:
 
     async def run(self) -> None:
         """Write the plan. If that fails, remove our earlier entries, which could keep a fan off."""
-        self._entries = await self._controller.read_entries(self._schedule)
+        self._entries = await read_entries(self._controller, self._schedule)
         try:
             await self._write_plan()
         except (Refused, BadInput) as error:
@@ -176,7 +176,7 @@ class _Update:
     async def _states(self) -> States:
         default = await self._controller.read("schedule", self._schedule, "schedule-default")
         try:
-            week = await self._controller.read_array(self._schedule, "weekly-schedule")
+            week = await self._controller.read_array("schedule", self._schedule, "weekly-schedule")
         except Refused as refusal:
             if refusal.code != "unknown-property":
                 raise
@@ -216,13 +216,13 @@ class _Update:
     async def _store(self, ours: list[Any]) -> None:
         """Put these in place of Roomcast's entries, and read the schedule back."""
         if not self._dry_run:  # an operator may have saved an entry since
-            self._entries = await self._controller.read_entries(self._schedule)
+            self._entries = await read_entries(self._controller, self._schedule)
         wanted = [entry for entry in self._entries if not date_if_ours(entry)] + ours
         if same_entries(wanted, self._entries):
             return
         if not self._dry_run:
-            await self._controller.write_entries(self._schedule, wanted, self._entries)
-            self._entries = await self._controller.read_entries(self._schedule)
+            await write_entries(self._controller, self._schedule, wanted, self._entries)
+            self._entries = await read_entries(self._controller, self._schedule)
             if not same_entries(wanted, self._entries):
                 raise Refused("keep the entries", "it read back something else")
         self._outcome.is_changed = True

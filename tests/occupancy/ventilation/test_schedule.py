@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 from pydantic import ValidationError
 
 from occupancy.bookings.overrides import Override
+from occupancy.campus.settings.bacnet import parse_schedule
 from occupancy.campus.settings.campus import CampusSettings
-from occupancy.campus.settings.plant import parse_schedule
 from occupancy.forecast.snapshot import answer_room
 from occupancy.ventilation.schedule import runs_on
 from occupancy.ventilation.zone import answer_zone
@@ -197,8 +197,8 @@ def test_no_booking_or_lead_lies_outside_the_runs_and_no_stop_is_too_short(
 
 
 def test_a_schedules_address_has_an_optional_port_and_router():
-    assert parse_schedule("12001:5@10.4.2.30") == (12001, 5, "10.4.2.30", 47808, 0, 0)
-    assert parse_schedule("7:0@10.4.2.1:47809/2001:12") == (7, 0, "10.4.2.1", 47809, 2001, 12)
+    assert parse_schedule("12001:5@10.4.2.30") == ((12001, "10.4.2.30", 47808, 0, 0), 5)
+    assert parse_schedule("7:0@10.4.2.1:47809/2001:12") == ((7, "10.4.2.1", 47809, 2001, 12), 0)
 
 
 @pytest.mark.parametrize(

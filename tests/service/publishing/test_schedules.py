@@ -22,11 +22,12 @@ from bacpypes3.vlan import VirtualNetwork
 from hypothesis import given
 from hypothesis import strategies as st
 
+from occupancy import bacnet_client as client
 from occupancy.errors import BadInput
 from occupancy.ventilation.schedule import runs_on
 from service.publishing.schedules import command
-from service.publishing.schedules import controller as client
 from service.publishing.schedules.entries import date_if_ours, day_of, new_entry
+from service.publishing.schedules.exceptions import same_entries
 from service.publishing.schedules.on_off import States
 from service.publishing.schedules.wall_clock import Command, stretches, with_fewer_switches
 from tests import campuses
@@ -126,7 +127,7 @@ async def test_each_push_replaces_only_its_own_entries_and_an_unchanged_one_writ
         assert "up to date" in capsys.readouterr().out
         await push(zone_at(port), "09-09T05:00")
     assert our_days(held) == ["09-09", "09-10", "09-11"]
-    assert client.same_entries(list(held.exceptionSchedule)[:1], [old_holiday])
+    assert same_entries(list(held.exceptionSchedule)[:1], [old_holiday])
     assert not other.exceptionSchedule
 
 
@@ -160,7 +161,7 @@ async def test_an_operators_holiday_survives_and_stays_in_charge(period, priorit
         values = [await present_value(device, f"2025-09-{day}T23:30") for day in ("08", "09", "10")]
         assert values == [ON, OFF, ON]
         assert await present_value(device, "2025-09-09T09:30") == OFF
-    assert client.same_entries(list(held.exceptionSchedule)[:1], [holiday])
+    assert same_entries(list(held.exceptionSchedule)[:1], [holiday])
     assert "On 2025-09-09 an operator's entry comes first" in capsys.readouterr().out
 
 
@@ -356,7 +357,7 @@ async def test_a_small_controller_without_segments_is_read_and_written_by_elemen
         assert await push(zone_at(port), "09-09T05:00") == 0
         assert our_days(held) == ["09-09", "09-10", "09-11"]
         assert await push(zone_at(port, rooms=[replace(HALL, zone="")])) == 3
-    assert client.same_entries(list(held.exceptionSchedule), holidays)
+    assert same_entries(list(held.exceptionSchedule), holidays)
 
 
 async def test_a_controller_behind_a_router_is_reached_without_a_broadcast():

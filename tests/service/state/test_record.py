@@ -101,6 +101,6 @@ def test_the_record_is_kept_as_long_as_the_counts(store):
             serve_for(api, minutes=10)
             api.clock.advance(days=1)
         database = api.live.database
-        counted = database.readings.series("SCI-101", "headcount").at.tolist()
+        counted = database.readings.of_room("SCI-101", "headcount")[0].at.tolist()
         assert [span.start for span in database.record.spans()] == counted
         assert 0 < len(counted) < 3

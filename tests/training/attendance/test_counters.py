@@ -43,6 +43,7 @@ from tests.training.attendance.counted_campus import (
 )
 from training.attendance.counters.judgement import judge_counters
 from training.attendance.counts import match_counts
+from training.attendance.terms import CountedTerm
 from training.evaluation.scores import pinball_losses
 
 FAULTS = pytest.mark.parametrize("fault", MAX_SHORT, ids=lambda fault: fault.__name__)
@@ -51,7 +52,10 @@ DOUBTED = (ENROLLED + 1, "enrollment", ("counter_doubted",))
 
 def doubts(found, before_week=99):
     classes = [each for each in found.classes if each.day < monday(before_week)]
-    return {i: doubt.reason for i, doubt in judge_counters(classes, found).doubts.items()}
+    return {
+        i: doubt.reason
+        for i, doubt in judge_counters(CountedTerm("", 1, None, classes), found).doubts.items()
+    }
 
 
 @cache

@@ -1,7 +1,7 @@
 """The signs of a failing counter in a room's latest classes, and of one that has recovered."""
 
 import datetime as dt
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from statistics import fmean, median, quantiles
 
@@ -18,6 +18,7 @@ _DRIFTING_TOGETHER = 0.9
 """A limit on its upper quartile. Classes that shrink by themselves differ; a drift takes all."""
 _MIN_CLASSES = 3
 _MIN_CLASSES_FOR_DRIFT = 5
+_MAX_CONFIRMING = 10
 _MAX_SHARE_STILL_LOW = 0.25
 _STUCK_SHARE = 1 / 3
 """Of a week's classes, with one and the same count."""
@@ -139,3 +140,20 @@ def _to_usual(classes: Sequence[Compared]) -> float:
 
 def _to_peers(classes: Sequence[Compared]) -> float:
     return median(each.to_peers or 0 for each in classes)
+
+
+def fall_was_real(doubted: Sequence[Compared], confirmed: Sequence[Compared]) -> bool:
+    """Whether classes that a hand count vouches for are as small as they were while in doubt.
+
+    If they are larger, the counter was mended before it was checked.
+    """
+    turnouts = defaultdict(list)
+    for each in doubted:
+        if not each.is_stray:
+            turnouts[each.counted.slot].append(each.counted.turnout)
+    ratios = [
+        each.counted.turnout / median(turnouts[each.counted.slot])
+        for each in confirmed
+        if each.counted.slot in turnouts and each.counted.headcount
+    ]
+    return len(ratios) >= _MIN_CLASSES and median(ratios[:_MAX_CONFIRMING]) <= 1 / DRIFTING

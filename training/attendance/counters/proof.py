@@ -2,13 +2,14 @@
 
 Low counts cannot tell a poorly attended class from a poor counter. Only high ones can: a counter
 that misses half reads no class as much more than half full, while even a campus with low turnout
-has some full classes, such as a first lecture or a test.
+has some full classes, such as a first lecture or a test. Where none is, only hand counts can tell.
 """
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from training.attendance.counts import CountedClass
+from training.attendance.hand_counts import Check
 
 MIN_ENROLLMENT = 10
 """In a smaller class, a teacher and a visitor would be proof."""
@@ -45,10 +46,18 @@ def is_proof(fullest: list[CountedClass]) -> bool:
     return len(fullest) == PROVING_CLASSES and earned >= PROVING_CLASSES * worth - 1e-9
 
 
-def describe_missing_proof(fullest: list[CountedClass]) -> str:
+def is_proof_by_hand(checks: Sequence[Check]) -> bool:
+    """Whether a term has three hand counts that agree, and three for each that does not."""
+    agreeing = sum(each.agrees for each in checks)
+    return agreeing >= PROVING_CLASSES * max(len(checks) - agreeing, 1)
+
+
+def describe_missing_proof(fullest: list[CountedClass], checks: Sequence[Check]) -> str:
     needed = f"It has yet to count {PROVING_TURNOUT:.0%} of the enrolment in three classes"
     turnouts = ", ".join(f"{each.steady_turnout:.0%}" for each in fullest)
-    return f"{needed}; its fullest were {turnouts}." if fullest else f"{needed}."
+    found = f"{needed}; its fullest were {turnouts}." if fullest else f"{needed}."
+    agreeing = sum(each.agrees for each in checks)
+    return f"{found} Hand counts that agree: {agreeing} of {len(checks)}." if checks else found
 
 
 def _course(counted: CountedClass) -> object:

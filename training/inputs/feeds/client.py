@@ -13,7 +13,7 @@ from urllib.parse import unquote
 import httpx
 from tenacity import AsyncRetrying, retry_if_exception_type, stop_after_attempt, wait_exponential
 
-from occupancy.campus.settings.feeds import FeedSettings, web_address
+from occupancy.campus.settings.feeds import WebSettings, web_address
 from occupancy.storage.feed_checks import Validators
 from training.inputs.events import MAX_BYTES, FeedError
 
@@ -25,7 +25,13 @@ TIMEOUTS_IN_ALL = 3
 
 _TEMPORARY_STATUSES = (408, 429, 500, 502, 503, 504)
 _REFUSED = "Check username and password_env, and that the account has not expired"
-_CURES = {401: _REFUSED, 403: _REFUSED, 404: "Check the address", 410: "Check the address"}
+_CURES = {
+    400: "Check the settings",
+    401: _REFUSED,
+    403: _REFUSED,
+    404: "Check the address",
+    410: "Check the address",
+}
 _TOKEN = re.compile(r"[^/?&=]{10,}")
 
 
@@ -60,7 +66,7 @@ class _TemporaryError(FeedError):
     """A failure that is worth another try."""
 
 
-def address_of(feed: FeedSettings) -> Address:
+def address_of(feed: WebSettings) -> Address:
     """A feed's address and account, with their secrets from the environment."""
     try:
         url = httpx.URL(feed.url or web_address(_secret(feed.url_env, "url_env")))

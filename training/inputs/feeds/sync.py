@@ -6,7 +6,6 @@ import time
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import replace
-from typing import NamedTuple
 
 from occupancy.bookings.source import Source
 from occupancy.bookings.timetable import Timetable
@@ -31,23 +30,12 @@ from training.inputs.feeds.update import (
     updated_feed,
     window_at,
 )
+from training.inputs.outcome import Outcome, Report, sentence
 from training.inputs.places.matching import PlaceMatcher
 
 MAX_REQUESTS_TO_A_HOST = 8
 GATHER_SECONDS = 1
 """Replies that come this close together are stored as one version of the timetable."""
-
-
-class Outcome(NamedTuple):
-    feed: str
-    summary: str
-    notes: tuple[str, ...] = ()
-    held: int = 0
-    needs_an_operator: bool = False
-    has_failed: bool = False
-
-
-Report = Callable[[Outcome], None]
 
 
 class Syncer:
@@ -214,7 +202,7 @@ def check_ready(timetable: Timetable) -> None:
             address_of(feed)
             own_room(name, timetable)
         except FeedError as error:
-            errors.append(f"feeds.{name}: {_sentence(error)}")
+            errors.append(f"feeds.{name}: {sentence(error)}")
     if len(errors) == len(campus.feeds):
         raise BadInput("\n".join(errors))
 
@@ -227,7 +215,7 @@ async def _spaces(address: Address) -> Spaces:
     except NotFound:
         return Spaces()
     except FeedError as error:
-        return Spaces(failure=_sentence(error))
+        return Spaces(failure=sentence(error))
     return Spaces(names, failure="" if names else "it lists no rooms.")
 
 
@@ -242,13 +230,6 @@ def _outcome(fetched: Fetched, update: Update) -> Outcome:
 
 
 def _failure(name: str, error: Exception) -> Outcome:
-    """A failed feed's outcome. Only our own errors are quoted: others may hold an address."""
     notes = error.notes if isinstance(error, NothingPlaced) else ()
-    reason = f"Roomcast met an unexpected {type(error).__name__}."
-    if isinstance(error, FeedError):
-        reason = _sentence(error)
-    return Outcome(name, f"{reason} Nothing changed, and the feed ages.", notes, has_failed=True)
-
-
-def _sentence(error: FeedError) -> str:
-    return str(error) if str(error).endswith("?") else f"{error}."
+    summary = f"{sentence(error)} Nothing changed, and the feed ages."
+    return Outcome(name, summary, notes, has_failed=True)

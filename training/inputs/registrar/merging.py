@@ -11,7 +11,7 @@ from occupancy.names import match_key
 from training.inputs.report import Report
 from training.inputs.tables.categories import first_rows, group_numbers, mapped
 
-_WHEN = ["term", "room_id", "days", "start_time", "end_time", "start_date", "end_date"]
+_WHEN = ["term", "room_id", "days", "start_time", "end_time", "start_date", "end_date", "sensor"]
 _COURSE = ["subject", "course_number"]
 _SECTION = [*_COURSE, "section", "class_id"]
 _PEOPLE = ["enrollment", "enrollment_cap", "room_capacity", "headcount"]

@@ -73,6 +73,7 @@ def _too_early(name: str, rows: pd.DataFrame, campus: CampusSettings, export: Ex
 def _uptake(rows: pd.DataFrame) -> _Uptake:
     enrolled, cap, seats = rows[_PEOPLE].to_numpy().T
     fills = (enrolled / np.where(cap > 0, np.minimum(cap, seats), seats))[enrolled > 0]
+    fills = fills.clip(max=1)  # a full term is not half of one whose rooms are overfull
     return _Uptake(float(np.mean(enrolled == 0)), float(np.median(fills)) if len(fills) else 0)
 
 

@@ -10,6 +10,7 @@ from occupancy.arrays import Flags
 from occupancy.bookings.calendar import MAX_UNBROKEN_DAYS
 from occupancy.campus.weekdays import DAYS
 from occupancy.meeting import NO_TIME
+from occupancy.sensors.readings import sensor_name
 from training.inputs.registrar.courses import read_courses
 from training.inputs.registrar.terms import read_terms
 from training.inputs.registrar.when import (
@@ -68,9 +69,10 @@ def read_sections(rows: Rows, counted: bool = False) -> Sections:
     table = rows.table
     if counted:
         rows.numbers("headcount")
+        table["sensor"] = mapped(table["sensor"], sensor_name)
         rows.refuse((table["start_date"] == 0).to_numpy(), "start_date", "is empty")
     else:
-        table["headcount"] = -1
+        table["headcount"], table["sensor"] = -1, constant("", len(table))
 
     nowhere = np.zeros(len(table), bool)
     cancelled, unclear = Status(nowhere, nowhere) if counted else read_status(rows)

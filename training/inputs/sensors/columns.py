@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from operator import attrgetter
 
 from occupancy.campus.settings.campus import CampusSettings
-from occupancy.campus.settings.sensors import Point
 from occupancy.names import match_key
 from occupancy.sensors.readings import KINDS, Kind
 from training.inputs.tables.cells.text import tidy_cell
@@ -17,6 +16,7 @@ from training.inputs.tables.sheet import Sheet
 
 _HINTS: dict[Kind, re.Pattern[str]] = {
     "co2_ppm": re.compile(r"CO-?2|CARBON-DIOXIDE"),
+    "devices": re.compile(r"\b(DEVICES|CLIENTS|(DEVICE|CLIENT|WI-?FI)-COUNT)\b"),
     "headcount": re.compile(r"\b(COUNTS?|HEADCOUNT|PEOPLE|OCCUPANTS?|PERSONS)\b"),
     "motion": re.compile(r"\b(MOTION|PIR|PRESENCE|OCCUPIED|OCC)\b"),
 }
@@ -35,8 +35,8 @@ class Columns:
     sheet: Sheet
     fields: dict[str, list[int]]
     """For each field, the columns that have the best claim to it."""
-    points: dict[int, Point]
-    """The columns that `[points]` names."""
+    points: dict[int, str]
+    """The columns that `[points]` names, each with its name there."""
     named: set[FieldSlot]
     """The fields that campus.toml gives a column."""
     guessed: list[str]
@@ -74,15 +74,15 @@ class Columns:
 
 
 class Points:
-    """`[points]`, by any spelling of a name, with or without a unit in brackets."""
+    """Finds a name in `[points]` by any spelling, with or without a unit in brackets."""
 
     def __init__(self, campus: CampusSettings) -> None:
-        self._points = {match_key(name): point for name, point in campus.points.items()}
+        self._names = {match_key(name): name for name in campus.points}
 
-    def get(self, name: str) -> Point | None:
-        if not (self._points and name):
+    def get(self, name: str) -> str | None:
+        if not (self._names and name):
             return None
-        return self._points.get(match_key(name)) or self._points.get(match_key(without_unit(name)))
+        return self._names.get(match_key(name)) or self._names.get(match_key(without_unit(name)))
 
 
 def read_columns(sheet: Sheet, campus: CampusSettings, names: HeaderLookup) -> Columns:

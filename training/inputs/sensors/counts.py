@@ -23,7 +23,7 @@ from occupancy.sensors.readings import (
     CountedMeeting,
     Kind,
     Series,
-    merged,
+    of_the_room,
     possible_values,
 )
 from occupancy.terminal import some_names
@@ -192,17 +192,18 @@ def _possible(sheet: SheetReadings, rooms: _Rooms, report: Report) -> list[Serie
 
 def _counted_meetings(counted: pd.DataFrame | None) -> Iterator[CountedMeeting]:
     if counted is not None:
-        for row, headcount in zip(as_meetings(counted), counted["headcount"].tolist(), strict=True):
+        counts = counted["headcount"].tolist(), counted["sensor"].tolist()
+        for row, headcount, sensor in zip(as_meetings(counted), *counts, strict=True):
             if row.start_date:
                 meeting = row._replace(date=row.start_date, start_date=None, end_date=None)
-                yield CountedMeeting(meeting, headcount)
+                yield CountedMeeting(meeting, headcount, sensor)
 
 
 def _whole(parts: Iterable[Series]) -> Iterator[Series]:
     sensors: dict[tuple[str, Kind], list[Series]] = defaultdict(list)
     for part in parts:
         sensors[part.room_id, part.kind].append(part)
-    return (merged(*sensor, own) for sensor, own in sensors.items())
+    return (of_the_room(*sensor, own) for sensor, own in sensors.items())
 
 
 def _report_sheet(sheet: SheetReadings, series: Sequence[Series]) -> None:

@@ -10,19 +10,19 @@ from occupancy.arrays import Flags, Ints
 from occupancy.campus.settings.campus import CampusSettings
 from occupancy.errors import BadInput
 from occupancy.meeting import MAX_PEOPLE
-from occupancy.sensors.readings import MIN_CO2_PPM, Kind, Series
+from occupancy.sensors.readings import HAND, MIN_CO2_PPM, Kind, Series
 from training.inputs.report import FileReport, Outcome
 from training.inputs.sensors.columns import Columns, kind_of_name, unit_of
 from training.inputs.sensors.doors import is_running_total, people_inside
 from training.inputs.sensors.on_change import NO_VALUE, filled, is_logged_on_change
 from training.inputs.sensors.trends import Place, Trend, TrendFinder
 from training.inputs.sensors.values import (
-    FAILED,
     Value,
     bare_number,
     is_foreign,
     kind_of_unit,
     read_value,
+    says_failed,
 )
 from training.inputs.tables.categories import distinct, where
 from training.inputs.tables.cells.dates import date_order
@@ -101,7 +101,7 @@ class SheetReader:
         self._is_sound = ~self._cells.index.isin(self._broken) & ~self._repeats_header()
         self._has_failed = np.zeros(len(self._cells), bool)
         if (quality := columns.first("quality")) is not None:
-            self._has_failed = where(self._cells[quality], FAILED.search)
+            self._has_failed = where(self._cells[quality], says_failed)
 
         stamps, self._stamp_codes = distinct(self._cells, columns.time)  # type: ignore[arg-type]
         self._stamps = [" ".join(stamp).strip() for stamp in stamps]
@@ -152,16 +152,18 @@ class SheetReader:
         if trend.exits is not None:
             exits = self._column(trend.exits)
             numbers = people_inside(at, numbers, exits.numbers[exits.codes[rows]], self._zone)
-        elif kind == "headcount":
+        elif kind == "headcount" and trend.sensor != HAND:
             self._ask_about_doors(trend, at[~has_failed], numbers[~has_failed])
         self._result.report.columns.setdefault(kind, self._headers[trend.column])
         numbers = np.rint(numbers) if kind == "co2_ppm" else np.ceil(numbers)  # trends average
         if kind == "motion":  # some sensors count movements
             numbers = numbers.clip(max=1)
         numbers = np.where(numbers < 0, _IMPOSSIBLE, numbers.clip(max=_IMPOSSIBLE))
-        series = Series.of("", kind, at, np.where(has_failed, NO_VALUE, numbers))
+        series = Series.of("", kind, at, np.where(has_failed, NO_VALUE, numbers), trend.sensor)
 
-        if is_logged_on_change(series, is_a_trend=bool(trend.place.named_by)):
+        if trend.sensor != HAND and is_logged_on_change(
+            series, is_a_trend=bool(trend.place.named_by)
+        ):
             whole = filled(series)
             if len(whole.at) > len(series.at):
                 self._note(trend, "is logged on change, so each value holds until the next")
@@ -220,7 +222,7 @@ class SheetReader:
         kind = trend.kind or next(filter(None, map(kind_of_unit, units)), None)
         numbers = {value.number for value in values if value.number >= 0}
         is_state = any(value.is_word for value in values) or max(numbers, default=0) == 1
-        if is_state and kind != "co2_ppm":
+        if is_state and kind not in ("co2_ppm", "devices") and trend.sensor != HAND:
             if kind == "headcount":
                 self._note(trend, "is only ever on or off, so it is taken as motion, not as people")
             return "motion"
@@ -234,7 +236,7 @@ class SheetReader:
             return "headcount"
         raise BadInput(
             f"{self._sheet} does not say what {quoted(trend.name)} measures. Add this to "
-            "campus.toml, with a kind of headcount, co2_ppm or motion:\n\n[points]\n"
+            "campus.toml, with a kind of headcount, co2_ppm, motion or devices:\n\n[points]\n"
             f'{quoted(trend.name)} = {{ room = {quoted(trend.place.room)}, kind = "____" }}'
         )
 

@@ -11,7 +11,7 @@ from occupancy.arrays import Ints
 from occupancy.campus.settings.campus import CampusSettings
 from occupancy.errors import BadInput
 from occupancy.meeting import PLACEHOLDERS
-from occupancy.sensors.readings import Kind
+from occupancy.sensors.readings import HAND, Kind, sensor_name
 from training.inputs.sensors.columns import Columns, Points, kind_of_name, trend_names
 from training.inputs.tables.categories import distinct, mapped, where
 from training.inputs.tables.cells.numbers import read_people
@@ -48,6 +48,7 @@ class Trend(NamedTuple):
     rows: Ints
     exits: int | None = None
     """For a door counter, the column of those who left. `column` then has those who came."""
+    sensor: str = ""
 
 
 class TrendFinder:
@@ -63,6 +64,20 @@ class TrendFinder:
         self._every_row: Ints = np.arange(len(self.cells))
 
     def trends(self) -> list[Trend]:
+        return [own for trend in self._trends() for own in self._by_sensor(trend)]
+
+    def _by_sensor(self, trend: Trend) -> Iterator[Trend]:
+        """A `sensor` column parts a trend's rows. All the doors of a room make one counter."""
+        column = self._columns.first("sensor")
+        if column is None or trend.exits is not None:
+            yield trend
+            return
+        for (cell,), rows in _groups(self.cells.iloc[trend.rows], [column]):
+            name = sensor_name(cell)
+            sensor = name if name == HAND else trend.sensor or name
+            yield trend._replace(rows=trend.rows[rows], sensor=sensor)
+
+    def _trends(self) -> list[Trend]:
         if not any((self.cells[at] != "").any() for at in self._columns.time):
             raise BadInput(f"{self._sheet} has a header but no rows with a time. Export it again.")
         has_rooms = self._columns.first("room") is not None
@@ -97,9 +112,10 @@ class TrendFinder:
         if not found and self._value is not None:
             found = [(name, self._value, rows) for name, rows in self._named_rows()]
             points = list(filter(None, (self._points.get(name) for name, _, _ in found)))
-        for (name, column, rows), point in zip(found, points, strict=True):
+        for (name, column, rows), key in zip(found, points, strict=True):
+            point = self._campus.points[key]
             place = Place("", point.room, named_by=f"campus.toml, points.{quoted(name)}")
-            yield Trend(name, place, point.kind, column, rows)
+            yield Trend(name, place, point.kind, column, rows, sensor=sensor_name(key))
 
     def _named_rows(self) -> Iterator[tuple[str, Ints]]:
         """Rows that name a point in some column; or all, if the file's name or a title does."""
@@ -153,13 +169,14 @@ class TrendFinder:
         """A column of values, whose kind a column of names may give."""
         if self._value is None:
             return
-        naming = self._columns.fields.get("name", [])
+        naming = [at for each in ("name", "sensor") for at in self._columns.fields.get(each, ())]
         for place, rows in self._places():
             groups = list(_groups(self.cells.iloc[rows], naming))
             groups = [(names, own) for names, own in groups if any(names) or not naming]
             for names, own in groups:
                 name = " ".join(names)
-                if (kind := kind_of_name(name)) or len(groups) == 1:
+                kind = "headcount" if HAND in map(sensor_name, names) else kind_of_name(name)
+                if kind or len(groups) == 1:
                     yield Trend(name or self._sheet.path.stem, place, kind, self._value, rows[own])
 
     def _places(self) -> Iterator[tuple[Place, Ints]]:
@@ -189,7 +206,7 @@ class TrendFinder:
 
     def _unplaced(self) -> BadInput:
         """The error for a sheet whose room is unknown, with `[points]` lines to paste."""
-        sheet, naming = self._sheet, self._columns.first("name")
+        sheet, naming = self._sheet, self._columns.first("name", "sensor")
         names = [n for at, n in enumerate(trend_names(sheet)) if n and at not in self._columns.time]
         if self._value is not None and naming is not None:
             names = [name for name in self.cells[naming].cat.categories if name]
@@ -203,7 +220,8 @@ class TrendFinder:
         ]
         if self._room or self._columns.first("room") is not None:
             doubt = (
-                f"{sheet} has no column that reads as `headcount`, `co2_ppm` or `motion`. "
+                f"{sheet} has no column that reads as `headcount`, `co2_ppm`, `motion` or "
+                "`devices`. "
                 'Name one under [columns] in campus.toml, as headcount = "____".'
             )
         else:
@@ -213,7 +231,7 @@ class TrendFinder:
             )
         return BadInput(
             f"{doubt} Or name its trends in campus.toml, each with its room and a kind of "
-            "headcount, co2_ppm or motion:\n\n[points]\n" + "\n".join(lines)
+            "headcount, co2_ppm, motion or devices:\n\n[points]\n" + "\n".join(lines)
         )
 
 

@@ -14,12 +14,18 @@ _STATES = {
     "no motion, not detected, absent, idle, standby",
 }
 _STATE_OF = {match_key(word): on for on, words in _STATES.items() for word in words.split(",")}
-# "Alarm" is not among them: a high CO2 reading is in alarm, and true.
-FAILED = re.compile(
-    r"no data|data loss|no value|missing|\bbad\b|fault|fail|\bdown\b|stale|disabled|\bnull\b"
-    r"|offline"
-    r"|unreliable|out of service|comm\w* (loss|lost)|error|invalid|overridden|\bnan\b|\?\?|\*f\*",
+# "Alarm" is not among them: a high CO2 reading is in alarm, and true. The last line has BACnet's
+# other reliabilities, and its four status flags with any set but the first.
+_FAILED = re.compile(
+    r"no ?(data|value)|data loss|missing|\bbad\b|(?<!de)fault|fail|\bdown\b|stale|disabled|\bnull\b"
+    r"|offline|unreliable|unavailable|unknown|out ?of ?service|comm\w* (loss|lost)|error|invalid"
+    r"|overridden|\bnan\b|\?\?|\*f\*"
+    r"|no ?(sensor|output)|(over|under|out ?of) ?range|(open|shorted) ?loop|tripped"
+    r"|^\W*(?!\w+(\W+(f|false|0)){3}\W*$)[tf](rue|alse)?(\W+[tf](rue|alse)?){3}\W*$",
     re.IGNORECASE,
+)
+_DENIED = re.compile(
+    r"\bno ?(fault|error|fail)\w*|(fault|overridden|service)\W{0,2}[=:] ?(false|0)\b", re.IGNORECASE
 )
 _STATUS = re.compile(
     r"\s*(\{.*\}.*|\[.*\]|\(.*\)|-N-|\*A\*|\b(ok|normal|alarm|good))$", re.IGNORECASE
@@ -40,11 +46,16 @@ class Value(NamedTuple):
     is_word: bool = False
 
 
+def says_failed(text: str) -> bool:
+    """Whether a cell or a status says that its sensor has failed. `no-fault-detected` does not."""
+    return bool(_FAILED.search(_DENIED.sub("", text.replace("-", " ").replace("_", " "))))
+
+
 def read_value(text: str, plain: Callable[[str], str]) -> Value:
     """Read one cell. `plain` settles what the point in `1.200` means."""
     if not text:
         return Value("blank")
-    if FAILED.search(text):
+    if says_failed(text):
         return Value("failed")
     text = _STATUS.sub("", text)
     if (state := _STATE_OF.get(match_key(text))) is not None:
@@ -69,5 +80,5 @@ def kind_of_unit(unit: str) -> Kind | None:
 
 def is_foreign(unit: str, kind: Kind | None) -> bool:
     """Whether a unit shows that a trend measures something else."""
-    its_kind = kind_of_unit(unit)
+    its_kind, kind = kind_of_unit(unit), "headcount" if kind == "devices" else kind
     return bool(_OTHER_UNITS.fullmatch(unit) or (its_kind and kind and its_kind != kind))

@@ -90,7 +90,7 @@ class Campus:
         self.now += dt.timedelta(hours=after_hours)
         self.outcomes = []
         asyncio.run(Syncer(self.store, self.outcomes.append, force, self.now.timestamp).once())
-        return next(each for each in self.outcomes if each.feed == "events")
+        return next(each for each in self.outcomes if each.name == "events")
 
     def forecast(self, room_id, time):
         stored = self.timetable

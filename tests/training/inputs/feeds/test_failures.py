@@ -121,7 +121,7 @@ def test_a_hanging_feed_holds_up_no_other(tmp_path, server):
 
         slow.fault = wait_until_the_other_is_stored
         campus.sync()
-    assert [(each.feed, each.has_failed) for each in campus.outcomes] == [
+    assert [(each.name, each.has_failed) for each in campus.outcomes] == [
         ("events", False),
         ("slow", True),
     ]

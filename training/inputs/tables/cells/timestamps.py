@@ -25,8 +25,8 @@ UNREADABLE = -1
 
 _EPOCH_NUMBER = re.compile(r"\d{10}(\d{3}|\.\d+)?")
 _SPREADSHEET_NUMBER = re.compile(r"[3-6]\d{4}([.,]\d+)?")
-# After an offset, Project Haystack adds the name of a city.
-_OFFSET = re.compile(r" ?(?:UTC|GMT)?([-+])(\d\d?):?(\d\d)?(?: ?\[?[A-Za-z_/]+\]?)?$")
+# After an offset or a Z, Project Haystack adds the name of a city.
+_OFFSET = re.compile(r" ?(?:(?:UTC|GMT)?([-+])(\d\d?):?(\d\d)?|(?<=\d)Z)(?: ?\[?[A-Za-z_/]+\]?)?$")
 _ZONE_NAME = re.compile(r"(?<=[\d ])(?![AP]M$)(Z|[A-Z]{3,5}|[A-Za-z]+/[A-Za-z_/]+)$")
 _ZONED = re.compile(
     r"([^:]*\d:\d\d(?:[\d:.]*| ?[AP]M|:\d\d ?[AP]M)) ?"
@@ -150,7 +150,7 @@ class _Reader:
         zone: dt.tzinfo | None = None
         text = text.removeprefix("00:00:00 ") if text.count(":") > 3 else text  # a date's own
         if found := _OFFSET.search(text):
-            offset = dt.timedelta(hours=int(found[2]), minutes=int(found[3] or 0))
+            offset = dt.timedelta(hours=int(found[2] or 0), minutes=int(found[3] or 0))
             zone = dt.timezone(-offset if found[1] == "-" else offset)
         elif found := _ZONE_NAME.search(text):
             zone = self._zone(found[1])

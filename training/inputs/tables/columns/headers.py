@@ -73,6 +73,8 @@ _SPELLINGS = {
     "occupant count, present",
     "co2_ppm": "co2, carbon dioxide",
     "motion": "motion, motion detected",
+    "devices": "devices, wifi devices, connected devices, wifi clients, associated clients",
+    "sensor": "sensor, sensor name, sensor id",
     "timestamp": "timestamp, date time, at, time stamp, recorded at",
     "zone": "zone, hvac zone, air handler, ahu",
     "space_type": "space type, room type, facility type, room use, space use, use code",
@@ -104,8 +106,7 @@ _OF_READINGS = {
     "motion": "motion, pir, presence, occupied, motion detected",
     "value": "value, val, object value, present value, point value, reading, state, data",
     "name": "point, point name, point id, name, object name, name path reference, trend, "
-    "trend name, tag, sensor, sensor name, sensor id, entity id, id, kind, type, sensor type, "
-    "metric, measurement",
+    "trend name, tag, entity id, id, kind, type, sensor type, metric, measurement",
     "quality": "status, quality, reliability, status flags",
     "unit": "unit, units, uom",
 }

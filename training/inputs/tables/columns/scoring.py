@@ -29,7 +29,8 @@ _CLOCKS = (Kind.TIME, Kind.MOMENT)
 _DATES = (Kind.DATE, Kind.MOMENT, Kind.DATE_NUMBER)
 _SIZES = ("room_capacity", "enrollment_cap", "capacity")
 _AMOUNTS = (
-    *(*_SIZES, "expected", "headcount", "fixed_headcount", "co2_ppm", "area_ft2", "area_m2"),
+    *(*_SIZES, "expected", "headcount", "fixed_headcount", "co2_ppm", "devices"),
+    *("area_ft2", "area_m2"),
     *("weekly_hours", "avg_enrollment", "design_outdoor_air_cfm", "design_outdoor_air_ls"),
     *("minimum_outdoor_air_cfm", "minimum_outdoor_air_ls"),
 )

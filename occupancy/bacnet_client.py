@@ -2,25 +2,35 @@
 
 import datetime as dt
 import socket
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
-from typing import Any
+from itertools import groupby
+from operator import itemgetter
+from typing import Any, NamedTuple
 
 from bacpypes3.apdu import AbortPDU, AbortReason, ErrorRejectAbortNack
 from bacpypes3.app import Application, DeviceInfo
+from bacpypes3.basetypes import ErrorType
+from bacpypes3.errors import InvalidTag
 from bacpypes3.ipv4.link import NormalLinkLayer
 from bacpypes3.local.device import DeviceObject
 from bacpypes3.pdu import IPv4Address, RemoteStation
 from bacpypes3.primitivedata import ObjectIdentifier
 
-from occupancy.campus.settings.plant import ScheduleAddress
+from occupancy.campus.settings.bacnet import ControllerAddress
 from occupancy.errors import RoomcastError
 
 TIMEOUT_MILLISECONDS = 3000
 RETRIES = 2
 _UNCONFIGURED_DEVICE = 4_194_303
-_EXCEPTIONS = "exception-schedule"
-_MAX_ENTRIES = 1000
+_MAX_ELEMENTS = 10_000
+_BYTES_A_PROPERTY = 14
+"""In a reply, with a share of its object's identifier. A batch that proves too long is halved."""
+MAX_SECONDS_A_CONTROLLER = 120
+CONTROLLERS_AT_ONCE = 200
+
+BacnetObject = tuple[str, int]
+"""Its type and its instance."""
 
 
 class Unreachable(RoomcastError):
@@ -35,9 +45,16 @@ class Refused(RoomcastError):
         self.code = str(getattr(answer, "errorCode", ""))
 
 
+class Missing(NamedTuple):
+    """Stands for a property that a controller did not give."""
+
+    reason: str
+
+
 class Controller:
     def __init__(self, application: Any, address: Any, device: int) -> None:
         self._application, self._address, self._device = application, address, device
+        self._properties_at_once = 0
 
     async def identify(self) -> None:
         """Check that it is the right device, and learn how long a request it takes."""
@@ -47,13 +64,14 @@ class Controller:
             if refusal.code != "unknown-object":
                 raise
             raise Unreachable(
-                f"The controller at this address is not device {self._device}, so nothing was "
-                "written. Correct `schedule` in campus.toml."
+                f"The controller at this address is not device {self._device}. Correct its "
+                "number or its address in campus.toml."
             ) from None
         segmentation = await self.read("device", self._device, "segmentation-supported")
         # The library leaves the request's header out of its count.
         known = DeviceInfo(self._device, self._address, int(max_length) - 6, segmentation)
         known.vendor_identifier = 0
+        self._properties_at_once = int(max_length) // _BYTES_A_PROPERTY
         self._application.device_info_cache.address_cache[self._address] = known
 
     async def clock(self) -> dt.datetime | None:
@@ -69,7 +87,7 @@ class Controller:
         identifier = ObjectIdentifier((kind, instance))
         try:
             return await self._application.read_property(self._address, identifier, name, index)
-        except ErrorRejectAbortNack as answer:  # which is no Exception
+        except (ErrorRejectAbortNack, InvalidTag) as answer:  # the first is no Exception
             raise _as_error(f"read {name} of {kind} {instance}", answer) from None
 
     async def read_or(self, kind: str, instance: int, name: str, default: Any) -> Any:
@@ -81,52 +99,66 @@ class Controller:
                 raise
             return default
 
-    async def read_array(self, schedule: int, name: str) -> list[Any]:
+    async def read_array(self, kind: str, instance: int, name: str) -> list[Any]:
         """Read an array whole, or by element from a controller that cannot send that much."""
         try:
-            return list(await self.read("schedule", schedule, name))
+            return list(await self.read(kind, instance, name))
         except Refused as refusal:
             if refusal.code:
                 raise
-        length = min(await self.read("schedule", schedule, name, 0), _MAX_ENTRIES)
-        return [await self.read("schedule", schedule, name, at + 1) for at in range(length)]
+        length = min(await self.read(kind, instance, name, 0), _MAX_ELEMENTS)
+        return [await self.read(kind, instance, name, at + 1) for at in range(length)]
 
-    async def read_entries(self, schedule: int) -> list[Any]:
-        return await self.read_array(schedule, _EXCEPTIONS)
+    async def read_many(
+        self, wanted: Sequence[tuple[BacnetObject, str]]
+    ) -> AsyncIterator[dict[tuple[BacnetObject, str], Any]]:
+        """Some objects' properties, a request at a time. One that is refused is `Missing`."""
+        while wanted:
+            batch = wanted[: max(self._properties_at_once, 1)]
+            try:
+                yield await (self._read_batch(batch) if len(batch) > 1 else self._read_one(*batch))
+            except Refused:  # too long, or it has no ReadPropertyMultiple
+                self._properties_at_once = len(batch) // 2
+            else:
+                wanted = wanted[len(batch) :]
 
-    async def write_entries(self, schedule: int, entries: list[Any], earlier: list[Any]) -> None:
-        """Write the entries whole, or one by one to a controller that cannot take that much."""
+    async def _read_one(self, wanted: tuple[BacnetObject, str]) -> dict[Any, Any]:
         try:
-            await self._write(schedule, entries)
-            return
+            return {wanted: await self.read(*wanted[0], wanted[1])}
         except Refused as refusal:
-            if refusal.code:
-                raise
-        if len(entries) > len(earlier):
-            await self._write(schedule, len(entries), 0)
-        # In rising order, since an operator's entry only ever moves towards the front.
-        for at, entry in enumerate(entries):
-            if not same_entries([entry], earlier[at : at + 1]):
-                await self._write(schedule, entry, at + 1)
-        if len(entries) < len(earlier):
-            await self._write(schedule, len(entries), 0)
+            return {wanted: Missing(refusal.code or "refused")}
 
-    async def _write(self, schedule: int, value: Any, index: int | None = None) -> None:
-        identifier = ObjectIdentifier(("schedule", schedule))
+    async def _read_batch(self, batch: Sequence[tuple[BacnetObject, str]]) -> dict[Any, Any]:
+        flat: list[Any] = []  # the library takes a flat list, whatever its annotation says
+        for own, pairs in groupby(batch, itemgetter(0)):
+            flat += ObjectIdentifier(own), [name for _, name in pairs]
         try:
-            await self._application.write_property(
-                self._address, identifier, _EXCEPTIONS, value, index
+            results = await self._application.read_property_multiple(self._address, flat)
+        except (ErrorRejectAbortNack, InvalidTag) as answer:
+            raise _as_error("read several properties", answer) from None
+        return dict.fromkeys(batch, Missing("not in the reply")) | {
+            ((str(own[0]), own[1]), str(name)): (
+                Missing(str(value.errorCode)) if isinstance(value, ErrorType) else value
             )
+            for own, name, _, value in results or ()
+        }
+
+    async def write(
+        self, kind: str, instance: int, name: str, value: Any, index: int | None = None
+    ) -> None:
+        identifier = ObjectIdentifier((kind, instance))
+        try:
+            await self._application.write_property(self._address, identifier, name, value, index)
         except ErrorRejectAbortNack as answer:
-            raise _as_error(f"write {_EXCEPTIONS} of schedule {schedule}", answer) from None
+            raise _as_error(f"write {name} of {kind} {instance}", answer) from None
 
 
 @asynccontextmanager
-async def connected(address: ScheduleAddress) -> AsyncIterator[Controller]:
+async def connected(address: ControllerAddress) -> AsyncIterator[Controller]:
     """Connect to a controller and check it, from a free port: the service's may have 47808."""
     own_device = DeviceObject(
         objectIdentifier=("device", _UNCONFIGURED_DEVICE),
-        objectName="Roomcast schedules",
+        objectName="Roomcast client",
         maxApduLengthAccepted=1476,
         apduTimeout=TIMEOUT_MILLISECONDS,
         numberOfApduRetries=RETRIES,
@@ -148,16 +180,7 @@ async def connected(address: ScheduleAddress) -> AsyncIterator[Controller]:
         link.close()
 
 
-def same_entries(some: list[Any], others: list[Any]) -> bool:
-    """Whether two lists hold the same entries. Order is ignored: a controller may sort them."""
-    return sorted(map(_encoded, some)) == sorted(map(_encoded, others))
-
-
-def _encoded(entry: Any) -> bytes:
-    return bytes(entry.encode().encode().pduData)
-
-
-def _own_socket(address: ScheduleAddress) -> socket.socket:
+def _own_socket(address: ControllerAddress) -> socket.socket:
     """A free port on this machine's way to a controller.
 
     The library's own sockets allow sharing, so two of them can be given the same port.

@@ -1,0 +1,1 @@
+"""Reads sensors where they already are: on BACnet controllers, and in Prometheus."""

@@ -1,0 +1,93 @@
+"""Reads points from BACnet controllers. Nothing is written to them."""
+
+from collections.abc import AsyncIterator, Iterable, Mapping
+from typing import Any, NamedTuple
+
+from occupancy.bacnet_client import BacnetObject, Missing, connected
+from occupancy.campus.settings.bacnet import (
+    BINARY_TYPES,
+    NUMBER_TYPES,
+    ControllerAddress,
+    parse_point,
+)
+from occupancy.campus.settings.sensors import Point
+from occupancy.sensors.readings import Kind
+from training.inputs.collectors.values import Value
+
+_PPM, _NO_UNITS = "parts-per-million", "no-units"
+_FLAGS = {1: "in fault", 2: "overridden", 3: "out of service"}
+"""By position among the status flags. The first, an alarm, is a true reading."""
+
+
+_Properties = dict[tuple[BacnetObject, str], Any]
+
+
+class Listed(NamedTuple):
+    name: str
+    address: str
+    is_binary: bool
+    units: str
+
+
+async def read_points(
+    address: ControllerAddress, points: Mapping[str, Point]
+) -> AsyncIterator[list[Value]]:
+    """The values of one controller's points, as they come."""
+    waiting = {name: parse_point(point.bacnet)[1:] for name, point in points.items()}
+    wanted = _properties(waiting.values(), "present-value", "status-flags")
+    read: _Properties = {}
+    async with connected(address) as controller:
+        async for some in controller.read_many(wanted):
+            read |= some
+            whole = {n: own for n, own in waiting.items() if (own, "status-flags") in read}
+            waiting = {name: own for name, own in waiting.items() if name not in whole}
+            yield [_value(name, points[name].kind, own, read) for name, own in whole.items()]
+
+
+async def list_points(address: ControllerAddress) -> list[Listed]:
+    """A controller's objects that could be read as a point."""
+    read: _Properties = {}
+    async with connected(address) as controller:
+        every = await controller.read_array("device", address.device, "object-list")
+        objects = [(str(t), n) for t, n in every if str(t) in (*NUMBER_TYPES, *BINARY_TYPES)]
+        async for some in controller.read_many(_properties(objects, "object-name")):
+            read |= some
+    listed = []
+    for own in objects:
+        name, place = read[own, "object-name"], f"{address.device}:{own[0]},{own[1]}"
+        name = place if isinstance(name, Missing) else str(name)
+        is_binary = own[0] in BINARY_TYPES
+        listed.append(Listed(name, f"{place}@{address.place}", is_binary, _units(own, read)))
+    return listed
+
+
+def has_fitting_units(kind: Kind, units: str) -> bool:
+    """Many controllers leave the units of CO2 unset, and its range then tells."""
+    return units == _NO_UNITS or (kind, units) == ("co2_ppm", _PPM)
+
+
+def _properties(objects: Iterable[BacnetObject], *names: str) -> list[tuple[BacnetObject, str]]:
+    """Each object's units, if it has any, and then the properties that are named."""
+    return [
+        (own, name)
+        for own in dict.fromkeys(objects)
+        for name in ("units",) * (own[0] not in BINARY_TYPES) + names
+    ]
+
+
+def _units(own: BacnetObject, read: _Properties) -> str:
+    units = read.get((own, "units"), _NO_UNITS)
+    if isinstance(units, Missing):
+        return _NO_UNITS if units.reason == "unknown-property" else "unknown units"
+    return str(units)
+
+
+def _value(name: str, kind: Kind, own: BacnetObject, read: _Properties) -> Value:
+    number, flags = read[own, "present-value"], read[own, "status-flags"]
+    if missing := [each for each in (number, flags) if isinstance(each, Missing)]:
+        return Value(name, fault=f"could not be read ({missing[0].reason})")
+    if states := [state for at, state in _FLAGS.items() if flags[at]]:
+        return Value(name, fault=f"is {' and '.join(states)}")
+    if not has_fitting_units(kind, units := _units(own, read)):
+        return Value(name, fault=f"is in {units}, which does not fit {kind}")
+    return Value(name, float(number))

@@ -1,0 +1,11 @@
+"""What a controller or a query gives for a point."""
+
+from typing import NamedTuple
+
+
+class Value(NamedTuple):
+    point: str
+    """Its name in `[points]`."""
+    number: float = 0
+    fault: str = ""
+    """Why it is no reading, if it is none."""
