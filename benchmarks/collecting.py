@@ -57,9 +57,11 @@ async def _collect(stack, folder, store):
 def _until_served(store, room_id):
     """From the second in which the last point was read, amid all the others."""
     command = ROOMCAST, "collect", "--store", store
-    with serving(store) as client, started(*command, env=environment(), stdout=DEVNULL):
-        until(lambda: client.get(f"/v1/rooms/{room_id}/forecast").json()["basis"] == "live_co2")
-        served = time.time()
+    with serving(store) as client:
+        before = client.get(path := f"/v1/rooms/{room_id}/forecast").json()["design_headcount"]
+        with started(*command, env=environment(), stdout=DEVNULL):
+            until(lambda: client.get(path).json()["design_headcount"] > before)
+            served = time.time()
     sensors = Database(store).readings.of_room(room_id, "co2_ppm")
     read = min(each.at[each.values.argmax()] for each in sensors if each.values.max() > 600)
     show("from reading high CO2 until it is served", f"under {served - read:.1f} s")

@@ -1,11 +1,12 @@
 """Which sources speak for a room on a day, and until when each is trusted."""
 
 import datetime as dt
-from functools import cached_property
+from functools import cache, cached_property
+from itertools import islice, product
 
 from occupancy.bookings.source import DateRange, Source
 from occupancy.bookings.timetable import Timetable
-from occupancy.campus.moments import ONE_DAY, start_of
+from occupancy.campus.moments import ONE_DAY, days_from, start_of
 from occupancy.campus.rooms import Room
 from occupancy.campus.settings.feeds import DEFAULT_MAX_AGE_HOURS
 from occupancy.names import match_key
@@ -16,6 +17,7 @@ NEVER = 2**62
 class Coverage:
     def __init__(self, timetable: Timetable) -> None:
         self._timetable, self._campus = timetable, timetable.campus
+        self._lacks_classes = cache(self._lists_few_known_classes)
 
     def buildings(self, source: Source) -> set[str]:
         """The buildings in which a source has ever booked a room."""
@@ -59,7 +61,12 @@ class Coverage:
         return source.name in self._going_on
 
     def has_complete_feed(self, room: Room, day: dt.date) -> bool:
-        return any(self._is_complete_feed(each) and _spans(each, day) for each in self.near(room))
+        """One that lacks an imported term's classes does not stand in for another term."""
+        lacks_a_term = not self._timetable.sources.keys() >= set(self._campus.terms_on(day))
+        feeds = (each for each in self.near(room) if self._is_complete_feed(each))
+        return any(
+            _spans(f, day) and not (lacks_a_term and self._lacks_classes(f.name)) for f in feeds
+        )
 
     def is_named(self, room: Room) -> bool:
         """Whether any source has ever booked the room, or said that it can see it."""
@@ -122,6 +129,26 @@ class Coverage:
     def _is_complete_feed(self, source: Source) -> bool:
         feed = self._campus.feeds.get(source.name)
         return bool(source.kind == "feed" and feed and feed.complete)
+
+    def _lists_few_known_classes(self, name: str) -> bool:
+        """Whether a feed has under half of the terms' classes, in a week shared with each."""
+        calendar, shown = self._timetable.calendar, self._timetable.sources[name].days
+        is_listed = []
+        for dates in map(calendar.days_of, self._timetable.terms.values()):
+            shared = (
+                days_from(max(dates[0], shown[0]), min(dates[1], shown[1]))
+                if dates and shown
+                else ()
+            )
+            for day, room_id in product(islice(shared, 7), self._timetable.rooms):
+                booked = [
+                    b.what for b in calendar.bookings_on(room_id, day) if b.source.name == name
+                ]
+                for each in calendar.classes_on(room_id, day):
+                    middle = each.what.start_time + each.what.minutes // 2
+                    clock = dt.datetime.combine(day, dt.time()) + dt.timedelta(minutes=middle)
+                    is_listed.append(any(b.start <= clock < b.end for b in booked))
+        return 2 * sum(is_listed) < len(is_listed)
 
     def _holds_classes(self, source: Source) -> bool:
         return source.kind == "term" or self._is_complete_feed(source)

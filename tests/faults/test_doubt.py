@@ -11,11 +11,15 @@ import resource
 import shutil
 import sqlite3
 from contextlib import closing
+from dataclasses import replace
 
 import pytest
 import time_machine
 
+from occupancy.bookings.entry import Entry
+from occupancy.bookings.source import Source
 from occupancy.errors import BadInput, StorageError
+from occupancy.meeting import Meeting
 from occupancy.storage.database import Database
 from tests.running import AS_WRITER, Postgres, free_port, mosquitto, serving, until
 from tests.sensing import iso, post
@@ -212,6 +216,26 @@ def test_a_complete_calendar_does_not_make_vacant_a_room_that_it_has_never_named
         campus.sync()
     assert campus.people("SCI-101", feeds.at(0, 12)) == ("vacant", 20)
     assert campus.forecast("SCI-102", feeds.at(0, 12)).warnings == ("no_classes_in_term",)
+
+
+@pytest.mark.parametrize(("hour", "warnings"), [(9, ()), (19, ("term_not_loaded",))])
+def test_a_complete_feed_stands_in_for_a_term_only_if_it_had_the_last_ones_classes(
+    tmp_path, hour, warnings
+):
+    terms = "[terms]\n2025-summer = { start = 2025-08-01, end = 2025-10-22 }\n"
+    terms += "2025-fall = { start = 2025-10-27, end = 2025-12-19 }\n"
+    meeting = Meeting(200, room_id="SCI-101", days="MT", start_time=540, end_time=590, enrollment=9)
+    entry = Entry(meeting._replace(term="2025-summer"))
+    term = Source("2025-summer", "term", feeds.NOW.date(), classes=(entry,))
+    events = (feeds.event(day, "SCI 101", feeds.at(day, hour)) for day in (0, 1))
+    with Server(feeds.calendar(*events)) as server:
+        campus = feeds.Campus(
+            tmp_path, terms + feeds.feed(server.url, more="complete = true\nmax_age_hours = 999")
+        )
+        campus.change(lambda stored: replace(stored, sources={term.name: term}))
+        campus.sync()
+    assert campus.forecast("SCI-101", feeds.at(8, 12)).warnings[: len(warnings)] == warnings
+    assert campus.people("SCI-101", feeds.at(8, 12))[0] == ("fallback" if warnings else "vacant")
 
 
 def damage_the_newest_timetable(campus):

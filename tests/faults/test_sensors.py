@@ -297,7 +297,7 @@ def test_served_savings_credit_a_quiet_room_and_the_replay_offers_the_step(api, 
     for _ in range(6):
         serve_for(api, minutes=10)
         sense(api, motion=False)
-    rooms = {row["room"]: row for row in savings("--served", "--by", "room")["rows"]}
+    rooms = {row["room_id"]: row for row in savings("--served", "--by", "room")["rows"]}
     # For an hour of the 15, it has 60 cfm where design airflow is 510.
     assert rooms["SCI-101"]["outdoor_air_share"] == pytest.approx(450 / 510 / 15, abs=0.001)
     step = next(each for each in savings()["opportunities"] if each["step"] == "sense_presence")

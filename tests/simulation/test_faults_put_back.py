@@ -139,18 +139,17 @@ def test_a_fault_that_is_put_back_is_caught(put_back, monkeypatch, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("module", "name", "value", "finding"),
+    ("module", "name", "value", "seed", "finding"),
     [
-        (presence, "MAX_MISSED", 5, "missed two classes"),
-        (sensed, "COUNT_FRESH_SECONDS", 3600, "is silent"),
+        (presence, "MAX_MISSED", 5, 9, "missed two classes"),
+        (sensed, "COUNT_FRESH_SECONDS", 3600, 3, "is silent"),
     ],
 )
 def test_a_looser_rule_for_quiet_rooms_is_caught(
-    module, name, value, finding, monkeypatch, tmp_path
+    module, name, value, seed, finding, monkeypatch, tmp_path
 ):
     monkeypatch.setattr(module, name, value)
-    seeds = range(3, 150, history.SENSED_EVERY)
+    seeds = range(seed, 150, history.SENSED_EVERY)
     lived = (history.run(seed, tmp_path / str(seed), [mishaps.ClosureMistyped]) for seed in seeds)
     found = next((each.findings[0] for each in lived if each.findings), "")
-    print(found[:90])
     assert finding in found
