@@ -55,6 +55,14 @@ def test_the_demo_has_a_class_today(demo):
     assert any(period["occupied"] for period in periods)
 
 
+def test_the_demo_has_a_week_of_record_with_a_finding(demo):
+    audit = curl("curl -s localhost:8000/v1/audit", demo)
+    assert audit["hours_by_basis"]["vacant"] > 1000
+    assert ("SCI-103", 35) in {
+        (each["room_id"], each["headcount"]) for each in audit["unbooked_use"]
+    }
+
+
 def test_every_request_on_the_api_page_succeeds(demo):
     answers = [curl(block, demo) for block in blocks(ROOT / "docs/api.md", "sh")]
     assert [answer.get("detail") for answer in answers] == [None] * 3

@@ -7,10 +7,13 @@ from math import ceil
 from operator import attrgetter
 from typing import NamedTuple
 
+from occupancy.campus.moments import on_the_clock
 from occupancy.campus.rooms import Room
-from occupancy.forecast.needs import Need
+from occupancy.forecast.needs import Need, needs_of_bookings
 from occupancy.forecast.planner import DayPlan, Planner
-from occupancy.meeting import Basis, Forecast
+from occupancy.meeting import Basis, Forecast, exactly
+from occupancy.model.counters import COUNTER_DOUBTED
+from occupancy.model.fitted import TEACHERS
 from occupancy.sensors.co2 import CO2_HOLD_SECONDS, CO2_SILENCE_SECONDS
 from occupancy.sensors.presence import Presence
 from occupancy.sensors.readings import COUNT_FRESH_SECONDS, FOREVER, HAND, Kind, Reading, Source
@@ -77,6 +80,9 @@ def sense(
     needs = [_need(kind, found[kind], room, planner) for kind in _BASES if kind in found]
 
     until = readings[last].at if last < len(readings) else FOREVER
+    for need in _everyone_enrolled(at, room, planner) if presence.undercounts else ():
+        needs += [need] * (need.start <= at < need.end)
+        until = min(until, need.start) if at < need.start else until
     if needs:
         return Sensed(needs, False, min(until, *(need.end for need in needs)))
     start, end = _quiet_span(sensors, presence, room, planner)
@@ -133,6 +139,19 @@ def _need(kind: Kind, found: Sequence[_Found], room: Room, planner: Planner) -> 
     return Need(start, end, forecast, "idle" if is_stray else "sensor")
 
 
+def _everyone_enrolled(at: int, room: Room, planner: Planner) -> list[Need]:
+    """What the day's classes need without their counts, until a fit doubts the counter too."""
+    policy, day = planner.policies.of(room), on_the_clock(at, planner.campus.zone).date()
+    classes = [
+        each.need._replace(
+            forecast=exactly(each.what.people + TEACHERS, "enrollment").warning(COUNTER_DOUBTED)
+        )
+        for each in planner.bookings(room.room_id, day)
+        if each.need.forecast.basis == "attendance"
+    ]
+    return needs_of_bookings([classes], 60 * policy.lead_minutes, 60 * policy.linger_minutes)
+
+
 def _quiet_span(
     sensors: dict[Source, list[Reading]], presence: Presence, room: Room, planner: Planner
 ) -> tuple[int, int]:
@@ -140,7 +159,7 @@ def _quiet_span(
     doubt = planner.model.doubted_counters.get(room.room_id)
     starts, ends = [], [presence.until]
     for kind, name in presence.proven:
-        if kind == "headcount" and doubt and doubt.reason != "unproven":
+        if kind == "headcount" and (presence.undercounts or (doubt and doubt.reason != "unproven")):
             return 0, 0
         idle, own = presence.idle_level(kind, name), sensors.get((room.room_id, kind, name), [])
         last_seen = max((each.at for each in own if each.value > idle), default=0)

@@ -13,6 +13,7 @@ from occupancy.campus.moments import (
     span_of,
     start_of,
 )
+from occupancy.sensors.hand_counts import checks_of, hand_and_counter
 from occupancy.sensors.readings import HAND, Kind, Series
 
 PRESENCE_KINDS: tuple[Kind, ...] = ("headcount", "motion", "devices")
@@ -57,6 +58,8 @@ class Presence(NamedTuple):
 
     verdicts: Mapping[SensorKey, Verdict]
     until: int
+    undercounts: bool = False
+    """Whether the room's counter fell short of the latest hand count."""
 
     @property
     def proven(self) -> list[SensorKey]:
@@ -118,6 +121,11 @@ def judge(
         is_proven = is_sure and seen >= CLASSES - MAX_MISSED
         verdicts[own.kind, own.sensor] = Verdict(level, seen, saw_somebody, is_proven)
     return verdicts
+
+
+def undercounts(room_id: str, sensors: Sequence[Series], zone: dt.tzinfo) -> bool:
+    checks = checks_of(*hand_and_counter(room_id, sensors), (), zone)
+    return any(not last.agrees and last.by_counter < last.by_hand for last in checks[-1:])
 
 
 def idle_level(series: Series, zone: dt.tzinfo) -> int:

@@ -12,8 +12,9 @@ from occupancy.sensors.presence import (
     classes_around,
     first_needed,
     judge,
+    undercounts,
 )
-from occupancy.sensors.readings import CLOCK_SKEW_SECONDS, COUNT_FRESH_SECONDS, HAND, Series
+from occupancy.sensors.readings import CLOCK_SKEW_SECONDS, COUNT_FRESH_SECONDS, Series
 from occupancy.sensors.room_ids import present_id
 from occupancy.storage.database import Database
 
@@ -35,9 +36,7 @@ class PresenceJudge:
                 room_id = present_id(series.room_id, snapshot.planner.directory)
                 known = snapshot.presence.get(room_id, UNJUDGED)
                 is_old = series.at[0] < self._judged_at.get(room_id, 0) - COUNT_FRESH_SECONDS
-                is_new = (
-                    series.sensor != HAND and (series.kind, series.sensor) not in known.verdicts
-                )
+                is_new = (series.kind, series.sensor) not in known.verdicts  # as a hand count is
                 if is_old or is_new or series.at[-1] >= known.until:
                     self._due[room_id] = None
 
@@ -64,5 +63,5 @@ class PresenceJudge:
         kinds = {each.kind for each in held}
         sensors = [each for kind in kinds for each in stored.of_room(room_id, kind, *window)]
         self._judged_at[room_id] = at
-        verdicts = judge(sensors, classes, room.room_capacity, at, timetable.campus.zone)
-        return Presence(verdicts, until)
+        verdicts = judge(sensors, classes, room.room_capacity, at, zone := timetable.campus.zone)
+        return Presence(verdicts, until, undercounts(room_id, sensors, zone))

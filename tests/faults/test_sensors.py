@@ -7,6 +7,7 @@ at 09:00 and 19 at 10:00.
 import datetime as dt
 import json
 import random
+import shutil
 
 import pytest
 
@@ -391,3 +392,24 @@ def test_a_hand_count_is_typed_on_the_rooms_page(api):
     assert "The count is saved" in typed("45").text
     (listed,) = api.get("/v1/counts?room_id=SCI-101").json()["counts"]
     assert (listed["sensor"], now_in(api)["upper_headcount"]) == ("hand", 45)
+
+
+def test_a_counter_that_misses_a_hand_count_loses_its_say_at_once(sample_store, tmp_path):
+    def periods():
+        return api.get("/v1/rooms/SCI-101/schedule").json()["periods"]
+
+    with in_process(shutil.copytree(sample_store, tmp_path / "s"), "2025-11-12T06:00-05:00") as api:
+        before = periods()
+        assert "attendance" in {each["basis"] for each in before}
+        sense(api, headcount=20)
+        sense(api, headcount=40, sensor="hand")
+        api.live.follow_database(judging_seconds=60)
+        doubted = [each for each in periods() if "counter_doubted" in each["warnings"]]
+        assert max(p["upper_headcount"] for p in doubted) > max(
+            p["upper_headcount"] for p in before
+        )
+        api.clock.advance(minutes=1)
+        sense(api, headcount=21, sensor="hand")
+        api.live.follow_database(judging_seconds=60)
+        assert periods()[-1:] == before[-1:]
+        assert not any("counter_doubted" in each["warnings"] for each in periods())

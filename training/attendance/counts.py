@@ -22,9 +22,9 @@ from occupancy.forecast.planner import Planner
 from occupancy.meeting import Meeting
 from occupancy.model.fitted import Model
 from occupancy.sensors.clock_offset import hours_off
+from occupancy.sensors.hand_counts import Check, checks_of, hand_and_counter
 from occupancy.sensors.history import History
-from occupancy.sensors.readings import HAND, CountedMeeting, Series, of_the_room
-from training.attendance.hand_counts import Check, checks_of
+from occupancy.sensors.readings import HAND, CountedMeeting, Series
 from training.inputs.tables.cells.dates import EPOCH_DAY
 
 KEPT_DAYS = 400
@@ -110,9 +110,10 @@ def match_counts(history: History, timetable: Timetable) -> Counts:
     classes, exams, idle_hours, flat_days = [], list[CountedClass](), {}, 0
     clocks, checks = {}, {}
     for room_id in sorted({*history.room_ids(), *meetings}):
-        sensors, listed = history.sensors(room_id), meetings[room_id]
-        hand = of_the_room(room_id, "headcount", (s for s in sensors if s.sensor == HAND))
-        series = of_the_room(room_id, "headcount", (s for s in sensors if s.sensor != HAND))
+        (hand, series), listed = (
+            hand_and_counter(room_id, history.sensors(room_id)),
+            meetings[room_id],
+        )
         by_counter = [each for each in listed if each.sensor != HAND]
         if len(hand.at) or len(by_counter) < len(listed):
             checks[room_id] = checks_of(hand, series, listed, planner.campus.zone)

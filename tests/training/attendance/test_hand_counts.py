@@ -6,12 +6,12 @@ import pytest
 from occupancy.bookings.timetable import Timetable
 from occupancy.campus.moments import ONE_DAY
 from occupancy.model.fitted import Model
+from occupancy.sensors.hand_counts import checks_of
 from occupancy.sensors.readings import Series
 from tests import counted_terms
 from tests.counted_terms import as_read_by, counts_of, hand_counts, weeks_gone
 from training.attendance.counters.judgement import judge_counters
 from training.attendance.from_counts import learn_from_counts
-from training.attendance.hand_counts import checks_of
 from training.attendance.terms import counted_terms as terms_of
 
 HALL = "Mathews Theatre A"

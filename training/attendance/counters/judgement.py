@@ -8,6 +8,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from occupancy.model.counters import CounterDoubt
+from occupancy.sensors.hand_counts import Check
 from training.attendance.counters.comparison import Compared, compare_with_own, compare_with_peers
 from training.attendance.counters.faults import WEEK_DAYS, fall_was_real, find_fault, has_recovered
 from training.attendance.counters.proof import (
@@ -17,7 +18,6 @@ from training.attendance.counters.proof import (
     is_proof_by_hand,
 )
 from training.attendance.counts import CountedClass, Counts
-from training.attendance.hand_counts import Check
 from training.attendance.terms import MAX_BREAK_DAYS, CountedTerm
 
 _REVIEWED_CLASSES = 120

@@ -8,8 +8,8 @@ has some full classes, such as a first lecture or a test. Where none is, only ha
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
+from occupancy.sensors.hand_counts import Check
 from training.attendance.counts import CountedClass
-from training.attendance.hand_counts import Check
 
 MIN_ENROLLMENT = 10
 """In a smaller class, a teacher and a visitor would be proof."""

@@ -7,7 +7,14 @@ from typing import NamedTuple
 import numpy as np
 
 from occupancy.campus.moments import on_the_clock, start_of
-from occupancy.sensors.readings import COUNT_FRESH_SECONDS, FOREVER, HAND, CountedMeeting, Series
+from occupancy.sensors.readings import (
+    COUNT_FRESH_SECONDS,
+    FOREVER,
+    HAND,
+    CountedMeeting,
+    Series,
+    of_the_room,
+)
 
 MIN_PEOPLE = 10
 TOLERANCE = 0.25
@@ -26,6 +33,14 @@ class Check(NamedTuple):
     @property
     def agrees(self) -> bool:
         return abs(self.by_counter - self.by_hand) <= TOLERANCE * self.by_hand
+
+
+def hand_and_counter(room_id: str, sensors: Sequence[Series]) -> tuple[Series, Series]:
+    """A room's hand counts, and its counters together."""
+    return (
+        of_the_room(room_id, "headcount", (each for each in sensors if each.sensor == HAND)),
+        of_the_room(room_id, "headcount", (each for each in sensors if each.sensor != HAND)),
+    )
 
 
 def checks_of(
