@@ -1,8 +1,9 @@
 """What fresh sensor readings say of a room: the needs that they add, and whether it is quiet."""
 
 from bisect import bisect_right
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import Iterable, Sequence
+from itertools import pairwise
 from math import ceil
 from operator import attrgetter
 from typing import NamedTuple
@@ -15,14 +16,22 @@ from occupancy.meeting import Basis, Forecast, exactly
 from occupancy.model.counters import COUNTER_DOUBTED
 from occupancy.model.fitted import TEACHERS
 from occupancy.sensors.co2 import CO2_HOLD_SECONDS, CO2_SILENCE_SECONDS
-from occupancy.sensors.presence import Presence
-from occupancy.sensors.readings import COUNT_FRESH_SECONDS, FOREVER, HAND, Kind, Reading, Source
+from occupancy.sensors.presence import STRAY_DEVICES, Presence
+from occupancy.sensors.readings import (
+    CLOCK_SKEW_SECONDS,
+    COUNT_FRESH_SECONDS,
+    FOREVER,
+    HAND,
+    Kind,
+    Reading,
+    Source,
+)
 
 DEVICES_A_STUDENT = 2
-_STRAY_DEVICES = 2
-"""So few may have been left behind. They get air, but start no fan."""
 QUIET_SECONDS = 15 * 60
 """A room is quiet once its sensors have shown nobody for so long."""
+_CO2_RISE_PPM, _CO2_RISE_SECONDS = 100, 30 * 60
+"""A rise of so much in so long is people, and no sensor's noise."""
 
 _WHEN = attrgetter("at")
 _BASES: dict[Kind, Basis] = {
@@ -73,7 +82,8 @@ def sense(
         if kind == "co2_ppm":
             high = _high_co2(own, planner.campus.co2_limit_ppm(plan.space.space_type), room)
         else:
-            idle = presence.idle_level(kind, name) if room_id == room.room_id else 0
+            lowest = min(each.value for each in own)
+            idle = presence.idle_level(kind, name, lowest) if room_id == room.room_id else 0
             high = _peak(own, idle, at, plan)
         if high and at < high.until:
             found[kind].append(high)
@@ -135,7 +145,7 @@ def _need(kind: Kind, found: Sequence[_Found], room: Room, planner: Planner) -> 
     warnings = ("sensor_clock",) if any(each.reading.seconds_late for each in found) else ()
     start, end = max(each.reading.at for each in found), min(each.until for each in found)
     forecast = Forecast(float(people), people, _BASES[kind], warnings)
-    is_stray = kind == "devices" and people <= _STRAY_DEVICES
+    is_stray = kind == "devices" and people <= STRAY_DEVICES
     return Need(start, end, forecast, "idle" if is_stray else "sensor")
 
 
@@ -166,6 +176,26 @@ def _quiet_span(
         nobody = [each.at for each in own if each.at > last_seen and not each.seconds_late]
         if not nobody:
             return 0, 0
-        starts.append(nobody[0] + QUIET_SECONDS)
+        longest = COUNT_FRESH_SECONDS + CLOCK_SKEW_SECONDS
+        resumed = (later for earlier, later in pairwise(nobody) if later - earlier > longest)
+        starts.append(max(resumed, default=nobody[0]) + QUIET_SECONDS)
         ends.append(nobody[-1] + COUNT_FRESH_SECONDS)
-    return (max(starts), min(ends)) if starts else (0, 0)
+    if not starts:
+        return 0, 0
+    rises = (_last_rise(own) for (_, kind, _), own in sensors.items() if kind == "co2_ppm")
+    return max([*starts, *(at + QUIET_SECONDS for at in rises)]), min(ends)
+
+
+def _last_rise(readings: Sequence[Reading]) -> int:
+    """When CO2 was last seen to be rising, or 0."""
+    lows: deque[Reading] = deque()  # the lowest of the time just before, and what may follow it
+    found = 0
+    for each in readings:
+        while lows and lows[-1].value >= each.value:
+            lows.pop()
+        lows.append(each)
+        while lows[0].at < each.at - _CO2_RISE_SECONDS:
+            lows.popleft()
+        if each.value - lows[0].value >= _CO2_RISE_PPM:
+            found = each.at
+    return found

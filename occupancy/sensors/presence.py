@@ -14,13 +14,22 @@ from occupancy.campus.moments import (
     start_of,
 )
 from occupancy.sensors.hand_counts import checks_of, hand_and_counter
-from occupancy.sensors.readings import HAND, Kind, Series
+from occupancy.sensors.readings import (
+    COUNT_FRESH_SECONDS,
+    FOREVER,
+    HAND,
+    CountedMeeting,
+    Kind,
+    Series,
+)
 
 PRESENCE_KINDS: tuple[Kind, ...] = ("headcount", "motion", "devices")
 CLASSES, MAX_MISSED = 10, 1
 """A sensor is judged by so many of the room's last classes, and may have missed so many."""
 RECENT_DAYS = 14
 """It must also have seen somebody in so many days."""
+STRAY_DEVICES = 2
+"""So few may have been left behind, or be a printer that sleeps and wakes."""
 _LOOK_BACK_DAYS = 120
 _VALID_SECONDS = 3600
 _ARRIVAL_SECONDS = 5 * 60
@@ -71,9 +80,10 @@ class Presence(NamedTuple):
         failed = {kind for (kind, _), v in verdicts if v.saw_somebody and not v.is_proven}
         return [key for key, verdict in verdicts if verdict.is_proven and key[0] not in failed]
 
-    def idle_level(self, kind: Kind, sensor: str) -> int:
+    def idle_level(self, kind: Kind, sensor: str, lowest: int = FOREVER) -> int:
+        """What a sensor reads with nobody there, given the lowest that it has read of late."""
         verdict = self.verdicts.get((kind, sensor))
-        return verdict.idle_level if verdict else 0
+        return min(verdict.idle_level, lowest + STRAY_DEVICES) if verdict else 0
 
 
 UNJUDGED = Presence({}, 0)
@@ -103,7 +113,16 @@ def first_needed(classes: Sequence[HeldClass], at: int) -> int:
 def judge(
     sensors: Sequence[Series], classes: Sequence[HeldClass], seats: int, at: int, zone: dt.tzinfo
 ) -> dict[SensorKey, Verdict]:
-    """A verdict on each sensor as of a moment. A class in which it was silent is one it missed."""
+    """A verdict on each sensor as of a moment. A class in which it was silent is one it missed.
+
+    One that has seen nobody since people were last known to be there may have just died.
+    """
+    by_hand = [t for e in sensors if e.sensor == HAND for t in e.at[e.values > 0].tolist()]
+    last_known = max(
+        [each.start + _ARRIVAL_SECONDS for each in classes]
+        + [moment - COUNT_FRESH_SECONDS for moment in by_hand],
+        default=0,
+    )
     sensors = [each for each in sensors if each.sensor != HAND]
     recent = at - RECENT_DAYS * SECONDS_A_DAY, at + 1
     idle = [idle_level(each.between(*recent), zone) for each in sensors]
@@ -117,14 +136,19 @@ def judge(
             for each in classes
         )
         saw_somebody = _peak(own, *recent) > level
-        is_sure = saw_somebody and sum(alike) <= _MAX_IDLE_SHARE * seats
+        is_alive = saw_somebody and _peak(own, last_known, at + 1) > level
+        is_sure = is_alive and sum(alike) <= _MAX_IDLE_SHARE * seats
         is_proven = is_sure and seen >= CLASSES - MAX_MISSED
-        verdicts[own.kind, own.sensor] = Verdict(level, seen, saw_somebody, is_proven)
+        lowest = own.between(at - SECONDS_A_DAY, at + 1).values.min(initial=level)
+        idle_now = min(level, int(lowest) + STRAY_DEVICES)
+        verdicts[own.kind, own.sensor] = Verdict(idle_now, seen, saw_somebody, is_proven)
     return verdicts
 
 
-def undercounts(room_id: str, sensors: Sequence[Series], zone: dt.tzinfo) -> bool:
-    checks = checks_of(*hand_and_counter(room_id, sensors), (), zone)
+def undercounts(
+    room_id: str, sensors: Sequence[Series], meetings: Sequence[CountedMeeting], zone: dt.tzinfo
+) -> bool:
+    checks = checks_of(*hand_and_counter(room_id, sensors), meetings, zone)
     return any(not last.agrees and last.by_counter < last.by_hand for last in checks[-1:])
 
 

@@ -18,6 +18,7 @@ SUMMED_KINDS: tuple[Kind, ...] = ("headcount", "devices")
 """A room's sensors of these kinds are summed. Of the others, the highest holds."""
 HAND = "hand"
 """The sensor of a headcount that a person took."""
+_HAND_SPELLINGS = frozenset(("hand", "handcount", "byhand", "manual", "manualcount"))
 MAX_SENSOR_NAME = 200
 
 COUNT_FRESH_SECONDS = 15 * 60
@@ -112,9 +113,10 @@ def possible_values(kind: Kind, room: Room) -> range:
 
 
 def sensor_name(text: str) -> str:
-    """A sensor's name as it is stored: on one line, and with `hand` in any case as `HAND`."""
+    """A sensor's name as it is stored: on one line, and with each way to say so as `HAND`."""
     name = " ".join("".join(each if each.isprintable() else " " for each in text).split())
-    return HAND if name.lower() == HAND else name[:MAX_SENSOR_NAME]
+    is_hand = "".join(filter(str.isalnum, name.lower())) in _HAND_SPELLINGS
+    return HAND if is_hand else name[:MAX_SENSOR_NAME]
 
 
 def as_series(readings: Iterable[Reading]) -> list[Series]:

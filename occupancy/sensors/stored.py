@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from occupancy.bookings.timetable import Timetable
-from occupancy.sensors.readings import KINDS, Kind, Series, by_sensor, of_the_room
+from occupancy.sensors.readings import KINDS, Kind, Series, by_sensor, of_the_room, sensor_name
 from occupancy.sensors.room_ids import by_present_id, present_id
 from occupancy.sensors.window import Window
 from occupancy.storage.database import Database
@@ -42,6 +42,7 @@ class StoredReadings:
     ) -> list[Series]:
         """A series for each sensor. A counted meeting stands as one headcount, at its start."""
         parts = (each for kind in kinds for each in self._parts(room_id, kind, window, False))
+        sensor = sensor and sensor_name(sensor)
         return by_sensor(room_id, (each for each in parts if sensor in (None, each.sensor)))
 
     def measured(self, room_id: str, kind: Kind, window: Window) -> Series:
@@ -54,6 +55,7 @@ class StoredReadings:
         """Delete a room's readings, and say how many there were."""
         if self._database is None:
             return 0
+        sensor = sensor and sensor_name(sensor)
         ids = sorted({each for kind in kinds for each in self._stored_ids(room_id, kind)})
         deleted = self._database.readings.delete(ids, kinds, *window, sensor)
         if "headcount" in kinds and (ids := self._stored_ids(room_id, _MEETINGS)):

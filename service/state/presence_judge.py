@@ -4,6 +4,7 @@ import time
 from collections.abc import Iterable, Mapping
 
 from occupancy.bookings.timetable import Timetable
+from occupancy.campus.moments import on_the_clock
 from occupancy.forecast.snapshot import Snapshot
 from occupancy.sensors.presence import (
     PRESENCE_KINDS,
@@ -14,7 +15,7 @@ from occupancy.sensors.presence import (
     judge,
     undercounts,
 )
-from occupancy.sensors.readings import CLOCK_SKEW_SECONDS, COUNT_FRESH_SECONDS, Series
+from occupancy.sensors.readings import CLOCK_SKEW_SECONDS, COUNT_FRESH_SECONDS, HAND, Series
 from occupancy.sensors.room_ids import present_id
 from occupancy.storage.database import Database
 
@@ -62,6 +63,14 @@ class PresenceJudge:
         window, stored = (first_needed(classes, at), at + 1), self._database.readings
         kinds = {each.kind for each in held}
         sensors = [each for kind in kinds for each in stored.of_room(room_id, kind, *window)]
+        zone, meetings = timetable.campus.zone, []
+        if "headcount" in kinds:
+            since = on_the_clock(window[0], zone).replace(tzinfo=None)
+            meetings = self._database.meetings.between(since, room_ids=[room_id])
+        else:
+            sensors += [
+                e for e in stored.of_room(room_id, "headcount", *window) if e.sensor == HAND
+            ]
         self._judged_at[room_id] = at
-        verdicts = judge(sensors, classes, room.room_capacity, at, zone := timetable.campus.zone)
-        return Presence(verdicts, until, undercounts(room_id, sensors, zone))
+        verdicts = judge(sensors, classes, room.room_capacity, at, zone)
+        return Presence(verdicts, until, undercounts(room_id, sensors, meetings, zone))

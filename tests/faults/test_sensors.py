@@ -183,6 +183,25 @@ def test_a_printer_or_a_forgotten_phone_starts_no_fan(api, devices, runs):
     assert api.get("/v1/zones/AHU-1/forecast").json()["run"] is runs
 
 
+def test_devices_that_stay_overnight_and_then_leave_hide_nobody(api):
+    night = every(60, "2025-09-08T01:30", 3, devices=18)
+    given(api, *night, *every(5, "2025-09-08T09:00", 2, devices=0))
+    assert given(api, *every(5, "2025-09-08T14:00", 1, devices=18))["upper_headcount"] == 16
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "timestamp,building,room,Hand count\n2025-09-08 09:20,SCI,101,30\n",
+        "timestamp,building,room,headcount,sensor\n2025-09-08 09:20,SCI,101,30,by hand\n",
+        "date,start_time,end_time,building,room,hand count\n2025-09-08,09:00,09:50,SCI,101,30\n",
+    ],
+)
+def test_a_hand_count_is_known_by_its_other_names(store, text):
+    names = [name for _, name in imported(store, text)]
+    assert names + [each.sensor for each in Database(store).meetings.between()] == ["hand"]
+
+
 def test_real_wifi_gives_less_drop_in_air_and_leaves_less_time_without(tmp_path):
     use = wifi_replay.robod(tmp_path)
     assert use.air <= 0.75
@@ -212,6 +231,29 @@ def test_a_quiet_room_gets_its_area_part_until_someone_comes(api, kind):
         pytest.param(past("motion")[7:] + nobody_since("13:40", 5, "motion"), id="silent in two"),
         pytest.param(past("motion") + nobody_since("13:50", 3, "motion"), id="only ten minutes"),
         pytest.param(past("motion") + nobody_since("13:20", 6, "motion"), id="silent"),
+        pytest.param(
+            past("motion")
+            + nobody_since("13:00", 5, "motion")
+            + nobody_since("13:55", 2, "motion"),
+            id="just back from silence",
+        ),
+        pytest.param(
+            past("motion", missed=[9]) + nobody_since("13:40", 5, "motion"), id="missed the last"
+        ),
+        pytest.param(
+            past("motion")
+            + every(5, "2025-09-08T13:00", 1, headcount=30, sensor="Hand count")
+            + every(5, "2025-09-08T14:00", 1, headcount=0, sensor="hand")
+            + nobody_since("12:50", 15, "motion"),
+            id="missed a hand count",
+        ),
+        pytest.param(
+            past("motion")
+            + nobody_since("13:40", 5, "motion")
+            + every(5, "2025-09-08T13:30", 1, co2_ppm=450)
+            + every(5, "2025-09-08T13:55", 1, co2_ppm=600),
+            id="CO2 is rising",
+        ),
         pytest.param(
             past("headcount", sensor="hand") + nobody_since("13:40", 5, "headcount", sensor="hand"),
             id="by hand",

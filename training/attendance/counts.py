@@ -22,7 +22,7 @@ from occupancy.forecast.planner import Planner
 from occupancy.meeting import Meeting
 from occupancy.model.fitted import Model
 from occupancy.sensors.clock_offset import hours_off
-from occupancy.sensors.hand_counts import Check, checks_of, hand_and_counter
+from occupancy.sensors.hand_counts import MIN_PEOPLE, Check, checks_of, hand_and_counter
 from occupancy.sensors.history import History
 from occupancy.sensors.readings import HAND, CountedMeeting, Series
 from training.inputs.tables.cells.dates import EPOCH_DAY
@@ -118,17 +118,39 @@ def match_counts(history: History, timetable: Timetable) -> Counts:
         if len(hand.at) or len(by_counter) < len(listed):
             checks[room_id] = checks_of(hand, series, listed, planner.campus.zone)
         own, flat = _listed_classes(by_counter if by_counter or len(series.at) else listed, planner)
-        classes += own
         flat_days += flat
         if len(series.at):
             room = _RoomReadings(series, planner)
-            classes += room.classes()
+            own, misses = _beside_a_counter(own, list(room.classes()))
+            if misses:
+                checks[room_id] = sorted([*checks.get(room_id, ()), *misses])
             exams += room.exams()
             idle_hours[room_id] = room.idle_hours()
             flat_days += room.flat_days
             if hours := hours_off(series, timetable):
                 clocks[room_id] = hours
+        classes += own
     return Counts(_one_for_each_class(classes), exams, idle_hours, flat_days, clocks, checks)
+
+
+def _beside_a_counter(
+    listed: list[CountedClass], sensed: list[CountedClass]
+) -> tuple[list[CountedClass], list[Check]]:
+    """A room's classes from both sources, and each in which its counter fell short of the table.
+
+    A table may be a survey, or the counter's own summary. So it can doubt it, but never prove it.
+    """
+    by_slot, misses = {_slot(each): each for each in sensed}, []
+    classes = list(sensed)
+    for each in listed:
+        own = by_slot.get(_slot(each))
+        proof = own.steady_turnout if own else 0.0
+        classes.append(each._replace(steady_turnout=proof) if sensed else each)
+        if own and each.headcount >= max(MIN_PEOPLE, own.headcount):
+            minute = each.meeting.start_time + each.meeting.minutes // 2
+            check = Check(each.day, minute, each.headcount, own.headcount)
+            misses += [check] * (not check.agrees)
+    return classes, misses
 
 
 def _one_for_each_class(classes: list[CountedClass]) -> list[CountedClass]:

@@ -4,12 +4,13 @@ from occupancy.audit import words
 from occupancy.audit.findings import Audit
 from occupancy.audit.tables import finding_tables
 from occupancy.terminal import print_table
+from occupancy.wording import counted
 
 _SHOWN = 10
 
 
 def print_audit(audit: Audit) -> None:
-    print(f"Audit of {len(audit.rooms):,} rooms, {words.period(audit)}\n")
+    print(f"Audit of {counted(len(audit.rooms), 'room')}, {words.period(audit)}\n")
     print(*(line.text for line in words.headlines(audit)), sep="\n")
     hours = audit.hours_by_basis.items()
     rows = [(basis, f"{n:,.1f}", words.HOURS_MEANING.get(basis, "")) for basis, n in hours]

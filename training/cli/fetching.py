@@ -62,7 +62,8 @@ def collect(
         Option(
             "--list",
             metavar="WHAT",
-            help="Print lines for [points]: of a controller, like 12001@10.4.2.30, or a collector.",
+            help="Print lines for [points]: of a controller, like 12001@10.4.2.30, or a collector. "
+            "It stores nothing.",
         ),
     ] = "",
     campus: Campus = None,

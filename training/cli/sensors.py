@@ -18,6 +18,7 @@ from occupancy.terminal import (
     print_some,
     print_table,
 )
+from occupancy.wording import counted
 
 if TYPE_CHECKING:
     from occupancy.audit.findings import Audit
@@ -153,7 +154,7 @@ def delete_counts(
     stored, window = _stored(store, timetable), _window(first, last, timetable)
     room_id = _room_id(room, stored, timetable)
     deleted = stored.delete(room_id, window, _kinds(kind), sensor)
-    print(f"Deleted {deleted:,} readings of {room_id}.")
+    print(f"Deleted {counted(deleted, 'reading')} of {room_id}.")
     if deleted:
         print("The served model keeps what it learned from them until the next `roomcast fit`.")
 

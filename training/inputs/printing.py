@@ -45,7 +45,7 @@ def print_reading(records: Records, timetable: Timetable, in_full: bool = False)
         lines = [f"{room.room_id}: taken as {room.room_capacity}" for room in estimated]
         print_some("Rooms without seats", lines)
     elif estimated:
-        print(f"Seats are estimated for {len(estimated):,} rooms. Give them with --rooms.")
+        print(f"Seats are estimated for {counted(len(estimated), 'room')}. Give them with --rooms.")
 
 
 def _lines_of(report: FileReport, in_full: bool) -> Iterator[str]:

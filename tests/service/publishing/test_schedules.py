@@ -56,7 +56,7 @@ def zone_at(port, *meetings, zone=None, **more):
 
 def live_at(known, now):
     live = SimpleNamespace(snapshot=known, timetable=True, troubles={}, clock=lambda: moment(now))
-    live.follow_store = live.follow_database = lambda: None
+    live.follow_store = live.follow_database = lambda **_: None
     return live
 
 

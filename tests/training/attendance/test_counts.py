@@ -5,17 +5,17 @@ import pytest
 from occupancy.bookings.booking import Booking
 from occupancy.campus.moments import start_of
 from occupancy.sensors.history import History
-from occupancy.sensors.readings import Series
+from occupancy.sensors.readings import CountedMeeting, Series
 from tests.training.attendance.counted_campus import CAMPUS, ROOM, START, timetable
 from training.attendance.counts import match_counts
 
 
-def matched(people_by_minute, *bookings):
+def matched(people_by_minute, *bookings, meetings=()):
     """Minutes are from 09:00 on the term's first day, when a class of 100 starts."""
     moments = [start_of(START, CAMPUS.zone, 9 * 60 + minute) for minute in people_by_minute]
     series = Series.of(ROOM, "headcount", moments, list(people_by_minute.values()))
     booked = timetable(bookings)
-    return match_counts(History(booked.directory, series=[series]), booked)
+    return match_counts(History(booked.directory, series=[series], meetings=meetings), booked)
 
 
 def booking(start, end, people, kind="event"):
@@ -60,3 +60,17 @@ def test_a_class_teaches_no_turnout_while_something_else_is_booked(booked, count
 
 def test_a_day_of_zeros_and_ones_teaches_no_informal_use():
     assert not len(matched({-60: 1, 70: 0, 500: 1}).idle_hours[ROOM].days)
+
+
+@pytest.mark.parametrize(("surveyed", "agreements"), [(45, []), (90, [False])])
+def test_a_table_of_meetings_can_doubt_a_counter_but_never_prove_it(surveyed, agreements):
+    readings = {-60: 0, 25: 40, 70: 0}
+    (sensed,) = matched(readings).classes
+    days = (START, START + dt.timedelta(weeks=1))
+    rows = [CountedMeeting(sensed.meeting._replace(date=day), surveyed) for day in days]
+    found = matched(readings, meetings=rows)
+    assert [(e.headcount, e.steady_turnout) for e in found.classes] == [
+        (surveyed, 0.4),
+        (surveyed, 0),
+    ]
+    assert [each.agrees for each in found.checks.get(ROOM, ())] == agreements

@@ -13,6 +13,7 @@ from occupancy.campus.settings.bacnet import (
 from occupancy.campus.settings.sensors import Point
 from occupancy.sensors.readings import Kind
 from training.inputs.collectors.values import Value
+from training.inputs.sensors.values import read_value
 
 _PPM, _NO_UNITS = "parts-per-million", "no-units"
 _FLAGS = {1: "in fault", 2: "overridden", 3: "out of service"}
@@ -67,11 +68,11 @@ def has_fitting_units(kind: Kind, units: str) -> bool:
 
 
 def _properties(objects: Iterable[BacnetObject], *names: str) -> list[tuple[BacnetObject, str]]:
-    """Each object's units, if it has any, and then the properties that are named."""
+    """What each object's value means, and then the properties that are named."""
     return [
         (own, name)
         for own in dict.fromkeys(objects)
-        for name in ("units",) * (own[0] not in BINARY_TYPES) + names
+        for name in ("active-text" if own[0] in BINARY_TYPES else "units", *names)
     ]
 
 
@@ -90,4 +91,6 @@ def _value(name: str, kind: Kind, own: BacnetObject, read: _Properties) -> Value
         return Value(name, fault=f"is {' and '.join(states)}")
     if not has_fitting_units(kind, units := _units(own, read)):
         return Value(name, fault=f"is in {units}, which does not fit {kind}")
-    return Value(name, float(number))
+    active = read_value(str(read.get((own, "active-text"), "")), str)
+    is_inverted = active.is_word and not active.number  # active is `Unoccupied`
+    return Value(name, 1 - float(number) if is_inverted else float(number))

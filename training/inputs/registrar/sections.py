@@ -10,7 +10,7 @@ from occupancy.arrays import Flags
 from occupancy.bookings.calendar import MAX_UNBROKEN_DAYS
 from occupancy.campus.weekdays import DAYS
 from occupancy.meeting import NO_TIME
-from occupancy.sensors.readings import sensor_name
+from occupancy.sensors.readings import HAND, sensor_name
 from training.inputs.registrar.courses import read_courses
 from training.inputs.registrar.terms import read_terms
 from training.inputs.registrar.when import (
@@ -69,7 +69,9 @@ def read_sections(rows: Rows, counted: bool = False) -> Sections:
     table = rows.table
     if counted:
         rows.numbers("headcount")
-        table["sensor"] = mapped(table["sensor"], sensor_name)
+        headers = (name for (field, _), name in layout.headers.items() if field == "headcount")
+        is_by_hand = HAND in map(sensor_name, headers)
+        table["sensor"] = mapped(table["sensor"], lambda n: HAND if is_by_hand else sensor_name(n))
         rows.refuse((table["start_date"] == 0).to_numpy(), "start_date", "is empty")
     else:
         table["headcount"], table["sensor"] = -1, constant("", len(table))

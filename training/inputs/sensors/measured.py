@@ -13,6 +13,7 @@ from occupancy.sensors.history import History
 from occupancy.sensors.readings import CountedMeeting, Series
 from occupancy.storage.database_settings import may_have_database
 from occupancy.storage.versions import as_storage_error
+from occupancy.wording import counted
 
 if TYPE_CHECKING:
     from occupancy.storage.database import Database
@@ -49,7 +50,7 @@ class Measured:
         if self.series:
             new, read = database.readings.add(self.series), sum(len(s.at) for s in self.series)
             known = f"; {read - new:,} more were there already" if read > new else ""
-            notes.append(f"Stored {new:,} readings{known}.")
+            notes.append(f"Stored {counted(new, 'reading')}{known}.")
         if self.meetings:
             database.meetings.add(self.meetings)
             notes.append(f"Stored {len(self.meetings):,} counted meetings.")

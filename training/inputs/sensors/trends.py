@@ -145,7 +145,9 @@ class TrendFinder:
         chosen = {kind: self._only_column(kind) for kind in self._columns.kinds}
         for place, rows in self._places():
             for kind, column in chosen.items():
-                yield Trend(self._sheet.header[column], place, kind, column, rows)
+                name = self._sheet.header[column]
+                sensor = HAND if sensor_name(name) == HAND else ""
+                yield Trend(name, place, kind, column, rows, sensor=sensor)
 
     def _through_doors(self) -> Iterator[Trend]:
         entries, exits = (self._columns.fields[field][0] for field in ("entries", "exits"))

@@ -27,13 +27,14 @@ def analog(instance, value, units=PPM, name="", **properties):
     )
 
 
-def binary(instance, value, name=""):
+def binary(instance, value, name="", **more):
     return BinaryInputObject(
         objectIdentifier=("binary-input", instance),
         objectName=name or f"BI {instance}",
         presentValue=value,
         eventState="normal",
         outOfService=False,
+        **more,
     )
 
 

@@ -94,14 +94,16 @@ async def test_a_point_in_fault_in_the_wrong_unit_or_missing_is_no_reading(store
         analog(6, -1, NO_UNITS),
         analog(7, 0, NO_UNITS),
         binary(1, "active"),
+        binary(2, "inactive", activeText="Unoccupied", inactiveText="Occupied"),
     ]
-    lines = [point("alarm", port), point("hot", port, "analog-input,4")]
+    lines = [point("inverted", port, "binary-input,2", "motion")]
+    lines += [point("alarm", port), point("hot", port, "analog-input,4")]
     lines += [point(f"p{n}", port, f"analog-input,{n}", "headcount") for n in (2, 3, 5, 6, 7, 99)]
     lines += [point("pir", port, "binaryInput,1", "motion"), point("lost", port, room="SCI-1010")]
     async with controller(port, *objects, kind=devices.Watched) as device:
         outcome = (await collected(store, *lines))[f"12001@127.0.0.1:{port}"]
-    assert stored(store) == {"alarm": 1612, "p7": 0, "pir": 1}
-    assert (outcome.summary, outcome.needs_an_operator) == ("read 3 of 10 points", True)
+    assert stored(store) == {"alarm": 1612, "p7": 0, "pir": 1, "inverted": 1}
+    assert (outcome.summary, outcome.needs_an_operator) == ("read 4 of 11 points", True)
     notes = " ".join(outcome.notes)
     for words in (
         "p2 is in fault",

@@ -70,7 +70,7 @@ _SPELLINGS = {
     "attendees, expected attendees, number of attendees, estimated attendance, candidates, "
     "number of candidates, event size, planned size | size, participants, guests",
     "headcount": "headcount, count, attendance, occupancy, people, occupants, people count, "
-    "occupant count, present",
+    "occupant count, present, hand count",
     "co2_ppm": "co2, carbon dioxide",
     "motion": "motion, motion detected",
     "devices": "devices, wifi devices, connected devices, wifi clients, associated clients",
