@@ -17,7 +17,7 @@ from training.cli.fitting import compare, evaluate, fit
 from training.cli.importing import import_files, rooms_group, sources
 from training.cli.models import models
 from training.cli.sample import estimate_savings_soon, fit_sample, sample
-from training.cli.savings import savings
+from training.cli.savings import savings, trial
 from training.cli.sensors import audit, counts, database
 
 _REAL_SYSTEMS = ("ROOMCAST_DATABASE_URL", "ROOMCAST_BACNET", "ROOMCAST_MQTT")
@@ -50,6 +50,7 @@ for command in (
     sync,
     collect,
     savings,
+    trial,
     audit,
     evaluate,
     compare,

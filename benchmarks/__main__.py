@@ -17,6 +17,7 @@ PARTS = (
     "air",
     "savings",
     "energyplus",
+    "proof",
     "reading",
     "imports",
     "commands",

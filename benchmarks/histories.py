@@ -1,6 +1,6 @@
 """Many histories of the simulation in tests/simulation. `HISTORIES=FIRST:END` chooses the seeds.
 
-`HISTORIES=0:1500:3` gives only those with a presence sensor.
+`HISTORIES=0:1500:3` gives only those with a presence sensor, and `1:1500:5` those with a trial.
 """
 
 import os

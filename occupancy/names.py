@@ -7,6 +7,8 @@ from functools import lru_cache
 LOOK_ALIKES = str.maketrans("OIL", "011")
 """The letters that are mistyped for digits."""
 MIN_LIKENESS = 0.75
+ZONE = "zone:"
+"""Before a zone's name, it makes the id under which the zone's own readings are kept."""
 
 _SEPARATORS = re.compile(r"[\W_]+")
 _LEADING_ZEROS = re.compile(r"(?<!\d)0+(?=\d)")

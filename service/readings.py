@@ -8,16 +8,21 @@ from pydantic import TypeAdapter
 from occupancy.campus.rooms import Room
 from occupancy.forecast.planner import Planner
 from occupancy.forecast.snapshot import Snapshot
+from occupancy.names import ZONE
 from occupancy.sensors.mistimed import as_arrived, clock_complaint
 from occupancy.sensors.readings import (
+    AIRFLOW,
     CLOCK_SKEW_SECONDS,
-    KINDS,
+    GIVEN_KINDS,
+    MAX_CFM,
     MAX_CO2_PPM,
     MIN_CO2_PPM,
+    GivenKind,
     Kind,
     Reading,
     possible_values,
     sensor_name,
+    whole_value,
 )
 from service import fields
 from service.api.schemas import readings as schemas
@@ -63,7 +68,8 @@ def take_batch(batch: schemas.Readings, live: LiveState, now: int) -> Intake:
     check = _Check(snapshot.planner, now)
     items = [check.item(index, item) for index, item in enumerate(batch["counts"])]
     readings = [reading for item in items for reading in item]
-    mistimed = as_arrived([*readings, *check.from_the_future], snapshot.counts, now)
+    of_people = (each for each in (*readings, *check.from_the_future) if each.kind != AIRFLOW)
+    mistimed = as_arrived(of_people, snapshot.counts, now)
     if (readings or mistimed) and not batch.get("dry_run"):
         _report_clocks(mistimed, snapshot)
         live.add_readings(readings, mistimed)
@@ -90,39 +96,46 @@ class _Check:
 
     def item(self, index: int, item: schemas.Reading) -> list[Reading]:
         """The good readings in one item of a batch: one for each kind that it gives."""
-        given: dict[Kind, float] = {
-            kind: value for kind in KINDS if (value := item.get(kind)) is not None
+        given: dict[GivenKind, float] = {
+            kind: value for kind in GIVEN_KINDS if (value := item.get(kind)) is not None
         }
         place = f"counts[{index}]"
         if isinstance(item, schemas.Faulty):
             self._refuse_fields(index, item)
         elif not given:
-            self._refuse(
-                f"{place}.headcount", "Give `headcount`, `co2_ppm`, `motion` or `devices`."
-            )
+            self._refuse(f"{place}.headcount", f"Give one or more of {', '.join(GIVEN_KINDS)}.")
         if not given:
             return []
-        room, at = self._room(place, item["room_id"]), self._moment(place, item)
+        room, at = self._room(place, item), self._moment(place, item)
         if room is None or at is None:
             return []
         readings, sensor = [], sensor_name(item.get("sensor") or "")
-        for kind, value in given.items():
-            if round(value) in possible_values(kind, room):
-                readings.append(Reading(room.room_id, at, round(value), kind, 0, sensor))
+        for field, number in given.items():
+            kind, value = whole_value(field, number)
+            if kind != AIRFLOW and room.room_id.startswith(ZONE):
+                self._refuse(f"{place}.{field}", "A zone has only airflow. Name the room.")
+            elif value in possible_values(kind, room):
+                readings.append(Reading(room.room_id, at, value, kind, 0, sensor))
             else:
-                self._refuse(f"{place}.{kind}", _why_impossible(kind, room))
+                self._refuse(f"{place}.{field}", _why_impossible(kind, room))
         if at <= self._latest:
             return readings
         self._refuse(f"{place}.at", "It is in the future. Check the sensor's clock and time zone.")
         self.from_the_future += readings
         return []
 
-    def _room(self, place: str, room_id: str) -> Room | None:
-        room = self._planner.directory.room(room_id)
+    def _room(self, place: str, item: schemas.Reading) -> Room | None:
+        directory, room_id, zone = self._planner.directory, item.get("room_id"), item.get("zone")
+        if bool(room_id) == bool(zone):
+            self._refuse(f"{place}.room_id", "Give `room_id`; or for airflow, `zone` instead.")
+            return None
+        room = directory.sensed_place(room_id or f"{ZONE}{zone}")
         if room is None and len(self.refused) < MAX_ERRORS:  # looking for like names is slow
-            self._refuse(
-                f"{place}.room_id", unknown("room", room_id, self._planner.timetable.rooms)
-            )
+            if zone:
+                self._refuse(f"{place}.zone", unknown("zone", zone, directory.zones()))
+            else:
+                rooms = self._planner.timetable.rooms
+                self._refuse(f"{place}.room_id", unknown("room", room_id or "", rooms))
         return room
 
     def _moment(self, place: str, item: schemas.Reading) -> int | None:
@@ -143,6 +156,8 @@ class _Check:
 
 
 def _why_impossible(kind: Kind, room: Room) -> str:
+    if kind == AIRFLOW:
+        return f"No air handler moves over {MAX_CFM:,} cfm. Check the sensor and its unit."
     if kind == "co2_ppm":
         return (
             f"A working sensor reads {MIN_CO2_PPM} to {MAX_CO2_PPM:,} ppm. Check it and its unit."

@@ -59,11 +59,12 @@ def _model_metrics(model: Loaded[Model], now: int) -> Iterator[Metric]:
 def _doubt_metrics(snapshot: Snapshot, now: int) -> Iterator[Metric]:
     """How many rooms the doubts keep at design airflow or above, just now."""
     rooms = snapshot.planner.directory.separate_rooms
-    causes = [{doubt.cause for doubt in period_at(room, now, snapshot).doubts} for room in rooms]
+    periods = (period_at(room, now, snapshot) for room in rooms)
+    causes = [{doubt.cause for doubt in each.doubts if doubt.is_a_concern} for each in periods]
     yield GaugeMetricFamily("roomcast_rooms", "Every room", len(rooms))
     yield GaugeMetricFamily("roomcast_rooms_in_doubt", "By any cause", sum(map(bool, causes)))
     by_cause = GaugeMetricFamily("roomcast_doubts", "Rooms in doubt, by cause", labels=["cause"])
-    for cause in CAUSES:
+    for cause in (each for each in CAUSES if each != "trial"):
         by_cause.add_metric([cause], sum(cause in each for each in causes))
     yield by_cause
     clocks = GaugeMetricFamily(

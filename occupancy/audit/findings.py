@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from occupancy.audit.airflow import Airflow
 from occupancy.meeting import Basis
 from occupancy.sensors.co2 import Exceedance
 from occupancy.sensors.readings import Kind
@@ -72,6 +73,8 @@ class Audit:
     window: Window
     zone: dt.tzinfo
     rooms: Sequence[RoomAudit]
+    airflow: Sequence[Airflow] = ()
+    """For each room and zone that has readings of it, those that are short first."""
 
     @property
     def hours(self) -> float:

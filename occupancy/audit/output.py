@@ -7,6 +7,7 @@ from typing import Annotated, Any
 from pydantic import Field
 from typing_extensions import TypedDict
 
+from occupancy.audit.airflow import ShortRun, Verdict
 from occupancy.audit.findings import Audit, Finding
 from occupancy.campus.moments import on_the_clock
 from occupancy.spreadsheet import csv_text
@@ -54,6 +55,25 @@ class Trial(TypedDict):
     shortfalls: Annotated[list[ShortfallFound], Field(description="That there would have been.")]
 
 
+class ShortRunFound(TypedDict):
+    """While in use, a room or a zone got under four fifths of the outdoor air that was asked."""
+
+    start: Annotated[str, Field(description="The time of its first reading.")]
+    end: Annotated[str, Field(description="The time of its last.")]
+    asked_cfm: Annotated[int, Field(description="The median of what was asked.")]
+    measured_cfm: Annotated[int, Field(description="The median of what was measured.")]
+
+
+class AirflowFound(TypedDict):
+    """Whether the air that was asked for arrived."""
+
+    room_id: Annotated[str, Field(description="The room's id; empty for a zone.")]
+    zone: Annotated[str, Field(description="The zone's name; empty for a room.")]
+    verdict: Annotated[Verdict, Field(description="`ignores` never comes down when it may.")]
+    reason: Annotated[str, Field(description="Why, as a sentence.")]
+    short_runs: Annotated[list[ShortRunFound], Field(description="In order of time.")]
+
+
 class AuditReport(TypedDict):
     """What was served, against what was measured. Hours are summed over the rooms."""
 
@@ -72,12 +92,14 @@ class AuditReport(TypedDict):
         list[ExceedanceFound], Field(description="Those of 12 hours or more: check the sensor.")
     ]
     unbooked_use: Annotated[list[UnbookedUseFound], Field(description="By room, then time.")]
+    airflow: Annotated[list[AirflowFound], Field(description="Wherever it is measured.")]
     on_trial: Annotated[list[Trial], Field(description="The buildings not declared complete.")]
 
 
 _CSV_COLUMNS = (
     *("finding", "building", "room_id", "start", "end", "hours", "basis", "booked"),
     *("design_headcount", "headcount", "sensor", "peak_ppm", "limit_ppm"),
+    *("zone", "verdict", "asked_cfm", "measured_cfm"),
 )
 
 
@@ -93,6 +115,16 @@ def audit_report(audit: Audit) -> AuditReport:
         co2_exceedances=shown.findings(audit.co2_exceedances),
         stuck_co2=shown.findings(audit.stuck_co2),
         unbooked_use=shown.findings(audit.unbooked_use),
+        airflow=[
+            AirflowFound(
+                room_id=each.room_id,
+                zone=each.zone,
+                verdict=each.verdict,
+                reason=each.reason,
+                short_runs=shown.findings(each.short_runs),
+            )
+            for each in audit.airflow
+        ],
         on_trial=[
             Trial(
                 building=building,
@@ -125,6 +157,12 @@ def audit_csv(audit: Audit) -> str:
             for each, facts in zip(findings, shown.findings(findings), strict=True):
                 hours = round((each.end - each.start) / 3600, 4)
                 rows.append({"finding": name, "hours": hours, **place, **facts})
+    for flow in audit.airflow:
+        names = {"room_id": flow.room_id, "zone": flow.zone, "verdict": flow.verdict}
+        rows.append({"finding": "airflow", **names, **shown.times(*audit.window)})
+        rows += (
+            {"finding": "short_run", **names, **run} for run in shown.findings(flow.short_runs)
+        )
     return csv_text(_CSV_COLUMNS, ([row.get(name, "") for name in _CSV_COLUMNS] for row in rows))
 
 
@@ -137,6 +175,6 @@ class _Shown:
     def times(self, start: int, end: int) -> dict[str, str]:
         return {"start": self.time(start), "end": self.time(end)}
 
-    def findings(self, findings: Iterable[Finding]) -> list[Any]:
+    def findings(self, findings: Iterable[Finding | ShortRun]) -> list[Any]:
         time = self.time
         return [dict(f._asdict(), start=time(f.start), end=time(f.end)) for f in findings]

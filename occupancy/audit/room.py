@@ -1,15 +1,13 @@
 """Audits one room: each reading is compared with what was being served when it was taken."""
 
-from collections import Counter
 from collections.abc import Mapping, Sequence
-from operator import attrgetter
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from occupancy.arrays import Flags, Ints
 from occupancy.audit.findings import NO_SERVICE, Finding, RoomAudit, Shortfall, UnbookedUse
+from occupancy.audit.lookup import UNSERVED, Lookup
 from occupancy.forecast.sensed import DEVICES_A_STUDENT
 from occupancy.sensors.co2 import Exceedance, exceedances
 from occupancy.sensors.readings import COUNT_FRESH_SECONDS, FOREVER, Kind, Series
@@ -17,7 +15,6 @@ from occupancy.sensors.record import ServedAnswer, Timeline
 from occupancy.sensors.runs import Stretches, reading_ends, records, runs, seconds_within, stretches
 from occupancy.sensors.window import Window
 
-_UNSERVED = -1
 _MIN_UNBOOKED_PEOPLE = 3
 """Fewer are a cleaner or a guard, even in a small room."""
 
@@ -29,36 +26,6 @@ class Today(NamedTuple):
     seats: int
 
 
-class _Served:
-    """A timeline, to be looked up by moment. A position of `_UNSERVED` is a gap in it."""
-
-    def __init__(self, timeline: Timeline) -> None:
-        self.starts, self.ends, self._which, self._answers = timeline
-
-    def positions(self, at: Ints) -> Ints:
-        """The answer that was being served at each moment, by its position.
-
-        The second at which the record ends still counts, so a count just posted is audited.
-        """
-        found = self.starts.searchsorted(at, "right") - 1
-        return np.where(at <= np.append(self.ends, 0)[found], found, _UNSERVED)
-
-    def bases(self, positions: Ints) -> NDArray[np.object_]:
-        return np.array([answer.basis for answer in self._answers], object)[self._which[positions]]
-
-    def column(self, name: str, otherwise: int) -> Ints:
-        """A field by position. `otherwise` stands for None, and at `_UNSERVED`."""
-        values = [otherwise if v is None else v for v in map(attrgetter(name), self._answers)]
-        return np.append(np.array(values, np.int64)[self._which], otherwise)
-
-    def seconds_by_basis(self) -> Counter[str]:
-        totals = np.bincount(self._which, self.ends - self.starts, len(self._answers))
-        seconds = Counter[str]()
-        for answer, total in zip(self._answers, totals.tolist(), strict=True):
-            seconds[answer.basis] += int(total)
-        return +seconds
-
-
 def audit_room(
     found: RoomAudit,
     timeline: Timeline,
@@ -68,7 +35,7 @@ def audit_room(
 ) -> RoomAudit:
     """Fill in a room's findings. Only the CO2 that is `measured` may reach beyond the window."""
     answers = [_as_given(each, today.seats) for each in timeline.answers]
-    served, length = _Served(timeline._replace(answers=answers)), window.end - window.start
+    served, length = Lookup(timeline._replace(answers=answers)), window.end - window.start
     co2, measured = measured["co2_ppm"], {k: s.between(*window) for k, s in measured.items()}
     ends = {kind: _ends(series, window) for kind, series in measured.items()}
     counts = measured["headcount"]
@@ -89,9 +56,7 @@ def audit_room(
         for each in high_co2
     ]
     found.compared = {
-        kind
-        for kind, series in measured.items()
-        if (served.positions(series.at) != _UNSERVED).any()
+        kind for kind, series in measured.items() if (served.positions(series.at) != UNSERVED).any()
     }
     found.has_co2 = bool(len(measured["co2_ppm"].at))
     found.unbooked_use = [
@@ -121,7 +86,7 @@ def _ends(series: Series, window: Window) -> Ints:
     return reading_ends(series.at, COUNT_FRESH_SECONDS, COUNT_FRESH_SECONDS).clip(max=window.end)
 
 
-def _shortfalls(counts: Series, ends: Ints, served: _Served, design: Ints) -> list[Shortfall]:
+def _shortfalls(counts: Series, ends: Ints, served: Lookup, design: Ints) -> list[Shortfall]:
     """Find the counts above the design headcount.
 
     A shortfall lasts until a count is back within it, or it is raised to the count.
@@ -146,7 +111,7 @@ def _unbooked_use(
     measured: Mapping[Kind, Series],
     ends: Mapping[Kind, Ints],
     high_co2: list[Exceedance],
-    served: _Served,
+    served: Lookup,
 ) -> list[UnbookedUse]:
     """Find use with no booking: by a counter if there is one, else by CO2, Wi-Fi or motion."""
     counts, devices, motion = measured["headcount"], measured["devices"], measured["motion"]

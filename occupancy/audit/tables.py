@@ -91,3 +91,19 @@ def finding_tables(audit: Audit, most: int) -> list[Table]:
             audit.trial_shortfalls,
         ),
     ]
+
+
+def airflow_table(audit: Audit) -> Table:
+    rows: list[tuple[object, ...]] = []
+    for each in audit.airflow:
+        runs = each.short_runs
+        latest = (
+            f"{len(runs):,}, the last on {words.clock(runs[-1].start, audit.zone)}" if runs else ""
+        )
+        rows.append((each.room_id or f"Zone {each.zone}", each.verdict, each.reason, latest))
+    explanation = (
+        "Measured outdoor air, against what was asked. An economiser gives more than is asked, so "
+        "that a damper ignores Roomcast is said only after weeks."
+    )
+    header = "Place", "Verdict", "Why", "Runs that were short"
+    return Table("Did the air arrive?", explanation, f"{len(rows):,}", header, rows)

@@ -1,6 +1,7 @@
 """An audit in plain words, for the terminal and the pages."""
 
 import datetime as dt
+from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -22,7 +23,7 @@ SENSOR_NAMES = {
     "devices": "Wi-Fi",
 }
 CAUTION = (
-    "This lists what was exceeded. It cannot show that any room had enough air: it holds what "
+    "Where airflow is not measured, this cannot show that a room had enough air: it holds what "
     "Roomcast asked for, not what the dampers gave, and CO2 is slow. Forty people in an 84-seat "
     "room with no air at all take most of an hour to pass the limit."
 )
@@ -78,6 +79,10 @@ def headlines(audit: Audit) -> list[Headline]:
     if stuck := sorted({each.room_id for each in audit.stuck_co2}):
         text = f"CO2 stayed high for 12 hours or more in {some_names(stuck)}. Check the sensors."
         lines.append(Headline(text, True))
+    if verdicts := Counter(each.verdict for each in audit.airflow):
+        found = ", ".join(f"{verdict} {number:,}" for verdict, number in verdicts.items())
+        text = f"Airflow was measured in {counted(verdicts.total(), 'place')}: {found}."
+        lines.insert(0, Headline(text, bool(verdicts.keys() & {"short", "ignores"})))
     return lines
 
 

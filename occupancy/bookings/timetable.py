@@ -43,7 +43,7 @@ class Timetable:
     """The highest that each size of a room has been, where it has since fallen."""
     layouts: Layouts = field(default_factory=dict)
     is_replay: bool = False
-    """Whether every source counts as fresh on every day."""
+    """Whether every source counts as fresh on every day, and no trial takes any."""
     left_out: dict[str, Room] = field(default_factory=dict)
     """The rooms that `in_service` has taken out of `rooms`. It is never stored."""
 

@@ -7,7 +7,7 @@ from difflib import get_close_matches
 from occupancy.campus.combined import parts_of_rooms
 from occupancy.campus.rooms import Room
 from occupancy.campus.settings.campus import CampusSettings
-from occupancy.names import match_key
+from occupancy.names import ZONE, match_key, slug
 
 
 class Directory:
@@ -57,6 +57,13 @@ class Directory:
     def room(self, name: str) -> Room | None:
         """By its id, an alias, or an id that it had before."""
         return self.by_name.get(match_key(name))
+
+    def sensed_place(self, name: str) -> Room | None:
+        """A room; or, for a name after `ZONE`, a stand-in for the zone, which is in no list."""
+        if not name.startswith(ZONE):
+            return self.room(name)
+        rooms = self.zone(name.removeprefix(ZONE))
+        return Room(ZONE + slug(rooms[0].zone), "", "", 0) if rooms else None
 
     def room_at(self, campus: str, name: str) -> Room | None:
         """Where two campuses share a room's name, its id has the campus in front."""

@@ -53,19 +53,22 @@ class Policies:
         return self._minutes(self.own(room), day)
 
     def unknown_names(self) -> Iterator[str]:
-        """A sentence for each name in `[[policies]]` that stands for no room."""
-        directory = self._directory
+        """A sentence for each name in `[[policies]]` or `[trial]` that stands for no room."""
+        directory, trial = self._directory, self._campus.trial
         room_ids = {room.room_id for room in directory.by_name.values()}
-        for number, policy in enumerate(self._campus.policies, 1):
+        policies = enumerate(self._campus.policies, 1)
+        named = [(f"policy {number}", p.buildings, p.zones, p.rooms) for number, p in policies]
+        named += [("trial", trial.buildings, (), ())] if trial else []
+        for table, buildings, zones, rooms in named:
             for kind, names, find, known in (
-                ("building", policy.buildings, directory.building, directory.buildings()),
-                ("zone", policy.zones, directory.zone, directory.zones()),
-                ("room", policy.rooms, directory.room, room_ids),
+                ("building", buildings, directory.building, directory.buildings()),
+                ("zone", zones, directory.zone, directory.zones()),
+                ("room", rooms, directory.room, room_ids),
             ):
                 for name in (name for name in names if not find(name)):
                     like = " or ".join(near(name, known) or near(name, known, cutoff=0))
                     cure = f"Did you mean {like}?" if like else "Import the room list with it."
-                    yield f'policy {number}: there is no {kind} "{name[:80]}". {cure}'
+                    yield f'{table}: there is no {kind} "{name[:80]}". {cure}'
 
     def _on(self, own: Own, day: dt.date) -> Policy:
         """The policy of some rooms on a day."""

@@ -37,6 +37,8 @@ class Checks:
         """A room's doubts on a day. `booked` has its classes and bookings on and beside it."""
         first, last = (start_of(each, self._campus.zone) for each in (day, day + ONE_DAY))
         findings = [*self._of_the_room(room, space)]
+        if self._campus.is_design_day(room.building, day) and not self._timetable.is_replay:
+            findings.append(_Finding("trial", f"The lot gave {room.building} to plain design."))
         if not self._timetable.needs_no_timetable(room):
             findings += [*self._of_its_sources(room, day), *self._of_the_date(room, day)]
         doubts = [Doubt(*each, (room.room_id,), first, last) for each in findings]

@@ -31,6 +31,11 @@ class Doubt(NamedTuple):
     def cause(self) -> Cause:
         return DOUBTS[self.warning].cause
 
+    @property
+    def is_a_concern(self) -> bool:
+        """A design day of the trial gives design airflow too, but on purpose."""
+        return self.warning != "trial"
+
 
 def gathered(doubts: Iterable[Doubt]) -> list[Doubt]:
     """The same doubts, with spans that touch made one, and then with like rooms in one record."""

@@ -16,6 +16,8 @@ everyone enrolled, or a forecast while registration is open. Only the counts of 
 proved itself make them fewer, and that happens in a fit. Live readings lower only one thing: in
 the first case, a vacant room that proven sensors find quiet gets no drop-in air. In all three,
 no answer is under the room's own minimum.
+
+A design day of the trial is a doubt too. It alone takes the margin from a class that fits its room.
 """
 
 from collections.abc import Sequence
@@ -38,8 +40,11 @@ class Rule(NamedTuple):
     """The closures that may take the room under design airflow all the same."""
     may_be_valid: bool
     """Whether the answer is valid once its people need more than design airflow."""
-    fan_hours: Literal["open", "all"]
-    """When it runs the room's fans. A doubt with times of its own adds those."""
+    fan_hours: Literal["own", "open", "all"]
+    """When it runs the room's fans: in that day's open hours, in a weekday's too, or always.
+
+    A doubt with times of its own adds those.
+    """
 
 
 RULES: dict[Cause, Rule] = {
@@ -51,6 +56,8 @@ RULES: dict[Cause, Rule] = {
     "laboratory": Rule("its own closure", may_be_valid=False, fan_hours="all"),
     # What could not be read may be a booking at any hour, or the undoing of the closure.
     "fault": Rule("no closure", may_be_valid=True, fan_hours="all"),
+    # The building is to run as it did without Roomcast.
+    "trial": Rule("no closure", may_be_valid=True, fan_hours="own"),
 }
 
 _NOBODY = exactly(0, "vacant")
@@ -84,7 +91,8 @@ def answer(
     air, design = air_for(forecast.upper, space, multiplier), design_air(space)
     warnings = tuple(dict.fromkeys([*(each.warning for each in doubts), *forecast.warnings]))
     is_held_up = bool(doubts) or "full_air" in kinds
-    if is_held_up and air.cfm <= design.cfm:
+    is_design_day = any(each.warning == "trial" for each in doubts)
+    if is_held_up and (air.cfm <= design.cfm or (is_design_day and _fits(forecast, space))):
         forecast, air = exactly(space.seats, "fallback" if doubts else "override"), design
     elif is_held_up or any(map(_may_be_full, needs)):
         air = air.at_least(design)
@@ -100,6 +108,12 @@ def binding_closures(closures: Sequence[Override], doubts: Sequence[Doubt]) -> l
     if "no closure" in allowed:
         return []
     return [each for each in closures if each.room_id or "its own closure" not in allowed]
+
+
+def _fits(forecast: Forecast, space: Space) -> bool:
+    """Whether design airflow has the standard's air for these people, if without a margin."""
+    plain = air_for(forecast.upper, space._replace(area_multiplier=1), Decimal(1))
+    return forecast.upper <= space.seats and plain.cfm <= design_air(space).cfm
 
 
 def _is_drop_in(need: Need) -> bool:

@@ -112,7 +112,8 @@ def doubts_from(rooms: Sequence[Room], at: int, days: int, snapshot: Snapshot) -
         doubt._replace(start=max(doubt.start, at))
         for day, room_id in product(days_from(first, first + (days - 1) * ONE_DAY), room_ids)
         for doubt in planner.doubts(room_id, day)
-        if at < doubt.end and not (doubt.cause == "stale" and doubt.source in fresh)
+        if at < doubt.end and doubt.is_a_concern
+        if not (doubt.cause == "stale" and doubt.source in fresh)
     ]
     end = start_of(first + days * ONE_DAY, zone)
     found += [each._replace(room_ids=room_ids, start=at, end=end) for each in snapshot.faults]

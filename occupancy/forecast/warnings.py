@@ -22,7 +22,7 @@ BASES: dict[Basis, str] = {
 }
 
 
-Cause = Literal["not_set_up", "missing", "stale", "unclear", "laboratory", "fault"]
+Cause = Literal["not_set_up", "missing", "stale", "unclear", "laboratory", "fault", "trial"]
 CAUSES: dict[Cause, str] = {
     "not_set_up": "Not set up",
     "missing": "Missing",
@@ -30,6 +30,7 @@ CAUSES: dict[Cause, str] = {
     "unclear": "Unclear",
     "laboratory": "Laboratory",
     "fault": "Fault",
+    "trial": "Trial",
 }
 
 
@@ -178,6 +179,12 @@ DOUBTS = {
         "Roomcast failed",
         "Roomcast failed",
         "See the log",
+    ),
+    "trial": Reason(
+        "trial",
+        "A design day of the trial",
+        "The lot gave the building to plain design for the day, so that its meter can be compared",
+        "Nothing. To stop the trial, take `[trial]` out of campus.toml",
     ),
 }
 """Each keeps a room at design airflow or above."""

@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 from occupancy.arrays import Ints
 from occupancy.bookings.timetable import Timetable
 from occupancy.campus.moments import ONE_DAY, SECONDS_A_DAY, on_the_clock, start_of
-from occupancy.sensors.readings import Series
+from occupancy.sensors.readings import AIRFLOW, Series
 from occupancy.wording import counted
 
 _SLOT_SECONDS = 15 * 60
@@ -39,6 +39,8 @@ def hours_off(series: Series, timetable: Timetable) -> int:
     far better than where they are.
     """
     if not (len(series.at) and timetable.campus.timezone and series.room_id in timetable.rooms):
+        return 0
+    if series.kind == AIRFLOW:
         return 0
     recent = series.between(series.at[-1] - _DAYS * SECONDS_A_DAY, series.at[-1] + 1)
     slots, presence = _presence(recent)

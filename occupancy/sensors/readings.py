@@ -11,10 +11,16 @@ from numpy.typing import ArrayLike
 from occupancy.arrays import Flags, Ints
 from occupancy.campus.rooms import Room
 from occupancy.meeting import Meeting
+from occupancy.ventilation.room import LS_PER_CFM
 
-Kind = Literal["headcount", "co2_ppm", "motion", "devices"]
+Kind = Literal["headcount", "co2_ppm", "motion", "devices", "outdoor_air_cfm"]
 KINDS: tuple[Kind, ...] = get_args(Kind)
-SUMMED_KINDS: tuple[Kind, ...] = ("headcount", "devices")
+AIRFLOW: Kind = "outdoor_air_cfm"
+PEOPLE_KINDS = tuple(kind for kind in KINDS if kind != AIRFLOW)
+"""Those that tell of people, and so bear on an answer. Airflow is only for the audit."""
+GivenKind = Literal[Kind, "outdoor_air_ls"]
+GIVEN_KINDS: tuple[GivenKind, ...] = get_args(GivenKind)
+SUMMED_KINDS: tuple[Kind, ...] = ("headcount", "devices", AIRFLOW)
 """A room's sensors of these kinds are summed. Of the others, the highest holds."""
 HAND = "hand"
 """The sensor of a headcount that a person took."""
@@ -29,13 +35,14 @@ FOREVER = 2**40
 
 MIN_CO2_PPM, MAX_CO2_PPM = 250, 50_000
 """Outdoor air has more than the first, and no room sensor's range reaches the second."""
+MAX_CFM = 1_000_000
 
 
 class Reading(NamedTuple):
     room_id: str
     at: int
     value: int
-    """People, parts per million, devices on the Wi-Fi, or for motion 0 or 1."""
+    """People, parts per million, devices on the Wi-Fi, cfm, or for motion 0 or 1."""
     kind: Kind = "headcount"
     seconds_late: int = 0
     """If not 0, `at` is when it arrived, and its sensor dated it this much earlier."""
@@ -105,11 +112,22 @@ class CountedMeeting(NamedTuple):
         return midnight + dt.timedelta(minutes=self.meeting.start_time)
 
 
+def stored_kind(given: GivenKind) -> tuple[Kind, float]:
+    """The kind that a reading is stored as, and the factor that takes it there."""
+    return (AIRFLOW, 1 / LS_PER_CFM) if given == "outdoor_air_ls" else (given, 1)
+
+
+def whole_value(given: GivenKind, number: float) -> tuple[Kind, int]:
+    """A reading as it is stored. A flow station reads a little under 0 while its fan is off."""
+    kind, factor = stored_kind(given)
+    return kind, round(max(number, 0) * factor if kind == AIRFLOW else number)
+
+
 def possible_values(kind: Kind, room: Room) -> range:
     """The values that a working sensor can give in a room."""
     if kind == "co2_ppm":
         return range(MIN_CO2_PPM, MAX_CO2_PPM + 1)
-    return range((1 if kind == "motion" else room.max_people) + 1)
+    return range({"motion": 1, AIRFLOW: MAX_CFM}.get(kind, room.max_people) + 1)
 
 
 def sensor_name(text: str) -> str:

@@ -8,7 +8,7 @@ from occupancy.campus.directory import Directory
 
 def present_id(room_id: str, directory: Directory) -> str:
     """The id that a room has now. One that has left the timetable keeps the id given."""
-    room = directory.room(room_id)
+    room = directory.sensed_place(room_id)
     return room.room_id if room else room_id
 
 

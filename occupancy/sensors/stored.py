@@ -28,13 +28,13 @@ class StoredReadings:
             stored[_MEETINGS] = database.meetings.room_ids()
         self._ids = {table: by_present_id(ids, self._directory) for table, ids in stored.items()}
 
-    def room_ids(self) -> list[str]:
-        """The present ids of the rooms that have readings."""
-        return sorted({room_id for rooms in self._ids.values() for room_id in rooms})
+    def room_ids(self, kinds: Sequence[str] = (*KINDS, _MEETINGS)) -> list[str]:
+        """The present ids of the rooms and zones that have such readings."""
+        return sorted({room_id for kind in kinds for room_id in self._ids.get(kind, ())})
 
     def known_id(self, name: str) -> str | None:
         """The id of a room that is in the timetable, or that has left readings behind."""
-        is_known = self._directory.room(name) or name in self.room_ids()
+        is_known = self._directory.sensed_place(name) or name in self.room_ids()
         return present_id(name, self._directory) if is_known else None
 
     def of_room(

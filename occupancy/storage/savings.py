@@ -1,10 +1,11 @@
-"""A result of `roomcast savings`, kept in the store for the dashboard to show."""
+"""The results of `roomcast savings` and `trial`, kept in the store for the dashboard to show."""
 
 import datetime as dt
+from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 
-from pydantic import AliasChoices, BaseModel, Field
+from pydantic import AliasChoices, BaseModel, Field, ValidationError
 
 from occupancy.errors import StorageError
 from occupancy.storage.files import replace_file
@@ -15,6 +16,9 @@ PAGE = "case.html"
 """Self-contained: one <style> element, inline SVG, and no script or further request."""
 FIGURES = "case.json"
 """As `roomcast savings --json` prints it."""
+WEATHER = "weather.epw.gz"
+"""The last that `savings` was given, with which `trial` estimates its own days."""
+TRIAL_PAGE, TRIAL_FIGURES = "trial.html", "trial.json"
 
 
 class Saved(BaseModel):
@@ -78,7 +82,7 @@ class LatestSavings(BaseModel):
 
 
 def savings_file(store: Path, name: str) -> Path:
-    """Where `PAGE` or `FIGURES` is. It does not exist until the command has run."""
+    """Where one of the kept files is. It does not exist until its command has run."""
     return store / FOLDER / name
 
 
@@ -102,6 +106,23 @@ def keep_savings(store: Path, page: str, figures: str) -> None:
         kept, new = latest_savings(store), LatestSavings.model_validate_json(figures)
         if kept and kept.is_yearly_case and not new.is_yearly_case:
             return
+    keep_files(store, {PAGE: page.encode(), FIGURES: figures.encode()})
+
+
+def keep_files(store: Path, files: Mapping[str, bytes]) -> None:
     (store / FOLDER).mkdir(exist_ok=True)
-    replace_file(savings_file(store, PAGE), page.encode())
-    replace_file(savings_file(store, FIGURES), figures.encode())
+    for name, content in files.items():
+        replace_file(savings_file(store, name), content)
+
+
+class LatestTrial(BaseModel):
+    headline: str
+
+
+def trial_headline(store: Path) -> str:
+    """What the meters showed when `trial` last read them. Empty if that cannot be read."""
+    with suppress(OSError, ValidationError):
+        return LatestTrial.model_validate_json(
+            savings_file(store, TRIAL_FIGURES).read_bytes()
+        ).headline
+    return ""

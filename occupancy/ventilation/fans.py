@@ -37,8 +37,11 @@ def fan_hours(room: Room, day: dt.date, periods: Iterable[Period], planner: Plan
     while_open: list[Span] = []
     for period in periods:
         span = Span(period.start, period.end)
-        if period.is_in_use or any(RULES[each.cause].fan_hours == "all" for each in period.doubts):
+        rules = {RULES[each.cause].fan_hours for each in period.doubts}
+        if period.is_in_use or "all" in rules:
             always.append(span)
+        elif rules == {"own"}:
+            always += parts_within(opening, span)
         elif period.doubts:  # without a time zone, any hour may be an open one
             ever_open = opening + spans_on(day, minute_ranges(usual, usual), campus.zone)
             always += parts_within(ever_open, span) if campus.timezone else [span]

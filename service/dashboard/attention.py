@@ -179,6 +179,27 @@ def exceedances(audit: Audit, stuck_co2: frozenset[str], show: Formats) -> Itera
         )
 
 
+def short_of_air(audit: Audit, show: Formats) -> Iterator[Concern]:
+    """The rooms and zones whose measured airflow was under what was asked."""
+    findings = [
+        Finding(
+            f"Zone {each.zone}, "
+            * bool(each.zone)
+            + f"{show.span(run.start, run.end)}: {show.air(run.measured_cfm)}, where "
+            f"{show.air(run.asked_cfm)} was asked.",
+            [each.room_id] * bool(each.room_id),
+        )
+        for each in audit.airflow
+        for run in each.short_runs[-1:]
+    ]
+    if findings:
+        extent = f"{counted(len(findings), 'place')} in the last 24 hours"
+        cure = "Check the damper and the fan, and that the controller takes Roomcast's value"
+        yield Concern(
+            "alarm", "Short of air", extent, findings, cure, Link("audit", "See the audit")
+        )
+
+
 def in_order_of_urgency(concerns: Iterable[Concern]) -> list[Concern]:
     return sorted(concerns, key=lambda concern: ("alarm", "full", "notice").index(concern.tone))
 

@@ -137,7 +137,7 @@ def _room_day(room: Room, day: dt.date, clock: TimeClock, snapshot: Snapshot) ->
     use = air_use(all_day if has_failed else stretches_of(room, day, periods, planner), clock)
     full_air: dict[str, FullAir] = {}
     for period in periods:
-        for doubt in period.doubts:
+        for doubt in (each for each in period.doubts if each.is_a_concern):
             *_, evidence = full_air.get(doubt.warning, (0, 0, ()))
             evidence = tuple(dict.fromkeys([*evidence, doubt.evidence]))
             cost = use.doubted_air.get(doubt.warning, 0) / (use.room_hours or 1)

@@ -8,6 +8,7 @@ from occupancy.audit.campus import audit_campus, rooms_with_high_co2
 from occupancy.audit.findings import Audit
 from occupancy.campus.moments import SECONDS_A_DAY
 from occupancy.errors import StorageError
+from occupancy.sensors.readings import AIRFLOW
 from occupancy.sensors.window import Window
 from service.logs import log_fault
 from service.state.live import LiveState
@@ -56,7 +57,7 @@ class _RecentAudit:
             rooms = (snapshot.planner.directory.room(i) for i, most in counted.items() if most)
             room_ids = {room.room_id for room in rooms if room}
             room_ids.update(rooms_with_high_co2(database, snapshot.planner, window))
-            if room_ids:
+            if room_ids or database.readings.room_ids(AIRFLOW):
                 live.write_record()
                 self._audit = audit_campus(database, snapshot.planner, window, room_ids=room_ids)
             else:

@@ -59,7 +59,7 @@ def causes(room: Room, periods: Sequence[Period]) -> list[Cause]:
     """The day's doubts by their warning, each with when it holds."""
     spans, evidence = defaultdict(list), defaultdict[str, dict[str, None]](dict)
     for period in periods:
-        for doubt in period.doubts:
+        for doubt in (each for each in period.doubts if each.is_a_concern):
             spans[doubt.warning].append(Span(period.start, period.end))
             evidence[doubt.warning][doubt.evidence] = None
     return [

@@ -43,6 +43,7 @@ READINGS: dict[Kind, str] = {
     "co2_ppm": "CO₂, ppm",
     "motion": "Motion",
     "devices": "Wi-Fi devices",
+    "outdoor_air_cfm": "Outdoor air, cfm",
 }
 
 SOURCE_KINDS = {"term": "Registrar's export", "file": "Bookings file", "feed": "Feed"}

@@ -14,7 +14,7 @@ from occupancy.forecast.doubt import Doubt
 from occupancy.forecast.planner import Planner
 from occupancy.forecast.snapshot import Snapshot, index_overrides
 from occupancy.model.fitted import Model
-from occupancy.sensors.readings import Reading, as_series
+from occupancy.sensors.readings import AIRFLOW, Reading, as_series
 from occupancy.storage.database import Database
 from occupancy.storage.database.marker import DatabaseLost
 from occupancy.storage.store import Store
@@ -179,8 +179,9 @@ class LiveState:
                 self.database.readings.add(as_series(readings))
                 self.database.mistimed.add(mistimed)
         except StorageError:
-            self._unstored.add([*readings, *mistimed])
-            self._hold([*readings, *mistimed])
+            of_people = [each for each in (*readings, *mistimed) if each.kind != AIRFLOW]
+            self._unstored.add(of_people)
+            self._hold(of_people)
             raise
 
     def checked_database(self) -> Database:

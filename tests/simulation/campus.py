@@ -69,8 +69,8 @@ class Closure(NamedTuple):
 class Campus:
     """Two terms with an exam week and a closed day between them, and seven rooms."""
 
-    def __init__(self, random):
-        self.random, self._numbers = random, count(100)
+    def __init__(self, random, trial_seed=0):
+        self.random, self._numbers, self.trial_seed = random, count(100), trial_seed
         # The clocks go forward on 8 March 2026.
         names, self.first_day = random.choice(
             [

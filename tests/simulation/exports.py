@@ -126,6 +126,13 @@ def true_settings(campus, feed_url):
         },
         "feeds": {},
     }
+    if campus.trial_seed:
+        buildings = settings["timetable_complete"]
+        settings["trial"] = {
+            "buildings": buildings,
+            "start": campus.first_day,
+            "seed": campus.trial_seed,
+        }
     if campus.feed_kind:
         feed = {"kind": campus.feed_kind, "url": feed_url, "complete": campus.feed_is_complete}
         account = {"username": USERNAME, "password_env": "FEED_PASSWORD"}

@@ -37,6 +37,8 @@ CALM_EVERY = 8
 """Each history whose seed is a multiple of this has no mishap."""
 SENSED_EVERY = 3
 """Each whose seed is a multiple of this has a presence sensor in one room."""
+TRIAL_EVERY = 5
+"""Each whose seed is one more than a multiple of this runs a trial in every building."""
 
 
 def run(seed, folder, mishaps=MISHAPS):
@@ -56,7 +58,7 @@ def run(seed, folder, mishaps=MISHAPS):
 class History:
     def __init__(self, seed, folder, possible, stack):
         self.seed, self.random, self._possible = seed, Random(seed), possible
-        self.campus = Campus(self.random)
+        self.campus = Campus(self.random, trial_seed=seed * (seed % TRIAL_EVERY == 1))
         self.today = self.campus.first_day
         self.now = dt.datetime.combine(self.today, dt.time(4), ZONE)
         self._clock = stack.enter_context(time_machine.travel(self.now.timestamp(), tick=False))
@@ -66,7 +68,7 @@ class History:
         self.findings, self.mishaps, self.happened, self.probes = [], [], [], 0
         self.extra_rooms, self.stored_settings, self.has_next_term = [], {}, False
         self._stored_rooms, self._heard, self._undone, self._is_mended = [], {}, [], True
-        self.must_force, self.quiet_probes = False, 0
+        self.must_force, self.quiet_probes, self.design_probes = False, 0, 0
         self.sensor = None if seed % SENSED_EVERY else Sensor(seed, self.campus)
 
     def live_through(self, day):
@@ -387,6 +389,11 @@ class History:
         rooms = [room for room in self._stored_rooms if room.zone == name and self._is_known(room)]
         answers = [self.product.room(room, self.now) for room in rooms]
         self._find(answers, oracle.inconsistencies(rooms, answers, zone))
+        drawn = self.product.live.snapshot.planner.campus
+        for room, answer in zip(rooms, answers, strict=True):
+            if drawn.is_design_day(room.building, self.today):
+                self._find(answer, oracle.under_design_airflow(room, answer, "on a design day"))
+                self.design_probes += 1
         if (name, self.today) in self.campus.full_air:
             for room, answer in zip(rooms, answers, strict=True):
                 self._find(answer, oracle.under_design_airflow(room, answer, "at full air"))

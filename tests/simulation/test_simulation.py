@@ -13,6 +13,7 @@ def test_a_history_has_no_finding(seed, tmp_path):
     lived = history.run(seed, tmp_path)
     assert lived.findings == []
     assert lived.probes > 100
+    assert bool(lived.design_probes) == bool(lived.campus.trial_seed)
 
 
 @pytest.mark.parametrize("name", ["campus.py", "oracle.py", "sensors.py"])

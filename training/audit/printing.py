@@ -2,7 +2,7 @@
 
 from occupancy.audit import words
 from occupancy.audit.findings import Audit
-from occupancy.audit.tables import finding_tables
+from occupancy.audit.tables import airflow_table, finding_tables
 from occupancy.terminal import print_table
 from occupancy.wording import counted
 
@@ -15,7 +15,7 @@ def print_audit(audit: Audit) -> None:
     hours = audit.hours_by_basis.items()
     rows = [(basis, f"{n:,.1f}", words.HOURS_MEANING.get(basis, "")) for basis, n in hours]
     print_table("What was served", ("Basis", "Room-hours", "Meaning"), rows)
-    for table in finding_tables(audit, _SHOWN):
+    for table in (airflow_table(audit), *finding_tables(audit, _SHOWN)):
         if table.rows:
             print_table(f"{table.title} ({table.extent})", table.header, table.rows)
     for building, own in audit.on_trial().items():

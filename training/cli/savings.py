@@ -1,7 +1,10 @@
-"""The `savings` command. It imports its work only when it runs, so that help is quick."""
+"""`roomcast savings` and `trial`. Each imports its work only when it runs, for quick help."""
 
 import datetime as dt
+import gzip
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
@@ -66,13 +69,53 @@ def savings(
     if out:
         is_page = out.suffix.lower() in _PAGE_SUFFIXES
         _write(out, page if is_page else exports.as_csv(case, by.value))
-    _keep(store, page, figures)
+    _keep(store, page, figures, weather)
     if as_json:
         print(figures)
     else:
         print_case(case, by.value)
         if out:
             print(f"\nWrote {out}.")
+
+
+@errors_as_messages()
+def trial(
+    meter: Annotated[
+        list[str] | None,
+        Option(metavar="BUILDING=FILE", help="A meter's times and values, daily or more often."),
+    ] = None,
+    temperature: Annotated[
+        Path | None, Option(metavar="FILE", help="Outdoor temperatures on the same days.")
+    ] = None,
+    saving: Annotated[
+        float, Option(metavar="PERCENT", help="The saving for which to work out the weeks needed.")
+    ] = 10,
+    as_json: Json = False,
+    out: Annotated[Path | None, Option(metavar="FILE", help="Write a page, as .html.")] = None,
+    store: StoreOption = DEFAULT_STORE,
+) -> None:
+    """Show the days of the trial in campus.toml, and what the meters say of them."""
+    from occupancy.storage.savings import TRIAL_FIGURES, TRIAL_PAGE, keep_files
+    from occupancy.storage.store import Store
+    from training.trial import output
+    from training.trial.result import judge_trial
+
+    if out and out.suffix.lower() not in _PAGE_SUFFIXES:
+        raise BadInput(f"--out {out} must end in .html. For JSON, use --json.")
+    if not 1 <= saving < 100:
+        raise BadInput(f"--saving is {saving:g}. Give a percentage from 1 to 99, like 10.")
+    result = judge_trial(Store(store), meter or (), temperature, saving / 100)
+    figures, is_compared = output.as_json(result), any(m.comparison for m in result.meters)
+    page = output.trial_page(result) if out or is_compared else ""
+    if out:
+        _write(out, page)
+    if is_compared:
+        with _if_the_store_allows(store):
+            keep_files(store, {TRIAL_PAGE: page.encode(), TRIAL_FIGURES: figures.encode()})
+    if as_json:
+        print(figures)
+    else:
+        output.print_trial(result)
 
 
 def keep_estimate(store: Path, weather: Path) -> None:
@@ -84,7 +127,7 @@ def keep_estimate(store: Path, weather: Path) -> None:
     from training.savings.weather import read_weather
 
     case = estimate_store(Store(store), read_weather(weather))
-    _keep(store, case_page(case), as_json(case, "room"))
+    _keep(store, case_page(case), as_json(case, "room"), weather)
 
 
 def _write(out: Path, text: str) -> None:
@@ -94,10 +137,18 @@ def _write(out: Path, text: str) -> None:
         raise BadInput(f"{out} cannot be written: {error.strerror}.") from None
 
 
-def _keep(store: Path, page: str, figures: str) -> None:
-    from occupancy.storage.savings import keep_savings
+def _keep(store: Path, page: str, figures: str, weather: Path) -> None:
+    from occupancy.storage.savings import WEATHER, keep_files, keep_savings
+    from training.savings.weather import weather_bytes
 
-    try:
+    with _if_the_store_allows(store):
         keep_savings(store, page, figures)
+        keep_files(store, {WEATHER: gzip.compress(weather_bytes(weather), compresslevel=1)})
+
+
+@contextmanager
+def _if_the_store_allows(store: Path) -> Iterator[None]:
+    try:
+        yield
     except OSError as error:
         print(f"The result is not kept in {store}: {error.strerror}.", file=sys.stderr)

@@ -31,12 +31,16 @@ if TYPE_CHECKING:
 counts = command_group("List and delete stored readings.")
 database = command_group("Check the database, or go on after it was lost.")
 
+_ALWAYS_LISTED = 3
+"""The first kinds have a column in every listing, and the others only if they have readings."""
+
 
 class SensorKind(StrEnum):
     HEADCOUNT = "headcount"
     CO2 = "co2_ppm"
     MOTION = "motion"
     DEVICES = "devices"
+    AIRFLOW = "outdoor_air_cfm"
 
 
 First = Annotated[str, Option("--from", metavar="DATE", help="The first day, or a time.")]
@@ -110,8 +114,11 @@ def list_counts(
     if room:
         room_id = _room_id(room, stored, timetable)
         series = stored.of_room(room_id, window, kinds, sensor)
-        if not (kind or any(each.kind == "devices" for each in series)):
-            kinds.remove("devices")
+        kinds = [
+            k
+            for at, k in enumerate(kinds)
+            if at < _ALWAYS_LISTED or any(s.kind == k for s in series)
+        ]
         columns = ["room_id", "at", *kinds] + ["sensor"] * any(each.sensor for each in series)
         rows = (
             [room_id, clock(at), *(read.get(k, "") for k in kinds), name][: len(columns)]

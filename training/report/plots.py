@@ -1,11 +1,13 @@
-"""The report's plots, as PNG data URLs."""
+"""The plots of the report and the trial, as PNG data URLs."""
 
 import base64
 import io
 from collections.abc import Mapping, Sequence
 
 import numpy as np
+import pandas as pd
 from matplotlib.axes import Axes
+from matplotlib.dates import DateFormatter
 from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, NullFormatter
 
@@ -16,10 +18,10 @@ from training.report.study import OUTLIER
 _INK, _ALERT, _GREY = "#1f6f8b", "#c2410c", "#9aa5ad"
 
 
-def _panel(across: str, up: str) -> tuple[Figure, Axes]:
+def _panel(across: str, up: str, inches: float = 4.4) -> tuple[Figure, Axes]:
     """One to a picture, so that pictures can stand side by side, or stacked on a phone."""
-    figure = Figure(figsize=(4.4, 3.1), dpi=150)
-    figure.subplots_adjust(left=0.16, right=0.97, bottom=0.16, top=0.96)
+    figure = Figure(figsize=(inches, 3.1), dpi=150)
+    figure.subplots_adjust(left=0.7 / inches, right=0.97, bottom=0.16, top=0.96)
     panel = figure.subplots()
     panel.set(xlabel=across, ylabel=up)
     panel.spines[["top", "right"]].set_visible(False)
@@ -68,4 +70,19 @@ def residual_plot(means: Floats, values: Floats, is_outlier: Flags, name: str) -
     panel.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
     for edge in (-OUTLIER, OUTLIER):
         panel.axhline(edge, color=_GREY, linewidth=1)
+    return _url(figure)
+
+
+def trial_plot(days: pd.DataFrame) -> str:
+    """`days` are those of a trial's `Comparison`."""
+    figure, panel = _panel("", "Use a day", inches=8.8)
+    panel.plot(days["expected"], color=_GREY, linewidth=1, label="Expected at design airflow")
+    for chosen, mark, colour, label in (
+        (~days["is_roomcast"], "x", _ALERT, "Design days"),
+        (days["is_roomcast"], "o", _INK, "Roomcast's days"),
+    ):
+        panel.plot(days["use"][chosen], mark, ms=4, color=colour, label=label)
+    panel.xaxis.set_major_formatter(DateFormatter("%d %b"))  # type: ignore[no-untyped-call]
+    panel.set_ylim(0, 1.2 * days["use"].max())
+    panel.legend(frameon=False, ncols=3, loc="upper center")
     return _url(figure)

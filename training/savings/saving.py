@@ -6,9 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from occupancy.campus.settings.energy import EnergySettings, Fuel, PerFuel
+from occupancy.campus.settings.energy import KWH_PER_THERM, EnergySettings, Fuel, PerFuel
 
-KWH_PER_THERM = 29.3071
 UNIT_OF: dict[Fuel, str] = {
     "electricity": "electricity_kwh",
     "gas": "gas_therm",

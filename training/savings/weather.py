@@ -100,7 +100,7 @@ def _hours_from_utc(day: dt.date, zone: dt.tzinfo) -> float:
 
 def read_weather(path: Path) -> Weather:
     """A whole year of hours from an EPW file: plain, gzipped, or in a zip archive."""
-    text = _content(path).decode("utf-8-sig", errors="replace")
+    text = weather_bytes(path).decode("utf-8-sig", errors="replace")
     try:
         rows = list(enumerate(csv.reader(io.StringIO(text, None), quoting=csv.QUOTE_NONE), 1))
     except csv.Error:
@@ -140,7 +140,7 @@ def _sun_on_a_wall(on_ground: Floats, direct: Floats, diffuse: Floats) -> Floats
     return np.asarray(level / np.pi + (diffuse + _GROUND_REFLECTANCE * on_ground) / 2, np.float32)
 
 
-def _content(path: Path) -> bytes:
+def weather_bytes(path: Path) -> bytes:
     try:
         if path.suffix.lower() == ".zip":
             with zipfile.ZipFile(path) as archive, archive.open(_member(path, archive)) as member:

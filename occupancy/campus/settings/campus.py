@@ -16,6 +16,7 @@ from occupancy.campus.settings.files import ReadingSettings
 from occupancy.campus.settings.plant import PlantSettings
 from occupancy.campus.settings.policy import PlacePolicy, Policy
 from occupancy.campus.settings.sensors import SensorSettings
+from occupancy.campus.settings.trial import TrialSettings
 from occupancy.campus.settings.values import (
     DateRange,
     Day,
@@ -105,6 +106,7 @@ class CampusSettings(Policy, ReadingSettings, SensorSettings, PlantSettings):
     combined_rooms: dict[str, tuple[str, ...]] = {}
     """The name under which rooms are booked together, and those rooms."""
     ventilation: dict[SpaceType, OwnRates] = {}
+    trial: TrialSettings | None = None
 
     @cached_property
     def zone(self) -> dt.tzinfo:
@@ -129,6 +131,17 @@ class CampusSettings(Policy, ReadingSettings, SensorSettings, PlantSettings):
             return self.timetable_complete
         declared = (match_key(self.building(name)) for name in self.timetable_complete)
         return match_key(building) in declared
+
+    def is_design_day(self, building: str, day: dt.date) -> bool:
+        """Whether the trial gives a building to plain design on a day.
+
+        The lot is drawn for the name that the trial has, so a later alias changes no day.
+        """
+        if not self.trial:
+            return False
+        key = match_key(self.building(building))
+        names = (name for name in self.trial.buildings if match_key(self.building(name)) == key)
+        return bool((name := next(names, "")) and self.trial.draws_design(name, day))
 
     @cached_property
     def term_dates(self) -> dict[str, tuple[dt.date, dt.date]]:

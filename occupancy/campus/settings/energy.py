@@ -6,6 +6,8 @@ from pydantic import Field, SerializerFunctionWrapHandler, model_serializer, mod
 
 from occupancy.campus.settings.values import Hours, HoursOrNone, Table
 
+KWH_PER_THERM = 29.3071
+
 System = Literal["vav", "single_zone", "outdoor_air_unit"]
 Fuel = Literal["gas", "electricity", "district"]
 Coil = Literal["refrigerant", "chilled_water"]

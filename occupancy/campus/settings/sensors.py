@@ -7,7 +7,8 @@ from pydantic import Field, model_validator
 from occupancy.campus.settings.bacnet import BINARY_TYPES, parse_point
 from occupancy.campus.settings.feeds import WebSettings
 from occupancy.campus.settings.values import SpaceType, Table
-from occupancy.sensors.readings import Kind
+from occupancy.names import ZONE
+from occupancy.sensors.readings import AIRFLOW, GivenKind, stored_kind
 from occupancy.ventilation.room import RATES
 
 PPM_CFM_A_PERSON = 10_200
@@ -30,16 +31,27 @@ _PPM_ABOVE_OUTDOORS = {name: _settled_ppm(name) for name in RATES} | {"classroom
 class Point(Table):
     """What a point in the BMS or on the network measures, and where."""
 
-    room: str
-    kind: Kind
+    room: str = ""
+    zone: str = ""
+    kind: GivenKind
     bacnet: str = ""
 
     @model_validator(mode="after")
     def _check_object(self) -> Self:
+        if bool(self.room) == bool(self.zone):
+            raise ValueError("give its `room`; or, for an air handler's airflow, its `zone`")
+        if self.zone and stored_kind(self.kind)[0] != AIRFLOW:
+            raise ValueError(
+                "a zone's point can only be of the kind outdoor_air_cfm or outdoor_air_ls"
+            )
         is_binary = self.bacnet and parse_point(self.bacnet).object_type in BINARY_TYPES
         if is_binary and self.kind != "motion":
             raise ValueError("a binary object can only be of the kind motion")
         return self
+
+    @property
+    def place(self) -> str:
+        return self.room or ZONE + self.zone
 
 
 class CollectorSettings(WebSettings):

@@ -12,12 +12,12 @@ from typing import Any
 import numpy as np
 import sqlalchemy as sql
 
-from occupancy.sensors.readings import FOREVER, KINDS, Kind, Series
+from occupancy.sensors.readings import FOREVER, PEOPLE_KINDS, Kind, Series
 from occupancy.storage.database.connection import Connector
 from occupancy.storage.database.tables import MISTIMED, READINGS, STATE, distinct_rooms
 
 _VALUES = 2**20
-"""Above any headcount or CO2 reading."""
+"""Above any reading."""
 _READINGS_A_WRITE = 50_000
 """A larger import is written in parts, so that the service's own writes get their turn."""
 
@@ -98,13 +98,14 @@ class Readings:
         return [_unpacked(room_id, kind, sensor, numbers) for sensor, numbers in rows]
 
     def since(self, revision: int) -> list[Series]:
-        """What was stored after a revision."""
-        return self._of_all_rooms({k: READINGS[k].c.revision > revision for k in KINDS})
+        """What was stored of people after a revision."""
+        return self._of_all_rooms({k: READINGS[k].c.revision > revision for k in PEOPLE_KINDS})
 
     def latest(self, seconds: int, until: int) -> list[Series]:
         """Each sensor's readings from `seconds` before the newest that it took by `until`."""
         conditions = {}
-        for kind, table in READINGS.items():
+        for kind in PEOPLE_KINDS:
+            table = READINGS[kind]
             rooms, same = distinct_rooms(table), table.alias()
             newest = (
                 sql.select(sql.func.max(same.c.at))

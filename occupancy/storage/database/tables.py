@@ -59,6 +59,7 @@ READINGS: dict[Kind, sql.Table] = {
     "co2_ppm": _readings("roomcast_co2", "co2_ppm"),
     "motion": _readings("roomcast_motion", "motion"),
     "devices": _readings("roomcast_devices", "devices"),
+    "outdoor_air_cfm": _readings("roomcast_airflow", "outdoor_air_cfm"),
 }
 MISTIMED = sql.Table(
     "roomcast_mistimed",

@@ -10,7 +10,7 @@ from fastapi import Body, Query
 from occupancy.errors import BadInput
 from occupancy.forecast.snapshot import Snapshot, period_from
 from occupancy.sensors.mistimed import clock_complaint
-from occupancy.sensors.readings import FOREVER, KINDS, Kind, Reading, as_series
+from occupancy.sensors.readings import AIRFLOW, FOREVER, KINDS, Kind, Reading, as_series
 from occupancy.sensors.stored import StoredReadings, by_moment
 from occupancy.sensors.window import Window
 from service import fields
@@ -69,7 +69,7 @@ def post_counts(
     now: Now,
     snapshot: CampusSnapshot,
 ) -> schemas.Accepted:
-    """Up to 10,000 readings of people, CO2, motion or devices. None lowers a class's air.
+    """Up to 10,000 readings of people, CO2, motion, devices or airflow. None lowers a class's air.
 
     Repeats are harmless. A 422 names the bad readings, and the batch's good ones are stored.
     After a 503 they are not, but they raise the air all the same.
@@ -83,7 +83,9 @@ def post_counts(
     if intake.mistimed:
         accepted["warnings"] = list(map(clock_complaint, intake.mistimed[:MAX_ERRORS]))
     if is_dry:
-        accepted["effects"] = _effects(intake.readings, snapshot, now)
+        accepted["effects"] = _effects(
+            [r for r in intake.readings if r.kind != AIRFLOW], snapshot, now
+        )
     return accepted
 
 

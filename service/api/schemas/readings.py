@@ -27,6 +27,7 @@ _PEOPLE = Field(description="The people in the room, by a counter.")
 _CO2 = Field(description="Carbon dioxide in parts per million, not above outdoors but in all.")
 _MOTION = Field(description="Whether a motion sensor sees anyone: true or false, 1 or 0.")
 _DEVICES = Field(description="The devices on the room's Wi-Fi.")
+_AIRFLOW = Field(description="Measured outdoor air, for the audit. It changes no answer.")
 _SENSOR = Field(
     description="The sensor's name, if a room has several: their people and devices are summed. "
     "`hand` is a person's own count."
@@ -35,14 +36,21 @@ _SENSOR = Field(
 
 @with_config(fields.STRICT)
 class Reading(TypedDict):
-    """One or more of `headcount`, `co2_ppm`, `motion` and `devices`, at one moment."""
+    """One or more values, of one room or zone, at one moment."""
 
-    room_id: Annotated[fields.Text, Field(description="The room's id or alias.")]
+    room_id: NotRequired[
+        Annotated[fields.Text | None, Field(description="The room's id or alias.")]
+    ]
+    zone: NotRequired[
+        Annotated[fields.Text | None, Field(description="Instead, for airflow: a zone.")]
+    ]
     at: Annotated[fields.DateAndTime, Field(description="Campus time, unless it has an offset.")]
     headcount: NotRequired[Annotated[fields.People | None, _PEOPLE]]
     co2_ppm: NotRequired[Annotated[float | None, _CO2]]
     motion: NotRequired[Annotated[bool | None, _MOTION]]
     devices: NotRequired[Annotated[fields.People | None, _DEVICES]]
+    outdoor_air_cfm: NotRequired[Annotated[float | None, _AIRFLOW]]
+    outdoor_air_ls: NotRequired[Annotated[float | None, Field(description="The same, in L/s.")]]
     sensor: NotRequired[Annotated[fields.Text | None, _SENSOR]]
 
 
@@ -60,7 +68,7 @@ def _keep_errors(value: object, validate: ValidatorFunctionWrapHandler) -> objec
         faulty = Faulty()
         faulty.errors = error.errors(include_url=False, include_context=False, include_input=False)
     wrong = {each["loc"][0] for each in faulty.errors if each["loc"]}
-    if isinstance(value, dict) and not wrong & {"room_id", "at"}:
+    if isinstance(value, dict) and not wrong & {"room_id", "zone", "at"}:
         faulty.update(validate({name: value[name] for name in value if name not in wrong}))
     return faulty
 
@@ -108,6 +116,7 @@ class StoredReading(TypedDict):
     co2_ppm: NotRequired[Annotated[int, _CO2]]
     motion: NotRequired[Annotated[bool, _MOTION]]
     devices: NotRequired[Annotated[int, _DEVICES]]
+    outdoor_air_cfm: NotRequired[Annotated[int, _AIRFLOW]]
     sensor: NotRequired[Annotated[str, _SENSOR]]
 
 

@@ -6,7 +6,7 @@ from occupancy.audit import words
 from occupancy.audit.campus import audit_campus, audit_window
 from occupancy.audit.findings import NO_SERVICE, Audit
 from occupancy.audit.output import audit_csv
-from occupancy.audit.tables import finding_tables
+from occupancy.audit.tables import airflow_table, finding_tables
 from occupancy.campus.moments import SECONDS_A_DAY
 from occupancy.errors import BadInput
 from occupancy.forecast.snapshot import Snapshot
@@ -46,6 +46,7 @@ def audit_page(request: Request, live: Live, snapshot: CampusSnapshot, now: Now)
         audit=audit,
         audit_words=words,
         tables=finding_tables(audit, _MAX_FINDINGS) if audit else [],
+        airflow=airflow_table(audit) if audit else None,
         hours_meaning=_HOURS,
         doubted_counters=snapshot.planner.model.doubted_counters,
         stuck_co2=sorted(snapshot.stuck_co2),

@@ -59,6 +59,7 @@ def campus_page(
     days = room_days(planner.directory.separate_rooms, today, snapshot)
     audit = recent_audit(live, now)
     concerns = [
+        *(attention.short_of_air(audit, show) if audit else ()),
         *attention.high_co2(days, now, snapshot),
         *(attention.exceedances(audit, snapshot.stuck_co2, show) if audit else ()),
         *attention.full_air(days, now),

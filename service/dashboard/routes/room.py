@@ -28,6 +28,7 @@ from service.api.schemas import readings as schemas
 from service.bodies import validated
 from service.dashboard import room_day
 from service.dashboard.agenda import agenda
+from service.dashboard.airflow import airflow_chart
 from service.dashboard.axis import Axis
 from service.dashboard.formats import Formats
 from service.dashboard.forms import Day, Posted, Values, errors_by_box, log_write
@@ -127,6 +128,7 @@ def _page(
         ),
         co2_chart=room_day.co2_chart(axis, co2, limit_ppm) if co2 else None,
         limit_ppm=limit_ppm,
+        airflow_chart=airflow_chart(room.room_id, axis, live, snapshot),
         tracks=tracks,
         week_axes=shared_axes(tracks, campus),
         stored=live.overrides.get(request.query_params.get("id", "")),

@@ -3,7 +3,7 @@
 from fastapi import Request, Response
 
 from occupancy.errors import StorageError
-from occupancy.storage.savings import PAGE, latest_savings, savings_file
+from occupancy.storage.savings import PAGE, TRIAL_PAGE, latest_savings, savings_file, trial_headline
 from occupancy.storage.versions import as_storage_error
 from service.api.access import Access
 from service.api.dependencies import CampusSnapshot, Live, Now
@@ -11,6 +11,7 @@ from service.api.routing import page_router
 from service.dashboard.days import totals_now
 from service.dashboard.rendering import page, stored_page
 from service.problems import Problem
+from service.state.live import LiveState
 
 router = page_router(Access.READ)
 ROUTERS = (router,)
@@ -38,14 +39,24 @@ def savings_page(request: Request, live: Live, snapshot: CampusSnapshot, now: No
         is_damaged=is_damaged,
         is_outdated=latest and latest.timetable_version != served_version,
         alternatives=_ALTERNATIVES,
+        trial_headline=trial_headline(live.store.folder),
     )
 
 
 @router.get("/savings/case")
 def case_page(live: Live) -> Response:
     """The whole estimate, as the command wrote it, to print or to pass on."""
-    path = savings_file(live.store.folder, PAGE)
+    return _kept_page(live, PAGE, "No savings have been estimated yet. Run `roomcast savings`.")
+
+
+@router.get("/savings/trial")
+def trial_page(live: Live) -> Response:
+    return _kept_page(live, TRIAL_PAGE, "No meter has been compared yet. Run `roomcast trial`.")
+
+
+def _kept_page(live: LiveState, name: str, if_missing: str) -> Response:
+    path = savings_file(live.store.folder, name)
     if not path.exists():
-        raise Problem(404, "No savings have been estimated yet. Run `roomcast savings`.")
+        raise Problem(404, if_missing)
     with as_storage_error(f"read {path}"):
         return stored_page(path.read_bytes())

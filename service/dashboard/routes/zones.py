@@ -6,26 +6,31 @@ from typing import NamedTuple
 
 from fastapi import Request, Response
 
+from occupancy.audit import words
+from occupancy.audit.campus import audit_campus, audit_window
 from occupancy.campus.moments import ONE_DAY
 from occupancy.campus.rooms import Room
 from occupancy.forecast.snapshot import Snapshot
+from occupancy.names import ZONE, slug
 from occupancy.ventilation.room import design_air
 from occupancy.ventilation.schedule import runs_on
 from occupancy.ventilation.zone import answer_zone
 from service.answers import periods_of
-from service.api.access import Access
-from service.api.dependencies import CampusSnapshot, Now, find_building, find_zone
+from service.api.access import Access, operator_name
+from service.api.dependencies import CampusSnapshot, Live, Now, find_building, find_zone
 from service.api.routing import page_router
+from service.dashboard.airflow import TEST_PREFIX, TEST_SECONDS, airflow_chart, latest_test
 from service.dashboard.axis import Axis
 from service.dashboard.chart import Chart, Step, summed
 from service.dashboard.days import Totals, totals_now
 from service.dashboard.formats import Formats
-from service.dashboard.forms import Day
-from service.dashboard.rendering import page
+from service.dashboard.forms import Day, fingerprint, log_write
+from service.dashboard.rendering import page, redirect
 from service.dashboard.timeline import Block, Track, by_number, timeline
+from service.overrides import OverrideBody, checked_override, put_override
 
-router = page_router(Access.READ)
-ROUTERS = (router,)
+router, writes = page_router(Access.READ), page_router(Access.WRITE)
+ROUTERS = (router, writes)
 
 
 class _Group(NamedTuple):
@@ -52,10 +57,53 @@ def zones_page(request: Request, snapshot: CampusSnapshot, now: Now) -> Response
 
 @router.get("/zones/{name}")
 def zone_page(
-    request: Request, snapshot: CampusSnapshot, now: Now, day: Day, name: str, page: int = 1
+    request: Request,
+    live: Live,
+    snapshot: CampusSnapshot,
+    now: Now,
+    day: Day,
+    name: str,
+    page: int = 1,
 ) -> Response:
     rooms = find_zone(name, snapshot)
-    return _group_page(request, "zone", rooms, day, page, now, snapshot)
+    zone, axis = rooms[0].zone, Axis.whole_day(day, snapshot.planner.campus.zone)
+    measured = {
+        "airflow_chart": airflow_chart(ZONE + zone, axis, live, snapshot),
+        "test": latest_test(zone, live, snapshot, now),
+    }
+    return _group_page(request, "zone", rooms, day, page, now, snapshot, **measured)
+
+
+@writes.post("/zones/{name}")
+def test_zone(
+    request: Request, live: Live, snapshot: CampusSnapshot, now: Now, name: str
+) -> Response:
+    """Give a zone full air for half an hour, unless a test is under way."""
+    zone = find_zone(name, snapshot)[0].zone
+    if not (test := latest_test(zone, live, snapshot, now)) or test.verdict:
+        start, end = (dt.datetime.fromtimestamp(at, dt.UTC) for at in (now, now + TEST_SECONDS))
+        body = OverrideBody(zone=zone, start=start, end=end, full_air=True)
+        override = checked_override(f"{TEST_PREFIX}{fingerprint(zone, now)}", body, snapshot)
+        log_write(request, "test_zone", **put_override(override, operator_name(request), live))
+    return redirect(request, f"zones/{slug(zone)}")
+
+
+@router.get("/commissioning")
+def commissioning_page(
+    request: Request, live: Live, snapshot: CampusSnapshot, now: Now
+) -> Response:
+    """Each zone's verdict over the last four weeks, and that of its last test."""
+    planner, database = snapshot.planner, live.checked_database()
+    live.write_record()
+    audit = audit_campus(
+        database, planner, audit_window(None, None, planner.campus.zone, now), room_ids=()
+    )
+    zones, rows = planner.directory.zones(), []
+    for name in sorted(zones, key=by_number):
+        room_ids = {room.room_id for room in zones[name]}
+        found = [each for each in audit.airflow if each.zone == name or each.room_id in room_ids]
+        rows.append((name, len(room_ids), found, latest_test(name, live, snapshot, now)))
+    return page(request, "commissioning", rows=rows, period=words.period(audit))
 
 
 @router.get("/buildings/{name}")
@@ -74,6 +122,7 @@ def _group_page(
     page_number: int,
     now: int,
     snapshot: Snapshot,
+    **measured: object,
 ) -> Response:
     campus = snapshot.planner.campus
     name = rooms[0].zone if kind == "zone" else rooms[0].building
@@ -91,6 +140,7 @@ def _group_page(
         tracks={each: _runs(rooms, each, snapshot) for each in week},
         week_axes={each: Axis.whole_day(each, campus.zone) for each in week},
         timeline=timeline(rooms, day, page_number, now, snapshot),
+        **measured,
     )
 
 

@@ -8,7 +8,7 @@ from aiomqtt import Client, Message
 from pydantic_core import to_json
 
 from occupancy.errors import BadInput, RoomcastError
-from occupancy.sensors.readings import KINDS
+from occupancy.sensors.readings import GIVEN_KINDS
 from service.bodies import BATCH_BYTES
 from service.logs import log
 from service.readings import take_readings
@@ -46,8 +46,8 @@ def _batch(message: Message, topic: str, now: float) -> bytes:
     if message.topic.value == topic:
         return message.payload
     room_id, kind, sensor, *_ = *message.topic.value.removeprefix(f"{topic}/").split("/"), "", ""
-    if kind and kind not in KINDS:
-        raise BadInput(f"After the room, the topic may name one of {', '.join(KINDS)}.")
+    if kind and kind not in GIVEN_KINDS:
+        raise BadInput(f"After the room, the topic may name one of {', '.join(GIVEN_KINDS)}.")
     if message.retain:
         raise BadInput("A retained reading has no time, and may be old.")
     reading = {

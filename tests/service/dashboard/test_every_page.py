@@ -25,6 +25,7 @@ PAGES = {
     "full-air?scope=zone": "What gets full air",
     "sources": "CHE 201",
     "audit": "Shortfalls",
+    "commissioning": MARKUP,
     "savings": "Money saved",
     f"try?room_id={MARKUP}": MARKUP,
     "try?room_id=SCI-LAB&enrollment=10": "is a laboratory",

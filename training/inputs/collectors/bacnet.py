@@ -11,11 +11,16 @@ from occupancy.campus.settings.bacnet import (
     parse_point,
 )
 from occupancy.campus.settings.sensors import Point
-from occupancy.sensors.readings import Kind
+from occupancy.sensors.readings import GivenKind
 from training.inputs.collectors.values import Value
 from training.inputs.sensors.values import read_value
 
-_PPM, _NO_UNITS = "parts-per-million", "no-units"
+_NO_UNITS = "no-units"
+_UNITS: dict[GivenKind, tuple[str, ...]] = {
+    "co2_ppm": ("parts-per-million", _NO_UNITS),  # often left unset, and its range then tells
+    "outdoor_air_cfm": ("cubic-feet-per-minute",),
+    "outdoor_air_ls": ("liters-per-second",),
+}
 _FLAGS = {1: "in fault", 2: "overridden", 3: "out of service"}
 """By position among the status flags. The first, an alarm, is a true reading."""
 
@@ -62,9 +67,8 @@ async def list_points(address: ControllerAddress) -> list[Listed]:
     return listed
 
 
-def has_fitting_units(kind: Kind, units: str) -> bool:
-    """Many controllers leave the units of CO2 unset, and its range then tells."""
-    return units == _NO_UNITS or (kind, units) == ("co2_ppm", _PPM)
+def has_fitting_units(kind: GivenKind, units: str) -> bool:
+    return units in _UNITS.get(kind, (_NO_UNITS,))
 
 
 def _properties(objects: Iterable[BacnetObject], *names: str) -> list[tuple[BacnetObject, str]]:
@@ -83,7 +87,7 @@ def _units(own: BacnetObject, read: _Properties) -> str:
     return str(units)
 
 
-def _value(name: str, kind: Kind, own: BacnetObject, read: _Properties) -> Value:
+def _value(name: str, kind: GivenKind, own: BacnetObject, read: _Properties) -> Value:
     number, flags = read[own, "present-value"], read[own, "status-flags"]
     if missing := [each for each in (number, flags) if isinstance(each, Missing)]:
         return Value(name, fault=f"could not be read ({missing[0].reason})")

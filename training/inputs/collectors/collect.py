@@ -13,7 +13,7 @@ from occupancy.campus.directory import did_you_mean
 from occupancy.campus.settings.bacnet import ControllerAddress, parse_point
 from occupancy.campus.settings.sensors import Point
 from occupancy.errors import BadInput, StorageError
-from occupancy.sensors.readings import Reading, as_series, possible_values, sensor_name
+from occupancy.sensors.readings import Reading, as_series, possible_values, sensor_name, whole_value
 from occupancy.storage.database import Database
 from occupancy.storage.store import Store
 from occupancy.terminal import some_names
@@ -107,16 +107,22 @@ class Collector:
     def _take(self, value: Value, timetable: Timetable) -> str:
         """Keep a value to be stored, or say why it is no reading."""
         point, number = timetable.campus.points[value.point], value.number
-        if not (room := timetable.directory.room(point.room)):
-            like = did_you_mean(point.room, timetable.rooms).removesuffix("?")
-            return f'is in "{point.room}", which is no room.{like}'.removesuffix(".")
-        whole = -1
-        if isfinite(number) and number >= 0:
-            whole = int(number > 0) if point.kind == "motion" else round(number)
-        if whole not in possible_values(point.kind, room):
-            return f"reads {number:g}, which no working sensor of {point.kind} gives"
+        if not (room := timetable.directory.sensed_place(point.place)):
+            known = timetable.directory.zones() if point.zone else timetable.rooms
+            like = did_you_mean(place := point.room or point.zone, known).removesuffix("?")
+            return f'is in "{place}", which is no {"zone" if point.zone else "room"}.{like}'.rstrip(
+                "."
+            )
+        impossible = f"reads {number:g}, which no working sensor of {point.kind} gives"
+        if not isfinite(number):
+            return impossible
+        kind, whole = whole_value(
+            point.kind, 1 if point.kind == "motion" and number > 0 else number
+        )
+        if whole not in possible_values(kind, room):
+            return impossible
         name = sensor_name(value.point)
-        self._unstored[name] = Reading(room.room_id, int(time.time()), whole, point.kind, 0, name)
+        self._unstored[name] = Reading(room.room_id, int(time.time()), whole, kind, 0, name)
         self._has_news = True
         return ""
 

@@ -9,7 +9,7 @@ from pydantic import BaseModel, ValidationError
 
 from occupancy.campus.settings.sensors import CollectorSettings, Point
 from occupancy.names import match_key
-from occupancy.sensors.readings import SUMMED_KINDS
+from occupancy.sensors.readings import SUMMED_KINDS, stored_kind
 from occupancy.terminal import some_names
 from training.inputs.collectors.values import Value
 from training.inputs.events import FeedError
@@ -59,6 +59,9 @@ async def read_points(
         if name := names.get(match_key(label)):
             numbers[name] += own
     yield [
-        Value(name, float((np.sum if points[name].kind in SUMMED_KINDS else np.max)(own)))
+        Value(
+            name,
+            float((np.sum if stored_kind(points[name].kind)[0] in SUMMED_KINDS else np.max)(own)),
+        )
         for name, own in numbers.items()
     ]

@@ -7,7 +7,7 @@ from operator import attrgetter
 
 from occupancy.campus.settings.campus import CampusSettings
 from occupancy.names import match_key
-from occupancy.sensors.readings import KINDS, Kind
+from occupancy.sensors.readings import GIVEN_KINDS, GivenKind, Kind
 from training.inputs.tables.cells.text import tidy_cell
 from training.inputs.tables.columns.headers import SET_BY_HAND, FieldSlot, HeaderLookup
 from training.inputs.tables.columns.profile import Kind as CellKind
@@ -54,10 +54,10 @@ class Columns:
         return [at for at in (day, time) if at is not None]
 
     @property
-    def kinds(self) -> list[Kind]:
+    def kinds(self) -> list[GivenKind]:
         return [
             kind
-            for kind in KINDS
+            for kind in GIVEN_KINDS
             if kind in self.fields and not (kind == "headcount" and self.counts_doors)
         ]
 

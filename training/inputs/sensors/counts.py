@@ -15,9 +15,10 @@ from occupancy.campus.rooms import Room
 from occupancy.campus.settings.campus import CampusSettings
 from occupancy.errors import BadInput
 from occupancy.meeting import MAX_PEOPLE
-from occupancy.names import match_key, slug
+from occupancy.names import ZONE, match_key, slug
 from occupancy.sensors.clock_offset import clock_warning
 from occupancy.sensors.readings import (
+    AIRFLOW,
     CLOCK_SKEW_SECONDS,
     KINDS,
     CountedMeeting,
@@ -123,11 +124,13 @@ class _Rooms:
                 cure = did_you_mean(name, timetable.rooms) or " Add it to the room list."
                 raise BadInput(f"{each.place.named_by}: there is no room {quoted(name)}.{cure}")
             is_a_word = len(places) == 1 and name.isalpha() and not each.place.named_by
-            if not (timetable.rooms or is_a_word):
+            if not (timetable.rooms or is_a_word or name.startswith(ZONE)):
                 self._add(each)
 
     def of(self, place: Place) -> Room | None:
         """A number with no building means the one room that has it."""
+        if place.name.startswith(ZONE):
+            return self.matcher.directory.sensed_place(place.name)
         if not self._timetable.rooms:
             return self.new.get(self._ids.get(match_key(place.name), ""))
         room = self.matcher.directory.room_at(place.campus, place.name) or self.matcher.room(
@@ -169,7 +172,7 @@ def _possible(sheet: SheetReadings, rooms: _Rooms, report: Report) -> list[Serie
         )
     for place, series, name, rows in sheet.found:
         room = None if rooms.matcher.is_not_ours(place.name) else rooms.of(place)
-        if not room:
+        if not room or (room.room_id.startswith(ZONE) and series.kind != AIRFLOW):
             unknown = rooms.matcher.match(place.name).unknown
             sheet.outcomes[rows] = Outcome.UNKNOWN_PLACE if unknown else Outcome.NO_ROOM
             report.unknown_places.update(dict.fromkeys(unknown, len(rows)))

@@ -9,8 +9,16 @@ import numpy as np
 from occupancy.arrays import Flags, Ints
 from occupancy.campus.settings.campus import CampusSettings
 from occupancy.errors import BadInput
-from occupancy.meeting import MAX_PEOPLE
-from occupancy.sensors.readings import HAND, MIN_CO2_PPM, Kind, Series
+from occupancy.sensors.readings import (
+    AIRFLOW,
+    HAND,
+    MAX_CFM,
+    MIN_CO2_PPM,
+    GivenKind,
+    Kind,
+    Series,
+    stored_kind,
+)
 from training.inputs.report import FileReport, Outcome
 from training.inputs.sensors.columns import Columns, kind_of_name, unit_of
 from training.inputs.sensors.doors import is_running_total, people_inside
@@ -33,7 +41,7 @@ from training.inputs.tables.memory import Reading
 from training.inputs.tables.questions import Question, Unanswered, one_of, quoted
 from training.inputs.tables.rows import refuse_if_many
 
-_IMPOSSIBLE = 10 * MAX_PEOPLE
+_IMPOSSIBLE = MAX_CFM + 1
 
 
 class Found(NamedTuple):
@@ -146,16 +154,19 @@ class SheetReader:
         if has_failed.all():
             return
         numbers, at = column.numbers[column.codes[rows]], self._moments.at[self._stamp_codes[rows]]
-        kind = (
+        given = (
             "headcount" if trend.exits is not None else self._kind(trend, column, rows[~has_failed])
         )
         if trend.exits is not None:
             exits = self._column(trend.exits)
             numbers = people_inside(at, numbers, exits.numbers[exits.codes[rows]], self._zone)
-        elif kind == "headcount" and trend.sensor != HAND:
+        elif given == "headcount" and trend.sensor != HAND:
             self._ask_about_doors(trend, at[~has_failed], numbers[~has_failed])
-        self._result.report.columns.setdefault(kind, self._headers[trend.column])
-        numbers = np.rint(numbers) if kind == "co2_ppm" else np.ceil(numbers)  # trends average
+        self._result.report.columns.setdefault(given, self._headers[trend.column])
+        kind, factor = stored_kind(given)
+        if kind == AIRFLOW:
+            numbers = numbers.clip(min=0) * factor
+        numbers = np.rint(numbers) if kind in ("co2_ppm", AIRFLOW) else np.ceil(numbers)  # of means
         if kind == "motion":  # some sensors count movements
             numbers = numbers.clip(max=1)
         numbers = np.where(numbers < 0, _IMPOSSIBLE, numbers.clip(max=_IMPOSSIBLE))
@@ -208,7 +219,7 @@ class SheetReader:
             self._broken[numbers[row]] = f"{quoted(self._time_header)} is {stamp}: {why}"
         return np.compress(~(has_no_time | has_no_value), rows)
 
-    def _kind(self, trend: Trend, column: _Column, rows: Ints) -> Kind:
+    def _kind(self, trend: Trend, column: _Column, rows: Ints) -> GivenKind:
         """What the values are. States and zeros and ones are never people, whatever the header."""
         values = [column.values[code] for code in np.unique(column.codes[rows])]
         units = {value.unit for value in values} | {unit_of(self._sheet.header[trend.column])}
@@ -222,7 +233,7 @@ class SheetReader:
         kind = trend.kind or next(filter(None, map(kind_of_unit, units)), None)
         numbers = {value.number for value in values if value.number >= 0}
         is_state = any(value.is_word for value in values) or max(numbers, default=0) == 1
-        if is_state and kind not in ("co2_ppm", "devices") and trend.sensor != HAND:
+        if is_state and kind in (None, "headcount", "motion") and trend.sensor != HAND:
             if kind == "headcount":
                 self._note(trend, "is only ever on or off, so it is taken as motion, not as people")
             return "motion"

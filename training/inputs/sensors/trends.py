@@ -11,7 +11,8 @@ from occupancy.arrays import Ints
 from occupancy.campus.settings.campus import CampusSettings
 from occupancy.errors import BadInput
 from occupancy.meeting import PLACEHOLDERS
-from occupancy.sensors.readings import HAND, Kind, sensor_name
+from occupancy.names import ZONE
+from occupancy.sensors.readings import AIRFLOW, HAND, GivenKind, sensor_name, stored_kind
 from training.inputs.sensors.columns import Columns, Points, kind_of_name, trend_names
 from training.inputs.tables.categories import distinct, mapped, where
 from training.inputs.tables.cells.numbers import read_people
@@ -42,7 +43,7 @@ class Trend(NamedTuple):
 
     name: str
     place: Place
-    kind: Kind | None
+    kind: GivenKind | None
     """None where only its values can tell."""
     column: int
     rows: Ints
@@ -56,6 +57,7 @@ class TrendFinder:
         self._columns, self._sheet, self._room, self._campus = columns, columns.sheet, room, campus
         self._points = Points(campus)
         self._value = self._value_column()
+        self._has_airflow = any(stored_kind(each)[0] == AIRFLOW for each in columns.kinds)
         wanted = {at for each in columns.fields.values() for at in each} | columns.points.keys()
         if self._value is not None:  # any other column may name the point
             wanted = set(range(len(self._sheet.header)))
@@ -80,7 +82,7 @@ class TrendFinder:
     def _trends(self) -> list[Trend]:
         if not any((self.cells[at] != "").any() for at in self._columns.time):
             raise BadInput(f"{self._sheet} has a header but no rows with a time. Export it again.")
-        has_rooms = self._columns.first("room") is not None
+        has_rooms = self._columns.first("room", *["zone"] * self._has_airflow) is not None
         if self._columns.counts_doors and (has_rooms or self._room):
             return [*self._by_header(), *self._through_doors()]
         if has_rooms and self._columns.kinds and not self._room:
@@ -114,7 +116,7 @@ class TrendFinder:
             points = list(filter(None, (self._points.get(name) for name, _, _ in found)))
         for (name, column, rows), key in zip(found, points, strict=True):
             point = self._campus.points[key]
-            place = Place("", point.room, named_by=f"campus.toml, points.{quoted(name)}")
+            place = Place("", point.place, named_by=f"campus.toml, points.{quoted(name)}")
             yield Trend(name, place, point.kind, column, rows, sensor=sensor_name(key))
 
     def _named_rows(self) -> Iterator[tuple[str, Ints]]:
@@ -154,7 +156,7 @@ class TrendFinder:
         for place, rows in self._places():
             yield Trend(self._sheet.header[entries], place, "headcount", entries, rows, exits)
 
-    def _only_column(self, kind: Kind) -> int:
+    def _only_column(self, kind: GivenKind) -> int:
         claimed = self._columns.fields[kind]
         first, *rivals = [at for at in claimed if (self.cells[at] != "").any()] or claimed
         if any(self.cells[at].tolist() != self.cells[first].tolist() for at in rivals):
@@ -193,10 +195,14 @@ class TrendFinder:
             "room": self._columns.first("room"),
             "campus": self._columns.first("campus"),
             "seats": self._columns.first("room_capacity", "capacity"),
+            "zone": self._columns.first("zone") if self._has_airflow else None,
         }
         present = {field: at for field, at in fields.items() if at is not None}
         for cells, rows in _groups(self.cells, list(present.values())):
             named = dict.fromkeys(fields, "") | dict(zip(present, cells, strict=True))
+            if named["zone"] and not named["room"]:
+                yield Place("", ZONE + named["zone"]), rows
+                continue
             split = read_place(named["building"], named["room"], "building" in present)
             if is_elsewhere(named["building"], named["room"], split):
                 split = "", ""

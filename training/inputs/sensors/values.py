@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import Literal, NamedTuple
 
 from occupancy.names import match_key
-from occupancy.sensors.readings import Kind
+from occupancy.sensors.readings import AIRFLOW, GivenKind, stored_kind
 from training.inputs.tables.cells.numbers import read_amount
 
 _STATES = {
@@ -31,10 +31,11 @@ _STATUS = re.compile(
     r"\s*(\{.*\}.*|\[.*\]|\(.*\)|-N-|\*A\*|\b(ok|normal|alarm|good))$", re.IGNORECASE
 )
 _NUMBER = re.compile(r"([-\u2212]?)(\+?\d(?:[\d.,' ]*\d)?(?:[eE]\+?\d+)?) ?(\D*)")
-_UNITS: dict[str, Kind] = {"ppm": "co2_ppm", "parts per million": "co2_ppm"}
+_UNITS: dict[str, GivenKind] = {"ppm": "co2_ppm", "parts per million": "co2_ppm"}
+_UNITS |= {"cfm": "outdoor_air_cfm", "l/s": "outdoor_air_ls"}
 _UNITS |= dict.fromkeys(("people", "persons", "person", "occupants", "pax", "count"), "headcount")
 _OTHER_UNITS = re.compile(
-    r"[\u00b0\u00ba].*|deg.*|[fck]|%.*|percent|k?w[h]?|kva.*|[va]|cfm|l/s|m./h|k?pa|psi|lu?x|ppb|rh",
+    r"[\u00b0\u00ba].*|deg.*|[fck]|%.*|percent|k?w[h]?|kva.*|[va]|m./[hs]|k?pa|psi|lu?x|ppb|rh",
     re.IGNORECASE,
 )
 
@@ -74,11 +75,14 @@ def bare_number(text: str) -> str:
     return found[2] if found else ""
 
 
-def kind_of_unit(unit: str) -> Kind | None:
+def kind_of_unit(unit: str) -> GivenKind | None:
     return _UNITS.get(unit.lower())
 
 
-def is_foreign(unit: str, kind: Kind | None) -> bool:
+def is_foreign(unit: str, kind: GivenKind | None) -> bool:
     """Whether a unit shows that a trend measures something else."""
     its_kind, kind = kind_of_unit(unit), "headcount" if kind == "devices" else kind
-    return bool(_OTHER_UNITS.fullmatch(unit) or (its_kind and kind and its_kind != kind))
+    if not its_kind:
+        return bool(_OTHER_UNITS.fullmatch(unit))
+    # A flow may as well be of supply air, so it must be named as outdoor air.
+    return its_kind != kind if kind else stored_kind(its_kind)[0] == AIRFLOW

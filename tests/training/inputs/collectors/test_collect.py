@@ -116,6 +116,17 @@ async def test_a_point_in_fault_in_the_wrong_unit_or_missing_is_no_reading(store
     assert device.requests == {"ReadPropertyRequest", "ReadPropertyMultipleRequest"}
 
 
+async def test_a_zones_airflow_is_listed_and_collected_in_its_own_unit(store):
+    port = udp_port()
+    async with controller(port, analog(9, 100, "liters-per-second", name="AHU1.OA")):
+        timetable = Store(store).timetable(Store(store).timetables.served())
+        _, line = await lines_to_paste(f"12001@127.0.0.1:{port}", timetable)
+        assert 'zone = "AHU-1", kind = "outdoor_air_ls"' in line
+        await collected(store, line)
+    (flows,) = Database(store).readings.of_room("zone:AHU-1", "outdoor_air_cfm")
+    assert flows.values.tolist() == [212]
+
+
 @pytest.mark.parametrize("kind", [devices.Watched, devices.OneAtATime])
 async def test_a_small_controller_is_read_in_as_many_requests_as_it_takes(store, kind, monkeypatch):
     monkeypatch.setattr(bacnet_client, "_BYTES_A_PROPERTY", 1)  # so that replies are too long

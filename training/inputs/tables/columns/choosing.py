@@ -5,7 +5,7 @@ from enum import StrEnum
 import pandas as pd
 
 from occupancy.campus.weekdays import DAYS
-from occupancy.sensors.readings import KINDS
+from occupancy.sensors.readings import PEOPLE_KINDS
 from occupancy.ventilation.room import space_type_of
 from training.inputs.tables.cells.numbers import read_people
 from training.inputs.tables.cells.places import is_laboratory
@@ -46,7 +46,7 @@ def choose_columns(assigned: Assignment, given_as: Content) -> Content:
     take_named(assigned)
     take_spelt(assigned)
     may_be_any, content = given_as == Content.SECTIONS, given_as
-    if may_be_any and assigned.has("timestamp") and assigned.has(*KINDS):
+    if may_be_any and assigned.has("timestamp") and assigned.has(*PEOPLE_KINDS):
         return Content.READINGS
     if given_as != Content.ROOMS:
         _choose_when(assigned)

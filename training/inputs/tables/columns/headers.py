@@ -10,6 +10,7 @@ from typing import NamedTuple
 from occupancy.campus.settings.files import ReadingSettings
 from occupancy.campus.weekdays import DAYS
 from occupancy.errors import BadInput
+from occupancy.sensors.readings import GIVEN_KINDS
 from training.inputs.tables.questions import BLANK
 
 # A field's spellings, best first. Those before a "|" outrank those after it.
@@ -104,6 +105,8 @@ _OF_READINGS = {
     "times": "time",
     "co2_ppm": "co2, co2 ppm, carbon dioxide, co2 concentration, co2 level",
     "motion": "motion, pir, presence, occupied, motion detected",
+    "outdoor_air_cfm": "outdoor air cfm, outdoor airflow cfm, outside air cfm, oa cfm, oa flow cfm",
+    "outdoor_air_ls": "outdoor air ls, outdoor airflow ls, outside air ls, oa ls, oa flow ls",
     "value": "value, val, object value, present value, point value, reading, state, data",
     "name": "point, point name, point id, name, object name, name path reference, trend, "
     "trend name, tag, entity id, id, kind, type, sensor type, metric, measurement",
@@ -304,7 +307,7 @@ _KNOWN_OF_READINGS = {
 }
 _HINTS = {hint: re.compile("|".join(hint.value.replace("*", ".*").split())) for hint in Hint}
 _DAY_NAMES = {day: _SPELLINGS[day].partition(",")[0] for day in DAYS}
-_SETTINGS = {field: field for field in (*FIELDS, "entries", "exits")}
+_SETTINGS = {field: field for field in (*FIELDS, "entries", "exits", *GIVEN_KINDS)}
 _SETTINGS |= {name: day for day, name in _DAY_NAMES.items()}
 
 

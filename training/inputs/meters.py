@@ -1,0 +1,184 @@
+"""Reads a meter's export, or outdoor temperatures, into one value for each day."""
+
+import re
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from occupancy.campus.settings.campus import CampusSettings
+from occupancy.campus.settings.energy import KWH_PER_THERM, Fuel
+from occupancy.errors import BadInput
+from occupancy.names import match_key
+from occupancy.terminal import some_names
+from occupancy.wording import counted
+from training.inputs.sensors.columns import field_of, read_columns
+from training.inputs.sensors.values import bare_number, read_value, says_failed
+from training.inputs.tables.categories import mapped
+from training.inputs.tables.cells.dates import date_order
+from training.inputs.tables.cells.numbers import point_reader
+from training.inputs.tables.cells.text import tidy_cell
+from training.inputs.tables.cells.timestamps import UNREADABLE, read_moments, says_utc
+from training.inputs.tables.columns.headers import HeaderLookup
+from training.inputs.tables.memory import Memory
+from training.inputs.tables.opening import open_sheets
+from training.inputs.tables.questions import Unanswered, quoted
+from training.inputs.tables.rows import refuse_if_many
+
+_KWH_PER_UNIT = {"KWH": 1.0, "MWH": 1000.0, "WH": 0.001, "MJ": 1 / 3.6, "GJ": 1000 / 3.6}
+_KWH_PER_UNIT |= {"THERM": KWH_PER_THERM, "KBTU": KWH_PER_THERM / 100, "MMBTU": 10 * KWH_PER_THERM}
+_FUELS: dict[Fuel, str] = {
+    "gas": r"GAS|\bTHERMS?\b",
+    "electricity": "ELEC",
+    "district": "DISTRICT|STEAM|CHILLED|HOT-WATER",
+}
+_DAY, _HOUR = pd.Timedelta(days=1), pd.Timedelta(hours=1)
+_NEAR_MIDNIGHT = 6 * _HOUR
+"""A register that is read so near midnight parts the days well enough: fans stop at night."""
+_MIN_SHARE_OF_DAY, _MAX_FALLING_SHARE = 0.9, 0.1
+_HOTTEST_DAY_C = 45
+
+
+class Meter(NamedTuple):
+    name: str
+    daily: pd.Series
+    """By date. In kWh, if `is_energy`. A day that is not whole is left out."""
+    is_energy: bool
+    fuel: Fuel | None
+    may_be_a_day_early: bool
+    """A register with dates alone may have been read as each day ended, or as it began."""
+    notes: list[str]
+
+
+class _Trend(NamedTuple):
+    name: str
+    values: pd.Series
+    """By campus time, in order."""
+    words: str
+    """Its header, units and file name, as a `match_key`."""
+    has_times: bool
+
+
+def read_meter(path: Path, building: str, campus: CampusSettings) -> Meter:
+    trend = _read_trend(path, campus, rf"\b{re.escape(match_key(building))}\b")
+    values = trend.values[trend.values >= 0]
+    if len(values) < 2:
+        raise BadInput(f"{trend.name} has too few readings.")
+    if (step := values.index.to_series().diff().median()) > _DAY + _HOUR:
+        raise BadInput(
+            f"{trend.name} has a reading every {step / _DAY:.0f} days. A trial needs one each day."
+        )
+    changes = values[values > 0].diff().dropna()
+    is_register = (changes < 0).sum() < _MAX_FALLING_SHARE * (changes > 0).sum()
+    notes = [f"It is read as {'a running total' if is_register else 'the use in each interval'}."]
+    daily = (
+        _from_register(trend, values[values > 0], notes) if is_register else _summed(values, step)
+    )
+    if zeros := int((daily == 0).sum()):
+        notes.append(
+            f"{counted(zeros, 'day')} of 0 {'is' if zeros == 1 else 'are'} taken for missing."
+        )
+    words = (word.removesuffix("S") for word in trend.words.split("-"))
+    kwh = next(filter(None, map(_KWH_PER_UNIT.get, words)), None)
+    fuel = next((fuel for fuel, word in _FUELS.items() if re.search(word, trend.words)), None)
+    is_unclear = is_register and not trend.has_times
+    return Meter(trend.name, daily[daily > 0] * (kwh or 1), bool(kwh), fuel, is_unclear, notes)
+
+
+def read_temperatures(path: Path, campus: CampusSettings) -> pd.Series:
+    """Each day's mean in °C. Fahrenheit is known by its header, or by its size."""
+    trend = _read_trend(path, campus, r"TEMP|DRY-?BULB|\bOAT\b")
+    possible = trend.values[trend.values.between(-90, 140)]  # stations mark a gap with -9999
+    daily = possible.groupby(pd.DatetimeIndex(possible.index).normalize()).mean()
+    is_fahrenheit = (
+        re.search(r"\b(DEG)?F\b|FAHRENHEIT", trend.words) or daily.max() > _HOTTEST_DAY_C
+    )
+    return (daily - 32) / 1.8 if is_fahrenheit else daily
+
+
+def _summed(values: pd.Series, step: pd.Timedelta) -> pd.Series:
+    """Each day's use. One that lacks a few intervals is made up from its others."""
+    days = values.groupby(pd.DatetimeIndex(values.index).normalize())
+    share = days.size() / round(_DAY / step)
+    return (days.sum() / share.clip(upper=1))[share >= _MIN_SHARE_OF_DAY]
+
+
+def _from_register(trend: _Trend, values: pd.Series, notes: list[str]) -> pd.Series:
+    """Each day's use, from the readings nearest to its two midnights."""
+    times = pd.DatetimeIndex(values.index)
+    midnights = pd.date_range(times[0].normalize(), times[-1].normalize() + _DAY)
+    read = values[~times.duplicated()].reindex(
+        midnights, method="nearest", tolerance=_NEAR_MIDNIGHT
+    )
+    if read.count() < 2:
+        raise BadInput(
+            f"{trend.name} is a running total that is not read within six hours of midnight, when "
+            "a trial's days change. Export it by the hour."
+        )
+    daily = -read.diff(-1).dropna()
+    rolled_over = daily + 10 ** np.ceil(np.log10(read[daily.index]))
+    is_rollover = (daily < 0) & (rolled_over <= 2 * daily.quantile(0.95))
+    notes += [f"It rolled over on {day:%Y-%m-%d}." for day in daily.index[is_rollover]]
+    daily = daily.mask(is_rollover, rolled_over)
+    # After a fall or a halt, the next rise may hold more than its own day.
+    is_broken = (daily < 0) | (daily.shift() <= 0) & (daily > 0)
+    if is_broken.any():
+        notes.append(
+            f"Left out, as it went back or caught up: {counted(int(is_broken.sum()), 'day')}."
+        )
+    return daily[~is_broken]
+
+
+def _read_trend(path: Path, campus: CampusSettings, own_header: str) -> _Trend:
+    """A file's times and its one column of values. Of several, that whose header is its own."""
+    names = HeaderLookup(CampusSettings(), path, of_readings=True)
+    sheets = open_sheets(path, lambda cell: bool(field_of(cell, names)))
+    found = (read_columns(sheet, CampusSettings(), names) for sheet in sheets)
+    if not (columns := next((each for each in found if each.time), None)):
+        raise BadInput(f"{path} has no column of times. Head it `timestamp` or `date`.")
+    sheet = columns.sheet
+    raw = sheet.text(range(len(sheet.header)))
+    cells = pd.DataFrame({at: mapped(raw[at], tidy_cell) for at in raw}, raw.index)
+    day, *time = (cells[at].astype(str) for at in columns.time)
+    stamps = (day + " " + time[0]).str.strip() if time else day
+    cells, stamps = cells[stamps != ""], stamps[stamps != ""]
+    numbers = {at: _numbers(cells[at]) for at in range(len(sheet.header)) if at not in columns.time}
+    choices = [at for at, own in numbers.items() if 2 * own.count() > (cells[at] != "").sum()]
+    for wanted in (own_header, "|".join([*_KWH_PER_UNIT, "VALUE|READING|USAGE|CONSUMPTION"])):
+        headed = [at for at in choices if re.search(wanted, match_key(sheet.header[at]))]
+        choices = headed or choices
+    if len(choices) != 1:
+        headers = some_names([quoted(sheet.header[at]) for at in choices]) or "none"
+        raise BadInput(
+            f"{sheet} must have one column of numbers beside its times. It has {headers}."
+        )
+    values = numbers[column := choices[0]]
+    if (status := columns.first("quality")) is not None:
+        values = values.mask(cells[status].astype(str).map(says_failed))
+
+    reading = Memory({}, campus.files).reading_of(sheet, "readings")
+    order = date_order(texts := stamps.tolist(), reading)
+    if reading.questions:
+        raise Unanswered(reading.questions)
+    in_utc = says_utc(" ".join(sheet.header[at] for at in columns.time))
+    moments = read_moments(texts, campus.zone, in_utc, order)
+    faults = (f"{sheet}, row {cells.index[at]}: {why}." for at, why in moments.faults.items())
+    refuse_if_many(len(moments.faults) + len(sheet.damaged), len(cells), faults)
+    is_sound = (moments.at != UNREADABLE) & ~cells.index.isin(sheet.damaged)
+    by_moment = pd.Series(values.to_numpy(), moments.at)[is_sound].dropna().groupby(level=0).max()
+    times = pd.to_datetime(by_moment.index, unit="s", utc=True).tz_convert(campus.zone)
+    units = [cell for at in (column, *columns.fields.get("unit", ())) for cell in cells[at].head(1)]
+    words = match_key(" ".join([sheet.header[column], *units, path.stem]))
+    has_times = any(":" in text or text.isdecimal() for text in texts)
+    return _Trend(str(sheet), by_moment.set_axis(times.tz_localize(None)), words, has_times)
+
+
+def _numbers(cells: pd.Series) -> pd.Series:
+    texts = cells.cat.categories.tolist()
+    plain = point_reader(map(bare_number, texts))
+    read = (read_value(text, plain) for text in texts)
+    numbers = [
+        each.number if each.state == "read" and not each.is_word else np.nan for each in read
+    ]
+    return pd.Series(np.array(numbers, float)[cells.cat.codes], cells.index)

@@ -1,0 +1,1 @@
+"""What a trial's meters show."""
