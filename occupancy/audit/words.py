@@ -13,7 +13,7 @@ from occupancy.wording import counted
 
 HOURS_MEANING: dict[str, str] = {
     **{str(basis): meaning for basis, meaning in BASES.items()},
-    "fallback": "Something was in doubt, so the building was told to give design airflow",
+    "fallback": "The building was told to give design airflow, for a doubt or for the trial",
     NO_SERVICE: "No service ran, so the building's own controls decided",
 }
 SENSOR_NAMES = {

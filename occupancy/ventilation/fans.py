@@ -41,7 +41,7 @@ def fan_hours(room: Room, day: dt.date, periods: Iterable[Period], planner: Plan
         if period.is_in_use or "all" in rules:
             always.append(span)
         elif rules == {"own"}:
-            always += parts_within(opening, span)
+            always += [] if is_closed_day else parts_within(opening, span)
         elif period.doubts:  # without a time zone, any hour may be an open one
             ever_open = opening + spans_on(day, minute_ranges(usual, usual), campus.zone)
             always += parts_within(ever_open, span) if campus.timezone else [span]

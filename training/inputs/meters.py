@@ -1,6 +1,7 @@
 """Reads a meter's export, or outdoor temperatures, into one value for each day."""
 
 import re
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,9 +14,9 @@ from occupancy.errors import BadInput
 from occupancy.names import match_key
 from occupancy.terminal import some_names
 from occupancy.wording import counted
-from training.inputs.sensors.columns import field_of, read_columns
+from training.inputs.sensors.columns import Columns, field_of, read_columns
 from training.inputs.sensors.values import bare_number, read_value, says_failed
-from training.inputs.tables.categories import mapped
+from training.inputs.tables.categories import mapped, where
 from training.inputs.tables.cells.dates import date_order
 from training.inputs.tables.cells.numbers import point_reader
 from training.inputs.tables.cells.text import tidy_cell
@@ -28,6 +29,14 @@ from training.inputs.tables.rows import refuse_if_many
 
 _KWH_PER_UNIT = {"KWH": 1.0, "MWH": 1000.0, "WH": 0.001, "MJ": 1 / 3.6, "GJ": 1000 / 3.6}
 _KWH_PER_UNIT |= {"THERM": KWH_PER_THERM, "KBTU": KWH_PER_THERM / 100, "MMBTU": 10 * KWH_PER_THERM}
+_KW_PER_UNIT = {"KW": 1.0, "MW": 1000.0}
+_TIME_HEADER = re.compile(
+    r"((TIMESTAMP|INTERVAL|PERIOD|HOUR|READ|READING|USAGE)-)*(START|BEGINNING|END|ENDING|DATE)"
+    r"(-(DATE|TIME|UTC|LOCAL))*"
+)
+_VALUE_HEADER = "|".join([*_KWH_PER_UNIT, r"\bKW\b|VALUE|READING|USAGE|CONSUMPTION"])
+_TEMPERATURE_HEADER = r"TEMP|DRY-?BULB|\bOAT\b"
+_ENDING = re.compile(r"\b(END|ENDING|ENDS)\b")
 _FUELS: dict[Fuel, str] = {
     "gas": r"GAS|\bTHERMS?\b",
     "electricity": "ELEC",
@@ -37,6 +46,9 @@ _DAY, _HOUR = pd.Timedelta(days=1), pd.Timedelta(hours=1)
 _NEAR_MIDNIGHT = 6 * _HOUR
 """A register that is read so near midnight parts the days well enough: fans stop at night."""
 _MIN_SHARE_OF_DAY, _MAX_FALLING_SHARE = 0.9, 0.1
+_MAX_CLASHING_SHARE = 0.05
+_SPIKE = 5
+"""A day with so many times the use of a high day is a fault of the meter."""
 _HOTTEST_DAY_C = 45
 
 
@@ -47,7 +59,7 @@ class Meter(NamedTuple):
     is_energy: bool
     fuel: Fuel | None
     may_be_a_day_early: bool
-    """A register with dates alone may have been read as each day ended, or as it began."""
+    """A date alone, of a register or of an interval's end, may mean either of its midnights."""
     notes: list[str]
 
 
@@ -56,8 +68,10 @@ class _Trend(NamedTuple):
     values: pd.Series
     """By campus time, in order."""
     words: str
-    """Its header, units and file name, as a `match_key`."""
+    """Its header, units, titles and file name, in that order, as a `match_key`."""
     has_times: bool
+    marks_ends: bool
+    """Whether each time is that at which its interval ended."""
 
 
 def read_meter(path: Path, building: str, campus: CampusSettings) -> Meter:
@@ -72,23 +86,34 @@ def read_meter(path: Path, building: str, campus: CampusSettings) -> Meter:
     changes = values[values > 0].diff().dropna()
     is_register = (changes < 0).sum() < _MAX_FALLING_SHARE * (changes > 0).sum()
     notes = [f"It is read as {'a running total' if is_register else 'the use in each interval'}."]
-    daily = (
-        _from_register(trend, values[values > 0], notes) if is_register else _summed(values, step)
-    )
+    if is_register:
+        daily = _from_register(trend, values[values > 0], notes)
+    else:
+        daily = _summed(values.shift(-1 if trend.marks_ends else 0, "s"), step)
     if zeros := int((daily == 0).sum()):
-        notes.append(
-            f"{counted(zeros, 'day')} of 0 {'is' if zeros == 1 else 'are'} taken for missing."
-        )
-    words = (word.removesuffix("S") for word in trend.words.split("-"))
-    kwh = next(filter(None, map(_KWH_PER_UNIT.get, words)), None)
-    fuel = next((fuel for fuel, word in _FUELS.items() if re.search(word, trend.words)), None)
-    is_unclear = is_register and not trend.has_times
-    return Meter(trend.name, daily[daily > 0] * (kwh or 1), bool(kwh), fuel, is_unclear, notes)
+        notes.append(f"Left out as missing: {counted(zeros, 'day')} of 0.")
+    if (is_spike := daily > _SPIKE * daily[daily > 0].quantile(0.95, "lower")).any():
+        days = some_names([f"{day:%Y-%m-%d}" for day in daily.index[is_spike]])
+        notes.append(f"Left out, as far above any other day: {days}.")
+    daily = daily[(daily > 0) & ~is_spike]
+
+    units = {unit: kw * (step / _HOUR) * (step <= _HOUR) for unit, kw in _KW_PER_UNIT.items()}
+    units |= _KWH_PER_UNIT
+    words = (
+        word.removesuffix("S") for word in re.sub(r"\b([KM])-W", r"\1W", trend.words).split("-")
+    )
+    kwh = next((units[word] for word in words if word in units), 0)
+    fuels = [
+        (at.start(), fuel) for fuel, word in _FUELS.items() if (at := re.search(word, trend.words))
+    ]
+    is_unclear = (is_register or trend.marks_ends) and not trend.has_times
+    fuel = min(fuels)[1] if fuels else None
+    return Meter(trend.name, daily * (kwh or 1), bool(kwh), fuel, is_unclear, notes)
 
 
 def read_temperatures(path: Path, campus: CampusSettings) -> pd.Series:
     """Each day's mean in °C. Fahrenheit is known by its header, or by its size."""
-    trend = _read_trend(path, campus, r"TEMP|DRY-?BULB|\bOAT\b")
+    trend = _read_trend(path, campus, _TEMPERATURE_HEADER)
     possible = trend.values[trend.values.between(-90, 140)]  # stations mark a gap with -9999
     daily = possible.groupby(pd.DatetimeIndex(possible.index).normalize()).mean()
     is_fahrenheit = (
@@ -132,20 +157,19 @@ def _from_register(trend: _Trend, values: pd.Series, notes: list[str]) -> pd.Ser
 
 def _read_trend(path: Path, campus: CampusSettings, own_header: str) -> _Trend:
     """A file's times and its one column of values. Of several, that whose header is its own."""
-    names = HeaderLookup(CampusSettings(), path, of_readings=True)
-    sheets = open_sheets(path, lambda cell: bool(field_of(cell, names)))
-    found = (read_columns(sheet, CampusSettings(), names) for sheet in sheets)
-    if not (columns := next((each for each in found if each.time), None)):
-        raise BadInput(f"{path} has no column of times. Head it `timestamp` or `date`.")
+    columns, timed = _columns_and_times(path)
     sheet = columns.sheet
     raw = sheet.text(range(len(sheet.header)))
     cells = pd.DataFrame({at: mapped(raw[at], tidy_cell) for at in raw}, raw.index)
-    day, *time = (cells[at].astype(str) for at in columns.time)
+    for at in raw:  # a file may hold several meters, with a column that names each
+        if (is_own := where(cells[at], lambda cell: re.search(own_header, match_key(cell)))).any():
+            cells = cells[is_own]
+    day, *time = (cells[at].astype(str) for at in timed)
     stamps = (day + " " + time[0]).str.strip() if time else day
     cells, stamps = cells[stamps != ""], stamps[stamps != ""]
-    numbers = {at: _numbers(cells[at]) for at in range(len(sheet.header)) if at not in columns.time}
+    numbers = {at: _numbers(cells[at]) for at in range(len(sheet.header)) if at not in timed}
     choices = [at for at, own in numbers.items() if 2 * own.count() > (cells[at] != "").sum()]
-    for wanted in (own_header, "|".join([*_KWH_PER_UNIT, "VALUE|READING|USAGE|CONSUMPTION"])):
+    for wanted in (own_header, "|".join(_KWH_PER_UNIT), _VALUE_HEADER):
         headed = [at for at in choices if re.search(wanted, match_key(sheet.header[at]))]
         choices = headed or choices
     if len(choices) != 1:
@@ -161,17 +185,42 @@ def _read_trend(path: Path, campus: CampusSettings, own_header: str) -> _Trend:
     order = date_order(texts := stamps.tolist(), reading)
     if reading.questions:
         raise Unanswered(reading.questions)
-    in_utc = says_utc(" ".join(sheet.header[at] for at in columns.time))
-    moments = read_moments(texts, campus.zone, in_utc, order)
+    time_header = " ".join(sheet.header[at] for at in timed)
+    moments = read_moments(texts, campus.zone, says_utc(time_header), order)
     faults = (f"{sheet}, row {cells.index[at]}: {why}." for at, why in moments.faults.items())
     refuse_if_many(len(moments.faults) + len(sheet.damaged), len(cells), faults)
     is_sound = (moments.at != UNREADABLE) & ~cells.index.isin(sheet.damaged)
-    by_moment = pd.Series(values.to_numpy(), moments.at)[is_sound].dropna().groupby(level=0).max()
+    grouped = pd.Series(values.to_numpy(), moments.at)[is_sound].dropna().groupby(level=0)
+    if ((by_moment := grouped.max()) != grouped.min()).mean() > _MAX_CLASHING_SHARE:
+        raise BadInput(f"{sheet} has several values for the same times. Give each meter a file.")
     times = pd.to_datetime(by_moment.index, unit="s", utc=True).tz_convert(campus.zone)
     units = [cell for at in (column, *columns.fields.get("unit", ())) for cell in cells[at].head(1)]
-    words = match_key(" ".join([sheet.header[column], *units, path.stem]))
+    words = match_key(" ".join([sheet.header[column], *units, *sheet.titles, path.stem]))
     has_times = any(":" in text or text.isdecimal() for text in texts)
-    return _Trend(str(sheet), by_moment.set_axis(times.tz_localize(None)), words, has_times)
+    marks_ends = bool(_ENDING.search(match_key(time_header)))
+    return _Trend(
+        str(sheet), by_moment.set_axis(times.tz_localize(None)), words, has_times, marks_ends
+    )
+
+
+def _columns_and_times(path: Path) -> tuple[Columns, Sequence[int]]:
+    """The first sheet with times, and their columns. An interval's start goes before its end."""
+    names = HeaderLookup(CampusSettings(), path, of_readings=True)
+
+    def names_time(cell: str) -> bool:
+        return bool(_TIME_HEADER.fullmatch(match_key(cell)))
+
+    def is_header(cell: str) -> bool:
+        names_values = re.search(f"{_VALUE_HEADER}|{_TEMPERATURE_HEADER}", match_key(cell))
+        return bool(names_values or field_of(cell, names)) or names_time(cell)
+
+    for sheet in open_sheets(path, is_header):
+        columns = read_columns(sheet, CampusSettings(), names)
+        others = [at for at, header in enumerate(sheet.header) if names_time(header)]
+        others.sort(key=lambda at: bool(_ENDING.search(match_key(sheet.header[at]))))
+        if timed := columns.time or others[:1]:
+            return columns, timed
+    raise BadInput(f"{path} has no column of times. Head it `timestamp` or `interval end`.")
 
 
 def _numbers(cells: pd.Series) -> pd.Series:

@@ -16,12 +16,19 @@ NOT_YET = "not yet shown"
 HEADER = ("Meter", "Days", "Result", "Saved", "Energy", "Money", "CO2", "Estimate")
 EXPLANATION = (
     "Savings are against plain design airflow, for the days that have readings, had all of them "
-    "been Roomcast's. Brackets hold the 90% interval. The estimate is that of `roomcast savings` "
+    "been Roomcast's. Half were, so the trial itself saved about half as much. Brackets hold the "
+    "90% interval. The estimate is that of `roomcast savings` "
     "for the same days, in a typical year's weather."
 )
 
 
 def headline(result: TrialResult) -> str:
+    if departed := len(result.departures):
+        return f"{_finding(result)}. {counted(departed, 'day')} did not go as drawn"
+    return _finding(result)
+
+
+def _finding(result: TrialResult) -> str:
     compared = [each for each in result.meters if each.comparison]
     if not (trial := result.campus.trial):
         return "No trial is set up yet"
@@ -52,7 +59,13 @@ def rows(result: TrialResult) -> list[tuple[str, ...]]:
 
     for each in result.meters:
         days = len(each.comparison.days) if each.comparison else 0
-        found.append(row(f"{each.building} {each.meter.fuel or ''}".strip(), f"{days}", _of(each)))
+        alike = [
+            m
+            for m in result.meters
+            if (m.building, m.meter.fuel) == (each.building, each.meter.fuel)
+        ]
+        name = each.meter.name if len(alike) > 1 else each.meter.fuel or ""
+        found.append(row(f"{each.building} {name}".strip(), f"{days}", _of(each)))
     if len(result.meters) > 1 and result.total():
         found.append(row("All together", "", _of_all(result)))
     return found

@@ -134,14 +134,14 @@ def _by_date(lots: dict[dt.date, bool]) -> pd.Series:
 
 
 def _aligned(meter: Meter, weather: pd.Series) -> Meter:
-    """Settles whether a register was read as each day began or ended, by weekends and weather."""
+    """Settles whether a meter was read as each day began or ended, by weekends and weather."""
     if not (meter.may_be_a_day_early and len(meter.daily)):
         return meter
     later = meter.daily.shift(freq="D")
     gain = misfit(meter.daily, weather) - misfit(later, weather)
     if abs(gain) < _CLEARLY_BETTER:
         raise BadInput(
-            f"{meter.name} is a running total with dates alone, so it may have been read as each "
+            f"{meter.name} has dates alone, so it may have been read as each "
             "day began or as it ended. Add the time of day, like 00:00 or 23:59."
         )
     when = "ended" if gain > 0 else "began"

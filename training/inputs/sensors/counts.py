@@ -168,7 +168,8 @@ def _possible(sheet: SheetReadings, rooms: _Rooms, report: Report) -> list[Serie
         )
         raise BadInput(
             f"{sheet.report.name} names no known room: {names}. If that is a room, add it to the "
-            "room list or to [room_aliases]. For one room's file, give --counts ROOM=FILE."
+            "room list or to [room_aliases]. A zone needs that list. "
+            "For one room's file, give --counts ROOM=FILE."
         )
     for place, series, name, rows in sheet.found:
         room = None if rooms.matcher.is_not_ours(place.name) else rooms.of(place)
