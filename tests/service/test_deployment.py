@@ -36,7 +36,7 @@ def test_compose_builds_its_image_once_and_never_pulls_a_strangers():
 )
 def test_the_jobs_that_keep_running_are_real_commands(commands):
     jobs = [command[1:] for command in commands if command[:1] == ["roomcast"]]
-    assert [job[0] for job in jobs] == ["sync", "schedules"]
+    assert [job[0] for job in jobs] == ["sync", "collect", "schedules"]
     for words in jobs:
         command = get_command(roomcast.app)
         while not words[0].startswith("--"):

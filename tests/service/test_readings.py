@@ -72,7 +72,7 @@ def test_one_failed_sensor_does_not_lose_the_count_beside_it(api, fault):
 def test_a_body_from_mqtt_is_taken_the_same_way(api):
     body = json.dumps({"counts": [{"room_id": "SCI-101", "at": AT, "co2_ppm": 1700}, {"at": 1}]})
     intake = take_readings(body.encode(), api.live)
-    assert (intake.accepted, intake.refused[0].field) == (1, "counts[1].room_id")
+    assert (intake.accepted, intake.refused[0].field) == (1, "counts[1].at")
     assert now_in(api)["basis"] == "live_co2"
 
 

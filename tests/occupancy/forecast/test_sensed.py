@@ -44,7 +44,7 @@ def test_a_sensor_that_falls_silent_while_high_keeps_the_air_for_an_hour():
     ("space_type", "settings", "limit"),
     [
         ("classroom", {}, 1000),
-        ("conference", {}, 1000),
+        ("conference", {}, 2000),
         ("lecture_hall", {"outdoor_co2_ppm": 430}, 1630),
         ("lecture_hall", {"co2_above_outdoors": {"lecture_hall": 800}}, 1200),
     ],

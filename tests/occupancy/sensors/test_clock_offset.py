@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from occupancy.sensors.clock_offset import clock_warning, hours_off
-from occupancy.sensors.readings import KINDS, Series
+from occupancy.sensors.readings import PEOPLE_KINDS, Series
 from tests.occupancy.forecast.one_room import ROOM, meeting, moment, snapshot
 
 CLASSES = [("MWF", 9, 10, 40), ("MW", 13, 15, 25), ("TR", 10, 12, 55), ("T", 16, 17, 12)]
@@ -25,12 +25,13 @@ def sensor(kind, hours_late, seed=0):
     ppm = [420.0]
     for present in people[:-1]:  # 250 m3 and one air change an hour, by mass balance
         ppm.append(ppm[-1] + 6 * present - (ppm[-1] - 420) / 12)
-    values = {"headcount": people, "motion": people > 0, "co2_ppm": random.normal(ppm, 10)}[kind]
+    others = {"motion": people > 0, "co2_ppm": random.normal(ppm, 10), "devices": 3 + 2 * people}
+    values = others.get(kind, people)
     at = moment("09-08T00:00") + 60 * MINUTES + dt.timedelta(hours=hours_late).total_seconds()
     return Series.of(ROOM.room_id, kind, at, values)
 
 
-@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("kind", PEOPLE_KINDS)
 @pytest.mark.parametrize("hours", [-8, -2, 0, 1, 4])
 def test_a_clock_that_is_hours_off_is_found_and_a_right_one_is_left_alone(kind, hours):
     assert hours_off(sensor(kind, hours), TIMETABLE) == hours

@@ -7,7 +7,15 @@ from hypothesis import strategies as st
 
 from occupancy.bookings.overrides import Override
 from occupancy.meeting import Meeting
-from occupancy.sensors.readings import FOREVER, KINDS, CountedMeeting, Reading, Series, as_series
+from occupancy.sensors.readings import (
+    FOREVER,
+    KINDS,
+    PEOPLE_KINDS,
+    CountedMeeting,
+    Reading,
+    Series,
+    as_series,
+)
 from occupancy.storage.database import Database
 
 DAY = 86_400
@@ -43,7 +51,7 @@ def test_repeats_are_harmless_and_the_larger_reading_stays(database):
             st.sampled_from(["A-1", "É-2"]),
             st.sampled_from([1, 2, 3, 2**31, 7_000_000_000]),
             st.integers(0, 100_000),
-            st.sampled_from(KINDS),
+            st.sampled_from(PEOPLE_KINDS),
         )
     )
 )

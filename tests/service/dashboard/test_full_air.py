@@ -148,8 +148,8 @@ def serving_with(code, campus, monkeypatch):
 
 
 def test_every_cause_has_a_case_and_a_heading():
-    """A room that was removed has no page: only BACnet and MQTT still speak of it."""
-    assert {*CASES, "room_removed"} == set(DOUBTS)
+    """A room that was removed has no page, and a design day needs no attention."""
+    assert {*CASES, "room_removed", "trial"} == set(DOUBTS)
 
 
 @pytest.mark.parametrize("code", CASES)

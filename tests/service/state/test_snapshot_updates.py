@@ -23,4 +23,6 @@ def test_fresh_readings_follow_a_renamed_room():
         {}, [Series.of("OLD-5", "headcount", [9], [70])], (), Timetable().directory, 9
     )
     renamed = Timetable(CAMPUS, ROOMS, former_ids={"OLD-5": "B-5"})
-    assert under_present_ids(held, renamed.directory) == {"B-5": held["OLD-5"]}
+    assert under_present_ids(held, renamed.directory) == {
+        "B-5": [held["OLD-5"][0]._replace(room_id="B-5")]
+    }
