@@ -50,6 +50,12 @@ class HeldClass(NamedTuple):
     end: int
     people: int
 
+    @property
+    def first_half(self) -> tuple[int, int]:
+        """When a sensor must see it. One that does so only later is too slow for a vacant room."""
+        start = self.start + _ARRIVAL_SECONDS
+        return start, max((self.start + self.end) // 2, start + COUNT_FRESH_SECONDS)
+
 
 class Verdict(NamedTuple):
     """What a sensor's past says of it."""
@@ -131,9 +137,7 @@ def judge(
         alike = [n for each, n in zip(sensors, idle, strict=True) if each.kind == own.kind]
         share = 0 if own.kind == "motion" else _MIN_SHARE_SEEN / len(alike)
         seen = sum(
-            _peak(own, each.start + _ARRIVAL_SECONDS, each.end) - level
-            >= max(share * each.people, 1)
-            for each in classes
+            _peak(own, *each.first_half) - level >= max(share * each.people, 1) for each in classes
         )
         saw_somebody = _peak(own, *recent) > level
         is_alive = saw_somebody and _peak(own, last_known, at + 1) > level
