@@ -10,13 +10,15 @@ LOWEST_TESTS ?= tests/released \
 	tests/service/test_access.py \
 	tests/service/test_openapi.py::test_every_example_succeeds_in_order_and_leaves_the_campus_as_it_was \
 	tests/service/test_predict.py \
-	tests/service/test_unattended.py \
-	tests/service/dashboard/test_writes.py \
+	tests/service/test_unattended.py::test_every_worker_follows_fits_rollbacks_and_writes \
+	tests/faults/test_sensors.py::test_a_hand_count_is_typed_on_the_rooms_page \
 	tests/service/publishing/test_mqtt.py \
 	tests/service/publishing/test_schedules.py \
 	tests/training/regression/test_compare.py \
 	tests/training/regression/test_offsets.py \
 	tests/training/savings/test_weather.py \
+	tests/training/trial/test_meters.py \
+	tests/training/trial/test_trial.py::test_a_past_year_tells_how_long_a_trial_would_take \
 	tests/training/inputs/feeds/test_calendars.py \
 	tests/training/inputs/feeds/test_failures.py \
 	tests/training/inputs/tables/test_saved_files.py

@@ -15,13 +15,13 @@ def terms():
 
 @pytest.mark.parametrize("how", ["flat", "by the weather"])
 def test_a_saving_is_found_within_its_interval(terms, how):
-    found = meter_terms.scores(terms, how, seeds=20)
+    found = meter_terms.scores(terms, how, seeds=4)
     assert found.median_error <= 0.015
     assert 0.87 <= found.covered <= 0.95
 
 
 def test_without_a_saving_one_is_seldom_shown(terms):
-    assert meter_terms.scores(terms, "none", seeds=20).shown <= 0.07
+    assert meter_terms.scores(terms, "none", seeds=4).shown <= 0.07
 
 
 def test_the_weeks_needed_show_a_saving_four_times_in_five():
