@@ -161,9 +161,10 @@ def _read_trend(path: Path, campus: CampusSettings, own_header: str) -> _Trend:
     sheet = columns.sheet
     raw = sheet.text(range(len(sheet.header)))
     cells = pd.DataFrame({at: mapped(raw[at], tidy_cell) for at in raw}, raw.index)
-    for at in raw:  # a file may hold several meters, with a column that names each
-        if (is_own := where(cells[at], lambda cell: re.search(own_header, match_key(cell)))).any():
-            cells = cells[is_own]
+    for at in raw:  # where times repeat, a column may name each row's meter
+        if cells.duplicated(list(timed)).mean() > _MAX_CLASHING_SHARE:
+            is_own = where(cells[at], lambda cell: re.search(own_header, match_key(cell)))
+            cells = cells[is_own] if is_own.any() else cells
     day, *time = (cells[at].astype(str) for at in timed)
     stamps = (day + " " + time[0]).str.strip() if time else day
     cells, stamps = cells[stamps != ""], stamps[stamps != ""]

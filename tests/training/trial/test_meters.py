@@ -50,11 +50,12 @@ def read(tmp_path):
             pd.concat([HOURLY.map("SCI,{}".format), HOURLY.map("HUM,9{}".format)]),
             "timestamp,meter,gas kWh",
         ),
+        csv(DAILY.map("{},".format), "date,gas kWh,remark").replace(",\n", ",SCI shut\n", 3),
         csv(REGISTER + 500_000),
         csv((REGISTER + 90_001) % 100_000),
         csv((REGISTER + 5).resample("D").first()),
     ],
-    ids=range(16),
+    ids=range(17),
 )
 def test_every_layout_gives_the_same_days(read, text):
     meter = read(text)
