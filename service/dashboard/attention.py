@@ -183,8 +183,7 @@ def short_of_air(audit: Audit, show: Formats) -> Iterator[Concern]:
     """The rooms and zones whose measured airflow was under what was asked."""
     findings = [
         Finding(
-            f"Zone {each.zone}, "
-            * bool(each.zone)
+            (f"Zone {each.zone}, " if each.zone else "")
             + f"{show.span(run.start, run.end)}: {show.air(run.measured_cfm)}, where "
             f"{show.air(run.asked_cfm)} was asked.",
             [each.room_id] * bool(each.room_id),

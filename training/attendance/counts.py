@@ -110,10 +110,8 @@ def match_counts(history: History, timetable: Timetable) -> Counts:
     classes, exams, idle_hours, flat_days = [], list[CountedClass](), {}, 0
     clocks, checks = {}, {}
     for room_id in sorted({*history.room_ids(), *meetings}):
-        (hand, series), listed = (
-            hand_and_counter(room_id, history.sensors(room_id)),
-            meetings[room_id],
-        )
+        hand, series = hand_and_counter(room_id, history.sensors(room_id))
+        listed = meetings[room_id]
         by_counter = [each for each in listed if each.sensor != HAND]
         if len(hand.at) or len(by_counter) < len(listed):
             checks[room_id] = checks_of(hand, series, listed, planner.campus.zone)

@@ -15,10 +15,9 @@ from occupancy.names import match_key
 from occupancy.terminal import some_names
 from occupancy.wording import counted
 from training.inputs.sensors.columns import Columns, field_of, read_columns
-from training.inputs.sensors.values import bare_number, read_value, says_failed
+from training.inputs.sensors.values import read_values, says_failed
 from training.inputs.tables.categories import mapped, where
 from training.inputs.tables.cells.dates import date_order
-from training.inputs.tables.cells.numbers import point_reader
 from training.inputs.tables.cells.text import tidy_cell
 from training.inputs.tables.cells.timestamps import UNREADABLE, read_moments, says_utc
 from training.inputs.tables.columns.headers import HeaderLookup
@@ -225,9 +224,7 @@ def _columns_and_times(path: Path) -> tuple[Columns, Sequence[int]]:
 
 
 def _numbers(cells: pd.Series) -> pd.Series:
-    texts = cells.cat.categories.tolist()
-    plain = point_reader(map(bare_number, texts))
-    read = (read_value(text, plain) for text in texts)
+    read = read_values(cells.cat.categories.tolist())
     numbers = [
         each.number if each.state == "read" and not each.is_word else np.nan for each in read
     ]

@@ -181,7 +181,7 @@ class CampusSettings(Policy, ReadingSettings, SensorSettings, PlantSettings):
         return day not in self.follows and any(a <= day <= b for a, b in self.closures)
 
     def is_recess(self, day: dt.date) -> bool:
-        """Likewise, inside a period with `no_classes`."""
+        """Whether a day is in a period with `no_classes`, and `follows` no other day."""
         return day not in self.follows and any(p.start <= day <= p.end for p in self._recesses)
 
     def is_break(self, day: dt.date) -> bool:

@@ -25,16 +25,13 @@ from training.inputs.sensors.doors import is_running_total, people_inside
 from training.inputs.sensors.on_change import NO_VALUE, filled, is_logged_on_change
 from training.inputs.sensors.trends import Place, Trend, TrendFinder
 from training.inputs.sensors.values import (
-    Value,
-    bare_number,
     is_foreign,
     kind_of_unit,
-    read_value,
+    read_values,
     says_failed,
 )
 from training.inputs.tables.categories import distinct, where
 from training.inputs.tables.cells.dates import date_order
-from training.inputs.tables.cells.numbers import point_reader
 from training.inputs.tables.cells.timestamps import UNREADABLE, read_moments, says_utc
 from training.inputs.tables.columns.headers import Hint, hints_of
 from training.inputs.tables.memory import Reading
@@ -69,9 +66,8 @@ class _Column:
     """A column's distinct values, read once, and which of them each row has."""
 
     def __init__(self, texts: list[str], codes: Ints) -> None:
-        plain = point_reader(map(bare_number, texts))
         self.texts, self.codes = texts, codes
-        self.values: list[Value] = [read_value(text, plain) for text in texts]
+        self.values = read_values(texts)
         self._states = np.array([value.state for value in self.values], str)
         self.numbers = np.array([value.number for value in self.values], float)
 

@@ -1,12 +1,12 @@
 """A trend's cells: numbers with their units, states as words, and words for a failed sensor."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Literal, NamedTuple
 
 from occupancy.names import match_key
 from occupancy.sensors.readings import AIRFLOW, GivenKind, stored_kind
-from training.inputs.tables.cells.numbers import read_amount
+from training.inputs.tables.cells.numbers import point_reader, read_amount
 
 _STATES = {
     1: "on, true, yes, y, occupied, occ, active, motion, detected, present, presence",
@@ -68,6 +68,12 @@ def read_value(text: str, plain: Callable[[str], str]) -> Value:
     except ValueError:
         return Value("unreadable")
     return Value("read", -number if found[1] else number, found[3].strip())
+
+
+def read_values(texts: Sequence[str]) -> list[Value]:
+    """Read a column's cells. Together they settle what a point means."""
+    plain = point_reader(map(bare_number, texts))
+    return [read_value(text, plain) for text in texts]
 
 
 def bare_number(text: str) -> str:
