@@ -111,6 +111,23 @@ class Postgres:
 
 
 @contextmanager
+def pgbouncer(postgres_url):
+    """The address of a pooler in transaction mode, whose clients share two sessions."""
+    port, user = free_port(), "postgres" if os.geteuid() == 0 else None
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder).chmod(0o755)
+        (settings := Path(folder, "pgbouncer.ini")).write_text(
+            "[databases]\npostgres = host=127.0.0.1 user=roomcast "
+            f"port={httpx.URL(postgres_url).port}\n"
+            f"[pgbouncer]\nlisten_addr = 127.0.0.1\nlisten_port = {port}\nunix_socket_dir =\n"
+            "auth_type = any\npool_mode = transaction\ndefault_pool_size = 2\n"
+        )
+        with started(program("pgbouncer"), settings, user=user, stderr=subprocess.DEVNULL):
+            until(lambda: socket.create_connection(("127.0.0.1", port)).close() is None)
+            yield f"postgresql://roomcast@127.0.0.1:{port}/postgres"
+
+
+@contextmanager
 def mosquitto(folder, port, *settings):
     lines = [f"listener {port} 127.0.0.1", *(settings or ["allow_anonymous true"])]
     (folder / "mosquitto.conf").write_text("\n".join(["user root"] * (os.geteuid() == 0) + lines))

@@ -21,8 +21,11 @@ class Coverage:
 
     def buildings(self, source: Source) -> set[str]:
         """The buildings in which a source has ever booked a room."""
+        return self._buildings_of(source.covered_rooms)
+
+    def _buildings_of(self, room_ids: frozenset[str]) -> set[str]:
         rooms = self._timetable.left_out | self._timetable.rooms
-        return {rooms[room_id].building for room_id in source.covered_rooms if room_id in rooms}
+        return {rooms[room_id].building for room_id in room_ids if room_id in rooms}
 
     def stale_from(self, source: Source) -> int:
         """The moment from which a source is too old to trust. Over its budget, no update counts."""
@@ -45,12 +48,27 @@ class Coverage:
         near = self.near(room)
         found = [sources[name] for name in sorted(named) if name in sources]
         found += [each for each in near if each.name not in named and self._reaches(each, day)]
-        is_spoken_for = campus.period_sources(day) or any(map(self._holds_classes, found))
+        seeing = (each for each in found if room.room_id not in each.dismissed_rooms)
+        is_spoken_for = campus.period_sources(day) or any(map(self._holds_classes, seeing))
         if near and campus.is_closed(day) and not is_spoken_for:
             # The latest export must then show that exports go on.
             with_classes = list(filter(self._holds_classes, near))
             found.append(max(with_classes or near, key=self.stale_from))
-        return found
+        showing = (each for each in self._showing(room) if self._reaches(each, day))
+        return found + [each for each in showing if each.name not in named]
+
+    def hiding(self, room: Room) -> list[Source]:
+        """The feeds that know a room's building, and cannot see its bookings."""
+        room_ids = self._timetable.directory.booked_as(room.room_id)
+        feeds = (*self.near(room), *self._showing(room))
+        return [each for each in feeds if not each.hidden_rooms.isdisjoint(room_ids)]
+
+    def _showing(self, room: Room) -> list[Source]:
+        """The feeds that list rooms in its building, but have yet to book one.
+
+        They must be fresh, though they have not proved that they hold the building's bookings.
+        """
+        return self._by_shown_building.get(match_key(room.building), [])
 
     def goes_on(self, source: Source) -> bool:
         """Whether a source covers every day to come, and so goes stale if it stops.
@@ -65,7 +83,9 @@ class Coverage:
         lacks_a_term = not self._timetable.sources.keys() >= set(self._campus.terms_on(day))
         feeds = (each for each in self.near(room) if self._is_complete_feed(each))
         return any(
-            _spans(f, day) and not (lacks_a_term and self._lacks_classes(f.name)) for f in feeds
+            _spans(f, day) and not (lacks_a_term and self._lacks_classes(f.name))
+            for f in feeds
+            if room.room_id not in f.dismissed_rooms
         )
 
     def is_named(self, room: Room) -> bool:
@@ -200,6 +220,15 @@ class Coverage:
             if not self._only_room(name):
                 for key in set(map(match_key, self.buildings(source))):
                     buildings.setdefault(key, []).append(source)
+        return buildings
+
+    @cached_property
+    def _by_shown_building(self) -> dict[str, list[Source]]:
+        buildings: dict[str, list[Source]] = {}
+        for source in self._timetable.sources.values():
+            shown = self._buildings_of(source.shown_rooms | source.unseen_rooms)
+            for key in set(map(match_key, shown)) - set(map(match_key, self.buildings(source))):
+                buildings.setdefault(key, []).append(source)
         return buildings
 
     @cached_property

@@ -44,7 +44,7 @@ class Hold(NamedTuple):
     people: int = 0
     """Those who get air while it is held; 0 if no size is known."""
     is_lost: bool = True
-    """False for a doubt on a row that is still listed. That is let go only by its id."""
+    """False for a doubt on a row that is still listed, or an unseen room. Only its id will do."""
 
     @property
     def line(self) -> str:
@@ -74,8 +74,8 @@ def holds_of(source: Source, timetable: Timetable, today: dt.date) -> list[Hold]
             rows[dated.doubt.id].append(dated.doubt)
     holds += (_of_rows(own, source) for own in rows.values())
     holds += (
-        Hold(_id(room_id), source.label, (room_id,), "the room", "not shown by the feed")
-        for room_id in source.unseen_rooms
+        Hold(_id(room_id), source.label, (room_id,), "the room", "not shown by the feed", 0, False)
+        for room_id in source.hidden_rooms
     )
     return sorted(holds, key=lambda hold: (not hold.is_lost, -hold.people, hold.room_ids, hold.id))
 
@@ -131,7 +131,7 @@ def accepted(source: Source, timetable: Timetable, only: Collection[str] = ()) -
         bookings=bookings,
         doubts=tuple(row for row in source.doubts if row not in gone),
         dismissed=source.dismissed | {row.id: row.people for row in settled - gone},
-        unseen_rooms=frozenset(i for i in source.unseen_rooms if not is_let_go(_id(i))),
+        dismissed_rooms=source.dismissed_rooms | {i for i in source.unseen_rooms if _id(i) in only},
         earlier_rooms=source.covered_rooms,
         freed=source.freed if only else (),
     )

@@ -35,7 +35,7 @@ class Source:
     earlier_rooms: frozenset[str] = frozenset()
     """The rooms that its earlier imports booked. It still covers them."""
     digests: frozenset[str] = frozenset()
-    """Of the files that it was last read from."""
+    """Of the files that it was last read from. A feed draws one by lot at each change."""
     is_renewed: bool = False
     """Whether it has been imported from more than one export."""
     dismissed: dict[str, int] = field(default_factory=dict)
@@ -49,7 +49,9 @@ class Source:
     earlier: tuple[AnyEntry, ...] = ()
     """What it had before that, or under the ids of a room before that was emptied, id by id."""
     unseen_rooms: frozenset[str] = frozenset()
-    """Rooms that a feed's list of spaces does not show."""
+    """The rooms that a feed does not list, or whose bookings it could not give."""
+    dismissed_rooms: frozenset[str] = frozenset()
+    """Those of them that an operator has said are never booked in it."""
     not_rooms: frozenset[str] = frozenset()
     """The places that campus.toml had it leave out when it was last read."""
     matched_names: frozenset[tuple[str, str]] | None = None
@@ -59,8 +61,8 @@ class Source:
     """
     former_places: frozenset[tuple[str, str]] = frozenset()
     """A digest of each unknown place that a feed's booking went to, with the room that it left."""
-    spaces_answered: bool = False
-    """Whether 25Live has ever sent that list, or said that it has none."""
+    has_listed_rooms: bool = False
+    """Whether a feed has ever said which rooms it sees, or that it keeps no such list."""
     shown_rooms: frozenset[str] = frozenset()
     """The rooms that a feed has said it can see, booked or not."""
 
@@ -81,6 +83,11 @@ class Source:
     def held(self) -> tuple[Entry[Any], ...]:
         """The entries that keep their air until an operator accepts their loss."""
         return tuple(entry for entry in self.entries() if entry.hold)
+
+    @cached_property
+    def hidden_rooms(self) -> frozenset[str]:
+        """The unseen rooms that are in doubt for it."""
+        return self.unseen_rooms - self.dismissed_rooms
 
     @property
     def emptied_rooms(self) -> set[str]:

@@ -66,10 +66,9 @@ class Checks:
         for name in self._coverage.missing_sources(room, day):
             evidence = f"{name} may book this room, and has not been read since the rooms changed."
             yield _Finding("source_not_loaded", evidence, name)
-        for feed in self._coverage.near(room):
-            if room.room_id in feed.unseen_rooms:
-                evidence = f"It is missing from the reply of {feed.label}."
-                yield _Finding("hidden_from_feed", evidence, feed.label)
+        for feed in self._coverage.hiding(room):
+            evidence = f"It is missing from the reply of {feed.label}."
+            yield _Finding("hidden_from_feed", evidence, feed.label)
 
     def _of_the_date(self, room: Room, day: dt.date) -> Iterator[_Finding]:
         """Something must hold the date, and the sources must know the room."""

@@ -89,8 +89,9 @@ DOUBTS = {
     "hidden_from_feed": Reason(
         "missing",
         "A feed does not show the room",
-        "A feed's list of rooms lacks this one",
-        "Let the feed's account see it, or add the feed's name for it to `[room_aliases]`",
+        "A feed's list of rooms lacks this one, or its calendar could not be read",
+        "Let the feed's account see it, or add the feed's name for it to `[room_aliases]`. If it "
+        "is never booked there, accept the doubt by its id",
     ),
     "group_missing": Reason(
         "missing",

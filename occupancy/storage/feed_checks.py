@@ -24,6 +24,10 @@ class Validators:
 
     etag: str = ""
     last_modified: str = ""
+    address: str = ""
+    """A digest of the address that gave them."""
+    fetched: int = 0
+    """When the whole reply came, in seconds since 1970."""
     context: str = ""
     """A digest of all else that went into the stored source: settings, rooms and dates."""
 

@@ -88,6 +88,7 @@ def _source_of_format_2(campus: CampusSettings, text: bytes) -> Source:
         source,
         doubts=tuple(doubts),
         unseen_rooms=unlisted,
+        has_listed_rooms=old.get("spaces_answered", False),
         not_rooms=campus.files.not_room_keys,
         dismissed={row.id: 0 for row in groups},
         freed=tuple((moment, booking_entry(booking, "")) for moment, booking in deleted),

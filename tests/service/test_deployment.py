@@ -1,7 +1,9 @@
 """The files in deploy/. No container engine is needed."""
 
+import re
 import shutil
 import subprocess
+import tomllib
 from pathlib import Path
 
 import pytest
@@ -22,6 +24,12 @@ def kubernetes_commands():
         spec = thing["spec"].get("jobTemplate", thing)["spec"]
         for container in spec.get("template", {}).get("spec", {}).get("containers", ()):
             yield container.get("command", [])
+
+
+def test_every_image_that_names_a_version_names_this_release():
+    release = tomllib.loads((DEPLOY.parent / "pyproject.toml").read_text())["project"]["version"]
+    texts = (path.read_text() for path in DEPLOY.iterdir())
+    assert set(re.findall(r"roomcast:(\d[\w.]*)", "".join(texts))) == {release}
 
 
 def test_compose_builds_its_image_once_and_never_pulls_a_strangers():

@@ -85,7 +85,7 @@ class Campus:
             names[0]: (last - 50 * DAY, last),
             names[1]: (last + 4 * DAY, last + 80 * DAY),
         }
-        self.feed_kind = random.choice(["", "25live", "25live", "icalendar"])
+        self.feed_kind = random.choice(["", "25live", "microsoft365", "icalendar"])
         self.feed_is_complete = bool(self.feed_kind) and random.random() < 0.4
         self.max_age_days = random.choice([3, 4, 14])
         self.stop_when_vacant = random.random() < 0.7
@@ -121,7 +121,7 @@ class Campus:
 
     def add_event(self, source, date, room=None):
         gathering = self._gathering(source, room or self.random.choice(self.rooms), date=date)
-        if source == NOBODY or (source == FEED and self.feed_kind == "icalendar"):
+        if source == NOBODY or (source == FEED and self.feed_kind != "25live"):
             gathering.people = min(gathering.people, gathering.room.seats)  # no size is given
         return self._added(gathering)
 

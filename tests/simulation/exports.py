@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 from tests.simulation.campus import DAY, REGISTRAR, SUBJECTS, ZONE, Gathering
 from tests.training.inputs.feeds.campus import calendar, event
+from tests.training.inputs.feeds.graph import meeting
 from tests.training.inputs.feeds.servers import USERNAME, reservation
 
 
@@ -102,12 +103,22 @@ def ics(rows):
     return calendar(*map(listed, rows))
 
 
+def mailboxes(rows, rooms):
+    calendars = {f"{room.building} {room.number}": [] for room in rooms}
+    for row in rows:
+        status = [{"isCancelled": True}, {"response": "declined"}][row.truth.number % 2]
+        status = status if row.status == "Cancelled" else {}
+        listed = meeting(row.truth.number, *_start_and_minutes(row), **status)
+        calendars.setdefault(f"{row.building} {row.room}", []).append(listed)
+    return calendars
+
+
 def room_list(rooms):
     header = "building,room,room_capacity,area_ft2,zone,space_type,design_outdoor_air_cfm"
     return _csv(header, ((*room[:-1], room.design_cfm or "") for room in rooms))
 
 
-def true_settings(campus, feed_url):
+def true_settings(campus, server):
     """As an engineer who has made no slip would write them."""
     zones = sorted({room.zone for room in campus.rooms})
     settings = {
@@ -134,9 +145,10 @@ def true_settings(campus, feed_url):
             "seed": campus.trial_seed,
         }
     if campus.feed_kind:
-        feed = {"kind": campus.feed_kind, "url": feed_url, "complete": campus.feed_is_complete}
-        account = {"username": USERNAME, "password_env": "FEED_PASSWORD"}
-        settings["feeds"]["feed"] = feed | (account if campus.feed_kind == "25live" else {})
+        feed = {"kind": campus.feed_kind, "url": server.url, "complete": campus.feed_is_complete}
+        if campus.feed_kind == "25live":
+            feed |= {"username": USERNAME, "password_env": "FEED_PASSWORD"}
+        settings["feeds"]["feed"] = feed | (server.settings() if "365" in campus.feed_kind else {})
     return settings
 
 

@@ -30,8 +30,10 @@ from tests.simulation.mishaps import MISHAPS
 from tests.simulation.product import Product
 from tests.simulation.sensors import Sensor
 from tests.simulation.withdrawals import WITHDRAWALS
+from tests.training.inputs.feeds.graph import Graph
 from tests.training.inputs.feeds.servers import PASSWORD, Server, TwentyFiveLive
 
+SERVERS = {"25live": TwentyFiveLive, "microsoft365": Graph, "icalendar": Server}
 MINUTE = dt.timedelta(minutes=1)
 CALM_EVERY = 8
 """Each history whose seed is a multiple of this has no mishap."""
@@ -62,8 +64,7 @@ class History:
         self.today = self.campus.first_day
         self.now = dt.datetime.combine(self.today, dt.time(4), ZONE)
         self._clock = stack.enter_context(time_machine.travel(self.now.timestamp(), tick=False))
-        is_25live = self.campus.feed_kind == "25live"
-        self._server = stack.enter_context(TwentyFiveLive() if is_25live else Server())
+        self._server = stack.enter_context(SERVERS.get(self.campus.feed_kind, Server)())
         self.product = Product(folder / "real")
         self.findings, self.mishaps, self.happened, self.probes = [], [], [], 0
         self.extra_rooms, self.stored_settings, self.has_next_term = [], {}, False
@@ -79,7 +80,7 @@ class History:
             *(a for a, _ in self.campus.terms.values()),
         )
         self.skipped, self.feed_fault = None, None
-        self.hidden_rooms, self.clock_error = [], 0 * MINUTE
+        self.hidden_rooms, self.failing_rooms, self.clock_error = [], {}, 0 * MINUTE
         self._change_the_campus()
         self._begin_and_mend_mishaps()
         self._deliver()
@@ -247,7 +248,7 @@ class History:
             mishap.after_delivery(told_before)
 
     def _export(self):
-        settings = exports.true_settings(self.campus, self._server.url)
+        settings = exports.true_settings(self.campus, self._server)
         for mishap in self.mishaps:
             mishap.settings(settings)
         rooms = self.campus.rooms + self.extra_rooms
@@ -272,8 +273,11 @@ class History:
             return
         rows, server = self._rows(FEED), self._server
         server.fault = self.feed_fault
-        if self.campus.feed_kind == "25live":
-            shown = (room for room in self.campus.rooms if room not in self.hidden_rooms)
+        shown = [room for room in self.campus.rooms if room not in self.hidden_rooms]
+        if self.campus.feed_kind == "microsoft365":
+            server.calendars, server.failing = exports.mailboxes(rows, shown), self.failing_rooms
+            rows = [row for row in rows if f"{row.building} {row.room}" not in self.failing_rooms]
+        elif self.campus.feed_kind == "25live":
             server.spaces = [f"{room.building} {room.number}" for room in shown]
             server.reservations = exports.reservations(rows)
         else:
@@ -362,10 +366,12 @@ class History:
         return not self._is_closed(crowd.room) and self._heard_of_it()
 
     def _heard_of_it(self):
-        settings = exports.true_settings(self.campus, self._server.url)
+        settings = exports.true_settings(self.campus, self._server)
         for mishap in self.mishaps:
             mishap.settings(settings)
-        has_synced = not self.hidden_rooms or self._heard.get(FEED) == self.today
+        has_synced = (
+            not (self.hidden_rooms or self.failing_rooms) or self._heard.get(FEED) == self.today
+        )
         return settings == self.stored_settings and has_synced
 
     def _is_closed(self, room):

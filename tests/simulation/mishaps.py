@@ -234,7 +234,8 @@ class RoomThatNoSourceNames(_BlindSpot):
 
 class RoomHiddenFromFeed(_BlindSpot):
     def can_happen(self):
-        return self.campus.feed_kind == "25live" and self.campus.feed_is_complete
+        kind = self.campus.feed_kind
+        return kind == "microsoft365" or (kind == "25live" and self.campus.feed_is_complete)
 
     def begin(self):
         self.room = self.random.choice(self.campus.rooms)
@@ -248,6 +249,26 @@ class RoomHiddenFromFeed(_BlindSpot):
             for row in [row for row in rows if row.truth.room == self.room]:
                 rows.remove(row)
                 row.truth.told, row.truth.hint = 0, ""
+
+    def blind_rooms(self):
+        return [self.room]
+
+
+class RoomCalendarFails(_BlindSpot):
+    """What the room's calendar last listed is still owed."""
+
+    def can_happen(self):
+        return self.campus.feed_kind == "microsoft365"
+
+    def begin(self):
+        self.room = self.random.choice(self.campus.rooms)
+        self.fault = self.random.choice(
+            [answering(b"", 403), answering(b"", 404), answering(b"{}")]
+        )
+
+    def each_morning(self):
+        self.h.failing_rooms[f"{self.room.building} {self.room.number}"] = self.fault
+        super().each_morning()
 
     def blind_rooms(self):
         return [self.room]

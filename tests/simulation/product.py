@@ -81,7 +81,7 @@ class Product:
         outcomes = []
         with self._at_work(), suppress(RoomcastError):
             asyncio.run(Syncer(self.store, outcomes.append, False, lambda: time.time()).once())
-        return bool(outcomes) and not outcomes[-1].has_failed
+        return any(not each.has_failed or "were stored" in each.summary for each in outcomes[-1:])
 
     def accept(self):
         with self._at_work(), suppress(SystemExit):

@@ -10,9 +10,10 @@ from pydantic_core import ErrorDetails
 
 from occupancy.campus.directory import did_you_mean
 from occupancy.campus.settings.campus import CampusSettings
-from occupancy.campus.settings.feeds import WebSettings
 from occupancy.campus.settings.policy import PlacePolicy
 from occupancy.errors import BadInput
+from training.inputs.events import FeedError
+from training.inputs.feeds.kinds import feed_of
 
 MAX_BYTES = 1_000_000
 _SECRET = re.compile(
@@ -38,7 +39,14 @@ def read_campus(path: Path | None) -> CampusSettings:
     except tomllib.TOMLDecodeError as error:
         raise BadInput(f"{path} is not valid TOML: {error}.") from None
     except ValidationError as error:
-        raise BadInput("\n".join(f"{path}, {_explain(each)}" for each in error.errors())) from None
+        raise _refusal(path, error) from None
+    for name, feed in campus.feeds.items():
+        try:
+            feed_of(feed)
+        except FeedError as error:
+            raise BadInput(f"{path}, feeds.{name}.kind: {error}.") from None
+        except ValidationError as error:
+            raise _refusal(path, error, "feeds", name) from None
     for first, last in campus.closed:
         if why := campus.why_not_a_closure(first, last):
             raise BadInput(
@@ -51,10 +59,10 @@ def read_campus(path: Path | None) -> CampusSettings:
                 f"{path}, periods.{name}: with `no_classes` it looks mistyped, since {why}. "
                 "Correct its dates, or the term's."
             )
-    fetched: dict[str, WebSettings] = {f"feeds.{n}": each for n, each in campus.feeds.items()}
-    fetched |= {f"collectors.{name}": each for name, each in campus.collectors.items()}
-    for name, each in fetched.items():
-        if _SECRET.search(urlsplit(each.url)._replace(scheme="", netloc="").geturl()):
+    urls = {f"feeds.{name}": getattr(each, "url", "") for name, each in campus.feeds.items()}
+    urls |= {f"collectors.{name}": each.url for name, each in campus.collectors.items()}
+    for name, url in urls.items():
+        if _SECRET.search(urlsplit(url)._replace(scheme="", netloc="").geturl()):
             raise BadInput(
                 f"{path}, {name}.url: it seems to hold a token, and settings are stored. Put "
                 "the address in an environment variable, and name that with url_env."
@@ -62,8 +70,12 @@ def read_campus(path: Path | None) -> CampusSettings:
     return campus
 
 
-def _explain(error: ErrorDetails) -> str:
-    parts = (part + 1 if isinstance(part, int) else part for part in error["loc"])
+def _refusal(path: Path, error: ValidationError, *table: str) -> BadInput:
+    return BadInput("\n".join(f"{path}, {_explain(each, table)}" for each in error.errors()))
+
+
+def _explain(error: ErrorDetails, table: tuple[str, ...]) -> str:
+    parts = (part + 1 if isinstance(part, int) else part for part in (*table, *error["loc"]))
     *tables, name = (str(part) for part in parts if part != "[key]")
     key, is_unknown = ".".join([*tables, name]), error["type"] == "extra_forbidden"
     if is_unknown and tables[:1] == ["policies"]:

@@ -19,9 +19,13 @@ MIN_OPEN_ENDED = dt.timedelta(hours=3)
 REVERSED = "ends before it starts"
 
 _KINDS = {
-    "exam": re.compile(r"\b(exam\w*|finals?|midterms?|test(s|ing)?)\b", re.IGNORECASE),
-    "class": re.compile(r"\b(class(es)?|courses?|sections?|academic)\b", re.IGNORECASE),
+    "exam": re.compile(r"exam(ination)?s?|finals?|midterms?|test(s|ing)?"),
+    "class": re.compile(r"class(es)?|courses?|sections?|academic"),
 }
+_QUALIFIER = re.compile(
+    r"common|credit|departmental|discussion|evening|for|lab(oratory)?|lecture|make|makeup|"
+    r"regular|scheduled|seminar|up|written"
+)
 
 
 class FeedError(BadInput):
@@ -80,8 +84,13 @@ class Window(NamedTuple):
 
 
 def kind_of(category: str) -> str:
-    """`exam`, `class` or `event`, from the calendar's own word for it."""
-    return next((kind for kind, words in _KINDS.items() if words.search(category)), "event")
+    """`exam`, `class` or `event`, from the calendar's own name for it.
+
+    Any word that belongs to neither of the first two makes it an event, as in `Class Reunion`.
+    """
+    words = [w for w in re.findall(r"[^\W\d]+", category.lower()) if not _QUALIFIER.fullmatch(w)]
+    kinds = {next((k for k, own in _KINDS.items() if own.fullmatch(w)), "event") for w in words}
+    return next((kind for kind in ("event", *_KINDS) if kind in kinds), "event")
 
 
 def timed(event: Event, starts: dt.date, ends: dt.date, window: Window) -> Event:

@@ -233,7 +233,7 @@ def _with_feed(timetable: Timetable, days: list[dt.date]) -> Timetable:
     feed = Source(
         _FEED, "feed", days[-1], days=(days[0], days[-1]), earlier_rooms=frozenset(timetable.rooms)
     )
-    settings = FeedSettings.model_construct(kind="25live", complete=True)
+    settings = FeedSettings(kind="", complete=True)
     campus = _changed(timetable.campus, feeds=timetable.campus.feeds | {_FEED: settings})
     return replace(timetable, campus=campus, sources=timetable.sources | {_FEED: feed})
 

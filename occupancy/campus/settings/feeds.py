@@ -1,15 +1,13 @@
 """The settings of the calendars that `roomcast sync` fetches."""
 
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Self
 from urllib.parse import urlsplit
 
-from pydantic import AfterValidator, Field, model_validator
+from pydantic import AfterValidator, ConfigDict, Field, model_validator
 
 from occupancy.campus.settings.values import Table
 
 DEFAULT_MAX_AGE_HOURS = 24
-_DEFAULT_TIMEOUT_SECONDS = 30
-_SLOW_KINDS = {"25live": 60}
 
 
 def web_address(text: str) -> str:
@@ -37,23 +35,31 @@ def _variable_name(text: str) -> str:
 
 
 VariableName = Annotated[str, AfterValidator(_variable_name)]
+PublicAddress = Annotated[str, AfterValidator(_public_address)]
+Timeout = Annotated[float, Field(gt=0, le=600)]
+"""The seconds for which a server may be silent."""
 
 
-class WebSettings(Table):
-    """An address to fetch. Settings are stored, so they only name the variables with secrets."""
-
-    url: Annotated[str, AfterValidator(_public_address)] = ""
-    url_env: VariableName = ""
-    username: str = ""
-    password_env: VariableName = ""
-    timeout_seconds: float | None = Field(None, gt=0, le=600)
+class _WithoutSecrets(Table):
+    """Settings are stored, so they only name the variables that hold secrets."""
 
     @model_validator(mode="before")
     @classmethod
-    def _refuse_a_password(cls, given: Any) -> Any:
-        if isinstance(given, dict) and "password" in given:
-            raise ValueError("put the password in an environment variable, named by password_env")
+    def _refuse_a_secret(cls, given: Any) -> Any:
+        for name in given if isinstance(given, dict) else ():
+            if f"{name}_env" in cls.model_fields and name not in cls.model_fields:
+                raise ValueError(f"put the {name} in an environment variable, named by {name}_env")
         return given
+
+
+class WebSettings(_WithoutSecrets):
+    """An address to fetch, and its account."""
+
+    url: PublicAddress = ""
+    url_env: VariableName = ""
+    username: str = ""
+    password_env: VariableName = ""
+    timeout_seconds: Timeout = 30
 
     @model_validator(mode="after")
     def _check_together(self) -> Self:
@@ -63,28 +69,15 @@ class WebSettings(Table):
             raise ValueError("username and password_env go together")
         return self
 
-    @property
-    def timeout(self) -> float:
-        """The seconds for which the server may be silent."""
-        return self.timeout_seconds or _DEFAULT_TIMEOUT_SECONDS
 
+class FeedSettings(_WithoutSecrets):
+    """`[feeds.NAME]`: what every kind has. The rest is kept as written, for its kind to read."""
 
-class FeedSettings(WebSettings):
-    """`[feeds.NAME]`."""
+    model_config = ConfigDict(extra="allow")
 
-    kind: Literal["25live", "icalendar"]
+    kind: str
     complete: bool = False
     """Whether it holds classes, exams and events, all year."""
     max_age_hours: float = Field(DEFAULT_MAX_AGE_HOURS, gt=0, le=24 * 36_500)
     room: str = ""
     """The one room that it is the calendar of."""
-
-    @model_validator(mode="after")
-    def _check_room(self) -> Self:
-        if self.room and self.kind != "icalendar":
-            raise ValueError("room is for an iCalendar feed, since 25Live names its own rooms")
-        return self
-
-    @property
-    def timeout(self) -> float:
-        return self.timeout_seconds or _SLOW_KINDS.get(self.kind, _DEFAULT_TIMEOUT_SECONDS)

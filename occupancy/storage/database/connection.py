@@ -103,6 +103,7 @@ def _engine(store: Path, url: str) -> sql.Engine:
                 connect_args={
                     "connect_timeout": _POSTGRESQL_WAIT_SECONDS,
                     "tcp_user_timeout": 10_000,
+                    "prepare_threshold": None,  # a pooler may give the next query another session
                 },
             )
     except ImportError:

@@ -76,5 +76,7 @@ def _report(outcome: "Outcome", dry_run: bool) -> str:
         verdict = "up to date"
     else:
         verdict = "would be written" if dry_run else "written and read back"
+    if outcome.days and outcome.hindrances:
+        verdict = "it will not take effect as planned"
     heading = f"{outcome.plan.zone}, at {outcome.plan.settings.schedule}: {verdict}"
-    return "\n  ".join([heading, *outcome.days, *outcome.notes])
+    return "\n  ".join([heading, *outcome.hindrances, *outcome.days, *outcome.notes])

@@ -4,6 +4,7 @@ import asyncio
 import datetime as dt
 from collections import defaultdict
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from enum import IntEnum
 from typing import Any
@@ -17,28 +18,35 @@ from occupancy.bacnet_client import (
     connected,
 )
 from occupancy.errors import BadInput, RoomcastError
+from occupancy.meeting import MINUTES_A_DAY
+from service.publishing.schedules.effect import clock_error, hindrances, wrong_clock, wrong_value
 from service.publishing.schedules.entries import (
     LOWEST_PRIORITY,
     MARK_MINUTES,
+    Mark,
     date_if_ours,
     day_of,
     includes,
+    mark_of,
     new_entry,
 )
-from service.publishing.schedules.exceptions import read_entries, same_entries, write_entries
+from service.publishing.schedules.exceptions import Exceptions
 from service.publishing.schedules.on_off import States, find_states
 from service.publishing.schedules.plan import ZonePlan
 from service.publishing.schedules.wall_clock import (
     WEEKLY_DAY,
+    Command,
     Day,
     described,
+    for_a_wrong_clock,
     with_fewer_switches,
     without_null,
 )
 
 MIN_VALUES_A_DAY = 6
 """What BACnet asks every scheduling controller to hold in one entry."""
-MAX_CLOCK_ERROR = dt.timedelta(minutes=5)
+TEST_ENTRY_AHEAD = dt.timedelta(400)
+"""An entry that tries a mark is on all day, and this far ahead, in case it is left behind."""
 
 
 class Status(IntEnum):
@@ -58,6 +66,8 @@ class Outcome:
     days: list[str] = field(default_factory=list)
     """A line for each day: what it holds, and what it held."""
     notes: list[str] = field(default_factory=list)
+    hindrances: list[str] = field(default_factory=list)
+    """Why the days will not take effect as they are written."""
 
 
 async def push(
@@ -77,10 +87,9 @@ async def push(
                 asyncio.timeout(MAX_SECONDS_A_CONTROLLER),
                 connected(pending[0].plan.address.controller) as controller,
             ):
-                clock_notes = _clock_notes(await controller.clock(), campus_clock())
+                clocks = await controller.clock(), campus_clock()
                 while pending:
-                    pending[0].notes += clock_notes
-                    await _push_zone(controller, pending[0], dry_run)
+                    await _push_zone(_Update(controller, pending[0], dry_run, *clocks), pending[0])
                     pending.pop(0)
         except Exception as error:  # whatever one controller sends, the others get their runs
             for outcome in pending:
@@ -92,36 +101,52 @@ async def push(
     return outcomes
 
 
-async def _push_zone(controller: Controller, outcome: Outcome, dry_run: bool) -> None:
+async def _push_zone(update: "_Update", outcome: Outcome) -> None:
     outcome.status = Status.DONE
     try:
-        await _Update(controller, outcome, dry_run).run()
+        await update.run()
     except (Refused, BadInput) as error:
         outcome.status = Status.HELD_BACK
         outcome.notes.append(str(error))
 
 
 class _Update:
-    """One schedule's update. Entries that are not Roomcast's are always written back as read."""
+    """One schedule's update."""
 
-    def __init__(self, controller: Controller, outcome: Outcome, dry_run: bool) -> None:
+    def __init__(
+        self,
+        controller: Controller,
+        outcome: Outcome,
+        dry_run: bool,
+        shown: dt.datetime | None,
+        campus_time: dt.datetime,
+    ) -> None:
+        """`shown` is what the controller's clock showed at `campus_time`."""
         self._controller, self._outcome, self._dry_run = controller, outcome, dry_run
         self._plan, self._schedule = outcome.plan, outcome.plan.address.schedule
-        self._entries: list[Any] = []
-        """What the schedule held when last read."""
+        self._exceptions = Exceptions(controller, self._schedule, dry_run)
+        self._days = self._plan.days
+        """The plan, on the controller's clock."""
+        if (error := clock_error(shown, campus_time)) != dt.timedelta(0):
+            self._days = for_a_wrong_clock(self._days, error or dt.timedelta(0))
+            outcome.hindrances.append(wrong_clock(shown, campus_time))
 
     async def run(self) -> None:
         """Write the plan. If that fails, remove our earlier entries, which could keep a fan off."""
-        self._entries = await read_entries(self._controller, self._schedule)
+        outcome = self._outcome
+        await self._exceptions.read()
         try:
             await self._write_plan()
         except (Refused, BadInput) as error:
-            self._outcome.days = []
+            outcome.days = []
             try:
-                await self._store([])
+                await self._exceptions.store([])
             except Refused:
                 raise BadInput(f"{error} Roomcast's earlier entries remain: check them.") from None
             raise BadInput(f"{error} The zone is left to its weekly schedule.") from None
+        outcome.is_changed = self._exceptions.is_changed
+        if outcome.hindrances:
+            outcome.status = Status.HELD_BACK
 
     async def _write_plan(self) -> None:
         if not self._plan.days:
@@ -129,10 +154,11 @@ class _Update:
         states = await self._states()
         on, off = (f"{float(value):g}" for value in states)
         self._outcome.notes.append(f"On is {type(states.on).__name__} {on}, and off is {off}.")
-        earlier = {
-            date: day_of(entry, states) for entry in self._entries if (date := date_if_ours(entry))
-        }
-        days = await self._free_days()
+        ours = ((date_if_ours(entry), entry) for entry in self._exceptions.entries)
+        earlier = {date: day_of(entry, states) for date, entry in ours if date}
+        overruled = await self._operators_days()
+        # Controllers differ on which of two entries with one priority wins.
+        days = {d: day for d, day in self._days.items() if overruled.get(d) != LOWEST_PRIORITY}
         if not self._plan.may_shorten:
             days |= {d: tuple(map(max, days[d], earlier[d])) for d in days.keys() & earlier.keys()}
             self._outcome.notes.append(
@@ -140,9 +166,19 @@ class _Update:
             )
             self._outcome.status = Status.HELD_BACK
         days = await self._store_as_far_as_it_can(days, states)
-        for date in sorted({*self._plan.days, *earlier}):
+        await self._check_effect({d: days[d] for d in days.keys() - overruled.keys()}, states)
+        for date in sorted({*self._days, *earlier}):
             was, now = (described(each.get(date, WEEKLY_DAY)) for each in (earlier, days))
             self._outcome.days.append(f"{date}  {now}" + (f"  (was {was})" if was != now else ""))
+
+    async def _check_effect(self, days: dict[dt.date, Day], states: States) -> None:
+        found = self._outcome.hindrances
+        found += await hindrances(self._controller, self._schedule, self._plan.days)
+        is_held = not (self._dry_run and self._exceptions.is_changed)
+        if is_held and not found:
+            found += filter(
+                None, [await wrong_value(self._controller, self._schedule, days, states)]
+            )
 
     async def _store_as_far_as_it_can(
         self, days: dict[dt.date, Day], states: States
@@ -152,6 +188,7 @@ class _Update:
         Each only lengthens runs. Trying again also repeats a write that was lost.
         """
         days = {date: day for date, day in days.items() if day != WEEKLY_DAY}
+        mark = await self._lasting_mark(min(days), states) if days else Mark.REPEAT
         max_switches = MIN_VALUES_A_DAY - len(MARK_MINUTES)
         fewer = {date: with_fewer_switches(day, max_switches) for date, day in days.items()}
         plain = {
@@ -164,7 +201,7 @@ class _Update:
         )
         for attempt, note in zip((days, fewer, plain), notes, strict=True):
             try:
-                await self._store([new_entry(*each, states) for each in attempt.items()])
+                await self._exceptions.store([new_entry(*e, states, mark) for e in attempt.items()])
             except Refused:
                 if attempt is plain:
                     raise
@@ -172,6 +209,17 @@ class _Update:
                 self._outcome.notes += [note] if attempt != days else []
                 break
         return attempt
+
+    async def _lasting_mark(self, first: dt.date, states: States) -> Mark:
+        """A mark that the controller keeps. An entry that lost it would pass for an operator's."""
+        if found := next(filter(None, map(mark_of, self._exceptions.entries)), None):
+            return found
+        test = first + TEST_ENTRY_AHEAD, (Command.ON,) * MINUTES_A_DAY, states
+        with suppress(Refused):
+            await self._exceptions.store([new_entry(*test, Mark.REPEAT)])
+            return Mark.REPEAT
+        await self._exceptions.store([new_entry(*test, Mark.LATE_START)])
+        return Mark.LATE_START
 
     async def _states(self) -> States:
         default = await self._controller.read("schedule", self._schedule, "schedule-default")
@@ -183,23 +231,20 @@ class _Update:
             week = []
         return find_states(default.get_value(), week, self._plan.settings)
 
-    async def _free_days(self) -> dict[dt.date, Day]:
-        """The planned days, but for those with an operator's entry of the same priority.
-
-        Controllers differ on which of two such entries wins.
-        """
-        days = dict(self._plan.days)
-        for entry in self._entries:
+    async def _operators_days(self) -> dict[dt.date, int]:
+        """The planned days on which an operator has entries, each with their lowest priority."""
+        days: dict[dt.date, int] = {}
+        for entry in self._exceptions.entries:
             if date_if_ours(entry) or not entry.listOfTimeValues:
                 continue
             dates = await self._dates_of(entry)
-            for day in self._plan.days:
+            for day in self._days:
                 if any(includes(each, day) for each in dates):
-                    hours = described(self._plan.days[day])
-                    note = f"On {day} an operator's entry comes first. The zone needs: {hours}."
-                    self._outcome.notes.append(note)
-                    if entry.eventPriority == LOWEST_PRIORITY:
-                        days.pop(day, None)
+                    days[day] = max(days.get(day, 0), entry.eventPriority)
+        for day in sorted(days):
+            hours = described(self._days[day])
+            note = f"On {day} an operator's entry comes first. The zone needs: {hours}."
+            self._outcome.notes.append(note)
         return days
 
     async def _dates_of(self, entry: Any) -> list[Any]:
@@ -212,26 +257,3 @@ class _Update:
             if entry.eventPriority == LOWEST_PRIORITY and refusal.code != "unknown-object":
                 raise
             return []
-
-    async def _store(self, ours: list[Any]) -> None:
-        """Put these in place of Roomcast's entries, and read the schedule back."""
-        if not self._dry_run:  # an operator may have saved an entry since
-            self._entries = await read_entries(self._controller, self._schedule)
-        wanted = [entry for entry in self._entries if not date_if_ours(entry)] + ours
-        if same_entries(wanted, self._entries):
-            return
-        if not self._dry_run:
-            await write_entries(self._controller, self._schedule, wanted, self._entries)
-            self._entries = await read_entries(self._controller, self._schedule)
-            if not same_entries(wanted, self._entries):
-                raise Refused("keep the entries", "it read back something else")
-        self._outcome.is_changed = True
-
-
-def _clock_notes(shown: dt.datetime | None, campus_time: dt.datetime) -> list[str]:
-    if shown is None or abs(shown - campus_time.replace(tzinfo=None)) <= MAX_CLOCK_ERROR:
-        return []
-    return [
-        f"The controller's clock shows {shown:%Y-%m-%d %H:%M} and the campus's "
-        f"{campus_time:%Y-%m-%d %H:%M}. Set it, or every run will be off by as much."
-    ]

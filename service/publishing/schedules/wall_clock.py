@@ -11,6 +11,7 @@ import numpy as np
 
 from occupancy.arrays import Ints
 from occupancy.campus.clock import format_clock
+from occupancy.campus.moments import ONE_DAY
 from occupancy.meeting import MINUTES_A_DAY
 from occupancy.ventilation.spans import Span, joined_spans
 
@@ -27,6 +28,7 @@ class Command(IntEnum):
 Day = tuple[Command, ...]
 """A command for each minute."""
 WEEKLY_DAY: Day = (Command.WEEKLY,) * MINUTES_A_DAY
+_MINUTE = dt.timedelta(minutes=1)
 
 
 class Stretch(NamedTuple):
@@ -86,6 +88,17 @@ def with_fewer_switches(day: Day, max_switches: int) -> Day:
         start, end, command = min(raised, key=lambda part: part.end - part.start)
         day = (*day[:start], *[command] * (end - start), *day[end:])
     return day
+
+
+def for_a_wrong_clock(days: dict[dt.date, Day], ahead: dt.timedelta) -> dict[dt.date, Day]:
+    """Days that are never off, and are on both by the campus's clock and by one that is `ahead`."""
+    found = {date: list(WEEKLY_DAY) for date in days}
+    for shift in {0, ahead // _MINUTE if abs(ahead) < ONE_DAY else 0}:
+        for date, day in days.items():
+            for minute in (minute for minute, each in enumerate(day) if each == Command.ON):
+                later, own = divmod(minute + shift, MINUTES_A_DAY)
+                found.setdefault(date + later * ONE_DAY, list(WEEKLY_DAY))[own] = Command.ON
+    return {date: tuple(day) for date, day in sorted(found.items())}
 
 
 def without_null(day: Day) -> Day:

@@ -17,6 +17,7 @@ from occupancy.sensors.readings import (
     as_series,
 )
 from occupancy.storage.database import Database
+from tests.running import pgbouncer
 
 DAY = 86_400
 TODAY = 20_000 * DAY
@@ -124,3 +125,18 @@ def test_concurrent_writers_lose_nothing_and_text_stays_text(tmp_path, url):
     before = database.state().revision
     assert [database.overrides.delete(overrides[0].id) for _ in range(2)] == [True, False]
     assert database.overrides.since(before) == {overrides[0].id: None}
+
+
+def test_several_processes_may_share_a_pooler_in_transaction_mode(tmp_path, postgres_url):
+    def use(number):
+        database = Database(tmp_path, url)
+        database.open()
+        for at in range(25):
+            add(database, (f"A-{number}", 100 + at, at))
+            assert (
+                len([each for each in everything(database) if each[0] == f"A-{number}"]) == at + 1
+            )
+        database.close()
+
+    with pgbouncer(postgres_url) as url, ThreadPoolExecutor(4) as pool:
+        list(pool.map(use, range(4)))

@@ -4,6 +4,7 @@ import asyncio
 import datetime as dt
 import socket
 from contextlib import asynccontextmanager
+from types import SimpleNamespace
 from unittest import mock
 
 from bacpypes3.apdu import SimpleAckPDU, SubscribeCOVRequest
@@ -25,6 +26,8 @@ from bacpypes3.pdu import Address
 from bacpypes3.primitivedata import Date, Enumerated, ObjectIdentifier, Real, Time
 
 from tests.running import free_port
+
+CLOCK = SimpleNamespace(shown=None)
 
 
 def udp_port():
@@ -98,8 +101,39 @@ def supervisor(port=None, kind=Supervisor, **port_properties):
     return _running(kind, [device, _network_port(port or udp_port(), **port_properties)])
 
 
+class Device(DeviceObject):
+    """Its clock shows `CLOCK.shown`, if that is set."""
+
+    @property
+    def localDate(self):
+        return date(str(CLOCK.shown.date())) if CLOCK.shown else Date.now()
+
+    @property
+    def localTime(self):
+        return Time((*CLOCK.shown.timetuple()[3:6], 0)) if CLOCK.shown else Time.now()
+
+
+class Schedule(ScheduleObject):
+    """It works out its present value whenever that is read, unless it `_is_stuck`."""
+
+    _is_stuck = False
+
+    def interpret_schedule(self):
+        pass
+
+    def check_reliability(self, *_):
+        """The library takes a default of NULL for a fault, though the standard allows it."""
+
+    async def read_property(self, attr, index=None):
+        if str(attr) in ("presentValue", "present-value") and not self._is_stuck:
+            device = self._app.device_object
+            with mock.patch("bacpypes3.local.schedule.isinstance", _is_or_holds, create=True):
+                self.presentValue, _ = self.eval(device.localDate, device.localTime)
+        return await super().read_property(attr, index)
+
+
 def controller(port, *objects, device=12001, kind=Application, network=0, **properties):
-    own = DeviceObject(objectIdentifier=("device", device), objectName="controller", **properties)
+    own = Device(objectIdentifier=("device", device), objectName="controller", **properties)
     return _running(kind, [own, _network_port(port, networkNumber=network), *objects])
 
 
@@ -122,7 +156,7 @@ def entry(day, *time_values, priority=16):
 def schedule(on, off, entries=(), instance=5, week=("06:00", "18:00"), default=None):
     """Its weekly schedule is the same each day."""
     day = [at(week[0], on), at(week[1], off)] if week else []
-    return ScheduleObject(
+    return Schedule(
         objectIdentifier=("schedule", instance),
         objectName=f"schedule {instance}",
         presentValue=off,
@@ -142,20 +176,6 @@ def _is_or_holds(value, kind):
 
 async def present_value(application, clock, instance=5):
     """What a schedule works out for itself when its controller's clock shows this time."""
-    clock = dt.datetime.fromisoformat(clock) if isinstance(clock, str) else clock
+    CLOCK.shown = dt.datetime.fromisoformat(clock) if isinstance(clock, str) else clock
     found = application.get_object_id(ObjectIdentifier(("schedule", instance)))
-    kind = type(application.device_object)
-    shown = {
-        "localDate": date(str(clock.date())),
-        "localTime": Time((*clock.timetuple()[3:5], 0, 0)),
-    }
-    real = {name: getattr(kind, name) for name in shown}
-    try:
-        for name, value in shown.items():
-            type.__setattr__(kind, name, property(lambda _, value=value: value))
-        with mock.patch("bacpypes3.local.schedule.isinstance", _is_or_holds, create=True):
-            found.interpret_schedule()
-    finally:
-        for name, value in real.items():
-            type.__setattr__(kind, name, value)
     return (await found.read_property("presentValue")).get_value()

@@ -13,7 +13,6 @@ from bacpypes3.apdu import SimpleAckPDU
 from bacpypes3.app import Application
 from bacpypes3.basetypes import CalendarEntry, DateRange, SpecialEventPeriod
 from bacpypes3.errors import ExecutionError
-from bacpypes3.local.device import DeviceObject
 from bacpypes3.local.networkport import NetworkPortObject
 from bacpypes3.local.object import Object
 from bacpypes3.object import CalendarObject
@@ -26,15 +25,17 @@ from occupancy import bacnet_client as client
 from occupancy.errors import BadInput
 from occupancy.ventilation.schedule import runs_on
 from service.publishing.schedules import command
-from service.publishing.schedules.entries import date_if_ours, day_of, new_entry
+from service.publishing.schedules.entries import Mark, date_if_ours, day_of, new_entry
 from service.publishing.schedules.exceptions import same_entries
 from service.publishing.schedules.on_off import States
-from service.publishing.schedules.wall_clock import Command, stretches, with_fewer_switches
+from service.publishing.schedules.wall_clock import Command, with_fewer_switches
 from tests import campuses
-from tests.occupancy.forecast.one_room import DATABASE_DOWN, ZONE, booking, meeting, moment
+from tests.occupancy.forecast.one_room import DATABASE_DOWN, ZONE, booking, meeting
 from tests.occupancy.ventilation.zoned import HALL, OFFICE, campus, rooms_of
 from tests.running import run
 from tests.service.publishing.bacnet_peers import (
+    CLOCK,
+    Device,
     at,
     controller,
     date,
@@ -43,34 +44,17 @@ from tests.service.publishing.bacnet_peers import (
     schedule,
     udp_port,
 )
-
-ON, OFF = Enumerated(1), Enumerated(0)
-UNDECLARED = {"timetable_complete": False, "max_timetable_age_days": 14}
-CLASSES = (meeting("MTWRFSU", "09:00", "10:00", 30), meeting("MTWRFSU", "23:00", "01:30", 30))
-
-
-def zone_at(port, *meetings, zone=None, **more):
-    own = {"schedule": f"12001:5@127.0.0.1:{port}", "stop_when_vacant": True} | (zone or {})
-    return campus(*meetings or CLASSES, zone=own, **more)
-
-
-def live_at(known, now):
-    live = SimpleNamespace(snapshot=known, timetable=True, troubles={}, clock=lambda: moment(now))
-    live.follow_store = live.follow_database = lambda **_: None
-    return live
-
-
-async def push(known, now="09-08T05:00", dry_run=False):
-    """The exit code of one push."""
-    return await asyncio.to_thread(command.push_once, live_at(known, now), dry_run)
-
-
-def hours_of(written, states):
-    return [each[:2] for each in stretches(day_of(written, states)) if each.command == Command.ON]
-
-
-def our_days(held):
-    return [f"{day:%m-%d}" for each in held.exceptionSchedule if (day := date_if_ours(each))]
+from tests.service.publishing.pushing import (
+    CLASSES,
+    OFF,
+    ON,
+    UNDECLARED,
+    hours_of,
+    live_at,
+    our_days,
+    push,
+    zone_at,
+)
 
 
 @pytest.mark.parametrize(
@@ -122,8 +106,8 @@ async def test_each_push_replaces_only_its_own_entries_and_an_unchanged_one_writ
         assert "would be written" in printed
         assert "On is Enumerated 1, and off is 0." in printed
         assert "2025-09-09  00:00-01:40, 08:45-10:10, 22:45-24:00  (was its weekly" in printed
-        for _ in range(2):
-            assert (await push(zone_at(port)), device.writes) == (0, 1)
+        for _ in range(2):  # the first write tries the mark
+            assert (await push(zone_at(port)), device.writes) == (0, 2)
         assert "up to date" in capsys.readouterr().out
         await push(zone_at(port), "09-09T05:00")
     assert our_days(held) == ["09-09", "09-10", "09-11"]
@@ -375,20 +359,13 @@ async def test_a_controller_behind_a_router_is_reached_without_a_broadcast():
         )
 
     port, held = udp_port(), schedule(ON, OFF)
-    device = DeviceObject(objectIdentifier=("device", 12001), objectName="behind")
+    device = Device(objectIdentifier=("device", 12001), objectName="behind")
     Application.from_object_list([device, trunk_port(12, 1), held])
     async with controller(port, trunk_port(1, 2), device=1, network=1):
         assert (
             await push(zone_at(port, zone={"schedule": f"12001:5@127.0.0.1:{port}/2001:12"})) == 0
         )
     assert len(our_days(held)) == 3
-
-
-async def test_a_controller_with_another_clock_is_reported(capsys):
-    port = udp_port()
-    async with controller(port, schedule(ON, OFF)):
-        await push(zone_at(port))
-    assert "and the campus's 2025-09-08 05:00. Set it" in capsys.readouterr().out
 
 
 @pytest.mark.parametrize(
@@ -403,13 +380,13 @@ async def test_nothing_is_pushed_without_a_schedule_or_a_time_zone(known, messag
 EDGES = st.sampled_from([0, 1, 2, 3, 400, 401, 900, 1000, 1200, 1439])
 
 
-@given(st.dictionaries(EDGES, st.sampled_from(Command)), st.booleans())
-def test_an_entry_never_commands_less_than_its_day(switches, is_simplified):
+@given(st.dictionaries(EDGES, st.sampled_from(Command)), st.booleans(), st.sampled_from(Mark))
+def test_an_entry_never_commands_less_than_its_day(switches, is_simplified, mark):
     day = [Command.OFF] * 1440
     for minute in sorted(switches):
         day[minute:] = [switches[minute]] * (1440 - minute)
     states, date, day = States(Unsigned(1), Unsigned(2)), dt.date(2025, 9, 8), tuple(day)
-    written = new_entry(date, with_fewer_switches(day, 4) if is_simplified else day, states)
+    written = new_entry(date, with_fewer_switches(day, 4) if is_simplified else day, states, mark)
     times = [tuple(each.time) for each in written.listOfTimeValues]
     assert (date_if_ours(written), times) == (date, sorted(set(times)))
     assert len(times) <= 6 or not is_simplified
@@ -424,6 +401,7 @@ async def test_the_command_reads_the_store(store, tmp_path):
     with (tmp_path / "campus.toml").open("a") as settings:
         settings.write(f'[zones.AHU-1]\nschedule = "12001:5@127.0.0.1:{port}"\n')
     run("import", *files, "--store", store).check_returncode()
+    CLOCK.shown = dt.datetime.now(ZONE)
     async with controller(port, held):
         done = await asyncio.to_thread(run, "schedules", "push", "--store", store)
     assert (done.returncode, done.stderr) == (0, "")

@@ -18,6 +18,10 @@ from training.inputs.campus_file import read_campus
         ("[terms]\ntimezone = 'UTC'", "move `timezone` above"),
         ("[follows]\n2025-10-14 = 'MW'", "follows.2025-10-14.*one letter"),
         ("[ventilation.gym]\ncfm_per_person = 20", "space types are"),
+        ("[feeds.a]\nkind = 'outlook'", "feeds.a.kind: the kinds of feed are 25live, icalendar"),
+        ("[feeds.a]\nkind = 'microsoft365'", "feeds.a.tenant: Field required"),
+        ("[feeds.a]\nkind = 'microsoft365'\nclient_secret = 'x'", "named by client_secret_env"),
+        ("[feeds.a]\nkind = 'icalendar'\nurl_env = 'A'\ntenant = 'x'", "a.tenant: there is no"),
     ],
 )
 def test_a_wrong_setting_is_named(tmp_path, text, message):

@@ -1,6 +1,7 @@
 """Parses iCalendar text, keeping only what says when and where."""
 
 import re
+import threading
 from codecs import BOM_UTF8
 
 import icalendar
@@ -24,6 +25,10 @@ _OTHER_TEXT = re.compile(
     rb"(?:^(?:SUMMARY|DESCRIPTION|RESOURCES|ORGANIZER|ATTENDEE)|LOCATION[\w-]*)[ ;:](.*)",
     re.IGNORECASE | re.MULTILINE,
 )
+_ZONE = re.compile(rb"\nBEGIN:VTIMEZONE\n(?:(?!BEGIN:V|END:V).*\n)*", re.IGNORECASE)
+_ZONE_NAME = re.compile(rb'(\nTZID:)(.*)|(;TZID=)("[^"\n]*"|[^;:"\n]*)', re.IGNORECASE)
+_PARSING = threading.Lock()
+"""The library remembers each VTIMEZONE by its name, which another calendar may reuse."""
 _RESOURCES = re.compile(rb"\n(?:RESOURCES|X-MICROSOFT-LOCATIONS)[;:](.*)")
 
 
@@ -34,7 +39,7 @@ def parse_calendars(body: bytes) -> list[icalendar.Component]:
     only keeps its own bytes, under `AS_WRITTEN`.
     """
     text = _FOLD.sub(b"", b"\n".join(body.removeprefix(BOM_UTF8).lstrip().splitlines()))
-    needed = map(bytes.rstrip, _NEEDED_LINE.findall(text))
+    needed = map(bytes.rstrip, _NEEDED_LINE.findall(_with_own_zones_named(text)))
     lines = [line for line in needed if line.partition(b":")[1:] != (b":", b"")]  # not `RRULE:`
     if not lines or lines[0].upper() != b"BEGIN:VCALENDAR":
         if text.startswith(b"<"):
@@ -48,11 +53,11 @@ def parse_calendars(body: bytes) -> list[icalendar.Component]:
     marks = [line.upper() for line in lines if line[-7:].upper() == b":VEVENT"]
     if len(marks) > 2 * MAX_EVENTS:
         raise FeedError(f"it has over {MAX_EVENTS:,} events. Split it into several")
-    # The library remembers each VTIMEZONE by its name, which the next calendar may reuse.
-    tzp.use_zoneinfo()
     try:
         content = b"\r\n".join(lines).decode(errors="replace")
-        calendars = icalendar.Calendar.from_ical(content, multiple=True)
+        with _PARSING:
+            tzp.use_zoneinfo()
+            calendars = icalendar.Calendar.from_ical(content, multiple=True)
     except Exception:  # a damaged file can raise nearly anything
         raise FeedError("it is damaged: a line outside its events cannot be read") from None
     events = [event for calendar in calendars for event in calendar.walk("VEVENT")]
@@ -61,6 +66,23 @@ def parse_calendars(body: bytes) -> list[icalendar.Component]:
     for event, own in zip(events, _EVENT.split(text)[1:], strict=False):
         event[AS_WRITTEN] = own
     return list(calendars)
+
+
+def _with_own_zones_named(text: bytes) -> bytes:
+    """With a new name for each zone that has daylight rules, but no region's name.
+
+    The library would take `EST` for the zone of that name, which has none, and cannot look up the
+    empty name that Exchange gives.
+    """
+    with_rules = (each for each in _ZONE.findall(text) if b"\nBEGIN:DAYLIGHT" in each.upper())
+    names = {found[2].strip() for each in with_rules if (found := _ZONE_NAME.search(each))}
+    own = {name for name in names if b"/" not in name and b" " not in name}
+
+    def renamed(found: re.Match[bytes]) -> bytes:
+        name = (found[2] or found[4] or b"").strip(b'" ')
+        return (found[1] or found[3]) + b"own-" + name if name in own else found[0]
+
+    return _ZONE_NAME.sub(renamed, text) if own else text
 
 
 def other_text(event: bytes) -> str:

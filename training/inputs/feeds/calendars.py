@@ -28,7 +28,12 @@ from training.inputs.events import (
     timed,
     untimed,
 )
-from training.inputs.feeds.calendar_text import AS_WRITTEN, other_text, parse_calendars, resources
+from training.inputs.feeds.calendar_text import (
+    AS_WRITTEN,
+    other_text,
+    parse_calendars,
+    resources,
+)
 from training.inputs.feeds.recurrence import is_too_dense, never_occurs, with_local_end
 
 _REPEATS = ("RRULE", "RDATE", "EXDATE", "RECURRENCE-ID")
@@ -212,7 +217,7 @@ def _described(component: Component, original: Event | None = None) -> Event:
     categories = [str(word) for each in _each(component, "CATEGORIES") for word in _words(each)]
     return Event(
         place=place or (original.place if original else ""),
-        booking=untimed(kind_of(" ".join(categories)) if categories else "event"),
+        booking=untimed(next((k for k in map(kind_of, categories) if k != "event"), "event")),
         key=str(component.get("UID", "")),
         is_cancelled=str(component.get("STATUS", "")).upper() == "CANCELLED",
         mentions=partial(other_text, component.get(AS_WRITTEN, b"")),
@@ -222,7 +227,15 @@ def _described(component: Component, original: Event | None = None) -> Event:
 
 def _timed(event: Event, component: Component, window: Window) -> Event:
     adapter = EventAdapter(component)
-    return timed(event, adapter.raw_start, adapter.raw_end, window)
+    return timed(event, _earliest_reading(adapter.raw_start, window), adapter.raw_end, window)
+
+
+def _earliest_reading(start: dt.date, window: Window) -> dt.date:
+    """A zone such as `EST` has no summer time, but may be meant as the campus's, which has."""
+    if not isinstance(start, dt.datetime) or str(start.tzinfo) not in ("EST", "MST"):
+        return start
+    local = start.replace(tzinfo=window.zone)
+    return local if start - local == local.dst() else start
 
 
 def _reach(component: Component, window: Window) -> tuple[dt.datetime, dt.datetime]:

@@ -18,9 +18,8 @@ from occupancy.storage.feed_checks import (
 )
 from occupancy.storage.store import Store
 from training.inputs.events import FeedError
-from training.inputs.feeds import twenty_five_live
-from training.inputs.feeds.client import Address, NotFound, address_of, fetch
-from training.inputs.feeds.unseen_rooms import Spaces
+from training.inputs.feeds.client import Busy
+from training.inputs.feeds.kinds import feed_of
 from training.inputs.feeds.update import (
     Fetched,
     NothingPlaced,
@@ -33,7 +32,8 @@ from training.inputs.feeds.update import (
 from training.inputs.outcome import Outcome, Report, sentence
 from training.inputs.places.matching import PlaceMatcher
 
-MAX_REQUESTS_TO_A_HOST = 8
+MAX_FEEDS_OF_A_HOST = 8
+"""That are fetched at once."""
 GATHER_SECONDS = 1
 """Replies that come this close together are stored as one version of the timetable."""
 
@@ -48,8 +48,9 @@ class Syncer:
         self._to_force = set(self._timetable().campus.feeds) if force else set()
         self._left_behind: set[str] = set()
         self._fetching: dict[str, asyncio.Task[Fetched]] = {}
+        self._not_before: dict[str, float] = {}
         self._hosts: dict[str, asyncio.Semaphore] = defaultdict(
-            lambda: asyncio.Semaphore(MAX_REQUESTS_TO_A_HOST)
+            lambda: asyncio.Semaphore(MAX_FEEDS_OF_A_HOST)
         )
 
     async def once(self) -> None:
@@ -62,7 +63,7 @@ class Syncer:
     async def every(self, seconds: float) -> None:
         """Sync this often for ever, once the store's settings name a feed.
 
-        A feed that is still being fetched misses a round; the others do not.
+        A feed misses a round if it is still being fetched, or its server has asked for a pause.
         """
         if not self._timetable().campus.feeds:
             self._report(Outcome("the store", "its settings name no feed yet, so sync is waiting"))
@@ -106,26 +107,24 @@ class Syncer:
     def _start_fetching(self) -> None:
         timetable, checks = self._timetable(), read_feed_checks(self._store.folder)
         moment = int(self._clock())
-        window = window_at(moment, timetable.campus.zone)
         for name in timetable.campus.feeds:
-            if name not in self._fetching:
+            if name not in self._fetching and moment >= self._not_before.get(name, 0):
                 check = None if name in self._to_force else checks.get(name)
-                known = known_validators(name, timetable, window, check)
+                known = known_validators(name, timetable, moment, check)
                 fetching = self._fetch(name, timetable, moment, known)
                 self._fetching[name] = asyncio.create_task(fetching)
 
     async def _fetch(
         self, name: str, timetable: Timetable, moment: int, known: Validators | None
     ) -> Fetched:
-        feed, window = timetable.campus.feeds[name], window_at(moment, timetable.campus.zone)
-        address = address_of(feed)
-        async with self._hosts[address.url.netloc.decode()]:
-            if feed.kind == "icalendar":
-                return Fetched(name, feed, moment, await fetch(address, known))
-            query = twenty_five_live.reservations_query(window)
-            reply = await fetch(address.under(twenty_five_live.RESERVATIONS, query), known)
-            spaces = await _spaces(address) if feed.complete and reply.body else None
-            return Fetched(name, feed, moment, reply, spaces)
+        settings, window = timetable.campus.feeds[name], window_at(moment, timetable.campus.zone)
+        feed = feed_of(settings)
+        async with self._hosts[feed.address().url.netloc.decode()]:
+            try:
+                return Fetched(name, settings, moment, known, await feed.fetch(window, known))
+            except Busy as busy:
+                self._not_before[name] = self._clock() + busy.seconds
+                raise
 
     async def _store_next_replies(self, timeout: float | None) -> None:
         tasks = self._fetching.values()
@@ -199,7 +198,7 @@ def check_ready(timetable: Timetable) -> None:
     errors = []
     for name, feed in campus.feeds.items():
         try:
-            address_of(feed)
+            feed_of(feed).address()
             own_room(name, timetable)
         except FeedError as error:
             errors.append(f"feeds.{name}: {sentence(error)}")
@@ -207,25 +206,13 @@ def check_ready(timetable: Timetable) -> None:
         raise BadInput("\n".join(errors))
 
 
-async def _spaces(address: Address) -> Spaces:
-    """The rooms that 25Live shows. A failure is not raised, since the bookings are still of use."""
-    try:
-        reply = await fetch(address.under(twenty_five_live.SPACES, {}))
-        names = tuple(twenty_five_live.read_spaces(reply.body or b""))
-    except NotFound:
-        return Spaces()
-    except FeedError as error:
-        return Spaces(failure=sentence(error))
-    return Spaces(names, failure="" if names else "it lists no rooms.")
-
-
 def _outcome(fetched: Fetched, update: Update) -> Outcome:
     outcome = Outcome(
         fetched.name, update.summary, update.notes, update.held, update.needs_an_operator
     )
-    if not (failure := fetched.spaces and fetched.spaces.failure):
+    if not update.failure:
         return outcome
-    summary = f"spaces.json failed: {failure} The bookings were stored: {update.summary}."
+    summary = f"{update.failure} The other bookings were stored: {update.summary}."
     return outcome._replace(summary=summary, has_failed=True)
 
 

@@ -1,15 +1,19 @@
-"""Reads 25Live's `rm_reservations.json` and `spaces.json`.
+"""The kind of feed `25live`: CollegeNET's `rm_reservations.json` and `spaces.json`.
 
 Its JSON is made from XML, so a list of one is a bare object, an empty list is left out, and a
 missing number is an empty string.
 """
 
+import asyncio
 import datetime as dt
 import json
+from dataclasses import replace
 from functools import lru_cache
 from typing import Any
 
+from occupancy.campus.settings.feeds import Timeout, WebSettings
 from occupancy.meeting import MAX_PEOPLE
+from occupancy.storage.feed_checks import Validators
 from training.inputs.events import (
     Event,
     FeedError,
@@ -20,9 +24,10 @@ from training.inputs.events import (
     timed,
     untimed,
 )
+from training.inputs.feeds.client import Address, NotFound, address_of, fetch
+from training.inputs.feeds.protocol import Feed, Listing, Place
+from training.inputs.outcome import sentence
 
-RESERVATIONS = "rm_reservations.json"
-SPACES = "spaces.json"
 _CANCELLED_DATE = "99"
 _CANCELLED_STATES = ("cancelled", "canceled")
 _SCRIPT_GUARD = b")]}',"
@@ -32,13 +37,37 @@ _MINUTE = dt.timedelta(minutes=1)
 Record = dict[str, Any]
 
 
-def reservations_query(window: Window) -> dict[str, str]:
-    """The query for all of a window in one reply, since some instances get paging wrong."""
-    first, last = window.days
-    return {"start_dt": f"{first:%Y%m%d}", "end_dt": f"{last:%Y%m%d}"}
+class TwentyFiveLive(Feed, WebSettings):
+    timeout_seconds: Timeout = 60
+
+    def address(self) -> Address:
+        return address_of(self)
+
+    async def fetch(self, window: Window, known: Validators | None) -> Listing | None:
+        """All of the window comes in one reply, since some instances get paging wrong."""
+        first, last = window.days
+        query = {"start_dt": f"{first:%Y%m%d}", "end_dt": f"{last:%Y%m%d}"}
+        reply = await fetch(self.address().under("rm_reservations.json", query), known)
+        if reply.body is None:
+            return None
+        events = await asyncio.to_thread(_events, reply.body, window)
+        listing = Listing(events, last, validators=reply.validators)
+        try:
+            return replace(listing, rooms=await self._spaces() if self.complete else None)
+        except NotFound:
+            return listing
+        except FeedError as error:  # the bookings are still of use
+            return replace(listing, rooms_failure=f"spaces.json failed: {sentence(error)}")
+
+    async def _spaces(self) -> list[Place]:
+        """The short and the formal name of each room that the account can see."""
+        reply = await fetch(self.address().under("spaces.json", {}))
+        if not (spaces := _records(reply.body or b"", "spaces", "space")):
+            raise FeedError("it lists no rooms")
+        return [Place(_text(each, "space_name"), _text(each, "formal_name")) for each in spaces]
 
 
-def read_reservations(body: bytes, window: Window) -> list[Event]:
+def _events(body: bytes, window: Window) -> list[Event]:
     reservations = _records(body, "space_reservations", "space_reservation")
     check_count(len(reservations))
     events, seen = [], set()
@@ -51,12 +80,6 @@ def read_reservations(body: bytes, window: Window) -> list[Event]:
                 seen.add((event, proof))
             events.append(event)
     return events
-
-
-def read_spaces(body: bytes) -> list[tuple[str, str]]:
-    """The short and the formal name of each room that the account can see."""
-    spaces = _records(body, "spaces", "space")
-    return [(_text(space, "space_name"), _text(space, "formal_name")) for space in spaces]
 
 
 def _records(body: bytes, outer: str, inner: str) -> list[Record]:

@@ -1,42 +1,68 @@
-"""The rooms that a feed does not show, whose lack of bookings therefore proves nothing."""
+"""The rooms that a feed cannot see, whose lack of bookings therefore proves nothing."""
 
+from collections import Counter
 from dataclasses import replace
 from typing import NamedTuple
 
 from occupancy.bookings.source import Source
 from occupancy.bookings.timetable import Timetable
+from occupancy.names import match_key
+from training.inputs.feeds.protocol import Listing
 from training.inputs.places.matching import PlaceMatcher
-from training.inputs.places.placing import Placement
+from training.inputs.report import Unknown
 
 
-class Spaces(NamedTuple):
-    """25Live's answer on which rooms the account can see."""
+class Sight(NamedTuple):
+    """What a listing can see, by room ids."""
 
-    names: tuple[tuple[str, str], ...] = ()
-    """Empty if it has no such list, or failed."""
-    failure: str = ""
+    shown: set[str]
+    unread: dict[str, str]
+    """The rooms whose events could not be fetched, each with the reason."""
+    unseen: set[str]
+    """Those, and the rooms that it leaves out of a building that it knows."""
+    near_misses: Counter[Unknown]
+    """Its names that may be an unseen room's."""
 
 
-def with_hidden_rooms(
-    source: Source, spaces: Spaces, listed: Placement, timetable: Timetable, matcher: PlaceMatcher
-) -> Source:
-    """With the rooms that 25Live does not show to this account.
+def sight_of(
+    listing: Listing, booked: set[str], old: Source, timetable: Timetable, matcher: PlaceMatcher
+) -> Sight:
+    """Without a list of rooms, those that were unseen stay so.
 
-    Without a list they are as before; and until it first answers, all that it has never booked.
+    Until a list that fails has once answered, all that the feed has never booked is unseen.
     """
-    directory = timetable.directory
-    rooms = {room.room_id for room in directory.separate_rooms if room.fixed_headcount is None}
-    shown = {each for names in spaces.names for each in matcher.match(*names).room_ids}
-    if spaces.names:
-        hidden = rooms - shown
-    elif source.spaces_answered:
-        hidden = {room.room_id for room in map(directory.room, source.unseen_rooms) if room}
+    directory, rooms = timetable.directory, timetable.rooms
+    matches = [matcher.match(*place) for place in listing.rooms or ()]
+    shown = {room_id for match in matches for room_id in match.room_ids}
+    unread = {
+        i: why for place, why in listing.unread.items() for i in matcher.match(*place).all_ids
+    }
+    known = (shown | booked | old.shown_rooms | old.covered_rooms) & rooms.keys()
+    buildings = {match_key(rooms[room_id].building) for room_id in known}
+    nearby = {
+        room.room_id
+        for room in directory.separate_rooms
+        if room.fixed_headcount is None and match_key(room.building) in buildings
+    }
+    if listing.rooms is not None:
+        left_out = nearby - shown
+    elif old.has_listed_rooms:
+        left_out = {room.room_id for room in map(directory.room, old.unseen_rooms) if room}
     else:
-        hidden = rooms - source.covered_rooms if spaces.failure else set()
-    hidden -= listed.room_ids
+        left_out = nearby - old.covered_rooms if listing.rooms_failure else set()
+    unseen = (left_out - booked) | unread.keys()
+    places = (place for match in matches for place in match.unknown)
+    near = [place for place in places if not shown or not unseen.isdisjoint(place.may_mean)]
+    return Sight(shown, unread, unseen, Counter(dict.fromkeys(near, 0)))
+
+
+def with_sight(source: Source, sight: Sight, listing: Listing) -> Source:
+    """An operator's word that a room is not booked in a feed lasts until the feed shows it."""
+    newly_shown = sight.shown - source.shown_rooms
     return replace(
         source,
-        unseen_rooms=frozenset(hidden),
-        shown_rooms=source.shown_rooms | shown,
-        spaces_answered=source.spaces_answered or not spaces.failure,
+        unseen_rooms=frozenset(sight.unseen),
+        dismissed_rooms=(source.dismissed_rooms & sight.unseen) - newly_shown,
+        shown_rooms=source.shown_rooms | sight.shown,
+        has_listed_rooms=source.has_listed_rooms or not listing.rooms_failure,
     )

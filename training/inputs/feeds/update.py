@@ -2,7 +2,7 @@
 
 import datetime as dt
 import hashlib
-import os
+import secrets
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
@@ -21,18 +21,18 @@ from occupancy.campus.rooms import Room
 from occupancy.campus.settings.feeds import FeedSettings
 from occupancy.storage.feed_checks import FeedCheck, Validators
 from training.inputs.events import FeedError, Window
-from training.inputs.feeds.calendars import read_calendar
-from training.inputs.feeds.client import Reply
-from training.inputs.feeds.summary import holding_notes, summary_line
-from training.inputs.feeds.twenty_five_live import read_reservations
-from training.inputs.feeds.unseen_rooms import Spaces, with_hidden_rooms
+from training.inputs.feeds.protocol import Listing
+from training.inputs.feeds.summary import holding_notes, summary_line, unread_line
+from training.inputs.feeds.unseen_rooms import Sight, sight_of, with_sight
 from training.inputs.places.advice import advice_on_places
 from training.inputs.places.matching import PlaceMatcher
 from training.inputs.places.placing import Placement, place_events
-from training.inputs.places.strays import Followed, follow_strays
+from training.inputs.places.strays import follow_strays
 from training.inputs.report import Outcome
 
 DAYS_AHEAD = 30
+NOT_MODIFIED_SECONDS = 30 * 60
+"""For how long after a whole reply a server's "not modified" is believed."""
 
 
 class Fetched(NamedTuple):
@@ -40,9 +40,9 @@ class Fetched(NamedTuple):
     settings: FeedSettings
     moment: int
     """When it was asked for."""
-    reply: Reply
-    spaces: Spaces | None = None
-    """Only a complete 25Live feed is asked."""
+    known: Validators | None
+    listing: Listing | None
+    """None if the `known` reply still holds."""
 
 
 class Update(NamedTuple):
@@ -53,6 +53,8 @@ class Update(NamedTuple):
     notes: tuple[str, ...] = ()
     held: int = 0
     needs_an_operator: bool = False
+    failure: str = ""
+    """What could not be fetched, though the rest was."""
 
 
 def window_at(moment: int, zone: dt.tzinfo) -> Window:
@@ -65,7 +67,6 @@ def _context(source: Source, timetable: Timetable, window: Window) -> str:
     """A digest of all that makes a feed's source besides its reply."""
     facts = (
         window.days,
-        os.environ.get(timetable.campus.feeds[source.name].url_env),
         timetable.campus.model_dump_json(),
         sorted((name, room.room_id) for name, room in timetable.directory.by_name.items()),
         [room.room_capacity for room in timetable.rooms.values()],
@@ -94,74 +95,88 @@ def updated_feed(
         raise FeedError("a stored file has its name. Rename it, or run `roomcast sources drop`")
     if timetable.campus.feeds.get(name) != fetched.settings:
         raise FeedError("its settings changed while it was being fetched")
-    check = FeedCheck(old.digests, fetched.moment, today, window.days[1])
-    if (body := fetched.reply.body) is None:
-        if fetched.reply.validators.context != _context(old, timetable, window):
+    if (listing := fetched.listing) is None:
+        known = fetched.known
+        if not (known and old.days and known.context == _context(old, timetable, window)):
             raise FeedError("the store changed while it was being fetched")
-        return Update(None, replace(check, validators=fetched.reply.validators), "not modified")
+        check = FeedCheck(old.digests, fetched.moment, today, old.days[1], known)
+        return Update(None, check, "not modified")
 
-    listed, places, strayed = _placement(name, body, window, timetable, matcher, old)
+    room = own_room(name, timetable)
+    events = (event._replace(row=at) for at, event in enumerate(listing.events))
+    placed = place_events(events, window, timetable, matcher, room)
+    listed, places, strayed = follow_strays(old, placed, window, timetable)
+    sight = sight_of(listing, listed.room_ids, old, timetable, matcher)
+    listed.unknown.update(sight.near_misses)
+    if not (listed.entries or listed.doubts or (listing.may_be_empty and (room or sight.shown))):
+        _check_all_is_cancelled(listed, listing, old, window, timetable)
     last_sync = on_the_clock(old.synced, zone).replace(tzinfo=None)
     stray_ids = {each.key for each in listed.strays}
 
     def is_deleted(key: str, booking: Any) -> bool:
-        """Some feeds list only what has not begun, so a booking goes just as its room fills."""
+        """A booking is not, if it is only out of sight. Some feeds hide what has just begun."""
         if booking is None:
             return key not in stray_ids
-        return booking not in strayed and not last_sync < booking.start <= coming.since
+        is_in_sight = (
+            booking.room_id not in sight.unseen and booking.start.date() <= listing.last_day
+        )
+        has_just_begun = last_sync < booking.start <= coming.since
+        return is_in_sight and not has_just_begun and booking not in strayed
 
-    facts = listed.entries, listed.doubts, listed.cancellations, timetable.rooms
+    entries, doubts = _with_unread_rooms(listed, sight, old, coming)
+    facts = entries, doubts, listed.cancellations, timetable.rooms
     source, counts, _ = judge(old, Listed(*facts, coming, fetched.moment, is_deleted))
     source = replace(
-        source,
+        with_sight(source, sight, listing),
         former_places=places,
         bookings=_with_past(source.bookings, old, coming),
         doubts=_with_past_doubts(source.doubts, old, window),
-        unseen_rooms=source.unseen_rooms if fetched.settings.complete else frozenset(),
         not_rooms=timetable.campus.files.not_room_keys,
         matched_names=_names_in_reach(name, timetable),
     )
     if force:
         source = accepted(source, timetable)
-    if fetched.spaces:
-        source = with_hidden_rooms(source, fetched.spaces, listed, timetable, matcher)
 
     held = sum(coming.includes(entry.what) for entry in source.held)
     covered_from = old.days[0] if old.days and old.days[1] >= window.days[0] else None
-    is_changed = not covered_from or _content(source) != _content(old)
+    reaches_less_far = bool(old.days and listing.last_day < old.days[1])
+    is_changed = not covered_from or reaches_less_far or _content(source) != _content(old)
     if is_changed:
         source = replace(
             _without_old_history(source, window),
-            exported=check.today,
-            synced=check.synced,
-            days=(covered_from or window.days[0], window.days[1]),
+            exported=today,
+            synced=fetched.moment,
+            days=(covered_from or window.days[0], listing.last_day),
             earlier_rooms=old.covered_rooms,
-            digests=frozenset([hashlib.sha256(body).hexdigest()]),
+            digests=frozenset([secrets.token_hex(16)]),
         )
-        check = replace(check, digests=source.digests)
-    is_settled = not (
-        held
-        or source.is_over_budget
-        or listed.doubts
-        or (fetched.spaces and fetched.spaces.failure)
-    )
-    if is_settled:  # or else each sync reads it all, and says so again
+    check = FeedCheck(source.digests, fetched.moment, today, listing.last_day)
+    failure = listing.rooms_failure or unread_line(source, sight)
+    if not (held or source.is_over_budget or listed.doubts or failure):
+        # Or else each sync reads it all, and says so again.
         context = _context(source, timetable, window)
-        check = replace(check, validators=replace(fetched.reply.validators, context=context))
-    notes = (*holding_notes(source, held), *_notes(listed, timetable))
-    summary = summary_line(listed, counts, window, is_changed)
+        validators = replace(listing.validators, fetched=fetched.moment, context=context)
+        check = replace(check, validators=validators)
+    notes = (*holding_notes(source, held, sight), *_notes(listed, timetable))
+    if listing.last_day < window.days[1]:
+        notes += (f"It is published only up to {listing.last_day}. After that, no room is vacant.",)
+    summary = summary_line(listed, counts, listing.last_day, is_changed)
     changed = source if is_changed else None
-    return Update(changed, check, summary, notes, held, source.is_over_budget)
+    return Update(changed, check, summary, notes, held, source.is_over_budget, failure)
 
 
 def known_validators(
-    name: str, timetable: Timetable, window: Window, check: FeedCheck | None
+    name: str, timetable: Timetable, moment: int, check: FeedCheck | None
 ) -> Validators | None:
-    """Those of the last reply, if the same reply would still give the stored source."""
-    source = timetable.sources.get(name)
-    if source and check and check.validators.context == _context(source, timetable, window):
-        return check.validators
-    return None
+    """Those of the last reply, if it is recent, and would still give the stored source."""
+    source, window = timetable.sources.get(name), window_at(moment, timetable.campus.zone)
+    if not (source and check and 0 <= moment - check.validators.fetched < NOT_MODIFIED_SECONDS):
+        return None
+    return (
+        check.validators
+        if check.validators.context == _context(source, timetable, window)
+        else None
+    )
 
 
 def own_room(name: str, timetable: Timetable) -> Room | None:
@@ -183,25 +198,17 @@ def _names_in_reach(name: str, timetable: Timetable) -> frozenset[tuple[str, str
 
 class NothingPlaced(FeedError):
     def __init__(self, notes: tuple[str, ...]) -> None:
-        super().__init__("none of its bookings names a room. If it is one room's, set `room`")
+        super().__init__("none of its bookings names a room. For one room's iCalendar, set `room`")
         self.notes = notes
 
 
-def _placement(
-    name: str, body: bytes, window: Window, timetable: Timetable, matcher: PlaceMatcher, old: Source
-) -> Followed:
-    """A reply's bookings in their rooms. Only one room's calendar may have none in the window."""
-    room = own_room(name, timetable)
-    if timetable.campus.feeds[name].kind == "25live":
-        events = [each._replace(row=at) for at, each in enumerate(read_reservations(body, window))]
-        count = len(events)
-    else:
-        events, count = read_calendar(body, window)
-    placed = place_events(events, window, timetable, matcher, room)
-    listed = (followed := follow_strays(old, placed, window, timetable)).listed
-    if listed.entries or listed.doubts or (room and count):
-        return followed
-    if set(listed.outcomes.values()) - {Outcome.CANCELLED}:
+def _check_all_is_cancelled(
+    listed: Placement, listing: Listing, old: Source, window: Window, timetable: Timetable
+) -> None:
+    """Refuse a listing that books no room, unless it cancels what was booked."""
+    if set(listed.outcomes.values()) - {Outcome.CANCELLED} or (
+        listing.may_be_empty and listing.rooms
+    ):
         raise NothingPlaced(_notes(listed, timetable))
     cancelled = {each.begins for each in listed.cancellations}
     if not any(entry.what.begins in cancelled for entry in old.bookings):
@@ -209,7 +216,18 @@ def _placement(
             f"it lists no bookings from {window.days[0]} to {window.days[1]}, as happens when an "
             "account expires or a calendar is no longer kept up"
         )
-    return followed
+
+
+def _with_unread_rooms(
+    listed: Placement, sight: Sight, old: Source, coming: Coming
+) -> tuple[list[Entry[Booking]], list[DoubtfulRow]]:
+    """What is listed, and what was last listed in each room that could not be read."""
+    unread = (e for e in old.bookings if e.what.room_id in sight.unread and not e.hold)
+    kept = [entry for entry in unread if coming.includes(entry.what)]
+    doubts = (row for row in old.doubts if row.room_id in sight.unread and row.key)
+    slots = {entry.what.slot for entry in listed.entries} if kept else set()
+    entries = [*listed.entries, *(entry for entry in kept if entry.what.slot not in slots)]
+    return entries, [*listed.doubts, *(row for row in doubts if not row.is_held)]
 
 
 def _notes(listed: Placement, timetable: Timetable) -> tuple[str, ...]:
@@ -252,6 +270,6 @@ def _without_old_history(source: Source, window: Window) -> Source:
 
 
 def _content(source: Source) -> tuple[object, ...]:
-    rooms = source.unseen_rooms, source.spaces_answered, source.shown_rooms
+    rooms = source.unseen_rooms, source.has_listed_rooms, source.shown_rooms
     names = source.matched_names, source.former_places, source.not_rooms
     return source.bookings, set(source.doubts), rooms, names, source.last_sound

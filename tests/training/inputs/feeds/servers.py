@@ -28,6 +28,10 @@ class _Handler(BaseHTTPRequestHandler):
         with suppress(OSError):
             (server.faults.pop(0) if server.faults else server.fault or server.answer)(self)
 
+    def do_POST(self):
+        self.body = self.rfile.read(int(self.headers["Content-Length"]))
+        self.do_GET()
+
     def send(self, body, status=200, length=None, **headers):
         self.send_response(status)
         self.send_header("Content-Length", str(length or len(body)))
@@ -40,6 +44,10 @@ class _Handler(BaseHTTPRequestHandler):
         pass
 
 
+class _Http(ThreadingHTTPServer):
+    request_queue_size = 64
+
+
 class Server:
     """Sends `body`. Each of `faults` answers one request instead, and then `fault` answers all."""
 
@@ -47,7 +55,7 @@ class Server:
         self.body, self.headers = body, {}
         self.requests, self.faults, self.fault = [], [], None
         self.closing = threading.Event()
-        self._http = ThreadingHTTPServer(("127.0.0.1", 0), _Handler)
+        self._http = _Http(("127.0.0.1", 0), _Handler)
         self._http.owner = self
         if certificate:
             context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)

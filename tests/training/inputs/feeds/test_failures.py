@@ -14,6 +14,7 @@ from tests.training.inputs.feeds.servers import (
     reservation,
 )
 from training.inputs.feeds import client
+from training.inputs.feeds.kinds import feed_of
 
 SECRET = "private-4f9a1c77d2"
 FAULTS = {
@@ -172,7 +173,7 @@ def test_https_needs_a_trusted_certificate_and_is_never_left(tmp_path, server, m
         campus = Campus(tmp_path, feed(secure.url.replace("https", "webcal")))
         assert "SSL_CERT_FILE" in campus.sync().summary
         monkeypatch.setenv("SSL_CERT_FILE", str(files[0]))
-        monkeypatch.setattr(client, "_trusted", client._trusted.__wrapped__)
+        monkeypatch.setattr(client, "trusted", client.trusted.__wrapped__)
         assert not campus.sync().has_failed
         secure.fault = answering(status=301, Location=server.url)
         assert "unencrypted" in campus.sync().summary
@@ -182,5 +183,5 @@ def test_https_needs_a_trusted_certificate_and_is_never_left(tmp_path, server, m
 def test_a_password_is_not_sent_in_the_clear(tmp_path):
     settings = Campus(tmp_path, feed("http://example.edu/run", "25live")).timetable.campus
     with pytest.raises(client.FeedError, match="unencrypted") as refusal:
-        client.address_of(settings.feeds["events"])
+        feed_of(settings.feeds["events"]).address()
     assert PASSWORD not in str(refusal.value)

@@ -65,14 +65,14 @@ def test_requests_are_conditional_until_the_day_or_the_settings_change(
     server.fault = lambda r: r.send(b"", 304) if r.headers[asked] == value else server.answer(r)
     settings = feed(server.url, more="complete = true\nmax_age_hours = 2")
     campus = Campus(tmp_path, settings)
-    campus.sync()
-    assert [campus.sync(hours).summary for hours in (5, 6)] == ["not modified"] * 2
-    assert campus.people("SCI-101", at(0, 20)) == ("booking", 200)
+    campus.sync(15.5)
+    assert [campus.sync(0.1).summary for _ in range(2)] == ["not modified"] * 2
+    assert campus.people("SCI-101", at(1, 1, 40)) == ("vacant", 0)
 
     campus.set(settings + '[room_aliases]\nSCI-102 = ["Great Hall"]')
     campus.sync()
     assert campus.people("SCI-102", at(0, 20)) == ("booking", 40)
-    campus.sync(6)
+    campus.sync(0.4)
     conditional = [bool(request.headers[asked]) for request in server.requests]
     assert conditional == [False, True, True, False, False]
 

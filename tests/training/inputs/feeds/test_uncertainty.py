@@ -139,7 +139,7 @@ def test_a_changed_feed_is_fetched_whole(tmp_path, server, monkeypatch, change):
     settings = f'[feeds.events]\nkind = "icalendar"\n{address}\nroom = "SCI-101"\n'
     campus = Campus(tmp_path, settings)
     campus.sync()
-    assert campus.sync(1).summary == "not modified"
+    assert campus.sync(0.1).summary == "not modified"
     if change == "url_env":
         monkeypatch.setenv("ADDRESS", f"{server.url}/second")
     elif change == "timezone":
@@ -148,4 +148,4 @@ def test_a_changed_feed_is_fetched_whole(tmp_path, server, monkeypatch, change):
     else:
         old, new = ("first", "second") if change == "url" else ("SCI-101", "SCI-102")
         campus.set(settings.replace(old, new))
-    assert campus.sync(1).summary.startswith("1 booking")
+    assert campus.sync(0.1).summary.startswith("1 booking")
