@@ -1,7 +1,8 @@
-"""`roomcast sync` on 50,000 bookings, and a year on a complete feed."""
+"""`roomcast sync` on 50,000 bookings of each kind, and a year on a complete feed."""
 
 import datetime as dt
 import os
+from collections import defaultdict
 from dataclasses import replace
 
 from benchmarks.measure import show, show_command
@@ -11,6 +12,7 @@ from occupancy.spreadsheet import csv_text
 from occupancy.storage.store import Store
 from tests.running import run
 from tests.training.inputs.feeds.campus import ZONE, calendar, event, feed, vevent
+from tests.training.inputs.feeds.graph import Graph, error, meeting
 from tests.training.inputs.feeds.servers import PASSWORD, Server, listing, reservation
 from tests.training.inputs.feeds.year import fallback_share_of_a_year
 
@@ -66,16 +68,38 @@ def add_history(folder, days):
     store.serve_timetable(replace(timetable, sources={"events": source}))
 
 
-def syncs(name, kind, reply, folder, days_of_history=0):
+def imported(folder, feed_settings):
+    """The options for a new store that has the rooms and a feed."""
     folder.mkdir()
-    store = "--store", folder / "store"
+    (folder / "campus.toml").write_text(f'timezone = "{ZONE}"\n{feed_settings}')
+    rows = [(*room, 40) for room in ROOMS]
+    (folder / "rooms.csv").write_text(csv_text(("building", "room", "room_capacity"), rows))
+    files = "--rooms", folder / "rooms.csv", "--campus", folder / "campus.toml"
+    run("import", *files, "--store", folder / "store").check_returncode()
+    return "--store", folder / "store"
+
+
+def graph_syncs(folder):
+    """Each reply takes 200 ms."""
+    calendars = defaultdict(list)
+    for number, (place, start) in enumerate(slots(range(DAYS))):
+        calendars[place].append(meeting(number, start))
+    with Graph(calendars) as graph:
+        graph.delay, store = 0.2, imported(folder, graph.feed())
+        show_command("sync 50,000 bookings, Microsoft 365, in 500 rooms", "sync", *store)
+        show(
+            "  requests, and the most at once to a mailbox",
+            f"{len(graph.requests)}, {graph.most_at_once}",
+        )
+        graph.page_size, graph.links_places, graph.uses_of_a_token = 50, True, 300
+        for name in list(calendars)[::20]:
+            graph.failing[name] = [error("TooManyRequests", 429, Retry_After="2")]
+        show_command("  in pages of 50, throttled, with tokens that expire", "sync", *store)
+
+
+def syncs(name, kind, reply, folder, days_of_history=0):
     with Server(reply(1)) as server:
-        settings = f'timezone = "{ZONE}"\n{feed(server.url, kind, more="")}'
-        (folder / "campus.toml").write_text(settings)
-        rows = [(*room, 40) for room in ROOMS]
-        (folder / "rooms.csv").write_text(csv_text(("building", "room", "room_capacity"), rows))
-        files = "--rooms", folder / "rooms.csv", "--campus", folder / "campus.toml"
-        run("import", *files, *store).check_returncode()
+        store = imported(folder, feed(server.url, kind, more=""))
         show_command(f"sync 50,000 bookings, {name}", "sync", *store)
         if days_of_history:
             add_history(folder / "store", days_of_history)
@@ -86,6 +110,7 @@ def syncs(name, kind, reply, folder, days_of_history=0):
 
 def main(folder):
     os.environ["FEED_PASSWORD"] = PASSWORD
+    graph_syncs(folder / "graph")
     syncs("25Live", "25live", as_25live, folder / "25live", days_of_history=365)
     syncs("iCalendar, as 12,500 series", "icalendar", as_series, folder / "series")
     syncs("iCalendar, as single events", "icalendar", as_single_events, folder / "single")

@@ -504,3 +504,11 @@ def test_accepting_holds_does_not_end_the_doubt_of_an_update_that_was_not_stored
     assert_design(asked(campus, "SCI-101", "2025-09-09T15:00"), "update_not_stored")
     campus.load(sections(*CLASSES))
     assert asked(campus, "SCI-101", "2025-09-09T15:00")["valid"]
+
+
+def test_nor_does_withdrawing_its_terms_dates(campus):
+    campus.load(sections("2026-spring,BIO,101,1,MWF,09:00,09:50,SCI,101,82"))
+    campus.store.unstored.mark(["2025-fall"])
+    campus.write("campus.toml", 'timezone = "America/New_York"')
+    campus.load()
+    assert campus.store.unstored.names() == ["2025-fall"]

@@ -159,7 +159,8 @@ def _names(sources: Iterable[Source], settings: object, room_list: object) -> se
 def _made_good(parts: set[str], timetable: Timetable) -> set[str]:
     """Those whose earlier updates no longer matter: they were imported soundly, or are over."""
     now, sources = int(time.time()), timetable.sources.values()
-    over = {t.label for t in timetable.terms.values() if freshness(t, timetable, now).is_past}
+    dated = (term for name, term in timetable.terms.items() if name in timetable.campus.terms)
+    over = {term.label for term in dated if freshness(term, timetable, now).is_past}
     return over | (parts - {each.label for each in sources if each.last_sound})
 
 
