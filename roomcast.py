@@ -6,7 +6,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Annotated
 
-from typer import Option
+from typer import Exit, Option
 
 from occupancy.terminal import command_group, prepare_process
 from service.command import serve
@@ -15,12 +15,19 @@ from training.cli.check import check
 from training.cli.fetching import collect, sync
 from training.cli.fitting import compare, evaluate, fit
 from training.cli.importing import import_files, rooms_group, sources
+from training.cli.keeping import backup, restore, settings
 from training.cli.models import models
 from training.cli.sample import estimate_savings_soon, fit_sample, sample
 from training.cli.savings import savings, trial
 from training.cli.sensors import audit, counts, database
 
-_REAL_SYSTEMS = ("ROOMCAST_DATABASE_URL", "ROOMCAST_BACNET", "ROOMCAST_MQTT")
+_REAL_SYSTEMS = (
+    "ROOMCAST_DATABASE_URL",
+    "ROOMCAST_BACNET",
+    "ROOMCAST_MQTT",
+    "ROOMCAST_NOTIFY",
+    "ROOMCAST_OIDC",
+)
 
 
 def demo(port: Annotated[int, Option(help="The HTTP port.")] = 8000) -> None:
@@ -39,8 +46,24 @@ def demo(port: Annotated[int, Option(help="The HTTP port.")] = 8000) -> None:
         serve(store, host="127.0.0.1", port=port)
 
 
+def _print_version(is_asked: bool) -> None:
+    if is_asked:
+        from importlib.metadata import version
+
+        print(f"roomcast {version('roomcast')}")
+        raise Exit
+
+
+def main(
+    _: Annotated[
+        bool, Option("--version", callback=_print_version, is_eager=True, help="Print the version.")
+    ] = False,
+) -> None:
+    prepare_process()
+
+
 app = command_group("How many people to ventilate each classroom for.")
-app.callback()(prepare_process)
+app.callback()(main)
 app.command("import")(import_files)
 for command in (
     check,
@@ -56,6 +79,9 @@ for command in (
     compare,
     demo,
     sample,
+    settings,
+    backup,
+    restore,
 ):
     app.command()(command)
 app.add_typer(rooms_group, name="rooms")

@@ -66,6 +66,7 @@ class OverrideBody(_Exceptions, total=False):
     full_air: Annotated[
         StrictBool | None, Field(description="True gives design airflow, and runs the fans.")
     ]
+    reason: Annotated[fields.Text | None, Field(description="Why, for the history.")]
     id: Annotated[fields.Text, Field(description="If it is given, the same as in the path.")]
 
 
@@ -85,8 +86,8 @@ def as_sent_again(override: Override, live: LiveState) -> Override:
     return override
 
 
-def delete_override(override_id: str, live: LiveState) -> None:
-    if not live.delete_override(override_id):
+def delete_override(override_id: str, author: str, live: LiveState) -> None:
+    if not live.delete_override(override_id, author):
         raise no_such_override()
     log("override_deleted", id=override_id)
 
@@ -105,6 +106,7 @@ def shown(override: Override, snapshot: Snapshot) -> StoredOverride:
         "closed": override.closed,
         "full_air": override.full_air,
         "except": list(override.excepted),
+        "reason": override.reason,
     }
 
 
@@ -124,7 +126,9 @@ def checked_override(override_id: str, body: OverrideBody, snapshot: Snapshot) -
             "headcount", 'Give a `headcount`, `"closed": true` or `"full_air": true`.'
         )
     override = Override(override_id, "", *_span(body, snapshot), headcount or 0, closed)
-    override = _placed(replace(override, full_air=full_air), body, snapshot)
+    override = _placed(
+        replace(override, full_air=full_air, reason=body.get("reason") or ""), body, snapshot
+    )
     if not closed:
         return replace(override, reached=tuple(override.room_ids(snapshot.planner.directory)))
     _check_closure(override, snapshot)

@@ -1,6 +1,7 @@
 """Runs the service: the listening socket, TLS and the workers."""
 
 import os
+import secrets
 import signal
 import socket
 import ssl
@@ -10,6 +11,7 @@ from contextlib import ExitStack, suppress
 from functools import partial
 
 import uvicorn
+from pydantic import SecretStr
 from starlette.types import ASGIApp
 from uvicorn.supervisors import Multiprocess
 
@@ -29,7 +31,13 @@ def run(settings: Settings) -> None:
     password = settings.ssl_keyfile_password.get_secret_value()
     _check_certificate(settings, password)
     _check_address(settings)
-    new_state(settings)  # a wrong database URL stops the command, not each worker
+    store = new_state(settings).store  # a wrong address stops the command, not each worker
+    if settings.notify:
+        from service.notifications.notifier import addresses
+
+        addresses(settings)
+    if not store.timetables.numbers():
+        settings = _with_a_password_to_begin(settings)
     # uvicorn raises the signal again once it has shut down, which would skip all cleaning up.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
     with ExitStack() as stack:
@@ -41,6 +49,17 @@ def run(settings: Settings) -> None:
             os.environ[unstored_readings.FOLDER_VARIABLE] = folder
         stack.enter_context(publishing(settings))
         _serve(settings, password)
+
+
+def _with_a_password_to_begin(settings: Settings) -> Settings:
+    """Someone who starts an empty store by hand, on their own machine, can set it up at once."""
+    is_open = not (settings.write_key or settings.read_key or settings.oidc_issuer)
+    if not (is_open and sys.stdout.isatty()):
+        return settings
+    password, scheme = secrets.token_hex(8), "https" if settings.ssl_certfile else "http"
+    print(f"Set up your campus at {scheme}://localhost:{settings.port}")
+    print(f"Until the service stops, log in with your name and this password: {password}")
+    return settings.model_copy(update={"write_key": SecretStr(password)})
 
 
 def _serve(settings: Settings, password: str) -> None:
@@ -90,7 +109,7 @@ def _check_certificate(settings: Settings, password: str) -> None:
 
 
 def _check_address(settings: Settings) -> None:
-    if not (settings.read_key or is_loopback(settings.host)):
+    if not (settings.read_key or settings.oidc_issuer or is_loopback(settings.host)):
         raise BadInput(f"Set ROOMCAST_READ_KEY to serve on {settings.host}, or leave --host out.")
     family = socket.AF_INET6 if ":" in settings.host else socket.AF_INET
     try:

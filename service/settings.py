@@ -2,13 +2,27 @@
 
 from ipaddress import ip_address
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import Annotated, Any, Literal, Self
+from urllib.parse import urlsplit
 
-from pydantic import Field, FilePath, SecretStr, ValidationError, model_validator
+from pydantic import BeforeValidator, Field, FilePath, SecretStr, ValidationError, model_validator
+from pydantic_settings import NoDecode
 
 from occupancy.storage.database_settings import DatabaseSettings, as_bad_input, read_secret
 from occupancy.terminal import DEFAULT_STORE
 from service.publishing.settings import PublishingSettings
+
+
+def _names(given: Any) -> Any:
+    return (
+        [each.strip() for each in given.split(",") if each.strip()]
+        if isinstance(given, str)
+        else given
+    )
+
+
+Names = Annotated[tuple[str, ...], NoDecode, BeforeValidator(_names)]
+"""With commas between them."""
 
 
 class Settings(DatabaseSettings, PublishingSettings):
@@ -25,15 +39,32 @@ class Settings(DatabaseSettings, PublishingSettings):
     read_key_file: FilePath | None = None
     write_key_file: FilePath | None = None
 
+    oidc_issuer: str = ""
+    oidc_client_id: str = ""
+    oidc_client_secret: SecretStr = SecretStr("")
+    oidc_client_secret_file: FilePath | None = None
+    oidc_viewers: Names = ()
+    oidc_operators: Names = ()
+    public_url: str = Field("", pattern="^(https?://.+)?$")
+    """The console's address in a browser, if a proxy stands between."""
+    notify: SecretStr = SecretStr("")
+    notify_file: FilePath | None = None
+
     log_level: Literal["debug", "info", "warning", "error"] = "info"
 
     @model_validator(mode="after")
     def _read_secrets(self) -> Self:
-        for name in ("read_key", "write_key", "mqtt"):
+        for name in ("read_key", "write_key", "mqtt", "oidc_client_secret", "notify"):
             if path := getattr(self, f"{name}_file"):
                 setattr(self, name, read_secret(path))
         if self.ssl_keyfile and not self.ssl_certfile:
             raise ValueError("--ssl-keyfile needs --ssl-certfile")
+        sign_in = self.oidc_issuer, self.oidc_client_id, self.oidc_client_secret
+        if any((*sign_in, *self.oidc_viewers, *self.oidc_operators)) and not all(sign_in):
+            raise ValueError("ROOMCAST_OIDC_ISSUER, _CLIENT_ID and _CLIENT_SECRET go together")
+        issuer = urlsplit(self.oidc_issuer)
+        if self.oidc_issuer and issuer.scheme != "https" and not is_loopback(issuer.hostname or ""):
+            raise ValueError("ROOMCAST_OIDC_ISSUER must begin with https://")
         return self
 
 

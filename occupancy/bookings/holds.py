@@ -12,7 +12,7 @@ from occupancy.bookings.doubtful_row import DoubtfulRow, may_mean_this_room
 from occupancy.bookings.editing import find_source, without_rooms
 from occupancy.bookings.entry import Entry, as_served, private_key
 from occupancy.bookings.source import EMPTIED, Source
-from occupancy.bookings.timetable import ROOM_LIST, Timetable
+from occupancy.bookings.timetable import ROOM_LIST, Change, Timetable
 from occupancy.campus.clock import format_clock
 from occupancy.campus.rooms import with_group_numbers
 from occupancy.campus.weekdays import DAYS
@@ -80,6 +80,30 @@ def holds_of(source: Source, timetable: Timetable, today: dt.date) -> list[Hold]
     return sorted(holds, key=lambda hold: (not hold.is_lost, -hold.people, hold.room_ids, hold.id))
 
 
+def freed_by(timetable: Timetable, before: Timetable) -> Iterator[Hold]:
+    """What gets less air than before an update: coming classes and bookings, doubts, and rooms."""
+    for name, old in before.sources.items():
+        if (new := timetable.sources.get(name, old)) is old:
+            continue
+        coming = Coming(timetable.campus, dt.datetime.combine(new.exported, dt.time()))
+        now = {entry.what.slot: as_served(entry, 1).people for entry in new.entries()}
+        for entry in (each for each in old.entries() if coming.includes(each.what)):
+            was, people = as_served(entry, 1).people, now.get(entry.what.slot)
+            if people is None or 0 < people < was:
+                state = "moved or cancelled" if people is None else f"now listed with {people}"
+                yield _of_entry(entry, old, set())._replace(state=state)
+        gone = {row.id: row for row in old.doubts if row.id not in old.dismissed}
+        for row_id in sorted(gone.keys() - {row.id for row in new.doubts}):
+            yield _of_rows([gone[row_id]], old)._replace(state="no longer in doubt")
+    for room_id, old_room in before.rooms.items():
+        room = timetable.rooms.get(room_id, old_room)
+        for fact, words in _FACT_NAMES.items():
+            was, value = getattr(old_room, fact), getattr(room, fact)
+            if was and value != was and (fact == "space_type" or (value or 0) < was):
+                what, state = f"{words} {_shown(was)}", f"now listed with {_shown(value)}"
+                yield Hold(_id((room_id, fact)), ROOM_LIST, (room_id,), what, state)
+
+
 def source_label(timetable: Timetable, name: str) -> str:
     """The label of a source, or `ROOM_LIST`, however it is spelt."""
     is_taken = any(match_key(each) == match_key(name) for each in timetable.sources)
@@ -104,6 +128,36 @@ def accept(timetable: Timetable, names: Iterable[str], only: Collection[str] = (
             source = accepted(find_source(timetable, label), timetable, only)
             timetable = replace(timetable, sources=timetable.sources | {source.name: source})
     return timetable
+
+
+def with_acceptance_noted(after: Timetable, before: Timetable, made: int, author: str) -> Timetable:
+    """With lines of history for the holds that were let go, and the doubts that were dismissed."""
+    was, now = (holds_by_source(each, dt.date.min) for each in (before, after))
+    for label, holds in was.items():
+        gone = [each for each in holds if each not in now.get(label, ())]
+        lost = [each for each in gone if each.is_lost]
+        for each in gone if len(lost) <= 1 else (each for each in gone if not each.is_lost):
+            action = "Let go" if each.is_lost else "Dismissed a doubt"
+            what = f"{action} in {label}: {each.room_ids[0]}, {each.what}."
+            dismissal = None if each.is_lost else (label, each.id)
+            after = after.noting(Change(made, author, what, dismissal=dismissal))
+        if len(lost) > 1:
+            after = after.noting(Change(made, author, f"Let go of {len(lost):,} holds in {label}."))
+    return after
+
+
+def undismissed(timetable: Timetable, label: str, doubt_id: str) -> Timetable:
+    """With a doubt that was dismissed raised again. If none was, it is equal to the first."""
+    sources = {
+        name: replace(
+            each,
+            dismissed={key: people for key, people in each.dismissed.items() if key != doubt_id},
+            dismissed_rooms=frozenset(i for i in each.dismissed_rooms if _id(i) != doubt_id),
+        )
+        for name, each in timetable.sources.items()
+        if each.label == label
+    }
+    return replace(timetable, sources=timetable.sources | sources)
 
 
 def accepted(source: Source, timetable: Timetable, only: Collection[str] = ()) -> Source:

@@ -45,7 +45,9 @@ class Laboratories:
             minutes = round(weeks * max(len(meeting.days), 1) * (meeting.minutes or 60))
             taught[meeting.room_id] += minutes
             labs[meeting.room_id] += round(minutes * LAB_SHARES.get(meeting.component, 0))
-        return frozenset(room for room in labs if labs[room] > MAX_LAB_SHARE * taught[room])
+        named = map(self._timetable.directory.room, self._timetable.campus.not_laboratories)
+        guessed = frozenset(room for room in labs if labs[room] > MAX_LAB_SHARE * taught[room])
+        return guessed - {room.room_id for room in named if room}
 
 
 def with_laboratories(timetable: Timetable) -> Timetable:

@@ -49,18 +49,21 @@ class Override:
     author: str = ""
     """The name that came with the key, if any did."""
     made: int = 0
+    reason: str = ""
 
     def knew(self, listed: Iterable[Listed]) -> bool:
         return all(_digest(each) in self.known for each in listed)
 
     def room_ids(self, directory: Directory) -> list[str]:
-        """A closure reaches only what it names. Any other, each room that it may put people in."""
+        """A closure reaches what it names, and its parts. Any other, each room that it may fill."""
         if self.building == EVERY_BUILDING:
             rooms = directory.separate_rooms
         elif self.building or self.zone:
             rooms = directory.building(self.building) or directory.zone(self.zone)
         else:
             rooms = list(filter(None, [directory.room(self.room_id)]))
+            parts = (part for room in rooms for part in directory.parts.get(room.room_id, ()))
+            rooms = [*rooms, *filter(None, map(directory.room, parts))]
         if not self.closed:
             filled = (each for room in rooms for each in directory.filled_by(room.room_id))
             reached = (room.room_id for room in map(directory.room, self.reached) if room)

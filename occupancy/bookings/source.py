@@ -61,6 +61,10 @@ class Source:
     """
     former_places: frozenset[tuple[str, str]] = frozenset()
     """A digest of each unknown place that a feed's booking went to, with the room that it left."""
+    misspelt_places: tuple[tuple[str, tuple[str, ...]], ...] = ()
+    """Its unknown places that are nearly a room's name, each with the rooms that it may mean."""
+    cross_listed: frozenset[tuple[str, str]] = frozenset()
+    """Each course that meets under another's name, with that name."""
     has_listed_rooms: bool = False
     """Whether a feed has ever said which rooms it sees, or that it keeps no such list."""
     shown_rooms: frozenset[str] = frozenset()

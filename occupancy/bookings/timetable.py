@@ -3,10 +3,11 @@
 import datetime as dt
 from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 from occupancy.bookings.calendar import Calendar
 from occupancy.bookings.source import Source
+from occupancy.campus.decisions import Decision
 from occupancy.campus.directory import Directory
 from occupancy.campus.policies import Policies
 from occupancy.campus.rooms import Room
@@ -18,11 +19,25 @@ RoomFacts = dict[str, Any]
 """Some fields of a `Room`."""
 Layouts = dict[str, dict[str, list[str]]]
 """For the digest of each header, the choices made in reading its files, by their settings' keys."""
+KEPT_CHANGES = 1000
+
+
+class Change(NamedTuple):
+    """A line of the store's history."""
+
+    made: int
+    author: str
+    what: str
+    decision: str = ""
+    """The id of the decision that it made."""
+    dismissal: tuple[str, str] | None = None
+    """The source and the id of the doubt that it dismissed."""
 
 
 @dataclass(frozen=True)
 class Timetable:
     campus: CampusSettings = field(default_factory=CampusSettings)
+    """campus.toml and the decisions together."""
     rooms: dict[str, Room] = field(default_factory=dict)
     """By room id."""
     sources: dict[str, Source] = field(default_factory=dict)
@@ -46,6 +61,20 @@ class Timetable:
     """Whether every source counts as fresh on every day, and no trial takes any."""
     left_out: dict[str, Room] = field(default_factory=dict)
     """The rooms that `in_service` has taken out of `rooms`. It is never stored."""
+    decisions: tuple[Decision, ...] = ()
+    written: CampusSettings | None = None
+    """campus.toml alone, where there are decisions."""
+    history: tuple[Change, ...] = field(default=(), compare=False)
+
+    @property
+    def campus_file(self) -> CampusSettings:
+        return self.written or self.campus
+
+    def noting(self, *changes: Change) -> "Timetable":
+        """With more lines of history. The oldest go, but for those of a decision that stands."""
+        history, standing = (*self.history, *changes), {each.id for each in self.decisions}
+        old = (each for each in history[:-KEPT_CHANGES] if each.decision in standing)
+        return replace(self, history=(*old, *history[-KEPT_CHANGES:]))
 
     def needs_an_operator(self, source: Source) -> bool:
         """Whether a source is over its budget, or is a dated term that lacks a group."""

@@ -73,6 +73,10 @@ class Directory:
         """The ids whose bookings put people in a room, with its own first."""
         return [room_id, *self._booked_as.get(room_id, ())]
 
+    def wholes_of(self, room_id: str) -> list[str]:
+        """The combined rooms that a room is a part of."""
+        return [each for each in self.booked_as(room_id) if room_id in self.parts.get(each, ())]
+
     def names_booking(self, room_id: str) -> set[tuple[str, str]]:
         """Each name under which a booking puts people in a room, with the id that it stands for."""
         return {(name, each) for each in self.booked_as(room_id) for name in self._names[each]}

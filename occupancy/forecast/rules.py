@@ -77,10 +77,7 @@ def answer(
     is_quiet: bool = False,
 ) -> Period:
     """The answer for a stretch of time, from all that holds throughout it."""
-    if closures := closures and binding_closures(closures, doubts):
-        # A closure sets aside only what was known when it was made.
-        needs = [_CLOSED, *(each for each in needs if _outlasts(each, closures))]
-        doubts = [each for each in doubts if not any(c.knew(each.listed) for c in closures)]
+    needs, doubts = standing(needs, doubts, closures) if closures else (needs, doubts)
     kinds = {need.kind for need in needs}
     if "class" in kinds and all(each.warning == "timetable_incomplete" for each in doubts):
         doubts = ()
@@ -100,6 +97,16 @@ def answer(
         forecast = forecast._replace(basis="fallback")
     is_in_use = bool(kinds - {"idle"}) or any(each.has_times for each in doubts)
     return Period(start, end, Forecast(*forecast[:3], warnings), air, is_in_use, tuple(doubts))
+
+
+def standing(
+    needs: Sequence[Need], doubts: Sequence[Doubt], closures: Sequence[Override]
+) -> tuple[Sequence[Need], Sequence[Doubt]]:
+    """What the closures leave. A closure sets aside only what was known when it was made."""
+    if closures := binding_closures(closures, doubts):
+        needs = [_CLOSED, *(each for each in needs if _outlasts(each, closures))]
+        doubts = [each for each in doubts if not any(c.knew(each.listed) for c in closures)]
+    return needs, doubts
 
 
 def binding_closures(closures: Sequence[Override], doubts: Sequence[Doubt]) -> list[Override]:

@@ -16,10 +16,10 @@ from occupancy.forecast.doubt import Doubt, gathered
 from occupancy.forecast.needs import Need, need_of_override
 from occupancy.forecast.period import Period, joined
 from occupancy.forecast.planner import DAYS_AHEAD, DayPlan, Planner
-from occupancy.forecast.rules import answer, binding_closures
+from occupancy.forecast.rules import answer, binding_closures, standing
 from occupancy.forecast.sensed import Sensed, sense
 from occupancy.sensors.presence import UNJUDGED, Presence
-from occupancy.sensors.readings import Reading
+from occupancy.sensors.readings import FOREVER, Reading
 
 VALID_SECONDS = 15 * 60
 """An override or a count may arrive at any time, so no answer claims to last longer."""
@@ -120,6 +120,14 @@ def doubts_from(rooms: Sequence[Room], at: int, days: int, snapshot: Snapshot) -
     return sorted(gathered(found), key=lambda each: (each.start, each.warning, each.room_ids))
 
 
+def needs_at(room: Room, at: int, snapshot: Snapshot) -> Sequence[Need]:
+    """The classes, bookings and overrides that a room's answer rests on at a moment."""
+    planner = snapshot.planner
+    plan = planner.day(room.room_id, on_the_clock(at, planner.campus.zone).date())
+    needs, closures, _ = _of_overrides(overrides_near(room, at, snapshot), at, room, planner)
+    return standing(*_under_way(plan, at, needs, snapshot), closures)[0]
+
+
 def overrides_near(room: Room, at: int, snapshot: Snapshot) -> Sequence[Override]:
     """At least those of a room that are under way at a moment, or start within a week."""
     return snapshot.overrides.get((room.room_id, at // _WEEK_SECONDS), ())
@@ -139,18 +147,8 @@ def _period(room: Room, at: int, snapshot: Snapshot, plan: DayPlan) -> Period:
     if not (overrides or readings or snapshot.faults):
         return planned
 
-    policy, end = snapshot.planner.policies.of(room), planned.end
-    needs, closures, is_quiet = [], [], False
-    for override in overrides:
-        need = need_of_override(override, 0 if override.closed else 60 * policy.lead_minutes)
-        if at < need.start:
-            end = min(end, need.start)
-        elif at < need.end:
-            end = min(end, need.end)
-            if override.closed:
-                closures.append(override)
-            elif override.headcount or override.full_air:
-                needs.append(need)
+    needs, closures, until = _of_overrides(overrides, at, room, snapshot.planner)
+    policy, end, is_quiet = snapshot.planner.policies.of(room), min(planned.end, until), False
     if readings:
         sensed, is_quiet, until = sensed_at(room, at, snapshot, plan)
         is_stuck = room.room_id in snapshot.stuck_co2
@@ -162,8 +160,7 @@ def _period(room: Room, at: int, snapshot: Snapshot, plan: DayPlan) -> Period:
         return answer(
             start,
             min(end, plan.edges[bisect_right(plan.edges, start)]),
-            [*(each for each in plan.needs if each.start <= start < each.end), *needs],
-            [*snapshot.faults, *(each for each in plan.doubts if each.start <= start < each.end)],
+            *_under_way(plan, start, needs, snapshot),
             closures,
             plan.space,
             policy.safety_multiplier,
@@ -177,6 +174,32 @@ def _period(room: Room, at: int, snapshot: Snapshot, plan: DayPlan) -> Period:
     ):
         period = period._replace(end=then.end)
     return period
+
+
+def _of_overrides(
+    overrides: Sequence[Override], at: int, room: Room, planner: Planner
+) -> tuple[list[Need], list[Override], int]:
+    """The needs and the closures that are under way, and when that next changes."""
+    needs, closures, until = [], [], FOREVER
+    for override in overrides:
+        lead = 0 if override.closed else 60 * planner.policies.of(room).lead_minutes
+        need = need_of_override(override, lead)
+        if at < need.start:
+            until = min(until, need.start)
+        elif at < need.end:
+            until = min(until, need.end)
+            if override.closed:
+                closures.append(override)
+            elif override.headcount or override.full_air:
+                needs.append(need)
+    return needs, closures, until
+
+
+def _under_way(
+    plan: DayPlan, at: int, more: Sequence[Need], snapshot: Snapshot
+) -> tuple[list[Need], list[Doubt]]:
+    needs = [*(each for each in plan.needs if each.start <= at < each.end), *more]
+    return needs, [*snapshot.faults, *(each for each in plan.doubts if each.start <= at < each.end)]
 
 
 def _as_stuck(need: Need) -> Need:

@@ -7,6 +7,7 @@ from occupancy.sensors.readings import KINDS, Kind, Series, by_sensor, of_the_ro
 from occupancy.sensors.room_ids import by_present_id, present_id
 from occupancy.sensors.window import Window
 from occupancy.storage.database import Database
+from occupancy.wording import counted
 
 _MEETING_STEP_SECONDS = 10 * 60
 _MEETINGS = "meetings"
@@ -50,9 +51,15 @@ class StoredReadings:
         return of_the_room(room_id, kind, self._parts(room_id, kind, window, True)).between(*window)
 
     def delete(
-        self, room_id: str, window: Window, kinds: Sequence[Kind] = KINDS, sensor: str | None = None
+        self,
+        room_id: str,
+        window: Window,
+        kinds: Sequence[Kind],
+        sensor: str | None,
+        made: int,
+        author: str,
     ) -> int:
-        """Delete a room's readings, and say how many there were."""
+        """Delete a room's readings, note that in the history, and say how many there were."""
         if self._database is None:
             return 0
         sensor = sensor and sensor_name(sensor)
@@ -60,6 +67,9 @@ class StoredReadings:
         deleted = self._database.readings.delete(ids, kinds, *window, sensor)
         if "headcount" in kinds and (ids := self._stored_ids(room_id, _MEETINGS)):
             deleted += self._database.meetings.delete(ids, *window.on_the_clock(self._zone), sensor)
+        if deleted:
+            what = f"Deleted {counted(deleted, 'reading')} of {room_id}."
+            self._database.history.note(made, author, what)
         return deleted
 
     def _parts(

@@ -1,5 +1,6 @@
 """The store: a folder of model versions and timetable versions, each with its own pointer."""
 
+import os
 import sys
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
@@ -27,6 +28,13 @@ class Store:
         self.models = Versions(folder / "models", "model")
         self.timetables = NewestServed(folder / "timetables", "timetable")
         self.unstored = Unstored(folder)
+
+    @property
+    def is_writable(self) -> bool:
+        nearest = next(
+            each for each in (self.folder, *self.folder.resolve().parents) if each.exists()
+        )
+        return os.access(nearest, os.W_OK)
 
     @contextmanager
     def locked(self, job: str = "", wait_seconds: float = -1) -> Iterator[None]:

@@ -19,7 +19,8 @@ from occupancy.bookings.doubtful_row import ANY_ROOM, NO_ID, DoubtfulRow
 from occupancy.bookings.entry import Entry, booking_entry
 from occupancy.bookings.laboratories import with_laboratories
 from occupancy.bookings.source import EMPTIED, Source
-from occupancy.bookings.timetable import Timetable
+from occupancy.bookings.timetable import Change, Timetable
+from occupancy.campus.decisions import Decision
 from occupancy.campus.rooms import Room, with_group_numbers
 from occupancy.campus.settings.campus import CampusSettings
 from occupancy.meeting import Meeting
@@ -27,6 +28,7 @@ from occupancy.meeting import Meeting
 Plain = dict[str, Any]
 
 _SOURCE = TypeAdapter(Source)
+_DECISIONS, _HISTORY = TypeAdapter(tuple[Decision, ...]), TypeAdapter(tuple[Change, ...])
 _DELETED = TypeAdapter(list[tuple[int, Booking]])
 
 
@@ -42,6 +44,10 @@ def pack_timetable(timetable: Timetable) -> Plain:
         "held_parts": timetable.held_parts,
         "room_peaks": timetable.room_peaks,
         "layouts": timetable.layouts,
+        "written": timetable.written
+        and timetable.written.model_dump(mode="json", exclude_unset=True),
+        "decisions": _DECISIONS.dump_json(timetable.decisions),
+        "history": _HISTORY.dump_json(timetable.history),
         "sources": [zlib.compress(_SOURCE.dump_json(s), 1) for s in timetable.sources.values()],
     }
 
@@ -65,6 +71,9 @@ def unpack_timetable(plain: Plain) -> Timetable:
         {whole: tuple(parts) for whole, parts in plain.get("held_parts", {}).items()},
         plain.get("room_peaks", {}),
         plain.get("layouts", {}),
+        decisions=_DECISIONS.validate_json(plain.get("decisions", "[]")),
+        written=None if plain.get("written") is None else CampusSettings(**plain["written"]),
+        history=_HISTORY.validate_json(plain.get("history", "[]")),
     )
 
 

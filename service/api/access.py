@@ -1,10 +1,14 @@
-"""Who may ask what. Each router declares its access; any other route needs the write key."""
+"""Who may ask what. Each router declares its access; any other route needs the write key.
+
+Where people sign in, a viewer stands for the read key, and an operator for the write key.
+"""
 
 import base64
 import hashlib
 from contextlib import suppress
 from enum import Enum
 from hmac import compare_digest
+from typing import NamedTuple
 
 from fastapi import Request
 from fastapi.security import HTTPBearer
@@ -14,6 +18,7 @@ from starlette.datastructures import Headers
 from service.problems import Problem
 from service.settings import Settings, is_loopback
 
+SESSION_KEY = "person"
 _SAFE_METHODS = ("GET", "HEAD")
 _PROXY_HEADERS = frozenset(
     {"forwarded", "via", "x-real-ip"}
@@ -29,29 +34,60 @@ class Access(Enum):
     WRITE = "Every method needs the write key."
 
 
+class Person(NamedTuple):
+    """Someone who has signed in, as their session holds them."""
+
+    name: str
+    groups: list[str]
+    until: int
+
+
+def person_of(request: Request) -> Person | None:
+    """Who has signed in, unless the request brings a key or the session is over."""
+    held = request.scope.get("session", {}).get(SESSION_KEY)
+    if not held or "authorization" in request.headers:
+        return None
+    return person if request.app.state.live.clock() < (person := Person(*held)).until else None
+
+
 class Keys:
-    """The service's keys, and the two checks that a request may have to pass."""
+    """The service's keys and groups, and the two checks that a request may have to pass."""
 
     def __init__(self, settings: Settings) -> None:
         self._read_key = _stored(settings.read_key)
         self._write_key = _stored(settings.write_key)
+        self.signs_in = bool(settings.oidc_issuer)
+        self._operators = frozenset(settings.oidc_operators)
+        self._viewers = self._operators.union(settings.oidc_viewers)
 
-    def require_reader(self, headers: Headers) -> None:
-        if not self._read_key:
+    def may_write(self, request: Request) -> bool:
+        """Whether a page should offer changes. Without a person, the browser asks for the key."""
+        person = person_of(request)
+        return not self._operators.isdisjoint(person.groups) if person else bool(self._write_key)
+
+    def require_reader(self, request: Request) -> None:
+        headers = request.headers
+        if self.signs_in and "authorization" not in headers:
+            _require_person(request, self._viewers, "Your account may not use Roomcast.")
+        elif not (self._read_key or self.signs_in):
             _require_local(headers)
+        else:
+            sent = _digest(_key_in(headers))
+            if not (compare_digest(sent, self._read_key) or compare_digest(sent, self._write_key)):
+                raise _key_wanted("read")
+
+    def require_writer(self, request: Request) -> None:
+        headers = request.headers
+        if not (self._read_key or self.signs_in):
+            _require_local(headers)
+        # A browser adds a remembered password, or a cookie, even to a form that another site posts.
+        if request.method not in _SAFE_METHODS and _is_from_another_site(headers):
+            raise Problem(403, "A page from another site may not write.")
+        if self.signs_in and "authorization" not in headers:
+            _require_person(request, self._operators, "Your account may look, but not change.")
             return
-        sent = _digest(_key_in(headers))
-        if not (compare_digest(sent, self._read_key) or compare_digest(sent, self._write_key)):
-            raise _key_wanted("read")
-
-    def require_writer(self, headers: Headers) -> None:
-        if not self._read_key:
-            _require_local(headers)
         if not self._write_key:
             raise Problem(403, "Writes are off. Start the service with ROOMCAST_WRITE_KEY set.")
-        # A browser adds a remembered Basic password even to a form that another site posts.
-        if _is_from_another_site(headers):
-            raise Problem(403, "A page from another site may not write.")
         sent = _digest(_key_in(headers))
         if compare_digest(sent, self._write_key):
             return
@@ -63,12 +99,12 @@ class Keys:
 
 class _ReadKey(HTTPBearer):
     async def __call__(self, request: Request) -> None:  # type: ignore[override]
-        request.app.state.keys.require_reader(request.headers)
+        request.app.state.keys.require_reader(request)
 
 
 class _WriteKey(HTTPBearer):
     async def __call__(self, request: Request) -> None:  # type: ignore[override]
-        request.app.state.keys.require_writer(request.headers)
+        request.app.state.keys.require_writer(request)
 
 
 READ_KEY = _ReadKey(
@@ -91,6 +127,16 @@ async def closed_by_default(request: Request) -> None:
         return
     if access is None or request.method not in _SAFE_METHODS:
         await WRITE_KEY(request)
+
+
+def _require_person(request: Request, groups: frozenset[str], refusal: str) -> None:
+    if not (person := person_of(request)):
+        is_browser = "text/html" in request.headers.get("accept", "")
+        raise (
+            Problem(401, "Sign in to the console.") if is_browser else _key_wanted("read or write")
+        )
+    if groups.isdisjoint(person.groups):
+        raise Problem(403, refusal)
 
 
 def _key_wanted(kind: str) -> Problem:
@@ -127,8 +173,8 @@ def _is_from_another_site(headers: Headers) -> bool:
     """
     if site := headers.get("sec-fetch-site"):
         return site not in ("same-origin", "none")
-    is_basic = headers.get("authorization", "").lower().startswith("basic")
-    if not (is_basic and "origin" in headers):
+    is_bearer = headers.get("authorization", "").lower().startswith("bearer")
+    if is_bearer or "origin" not in headers:
         return False
     own_names = (headers.get("host"), headers.get("x-forwarded-host"))
     return headers["origin"].partition("://")[2] not in own_names
@@ -152,7 +198,9 @@ def _names_loopback(host: str) -> bool:
 
 
 def operator_name(request: Request) -> str:
-    """The user name that was typed beside the key, unless the key was typed there too."""
+    """Who signed in; or the user name beside the key, unless the key was typed there too."""
+    if person := person_of(request):
+        return person.name
     scheme, _, credentials = request.headers.get("authorization", "").partition(" ")
     with suppress(ValueError):
         if scheme.lower() == "basic":

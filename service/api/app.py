@@ -1,6 +1,6 @@
 """Puts the HTTP service together from its parts."""
 
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable, Iterator
 from contextlib import asynccontextmanager
 from importlib.metadata import version
 from operator import attrgetter
@@ -24,9 +24,11 @@ from service.api.routes import (
     totals,
 )
 from service.dashboard import pages
+from service.dashboard.upload import Upload
 from service.settings import Settings
 from service.state.live import LiveState
 
+_EXPIRE_UPLOAD_SECONDS = 60
 _ROUTE_MODULES = (
     predict,
     rooms,
@@ -47,7 +49,7 @@ def create_app(settings: Settings, live: LiveState) -> FastAPI:
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
-        with live.running():
+        with live.running(*_chores(settings, live)):
             yield
 
     app = FastAPI(
@@ -68,8 +70,20 @@ def create_app(settings: Settings, live: LiveState) -> FastAPI:
     app.state.settings = settings
     app.state.keys = Keys(settings)
     app.state.error_page = pages.error_page
+    if settings.oidc_issuer:
+        from service.api.sign_in import add_sign_in  # its libraries are slow to load
+
+        add_sign_in(app, settings)
     app.add_middleware(RequestMiddleware)
     for module in _ROUTE_MODULES:
         for router in module.ROUTERS:
             app.include_router(router)
     return app
+
+
+def _chores(settings: Settings, live: LiveState) -> Iterator[tuple[Callable[[], None], float]]:
+    yield Upload(live.store).expire, _EXPIRE_UPLOAD_SECONDS
+    if settings.notify:
+        from service.notifications.notifier import ROUND_SECONDS, Notifier
+
+        yield Notifier(settings, live).work, ROUND_SECONDS

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from typing import Any
+from urllib.parse import quote
 
 from fastapi import Request, Response
 
@@ -18,5 +19,8 @@ def wants_csv(request: Request, asked_format: str | None) -> bool:
     return "text/csv" in request.headers.get("accept", "")
 
 
-def csv_response(header: Sequence[str], rows: Iterable[Sequence[object]]) -> Response:
-    return Response(csv_text(header, rows), media_type="text/csv")
+def csv_response(name: str, header: Sequence[str], rows: Iterable[Sequence[object]]) -> Response:
+    """`name` is what a browser calls the file."""
+    disposition = f"attachment; filename*=UTF-8''{quote(name, safe='')}.csv"
+    headers = {"Content-Disposition": disposition}
+    return Response(csv_text(header, rows), headers=headers, media_type="text/csv")

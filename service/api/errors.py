@@ -111,7 +111,7 @@ def _no_such_route(request: Request, error: HTTPException) -> Problem:
     No router has checked the key, and only a reader may learn which routes there are.
     """
     try:
-        request.app.state.keys.require_reader(request.headers)
+        request.app.state.keys.require_reader(request)
     except Problem as refusal:
         return refusal
     detail = f"{error.detail}. /docs lists the routes and their methods."

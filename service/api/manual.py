@@ -28,8 +28,8 @@ the cause and the cure.
 Writes always need the write key (`ROOMCAST_WRITE_KEY`), which also reads. Send a key as
 `Authorization: Bearer KEY`, or as the Basic password. On this page, press **Authorize**.
 
-**Examples** use a room of this campus, and the time at which this page was loaded. The override's
-example really raises that room's air for 15 minutes. No example stores or removes a reading.
+**Examples** use a room of this campus, and the time at which this page was loaded. None changes
+anything as it stands.
 """
 
 

@@ -1,17 +1,23 @@
 """Everything that is booked in a room on a day, whatever its source, in the console's words."""
 
 import datetime as dt
+from collections.abc import Sequence
+from itertools import pairwise
 from typing import Literal, NamedTuple
 
 from occupancy.bookings.booking import Booking
-from occupancy.bookings.overrides import EVERY_BUILDING, Override
+from occupancy.bookings.overrides import EVERY_BUILDING, Listed, Override
 from occupancy.campus.moments import ONE_DAY, start_of
 from occupancy.campus.rooms import Room
 from occupancy.forecast.booked import Booked
+from occupancy.forecast.needs import Need
 from occupancy.forecast.rules import binding_closures
-from occupancy.forecast.snapshot import FAULT, Snapshot, is_set_aside
+from occupancy.forecast.snapshot import FAULT, Snapshot, needs_at
 from occupancy.meeting import Forecast, Meeting, exactly
+from occupancy.ventilation.spans import Span, joined_spans
+from occupancy.wording import counted
 from service.dashboard.days import overrides_on
+from service.dashboard.formats import Formats
 from service.dashboard.words import listed
 
 
@@ -32,10 +38,24 @@ class Item(NamedTuple):
     booked_as: str = ""
     """The combined room, or the part of one, that was booked, if not this room itself."""
     is_held: bool = False
-    is_set_aside: bool = False
-    """Whether a closure takes all its air on this day."""
+    listed: tuple[Listed, ...] = ()
+    reason: str = ""
+    """An operator's."""
+    air: Span | None = None
+    """The first stretch for which it gets air, with its lead. None if closures take all of it."""
     is_repeat: bool = False
     """Whether it is a booking that only repeats one of the registrar's classes."""
+
+    @property
+    def is_set_aside(self) -> bool:
+        return self.kind != "closed" and self.air is None
+
+    def is_behind(self, need: Need) -> bool:
+        """Whether a need is this one's, alone or summed with others."""
+        if self.override_id:
+            is_operators = need.kind == ("full_air" if self.is_at_design else "override")
+            return is_operators and (need.end, need.forecast) == (self.end, self.forecast)
+        return any(each in need.listed for each in self.listed)
 
 
 def agenda(room: Room, day: dt.date, snapshot: Snapshot) -> list[Item]:
@@ -49,14 +69,25 @@ def agenda(room: Room, day: dt.date, snapshot: Snapshot) -> list[Item]:
     except Exception:  # after a fault of ours, the answers say why
         booked, doubts = [], [FAULT]
     closures = binding_closures(closures, [*snapshot.faults, *doubts])
-    start, end = (start_of(each, planner.campus.zone) for each in (day, day + ONE_DAY))
-    items = [
-        _of_booking(each, room, is_set_aside(each.need, start, end, closures))
-        for each in booked
-        if each.need.end > start
-    ]
+    start = start_of(day, planner.campus.zone)
+    items = [_of_booking(each, room) for each in booked if each.need.end > start]
     items += [_of_override(o, room) for o in overrides if not o.closed or o in closures]
+    items = [each._replace(air=_air(each, room, closures, snapshot)) for each in items]
     return sorted(items, key=lambda item: (item.start, item.end, item.is_repeat))
+
+
+def _air(item: Item, room: Room, closures: Sequence[Override], snapshot: Snapshot) -> Span | None:
+    """Under closures, the answers are asked when they rest on it."""
+    has_lead = not (item.override_id and item.is_at_design)
+    first = item.start - 60 * snapshot.planner.policies.of(room).lead_minutes * has_lead
+    if item.override_id or not closures:
+        return Span(first, item.end)
+    inner = (
+        edge for each in closures for edge in (each.start, each.end) if first < edge < item.end
+    )
+    stretches = map(Span._make, pairwise(sorted({first, item.start, item.end, *inner})))
+    aired = (s for s in stretches if any(map(item.is_behind, needs_at(room, s.start, snapshot))))
+    return next((each for each in joined_spans(aired) if item.start < each.end), None)
 
 
 def is_booked(room: Room, day: dt.date, snapshot: Snapshot) -> bool:
@@ -91,7 +122,15 @@ def place_of(override: Override) -> str:
     return f"{whole} except {listed(list(override.excepted))}" if override.excepted else whole
 
 
-def _of_booking(booked: Booked, room: Room, is_closed: bool) -> Item:
+def described(override: Override, show: Formats) -> str:
+    """Like `the closure of all of SCI, Mon 8 Sep 2025, all day`."""
+    people = counted(override.headcount, "person", "people")
+    what = "the closure of" if override.closed else f"the booking for {people} in"
+    what = "the call for full air in" if override.full_air else what
+    return f"{what} {place_of(override)}, {show.span(override.start, override.end)}"
+
+
+def _of_booking(booked: Booked, room: Room) -> Item:
     what, (start, end, forecast) = booked.what, booked.need[:3]
     is_class = isinstance(what, Meeting) or what.kind == "class"
     return Item(
@@ -105,7 +144,7 @@ def _of_booking(booked: Booked, room: Room, is_closed: bool) -> Item:
         source=booked.source.label,
         booked_as="" if what.room_id == room.room_id else what.room_id,
         is_held=booked.is_held,
-        is_set_aside=is_closed,
+        listed=booked.need.listed,
         is_repeat=booked.repeats_a_class,
     )
 
@@ -124,5 +163,6 @@ def _of_override(override: Override, room: Room) -> Item:
         exactly(override.headcount, "override"),
         is_at_design=override.full_air,
         override_id=override.id,
+        reason=override.reason,
         booked_as=place_of(override) if is_elsewhere else "",
     )

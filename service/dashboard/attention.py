@@ -16,7 +16,7 @@ from occupancy.sensors.co2 import CO2_SILENCE_SECONDS, latest_co2
 from occupancy.wording import counted, full_day
 from service.dashboard.days import RoomDay
 from service.dashboard.formats import Formats, duration
-from service.dashboard.words import cure_for
+from service.dashboard.words import action_for, cure_for
 from service.source_status import source_statuses
 
 MAX_FINDINGS = 3
@@ -44,6 +44,8 @@ class Concern(NamedTuple):
     cure: str
     link: Link | None = None
     cost_cfm: float = 0
+    action: tuple[str, str] | None = None
+    """The page on which it can be settled, and the words of its link."""
 
 
 def full_air(days: Sequence[RoomDay], now: int) -> list[Concern]:
@@ -226,4 +228,5 @@ def _of_one_cause(code: str, days: list[RoomDay]) -> Concern:
         cure_for(code, [each.room for each in days]),
         Link(f"rooms?cause={code}", "Show the rooms"),
         sum(each.full_air[code].cost_cfm for each in days),
+        action_for(code, [each.room for each in days]),
     )

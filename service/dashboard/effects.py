@@ -1,7 +1,8 @@
-"""What a closure would take away, to show before it is stored."""
+"""What a closure would take away, and what else an override meets."""
 
-from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
+
+from fastapi import Request
 
 from occupancy.bookings.overrides import Override
 from occupancy.campus.moments import days_from, on_the_clock
@@ -12,11 +13,12 @@ from occupancy.ventilation.room import LABORATORY
 from service.dashboard.agenda import Item, agenda
 from service.dashboard.days import room_days
 from service.dashboard.formats import Formats
-from service.state.snapshot_updates import with_overrides_changed
+from service.state.live import LiveState
 
 MAX_ROOM_DAYS = 5000
 """A longer closure of many rooms is shown by its first days."""
-_AT_ONCE_SECONDS = 15 * 60
+_AT_ONCE_SECONDS = _JUST_SECONDS = 15 * 60
+_MAX_ALIKE = 5
 
 
 class Affected(NamedTuple):
@@ -42,7 +44,32 @@ class ClosureEffect(NamedTuple):
     """None if all its days were looked at."""
 
 
+def alike(override: Override, live: LiveState) -> list[Override]:
+    """The other overrides that one may have been meant to replace.
+
+    Those are of its kind and share a room with it; and overlap it, or were made just before.
+    """
+    directory, now = live.snapshot.planner.directory, live.clock()
+    room_ids = set(override.room_ids(directory))
+    return [
+        each
+        for each in sorted(live.overrides.values(), key=lambda each: (each.start, each.id))
+        if each.id != override.id and now < each.end
+        if (each.closed, each.full_air) == (override.closed, override.full_air)
+        if (each.start < override.end and override.start < each.end)
+        or now - each.made < _JUST_SECONDS
+        if not room_ids.isdisjoint(each.room_ids(directory))
+    ][:_MAX_ALIKE]
+
+
+def just_stored(request: Request, live: LiveState) -> dict[str, Any]:
+    """For the banner after a write: the override that the query names, and those like it."""
+    stored = live.overrides.get(request.query_params.get("id", ""))
+    return {"stored": stored, "alike": alike(stored, live) if stored else []}
+
+
 def closure_effect(closure: Override, now: int, snapshot: Snapshot) -> ClosureEffect:
+    """`snapshot` must not have the closure, or an earlier form of it."""
     planner = snapshot.planner
     show, start = Formats.of(planner.campus), max(closure.start, now)
     days = list(days_from(show.date(start), show.date(closure.end - 1)))
@@ -51,13 +78,11 @@ def closure_effect(closure: Override, now: int, snapshot: Snapshot) -> ClosureEf
     spared = [i for i in labs if not binding_closures([closure], planner.doubts(i, days[0]))]
     rooms = [planner.timetable.rooms[i] for i in sorted(set(room_ids) - set(spared))]
     shown_days = days[: max(MAX_ROOM_DAYS // max(len(rooms), 1), 1)]
-    overrides = with_overrides_changed(snapshot.overrides, [closure], [], planner.directory)
-    without_it = replace(snapshot, overrides=overrides)
     within = [
         Affected(room.room_id, item)
         for room in rooms
         for day in shown_days
-        for item in agenda(room, day, without_it)
+        for item in agenda(room, day, snapshot)
         if item.start < closure.end and start < item.end and item.kind != "closed"
         if not item.is_repeat and (day == days[0] or show.date(item.start) == day)
     ]
@@ -71,7 +96,7 @@ def closure_effect(closure: Override, now: int, snapshot: Snapshot) -> ClosureEf
         laboratories_spared=spared,
         in_doubt=[
             each.room.room_id
-            for each in room_days(rooms, days[0], without_it)
+            for each in room_days(rooms, days[0], snapshot)
             if each.full_air.keys() - {"laboratory"}
         ],
         fixed=[room.room_id for room in rooms if room.fixed_headcount],

@@ -3,11 +3,14 @@
 from fastapi import Request, Response
 
 from service.api.access import Access
+from service.api.dependencies import NOT_READY
 from service.api.routing import add_static_files, page_router
-from service.dashboard.rendering import page
+from service.dashboard.rendering import page, redirect
 from service.dashboard.routes import (
     audit,
     campus,
+    decisions,
+    history,
     overrides,
     readings,
     report,
@@ -15,6 +18,7 @@ from service.dashboard.routes import (
     savings,
     sources,
     try_class,
+    upload,
     zones,
 )
 from service.problems import Problem
@@ -22,14 +26,34 @@ from service.problems import Problem
 _static = page_router(Access.READ)
 add_static_files(_static, "/static", "service.dashboard")
 
-_MODULES = (campus, room, readings, zones, overrides, sources, audit, savings, try_class, report)
+_MODULES = (
+    campus,
+    room,
+    readings,
+    zones,
+    overrides,
+    sources,
+    audit,
+    savings,
+    try_class,
+    report,
+    decisions,
+    history,
+    upload,
+)
 ROUTERS = (*(router for module in _MODULES for router in module.ROUTERS), _static)
 
 
 def error_page(request: Request, problem: Problem) -> Response:
     """The page for an error. It may be seen without a key, so it names nothing of the campus."""
-    live = request.app.state.live
-    if problem.status == 503 and live.timetable is None:
+    live, signs_in = request.app.state.live, request.app.state.keys.signs_in
+    if problem.status == 401 and signs_in and not problem.headers and request.method == "GET":
+        path, query = (
+            request.scope["raw_path"].decode("latin-1").partition("?")[0],
+            request.url.query,
+        )
+        return redirect(request, "sign-in", to=path.lstrip("/") + f"?{query}" * bool(query))
+    if problem.status == 503 and str(problem) == NOT_READY and live.timetable is None:
         is_damaged = bool(live.store.timetables.numbers())
         return page(request, "welcome", problem.status, is_damaged=is_damaged)
     is_unknown_address = problem.status == 404 and "route" not in request.scope

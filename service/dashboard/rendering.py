@@ -12,8 +12,9 @@ from markupsafe import Markup, escape
 from occupancy.forecast import warnings
 from occupancy.names import slug
 from occupancy.wording import counted, full_day, short_day
+from service.api.access import person_of
 from service.dashboard import formats, words
-from service.dashboard.agenda import place_of
+from service.dashboard.agenda import described, place_of
 
 if TYPE_CHECKING:
     from jinja2 import Environment
@@ -37,7 +38,10 @@ def page(request: Request, template: str, status: int = 200, /, **values: Any) -
         "show": shown,
         "now": now,
         "today": shown.date(now),
-        "writes_are_on": bool(state.settings.write_key),
+        "writes_are_on": state.keys.may_write(request),
+        "person": person_of(request),
+        "signs_in": state.keys.signs_in,
+        "is_store_writable": state.live.store.is_writable,
         "query": dict(request.query_params),
     }
     html = _templates().get_template(f"{template}.html").render(common | values)
@@ -87,6 +91,7 @@ def _templates() -> "Environment":
     )
     templates.globals |= {
         "words": words,
+        "described": described,
         "place_of": place_of,
         "WARNINGS": warnings.WARNINGS,
         "CAUSES": warnings.CAUSES,

@@ -1,18 +1,22 @@
 """One room's day in full: each answer with its reason, and the charts of people and CO2."""
 
+import datetime as dt
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from occupancy.campus.rooms import Room
-from occupancy.campus.settings.policy import Policy
+from occupancy.forecast.needs import Need
 from occupancy.forecast.period import Period
+from occupancy.forecast.snapshot import Snapshot, needs_at
 from occupancy.forecast.warnings import DOUBTS
 from occupancy.sensors.readings import Kind, Series, of_the_room
 from occupancy.sensors.record import Served
 from occupancy.ventilation.room import Air
 from occupancy.ventilation.spans import Span, joined_spans
-from service.dashboard.agenda import Item
+from service.answers import periods_of
+from service.dashboard.agenda import Item, agenda
 from service.dashboard.axis import Axis
 from service.dashboard.chart import Chart, Step
 from service.dashboard.words import BASES, State, cure_for, listed, state_of
@@ -34,24 +38,45 @@ class Cause(NamedTuple):
     cure: str
 
 
-def answers(
-    periods: Sequence[Period], items: Sequence[Item], policy: Policy, is_closed_day: bool
-) -> list[Answer]:
+def answers_on(room: Room, day: dt.date, snapshot: Snapshot) -> list[Answer]:
     """The day's periods, cut wherever a booking starts or ends, so that each has one reason."""
-    booked = [item for item in items if item.kind != "closed" and not item.is_repeat]
+    items, is_closed_day = agenda(room, day, snapshot), snapshot.planner.campus.is_closed(day)
+    booked = [item for item in items if item.air and item.kind != "closed" and not item.is_repeat]
     edges = {edge for item in booked for edge in (item.start, item.end)}
+    margins = {item.air.start for item in booked if item.air}
     found: list[Answer] = []
-    for period in periods:
+    for period in periods_of(room, day, snapshot):
         state = state_of(period, is_closed_day)
-        cuts = [e for e in edges if period.start < e < period.end and state in ("class", "booked")]
+        is_booked = state in ("class", "booked")
+        cuts = [e for e in edges | margins if period.start < e < period.end and is_booked]
         starts = sorted([period.start, *cuts])
         for start, end in zip(starts, [*starts[1:], period.end], strict=True):
-            reason = _reason(period._replace(start=start, end=end), state, booked, policy)
+            needs = needs_at(room, start, snapshot) if is_booked else ()
+            reason = _reason(period._replace(start=start), state, needs, booked)
             answer = Answer(start, end, state, reason, period.forecast.mean, period.air)
-            is_new_booking = start in edges and state in ("class", "booked")
-            if found and found[-1][2:] == answer[2:] and not is_new_booking:
+            if found and found[-1][2:] == answer[2:] and not (is_booked and start in edges):
                 answer = answer._replace(start=found.pop().start)
             found.append(answer)
+    return found
+
+
+def as_sent(planned: Sequence[Answer], served: Sequence[Served]) -> list[Answer]:
+    """With what the record says was sent wherever a sensor raised the air, which no plan shows."""
+    raised = [
+        Answer(start, end, "raised", BASES[sent.basis], sent.mean_headcount, air)
+        for start, end, sent in served
+        if sent.basis.startswith("live_")
+        for air in [Air(sent.design_headcount, 1, sent.outdoor_air_cfm, 0)]
+    ]
+    found: list[Answer] = []
+    for start, end in pairwise(sorted({edge for each in (*planned, *raised) for edge in each[:2]})):
+        own = next(each for each in planned if start < each.end)
+        sent = (each for each in raised if each.start <= start < each.end and own.state != "raised")
+        answer = next(sent, own)
+        is_continued = (
+            found and found[-1][2:] == answer[2:] and (answer is not own or start > own.start)
+        )
+        found.append(answer._replace(start=found.pop().start if is_continued else start, end=end))
     return found
 
 
@@ -110,27 +135,29 @@ def _differs(recorded: Step, shown: Sequence[Answer]) -> bool:
     )
 
 
-def _reason(period: Period, state: State, booked: Sequence[Item], policy: Policy) -> str:
-    basis = period.forecast.basis
-    present = [item for item in booked if item.start <= period.start < item.end]
-    if state == "full" or (period.doubts and state != "raised" and not present):
+def _reason(period: Period, state: State, needs: Sequence[Need], booked: Sequence[Item]) -> str:
+    """In words, from the largest of the needs that the answer rests on."""
+    basis, at = period.forecast.basis, period.start
+    behind = [(need, [item for item in booked if item.is_behind(need)]) for need in needs]
+    behind = [(need, items) for need, items in behind if items]
+    if state == "full" or (period.doubts and state != "raised" and not behind):
         return DOUBTS[period.doubts[0].warning].heading
-    if any(item.override_id and item.is_at_design for item in present):
-        return "An operator's call for full air"
     if state == "closed":
         return "Closed by an operator" if basis == "override" else "A closed day in campus.toml"
     if "quiet" in period.forecast.warnings:
         return "Nothing booked, and the sensors find nobody"
-    if state not in ("class", "booked"):
+    if any(need.kind == "full_air" for need in needs):
+        return "An operator's call for full air"
+    if not behind:
         return BASES[basis]
-    coming = [i for i in booked if 0 < i.start - period.start <= 60 * policy.lead_minutes]
-    ended = [item for item in booked if item.end <= period.start]
-    most = sum(item.forecast.upper for item in present)
-    if present and most >= period.forecast.upper:
-        return listed([_named(item) for item in present])
-    if any(item.forecast.upper >= period.forecast.upper for item in coming) or not ended:
-        return f"Ahead of {listed([_named(item) for item in coming]) or 'the next booking'}"
-    return f"After {_named(max(ended, key=lambda item: item.end))}"
+
+    def timing(item: Item) -> int:
+        return 2 if item.start <= at < item.end else int(at < item.start)
+
+    _, items = max(behind, key=lambda each: (each[0].forecast.upper, max(map(timing, each[1]))))
+    latest = max(map(timing, items))
+    names = listed([_named(item) for item in items if timing(item) == latest])
+    return ("After ", "Ahead of ", "")[latest] + names
 
 
 def _named(item: Item) -> str:

@@ -9,6 +9,7 @@ from itertools import groupby
 from math import ceil
 from typing import NamedTuple
 
+from occupancy.campus.directory import near
 from occupancy.campus.moments import start_of
 from occupancy.campus.rooms import Room
 from occupancy.campus.settings.campus import CampusSettings
@@ -124,21 +125,40 @@ def by_number(name: str) -> str:
 
 
 def matching(rooms: Sequence[Room], text: str, day: dt.date, snapshot: Snapshot) -> list[Room]:
-    """The rooms with the text in their id, building or zone, or in a course held that day."""
+    """The rooms with the text in a name, an alias or a zone, or in a course held that day."""
     if not (wanted := _squeezed(text)):
         return [] if text.strip() else list(rooms)
     directory, timetable = snapshot.planner.directory, snapshot.planner.timetable
     named = [directory.room(text), *directory.building(text)]
+    for names, find in (
+        (timetable.campus.room_aliases, lambda name: [directory.room(name)]),
+        (timetable.campus.aliases, directory.building),
+    ):
+        own = (name for name, aliases in names.items() if wanted in _squeezed(" ".join(aliases)))
+        named += (room for name in own for room in find(name))
     ids = {room.room_id for room in named if room}
     for room in rooms:
         if any(wanted in _squeezed(name) for name in (room.room_id, room.building, room.zone)):
             ids.add(room.room_id)
-    for room in [] if ids else rooms:
+    pairs = (pair for term in timetable.terms.values() for pair in term.cross_listed)
+    hosts = {host for course, host in pairs if _squeezed(course).startswith(wanted)}
+    for room in rooms if not ids or any(map(str.isdigit, wanted)) else ():
         courses = map(name_of, timetable.classes_on(room.room_id, day))
-        if any(_squeezed(course).startswith(wanted) for course in courses):
+        if any(course in hosts or _squeezed(course).startswith(wanted) for course in courses):
             ids.add(room.room_id)
     ids |= {room.room_id for room in rooms if match_key(text) == match_key(room.room)}
     return [room for room in rooms if room.room_id in ids]
+
+
+def suggestions(text: str, day: dt.date, snapshot: Snapshot) -> list[str]:
+    """The rooms, buildings, zones, aliases and courses of a day that are spelt most like a text."""
+    directory, timetable = snapshot.planner.directory, snapshot.planner.timetable
+    aliases = *timetable.campus.aliases.values(), *timetable.campus.room_aliases.values()
+    courses = (
+        name_of(each) for room_id in timetable.rooms for each in timetable.classes_on(room_id, day)
+    )
+    places = *timetable.rooms, *directory.buildings(), *directory.zones()
+    return near(text, (*places, *(name for own in aliases for name in own), *courses))
 
 
 @lru_cache(maxsize=65_536)

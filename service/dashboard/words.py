@@ -55,6 +55,18 @@ TROUBLES = {
     "record": "What is sent is not being recorded, so the audit will have a gap.",
 }
 
+_SETTINGS, _UPLOAD = ("settings", "Open the settings"), ("upload", "Upload files")
+_HELD = "sources#held", "Settle it"
+ACTIONS = {
+    **dict.fromkeys(("timezone_not_set", "timetable_incomplete", "outside_term"), _SETTINGS),
+    **dict.fromkeys(("term_not_loaded", "timetable_stale", "source_not_loaded"), _UPLOAD),
+    **dict.fromkeys(("update_not_stored", "no_enrollment_model", "no_classes_in_term"), _UPLOAD),
+    **dict.fromkeys(("unplaced_class", "hidden_from_feed", "group_missing", "room_renamed"), _HELD),
+    "unclear_room": ("sources#places", "Say what the place is"),
+    "laboratory": ("sources#laboratories", "Check the guesses"),
+}
+"""Where each doubt can be settled: a page, and the words of its link."""
+
 _STATE_OF_BASIS: dict[Basis, State] = {
     "fallback": "full",
     "booking": "booked",
@@ -78,6 +90,11 @@ def state_of(period: Period, is_closed_day: bool) -> State:
 def warnings_of(period: Period) -> list[str]:
     """The warnings of a period's doubts, the weightiest first."""
     return list(dict.fromkeys(doubt.warning for doubt in period.doubts))
+
+
+def action_for(warning: str, rooms: Iterable[Room]) -> tuple[str, str] | None:
+    is_listed = warning == "laboratory" and all(room.space_type for room in rooms)
+    return None if is_listed else ACTIONS.get(warning)
 
 
 def cure_for(warning: str, rooms: Iterable[Room]) -> str:

@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import partial
 
 from occupancy.bookings.overrides import Override
 from occupancy.bookings.timetable import Timetable
@@ -74,8 +75,11 @@ class LiveState:
         return all(each.warning != _DATABASE_UNREAD.warning for each in self.snapshot.faults)
 
     @contextmanager
-    def running(self) -> Iterator[None]:
-        """Load, then follow. Each job has a thread, so a stalled one delays no other."""
+    def running(self, *chores: tuple[Callable[[], None], float]) -> Iterator[None]:
+        """Load, then follow. Each job has a thread, so a stalled one delays no other.
+
+        So has each of `chores`, which comes with the seconds between its runs.
+        """
         stop = threading.Event()
         self.follow_store()
         _in_thread(self.follow_database).join(_WAIT_SECONDS)
@@ -84,6 +88,8 @@ class LiveState:
         _in_thread(_repeat, stop, self.follow_database)
         _in_thread(_repeat, stop, self._follow_unstored, self._follow_answers)
         _in_thread(_repeat, stop, self._write_record_if_due)
+        for chore, seconds in chores:
+            _in_thread(partial(_repeat, stop, chore, seconds=seconds))
         try:
             yield
         finally:
@@ -165,10 +171,10 @@ class LiveState:
         with self.changing_database():
             self.database.overrides.put(override)
 
-    def delete_override(self, override_id: str) -> bool:
+    def delete_override(self, override_id: str, author: str = "") -> bool:
         """Delete an override, and say whether there was one."""
         with self.changing_database():
-            return self.database.overrides.delete(override_id)
+            return self.database.overrides.delete(override_id, int(self.clock()), author)
 
     def add_readings(self, readings: Sequence[Reading], mistimed: Sequence[Reading]) -> None:
         """Store readings. A `StorageError` means that they raise the air, but are not kept."""
@@ -305,10 +311,12 @@ def _planner(timetable: Timetable, model: Loaded[Model] | None) -> Planner:
     return Planner(timetable, model.content if model else Model(timetable.campus.quantile))
 
 
-def _repeat(stop: threading.Event, *steps: Callable[[], None]) -> None:
+def _repeat(
+    stop: threading.Event, *steps: Callable[[], None], seconds: float = POLL_SECONDS
+) -> None:
     """Run the steps every poll. One that fails is tried again, and logged once until it works."""
     failing = set()
-    while not stop.wait(POLL_SECONDS):
+    while not stop.wait(seconds):
         for step in steps:
             try:
                 step()

@@ -7,7 +7,7 @@ from typer import Option
 
 from occupancy.errors import BadInput
 from occupancy.terminal import errors_as_messages
-from training.cli.options import AsOf, Bookings, Campus, Counts, Files, Json, Rooms
+from training.cli.options import AsOf, Bookings, Campus, Counts, Files, FromConsole, Json, Rooms
 
 
 @errors_as_messages()
@@ -26,11 +26,12 @@ def check(
         Option(metavar="FILE", help="Write the meetings, or else the bookings, as CSV."),
     ] = None,
     as_json: Json = False,
+    decisions: FromConsole = None,
 ) -> None:
     """Show how files are read, and what in them looks wrong. It stores nothing."""
     from occupancy.bookings.timetable import Timetable
     from occupancy.storage.store import Store
-    from training.inputs.importing.as_json import errors_as_json, import_as_json
+    from training.inputs.importing.as_json import errors_as_json, import_as_json, with_console_file
     from training.inputs.importing.importer import (
         Inputs,
         read_import,
@@ -51,7 +52,8 @@ def check(
         raise BadInput(f"--out would overwrite {out}. Choose another name.")
     with errors_as_json(as_json):
         result = read_import(
-            inputs, stored_timetable(Store(store), False)[1] if store else Timetable()
+            with_console_file(inputs, decisions),
+            stored_timetable(Store(store), False)[1] if store else Timetable(),
         )
         if store or rooms:  # else the rooms that campus.toml names may be in other files
             refusing_no_rooms(result)

@@ -120,11 +120,12 @@ def _store_settings(
     path: Path, store: "Store", check: Callable[["Timetable"], None] = lambda _: None
 ) -> None:
     """As `roomcast import --campus` does, but only if they differ and pass a check."""
+    from occupancy.campus.decisions import with_decisions
     from training.inputs.campus_file import read_campus
 
     campus, stored = read_campus(path), store.timetable(store.timetables.served())
-    check(replace(stored, campus=campus))
-    if campus.model_dump() != stored.campus.model_dump():
+    check(replace(stored, campus=with_decisions(campus, stored.decisions)))
+    if campus.model_dump() != stored.campus_file.model_dump():
         from training.cli.importing import import_files
 
         import_files(campus=path, store=store.folder)

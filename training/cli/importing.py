@@ -1,6 +1,7 @@
 """`roomcast import`, `sources` and `rooms`: change the timetable without training."""
 
 import datetime as dt
+import time
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
@@ -14,9 +15,10 @@ from occupancy.terminal import (
     command_group,
     errors_as_messages,
 )
-from training.cli.options import AsOf, Bookings, Campus, Counts, Files, Json, Rooms
+from training.cli.options import AsOf, Bookings, Campus, Counts, Files, FromConsole, Json, Rooms
 
 if TYPE_CHECKING:
+    from occupancy.bookings.timetable import Timetable
     from occupancy.storage.store import Store
 
 rooms_group = command_group("Manage the stored rooms.")
@@ -35,13 +37,14 @@ def import_files(
         bool, Option("--force", help="Take an older export, and let go of what would be held.")
     ] = False,
     as_json: Json = False,
+    decisions: FromConsole = None,
 ) -> None:
     """Update the timetable and store the readings, without training.
 
     Each file replaces only its own source. What it drops without a reason keeps its air.
     """
     from occupancy.storage.store import Store
-    from training.inputs.importing.as_json import errors_as_json, import_as_json
+    from training.inputs.importing.as_json import errors_as_json, import_as_json, with_console_file
     from training.inputs.importing.importer import Inputs, store_import
     from training.inputs.importing.printing import print_import
     from training.inputs.printing import print_reading
@@ -50,7 +53,7 @@ def import_files(
     if inputs.is_empty:
         raise BadInput("Name a file to import.")
     with errors_as_json(as_json):
-        result = store_import(inputs, opened := Store(store))
+        result = store_import(with_console_file(inputs, decisions), opened := Store(store))
     if as_json:
         print(import_as_json(result))
     else:
@@ -102,8 +105,14 @@ def sources(
 def _settle(action: str, names: list[str], only: list[str], store: "Store") -> list[str]:
     """Accept or drop, and say what was done. The caller holds the lock."""
     from occupancy.bookings.editing import drop_sources
-    from occupancy.bookings.holds import accept, holds_by_source, source_label
+    from occupancy.bookings.holds import (
+        accept,
+        holds_by_source,
+        source_label,
+        with_acceptance_noted,
+    )
     from occupancy.bookings.timetable import ROOM_LIST
+    from occupancy.history import command_author
 
     timetable, marks = store.timetable(store.timetables.served()), store.unstored.names()
     labels = [*(source.label for source in timetable.sources.values()), ROOM_LIST]
@@ -111,11 +120,14 @@ def _settle(action: str, names: list[str], only: list[str], store: "Store") -> l
         never_stored = set(names if action == "drop" else ()).intersection(marks).difference(labels)
         labels = [source_label(timetable, name) for name in names if name not in never_stored]
     if action == "drop":
-        store.serve_timetable(drop_sources(timetable, labels))
-        store.unstored.clear(dropped := [*labels, *never_stored])
-        lines = [f"Dropped {label}." for label in dropped]
+        lines = [f"Dropped {label}." for label in (*labels, *never_stored)]
+        store.serve_timetable(_noting(drop_sources(timetable, labels), *lines))
+        store.unstored.clear([*labels, *never_stored])
     else:
-        store.serve_timetable(after := accept(timetable, labels, only))
+        after = accept(timetable, labels, only)
+        store.serve_timetable(
+            with_acceptance_noted(after, timetable, int(time.time()), command_author())
+        )
         was, now = (holds_by_source(each, dt.date.min) for each in (timetable, after))
         let_go = {label: len(was.get(label, ())) - len(now.get(label, ())) for label in labels}
         lines = [f"Accepted {label}: {n:,} let go." for label, n in let_go.items() if n or names]
@@ -137,12 +149,19 @@ def rename(
 
     with (opened := _opened(store)).locked():
         timetable = rename_room(opened.timetable(opened.timetables.served()), old, new)
-        opened.serve_timetable(timetable)
+        opened.serve_timetable(_noting(timetable, f"Renamed {old} to {new}."))
     room = timetable.directory.room(new)
     assert room
     print(f"{old} is now {room.room_id}. The old id still answers.")
     if timetable.campus.timetable_complete and not timetable.campus.is_complete(room.building):
         print(f"Its building, {room.building}, is not in `timetable_complete`.")
+
+
+def _noting(timetable: "Timetable", *lines: str) -> "Timetable":
+    from occupancy.bookings.timetable import Change
+    from occupancy.history import command_author
+
+    return timetable.noting(*(Change(int(time.time()), command_author(), each) for each in lines))
 
 
 def _opened(folder: Path) -> "Store":

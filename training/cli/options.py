@@ -26,3 +26,5 @@ AsOf = Annotated[
     ),
 ]
 Json = Annotated[bool, Option("--json", help="Print JSON.")]
+FromConsole = Annotated[Path | None, Option("--decisions", hidden=True)]
+"""The console's file of an upload: its `author`, and the `decisions` that go with it."""

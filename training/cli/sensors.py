@@ -157,10 +157,14 @@ def delete_counts(
     store: StoreOption = DEFAULT_STORE,
 ) -> None:
     """Delete a room's readings. Without --from and --to, all of them."""
+    from occupancy.history import command_author
+
     timetable = _timetable(store)
     stored, window = _stored(store, timetable), _window(first, last, timetable)
     room_id = _room_id(room, stored, timetable)
-    deleted = stored.delete(room_id, window, _kinds(kind), sensor)
+    deleted = stored.delete(
+        room_id, window, _kinds(kind), sensor, int(time.time()), command_author()
+    )
     print(f"Deleted {counted(deleted, 'reading')} of {room_id}.")
     if deleted:
         print("The served model keeps what it learned from them until the next `roomcast fit`.")

@@ -90,6 +90,8 @@ class CampusSettings(Policy, ReadingSettings, SensorSettings, PlantSettings):
     max_timetable_age_days: int = Field(14, ge=0, le=36_500)
     quantile: float = Field(0.95, ge=0.5, le=0.995)
     only_listed_rooms: bool = False
+    not_laboratories: tuple[str, ...] = ()
+    """Rooms without a type that are no laboratories, whatever is taught in them."""
     policies: tuple[PlacePolicy, ...] = ()
     size_clusters: int | None = Field(None, ge=1, le=20)
     airflow_unit: Literal["cfm", "L/s"] = "cfm"

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 import sqlalchemy as sql
@@ -46,17 +47,35 @@ class Connector:
         self.insert = sqlite.insert if self.is_sqlite else postgresql.insert
 
     @contextmanager
-    def transaction(self) -> Iterator[sql.Connection]:
+    def transaction(self, **options: str) -> Iterator[sql.Connection]:
         if self.file and not self.file.exists():  # SQLite would make an empty one
             raise StorageError(f"The database {self.file} does not exist.")
         try:
-            with self._engine.begin() as connection:
+            with (
+                self._engine.connect() as connection,
+                connection.execution_options(**options).begin(),
+            ):
                 if not self.is_sqlite:
                     connection.execute(_POSTGRESQL_LIMITS)
                 yield connection
         except sql.exc.SQLAlchemyError as error:
             cause = " ".join(str(getattr(error, "orig", error)).split())
             raise StorageError(f"The database cannot be used: {cause}.") from None
+
+    @contextmanager
+    def snapshot(self) -> Iterator[sql.Connection]:
+        """A long transaction in which all reads are of one moment, and which holds up no writer."""
+        if self.is_sqlite:  # its readers do hold up writers, so a copy is read
+            with TemporaryDirectory(
+                prefix=".roomcast-", dir=self.file and self.file.parent
+            ) as folder:
+                with self.transaction() as connection:
+                    connection.exec_driver_sql("VACUUM INTO ?", (f"{folder}/{SQLITE_FILE}",))
+                with Connector(Path(folder), "").transaction() as connection:
+                    yield connection
+            return
+        with self.transaction(isolation_level="REPEATABLE READ") as connection:
+            yield connection
 
     @contextmanager
     def writing(self) -> Iterator[tuple[sql.Connection, int]]:

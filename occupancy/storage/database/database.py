@@ -1,6 +1,7 @@
 """A store's database: its parts, and how it is opened."""
 
 import time
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Self
@@ -10,9 +11,12 @@ from occupancy.bookings.overrides import Override, with_what_is_known
 from occupancy.errors import StorageError
 from occupancy.storage.database import expiry, migration
 from occupancy.storage.database.connection import Connector, State, read_state
+from occupancy.storage.database.copying import copy_rows
+from occupancy.storage.database.history import History
 from occupancy.storage.database.marker import DatabaseLost, Marker, read_marker, write_marker
 from occupancy.storage.database.meetings import CountedMeetings
 from occupancy.storage.database.mistimed import MistimedReadings
+from occupancy.storage.database.notices import Notices
 from occupancy.storage.database.overrides import Overrides
 from occupancy.storage.database.readings import Readings
 from occupancy.storage.database.record import Record
@@ -40,6 +44,7 @@ class Database:
         self.meetings = CountedMeetings(self._connector)
         self.overrides = Overrides(self._connector)
         self.record = Record(self._connector)
+        self.history = History(self._connector)
 
     @classmethod
     def of(cls, store: Path, settings: DatabaseSettings | None = None) -> Self:
@@ -99,6 +104,15 @@ class Database:
             connection.execute(STATE.update().values(revision=ahead, overrides_revision=ahead))
         write_marker(self._store, self._marker(self.state()))
         return was_missing
+
+    def take_rows_of(self, other: "Database", overrides: Sequence[Override] | None = None) -> None:
+        """Become a copy of another database, and the store's own, whatever was here before."""
+        self._set_up(uuid4().hex)
+        copy_rows(other._connector, self._connector, overrides)
+        write_marker(self._store, self._marker(self.state()))
+
+    def notices(self, address: str) -> Notices:
+        return Notices(self._connector, address)
 
     def state(self) -> State:
         with self._connector.transaction() as connection:

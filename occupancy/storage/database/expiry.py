@@ -8,7 +8,15 @@ import sqlalchemy as sql
 
 from occupancy.campus.moments import SECONDS_A_DAY
 from occupancy.storage.database.connection import Connector
-from occupancy.storage.database.tables import DAYS, MEETINGS, OVERRIDES, READINGS, SERVED, SPANS
+from occupancy.storage.database.tables import (
+    DAYS,
+    HISTORY,
+    MEETINGS,
+    OVERRIDES,
+    READINGS,
+    SERVED,
+    SPANS,
+)
 
 _ROWS_A_WRITE = 20_000
 
@@ -27,7 +35,7 @@ def expire(connector: Connector, keep_days: int, now: float) -> bool:
         connection.execute(SPANS.delete().where(SPANS.c.revision < oldest))
         forgotten = OVERRIDES.c.deleted & (OVERRIDES.c.revision < oldest)
         connection.execute(OVERRIDES.delete().where(forgotten))
-        for table in (*READINGS.values(), MEETINGS, SERVED):
+        for table in (*READINGS.values(), MEETINGS, SERVED, HISTORY):
             old = sql.select(*table.primary_key).where(table.c.revision < oldest)
             some = sql.tuple_(*table.primary_key).in_(old.limit(_ROWS_A_WRITE).correlate(None))
             if connection.execute(table.delete().where(some)).rowcount == _ROWS_A_WRITE:

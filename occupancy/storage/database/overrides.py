@@ -1,12 +1,15 @@
 """Operators' bookings and closures in the database."""
 
+from dataclasses import replace
 from typing import Any
 
 import sqlalchemy as sql
 from pydantic import TypeAdapter
 
 from occupancy.bookings.overrides import Override
+from occupancy.history import OverrideChange
 from occupancy.storage.database.connection import Connector
+from occupancy.storage.database.history import note_change
 from occupancy.storage.database.tables import OVERRIDES, STATE
 
 _OVERRIDE = TypeAdapter(Override)
@@ -20,6 +23,11 @@ def as_override(row: sql.Row[Any]) -> Override:
     return _OVERRIDE.validate_python(row._asdict())
 
 
+def _standing(connection: sql.Connection, override_id: str) -> Override | None:
+    query = OVERRIDES.select().where(OVERRIDES.c.id == override_id, ~OVERRIDES.c.deleted)
+    return next(map(as_override, connection.execute(query).all()), None)
+
+
 class Overrides:
     def __init__(self, connector: Connector) -> None:
         self._connector = connector
@@ -27,15 +35,23 @@ class Overrides:
     def put(self, override: Override) -> None:
         with self._connector.writing() as (connection, revision):
             connection.execute(STATE.update().values(overrides_revision=revision))
+            change = OverrideChange(_standing(connection, override.id), override)
             connection.execute(OVERRIDES.delete().where(OVERRIDES.c.id == override.id))
             connection.execute(OVERRIDES.insert(), as_row(override) | {"revision": revision})
+            if change.before != replace(override, made=change.before.made if change.before else 0):
+                note_change(connection, revision, override.made, override.author, override=change)
 
-    def delete(self, override_id: str) -> bool:
+    def delete(self, override_id: str, made: int = 0, author: str = "") -> bool:
         """Mark an override as deleted, and say whether there was one."""
-        standing = OVERRIDES.update().where(OVERRIDES.c.id == override_id, ~OVERRIDES.c.deleted)
         with self._connector.writing() as (connection, revision):
             connection.execute(STATE.update().values(overrides_revision=revision))
-            return connection.execute(standing.values(deleted=True, revision=revision)).rowcount > 0
+            if before := _standing(connection, override_id):
+                own = OVERRIDES.update().where(OVERRIDES.c.id == override_id)
+                connection.execute(own.values(deleted=True, revision=revision))
+                note_change(
+                    connection, revision, made, author, override=OverrideChange(before, None)
+                )
+            return bool(before)
 
     def since(self, revision: int) -> dict[str, Override | None]:
         """By id, what was put or deleted after a revision. A deleted one is None."""

@@ -100,9 +100,29 @@ OVERRIDES = sql.Table(
     sql.Column("known", sql.JSON, nullable=False, server_default="[]"),
     sql.Column("author", sql.Text, nullable=False, server_default=""),
     sql.Column("made", sql.BigInteger, nullable=False, server_default="0"),
+    sql.Column("reason", sql.Text, nullable=False, server_default=""),
     # A deleted override stays for a while, so that every reader learns of its deletion.
     sql.Column("deleted", sql.Boolean, nullable=False, server_default=sql.false()),
     _revision(),
+)
+HISTORY = sql.Table(
+    "roomcast_history",
+    TABLES,
+    sql.Column("revision", sql.BigInteger, primary_key=True, autoincrement=False),
+    _required("made", sql.BigInteger),
+    _required("author", sql.Text),
+    _required("what", sql.Text),
+    _required("override", sql.Text),  # as JSON, before and after
+)
+NOTICES = sql.Table(
+    "roomcast_notices",
+    TABLES,
+    sql.Column("address", sql.Text, primary_key=True),
+    sql.Column("key", sql.Text, primary_key=True),
+    _required("title", sql.Text),
+    _required("seen", sql.BigInteger),
+    sql.Column("is_sent", sql.Boolean, nullable=False, server_default=sql.false()),
+    sql.Column("claimed", sql.BigInteger, nullable=False, server_default="0"),
 )
 SPANS = sql.Table(
     "roomcast_spans",

@@ -12,6 +12,7 @@ from service.api.dependencies import CampusSnapshot, Live
 from service.api.errors import documented
 from service.api.routing import api_router
 from service.api.schemas.overrides import Overrides, StoredOverride
+from service.api.schemas.parameters import DryRun
 from service.overrides import OverrideBody
 
 writes = api_router(Access.WRITE, "Overrides")
@@ -36,7 +37,7 @@ _EXAMPLE = examples.example(
         "end": examples.SOON,
         "headcount": examples.CROWD,
     },
-    "A booking that raises this room's air for 15 minutes",
+    "A booking of this room for 15 minutes",
 )
 
 
@@ -47,12 +48,15 @@ def put_override(
     request: Request,
     live: Live,
     snapshot: CampusSnapshot,
+    dry_run: DryRun = None,
 ) -> StoredOverride:
     """Create or replace an override. Only a closure lowers an answer.
 
-    Run the example, then ask for the room's forecast: its `basis` is `override`.
+    Run the example without `dry_run`, and ask for the room's forecast: its `basis` is `override`.
     """
     override = overrides.as_sent_again(overrides.checked_override(id, body, snapshot), live)
+    if dry_run:
+        return overrides.shown(override, snapshot)
     return overrides.put_override(override, operator_name(request), live)
 
 
@@ -65,13 +69,14 @@ def get_overrides(live: Live) -> Overrides:
 
 @router.get("/v1/overrides/{id}", responses=documented(404))
 def get_override(id: OverrideId, live: Live) -> StoredOverride:
-    """One override, as it is stored. The example finds the one that PUT's example makes."""
+    """One override, as it is stored. The example finds PUT's, once that is really made."""
     if override := live.stored_overrides().get(id):
         return overrides.shown(override, live.snapshot)
     raise overrides.no_such_override()
 
 
 @deletes.delete("/v1/overrides/{id}", status_code=204, responses=documented(404))
-def delete_override(id: OverrideId, live: Live) -> None:
+def delete_override(id: OverrideId, request: Request, live: Live, dry_run: DryRun = None) -> None:
     """Remove an override. Its rooms go back to the timetable at once."""
-    overrides.delete_override(id, live)
+    if not dry_run:
+        overrides.delete_override(id, operator_name(request), live)

@@ -18,4 +18,4 @@ def get_bacnet_points(snapshot: CampusSnapshot, settings: ServiceSettings) -> Re
     """Every object that `--bacnet` serves, with its type, number and units."""
     points = point_list(subjects(snapshot.planner), settings.bacnet_units)
     rows = ((settings.bacnet_device, *point) for point in points)
-    return csv_response(("device", *Point._fields), rows)
+    return csv_response("roomcast-points", ("device", *Point._fields), rows)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Annotated, Any
 
-from fastapi import Body, Query
+from fastapi import Body, Query, Request
 
 from occupancy.errors import BadInput
 from occupancy.forecast.snapshot import Snapshot, period_from
@@ -16,12 +16,12 @@ from occupancy.sensors.window import Window
 from service import fields
 from service.answers import clock_text
 from service.api import examples
-from service.api.access import Access
+from service.api.access import Access, operator_name
 from service.api.dependencies import CampusSnapshot, Live, Now, find_room, only_parameters
 from service.api.errors import documented
 from service.api.routing import api_router
 from service.api.schemas import readings as schemas
-from service.api.schemas.parameters import ROOM_ID
+from service.api.schemas.parameters import ROOM_ID, DryRun
 from service.bodies import BATCH_BYTES
 from service.logs import log
 from service.problems import MAX_ERRORS, Problem, wrong_field, wrong_fields
@@ -48,10 +48,6 @@ RoomId = Annotated[
 OneKind = Annotated[Kind | None, Query(description="Only readings of this kind.")]
 OneSensor = Annotated[
     str | None, Query(max_length=fields.MAX_TEXT, description="Only readings of this sensor.")
-]
-DryRun = Annotated[
-    bool,
-    Query(description="Count them, but delete nothing.", openapi_examples=examples.example(True)),
 ]
 
 
@@ -130,6 +126,7 @@ def get_counts(
     dependencies=[only_parameters("room_id", "from", "to", "kind", "sensor", "dry_run")],
 )
 def delete_counts(
+    request: Request,
     room_id: RoomId,
     live: Live,
     snapshot: CampusSnapshot,
@@ -137,7 +134,7 @@ def delete_counts(
     last: schemas.Last = None,
     kind: OneKind = None,
     sensor: OneSensor = None,
-    dry_run: DryRun = False,
+    dry_run: DryRun = None,
 ) -> schemas.Deleted:
     """Delete a room's readings. Without `from` and `to`, all of them.
 
@@ -151,7 +148,9 @@ def delete_counts(
         chosen = stored.of_room(room_id, window, kinds, sensor)
         return {"deleted": sum(len(each.at) for each in chosen)}
     with live.changing_database():
-        deleted = stored.delete(room_id, window, kinds, sensor)
+        deleted = stored.delete(
+            room_id, window, kinds, sensor, int(live.clock()), operator_name(request)
+        )
     log(
         "readings_deleted",
         room_id=room_id,

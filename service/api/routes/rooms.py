@@ -9,7 +9,7 @@ from occupancy.campus.moments import on_the_clock
 from occupancy.campus.rooms import Room
 from occupancy.forecast.snapshot import Snapshot
 from occupancy.ventilation.room import Space, design_air
-from service.answers import RoomForecast, room_forecast, room_schedule
+from service.answers import RoomForecast, ScheduledPeriod, room_forecast, room_schedule
 from service.api import examples
 from service.api.access import Access
 from service.api.csv_responses import CSV_RESPONSE, csv_response, wants_csv
@@ -18,6 +18,7 @@ from service.api.errors import documented
 from service.api.routing import api_router
 from service.api.schemas.parameters import RoomId, When
 from service.api.schemas.rooms import Day, RoomFacts, RoomQuestion, Rooms, Schedule
+from service.dashboard.agenda import agenda
 from service.metrics import count_answer
 
 questions = api_router(Access.ASK, "Rooms")
@@ -61,8 +62,11 @@ async def get_schedule(
     date = day.date or on_the_clock(now, snapshot.planner.campus.zone).date()
     periods = room_schedule(room, date, snapshot)
     if wants_csv(request, day.format):
-        rows = [[room.room_id, *map(_csv_cell, period.values())] for period in periods]
-        return csv_response(["room_id", *periods[0]], rows)
+        rows = [
+            [room.room_id, *map(_csv_cell, each.values()), _booked_in(each, room, date, snapshot)]
+            for each in periods
+        ]
+        return csv_response(f"{room.room_id}-{date}", ["room_id", *periods[0], "booked"], rows)
     return Schedule(room_id=room.room_id, date=date, periods=periods)
 
 
@@ -76,6 +80,18 @@ def get_rooms(snapshot: CampusSnapshot, now: Now) -> Rooms:
         sources = [source.label for source in planner.coverage.covering(room, today)]
         rooms.append(_facts(room, planner.space_on(room_id, today), sources))
     return Rooms(rooms=rooms)
+
+
+def _booked_in(period: ScheduledPeriod, room: Room, day: dt.date, snapshot: Snapshot) -> str:
+    """The classes and bookings that get air in a period."""
+    start, end = (
+        dt.datetime.fromisoformat(each).timestamp() for each in (period["start"], period["end"])
+    )
+    aired = (item for item in agenda(room, day, snapshot) if item.air and item.kind != "closed")
+    names = (
+        e.name for e in aired if e.air and max(e.start, e.air.start) < end and start < e.air.end
+    )
+    return "; ".join(dict.fromkeys(names))
 
 
 def _facts(room: Room, space: Space, sources: list[str]) -> RoomFacts:

@@ -7,6 +7,7 @@ from fastapi import Path, Query, Request, Response
 from occupancy.campus.moments import on_the_clock
 from occupancy.campus.rooms import Room
 from occupancy.forecast.snapshot import Snapshot
+from occupancy.names import slug
 from occupancy.ventilation.schedule import NEEDS_TIMEZONE
 from service import fields
 from service.answers import clock_text, room_forecast
@@ -130,5 +131,7 @@ def _run_times(name: str, rooms: list[Room], days: Days, snapshot: Snapshot, now
 def _as_json_or_csv(times: RunTimes, days: Days, request: Request) -> RunTimes | Response:
     if wants_csv(request, days.format):
         rows = [(times["name"], run["start"], run["end"]) for run in times["runs"]]
-        return csv_response(("name", "start", "end"), rows)
+        return csv_response(
+            f"{slug(times['name'])}-runs-{times['date']}", ("name", "start", "end"), rows
+        )
     return times

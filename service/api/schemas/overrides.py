@@ -25,6 +25,7 @@ class StoredOverride(_Exceptions):
     headcount: Annotated[int, Field(description="The people, if it is a booking; else 0.")]
     closed: Annotated[bool, Field(description="True for a closure.")]
     full_air: Annotated[bool, Field(description="True for a call for full air.")]
+    reason: Annotated[str, Field(description="Why it was made. It may be empty.")]
 
 
 class Overrides(TypedDict):

@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from fastapi import Path
+from fastapi import Path, Query
 from pydantic import BaseModel, Field
 
 from service import fields
@@ -25,3 +25,10 @@ class When(BaseModel, extra="forbid"):
     """A query that names a moment."""
 
     at: fields.DateAndTime | None = Field(None, description=AT)
+
+
+DryRun = Annotated[
+    bool | None,
+    Query(description="Answer, but change nothing.", openapi_examples=examples.example(True)),
+]
+"""It has no default of its own, since /docs would send that in place of the example."""

@@ -20,7 +20,7 @@ from service.dashboard.formats import Formats
 from service.dashboard.forms import Day
 from service.dashboard.recent_audit import recent_audit
 from service.dashboard.rendering import page
-from service.dashboard.timeline import matching, timeline
+from service.dashboard.timeline import matching, suggestions, timeline
 from service.problems import wrong_field
 
 router = page_router(Access.READ)
@@ -40,11 +40,12 @@ def _chosen_rooms(
     if cause and cause not in DOUBTS:
         raise wrong_field("cause", "It is not a reason for full air.")
     rooms = matching(list(snapshot.planner.timetable.rooms.values()), q, day, snapshot)
+    like = suggestions(q, day, snapshot) if q and not rooms else []
     if cause or only == "full":
         rooms = _at_full_air(rooms, cause, day, now, snapshot)
     elif only == "booked":
         rooms = [room for room in rooms if is_booked(room, day, snapshot)]
-    return {"timeline": timeline(rooms, day, page, now, snapshot), "cause": cause}
+    return {"timeline": timeline(rooms, day, page, now, snapshot), "cause": cause, "like": like}
 
 
 ChosenRooms = Annotated[dict[str, Any], Depends(_chosen_rooms)]

@@ -1,9 +1,10 @@
 """A room's stored readings, and deleting the bad ones."""
 
 import datetime as dt
-from typing import NamedTuple, NotRequired
+from collections.abc import Sequence
+from typing import Annotated, NamedTuple, NotRequired
 
-from fastapi import Request, Response
+from fastapi import Query, Request, Response
 from pydantic import TypeAdapter
 from typing_extensions import TypedDict
 
@@ -14,7 +15,7 @@ from occupancy.sensors.readings import KINDS, Kind, Series
 from occupancy.sensors.stored import StoredReadings, by_moment
 from occupancy.sensors.window import Window
 from service import fields
-from service.api.access import Access
+from service.api.access import Access, operator_name
 from service.api.dependencies import CampusSnapshot, Live, Now, find_moment, find_room
 from service.api.routing import page_router
 from service.bodies import validated
@@ -34,7 +35,7 @@ from service.problems import Problem, wrong_field
 router, writes = page_router(Access.READ), page_router(Access.WRITE)
 ROUTERS = (router, writes)
 
-_MAX_LISTED = 200
+_ROWS_A_PAGE = 200
 
 
 class _ChoiceForm(TypedDict):
@@ -55,7 +56,12 @@ _FORM = TypeAdapter(_ChoiceForm)
 
 @router.get("/rooms/{room_id}/readings")
 def readings_page(
-    request: Request, live: Live, snapshot: CampusSnapshot, day: Day, room_id: str
+    request: Request,
+    live: Live,
+    snapshot: CampusSnapshot,
+    day: Day,
+    room_id: str,
+    page: Annotated[int, Query(ge=1)] = 1,
 ) -> Response:
     room = find_room(room_id, snapshot)
     values = _whole_day(day, snapshot) | filled_in(request.query_params)
@@ -64,7 +70,9 @@ def readings_page(
     except Problem as problem:
         return _listing(request, room, values, [], errors_by_box(problem, "first"))
     stored = StoredReadings(live.checked_database(), snapshot.planner.timetable)
-    return _listing(request, room, values, stored.of_room(room.room_id, *choice), {})
+    wholes = snapshot.planner.directory.wholes_of(room.room_id)
+    shared = [each for whole in wholes for each in stored.of_room(whole, *choice)]
+    return _listing(request, room, values, stored.of_room(room.room_id, *choice), {}, page, shared)
 
 
 @writes.post("/rooms/{room_id}/readings")
@@ -91,7 +99,7 @@ def delete_readings(
         shown = {"room": room, "series": series, "count": _count(series), "newest": newest}
         return page(request, "confirm_delete", values=values, confirm=confirm, **shown)
     with live.changing_database():
-        deleted = stored.delete(room.room_id, window, kinds, sensor)
+        deleted = stored.delete(room.room_id, window, kinds, sensor, now, operator_name(request))
     facts = {"room_id": room.room_id, "first": values["first"], "last": values["last"]}
     log_write(request, "delete_readings", **facts, kinds=kinds, sensor=sensor, deleted=deleted)
     day = show.date(newest)
@@ -119,9 +127,18 @@ def _count(series: list[Series]) -> int:
 
 
 def _listing(
-    request: Request, room: Room, values: Values, series: list[Series], errors: Values
+    request: Request,
+    room: Room,
+    values: Values,
+    own: list[Series],
+    errors: Values,
+    number: int = 1,
+    shared: Sequence[Series] = (),
 ) -> Response:
-    rows = by_moment([each.where(slice(_MAX_LISTED)) for each in series])[:_MAX_LISTED]
+    """`shared` are those of the combined rooms that it is a part of. They are only listed."""
+    named = (each._replace(sensor=f"{each.room_id} {each.sensor}".strip()) for each in shared)
+    series, last = [*own, *named], number * _ROWS_A_PAGE
+    rows = by_moment([each.where(slice(last + 1)) for each in series])
     return page(
         request,
         "readings",
@@ -129,9 +146,11 @@ def _listing(
         room=room,
         values=values,
         errors=errors,
-        rows=rows,
+        rows=rows[last - _ROWS_A_PAGE : last],
+        number=number,
+        has_more=len(rows) > last,
+        wholes=list(dict.fromkeys(each.room_id for each in shared)),
         kinds=[kind for kind in KINDS if any(each.kind == kind for each in series)],
         has_names=any(each.sensor for each in series),
-        count=_count(series),
-        listed=sum(len(readings) for *_, readings in rows),
+        count=_count(own),
     )

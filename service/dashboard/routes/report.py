@@ -23,6 +23,7 @@ ROUTERS = (router,)
 
 _AS_FITTED = re.compile(r"<(\w+) data-as-fitted.*?</\1>", re.DOTALL)
 """What rests on the settings of the fit: the multiplier, and every figure of air."""
+_SURENESS = re.compile(r'<h2>How sure that is</h2>\s*(<p class="verdict.*?</p>)', re.DOTALL)
 
 
 class _Report(NamedTuple):
@@ -45,6 +46,7 @@ def report_page(request: Request, live: Live, snapshot: CampusSnapshot, now: Now
         newest=max(live.store.models.numbers(), default=0),
         fitted=fitted,
         state=report.state,
+        sureness=Markup(next(iter(_SURENESS.findall(report.html)), "")),
         report=Markup(report.html),  # the fit escaped it, and the store holds its checksum
     )
 

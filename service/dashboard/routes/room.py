@@ -8,6 +8,7 @@ from fastapi import Request, Response
 from pydantic import TypeAdapter
 from typing_extensions import TypedDict
 
+from occupancy.bookings.holds import holds_by_source
 from occupancy.campus.moments import ONE_DAY
 from occupancy.campus.rooms import Room
 from occupancy.errors import StorageError
@@ -30,6 +31,8 @@ from service.dashboard import room_day
 from service.dashboard.agenda import agenda
 from service.dashboard.airflow import airflow_chart
 from service.dashboard.axis import Axis
+from service.dashboard.deciding import unknown_places
+from service.dashboard.effects import just_stored
 from service.dashboard.formats import Formats
 from service.dashboard.forms import Day, Posted, Values, errors_by_box, log_write
 from service.dashboard.rendering import page, redirect
@@ -95,8 +98,8 @@ def _page(
     axis, today = Axis.whole_day(day, campus.zone), Formats.of(campus).date(now)
     periods, items = periods_of(room, day, snapshot), agenda(room, day, snapshot)
     policy = planner.policies.of(room)
-    answers = room_day.answers(periods, items, policy, campus.is_closed(day))
     readings, served = _measured_and_served(room, Window(axis.start, axis.end), live, snapshot)
+    answers = room_day.as_sent(room_day.answers_on(room, day, snapshot), served)
     limit_ppm, co2 = campus.co2_limit_ppm(space.space_type), readings.get("co2_ppm")
     warnings = (code for period in periods for code in period.forecast.warnings)
     week = [day + (n - day.weekday()) * ONE_DAY for n in range(7)]
@@ -131,26 +134,35 @@ def _page(
         airflow_chart=airflow_chart(room.room_id, axis, live, snapshot),
         tracks=tracks,
         week_axes=shared_axes(tracks, campus),
-        stored=live.overrides.get(request.query_params.get("id", "")),
+        **just_stored(request, live),
+        overrides=live.overrides,
+        holds=[
+            h
+            for own in holds_by_source(planner.timetable, today).values()
+            for h in own
+            if room.room_id in h.room_ids
+        ],
+        places=[p for p in unknown_places(planner.timetable) if room.room_id in p.may_mean],
         troubles=list(live.troubles),
     )
 
 
 def _answer_now(room: Room, today: dt.date, now: int, snapshot: Snapshot) -> room_day.Answer:
-    periods, items = periods_of(room, today, snapshot), agenda(room, today, snapshot)
-    planner = snapshot.planner
-    policy, is_closed_day = planner.policies.of(room), planner.campus.is_closed(today)
-    answers = room_day.answers(periods, items, policy, is_closed_day)
-    return next(each for each in answers if now < each.end)
+    return next(each for each in room_day.answers_on(room, today, snapshot) if now < each.end)
 
 
 def _measured_and_served(
     room: Room, window: Window, live: LiveState, snapshot: Snapshot
 ) -> tuple[Mapping[Kind, Series], list[Served]]:
-    """Nothing while the database is failing: the page then shows the plan, and says so."""
+    """A part of a combined room has the whole's readings of each kind that it lacks.
+
+    There is nothing while the database is failing: the page then shows the plan, and says so.
+    """
     with suppress(StorageError):
         if live.knows_database and "database" not in live.troubles:
             stored = StoredReadings(live.database, snapshot.planner.timetable)
-            readings = room_day.by_kind(stored.of_room(room.room_id, window))
+            readings: dict[Kind, Series] = {}
+            for room_id in (*snapshot.planner.directory.wholes_of(room.room_id), room.room_id):
+                readings |= room_day.by_kind(stored.of_room(room_id, window))
             return readings, live.database.record.served(room.room_id, *window)
     return {}, []

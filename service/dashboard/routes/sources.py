@@ -1,33 +1,26 @@
 """The sources page, and accepting the bookings that a source has dropped."""
 
-import datetime as dt
-import logging
+import shlex
 from typing import NamedTuple
 
 from fastapi import Request, Response
 
 from occupancy.bookings import holds
 from occupancy.bookings.source import DateRange
-from occupancy.errors import StorageError
-from service.api.access import Access
+from occupancy.bookings.timetable import Timetable
+from service.api.access import Access, operator_name
 from service.api.dependencies import CampusSnapshot, Live, Now
 from service.api.routing import page_router
+from service.dashboard.deciding import guessed_laboratories, unknown_places
 from service.dashboard.formats import Formats
-from service.dashboard.forms import Posted, Values, fingerprint, log_write
+from service.dashboard.forms import Posted, fingerprint, log_write
 from service.dashboard.rendering import page, redirect
-from service.logs import log
-from service.problems import Problem
+from service.dashboard.store_writes import change_timetable
+from service.dashboard.timeline import by_number
 from service.source_status import SourceStatus, source_statuses
-from service.state.live import LiveState
 
 router, writes = page_router(Access.READ), page_router(Access.WRITE)
 ROUTERS = (router, writes)
-
-_LOCK_WAIT_SECONDS = 3
-_NOT_WRITTEN = (
-    "The store could not be changed: another job is writing to it, or it is read-only here. "
-    "Try again, or run `roomcast sources accept` where the imports run."
-)
 
 
 class _Listed(NamedTuple):
@@ -53,6 +46,10 @@ def sources_page(request: Request, snapshot: CampusSnapshot, now: Now) -> Respon
         past=[each for each in reversed(listed) if not each.status["current"]],
         missing=[name for name in dict.fromkeys(expected) if name not in timetable.sources],
         held=holds.holds_by_source(timetable, today),
+        places=unknown_places(timetable),
+        laboratories=guessed_laboratories(timetable),
+        room_ids=sorted(timetable.rooms, key=by_number),
+        faults=[each for each in snapshot.faults if each.source],
         over_budget={source.label for source in sources if source.last_sound},
     )
 
@@ -62,31 +59,20 @@ def accept(
     request: Request, live: Live, snapshot: CampusSnapshot, now: Now, values: Posted
 ) -> Response:
     """Show what would lose its air, and let it go once confirmed. A new import asks again."""
-    today = Formats.of(snapshot.planner.campus).date(now)
-    try:
-        chosen, is_accepted = _accept(values, today, live)
-    except StorageError as error:
-        log("storage_failed", logging.ERROR, reason=str(error))
-        raise Problem(503, _NOT_WRITTEN) from None
-    if not chosen:
-        return redirect(request, "sources", done="nothing_held")
-    if is_accepted:
-        facts = {"source": chosen[0].source, "held": len(chosen), "only": values.get("only", "")}
-        log_write(request, "accept", **facts)
-        live.follow_store()
-        return redirect(request, "sources", done="accepted")
-    confirm = fingerprint(chosen)
-    return page(request, "confirm_accept", values=values, confirm=confirm, chosen=chosen)
+    today, only = Formats.of(snapshot.planner.campus).date(now), values.get("only", "")
+    name = holds.source_label(snapshot.planner.timetable, values.get("source", ""))
 
-
-def _accept(values: Values, today: dt.date, live: LiveState) -> tuple[list[holds.Hold], bool]:
-    """What the form chooses of the store's holds, and whether that was confirmed and so let go."""
-    store, only = live.store, values.get("only")
-    with store.locked(wait_seconds=_LOCK_WAIT_SECONDS):
-        timetable = store.timetable(store.timetables.served())
-        name = holds.source_label(timetable, values.get("source", ""))
+    def change(timetable: Timetable) -> Timetable | Response:
         own = holds.holds_by_source(timetable, today).get(name, [])
-        chosen = [each for each in own if (each.id == only if only else each.is_lost)]
-        if is_confirmed := bool(chosen) and values.get("confirm") == fingerprint(chosen):
-            store.serve_timetable(holds.accept(timetable, [name], [only] if only else ()))
-    return chosen, is_confirmed
+        if not (chosen := [each for each in own if (each.id == only if only else each.is_lost)]):
+            return redirect(request, "sources", done="nothing_held")
+        if values.get("confirm") != (confirm := fingerprint(chosen)):
+            return page(request, "confirm_accept", values=values, confirm=confirm, chosen=chosen)
+        accepted = holds.accept(timetable, [name], [only] if only else ())
+        return holds.with_acceptance_noted(accepted, timetable, now, operator_name(request))
+
+    command = shlex.join(["roomcast", "sources", "accept", name, *["--only", only] * bool(only)])
+    if asked := change_timetable(live, change, f"run `{command}`"):
+        return asked
+    log_write(request, "accept", source=name, only=only)
+    return redirect(request, "sources", done="accepted")

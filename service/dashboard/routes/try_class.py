@@ -5,10 +5,16 @@ import datetime as dt
 from fastapi import Request, Response
 from pydantic import TypeAdapter
 
+from occupancy.campus.moments import start_of
 from occupancy.campus.rooms import Room
+from occupancy.forecast import rules
+from occupancy.forecast.needs import Need
+from occupancy.forecast.period import Period
 from occupancy.forecast.planner import Planner
+from occupancy.forecast.snapshot import Snapshot
 from occupancy.forecast.warnings import NOTES
-from occupancy.ventilation.room import air_for, design_air
+from occupancy.meeting import exactly
+from occupancy.ventilation.room import design_air
 from service.api.access import Access
 from service.api.dependencies import ModelSnapshot, Now
 from service.api.routing import page_router
@@ -35,7 +41,7 @@ def try_page(request: Request, snapshot: ModelSnapshot, now: Now) -> Response:
     planner = snapshot.planner
     values = filled_in({box: request.query_params.get(box) for box in _BOXES})
     errors: dict[str, str] = {}
-    answer = room = design_cfm = laboratory_cfm = None
+    answer = room = design_cfm = sent = None
     if request.query_params:
         try:
             question = validated(_CLASS, values)
@@ -45,7 +51,7 @@ def try_page(request: Request, snapshot: ModelSnapshot, now: Now) -> Response:
             errors = errors_by_box(problem, "room_id")
     if answer and room:
         day = question.get("date") or Formats.of(planner.campus).date(now)
-        laboratory_cfm = _laboratory_cfm(room, day, answer["upper_headcount"], planner)
+        sent = _sent(room, day, question.get("start_time"), answer["upper_headcount"], snapshot)
         if "room_capacity" not in values:
             design_cfm = design_air(planner.spaces[room.room_id]).cfm
     return page(
@@ -58,7 +64,9 @@ def try_page(request: Request, snapshot: ModelSnapshot, now: Now) -> Response:
         notes=[code for code in answer["warnings"] if code in NOTES] if answer else [],
         room=room,
         design_cfm=design_cfm,
-        laboratory_cfm=laboratory_cfm,
+        sent=sent,
+        seats=answer and (question.get("room_capacity") or (room and room.room_capacity)),
+        enrolled=answer and question.get("enrollment"),
         room_ids=sorted(planner.timetable.rooms, key=by_number),
     )
 
@@ -74,10 +82,12 @@ def _named_room(question: ClassQuestion, planner: Planner) -> Room | None:
     return room if name else None
 
 
-def _laboratory_cfm(room: Room, day: dt.date, people: int, planner: Planner) -> float | None:
-    """What a laboratory is sent during the class, if it is one that keeps its full air."""
+def _sent(room: Room, day: dt.date, minute: str | None, people: int, snapshot: Snapshot) -> Period:
+    """The answer that a class would get under the room's doubts: at its time, or else at noon."""
+    planner = snapshot.planner
     plan = planner.day(room.room_id, day)
-    if all(doubt.cause != "laboratory" for doubt in plan.doubts):
-        return None
-    asked = air_for(people, plan.space, planner.policies.of(room).safety_multiplier)
-    return max(asked.cfm, design_air(plan.space).cfm)
+    at = start_of(day, planner.campus.zone, 12 * 60 if minute is None else int(minute))
+    doubts = [*snapshot.faults, *(each for each in plan.doubts if each.start <= at < each.end)]
+    need = Need(at, at, exactly(people, "enrollment"), "class")
+    multiplier = planner.policies.of(room).safety_multiplier
+    return rules.answer(at, at, [need], doubts, (), plan.space, multiplier)

@@ -13,7 +13,6 @@ from occupancy.campus.rooms import Room
 from occupancy.forecast.snapshot import Snapshot
 from occupancy.names import ZONE, slug
 from occupancy.ventilation.room import design_air
-from occupancy.ventilation.schedule import runs_on
 from occupancy.ventilation.zone import answer_zone
 from service.answers import periods_of
 from service.api.access import Access, operator_name
@@ -26,8 +25,10 @@ from service.dashboard.days import Totals, totals_now
 from service.dashboard.formats import Formats
 from service.dashboard.forms import Day, fingerprint, log_write
 from service.dashboard.rendering import page, redirect
-from service.dashboard.timeline import Block, Track, by_number, timeline
+from service.dashboard.runs import runs_track
+from service.dashboard.timeline import by_number, timeline
 from service.overrides import OverrideBody, checked_override, put_override
+from service.state.live import LiveState
 
 router, writes = page_router(Access.READ), page_router(Access.WRITE)
 ROUTERS = (router, writes)
@@ -71,7 +72,7 @@ def zone_page(
         "airflow_chart": airflow_chart(ZONE + zone, axis, live, snapshot),
         "test": latest_test(zone, live, snapshot, now),
     }
-    return _group_page(request, "zone", rooms, day, page, now, snapshot, **measured)
+    return _group_page(request, "zone", rooms, day, page, now, live, **measured)
 
 
 @writes.post("/zones/{name}")
@@ -108,10 +109,16 @@ def commissioning_page(
 
 @router.get("/buildings/{name}")
 def building_page(
-    request: Request, snapshot: CampusSnapshot, now: Now, day: Day, name: str, page: int = 1
+    request: Request,
+    live: Live,
+    snapshot: CampusSnapshot,
+    now: Now,
+    day: Day,
+    name: str,
+    page: int = 1,
 ) -> Response:
     rooms = find_building(name, snapshot)
-    return _group_page(request, "building", rooms, day, page, now, snapshot)
+    return _group_page(request, "building", rooms, day, page, now, live)
 
 
 def _group_page(
@@ -121,10 +128,12 @@ def _group_page(
     day: dt.date,
     page_number: int,
     now: int,
-    snapshot: Snapshot,
+    live: LiveState,
     **measured: object,
 ) -> Response:
+    snapshot = live.snapshot
     campus = snapshot.planner.campus
+    axis = Axis.whole_day(day, campus.zone)
     name = rooms[0].zone if kind == "zone" else rooms[0].building
     week = [day + n * ONE_DAY for n in range(7)]
     return page(
@@ -137,9 +146,9 @@ def _group_page(
         totals=totals_now(rooms, now, snapshot),
         answer=answer_zone(rooms, now, snapshot),
         chart=_air_chart(rooms, day, snapshot),
-        tracks={each: _runs(rooms, each, snapshot) for each in week},
+        tracks={each: runs_track(rooms, each, now, live) for each in week},
         week_axes={each: Axis.whole_day(each, campus.zone) for each in week},
-        timeline=timeline(rooms, day, page_number, now, snapshot),
+        timeline=timeline(rooms, day, page_number, now, snapshot)._replace(axis=axis),
         **measured,
     )
 
@@ -160,9 +169,3 @@ def _air_chart(rooms: Sequence[Room], day: dt.date, snapshot: Snapshot) -> Chart
     chart.area("air", summed(valid))
     chart.limit("limit", design)
     return chart
-
-
-def _runs(rooms: Sequence[Room], day: dt.date, snapshot: Snapshot) -> Track:
-    show = Formats.of(snapshot.planner.campus)
-    runs = {show.times(*run, day): run for run in runs_on(rooms, day, 1, snapshot)}
-    return Track([], [Block(*run, "run", times, f"Runs {times}") for times, run in runs.items()])

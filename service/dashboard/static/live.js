@@ -1,7 +1,8 @@
 // Keeps a page current, and searches as you type. Every page also works without it.
 "use strict";
 
-const REFRESH_MS = 30_000;
+const TIMEOUT_MS = 29_000;
+const REFRESH_MS = 1000 * (document.querySelector("[data-every]")?.dataset.every ?? 30);
 const TYPING_MS = 200;
 const refreshing = document.querySelector("#refresh input");
 let latestRequest = 0;
@@ -13,33 +14,46 @@ async function update() {
   if (request !== latestRequest) return;
   const parts = [...document.querySelectorAll("[data-live]")];
   const isSamePage = fresh && parts.every((part) => fresh.getElementById(part.id));
-  if (!isSamePage && fresh?.querySelector("[data-live]")) return location.reload();
-  document.getElementById("offline").hidden = Boolean(isSamePage);
-  if (isSamePage) parts.forEach((part) => replace(part, fresh.getElementById(part.id)));
+  if (fresh && !isSamePage) return location.reload();
+  document.getElementById("offline").hidden = Boolean(fresh);
+  if (fresh) parts.forEach((part) => replace(part, fresh.getElementById(part.id)));
 }
 
+/** The page as it is now, or null if Roomcast fails. After a sign-in has ended, it is empty. */
 async function fetchPage() {
   const address = location.origin + location.pathname + location.search;
   const response = await fetch(address, {
     headers: { Accept: "text/html" },
-    signal: AbortSignal.timeout(REFRESH_MS - 1000),
+    redirect: "manual",
+    signal: AbortSignal.timeout(TIMEOUT_MS),
   });
-  return new DOMParser().parseFromString(await response.text(), "text/html");
+  const fresh = new DOMParser().parseFromString(await response.text(), "text/html");
+  return response.status >= 500 && !fresh.querySelector("[data-live]") ? null : fresh;
 }
 
-/** What is unfolded stays so, and the keyboard keeps its place. A box being filled in is left. */
+/** What is unfolded stays so, and the keyboard keeps its place. */
 function replace(part, fresh) {
   const focused = part.contains(document.activeElement) ? document.activeElement : null;
-  if (focused?.matches("input, select")) return;
   for (const details of part.querySelectorAll("details[id][open]")) {
     fresh.querySelector(`#${details.id}`)?.setAttribute("open", "");
   }
   if (part.innerHTML === fresh.innerHTML) return;
-  const likeFocused = () =>
-    [...part.querySelectorAll(focused.tagName)].filter((each) => each.outerHTML === focused.outerHTML);
-  const place = focused && likeFocused().indexOf(focused);
+  const alike = (root) =>
+    [...root.querySelectorAll(focused.tagName)].filter((each) => each.outerHTML === focused.outerHTML);
+  const twin = focused && alike(fresh)[alike(part).indexOf(focused)];
+  if (twin?.matches("input, select")) return replaceAround(focused, twin, part);
   part.replaceChildren(...fresh.childNodes);
-  if (focused) likeFocused()[place]?.focus({ preventScroll: true });
+  twin?.focus({ preventScroll: true });
+}
+
+/** A box that is being filled in stays as it is, while all around it is renewed. */
+function replaceAround(kept, twin, part) {
+  for (; kept !== part; kept = kept.parentNode, twin = twin.parentNode) {
+    const fresh = [...twin.parentNode.childNodes];
+    [...kept.parentNode.childNodes].filter((each) => each !== kept).forEach((each) => each.remove());
+    kept.before(...fresh.slice(0, fresh.indexOf(twin)));
+    kept.after(...fresh.slice(fresh.indexOf(twin) + 1));
+  }
 }
 
 function searchAsYouType(form) {

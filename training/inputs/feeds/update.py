@@ -24,7 +24,7 @@ from training.inputs.events import FeedError, Window
 from training.inputs.feeds.protocol import Listing
 from training.inputs.feeds.summary import holding_notes, summary_line, unread_line
 from training.inputs.feeds.unseen_rooms import Sight, sight_of, with_sight
-from training.inputs.places.advice import advice_on_places
+from training.inputs.places.advice import advice_on_places, misspelt_places
 from training.inputs.places.matching import PlaceMatcher
 from training.inputs.places.placing import Placement, place_events
 from training.inputs.places.strays import follow_strays
@@ -129,6 +129,7 @@ def updated_feed(
     source = replace(
         with_sight(source, sight, listing),
         former_places=places,
+        misspelt_places=misspelt_places(listed.unknown, timetable),
         bookings=_with_past(source.bookings, old, coming),
         doubts=_with_past_doubts(source.doubts, old, window),
         not_rooms=timetable.campus.files.not_room_keys,
@@ -271,5 +272,5 @@ def _without_old_history(source: Source, window: Window) -> Source:
 
 def _content(source: Source) -> tuple[object, ...]:
     rooms = source.unseen_rooms, source.has_listed_rooms, source.shown_rooms
-    names = source.matched_names, source.former_places, source.not_rooms
+    names = source.matched_names, source.former_places, source.not_rooms, source.misspelt_places
     return source.bookings, set(source.doubts), rooms, names, source.last_sound

@@ -3,12 +3,28 @@
 import json
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import asdict
+from dataclasses import asdict, replace
+from pathlib import Path
 
-from occupancy.bookings.holds import holds_by_source
+from pydantic import BaseModel
+
+from occupancy.bookings.holds import freed_by, holds_by_source
+from occupancy.campus.decisions import Decision
 from occupancy.errors import RoomcastError
-from training.inputs.importing.importer import Import
+from training.inputs.importing.importer import Import, Inputs
 from training.inputs.tables.questions import Unanswered
+
+
+class _FromConsole(BaseModel):
+    author: str
+    decisions: list[Decision]
+
+
+def with_console_file(inputs: Inputs, path: Path | None) -> Inputs:
+    if path is None:
+        return inputs
+    given = _FromConsole.model_validate_json(path.read_bytes())
+    return replace(inputs, author=given.author, decisions=given.decisions)
 
 
 def import_as_json(result: Import) -> str:
@@ -31,6 +47,10 @@ def import_as_json(result: Import) -> str:
         "unsettled_terms": records.unsettled,
         "notes": report.notes,
         "sources": sources,
+        "terms": [each.source.name for each in result.updates if each.source.kind == "term"],
+        "room_ids": sorted(timetable.rooms),
+        "buildings": sorted(timetable.directory.buildings()),
+        "freed": [each._asdict() for each in freed_by(timetable, result.before)],
         "holds": [hold._asdict() for own in holds.values() for hold in own],
         "needs_an_operator": result.needs_an_operator,
     }
@@ -47,7 +67,13 @@ def errors_as_json(is_wanted: bool) -> Iterator[None]:
         if is_wanted:
             print(
                 json.dumps(
-                    {"error": str(error), "questions": list(map(asdict, questions))}, indent=1
+                    {
+                        "error": str(error),
+                        "questions": [
+                            asdict(each) | {"setting": each.setting} for each in questions
+                        ],
+                    },
+                    indent=1,
                 )
             )
         raise

@@ -17,6 +17,7 @@ from training.inputs.events import FOR_EVER, LONG_AGO, MAX_BYTES, Event, FeedErr
 from training.inputs.exports import Export, find_export
 from training.inputs.importing.doubts import stray_bookings
 from training.inputs.importing.listings import Listing, section_keys
+from training.inputs.places.advice import misspelt_places
 from training.inputs.places.matching import PlaceMatcher
 from training.inputs.places.placing import Placement, file_window, place_events
 from training.inputs.places.strays import follow_strays
@@ -72,6 +73,7 @@ def bookings_listings(
             placed, listing.former_places, _ = follow_strays(old, placed, window, timetable)
         listing.entries, listing.doubts = list(placed.entries), placed.doubts
         listing.cancellations = placed.cancellations
+        listing.misspelt_places = misspelt_places(placed.unknown, timetable)
         strays = (s.event.booking for s in placed.strays if s.place and not s.event.flaw)
         unknown = (*strays, *placed.not_ours)
         listing.unknown_on = [clock.date() for each in unknown for clock in (each.start, each.end)]

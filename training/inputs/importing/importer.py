@@ -7,19 +7,21 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from occupancy.bookings.coverage import Coverage
-from occupancy.bookings.doubtful_row import may_mean_this_room
-from occupancy.bookings.editing import drop_sources, follow_aliases, without_rooms
+from occupancy.bookings.deciding import with_open_doubts, with_settings
+from occupancy.bookings.editing import drop_sources, without_rooms
 from occupancy.bookings.freshness import freshness
 from occupancy.bookings.holds import accept
 from occupancy.bookings.laboratories import with_laboratories
 from occupancy.bookings.room_losses import held_room_facts, room_peaks
 from occupancy.bookings.source import Source
-from occupancy.bookings.timetable import ROOM_LIST, RoomFacts, Timetable
+from occupancy.bookings.timetable import ROOM_LIST, Change, RoomFacts, Timetable
+from occupancy.campus.decisions import Decision
 from occupancy.campus.moments import on_the_clock
 from occupancy.campus.rooms import Room, numbered, with_group_numbers
 from occupancy.campus.vocabulary import term_order
 from occupancy.errors import BadInput, StorageError
 from occupancy.forecast.doubt import Doubt
+from occupancy.history import command_author
 from occupancy.meeting import Meeting
 from occupancy.storage.store import Store
 from occupancy.storage.unstored import SETTINGS
@@ -58,6 +60,9 @@ class Inputs:
     as_of: dt.date | None = None
     force: bool = False
     dropped_terms: Sequence[str] = ()
+    decisions: Sequence[Decision] = ()
+    author: str = ""
+    """Empty for whoever runs the command."""
 
     @property
     def is_empty(self) -> bool:
@@ -70,6 +75,8 @@ class Import:
     updates: list[Update]
     records: Records
     measured: Measured
+    before: Timetable
+    """What was stored, under the new settings."""
     faults: Sequence[Doubt] = ()
     """Of the updates that the store still lacks."""
 
@@ -113,9 +120,23 @@ def store_import(inputs: Inputs, store: Store) -> Import:
         with store.unstored.marked_on_failure(parts if is_changed else ()):
             result.records.report.notes += result.measured.store(store.folder)
             if is_changed:
-                store.serve_timetable(result.timetable)
+                store.serve_timetable(result.timetable.noting(*_changes(inputs, result, stored)))
         store.unstored.clear([*_made_good(parts, result.timetable), *inputs.dropped_terms])
     return replace(result, faults=store.unstored.doubts())
+
+
+def _changes(inputs: Inputs, result: Import, stored: Timetable) -> list[Change]:
+    """The line of history for an import, if it took any file."""
+    sources = [
+        f"{each.source.label} ({', '.join(news) or 'unchanged'})"
+        for each in result.updates
+        for news in [[f"{n:,} {what}" for what, n in each.counts.items() if n]]
+    ]
+    parts = sources + [f"the {ROOM_LIST}"] * bool(inputs.rooms)
+    parts += [SETTINGS] * (result.timetable.campus_file != stored.campus_file)
+    lines = [f"Imported {', '.join(parts)}{', by force' * inputs.force}."] * bool(parts)
+    lines += [f"Dropped {term}." for term in inputs.dropped_terms]
+    return [Change(int(time.time()), inputs.author or command_author(), each) for each in lines]
 
 
 def refusing_no_rooms(result: Import) -> Import:
@@ -174,10 +195,11 @@ def _still_in_use(earlier: Timetable) -> set[str]:
 
 def read_import(inputs: Inputs, stored: Timetable) -> Import:
     """The timetable as it would be after the import. Nothing is stored."""
-    campus = read_campus(inputs.campus) if inputs.campus else stored.campus
+    written = read_campus(inputs.campus) if inputs.campus else None
+    campus = (stored := with_settings(stored, written, inputs.decisions)).campus
     if inputs.as_of and (inputs.as_of - campus.today()).days > 1:
         raise BadInput(f"--as-of is {inputs.as_of}, in the future. Give the date of the export.")
-    base = drop_sources(follow_aliases(stored, campus), inputs.dropped_terms)
+    base = drop_sources(stored, inputs.dropped_terms)
     memory = Memory(base.layouts, campus.files)
     tables, calendars = split_calendars(inputs.bookings, inputs.as_of, base)
     count_files = read_count_files(inputs.counts, campus, memory)
@@ -203,7 +225,7 @@ def read_import(inputs: Inputs, stored: Timetable) -> Import:
     dates = base.export_dates | {k: v for each in listings for k, v in each.export.files.items()}
     dates = dict(list(dates.items())[-MAX_REMEMBERED_FILES:])
     timetable = replace(timetable, export_dates=dates, layouts=memory.layouts)
-    return Import(timetable, updates, records, measured)
+    return Import(timetable, updates, records, measured, base)
 
 
 def _listings(
@@ -241,14 +263,9 @@ def _with_updates(base: Timetable, updates: Sequence[Update], records: Records) 
         *renames.items(), *(each.room_ids for each in sources.values())
     )
     rooms = {i: room for i, room in rooms.items() if i in in_use or _is_described(room)}
-    doubted = {
-        name: _with_open_doubts(each, rooms, base.former_ids)
-        for name, each in timetable.sources.items()
-    }
     held_rooms = {room_id: facts for room_id, facts in held_rooms.items() if room_id in rooms}
-    timetable = replace(
-        timetable, rooms=rooms, sources=doubted, likely_renames=renames, held_rooms=held_rooms
-    )
+    timetable = replace(timetable, rooms=rooms, likely_renames=renames, held_rooms=held_rooms)
+    timetable = with_open_doubts(timetable)
     timetable = replace(timetable, room_peaks=room_peaks(base, rooms))
     abandoned = {i for each in updates for i in each.abandoned_rooms if i in rooms}
     return with_laboratories(
@@ -307,14 +324,6 @@ def _unnamed(timetable: Timetable) -> Sequence[Meeting]:
 def _is_over(term: Source, timetable: Timetable) -> bool:
     dates = timetable.campus.term_dates.get(term.name)
     return dates[1] < term.exported if dates else int(term.name[:4] or 0) < term.exported.year
-
-
-def _with_open_doubts(source: Source, rooms: dict[str, Room], former_ids: Iterable[str]) -> Source:
-    """An unclear name is settled once it is in the room list, or is an alias."""
-    settled_ids = (*former_ids, *(room.room_id for room in rooms.values() if room.listed))
-    settled = set(map(may_mean_this_room, settled_ids))
-    doubts = (d for d in source.doubts if d.room_id in rooms and d.evidence not in settled)
-    return replace(source, doubts=tuple(doubts))
 
 
 def _with_known_seats(source: Source, rooms: dict[str, Room]) -> Source:

@@ -38,6 +38,10 @@ class Listing:
     """For a room of unclear name, the ids of the other rooms that it may be."""
     former_places: frozenset[tuple[str, str]] = frozenset()
     """As in `Source`, for a file of bookings."""
+    misspelt_places: tuple[tuple[str, tuple[str, ...]], ...] = ()
+    """Likewise."""
+    cross_listed: set[tuple[str, str]] = field(default_factory=set)
+    """As in `Source`, for a term."""
     unknown_on: Sequence[dt.date] = ()
     """The dates of its bookings whose places are no known room."""
 
@@ -55,8 +59,11 @@ def term_listings(records: Records) -> list[Listing]:
     ):
         parts[at].append((key, people))
     kept = records.meetings[~records.meetings["alternate"]]
+    courses = _courses_of_shared_meetings(records.parts)
     for at, meeting in zip(kept.index.tolist(), as_meetings(kept), strict=True):
         terms[meeting.term].entries.append(Entry(meeting, tuple(parts[at])))
+        others = (name for name in courses.get(at, ()) if name != meeting.label)
+        terms[meeting.term].cross_listed.update((name, meeting.label) for name in others)
     for key, meeting in zip(section_keys(records.cancelled), _rows(records.cancelled), strict=True):
         if meeting.term in terms:
             begins = () if meeting.start_time == NO_TIME else meeting.begins
@@ -67,6 +74,14 @@ def term_listings(records: Records) -> list[Listing]:
     for listing in terms.values():
         listing.entries = by_slot(listing.entries)
     return list(terms.values())
+
+
+def _courses_of_shared_meetings(parts: pd.DataFrame) -> dict[int, list[str]]:
+    shared, courses = parts[parts.duplicated("meeting", keep=False)], defaultdict(list)
+    columns = (shared[name].tolist() for name in ("meeting", "subject", "course_number"))
+    for at, subject, number in zip(*columns, strict=True):
+        courses[at].append(f"{subject} {number}".strip())
+    return courses
 
 
 def section_keys(rows: pd.DataFrame) -> list[str]:

@@ -67,6 +67,8 @@ def updated_source(
         doubts=tuple(dict.fromkeys(doubts)),
         earlier_rooms=old.covered_rooms,
         former_places=listing.former_places,
+        cross_listed=frozenset(listing.cross_listed),
+        misspelt_places=listing.misspelt_places,
         matched_names=names if listing.unknown_on else None,
         not_rooms=stored.campus.files.not_room_keys,
         digests=frozenset(export.files),

@@ -39,6 +39,25 @@ def advice_on_places(places: Counter[Unknown], timetable: Timetable) -> Iterator
         yield f"  not_rooms = {_array([*timetable.campus.files.not_rooms, *others])}"
 
 
+def misspelt_places(
+    places: Iterable[Unknown], timetable: Timetable
+) -> tuple[tuple[str, tuple[str, ...]], ...]:
+    """Those that may be stored: so like a room's own name that they can hold no person's."""
+
+    def names(room_id: str) -> Iterator[str]:
+        room = timetable.rooms[room_id]
+        others = (
+            names for name, names in timetable.campus.aliases.items() if name == room.building
+        )
+        return (f"{each} {room.room}" for each in (room.building, *next(others, ())))
+
+    def is_alike(place: Unknown) -> bool:
+        own = [name for room_id in place.may_mean[:_MAX_ROOMS_NAMED] for name in names(room_id)]
+        return not place.beside and bool(near(place.name, own))
+
+    return tuple(sorted(place[:2] for place in places if is_alike(place)))[:MAX_LISTED]
+
+
 def _outcome(place: Unknown, timetable: Timetable) -> str:
     if not place.may_mean:
         like = near(place.name, timetable.rooms, cutoff=0.7)

@@ -24,8 +24,8 @@ PLACEHOLDER_SIZE = 1
 _LONGEST = dt.timedelta(MAX_BOOKING_DAYS)
 _UNDECIDED = re.compile(r"^\W*$|\b(TB[ACD]|to be|pending|unassigned|not assigned)\b", re.IGNORECASE)
 _NEAR_MISS = (
-    "a booking's place may mean this room. `roomcast sync` (or, for a file, the import) prints "
-    "its name and the line to paste into campus.toml"
+    "a booking's place may mean this room. The console's Sources page, `roomcast sync` or the "
+    "import gives its name"
 )
 
 

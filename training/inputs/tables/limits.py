@@ -3,9 +3,9 @@
 from pathlib import Path
 
 from occupancy.errors import BadInput
+from occupancy.limits import MAX_FILE_BYTES
 
-MAX_BYTES = 500_000_000
-"""Of a file, and of a workbook once unpacked."""
+MAX_BYTES = MAX_FILE_BYTES
 MAX_ROWS = 5_000_000
 MAX_COLUMNS = 2_000
 MAX_WORKBOOK_CELLS = 50_000_000

@@ -27,6 +27,14 @@ class Question:
     file: str = ""
     """The name of the file that the answer is about, if it is not about all."""
     blank: str = f'"{BLANK}"'
+    without: str = ""
+    """What an empty answer means, if one may be given."""
+
+    @property
+    def setting(self) -> tuple[str, ...]:
+        """The tables and the key that would answer it for its own file."""
+        key = json.loads(self.key) if self.key.startswith('"') else self.key
+        return *self.table.split("."), *[glob.escape(self.file)] * bool(self.file), key
 
 
 class Unanswered(BadInput):

@@ -40,7 +40,7 @@ def day_reader(column: pd.Series, reading: Reading) -> Callable[[str], str]:
         if settings.monday_is is None:
             doubt = f"{reading.source}: days are numbers. Which number is Monday?"
             reading.questions.append(
-                Question(doubt, "files", "monday_is", "0, 1 or 2", blank=BLANK)
+                Question(doubt, "files", "monday_is", "0, 1 or 2", ("0", "1", "2"), blank=BLANK)
             )
         read = partial(_numbered_days, monday=settings.monday_is or 0)
     else:

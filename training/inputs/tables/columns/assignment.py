@@ -205,6 +205,7 @@ class Assignment:
             tuple(column.header for column in ranked),
             tuple(details),
             self.sheet.path.name,
+            without=without,
         )
 
     def _take_remembered(self, place: FieldSlot) -> bool:

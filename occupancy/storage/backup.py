@@ -1,0 +1,151 @@
+"""The store and its database in one zip file. Either can be in use while it is made or restored."""
+
+import datetime as dt
+import os
+import shutil
+import time
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import NamedTuple
+
+from occupancy.bookings.freshness import freshness
+from occupancy.bookings.overrides import Override
+from occupancy.bookings.timetable import ROOM_LIST, Change, Timetable
+from occupancy.errors import BadInput, StorageError
+from occupancy.history import command_author
+from occupancy.storage import feed_checks
+from occupancy.storage.database import Database
+from occupancy.storage.store import Store
+from occupancy.storage.unstored import SETTINGS
+from occupancy.storage.versions import as_storage_error
+
+_FOLDERS = ("models", "savings")
+_PARTS = (*_FOLDERS, "timetables", feed_checks.FILE)
+
+
+class Restored(NamedTuple):
+    replaced: Path | None
+    """A backup of what the store held before, if it held a campus."""
+    kept: list[Override]
+    """The coming overrides that the backup lacked, or had otherwise."""
+    outdated: list[str]
+    """What the store had a later update of. Each is a doubt until it is imported again."""
+
+
+def back_up(store: Store, database: Database, path: Path) -> None:
+    """The file appears whole or not at all, and only its owner may read it."""
+    if store.timetables.served() is None:
+        raise BadInput(f"{store.folder} holds no timetable. Name the store with --store.")
+    with as_storage_error(f"write {path}"), _scratch_beside(path) as copy:
+        with store.locked():
+            for part in (store.folder / name for name in _PARTS):
+                if part.exists():
+                    (shutil.copytree if part.is_dir() else shutil.copy)(
+                        part, copy.folder / part.name
+                    )
+            copy.unstored.mark(store.unstored.names())
+        _check_is_whole(copy)
+        if database.exists():
+            Database(copy.folder).take_rows_of(database)
+        archive = Path(shutil.make_archive(str(copy.folder), "zip", copy.folder))
+        archive.chmod(0o600)
+        with archive.open("rb+") as file:
+            os.fsync(file.fileno())
+        archive.replace(path)
+
+
+def restore(path: Path, store: Store, database: Database) -> Restored:
+    """Put a backup in place of what a store and its database hold, without lowering any air.
+
+    So coming overrides stay as they are, and a closure that was undone does not come back.
+    """
+    store.folder.mkdir(parents=True, exist_ok=True)
+    with _scratch_beside(store.folder / "restore") as copy:
+        try:
+            with zipfile.ZipFile(path) as archive:
+                archive.extractall(copy.folder)
+            timetable = _check_is_whole(copy)
+        except (OSError, zipfile.BadZipFile, zlib.error, EOFError, StorageError) as error:
+            raise BadInput(f"{path} is not a whole backup. {str(error).rstrip('.')}.") from None
+        saved, now = Database(copy.folder), int(time.time())
+        saved.open()
+        present, replaced = _keep_the_present(store, database)
+        with store.locked():
+            overrides, kept = _overrides_to_restore(saved, database, now)
+            outdated = _outdated(timetable, present, now)
+            store.unstored.mark([*copy.unstored.names(), *outdated])
+            database.take_rows_of(saved, overrides)
+            with as_storage_error(f"write to {store.folder}"):
+                for name in (*_FOLDERS, feed_checks.FILE):
+                    _swap(store.folder / name, copy.folder / name)
+            restored = Change(now, command_author(), f"Restored the backup {path.name}.")
+            store.serve_timetable(timetable.noting(restored))
+    return Restored(replaced, kept, outdated)
+
+
+@contextmanager
+def _scratch_beside(path: Path) -> Iterator[Store]:
+    """An empty store on the same disk, so that its parts can be moved by renaming."""
+    with TemporaryDirectory(prefix=".roomcast-", dir=path.parent) as folder:
+        (store := Store(Path(folder, "store"))).folder.mkdir()
+        yield store
+
+
+def _check_is_whole(store: Store) -> Timetable:
+    if (version := store.timetables.served()) is None:
+        raise StorageError("It holds no timetable.")
+    if (model := store.models.served()) is not None:
+        store.model(model)
+    return store.timetable(version)
+
+
+def _keep_the_present(store: Store, database: Database) -> tuple[Timetable | None, Path | None]:
+    """The timetable that is about to be replaced, and a backup of it all, where they can be had."""
+    present = store.last_whole_timetable()
+    path = store.folder / f"before-restore-{dt.datetime.now(dt.UTC):%Y%m%dT%H%M%SZ}.zip"
+    with suppress(StorageError, BadInput):  # damage is a reason to restore
+        back_up(store, database, path)
+    return present and present[1], path if path.exists() else None
+
+
+def _overrides_to_restore(
+    saved: Database, database: Database, now: int
+) -> tuple[list[Override], list[Override]]:
+    """All that are to stand, and those of them that are kept from the present database."""
+    restored = {each.id: each for each in saved.overrides.all()}
+    try:
+        coming = {each.id: each for each in database.overrides.all() if now < each.end}
+        undone = {i for i, each in database.overrides.since(-1).items() if not each} | coming.keys()
+    except StorageError:
+        return list(restored.values()), []
+    kept = [each for each in coming.values() if each != restored.get(each.id)]
+    standing = {i: each for i, each in restored.items() if not (each.closed and i in undone)}
+    return list((standing | coming).values()), kept
+
+
+def _outdated(restored: Timetable, present: Timetable | None, now: int) -> list[str]:
+    if present is None:
+        return []
+    sources = (
+        each for each in present.sources.values() if not freshness(each, present, now).is_past
+    )
+    names = [
+        each.label
+        for each in sources
+        if each.name not in restored.sources or restored.sources[each.name].digests != each.digests
+    ]
+    listed = ([room for room in each.rooms.values() if room.listed] for each in (restored, present))
+    names += [ROOM_LIST] * (next(listed) != next(listed))
+    return names + [SETTINGS] * (restored.campus_file != present.campus_file)
+
+
+def _swap(present: Path, restored: Path) -> None:
+    """What is replaced goes into the scratch folder, and is deleted with it."""
+    if present.exists():
+        present.rename(restored.with_suffix(".replaced"))
+    if restored.exists():
+        restored.rename(present)
