@@ -35,7 +35,7 @@ class Coverage:
         exported, synced = source.last_sound or (source.exported, source.synced)
         if source.kind != "feed":
             last_day = exported + dt.timedelta(campus.max_timetable_age_days)
-            return start_of(last_day + ONE_DAY, campus.zone)
+            return start_of(min(last_day, source.published_until) + ONE_DAY, campus.zone)
         feed = campus.feeds.get(source.name)
         hours = feed.max_age_hours if feed else DEFAULT_MAX_AGE_HOURS
         horizon = start_of(source.days[1] + ONE_DAY, campus.zone) if source.days else 0

@@ -179,6 +179,8 @@ def _in_new_rooms(source: Source, renames: Mapping[str, Room]) -> Source:
         doubts=tuple(row._replace(room_id=new_id(row.room_id)) for row in doubts),
         earlier_rooms=frozenset(map(new_id, source.earlier_rooms)),
         unseen_rooms=frozenset(map(new_id, source.unseen_rooms)),
+        unread_rooms=frozenset(map(new_id, source.unread_rooms)),
+        repeated_rooms={new_id(i): count for i, count in source.repeated_rooms.items()},
         dismissed_rooms=source.dismissed_rooms - ids,
         shown_rooms=frozenset(map(new_id, source.shown_rooms)),
         freed=tuple((at, _in_new_room(piece, renames)) for at, piece in source.freed),

@@ -45,6 +45,8 @@ class Hold(NamedTuple):
     """Those who get air while it is held; 0 if no size is known."""
     is_lost: bool = True
     """False for a doubt on a row that is still listed, or an unseen room. Only its id will do."""
+    can_be_accepted: bool = True
+    """False where only the source can end it."""
 
     @property
     def line(self) -> str:
@@ -73,10 +75,7 @@ def holds_of(source: Source, timetable: Timetable, today: dt.date) -> list[Hold]
         if today <= dated.dates[1]:
             rows[dated.doubt.id].append(dated.doubt)
     holds += (_of_rows(own, source) for own in rows.values())
-    holds += (
-        Hold(_id(room_id), source.label, (room_id,), "the room", "not shown by the feed", 0, False)
-        for room_id in source.hidden_rooms
-    )
+    holds += (_of_unseen_room(room_id, source) for room_id in source.hidden_rooms)
     return sorted(holds, key=lambda hold: (not hold.is_lost, -hold.people, hold.room_ids, hold.id))
 
 
@@ -116,7 +115,12 @@ def accept(timetable: Timetable, names: Iterable[str], only: Collection[str] = (
     """Let go of all that some sources have lost; or of just the holds and doubts with some ids."""
     labels = [source_label(timetable, name) for name in names]
     holds = holds_by_source(timetable, dt.date.min) if only else {}
-    known = {hold.id for label in labels for hold in holds.get(label, ())}
+    named = [hold for label in labels for hold in holds.get(label, ()) if hold.id in only]
+    if failing := next((hold for hold in named if not hold.can_be_accepted), None):
+        raise BadInput(
+            f"{failing.room_ids[0]} may have bookings that cannot be read. See `roomcast sync`."
+        )
+    known = {hold.id for hold in named}
     if unknown := [each for each in only if each not in known]:
         raise BadInput(
             f'Nothing is held as "{unknown[0][:80]}". `roomcast sources held` has the ids.'
@@ -179,13 +183,17 @@ def accepted(source: Source, timetable: Timetable, only: Collection[str] = ()) -
     left = source.room_ids - {entry.what.room_id for entry in (*classes, *bookings)}
     cast_by_those = set(map(may_mean_this_room, left))
     gone |= {row for row in source.doubts if not row.key and row.evidence in cast_by_those}
+    unseen = {room_id for room_id in source.unseen_rooms if _id(room_id) in only}
+    still_listed = unseen & source.repeated_rooms.keys()
     source = replace(
         source,
         classes=classes,
         bookings=bookings,
         doubts=tuple(row for row in source.doubts if row not in gone),
         dismissed=source.dismissed | {row.id: row.people for row in settled - gone},
-        dismissed_rooms=source.dismissed_rooms | {i for i in source.unseen_rooms if _id(i) in only},
+        dismissed_rooms=source.dismissed_rooms | (unseen - still_listed),
+        unseen_rooms=source.unseen_rooms - still_listed,
+        repeated_rooms={i: n for i, n in source.repeated_rooms.items() if i not in unseen},
         earlier_rooms=source.covered_rooms,
         freed=source.freed if only else (),
     )
@@ -224,6 +232,15 @@ def _of_entry(entry: Entry[Any], source: Source, emptied: set[str]) -> Hold:
         state = f"now listed with {entry.what.people}"
     name = f"{what.label}, {_when(what)}"
     return Hold(_id(what.slot), source.label, (what.room_id,), name, state, what.people)
+
+
+def _of_unseen_room(room_id: str, source: Source) -> Hold:
+    state = "not shown by the feed"
+    if is_unread := room_id in source.unread_rooms:
+        state = "listed by the feed, but its calendar cannot be read"
+    elif room_id in source.repeated_rooms:
+        state = "shown by fewer of the feed's calendars than before"
+    return Hold(_id(room_id), source.label, (room_id,), "the room", state, 0, False, not is_unread)
 
 
 def _of_rows(rows: list[DoubtfulRow], source: Source) -> Hold:

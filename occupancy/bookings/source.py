@@ -32,6 +32,8 @@ class Source:
     doubts: tuple[DoubtfulRow, ...] = ()
     days: DateRange | None = None
     """The days that a file or a feed covers. A term's are in campus.toml."""
+    published_until: dt.date = dt.date.max
+    """The last day for which a calendar file says that it is published."""
     earlier_rooms: frozenset[str] = frozenset()
     """The rooms that its earlier imports booked. It still covers them."""
     digests: frozenset[str] = frozenset()
@@ -50,8 +52,12 @@ class Source:
     """What it had before that, or under the ids of a room before that was emptied, id by id."""
     unseen_rooms: frozenset[str] = frozenset()
     """The rooms that a feed does not list, or whose bookings it could not give."""
+    unread_rooms: frozenset[str] = frozenset()
+    """Those of them that it lists, but whose bookings it could not give."""
     dismissed_rooms: frozenset[str] = frozenset()
-    """Those of them that an operator has said are never booked in it."""
+    """Those of the others that an operator has said are never booked in it."""
+    repeated_rooms: dict[str, int] = field(default_factory=dict)
+    """The most places by which a feed has listed a room, where that is more than one."""
     not_rooms: frozenset[str] = frozenset()
     """The places that campus.toml had it leave out when it was last read."""
     matched_names: frozenset[tuple[str, str]] | None = None

@@ -81,7 +81,8 @@ class Keys:
         if not (self._read_key or self.signs_in):
             _require_local(headers)
         # A browser adds a remembered password, or a cookie, even to a form that another site posts.
-        if request.method not in _SAFE_METHODS and _is_from_another_site(headers):
+        is_link = request.method == "GET" and headers.get("sec-fetch-dest") == "document"
+        if not is_link and _is_from_another_site(headers):
             raise Problem(403, "A page from another site may not write.")
         if self.signs_in and "authorization" not in headers:
             _require_person(request, self._operators, "Your account may look, but not change.")

@@ -30,8 +30,8 @@ def operations(spec):
     }
 
 
-def run_example(client, spec, name):
-    """Send what /docs puts in the operation's boxes."""
+def run_example(client, spec, name, **query):
+    """Send what /docs puts in the operation's boxes, but for what is typed over it."""
     (method, path), operation = name.split(), operations(spec)[name]
     given = {"path": {}, "query": {}}
     for parameter in operation.get("parameters", ()):
@@ -42,7 +42,7 @@ def run_example(client, spec, name):
         examples = operation["requestBody"]["content"]["application/json"]["examples"]
         body = examples["example"]["value"]
     url = path.format(**given["path"])
-    return client.request(method, url, params=given["query"], json=body, headers=AS_WRITER)
+    return client.request(method, url, params=given["query"] | query, json=body, headers=AS_WRITER)
 
 
 def test_every_field_parameter_and_operation_is_described(spec):
@@ -78,19 +78,29 @@ def test_each_operation_names_its_key_and_gives_its_errors_as_problems(spec):
     }
 
 
-def test_every_example_succeeds_in_order_and_leaves_the_campus_as_it_was(api, spec):
-    real = {"room_id": "SCI-101", "at": "2025-09-08T09:25", "headcount": 33}
-    api.post("/v1/counts", json={"counts": [real]}, headers=AS_WRITER).raise_for_status()
+def with_something_to_lose(client):
+    """Stores a reading and an override where the examples point. Gives a reader of all stored."""
+    spec = client.get("/openapi.json").json()
+    run_example(client, spec, "PUT /v1/overrides/{id}", dry_run=False).raise_for_status()
+    reading = operations(spec)["POST /v1/counts"]["requestBody"]["content"]["application/json"]
+    (real,) = reading["examples"]["example"]["value"]["counts"]
+    client.post("/v1/counts", json={"counts": [real]}, headers=AS_WRITER).raise_for_status()
 
     def stored():
-        rooms = [room["room_id"] for room in api.get("/v1/rooms").json()["rooms"]]
-        counts = [api.get("/v1/counts", params={"room_id": room}).json() for room in rooms]
-        return counts, api.get("/v1/overrides").json()
+        counts = client.get("/v1/counts", params={"room_id": real["room_id"]}).json()["counts"]
+        return counts, client.get("/v1/overrides").json()["overrides"]
 
+    assert all(stored())
+    return stored
+
+
+def test_every_example_succeeds_and_changes_nothing(api, spec):
+    stored = with_something_to_lose(api)
     before = stored()
-    statuses = {name: run_example(api, spec, name).status_code for name in operations(spec)}
-    assert {name: status for name, status in statuses.items() if status not in (200, 204)} == {}
-    assert stored() == before
+    api.clock.advance(minutes=1)
+    for name in operations(spec):
+        assert run_example(api, spec, name).is_success, name
+        assert stored() == before, name
 
 
 def test_the_examples_show_their_effect_on_a_room_now(api, spec):
@@ -99,7 +109,7 @@ def test_the_examples_show_their_effect_on_a_room_now(api, spec):
     (effect,) = run_example(api, spec, "POST /v1/counts").json()["effects"]
     assert effect["design_headcount"] > before["design_headcount"]
 
-    run_example(api, spec, "PUT /v1/overrides/{id}")
+    run_example(api, spec, "PUT /v1/overrides/{id}", dry_run=False)
     after = run_example(api, spec, "GET /v1/rooms/{room_id}/forecast").json()
     assert (after["basis"], after["design_headcount"] > before["design_headcount"]) == (
         "override",
@@ -109,7 +119,9 @@ def test_the_examples_show_their_effect_on_a_room_now(api, spec):
     assert run_example(api, spec, "POST /v1/forecast").json()["basis"] == "enrollment"
 
 
-def test_execute_succeeds_on_every_operation_in_a_browser(sample):
+def test_execute_succeeds_on_every_operation_in_a_browser_and_changes_nothing(sample):
+    stored = with_something_to_lose(sample)
+    before = stored()
     names = list(operations(sample.get("/openapi.json").json()))
     statuses, elsewhere = {}, []
     with sync_playwright() as playwright:
@@ -137,7 +149,7 @@ def test_execute_succeeds_on_every_operation_in_a_browser(sample):
             status = block.locator(".live-responses-table tbody .response-col_status")
             statuses[f"{method} {path}"] = status.inner_text()
             block.locator(".opblock-summary-control").click()
-    assert (sorted(statuses), elsewhere) == (sorted(names), [])
+    assert (sorted(statuses), elsewhere, stored()) == (sorted(names), [], before)
     assert {name: status for name, status in statuses.items() if status not in ("200", "204")} == {}
 
 

@@ -19,7 +19,7 @@ writes = api_router(Access.WRITE, "Overrides")
 router = api_router(Access.READ, "Overrides")
 deletes = api_router(Access.WRITE, "Overrides")
 ROUTERS = (writes, router, deletes)
-"""In the order of /docs, whose examples make an override, find it and delete it."""
+"""In the order of /docs: make an override, find it and delete it."""
 
 OverrideId = Annotated[
     str,

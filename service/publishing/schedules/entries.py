@@ -76,9 +76,9 @@ def single_date(entry: Any) -> dt.date | None:
 
 
 def day_of(entry: Any, states: States) -> Day:
-    """What one of Roomcast's entries commands."""
-    day = [Command.OFF] * MINUTES_A_DAY
-    for switch in entry.listOfTimeValues:
+    """What an entry commands. Any value but the one for on counts as off."""
+    day = [Command.WEEKLY] * MINUTES_A_DAY
+    for switch in sorted(entry.listOfTimeValues, key=_minute):
         value, start = switch.value.get_value(), _minute(switch)
         is_on = Command.ON if value == states.on else Command.OFF
         day[start:] = [Command.WEEKLY if isinstance(value, Null) else is_on] * len(day[start:])

@@ -156,9 +156,10 @@ class _Update:
         self._outcome.notes.append(f"On is {type(states.on).__name__} {on}, and off is {off}.")
         ours = ((date_if_ours(entry), entry) for entry in self._exceptions.entries)
         earlier = {date: day_of(entry, states) for date, entry in ours if date}
-        overruled = await self._operators_days()
+        operators = await self._operators_entries()
         # Controllers differ on which of two entries with one priority wins.
-        days = {d: day for d, day in self._days.items() if overruled.get(d) != LOWEST_PRIORITY}
+        tied = {d for d, own in operators.items() if own[-1].eventPriority == LOWEST_PRIORITY}
+        days = {date: day for date, day in self._days.items() if date not in tied}
         if not self._plan.may_shorten:
             days |= {d: tuple(map(max, days[d], earlier[d])) for d in days.keys() & earlier.keys()}
             self._outcome.notes.append(
@@ -166,10 +167,32 @@ class _Update:
             )
             self._outcome.status = Status.HELD_BACK
         days = await self._store_as_far_as_it_can(days, states)
-        await self._check_effect({d: days[d] for d in days.keys() - overruled.keys()}, states)
+        overruled = {
+            date: self._under(date, [day_of(e, states) for e in own], days.get(date, WEEKLY_DAY))
+            for date, own in operators.items()
+        }
+        await self._check_effect(days | overruled, states)
         for date in sorted({*self._days, *earlier}):
             was, now = (described(each.get(date, WEEKLY_DAY)) for each in (earlier, days))
             self._outcome.days.append(f"{date}  {now}" + (f"  (was {was})" if was != now else ""))
+
+    def _under(self, date: dt.date, operators: list[Day], ours: Day) -> Day:
+        """What is surely on under an operator's entries. It notes the runs that are not."""
+        ruling = (
+            next((each for each in commands if each != Command.WEEKLY), Command.WEEKLY)
+            for commands in zip(*operators, ours, strict=True)
+        )
+        day = tuple(max(each, Command.WEEKLY) for each in ruling)
+        lost = tuple(
+            Command.ON if needed == Command.ON != given else Command.OFF
+            for needed, given in zip(self._days[date], day, strict=True)
+        )
+        note = f"On {date} an operator's entry comes first"
+        if Command.ON in lost:
+            self._outcome.hindrances.append(f"{note}, and lacks the runs {described(lost)}.")
+        else:
+            self._outcome.notes.append(f"{note}.")
+        return day
 
     async def _check_effect(self, days: dict[dt.date, Day], states: States) -> None:
         found = self._outcome.hindrances
@@ -231,21 +254,17 @@ class _Update:
             week = []
         return find_states(default.get_value(), week, self._plan.settings)
 
-    async def _operators_days(self) -> dict[dt.date, int]:
-        """The planned days on which an operator has entries, each with their lowest priority."""
-        days: dict[dt.date, int] = {}
-        for entry in self._exceptions.entries:
+    async def _operators_entries(self) -> dict[dt.date, list[Any]]:
+        """For each planned day that has any, in the order in which they rule."""
+        found = defaultdict(list)
+        for entry in sorted(self._exceptions.entries, key=lambda each: each.eventPriority):
             if date_if_ours(entry) or not entry.listOfTimeValues:
                 continue
             dates = await self._dates_of(entry)
             for day in self._days:
                 if any(includes(each, day) for each in dates):
-                    days[day] = max(days.get(day, 0), entry.eventPriority)
-        for day in sorted(days):
-            hours = described(self._days[day])
-            note = f"On {day} an operator's entry comes first. The zone needs: {hours}."
-            self._outcome.notes.append(note)
-        return days
+                    found[day].append(entry)
+        return dict(sorted(found.items()))
 
     async def _dates_of(self, entry: Any) -> list[Any]:
         if entry.period.calendarEntry:

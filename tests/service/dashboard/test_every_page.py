@@ -24,6 +24,9 @@ PAGES = {
     "close": "Last day",
     "full-air?scope=zone": "What gets full air",
     "sources": "CHE 201",
+    "upload": "Registrar's exports",
+    "settings": "campus.toml sets the time zone",
+    "history": MARKUP,
     "audit": "Shortfalls",
     "commissioning": MARKUP,
     "savings": "Money saved",
@@ -35,7 +38,7 @@ CONFIRMATIONS = {
     "close?scope=campus": "See what this would do",
     "changes": "Undo HUM-1",
     "sources": "Accept what 2025-fall has lost",
-    "rooms/SCI-101/readings": "Delete 15 readings",
+    "rooms/SCI-101/readings": "Delete these readings",
 }
 
 

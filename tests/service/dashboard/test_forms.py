@@ -97,7 +97,7 @@ def test_without_a_write_key_a_form_says_how_to_turn_writes_on(campus):
 
 
 def test_accepting_gives_up_on_a_store_that_is_busy(api, campus, monkeypatch):
-    monkeypatch.setattr("service.dashboard.routes.sources._LOCK_WAIT_SECONDS", 0)
+    monkeypatch.setattr("service.dashboard.store_writes._LOCK_WAIT_SECONDS", 0)
     with campus.store.locked():
         reply = api.post("/accept", data={"source": "2025-fall"}, headers=AS_WRITER)
     assert (reply.status_code, "roomcast sources accept" in reply.text) == (503, True)

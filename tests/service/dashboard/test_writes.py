@@ -180,8 +180,7 @@ def test_bad_readings_are_deleted_but_not_one_that_came_since(page, served, logg
     page.goto(f"{served.url}rooms/SCI-101")
     press(page, "List or delete readings")
     page.get_by_label("Sensor").select_option("People")
-    press(page, "List them")
-    press(page, "Delete 3 readings")
+    press(page, "Delete these readings")
     assert air_for(served, "SCI-101", "09-08T09:30") == 1170
     served.api.post("v1/counts", json={"counts": every(1, "2025-09-08T09:30", 1, headcount=100)})
     press(page, "Yes, delete")

@@ -52,7 +52,7 @@ def troubled_site(folder):
         ]
         served.api.post("v1/counts", json={"counts": readings}).raise_for_status()
         for name, override in {
-            MARKUP: {"room_id": "HUM-1", "headcount": 20},
+            MARKUP: {"room_id": "HUM-1", "headcount": 20, "reason": MARKUP},
             "repairs": {"room_id": "SCI-102", "closed": True},
         }.items():
             times = {"start": "2025-09-08T15:00", "end": "2025-09-08T17:00"}

@@ -141,12 +141,27 @@ async def test_an_operators_holiday_survives_and_stays_in_charge(period, priorit
     port, held = udp_port(), schedule(ON, OFF, [holiday])
     async with controller(port, calendar, held) as device:
         for _ in range(2):
-            assert await push(zone_at(port)) == 0
+            assert await push(zone_at(port)) == 3
         values = [await present_value(device, f"2025-09-{day}T23:30") for day in ("08", "09", "10")]
         assert values == [ON, OFF, ON]
         assert await present_value(device, "2025-09-09T09:30") == OFF
     assert same_entries(list(held.exceptionSchedule)[:1], [holiday])
-    assert "On 2025-09-09 an operator's entry comes first" in capsys.readouterr().out
+    assert "On 2025-09-09 an operator's entry comes first, and lacks" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize(
+    ("times", "priority", "status"),
+    [
+        ([("00:00", ON)], 16, 0),
+        ([("03:00", ON), ("04:00", Null(()))], 8, 0),
+        ([("03:00", ON), ("04:00", Null(()))], 16, 3),
+        ([("03:00", ON), ("04:00", OFF)], 8, 3),
+    ],
+)
+async def test_a_push_fails_if_an_operators_entry_takes_a_run(times, priority, status):
+    own = entry("2025-09-09", *(at(*each) for each in times), priority=priority)
+    async with controller(port := udp_port(), schedule(ON, OFF, [own])):
+        assert await push(zone_at(port)) == status
 
 
 async def test_a_wrong_device_is_refused(capsys):

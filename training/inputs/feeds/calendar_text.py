@@ -10,6 +10,7 @@ from icalendar.timezone import tzp
 from training.inputs.events import MAX_EVENTS, FeedError
 
 AS_WRITTEN = "X-AS-WRITTEN"
+OWN_ZONE = "own-"
 _MAX_MENTION = 2000
 
 _FOLD = re.compile(rb"\n[ \t]")
@@ -38,7 +39,7 @@ def parse_calendars(body: bytes) -> list[icalendar.Component]:
     Titles, descriptions and people are never parsed, so not even an error can hold one. Each event
     only keeps its own bytes, under `AS_WRITTEN`.
     """
-    text = _FOLD.sub(b"", b"\n".join(body.removeprefix(BOM_UTF8).lstrip().splitlines()))
+    text = unfolded(body)
     needed = map(bytes.rstrip, _NEEDED_LINE.findall(_with_own_zones_named(text)))
     lines = [line for line in needed if line.partition(b":")[1:] != (b":", b"")]  # not `RRULE:`
     if not lines or lines[0].upper() != b"BEGIN:VCALENDAR":
@@ -68,19 +69,23 @@ def parse_calendars(body: bytes) -> list[icalendar.Component]:
     return list(calendars)
 
 
-def _with_own_zones_named(text: bytes) -> bytes:
-    """With a new name for each zone that has daylight rules, but no region's name.
+def unfolded(body: bytes) -> bytes:
+    return _FOLD.sub(b"", b"\n".join(body.removeprefix(BOM_UTF8).lstrip().splitlines()))
 
-    The library would take `EST` for the zone of that name, which has none, and cannot look up the
-    empty name that Exchange gives.
+
+def _with_own_zones_named(text: bytes) -> bytes:
+    """With a new name for each zone that it defines, unless that is UTC or has a region's name.
+
+    The library would take `EST` for the zone of that name, whatever its rules, and cannot look up
+    the empty name that Exchange gives.
     """
-    with_rules = (each for each in _ZONE.findall(text) if b"\nBEGIN:DAYLIGHT" in each.upper())
+    with_rules = (each for each in _ZONE.findall(text) if b"\nTZOFFSETTO" in each.upper())
     names = {found[2].strip() for each in with_rules if (found := _ZONE_NAME.search(each))}
-    own = {name for name in names if b"/" not in name and b" " not in name}
+    own = {name for name in names if b"/" not in name and b" " not in name} - {b"UTC"}
 
     def renamed(found: re.Match[bytes]) -> bytes:
         name = (found[2] or found[4] or b"").strip(b'" ')
-        return (found[1] or found[3]) + b"own-" + name if name in own else found[0]
+        return (found[1] or found[3]) + OWN_ZONE.encode() + name if name in own else found[0]
 
     return _ZONE_NAME.sub(renamed, text) if own else text
 

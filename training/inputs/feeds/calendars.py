@@ -30,6 +30,7 @@ from training.inputs.events import (
 )
 from training.inputs.feeds.calendar_text import (
     AS_WRITTEN,
+    OWN_ZONE,
     other_text,
     parse_calendars,
     resources,
@@ -232,7 +233,9 @@ def _timed(event: Event, component: Component, window: Window) -> Event:
 
 def _earliest_reading(start: dt.date, window: Window) -> dt.date:
     """A zone such as `EST` has no summer time, but may be meant as the campus's, which has."""
-    if not isinstance(start, dt.datetime) or str(start.tzinfo) not in ("EST", "MST"):
+    if not isinstance(start, dt.datetime) or start.dst():
+        return start
+    if (name := str(start.tzinfo)) not in ("EST", "MST") and OWN_ZONE not in name:
         return start
     local = start.replace(tzinfo=window.zone)
     return local if start - local == local.dst() else start

@@ -1,33 +1,37 @@
-"""How far a calendar is published, where its description says so, as TimeEdit's does."""
+"""The days for which a calendar is published, where its description says, as TimeEdit's does."""
 
 import datetime as dt
 import re
+from contextlib import suppress
 
 from dateutil import parser
 
-from training.inputs.events import Window
+from training.inputs.feeds.calendar_text import unfolded
 
-_DATE = rb"(\d{1,4}[-./]\d\d?[-./]\d{1,4})"
-_LIMIT = re.compile(rb"\nX-WR-CALDESC[;:][^\d\n]{0,40}%s +- +%s *\r?\n" % (_DATE, _DATE))
+_DESCRIPTION = re.compile(rb"\nX-WR-CALDESC[;:](.*)", re.IGNORECASE)
+_DATE = r"(?<!\d)(\d{1,4}[-./]\d\d?[-./]\d{1,4})(?!\d)"
+_RANGE = re.compile(rf"{_DATE}\D{{1,10}}{_DATE}")
 
 
-def last_published_day(body: bytes, window: Window) -> dt.date:
-    """The last day of a window that a calendar vouches for; its first, yesterday, for none.
+def published_days(body: bytes) -> tuple[dt.date, dt.date]:
+    """The first and last day that a calendar vouches for. A range that cannot be read has none.
 
-    A date that can be read in two ways is read in the one that vouches for less.
+    One that can be read in two ways has only the days that are in both.
     """
-    yesterday, last_day = window.days
-    for first, last in _LIMIT.findall(body):
-        if any((day - yesterday).days > 1 for day in _readings(first)):
-            return yesterday
-        last_day = min(last_day, *_readings(last) or [yesterday])
-    return max(last_day, yesterday)
+    first, last = dt.date.min, dt.date.max
+    text = b"\n".join(_DESCRIPTION.findall(unfolded(body))).decode(errors="replace")
+    for dates in _RANGE.findall(text):
+        for start, end in _readings(*dates) or [(dt.date.max, dt.date.min)]:
+            first, last = max(first, start), min(last, end)
+    return first, last
 
 
-def _readings(date: bytes) -> list[dt.date]:
+def _readings(first: str, last: str) -> list[tuple[dt.date, dt.date]]:
     """A date with points has its day first, and one that begins with its year has it last."""
-    orders = [False] if date[:4].isdigit() else [True] if b"." in date else [True, False]
-    try:
-        return [parser.parse(date, dayfirst=order).date() for order in orders]
-    except ValueError:
-        return []
+    orders = [False] if first[:4].isdigit() else [True] if "." in first else [True, False]
+    found = []
+    for order in orders:
+        with suppress(ValueError):
+            start, end = (parser.parse(each, dayfirst=order).date() for each in (first, last))
+            found += [(start, end)] * (start <= end)
+    return found

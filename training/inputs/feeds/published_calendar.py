@@ -10,7 +10,7 @@ from occupancy.storage.feed_checks import Validators
 from training.inputs.events import Window
 from training.inputs.feeds.calendars import read_calendar
 from training.inputs.feeds.client import Address, address_of, fetch
-from training.inputs.feeds.date_limit import last_published_day
+from training.inputs.feeds.date_limit import published_days
 from training.inputs.feeds.protocol import Feed, Listing
 
 
@@ -28,5 +28,7 @@ class PublishedCalendar(Feed, WebSettings):
         if reply.body is None:
             return None
         events, total = await asyncio.to_thread(read_calendar, reply.body, window)
-        last_day = last_published_day(reply.body, window)
+        (first, last), (yesterday, last_day) = published_days(reply.body), window.days
+        has_begun = (first - yesterday).days <= 1
+        last_day = max(min(last, last_day), yesterday) if has_begun else yesterday
         return Listing(events, last_day, may_be_empty=total > 0, validators=reply.validators)

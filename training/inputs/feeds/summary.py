@@ -24,13 +24,13 @@ def summary_line(
     )
 
 
-def unread_line(source: Source, sight: Sight) -> str:
+def unread_line(sight: Sight) -> str:
     """Which rooms' calendars failed, and why the first did. Empty if none did."""
-    if not (unread := sorted(source.hidden_rooms & sight.unread.keys())):
+    if not (unread := sorted(sight.unread)):
         return ""
     return (
         f"{counted(len(unread), 'room')} could not be read, and cannot be vacant: "
-        f"{some_names(unread)}. For {unread[0]}, {sight.unread[unread[0]]}."
+        f"{some_names(unread)}. {sight.unread[unread[0]]}."
     )
 
 

@@ -15,11 +15,12 @@ from training.inputs.report import Unknown
 class Sight(NamedTuple):
     """What a listing can see, by room ids."""
 
-    shown: set[str]
+    shown: Counter[str]
+    """Each with the number of its places that name it."""
     unread: dict[str, str]
     """The rooms whose events could not be fetched, each with the reason."""
     unseen: set[str]
-    """Those, and the rooms that it leaves out of a building that it knows."""
+    """Those, the rooms that it leaves out of a building it knows, and any that lost a place."""
     near_misses: Counter[Unknown]
     """Its names that may be an unseen room's."""
 
@@ -33,24 +34,28 @@ def sight_of(
     """
     directory, rooms = timetable.directory, timetable.rooms
     matches = [matcher.match(*place) for place in listing.rooms or ()]
-    shown = {room_id for match in matches for room_id in match.room_ids}
+    shown = Counter(room_id for match in matches for room_id in match.room_ids)
     unread = {
-        i: why for place, why in listing.unread.items() for i in matcher.match(*place).all_ids
+        room_id: f'For "{place.name[:80]}", {why}'
+        for place, why in listing.unread.items()
+        for room_id in matcher.match(*place).all_ids
     }
-    known = (shown | booked | old.shown_rooms | old.covered_rooms) & rooms.keys()
+    known = (shown.keys() | booked | old.shown_rooms | old.covered_rooms) & rooms.keys()
     buildings = {match_key(rooms[room_id].building) for room_id in known}
     nearby = {
         room.room_id
         for room in directory.separate_rooms
         if room.fixed_headcount is None and match_key(room.building) in buildings
     }
+    short = old.unseen_rooms & old.repeated_rooms.keys()
     if listing.rooms is not None:
-        left_out = nearby - shown
+        left_out = nearby - shown.keys()
+        short = frozenset(i for i, count in old.repeated_rooms.items() if shown[i] < count)
     elif old.has_listed_rooms:
         left_out = {room.room_id for room in map(directory.room, old.unseen_rooms) if room}
     else:
         left_out = nearby - old.covered_rooms if listing.rooms_failure else set()
-    unseen = (left_out - booked) | unread.keys()
+    unseen = (left_out - booked) | unread.keys() | (short & rooms.keys())
     places = (place for match in matches for place in match.unknown)
     near = [place for place in places if not shown or not unseen.isdisjoint(place.may_mean)]
     return Sight(shown, unread, unseen, Counter(dict.fromkeys(near, 0)))
@@ -58,11 +63,13 @@ def sight_of(
 
 def with_sight(source: Source, sight: Sight, listing: Listing) -> Source:
     """An operator's word that a room is not booked in a feed lasts until the feed shows it."""
-    newly_shown = sight.shown - source.shown_rooms
+    most = sight.shown | Counter(source.repeated_rooms)
     return replace(
         source,
         unseen_rooms=frozenset(sight.unseen),
-        dismissed_rooms=(source.dismissed_rooms & sight.unseen) - newly_shown,
-        shown_rooms=source.shown_rooms | sight.shown,
+        unread_rooms=frozenset(sight.unread),
+        dismissed_rooms=(source.dismissed_rooms & sight.unseen).difference(sight.unread),
+        shown_rooms=source.shown_rooms.union(sight.shown),
+        repeated_rooms={room_id: count for room_id, count in most.items() if count > 1},
         has_listed_rooms=source.has_listed_rooms or not listing.rooms_failure,
     )

@@ -152,7 +152,7 @@ def updated_feed(
             digests=frozenset([secrets.token_hex(16)]),
         )
     check = FeedCheck(source.digests, fetched.moment, today, listing.last_day)
-    failure = listing.rooms_failure or unread_line(source, sight)
+    failure = listing.rooms_failure or unread_line(sight)
     if not (held or source.is_over_budget or listed.doubts or failure):
         # Or else each sync reads it all, and says so again.
         context = _context(source, timetable, window)
@@ -160,7 +160,7 @@ def updated_feed(
         check = replace(check, validators=validators)
     notes = (*holding_notes(source, held, sight), *_notes(listed, timetable))
     if listing.last_day < window.days[1]:
-        notes += (f"It is published only up to {listing.last_day}. After that, no room is vacant.",)
+        notes += (f"Its own dates vouch for no day after {listing.last_day}, so none is vacant.",)
     summary = summary_line(listed, counts, listing.last_day, is_changed)
     changed = source if is_changed else None
     return Update(changed, check, summary, notes, held, source.is_over_budget, failure)
@@ -273,4 +273,5 @@ def _without_old_history(source: Source, window: Window) -> Source:
 def _content(source: Source) -> tuple[object, ...]:
     rooms = source.unseen_rooms, source.has_listed_rooms, source.shown_rooms
     names = source.matched_names, source.former_places, source.not_rooms, source.misspelt_places
-    return source.bookings, set(source.doubts), rooms, names, source.last_sound
+    places = source.unread_rooms, source.repeated_rooms
+    return source.bookings, set(source.doubts), rooms, places, names, source.last_sound

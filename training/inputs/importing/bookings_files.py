@@ -103,10 +103,11 @@ def bookings_listings(
             )
         window = file_window(export.date, timetable)
         read = [_events(path, window, timetable, matcher) for path in paths]
-        events = (e._replace(file=at) for at, (own, _) in enumerate(read) for e in own)
+        events = (e._replace(file=at) for at, (own, *_) in enumerate(read) for e in own)
         files = {at: FileReport(str(path), "events") for at, path in enumerate(paths)}
         add(name, export, place_events(events, window, timetable, matcher), window, files)
-        for own, (_, count) in zip(files.values(), read, strict=True):
+        listings[-1].last_day = max(min(last for *_, last in read), window.days[0])
+        for own, (_, count, _) in zip(files.values(), read, strict=True):
             own.rows = own.placed + sum((own.elsewhere | own.doubted).values())
             own.skipped = (
                 {"outside the days that are read": count - own.rows} if count > own.rows else {}
@@ -179,23 +180,25 @@ def _doubts_on_other_days(row: Any, key: str, room_ids: Iterable[str]) -> Iterat
 
 def _events(
     path: Path, window: Window, timetable: Timetable, matcher: PlaceMatcher
-) -> tuple[list[Event], int]:
-    """A calendar file's occurrences, and how many events it has."""
+) -> tuple[list[Event], int, dt.date]:
+    """A calendar file's occurrences, how many events it has, and the last day it vouches for."""
     from training.inputs.feeds.calendars import read_calendar  # icalendar is slow to load
+    from training.inputs.feeds.date_limit import published_days
 
     try:
         if not timetable.campus.timezone:
             raise FeedError("its times need `timezone` in campus.toml")
-        events, count = read_calendar(path.read_bytes(), window)
+        events, count = read_calendar(body := path.read_bytes(), window)
     except OSError as error:
         raise BadInput(f"{path} cannot be read: {error.strerror}.") from None
     except FeedError as error:
         raise BadInput(f"{path} cannot be read: {error}.") from None
+    _, last_day = published_days(body)
     if not events or any(event.place for event in events):
-        return events, count
+        return events, count, last_day
     if len(matcher.match(path.stem).room_ids) != 1:
         raise BadInput(
             f"{path}: no event has a LOCATION. If it is one room's calendar, name the file after "
             "the room, as in SCI-101.ics."
         )
-    return [event._replace(place=path.stem) for event in events], count
+    return [event._replace(place=path.stem) for event in events], count, last_day

@@ -42,6 +42,8 @@ class Listing:
     """Likewise."""
     cross_listed: set[tuple[str, str]] = field(default_factory=set)
     """As in `Source`, for a term."""
+    last_day: dt.date = dt.date.max
+    """The last day for which a calendar says that it is published."""
     unknown_on: Sequence[dt.date] = ()
     """The dates of its bookings whose places are no known room."""
 

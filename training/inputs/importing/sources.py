@@ -69,6 +69,7 @@ def updated_source(
         former_places=listing.former_places,
         cross_listed=frozenset(listing.cross_listed),
         misspelt_places=listing.misspelt_places,
+        published_until=listing.last_day,
         matched_names=names if listing.unknown_on else None,
         not_rooms=stored.campus.files.not_room_keys,
         digests=frozenset(export.files),

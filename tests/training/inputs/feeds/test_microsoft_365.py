@@ -9,6 +9,7 @@ from occupancy.bookings.entry import Entry
 from occupancy.bookings.holds import accept, holds_by_source
 from occupancy.bookings.source import Source
 from occupancy.campus.rooms import Room
+from occupancy.errors import BadInput
 from occupancy.meeting import Meeting
 from tests.training.inputs.feeds.campus import NOW, Campus, at
 from tests.training.inputs.feeds.graph import Graph, error, meeting
@@ -190,6 +191,30 @@ def test_a_room_with_two_mailboxes_or_a_whole_is_unseen_if_either_fails(campus, 
     graph.failing = {"Old Library": DENIED, "SCI 101 & 103": DENIED}
     campus.sync()
     assert {campus.people(f"SCI-10{n}", at(1, 3))[0] for n in (1, 2, 3)} == {"fallback"}
+
+
+def test_a_room_whose_calendar_fails_cannot_be_dismissed(campus, graph):
+    graph.failing["SCI 102"] = DENIED
+    campus.sync()
+    with pytest.raises(BadInput, match="cannot be read"):
+        dismiss(campus, "SCI-102")
+    assert 'For "SCI 102", ' in campus.sync(1).summary
+
+
+def test_a_room_that_loses_one_of_two_mailboxes_is_unseen_until_an_operator_says(campus, graph):
+    graph.calendars["SCI 101 & 103"] = [meeting("both", NIGHT)]
+    campus.sync()
+    del graph.calendars["SCI 101 & 103"]
+    assert [campus.sync(1).held, campus.sync(1).held] == [2, 2]
+    assert campus.people("SCI-103", NIGHT) == ("booking", 40)
+    assert campus.people("SCI-103", at(1, 3))[0] == "fallback"
+    dismiss(campus, "SCI-103")
+    campus.sync(1)
+    assert [campus.people(room, at(1, 3))[0] for room in ("SCI-101", "SCI-103")] == [
+        "fallback",
+        "vacant",
+    ]
+    assert campus.forecast("SCI-103", at(2, 3)).warnings[0] == "timetable_stale"
 
 
 def test_a_failing_room_that_is_not_ours_is_no_failure(campus, graph):

@@ -25,6 +25,8 @@ BOOKED = event(1, "SCI 101", at(0, 19))
         ("Date limit 2025-10-27 - 2025-12-31", 0),
         ("Date limit 2025-10-13 - 2025-99-99", 0),
         ("Date limit 2025-08-25 - 2030-09-15", 31),
+        ("Week 42: 2025-10-13 \N{EN DASH} 2025-10-26.", 7),
+        ("Date limit 2025-10-13 - 2025-\r\n 10-26", 7),
         ("Date limit -", 31),
         ("Exported - 2025-10-01", 31),
     ],
@@ -111,14 +113,14 @@ def test_exchange_online_gets_an_agent_like_a_browsers_and_another_can_be_set(tm
     assert (agents[0].split()[-1], agents[1]) == ("Roomcast", "Facilities/1")
 
 
-def zone(name, standard, daylight):
+def zone(name, standard, daylight=None):
     def part(kind, month, before, after):
         rule = f"RRULE:FREQ=YEARLY;BYDAY={month}"
         offsets = f"TZOFFSETFROM:{before}", f"TZOFFSETTO:{after}"
         return f"BEGIN:{kind}", "DTSTART:16010101T020000", *offsets, rule, f"END:{kind}"
 
-    winter = part("STANDARD", "1SU;BYMONTH=11", daylight, standard)
-    summer = part("DAYLIGHT", "2SU;BYMONTH=3", standard, daylight)
+    winter = part("STANDARD", "1SU;BYMONTH=11", daylight or standard, standard)
+    summer = part("DAYLIGHT", "2SU;BYMONTH=3", standard, daylight) if daylight else ()
     return "\r\n".join(["BEGIN:VTIMEZONE", f"TZID:{name}", *winter, *summer, "END:VTIMEZONE"])
 
 
@@ -132,8 +134,10 @@ def zone(name, standard, daylight):
         (zone("", "-0500", "-0400"), 'TZID="":20251021T020000', [2]),
         (zone("America/New_York", "-0600", "-0600"), "TZID=America/New_York:20251021T020000", [2]),
         ("CALSCALE:GREGORIAN", "TZID=EST:20251021T020000", [2, 3]),  # either may be meant
+        (zone("EST5EDT", "-0500"), "TZID=EST5EDT:20251021T020000", [2, 3]),
+        (zone("CET", "+0100"), "TZID=CET:20251021T090000", [4]),
     ],
-    ids=["EST", "quoted", "empty", "empty and quoted", "a region's name wins", "undefined EST"],
+    ids=range(8),
 )
 def test_a_calendars_own_zone_is_read(tmp_path, server, own_zone, start, hours, repeats):
     lines = "UID:1", "LOCATION:SCI 101", f"DTSTART;{start}", "DURATION:PT1H"

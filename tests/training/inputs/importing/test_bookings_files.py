@@ -169,6 +169,19 @@ def test_a_calendar_file_is_a_source_whose_lost_events_are_held(campus):
     assert "withdrawn" in campus.forecast(*AT).warnings
 
 
+def test_a_calendar_file_that_goes_on_is_stale_after_its_date_limit(campus):
+    for day in (7, 8):
+        text = (
+            "BEGIN:VCALENDAR\nX-WR-CALDESC:Date limit 2025-09-01 - 2025-09-10\nBEGIN:VEVENT\n"
+            f"UID:1\nLOCATION:SCI 101\nDTSTART:20250909T180000\nSUMMARY:{day}\n"
+            "END:VEVENT\nEND:VCALENDAR\n"
+        )
+        path = campus.write("clubs.ics", text)
+        store_import(Inputs(bookings=[str(path)], as_of=dt.date(2025, 9, day)), campus.store)
+    assert campus.people("SCI-101", "2025-09-10T23:30") == VACANT
+    assert campus.people("SCI-101", "2025-09-11T23:30") == (200, "timetable_stale")
+
+
 def test_a_namesake_on_another_date_does_not_explain_a_lost_booking(campus):
     campus.load(events=events(GALA, TALK))
     namesake = "Zq Gala,HUM,1,2025-11-20,18:00,2025-11-20,19:00,20,"
