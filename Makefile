@@ -1,6 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 LOWEST := .venv/lowest
+PROVIDER := .venv/provider/bin/oidc-provider-mock
 BASE_IMAGE ?= python:3.13-slim
 EXTRAS := postgres,bacnet,mqtt,dev
 
@@ -8,7 +9,9 @@ EXTRAS := postgres,bacnet,mqtt,dev
 LOWEST_TESTS ?= tests/released \
 	tests/occupancy/storage/test_database.py \
 	tests/service/test_access.py \
-	tests/service/test_openapi.py::test_every_example_succeeds_in_order_and_leaves_the_campus_as_it_was \
+	tests/service/test_openapi.py::test_every_example_succeeds_and_changes_nothing \
+	tests/service/test_sign_in.py::test_a_viewer_can_read_and_change_nothing \
+	tests/service/test_notifications.py::test_a_message_that_is_refused_is_sent_later \
 	tests/service/test_predict.py \
 	tests/service/test_unattended.py::test_every_worker_follows_fits_rollbacks_and_writes \
 	tests/faults/test_sensors.py::test_a_hand_count_is_typed_on_the_rooms_page \
@@ -28,7 +31,7 @@ LOWEST_TESTS ?= tests/released \
 demo: .venv/.core  ## Fit the synthetic sample campus and serve it on port 8000
 	$(BIN)/roomcast demo
 
-test: .venv/.all .venv/node_modules/axe-core
+test: .venv/.all .venv/node_modules/axe-core $(PROVIDER)
 	$(BIN)/pytest -n auto --dist loadfile
 
 lint: .venv/.all
@@ -37,7 +40,7 @@ lint: .venv/.all
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-lowest: | $(BIN)/uv  ## Test on the oldest version of each library that pyproject.toml allows
+lowest: | $(BIN)/uv $(PROVIDER)  ## Test on the oldest version of each library that pyproject.toml allows
 	$(BIN)/uv venv --quiet --clear --python $(BIN)/python $(LOWEST)
 	$(BIN)/uv pip install --quiet --python $(LOWEST) --resolution lowest-direct \
 		--editable '.[postgres,bacnet,mqtt]'
@@ -64,6 +67,11 @@ $(BIN)/uv:
 # Without npm, the accessibility tests skip.
 .venv/node_modules/axe-core: | $(BIN)/uv
 	-npm install --silent --no-save --no-package-lock --ignore-scripts --prefix .venv axe-core@4
+
+# The tests' OpenID Connect provider needs an older Authlib than Roomcast does.
+$(PROVIDER): | $(BIN)/uv
+	$(BIN)/uv venv --quiet --clear --python $(BIN)/python .venv/provider
+	$(BIN)/uv pip install --quiet --python .venv/provider oidc-provider-mock==0.3.4 authlib==1.6.5
 
 .venv/.core: pyproject.toml constraints.txt | $(BIN)/uv
 	$(BIN)/uv pip install --quiet --compile-bytecode --python .venv --constraint constraints.txt --editable .

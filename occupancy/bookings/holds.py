@@ -79,21 +79,28 @@ def holds_of(source: Source, timetable: Timetable, today: dt.date) -> list[Hold]
     return sorted(holds, key=lambda hold: (not hold.is_lost, -hold.people, hold.room_ids, hold.id))
 
 
-def freed_by(timetable: Timetable, before: Timetable) -> Iterator[Hold]:
-    """What gets less air than before an update: coming classes and bookings, doubts, and rooms."""
+def freed_by(timetable: Timetable, before: Timetable) -> list[Hold]:
+    """What gets less air than before an update. What only shrinks comes last."""
+    return sorted(_freed(timetable, before), key=lambda hold: (not hold.is_lost, -hold.people))
+
+
+def _freed(timetable: Timetable, before: Timetable) -> Iterator[Hold]:
+    """Coming classes and bookings, doubts, and the facts of rooms."""
     for name, old in before.sources.items():
         if (new := timetable.sources.get(name, old)) is old:
             continue
         coming = Coming(timetable.campus, dt.datetime.combine(new.exported, dt.time()))
-        now = {entry.what.slot: as_served(entry, 1).people for entry in new.entries()}
+        margin = float(timetable.campus.safety_multiplier)
+        now = {entry.what.slot: as_served(entry, margin).people for entry in new.entries()}
         for entry in (each for each in old.entries() if coming.includes(each.what)):
-            was, people = as_served(entry, 1).people, now.get(entry.what.slot)
+            was, people = as_served(entry, margin).people, now.get(entry.what.slot)
             if people is None or 0 < people < was:
                 state = "moved or cancelled" if people is None else f"now listed with {people}"
-                yield _of_entry(entry, old, set())._replace(state=state)
+                hold = _of_entry(entry, old, set())
+                yield hold._replace(state=state, people=was, is_lost=people is None)
         gone = {row.id: row for row in old.doubts if row.id not in old.dismissed}
         for row_id in sorted(gone.keys() - {row.id for row in new.doubts}):
-            yield _of_rows([gone[row_id]], old)._replace(state="no longer in doubt")
+            yield _of_rows([gone[row_id]], old)._replace(state="no longer in doubt", is_lost=True)
     for room_id, old_room in before.rooms.items():
         room = timetable.rooms.get(room_id, old_room)
         for fact, words in _FACT_NAMES.items():

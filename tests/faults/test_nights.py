@@ -14,8 +14,11 @@ import time_machine
 
 from occupancy.campus.moments import days_from, start_of
 from occupancy.storage.database import Database
+from service.notifications.notifier import Notifier
+from service.settings import Settings
 from service.state.live import LiveState
 from service.state_metrics import StateMetrics
+from tests import mail
 from tests.alerts import alerts_fired
 from tests.faults.exports import as_file, people_air, short_classes
 from tests.shared_data import shared
@@ -52,24 +55,38 @@ def scrape(live, now):
         yield f"{sample.name}{{{labels}}}", sample.value
 
 
+@pytest.fixture
+def inbox():
+    with mail.inbox() as messages:
+        yield messages
+
+
 @pytest.mark.parametrize("term", TERMS)
-def test_a_real_term_needs_no_operator_and_holds_little(tmp_path, term):
+def test_a_real_term_needs_no_operator_and_holds_little(tmp_path, inbox, term):
     exports, campus, last = exports_of(term), campus_in(tmp_path / "each", term), TERMS[term][1]
-    rows, scrapes, live = None, [], None
+    live = LiveState(campus.store, Database(campus.store.folder), lambda: time.time())
+    rows, scrapes, notifier = None, [], Notifier(Settings(notify=inbox.address), live)
     for day in days_from(min(exports), last):
         rows = exports.get(day, rows)
-        with time_machine.travel(dt.datetime.combine(day, dt.time(9), dt.UTC), tick=False):
+        with time_machine.travel(
+            dt.datetime.combine(day, dt.time(15), dt.UTC), tick=False
+        ) as clock:
             if day in exports or day.weekday() == 6:
                 assert not campus.load(as_file(rows), "", str(day)).needs_an_operator, day
-            live = live or LiveState(campus.store, Database(campus.store.folder), time.time)
             live.follow_store()
             live.follow_database()
+            for _ in range(2 if day.weekday() == 0 else 0):
+                live.write_record()
+                clock.shift(600)
+            notifier.work()
         zone = live.snapshot.planner.campus.zone
         scrapes += (dict(scrape(live, start_of(day, zone, minute))) for minute in SCRAPES)
         if day in exports:
             assert not short_classes(rows, live.snapshot, day)[:3], day
     series = {name: [each.get(name) for each in scrapes] for name in set().union(*scrapes)}
     assert alerts_fired(series, SCRAPES.step, tmp_path) == set()
+    assert len(set(inbox.subjects)) == len(inbox) >= 13
+    assert all(each.startswith("the week of") for each in inbox.subjects)
 
     fresh = campus_in(tmp_path / "fresh", term)
     fresh.load(as_file(rows), "", str(last))

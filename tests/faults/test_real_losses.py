@@ -1,14 +1,18 @@
 """A real campus's export, spoilt in each way, leaves no class short, and the next one mends it."""
 
 import datetime as dt
+import math
 import shutil
 
 import pytest
 
 from occupancy.bookings.holds import holds_by_source
+from occupancy.names import slug
 from tests import campuses
 from tests.faults import exports
 from tests.faults.exports import as_file, short_classes
+from tests.service.dashboard.reading import rows_of
+from tests.service.in_process import in_process
 from tests.shared_data import shared
 from tests.training.inputs.importing.campus import Campus
 
@@ -31,6 +35,26 @@ def imported(rows, tmp_path_factory):
     campus.write("campus.toml", SETTINGS)
     campus.load(as_file(rows), "", "2024-09-09")
     return campus
+
+
+def test_the_consoles_figures_are_the_apis(imported):
+    def is_near(shown, found):
+        """The API rounds to a tenth, and a page to a whole."""
+        return abs(int(shown.split()[0].replace(",", "")) - found["outdoor_air_cfm"]) < 0.6
+
+    with in_process(imported.store.folder, "2024-09-10T10:00-04:00") as api:
+        rooms = {each["room_id"]: each for each in api.get("/v1/rooms/forecast").json()["rooms"]}
+        pages = (api.get(f"/rooms?page={n + 1}") for n in range(math.ceil(len(rooms) / 60)))
+        lines = [row for page in pages for row in rows_of(page, "Rooms through the day") if row[1:]]
+        assert sorted(row[0] for row in lines if is_near(row[2], rooms[row[0]])) == sorted(rooms)
+        for name, _, _, at_full_air, air, *_ in rows_of(api.get("/zones"), "Buildings"):
+            total = api.get(f"/v1/buildings/{slug(name)}/forecast").json()
+            assert (is_near(air, total), int(at_full_air)) == (True, total["rooms_at_full_air"])
+        for room_id in sorted(rooms)[::12]:
+            periods = api.get(f"/v1/rooms/{room_id}/schedule").json()["periods"]
+            for row in rows_of(api.get(f"/rooms/{room_id}"), "Every answer of the day"):
+                period = [each for each in periods if each["start"][11:16] <= row[0][:5]][-1]
+                assert (is_near(row[5], period), int(row[4])) == (True, period["design_headcount"])
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,93 @@
+"""`roomcast backup` and `restore`, under a running service, on SQLite and PostgreSQL."""
+
+import threading
+import time
+from itertools import count
+
+import pytest
+import time_machine
+
+from occupancy.errors import BadInput
+from occupancy.storage.backup import back_up, restore
+from occupancy.storage.database import Database
+from occupancy.storage.store import Store
+from tests.databases import empty_postgresql
+from tests.running import AS_WRITER, run, until
+from tests.sensing import every, iso, post
+from tests.service.in_process import in_process
+from tests.training.inputs.importing.campus import CLASSES, sections
+
+
+def put(api, name, **facts):
+    times = {"start": iso(time.time() + 3600), "end": iso(time.time() + 7200)}
+    body = {"room_id": "SCI-101"} | times | facts
+    api.put(f"/v1/overrides/{name}", json=body, headers=AS_WRITER).raise_for_status()
+
+
+def test_a_backup_taken_under_writes_restores_whole_on_another_machine(store, url, tmp_path):
+    file, written, stop = tmp_path / "backup.zip", [], threading.Event()
+
+    def write():
+        for n in count(1):
+            put(api, n, headcount=5)
+            post(api, {"room_id": "SCI-101", "at": iso(api.clock() - 60 * n), "co2_ppm": 500})
+            written.append(n)
+            if stop.wait(0.01):
+                return
+
+    with in_process(store, database_url=url) as api:
+        (writer := threading.Thread(target=write)).start()
+        acknowledged = until(lambda: len(written))
+        done = run("backup", file, "--store", store, ROOMCAST_DATABASE_URL=url)
+        stop.set()
+        writer.join()
+        rooms = api.get("/v1/rooms/forecast").json()
+    assert (done.returncode, len(written) > acknowledged) == (0, True), done.stderr
+
+    if url:
+        empty_postgresql(url)
+    restore(file, Store(tmp_path / "new"), Database(tmp_path / "new", url))
+    with in_process(tmp_path / "new", database_url=url) as api:
+        names = sorted(map(int, api.live.overrides))
+        readings = api.get("/v1/counts?room_id=SCI-101").json()["counts"]
+        assert names == written[: max(len(names), acknowledged)]
+        assert len(names) - len(readings) in (0, 1)  # both are of one moment
+        assert api.get("/v1/rooms/forecast").json() == rooms
+
+
+def test_a_restore_under_a_running_service_lowers_no_air(campus, url, tmp_path):
+    file, database = tmp_path / "backup.zip", Database(campus.store.folder, url)
+    with in_process(campus.store.folder, database_url=url) as api:
+        put(api, "snow", closed=True)
+        post(api, *every(1, "2025-09-08T08:00", 3, co2_ppm=500))
+        back_up(campus.store, database, file)
+        api.delete("/v1/overrides/snow", headers=AS_WRITER).raise_for_status()
+        api.delete("/v1/counts?room_id=SCI-101", headers=AS_WRITER).raise_for_status()
+        put(api, "later", headcount=50)
+        later = sections(*CLASSES, "2025-fall,NEW,100,1,M,22:00,23:00,SCI,102,50")
+        campus.load(later)
+
+        with time_machine.travel(api.clock()):
+            replaced, kept, outdated = restore(file, campus.store, database)
+        assert (replaced.exists(), [each.id for each in kept]) == (True, ["later"])
+        assert outdated == ["2025-fall"]
+
+        def tonight():
+            api.live.follow_store()
+            api.live.follow_database()
+            return api.get("/v1/rooms/SCI-102/forecast?at=2025-09-08T22:30").json()["basis"]
+
+        assert (tonight(), list(api.live.overrides)) == ("fallback", ["later"])
+        assert len(api.get("/v1/counts?room_id=SCI-101").json()["counts"]) == 3
+        campus.load(later)
+        assert tonight() == "enrollment"
+
+
+def test_a_backup_that_is_cut_short_changes_nothing(campus, tmp_path):
+    file, database = tmp_path / "backup.zip", Database(campus.store.folder)
+    back_up(campus.store, database, file)
+    file.write_bytes(file.read_bytes()[:-200])
+    before = sorted(campus.store.folder.rglob("*"))
+    with pytest.raises(BadInput, match="not a whole backup"):
+        restore(file, campus.store, database)
+    assert sorted(campus.store.folder.rglob("*")) == before
