@@ -17,7 +17,7 @@ RUN find /opt/roomcast -type d -name tests -prune -exec rm -r {} + \
 WORKDIR /trial
 RUN roomcast sample . \
  && roomcast fit sections.csv --rooms rooms.csv --campus campus.toml --counts counts.csv \
- && python -c 'import psycopg, uvloop, service.server, service.api.app' \
+ && python -c 'import psycopg, uvloop, service.server, service.app' \
  && python -c 'import aiomqtt, training.inputs.collectors.bacnet, training.inputs.collectors.collect'
 
 FROM ${BASE_IMAGE}

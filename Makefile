@@ -17,11 +17,11 @@ LOWEST_TESTS ?= tests/released \
 	tests/faults/test_sensors.py::test_a_hand_count_is_typed_on_the_rooms_page \
 	tests/service/publishing/test_mqtt.py \
 	tests/service/publishing/test_schedules.py \
-	tests/training/regression/test_compare.py \
-	tests/training/regression/test_offsets.py \
-	tests/training/savings/test_weather.py \
-	tests/training/trial/test_meters.py \
-	tests/training/trial/test_trial.py::test_a_past_year_tells_how_long_a_trial_would_take \
+	tests/training/models/regression/test_compare.py \
+	tests/training/models/regression/test_offsets.py \
+	tests/training/reports/savings/test_weather.py \
+	tests/training/reports/trial/test_meters.py \
+	tests/training/reports/trial/test_trial.py::test_a_past_year_tells_how_long_a_trial_would_take \
 	tests/training/inputs/feeds/test_calendars.py \
 	tests/training/inputs/feeds/test_failures.py \
 	tests/training/inputs/tables/test_saved_files.py

@@ -19,10 +19,10 @@ from occupancy.model.fitted import Model
 from tests import campuses
 from tests.counted_terms import counted_rows, replay
 from tests.shared_data import shared
-from training.enrollment.backtest import before_registration, class_profile
-from training.enrollment.forecaster import learn_enrollment
-from training.enrollment.size_clusters import cluster_rooms
-from training.evaluation.scores import pinball_losses
+from training.models.enrollment.backtest import before_registration, class_profile
+from training.models.enrollment.forecaster import learn_enrollment
+from training.models.enrollment.size_clusters import cluster_rooms
+from training.models.evaluation.scores import pinball_losses
 
 QUANTILE = 0.95
 

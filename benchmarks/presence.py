@@ -12,9 +12,9 @@ from occupancy.ventilation.room import DEFAULT_SPACE_TYPE
 from tests import campuses, counted_terms, wifi_replay
 from tests.running import run
 from tests.shared_data import shared
-from training.savings.from_store import estimate_store
-from training.savings.saving import total
-from training.savings.weather import read_weather
+from training.reports.savings.from_store import estimate_store
+from training.reports.savings.saving import total
+from training.reports.savings.weather import read_weather
 
 
 def main(folder):

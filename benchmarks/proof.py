@@ -16,7 +16,7 @@ from benchmarks.energyplus import classrooms
 from benchmarks.energyplus.simulation import simulate, weather_file
 from benchmarks.measure import show
 from tests import air_handlers, meter_terms
-from training.trial.effect import compare
+from training.reports.trial.effect import compare
 
 _SEEDS = 20
 _OPENDSM = """

@@ -14,11 +14,11 @@ from occupancy.campus.settings.campus import CampusSettings
 from occupancy.model.regressions import variables
 from tests import campuses
 from tests.running import ROOMCAST
-from training.enrollment.regressions import RIT_TERMS, Study
-from training.enrollment.size_clusters import cluster_rooms
 from training.inputs.records import as_meetings, read_records
-from training.regression.comparison import fit_families
-from training.regression.formula import observations
+from training.models.enrollment.regressions import RIT_TERMS, Study
+from training.models.enrollment.size_clusters import cluster_rooms
+from training.models.regression.comparison import fit_families
+from training.models.regression.formula import observations
 
 _TERMS = "x1 + x2 + x3 + group"
 _GLM_NB = "MASS::glm.nb(y ~ acad_group * (level + size) + room_capacity + time + building, d)"

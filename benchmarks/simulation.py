@@ -10,10 +10,10 @@ import numpy as np
 from scipy import special, stats
 
 from benchmarks.measure import show
-from training.regression import diagnostics, inference
-from training.regression.design import Design, Observations
-from training.regression.families import family_named
-from training.regression.fitting import fit
+from training.models.regression import diagnostics, inference
+from training.models.regression.design import Design, Observations
+from training.models.regression.families import family_named
+from training.models.regression.fitting import fit
 
 SAMPLES, ROWS, THETA = 200, 300, 1.2
 FAMILIES = ("hurdle_nb", "zinb")

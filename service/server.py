@@ -93,7 +93,7 @@ def _serve(settings: Settings, password: str) -> None:
 
 def _worker_app(settings: Settings) -> ASGIApp:
     """Build one worker's app. Metrics are imported only now, once their mode is set."""
-    from service.api.app import create_app
+    from service.app import create_app
 
     start_logging(settings.log_level)
     return create_app(settings, new_state(settings))

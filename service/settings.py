@@ -5,12 +5,19 @@ from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 from urllib.parse import urlsplit
 
-from pydantic import BeforeValidator, Field, FilePath, SecretStr, ValidationError, model_validator
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    Field,
+    FilePath,
+    SecretStr,
+    ValidationError,
+    model_validator,
+)
 from pydantic_settings import NoDecode
 
 from occupancy.storage.database_settings import DatabaseSettings, as_bad_input, read_secret
 from occupancy.terminal import DEFAULT_STORE
-from service.publishing.settings import PublishingSettings
 
 
 def _names(given: Any) -> Any:
@@ -23,6 +30,32 @@ def _names(given: Any) -> Any:
 
 Names = Annotated[tuple[str, ...], NoDecode, BeforeValidator(_names)]
 """With commas between them."""
+
+
+class PublishingSettings(BaseModel):
+    """The settings of the BACnet device and the MQTT client."""
+
+    bacnet: str = ""
+    """This machine's address with its mask, like 10.0.0.5/24 or 10.0.0.5/24:47809."""
+    bacnet_bbmd: str = ""
+    """The BBMD to register with, when the controllers are on another subnet."""
+    bacnet_device: int = Field(4_047_808, ge=0, le=4_194_302)
+    bacnet_vendor_id: int = Field(999, ge=0, le=65_535)
+    bacnet_units: Literal["cfm", "ls"] = "cfm"
+    bacnet_folder: Path | None = None
+    """Where subscriptions are kept across restarts. The store, unless it is read-only."""
+
+    mqtt: SecretStr = SecretStr("")
+    mqtt_file: FilePath | None = None
+    mqtt_ca_file: FilePath | None = None
+    mqtt_prefix: str = Field("roomcast", pattern=r"^[^#+$]+$")
+    mqtt_client_id: str = Field("", max_length=128)
+    """By default it is made from the prefix."""
+    mqtt_topics: Literal["all", "json"] = "all"
+    """`json` leaves out the topics that hold a single value."""
+    mqtt_max_rate: int | None = Field(None, ge=1, le=100_000)
+    """Messages a second. By default 80, or as many more as the campus needs."""
+    mqtt_counts: bool = False
 
 
 class Settings(DatabaseSettings, PublishingSettings):

@@ -12,8 +12,8 @@ from occupancy.sensors.history import History
 from occupancy.sensors.readings import CountedMeeting
 from tests import campuses
 from tests.shared_data import shared
-from training.attendance.counts import match_counts
-from training.attendance.from_counts import learn_from_counts
+from training.models.attendance.counts import match_counts
+from training.models.attendance.from_counts import learn_from_counts
 
 FIRST_FORECAST_WEEK = 4
 UNSW_START = dt.date(2017, 7, 24)

@@ -8,7 +8,7 @@ import pandas as pd
 
 from occupancy.campus.settings.trial import TrialSettings
 from tests.shared_data import shared
-from training.trial.effect import compare
+from training.reports.trial.effect import compare
 
 STARTS = ("2017-01-09", "2017-09-04", "2018-01-08", "2018-09-03")
 SAVING = 0.1

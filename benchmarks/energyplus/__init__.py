@@ -15,8 +15,8 @@ from benchmarks.energyplus.simulation import children_cpu_seconds, simulate, wea
 from benchmarks.measure import show
 from occupancy.storage.store import Store
 from tests.running import run
-from training.savings.from_store import estimate_store
-from training.savings.weather import read_weather
+from training.reports.savings.from_store import estimate_store
+from training.reports.savings.weather import read_weather
 
 HEAT_RECOVERY = {"outdoor_air_unit": 0.7, "vav": 0, "single_zone": 0}
 TIMED_ROOMS = 40

@@ -14,9 +14,9 @@ import pandas as pd
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from benchmarks.energyplus.classrooms import DESIGN_CFM, YEAR
-from training.savings import moist_air
-from training.savings.moist_air import M3S_PER_CFM
-from training.savings.weather import read_weather
+from training.reports.savings import moist_air
+from training.reports.savings.moist_air import M3S_PER_CFM
+from training.reports.savings.weather import read_weather
 
 PYTHON = os.environ.get("ENERGYPLUS_PYTHON", sys.executable)
 BOX_CFM = 1200

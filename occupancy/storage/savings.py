@@ -1,4 +1,4 @@
-"""The results of `roomcast savings` and `trial`, kept in the store for the dashboard to show."""
+"""The results of `roomcast savings` and `trial`, kept in the store for the console to show."""
 
 import datetime as dt
 from collections.abc import Mapping

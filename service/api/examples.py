@@ -5,7 +5,7 @@ from fastapi.openapi.models import Example
 from occupancy.campus.moments import SECONDS_A_DAY, on_the_clock
 from occupancy.campus.rooms import Room
 from occupancy.forecast.snapshot import Snapshot
-from service.answers import room_forecast
+from service.answers.rooms import room_forecast
 
 ROOM, BUILDING, ZONE = "<room>", "<building>", "<zone>"
 CROWD = "<crowd>"

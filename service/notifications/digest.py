@@ -8,9 +8,9 @@ from occupancy.replay.air_handlers import air_handlers
 from occupancy.replay.clocks import WallClock
 from occupancy.ventilation.room import design_air
 from occupancy.wording import full_day
-from service.dashboard import attention
-from service.dashboard.days import room_days
-from service.dashboard.formats import Formats, against
+from service.console import attention
+from service.console.days import room_days
+from service.console.formats import Formats, against
 from service.state.live import LiveState
 
 SENT_AT_HOUR = 7

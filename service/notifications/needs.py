@@ -6,9 +6,9 @@ from typing import NamedTuple
 from occupancy.bookings.timetable import ROOM_LIST
 from occupancy.forecast.warnings import WARNINGS
 from occupancy.terminal import some_names
-from service.dashboard.formats import duration
-from service.dashboard.words import TROUBLES
-from service.source_status import source_statuses
+from service.answers.source_status import source_statuses
+from service.console.formats import duration
+from service.console.words import TROUBLES
 from service.state.live import LiveState
 
 _PASSING_SECONDS = 5 * 60

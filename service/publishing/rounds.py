@@ -10,10 +10,10 @@ from typing import Any, TypeVar
 from occupancy.campus.rooms import Room
 from occupancy.forecast.doubt import Doubt
 from occupancy.forecast.snapshot import Snapshot
-from service.answers import room_forecast, room_in_doubt
+from service.answers.rooms import room_forecast, room_in_doubt
+from service.answers.totals import flat_total, total_in_doubt
 from service.publishing.subjects import Subject, subjects
 from service.state.live import POLL_SECONDS, LiveState
-from service.totals import flat_total, total_in_doubt
 
 HEARTBEAT_SECONDS = 10
 _TURN_SECONDS = 0.01

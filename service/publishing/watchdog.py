@@ -19,7 +19,7 @@ from types import ModuleType
 from occupancy.errors import BadInput
 from occupancy.terminal import prepare_process
 from service.logs import log, log_fault, start_logging
-from service.publishing.health import FOLDER_VARIABLE, Health, save_health
+from service.monitoring.publisher_health import FOLDER_VARIABLE, Health, save_health
 from service.settings import Settings
 from service.state.live import new_state
 

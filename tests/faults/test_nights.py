@@ -14,10 +14,10 @@ import time_machine
 
 from occupancy.campus.moments import days_from, start_of
 from occupancy.storage.database import Database
+from service.monitoring.state_metrics import StateMetrics
 from service.notifications.notifier import Notifier
 from service.settings import Settings
 from service.state.live import LiveState
-from service.state_metrics import StateMetrics
 from tests import mail
 from tests.alerts import alerts_fired
 from tests.faults.exports import as_file, people_air, short_classes

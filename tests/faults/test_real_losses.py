@@ -11,7 +11,7 @@ from occupancy.names import slug
 from tests import campuses
 from tests.faults import exports
 from tests.faults.exports import as_file, short_classes
-from tests.service.dashboard.reading import rows_of
+from tests.service.console.reading import rows_of
 from tests.service.in_process import in_process
 from tests.shared_data import shared
 from tests.training.inputs.importing.campus import Campus

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 from fastapi.testclient import TestClient
 
-from service.api.app import create_app
+from service.app import create_app
 from service.settings import Settings
 from service.state.live import new_state
 from tests.running import WRITE_KEY

@@ -10,9 +10,9 @@ from fastapi.routing import iter_route_contexts
 
 from occupancy.errors import BadInput
 from service import server
-from service.api.access import Access
-from service.api.routing import api_router
 from service.settings import Settings, read_settings
+from service.web.access import Access
+from service.web.routing import api_router
 from tests.running import AS_WRITER, WRITE_KEY, certificate, free_port, run, serving
 from tests.service.in_process import in_process
 

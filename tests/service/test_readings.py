@@ -4,8 +4,8 @@ import json
 
 import pytest
 
-from service.api.schemas import readings as schemas
-from service.readings import take_readings
+from service.changes import reading_schemas as schemas
+from service.changes.readings import take_readings
 from tests.running import AS_WRITER
 from tests.sensing import every, now_in, post, sense
 

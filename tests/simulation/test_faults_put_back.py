@@ -13,7 +13,7 @@ from occupancy.storage.database import database
 from occupancy.storage.unstored import Unstored
 from occupancy.storage.versions import NewestServed, Versions
 from occupancy.ventilation import room
-from service import overrides, readings
+from service.changes import overrides, readings
 from service.state import live
 from service.state.store_reader import StoreReader
 from tests.simulation import history, mishaps

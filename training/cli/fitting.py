@@ -33,7 +33,7 @@ def fit(
     The model learns from every term and count in the store.
     """
     from occupancy.storage.store import Store
-    from training.fitting.pipeline import fit_store
+    from training.fitting import fit_store
     from training.inputs.importing.importer import Inputs
 
     inputs = Inputs(
@@ -54,8 +54,8 @@ def compare(
 ) -> None:
     """Fit and rank count models on any table."""
     from training.inputs.tables.opening import read_table
-    from training.regression import comparison, findings
-    from training.regression.formula import observations
+    from training.models.regression import comparison, findings
+    from training.models.regression.formula import observations
 
     data = observations(read_table(file), formula, zero, weights)
     fits = comparison.fit_families(data, families.lower().replace(",", " ").split())
@@ -82,9 +82,9 @@ def evaluate(
     Without section files it judges what the store holds. It stores nothing.
     """
     from occupancy.storage.store import Store
-    from training.evaluation.printing import print_evaluation
-    from training.fitting.pipeline import evaluate_files
+    from training.fitting import evaluate_files
     from training.inputs.importing.importer import Inputs
+    from training.models.evaluation.printing import print_evaluation
 
     with redirect_stdout(sys.stderr) if as_json else nullcontext():
         learned = evaluate_files(

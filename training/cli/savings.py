@@ -55,11 +55,11 @@ def savings(
     It covers the last twelve months, or the twelve that --from begins or --to ends.
     """
     from occupancy.storage.store import Store
-    from training.savings import exports
-    from training.savings.from_store import estimate_store, with_cost
-    from training.savings.page import case_page
-    from training.savings.printing import print_case
-    from training.savings.weather import read_weather
+    from training.reports.savings import exports
+    from training.reports.savings.from_store import estimate_store, with_cost
+    from training.reports.savings.page import case_page
+    from training.reports.savings.printing import print_case
+    from training.reports.savings.weather import read_weather
 
     if out and out.suffix.lower() not in (".csv", *_PAGE_SUFFIXES):
         raise BadInput(f"--out {out} must end in .csv or .html. For JSON, use --json.")
@@ -97,8 +97,8 @@ def trial(
     """Show the days of the trial in campus.toml, and what the meters say of them."""
     from occupancy.storage.savings import TRIAL_FIGURES, TRIAL_PAGE, keep_files
     from occupancy.storage.store import Store
-    from training.trial import output
-    from training.trial.result import judge_trial
+    from training.reports.trial import output
+    from training.reports.trial.result import judge_trial
 
     if out and out.suffix.lower() not in _PAGE_SUFFIXES:
         raise BadInput(f"--out {out} must end in .html. For JSON, use --json.")
@@ -119,12 +119,12 @@ def trial(
 
 
 def keep_estimate(store: Path, weather: Path) -> None:
-    """Keep the last twelve months' savings in a store, for its dashboard, and print nothing."""
+    """Keep the last twelve months' savings in a store, for its console, and print nothing."""
     from occupancy.storage.store import Store
-    from training.savings.exports import as_json
-    from training.savings.from_store import estimate_store
-    from training.savings.page import case_page
-    from training.savings.weather import read_weather
+    from training.reports.savings.exports import as_json
+    from training.reports.savings.from_store import estimate_store
+    from training.reports.savings.page import case_page
+    from training.reports.savings.weather import read_weather
 
     case = estimate_store(Store(store), read_weather(weather))
     _keep(store, case_page(case), as_json(case, "room"), weather)
@@ -139,7 +139,7 @@ def _write(out: Path, text: str) -> None:
 
 def _keep(store: Path, page: str, figures: str, weather: Path) -> None:
     from occupancy.storage.savings import WEATHER, keep_files, keep_savings
-    from training.savings.weather import weather_bytes
+    from training.reports.savings.weather import weather_bytes
 
     with _if_the_store_allows(store):
         keep_savings(store, page, figures)

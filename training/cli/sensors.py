@@ -66,8 +66,8 @@ def audit(
     from occupancy.forecast.planner import Planner
     from occupancy.model.fitted import Model
     from occupancy.storage.versions import as_storage_error
-    from training.audit.page import audit_page
-    from training.audit.printing import print_audit
+    from training.reports.audit.page import audit_page
+    from training.reports.audit.printing import print_audit
 
     def audit_json(found: "Audit") -> str:
         return json.dumps(audit_report(found))

@@ -7,13 +7,13 @@ from fastapi import Query
 from occupancy.audit.campus import audit_campus, audit_window
 from occupancy.audit.output import AuditReport, audit_report
 from occupancy.errors import BadInput
-from service import fields
-from service.api.access import Access
-from service.api.dependencies import CampusSnapshot, Live, Now, only_parameters
-from service.api.errors import documented
-from service.api.routing import api_router
-from service.api.schemas.readings import First, Last
-from service.problems import Problem, wrong_field
+from service.changes.reading_schemas import First, Last
+from service.requests import fields
+from service.requests.problems import Problem, wrong_field
+from service.web.access import Access
+from service.web.dependencies import CampusSnapshot, Live, Now, only_parameters
+from service.web.errors import documented
+from service.web.routing import api_router
 
 router = api_router(Access.READ, "Readings")
 ROUTERS = (router,)

@@ -5,11 +5,11 @@ import json
 from fastapi import Request, Response
 from fastapi.openapi.docs import get_swagger_ui_html
 
-from service.api.access import Access
-from service.api.dependencies import Live, Now
-from service.api.errors import ProblemDetails
 from service.api.examples import placeholder_values
-from service.api.routing import add_static_files, api_router
+from service.web.access import Access
+from service.web.dependencies import Live, Now
+from service.web.errors import ProblemDetails
+from service.web.routing import add_static_files, api_router
 
 router = api_router(Access.READ, "Status")
 ROUTERS = (router,)

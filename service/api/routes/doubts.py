@@ -7,19 +7,13 @@ from fastapi import Query
 from occupancy.forecast.doubt import Doubt
 from occupancy.forecast.snapshot import Snapshot, doubts_from
 from occupancy.forecast.warnings import DOUBTS
-from service.answers import clock_text
-from service.api.access import Access
-from service.api.dependencies import (
-    CampusSnapshot,
-    Now,
-    find_building,
-    find_moment,
-    find_room,
-    find_zone,
-)
-from service.api.errors import documented
-from service.api.routing import api_router
+from service.answers.rooms import clock_text
 from service.api.schemas.doubts import Doubts, DoubtsQuery, ListedDoubt
+from service.requests.lookup import find_building, find_moment, find_room, find_zone
+from service.web.access import Access
+from service.web.dependencies import CampusSnapshot, Now
+from service.web.errors import documented
+from service.web.routing import api_router
 
 router = api_router(Access.READ, "Rooms")
 ROUTERS = (router,)

@@ -5,15 +5,16 @@ from typing import Annotated
 
 from fastapi import Body, Path, Request
 
-from service import fields, overrides
 from service.api import examples
-from service.api.access import Access, operator_name
-from service.api.dependencies import CampusSnapshot, Live
-from service.api.errors import documented
-from service.api.routing import api_router
-from service.api.schemas.overrides import Overrides, StoredOverride
 from service.api.schemas.parameters import DryRun
-from service.overrides import OverrideBody
+from service.changes import overrides
+from service.changes.override_schemas import Overrides, StoredOverride
+from service.changes.overrides import OverrideBody
+from service.requests import fields
+from service.web.access import Access, operator_name
+from service.web.dependencies import CampusSnapshot, Live
+from service.web.errors import documented
+from service.web.routing import api_router
 
 writes = api_router(Access.WRITE, "Overrides")
 router = api_router(Access.READ, "Overrides")

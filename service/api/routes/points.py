@@ -2,12 +2,12 @@
 
 from fastapi import Response
 
-from service.api.access import Access
 from service.api.csv_responses import CSV_RESPONSE, csv_response
-from service.api.dependencies import CampusSnapshot, ServiceSettings
-from service.api.routing import api_router
 from service.publishing.points import Point, point_list
 from service.publishing.subjects import subjects
+from service.web.access import Access
+from service.web.dependencies import CampusSnapshot, ServiceSettings
+from service.web.routing import api_router
 
 router = api_router(Access.READ, "Zones and buildings")
 ROUTERS = (router,)

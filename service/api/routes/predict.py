@@ -4,16 +4,16 @@ from typing import Annotated
 
 from fastapi import Body
 
-from service.answers import Answer
-from service.api.access import Access
-from service.api.dependencies import ModelSnapshot
-from service.api.errors import documented
+from service.answers.predictions import ClassQuestion, answer_classes
+from service.answers.rooms import Answer
 from service.api.examples import example
-from service.api.routing import api_router
 from service.api.schemas.predict import Batch, Results
-from service.bodies import BATCH_BYTES
-from service.metrics import count_answer, count_answers
-from service.predictions import ClassQuestion, answer_classes
+from service.monitoring.metrics import count_answer, count_answers
+from service.requests.bodies import BATCH_BYTES
+from service.web.access import Access
+from service.web.dependencies import ModelSnapshot
+from service.web.errors import documented
+from service.web.routing import api_router
 
 router = api_router(Access.ASK, "Classes")
 batches = api_router(Access.ASK, "Classes", max_bytes=BATCH_BYTES)

@@ -13,20 +13,21 @@ from occupancy.sensors.mistimed import clock_complaint
 from occupancy.sensors.readings import AIRFLOW, FOREVER, KINDS, Kind, Reading, as_series
 from occupancy.sensors.stored import StoredReadings, by_moment
 from occupancy.sensors.window import Window
-from service import fields
-from service.answers import clock_text
+from service.answers.rooms import clock_text
 from service.api import examples
-from service.api.access import Access, operator_name
-from service.api.dependencies import CampusSnapshot, Live, Now, find_room, only_parameters
-from service.api.errors import documented
-from service.api.routing import api_router
-from service.api.schemas import readings as schemas
 from service.api.schemas.parameters import ROOM_ID, DryRun
-from service.bodies import BATCH_BYTES
+from service.changes import reading_schemas as schemas
+from service.changes.readings import take_batch
 from service.logs import log
-from service.problems import MAX_ERRORS, Problem, wrong_field, wrong_fields
-from service.readings import take_batch
+from service.requests import fields
+from service.requests.bodies import BATCH_BYTES
+from service.requests.lookup import find_room
+from service.requests.problems import MAX_ERRORS, Problem, wrong_field, wrong_fields
 from service.state.snapshot_updates import with_readings
+from service.web.access import Access, operator_name
+from service.web.dependencies import CampusSnapshot, Live, Now, only_parameters
+from service.web.errors import documented
+from service.web.routing import api_router
 
 writes = api_router(Access.WRITE, "Readings", max_bytes=BATCH_BYTES)
 reads = api_router(Access.READ, "Readings")

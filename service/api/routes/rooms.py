@@ -9,17 +9,18 @@ from occupancy.campus.moments import on_the_clock
 from occupancy.campus.rooms import Room
 from occupancy.forecast.snapshot import Snapshot
 from occupancy.ventilation.room import Space, design_air
-from service.answers import RoomForecast, ScheduledPeriod, room_forecast, room_schedule
+from service.answers.rooms import RoomForecast, ScheduledPeriod, room_forecast, room_schedule
 from service.api import examples
-from service.api.access import Access
 from service.api.csv_responses import CSV_RESPONSE, csv_response, wants_csv
-from service.api.dependencies import CampusSnapshot, Now, Present, find_moment, find_room
-from service.api.errors import documented
-from service.api.routing import api_router
 from service.api.schemas.parameters import RoomId, When
 from service.api.schemas.rooms import Day, RoomFacts, RoomQuestion, Rooms, Schedule
-from service.dashboard.agenda import agenda
-from service.metrics import count_answer
+from service.console.agenda import agenda
+from service.monitoring.metrics import count_answer
+from service.requests.lookup import find_moment, find_room
+from service.web.access import Access
+from service.web.dependencies import CampusSnapshot, Now, Present
+from service.web.errors import documented
+from service.web.routing import api_router
 
 questions = api_router(Access.ASK, "Rooms")
 router = api_router(Access.READ, "Rooms")

@@ -7,10 +7,7 @@ from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4
 
 from occupancy.bookings.timetable import Timetable
 from occupancy.model.fitted import Model
-from service.api.access import Access
-from service.api.dependencies import NOT_READY, Live, ModelSnapshot, Now
-from service.api.errors import documented
-from service.api.routing import api_router
+from service.answers.source_status import source_statuses
 from service.api.schemas.status import (
     Alive,
     DoubtedCounter,
@@ -19,10 +16,13 @@ from service.api.schemas.status import (
     TermStatus,
     TimetableStatus,
 )
-from service.metrics import exposition
-from service.problems import Problem
-from service.source_status import source_statuses
+from service.monitoring.metrics import exposition
+from service.requests.problems import Problem
 from service.state.store_reader import Loaded
+from service.web.access import Access
+from service.web.dependencies import NOT_READY, Live, ModelSnapshot, Now
+from service.web.errors import documented
+from service.web.routing import api_router
 
 probes = api_router(Access.OPEN, "Status")
 router = api_router(Access.READ, "Status")

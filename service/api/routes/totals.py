@@ -9,19 +9,20 @@ from occupancy.campus.rooms import Room
 from occupancy.forecast.snapshot import Snapshot
 from occupancy.names import slug
 from occupancy.ventilation.schedule import NEEDS_TIMEZONE
-from service import fields
-from service.answers import clock_text, room_forecast
+from service.answers.rooms import clock_text, room_forecast
+from service.answers.totals import Total, run_times, total
 from service.api import examples
-from service.api.access import Access
 from service.api.csv_responses import CSV_RESPONSE, csv_response, wants_csv
-from service.api.dependencies import CampusSnapshot, Now, find_building, find_moment, find_zone
-from service.api.errors import documented
-from service.api.routing import api_router
 from service.api.schemas.parameters import When
 from service.api.schemas.totals import CampusForecast, Days, Run, RunTimes
-from service.metrics import count_answers
-from service.problems import Problem
-from service.totals import Total, run_times, total
+from service.monitoring.metrics import count_answers
+from service.requests import fields
+from service.requests.lookup import find_building, find_moment, find_zone
+from service.requests.problems import Problem
+from service.web.access import Access
+from service.web.dependencies import CampusSnapshot, Now
+from service.web.errors import documented
+from service.web.routing import api_router
 
 router = api_router(Access.READ, "Zones and buildings")
 ROUTERS = (router,)

@@ -6,8 +6,8 @@ from pydantic import Field
 from typing_extensions import TypedDict
 
 from occupancy.forecast.warnings import Cause
-from service import fields
 from service.api.schemas.parameters import When
+from service.requests import fields
 
 
 class DoubtsQuery(When):

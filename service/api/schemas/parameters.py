@@ -5,8 +5,8 @@ from typing import Annotated
 from fastapi import Path, Query
 from pydantic import BaseModel, Field
 
-from service import fields
 from service.api import examples
+from service.requests import fields
 
 AT = "A time like `2025-09-08T10:30`: campus time, unless it has an offset. Now if left out."
 ROOM_ID = "A room's id or alias, in any case. `GET /v1/rooms` lists the ids."

@@ -5,10 +5,10 @@ from typing import Annotated
 from pydantic import Field, with_config
 from typing_extensions import TypedDict
 
-from service.answers import Answer
-from service.bodies import MAX_BATCH
-from service.fields import STRICT
-from service.predictions import ClassQuestion
+from service.answers.predictions import ClassQuestion
+from service.answers.rooms import Answer
+from service.requests.bodies import MAX_BATCH
+from service.requests.fields import STRICT
 
 
 @with_config(STRICT)

@@ -6,9 +6,9 @@ from typing import Annotated, Literal, NotRequired
 from pydantic import BaseModel, Field, with_config
 from typing_extensions import TypedDict
 
-from service import fields
-from service.answers import ScheduledPeriod
+from service.answers.rooms import ScheduledPeriod
 from service.api.schemas.parameters import AT, ROOM_ID
+from service.requests import fields
 
 
 @with_config(fields.STRICT)

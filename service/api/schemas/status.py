@@ -7,7 +7,7 @@ from pydantic import ConfigDict, Field, with_config
 from typing_extensions import TypedDict
 
 from occupancy.model.counters import DoubtReason
-from service.source_status import SourceStatus
+from service.answers.source_status import SourceStatus
 
 
 class Alive(TypedDict):

@@ -7,7 +7,7 @@ from pydantic import Field
 from typing_extensions import TypedDict
 
 from occupancy.ventilation.schedule import MAX_DAYS
-from service.answers import RoomForecast
+from service.answers.rooms import RoomForecast
 from service.api.schemas.rooms import Day
 
 

@@ -9,7 +9,7 @@ from bacpypes3.basetypes import HostNPort
 from occupancy.campus.settings.bacnet import parse_station, split_port
 from occupancy.errors import BadInput
 from service.publishing.bacnet.objects import Port
-from service.publishing.settings import PublishingSettings
+from service.settings import PublishingSettings
 
 REGISTRATION_SECONDS = 60
 

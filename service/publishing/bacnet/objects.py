@@ -24,7 +24,7 @@ from pydantic_core import to_json
 
 from service.publishing.bacnet.values import Shown
 from service.publishing.points import ANALOG, BINARY, ObjectId, Point
-from service.publishing.settings import PublishingSettings
+from service.settings import PublishingSettings
 
 _NEVER_LISTED = ("objectIdentifier", "objectName", "objectType", "propertyList")
 

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from typing import Any
 
 from service.logs import log
+from service.monitoring.publisher_health import Health
 from service.publishing.bacnet.application import DeviceApplication
 from service.publishing.bacnet.network import (
     check_addresses,
@@ -16,7 +17,6 @@ from service.publishing.bacnet.network import (
 from service.publishing.bacnet.objects import new_device
 from service.publishing.bacnet.subscriptions import Subscriptions
 from service.publishing.bacnet.values import Values
-from service.publishing.health import Health
 from service.publishing.rounds import rounds
 from service.settings import Settings
 from service.state.live import LiveState

@@ -12,7 +12,7 @@ from paho.mqtt.properties import Properties
 from paho.mqtt.reasoncodes import ReasonCode
 
 from occupancy.errors import BadInput
-from service.publishing.settings import PublishingSettings
+from service.settings import PublishingSettings
 
 EXPIRY_SECONDS = 150
 """The broker drops a retained value that has missed two repeats."""

@@ -9,9 +9,9 @@ from pydantic_core import to_json
 
 from occupancy.errors import BadInput, RoomcastError
 from occupancy.sensors.readings import GIVEN_KINDS
-from service.bodies import BATCH_BYTES
+from service.changes.readings import take_readings
 from service.logs import log
-from service.readings import take_readings
+from service.requests.bodies import BATCH_BYTES
 from service.settings import Settings
 from service.state.live import LiveState
 

@@ -7,7 +7,7 @@ import time
 from aiomqtt import MqttError
 
 from service.logs import log
-from service.publishing.health import Health
+from service.monitoring.publisher_health import Health
 from service.publishing.mqtt.connection import Broker, connection_options, explained
 from service.publishing.mqtt.intake import receive_readings
 from service.publishing.mqtt.outbox import REPEAT_SECONDS, Outbox

@@ -14,9 +14,9 @@ from occupancy.meeting import MINUTES_A_DAY
 from occupancy.ventilation.fans import FanHours
 from occupancy.ventilation.schedule import NEEDS_TIMEZONE, as_runs
 from occupancy.ventilation.spans import Span, joined_spans
-from service.answers import periods_of
+from service.answers.rooms import periods_of
+from service.answers.totals import run_times
 from service.publishing.schedules.wall_clock import Command, Day, minutes_within
-from service.totals import run_times
 
 DAYS_WRITTEN = 3
 

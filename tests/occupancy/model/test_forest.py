@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from sklearn.ensemble import ExtraTreesRegressor
 
-from training import forests
+from training.models import forests
 
 RANDOM = np.random.default_rng(0)
 FEATURES = RANDOM.random((6000, 4)).astype(np.float32)

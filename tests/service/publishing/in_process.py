@@ -4,7 +4,7 @@ import asyncio
 from contextlib import asynccontextmanager, suppress
 from types import SimpleNamespace
 
-from service.publishing.health import Health
+from service.monitoring.publisher_health import Health
 from service.settings import Settings
 from service.state.live import new_state
 from tests.service.in_process import Clock

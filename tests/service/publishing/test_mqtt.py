@@ -10,7 +10,7 @@ from contextlib import asynccontextmanager, contextmanager
 import pytest
 from paho.mqtt.client import CallbackAPIVersion, Client, MQTTv5
 
-from service.answers import room_forecast
+from service.answers.rooms import room_forecast
 from service.publishing.mqtt import publisher as mqtt
 from tests import campuses
 from tests.running import certificate, free_port, mosquitto, program, run

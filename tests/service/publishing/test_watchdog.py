@@ -10,8 +10,8 @@ import time
 
 from prometheus_client import CollectorRegistry
 
+from service.monitoring.publisher_health import PublisherMetrics
 from service.publishing import watchdog
-from service.publishing.health import PublisherMetrics
 from service.settings import Settings
 from tests.running import AS_WRITER, free_port, mosquitto, serving, until
 from tests.service.publishing.bacnet_peers import eventually, loopback, supervisor, udp_port

@@ -1,0 +1,1 @@
+"""Answers as every interface gives them."""

@@ -1,0 +1,1 @@
+"""What people and sensors write: overrides and readings."""

@@ -1,0 +1,113 @@
+"""What a closure would take away, and what else an override meets."""
+
+from typing import Any, NamedTuple
+
+from fastapi import Request
+
+from occupancy.bookings.overrides import Override
+from occupancy.campus.moments import days_from, on_the_clock
+from occupancy.campus.rooms import Room
+from occupancy.forecast.rules import binding_closures
+from occupancy.forecast.snapshot import Snapshot, sensed_at
+from occupancy.ventilation.room import LABORATORY
+from service.console.agenda import Item, agenda
+from service.console.days import room_days
+from service.console.formats import Formats
+from service.state.live import LiveState
+
+MAX_ROOM_DAYS = 5000
+"""A longer closure of many rooms is shown by its first days."""
+_AT_ONCE_SECONDS = _JUST_SECONDS = 15 * 60
+_MAX_ALIKE = 5
+
+
+class Affected(NamedTuple):
+    room_id: str
+    item: Item
+
+
+class ClosureEffect(NamedTuple):
+    rooms: int
+    losing_air: list[Affected]
+    """The classes and bookings that it sets aside, wholly or in part, in order of start."""
+    keeping_air: list[Affected]
+    """The operators' own bookings within it."""
+    laboratories_closed: list[str]
+    laboratories_spared: list[str]
+    in_doubt: list[str]
+    """The rooms at full air on its first day, which may hold people whom no source shows."""
+    fixed: list[str]
+    """The rooms with a fixed headcount, such as offices."""
+    occupied_now: list[str]
+    """The rooms in which a sensor finds people, if the closure is to start at once."""
+    days_shown: int | None
+    """None if all its days were looked at."""
+
+
+def alike(override: Override, live: LiveState) -> list[Override]:
+    """The other overrides that one may have been meant to replace.
+
+    Those are of its kind and share a room with it; and overlap it, or were made just before.
+    """
+    directory, now = live.snapshot.planner.directory, live.clock()
+    room_ids = set(override.room_ids(directory))
+    return [
+        each
+        for each in sorted(live.overrides.values(), key=lambda each: (each.start, each.id))
+        if each.id != override.id and now < each.end
+        if (each.closed, each.full_air) == (override.closed, override.full_air)
+        if (each.start < override.end and override.start < each.end)
+        or now - each.made < _JUST_SECONDS
+        if not room_ids.isdisjoint(each.room_ids(directory))
+    ][:_MAX_ALIKE]
+
+
+def just_stored(request: Request, live: LiveState) -> dict[str, Any]:
+    """For the banner after a write: the override that the query names, and those like it."""
+    stored = live.overrides.get(request.query_params.get("id", ""))
+    return {"stored": stored, "alike": alike(stored, live) if stored else []}
+
+
+def closure_effect(closure: Override, now: int, snapshot: Snapshot) -> ClosureEffect:
+    """`snapshot` must not have the closure, or an earlier form of it."""
+    planner = snapshot.planner
+    show, start = Formats.of(planner.campus), max(closure.start, now)
+    days = list(days_from(show.date(start), show.date(closure.end - 1)))
+    room_ids = sorted(closure.room_ids(planner.directory))
+    labs = [i for i in room_ids if planner.space_on(i, days[0]).space_type == LABORATORY]
+    spared = [i for i in labs if not binding_closures([closure], planner.doubts(i, days[0]))]
+    rooms = [planner.timetable.rooms[i] for i in sorted(set(room_ids) - set(spared))]
+    shown_days = days[: max(MAX_ROOM_DAYS // max(len(rooms), 1), 1)]
+    within = [
+        Affected(room.room_id, item)
+        for room in rooms
+        for day in shown_days
+        for item in agenda(room, day, snapshot)
+        if item.start < closure.end and start < item.end and item.kind != "closed"
+        if not item.is_repeat and (day == days[0] or show.date(item.start) == day)
+    ]
+    within.sort(key=lambda each: (each.item.start, each.room_id))
+    starts_at_once = closure.start <= now + _AT_ONCE_SECONDS
+    return ClosureEffect(
+        rooms=len(rooms),
+        losing_air=[each for each in within if not each.item.override_id],
+        keeping_air=[each for each in within if each.item.override_id],
+        laboratories_closed=[] if spared else labs,
+        laboratories_spared=spared,
+        in_doubt=[
+            each.room.room_id
+            for each in room_days(rooms, days[0], snapshot)
+            if each.full_air.keys() - {"laboratory"}
+        ],
+        fixed=[room.room_id for room in rooms if room.fixed_headcount],
+        occupied_now=[r.room_id for r in rooms if starts_at_once and _has_people(r, now, snapshot)],
+        days_shown=len(shown_days) if shown_days != days else None,
+    )
+
+
+def _has_people(room: Room, now: int, snapshot: Snapshot) -> bool:
+    if room.room_id not in snapshot.counts:
+        return False
+    planner = snapshot.planner
+    plan = planner.day(room.room_id, on_the_clock(now, planner.campus.zone).date())
+    return any(n.forecast.basis != "live_co2" for n in sensed_at(room, now, snapshot, plan).needs)

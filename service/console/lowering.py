@@ -1,0 +1,109 @@
+"""Who would lose air by a change, found by asking for the answers with it and without it."""
+
+import datetime as dt
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from fastapi import Request, Response
+
+from occupancy.bookings.overrides import Override
+from occupancy.bookings.timetable import Timetable
+from occupancy.campus.moments import ONE_DAY, days_from
+from occupancy.campus.rooms import Room
+from occupancy.forecast.planner import Planner
+from occupancy.forecast.snapshot import Snapshot, index_overrides
+from service.answers.rooms import periods_of
+from service.console.formats import Formats
+from service.console.forms import Values, fingerprint
+from service.console.rendering import page
+from service.console.room_day import answers_on
+from service.state.live import LiveState
+from service.state.snapshot_updates import with_overrides_changed
+
+MAX_ROOM_DAYS = 2000
+"""A change of more is shown by its first days."""
+_NOTHING_CFM = 0.5
+
+
+class Loss(NamedTuple):
+    room_id: str
+    start: int
+    end: int
+    reason: str
+    """Why the room gets that air now."""
+    before_cfm: float
+    after_cfm: float
+    has_people: bool
+
+
+class Lowering(NamedTuple):
+    losses: list[Loss]
+    """Those of known people first."""
+    days: list[dt.date]
+    """The days that were looked at."""
+
+    @property
+    def room_ids(self) -> list[str]:
+        return sorted({each.room_id for each in self.losses})
+
+
+def by_override(old: Override | None, new: Override | None, now: int, live: LiveState) -> Lowering:
+    before = replace(live.snapshot, counts={})
+    directory, both = before.planner.directory, [each for each in (old, new) if each]
+    index = with_overrides_changed(
+        before.overrides, both[: bool(old)], both[bool(old) :], directory
+    )
+    show = Formats.of(before.planner.campus)
+    spans = ((show.date(max(each.start, now)), show.date(each.end - 1)) for each in both)
+    days = sorted({day for span in spans for day in days_from(*span)})
+    room_ids = {room_id for each in both for room_id in each.room_ids(directory)}
+    return _lowering(before, replace(before, overrides=index), room_ids, days, now)
+
+
+def by_timetable(
+    timetable: Timetable, room_ids: Iterable[str], first: dt.date, now: int, live: LiveState
+) -> Lowering:
+    """Over a week."""
+    before = replace(live.snapshot, counts={})
+    planner = Planner(timetable, before.planner.model)
+    index = index_overrides(live.overrides.values(), planner.directory)
+    week = list(days_from(first, first + 6 * ONE_DAY))
+    return _lowering(before, replace(before, planner=planner, overrides=index), room_ids, week, now)
+
+
+def asked_first(
+    request: Request, values: Values, question: str, lowering: Lowering, back: str, *notes: str
+) -> Response | None:
+    """The page that asks; or None once exactly this has been confirmed."""
+    lost = dict.fromkeys((each.room_id, each.reason) for each in lowering.losses if each.has_people)
+    confirm = fingerprint(question, notes, list(lost))
+    if values.get("confirm") == confirm:
+        return None
+    shown = {"question": question, "lowering": lowering, "back": back, "notes": notes}
+    return page(request, "confirm_lower", values=values, confirm=confirm, **shown)
+
+
+def _lowering(
+    before: Snapshot, after: Snapshot, room_ids: Iterable[str], days: Sequence[dt.date], now: int
+) -> Lowering:
+    rooms = list(filter(None, map(before.planner.timetable.rooms.get, sorted(room_ids))))
+    shown = list(days[: max(MAX_ROOM_DAYS // max(len(rooms), 1), 1)])
+    losses = [each for room in rooms for day in shown for each in _losses(room, day, before, after)]
+    coming = (each for each in losses if now < each.end)
+    return Lowering(sorted(coming, key=lambda each: (not each.has_people, *each[:2])), shown)
+
+
+def _losses(room: Room, day: dt.date, before: Snapshot, after: Snapshot) -> Iterator[Loss]:
+    if not (then := after.planner.directory.room(room.room_id)):
+        return
+    periods, found = periods_of(then, day, after), list[Loss]()
+    for was in answers_on(room, day, before):
+        for period in (each for each in periods if each.start < was.end and was.start < each.end):
+            if period.air.cfm < was.air.cfm - _NOTHING_CFM:
+                start, end = max(was.start, period.start), min(was.end, period.end)
+                facts = was.reason, was.air.cfm, period.air.cfm, was.state in ("class", "booked")
+                if found and found[-1].end == start and found[-1][3:] == facts:
+                    start = found.pop().start
+                found.append(Loss(room.room_id, start, end, *facts))
+    yield from found

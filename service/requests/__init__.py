@@ -1,0 +1,1 @@
+"""What a request may carry, over any interface, and how it is refused."""

@@ -1,0 +1,1 @@
+"""What the API and the console share: access, routers, errors and each request's state."""

@@ -1,1 +1,0 @@
-"""The steps of a fit: gather the data, train, judge and store."""

@@ -1,0 +1,1 @@
+"""Learns the forecasts, and scores them."""

@@ -1,0 +1,55 @@
+"""What one air handler saves, from its rooms' answers."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+
+from occupancy.arrays import Floats
+from occupancy.replay.air_handlers import AirHandler
+from occupancy.replay.room_hours import RoomHours, RoomYear
+from training.reports.savings.answers import Answers
+from training.reports.savings.comparison import Breakdown, Comparison
+from training.reports.savings.saving import Saving
+from training.reports.savings.weather import Outdoors
+
+
+def run_times_of(handler: AirHandler, answers: Answers) -> Floats | None:
+    """Roomcast's run times, by day and hour, where they replace the time clock."""
+    settings = handler.run_settings
+    return answers.running(handler.rooms, settings) if settings else None
+
+
+class HandlerSaving:
+    """One air handler's `Comparison`, and the saving that it gives each room."""
+
+    def __init__(
+        self,
+        handler: AirHandler,
+        years: Sequence[RoomYear],
+        outdoors: Outdoors,
+        run_times: Floats | None,
+    ) -> None:
+        self.handler, self.years = handler, years
+        clock = handler.clock.running
+        has_fans = (clock if run_times is None else clock + run_times).any(axis=1)
+        self.days = np.flatnonzero(has_fans & np.any([y.may_differ() for y in years], axis=0))
+        """The positions of the days on which anything can be saved or spent."""
+        hours = RoomHours.of_rooms(years, self.days)
+        running = clock = clock[self.days]
+        if run_times is not None:
+            # An answer that is not valid saves nothing, so no stop counts while there is one.
+            running = np.maximum(run_times[self.days], clock * (1 - hours.valid.min(axis=0)))
+        areas = np.array([year.area_ft2 for year in years], np.float32)[:, None, None]
+        weather = outdoors.take(self.days, axis=0)
+        self.comparison = Comparison(hours, areas, weather, handler.plant, clock, running)
+
+    @cached_property
+    def breakdown(self) -> Breakdown:
+        if not self.days.size:
+            return Breakdown(np.zeros((4, len(self.years), 0), np.float32), self.handler.plant)
+        return self.comparison.breakdown()
+
+    @cached_property
+    def by_room(self) -> list[Saving]:
+        return self.breakdown.by_room()

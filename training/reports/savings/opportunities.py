@@ -1,0 +1,273 @@
+"""What is still to be had: each step is tried on a copy of the timetable or of the answers."""
+
+import datetime as dt
+from collections import defaultdict
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from occupancy.arrays import Flags
+from occupancy.bookings.source import Source
+from occupancy.bookings.timetable import Timetable
+from occupancy.campus.rooms import Room
+from occupancy.campus.settings.campus import CampusSettings
+from occupancy.campus.settings.feeds import FeedSettings
+from occupancy.model.attendance import OPENING_DAYS
+from occupancy.replay.air_handlers import AirHandler
+from occupancy.replay.room_hours import RoomYear
+from occupancy.replay.timetable import Replay
+from occupancy.ventilation.room import DEFAULT_SPACE_TYPE
+from training.reports.savings.answers import Answers
+from training.reports.savings.handler_saving import HandlerSaving, run_times_of
+from training.reports.savings.saving import Saving, total
+from training.reports.savings.weather import Outdoors
+
+COUNTED_HALLS = 10
+MIN_HALL_SEATS = 100
+TURNOUT = (0.9, 0.4)
+"""The upper headcount as a share of enrolment, at the most and the least, in the seven halls of
+100 seats or more that Sutjarittham and others (2019) counted at UNSW. Smaller rooms were full."""
+QUIET = (0.29, 0.62)
+"""The least and the most of its drop-in air that following Wi-Fi saved in four lecture rooms."""
+_FEED = "a complete feed"
+
+
+class Step(NamedTuple):
+    key: str
+    title: str
+    how: str
+
+
+class Opportunity(NamedTuple):
+    step: Step
+    low: Saving | None
+    """None where only the most is known."""
+    high: Saving
+    places: dict[str, Saving]
+    """The rooms, zones or buildings that it takes, each with the most that it would add."""
+
+
+COMPLETE = Step(
+    "declare_complete",
+    "Declare buildings complete",
+    "Once the timetable holds every booking in a building, add it to `timetable_complete`. "
+    "Its gaps between classes then count as vacant. `roomcast audit` shows whether it is ready.",
+)
+TYPED = Step(
+    "type_rooms",
+    "Give rooms a type",
+    "These rooms have no `space_type`, and host enough labs to be kept at full air. The figure is "
+    "for all of them proving to be classrooms; a true laboratory adds nothing.",
+)
+FEED = Step(
+    "add_feed",
+    "Add a complete booking feed",
+    "A feed with `complete = true` covers the days between terms, and rooms that have no classes. "
+    "The figure takes them to be unbooked, so any term that is not loaded would lower it.",
+)
+COUNTERS = Step(
+    "count_halls",
+    "Count people in the largest halls",
+    "A counter that has proved itself lets a hall's air follow turnout, from a term's fourth week. "
+    f"The range is for {TURNOUT[0]:.0%} down to {TURNOUT[1]:.0%} of enrolment, as measured in "
+    "seven halls at UNSW.",
+)
+PRESENCE = Step(
+    "sense_presence",
+    "Sense presence",
+    "Once its Wi-Fi, motion sensor or counter has proved itself, a quiet room gets no drop-in air. "
+    f"See `roomcast collect`. The range is for {QUIET[0]:.0%} to {QUIET[1]:.0%} less of it, as "
+    "with the Wi-Fi of four lecture rooms in Singapore and Dublin.",
+)
+RUN_TIMES = Step(
+    "stop_when_vacant",
+    "Stop air handlers while their rooms are vacant",
+    "Set `stop_when_vacant` for a zone, and let its controller follow Roomcast's run times. "
+    "Check first that none of its rooms must have air when empty.",
+)
+
+
+class _Trial(NamedTuple):
+    """A change to the timetable, on top of those before it."""
+
+    step: Step
+    replay: Replay
+    cures: tuple[str, ...]
+    """The reasons for full air that it can remove."""
+    place: Callable[[Room], str]
+
+
+class Opportunities:
+    """Tries each step on each air handler that is added, and sums what they would gain."""
+
+    def __init__(self, answers: Answers, handlers: list[AirHandler], outdoors: Outdoors) -> None:
+        self._answers, self._outdoors = answers, outdoors
+        self._settled = _settled_days(answers.planner.campus, answers.days)
+        self._halls = _largest_halls(answers, handlers, self._settled)
+        self._trials = _trials(answers) if isinstance(answers, Replay) else []
+        self._most: dict[Step, dict[str, list[Saving]]] = defaultdict(lambda: defaultdict(list))
+        self._least: dict[Step, list[Saving]] = defaultdict(list)
+
+    def add(self, outcome: HandlerSaving) -> None:
+        so_far = outcome
+        for trial in self._trials:
+            so_far = self._try(trial, so_far)
+        if so_far.days.size:
+            self._try_presence(so_far)
+        if outcome.days.size:
+            self._try_counters(outcome)
+            self._try_run_times(outcome)
+
+    def found(self) -> list[Opportunity]:
+        found = []
+        for step in (COMPLETE, TYPED, FEED, PRESENCE, COUNTERS, RUN_TIMES):
+            places = {name: total(parts) for name, parts in self._most[step].items()}
+            places = {name: saving for name, saving in places.items() if saving.energy_kwh >= 1}
+            low = total(self._least[step]) if step in self._least else None
+            if places:
+                found.append(Opportunity(step, low, total(places.values()), places))
+        return found
+
+    def _try(self, trial: _Trial, before: HandlerSaving) -> HandlerSaving:
+        handler, years = before.handler, list(before.years)
+        cured = [
+            position
+            for position, room in enumerate(handler.rooms)
+            if any(reason in years[position].use.doubted_hours for reason in trial.cures)
+            and not (trial.step is TYPED and room.space_type)
+        ]
+        if not cured:
+            return before
+        for position in cured:
+            room = trial.replay.planner.timetable.rooms[handler.rooms[position].room_id]
+            years[position] = trial.replay.room_year(room, handler.clock)
+        after = HandlerSaving(handler, years, self._outdoors, run_times_of(handler, trial.replay))
+        places = {position: trial.place(handler.rooms[position]) for position in cured}
+        self._credit(
+            trial.step,
+            places,
+            total(after.by_room).less(total(before.by_room)),
+            [
+                after.by_room[position].less(before.by_room[position]).energy_kwh
+                for position in cured
+            ],
+        )
+        return after
+
+    def _try_presence(self, outcome: HandlerSaving) -> None:
+        """Only a room with classes can prove a sensor."""
+        comparison, before = outcome.comparison, total(outcome.by_room)
+        hours = comparison.hours
+        drop_in_cfm = hours.drop_in_cfm * hours.in_use.any(axis=(1, 2), keepdims=True)
+        if drop_in_cfm.any():
+            quiet = (
+                hours._replace(roomcast_cfm=hours.roomcast_cfm - s * drop_in_cfm) for s in QUIET
+            )
+            least, most = (replace(comparison, hours=each).saving().less(before) for each in quiet)
+            self._least[PRESENCE].append(least)
+            places = dict(enumerate(room.building for room in outcome.handler.rooms))
+            self._credit(PRESENCE, places, most, drop_in_cfm.sum(axis=(1, 2)).tolist())
+
+    def _try_counters(self, outcome: HandlerSaving) -> None:
+        rooms, comparison = outcome.handler.rooms, outcome.comparison
+        halls = {at: room.room_id for at, room in enumerate(rooms) if room.room_id in self._halls}
+        if not halls:
+            return
+        counted = np.zeros((len(rooms), len(outcome.days), 1), np.float32)
+        counted[list(halls)] = self._settled[outcome.days, None]
+        hours = comparison.hours
+        enrolled_cfm = hours.enrolled_cfm * counted
+
+        def gain(turnout: float) -> Saving:
+            # Those who stay away are missing with or without a counter, and so is their heat.
+            absent = (1 - turnout) * counted * (hours.enrolled_cfm > 0)
+            uncounted = hours._replace(people=hours.people * (1 - absent))
+            lowered = hours.roomcast_cfm - (1 - turnout) * enrolled_cfm
+            after = replace(comparison, hours=uncounted._replace(roomcast_cfm=lowered))
+            return after.saving().less(replace(comparison, hours=uncounted).saving())
+
+        least, most = map(gain, TURNOUT)
+        self._least[COUNTERS].append(least)
+        self._credit(COUNTERS, halls, most, [float(enrolled_cfm[at].sum()) for at in halls])
+
+    def _try_run_times(self, outcome: HandlerSaving) -> None:
+        handler = outcome.handler
+        if not handler.zone or handler.zone.stop_when_vacant:
+            return
+        stopping = handler.zone.model_copy(update={"stop_when_vacant": True})
+        if (run_times := self._answers.running(handler.rooms, stopping)) is not None:
+            stopped = HandlerSaving(handler, outcome.years, self._outdoors, run_times)
+            gain = stopped.comparison.saving().less(total(outcome.by_room))
+            self._most[RUN_TIMES][handler.name].append(gain)
+
+    def _credit(
+        self, step: Step, places: dict[int, str], gain: Saving, weights: list[float]
+    ) -> None:
+        """Share an air handler's gain among the places that bring it about."""
+        shares = np.maximum(weights, 0)
+        for name, share in zip(places.values(), shares / (shares.sum() or 1), strict=True):
+            self._most[step][name].append(gain.times(float(share)))
+
+
+def _trials(replay: Replay) -> list[_Trial]:
+    timetable = replay.planner.timetable
+    complete = replace(timetable, campus=_changed(timetable.campus, timetable_complete=True))
+    typed = replace(complete, rooms={key: _typed(room) for key, room in timetable.rooms.items()})
+    fed = _with_feed(typed, replay.days)
+    unscheduled = ("outside_term", "term_not_loaded", "no_classes_in_term")
+    return [
+        _Trial(COMPLETE, replay.of(complete), ("timetable_incomplete",), lambda r: r.building),
+        _Trial(TYPED, replay.of(typed), ("laboratory",), lambda room: room.room_id),
+        _Trial(FEED, replay.of(fed), unscheduled, lambda room: room.building),
+    ]
+
+
+def _typed(room: Room) -> Room:
+    return replace(room, space_type=room.space_type or DEFAULT_SPACE_TYPE)
+
+
+def _with_feed(timetable: Timetable, days: list[dt.date]) -> Timetable:
+    """As if a complete feed covered every room, and held nothing that is not known already."""
+    feed = Source(
+        _FEED, "feed", days[-1], days=(days[0], days[-1]), earlier_rooms=frozenset(timetable.rooms)
+    )
+    settings = FeedSettings(kind="", complete=True)
+    campus = _changed(timetable.campus, feeds=timetable.campus.feeds | {_FEED: settings})
+    return replace(timetable, campus=campus, sources=timetable.sources | {_FEED: feed})
+
+
+def _changed(campus: CampusSettings, **settings: Any) -> CampusSettings:
+    """The campus with other settings. It is made anew: a copy would keep cached values."""
+    values = {name: getattr(campus, name) for name in CampusSettings.model_fields} | settings
+    return CampusSettings.model_construct(campus.model_fields_set | settings.keys(), **values)
+
+
+def _largest_halls(answers: Answers, handlers: list[AirHandler], settled: Flags) -> set[str]:
+    """The ids of the largest halls whose air follows enrolment."""
+    candidates = [
+        (room, handler.clock)
+        for handler in handlers
+        for room in handler.rooms
+        if room.room_capacity >= MIN_HALL_SEATS
+    ]
+    halls: set[str] = set()
+    for room, clock in sorted(candidates, key=lambda each: -each[0].room_capacity):
+        if len(halls) == COUNTED_HALLS:
+            break
+        if _follows_enrollment(answers.room_year(room, clock), settled):
+            halls.add(room.room_id)
+    return halls
+
+
+def _follows_enrollment(year: RoomYear, days: Flags) -> bool:
+    return bool(year.kinds_of_day.enrolled_cfm[year.day_kinds[days]].any())
+
+
+def _settled_days(campus: CampusSettings, days: list[dt.date]) -> Flags:
+    """The days on which a counter may lower a room's air: not in a term's first weeks."""
+    starts = [campus.term_dates.get(campus.term_on(day), (dt.date.min,))[0] for day in days]
+    return np.array(
+        [(day - start).days >= OPENING_DAYS for day, start in zip(days, starts, strict=True)]
+    )
