@@ -9,7 +9,7 @@ from typing import Generic, NamedTuple
 from occupancy.bookings.booking import Booking
 from occupancy.bookings.doubtful_row import DoubtfulRow, doubt_during_class
 from occupancy.bookings.entry import Entry, What, as_served
-from occupancy.bookings.source import DateRange, Source
+from occupancy.bookings.source import DateRange, Origin, Source
 from occupancy.campus.moments import ONE_DAY, days_from
 from occupancy.campus.settings.campus import CampusSettings
 from occupancy.campus.vocabulary import season_of
@@ -25,7 +25,7 @@ _NEAR_TERM = dt.timedelta(days=90)
 class Placed(NamedTuple, Generic[What]):
     """A class or a booking on one date, with the people that it is ventilated for."""
 
-    source: Source
+    source: Origin
     entry: Entry[What]
     what: What
 
@@ -110,6 +110,10 @@ class Calendar:
             and not (closed and dated.source.kind == "term" and not dated.doubt.first_day)
         ]
 
+    def all_in(self, room_id: str) -> object:
+        """All that the sources list in a room, to compare with another calendar's."""
+        return tuple(each.get(room_id) for each in (self._classes, self._undated, self._bookings))
+
     def class_ranges(self, room_id: str) -> _Classes:
         """A room's classes, by the dates between which they run."""
         return self._classes.get(room_id, {})
@@ -118,8 +122,8 @@ class Calendar:
         """A room's bookings, by the date on which they start."""
         if room_id not in self._bookings_by_day:
             days: _Bookings = defaultdict(list)
-            for source, entry in self._bookings.get(room_id, ()):
-                for piece in self._as_served(entry).by_day():
+            for source, entry, booking in self._bookings.get(room_id, ()):
+                for piece in booking.by_day():
                     days[piece.start.date()].append(Placed(source, entry, piece))
             self._bookings_by_day[room_id] = dict(days)
         return self._bookings_by_day[room_id]
@@ -153,7 +157,8 @@ class Calendar:
         return 2 * sum(campus.is_closed(day) or campus.is_recess(day) for day in days) >= len(days)
 
     def _as_served(self, entry: Entry[What]) -> What:
-        return as_served(entry, self._multiplier_of(entry.what.room_id))
+        what = entry.what
+        return as_served(entry, self._multiplier_of(what.room_id)) if entry.peak else what
 
     @cached_property
     def _classes(self) -> dict[str, _Classes]:
@@ -161,7 +166,7 @@ class Calendar:
         for source in self._sources.values():
             for entry in source.classes:
                 if dates := meeting_dates(entry.what, self._campus):
-                    placed = Placed(source, entry, self._as_served(entry))
+                    placed = Placed(source.origin, entry, self._as_served(entry))
                     rooms[entry.what.room_id][dates].append(placed)
         return rooms
 
@@ -171,16 +176,17 @@ class Calendar:
         for term, days in self.undated_terms:
             for entry in term.classes:
                 if entry.what.minutes and not meeting_dates(entry.what, self._campus):
-                    placed = Placed(term, entry, self._as_served(entry))
+                    placed = Placed(term.origin, entry, self._as_served(entry))
                     rooms[entry.what.room_id][days].append(placed)
         return rooms
 
     @cached_property
-    def _bookings(self) -> dict[str, list[tuple[Source, Entry[Booking]]]]:
+    def _bookings(self) -> dict[str, list[Placed[Booking]]]:
         rooms = defaultdict(list)
         for source in self._sources.values():
             for entry in source.bookings:
-                rooms[entry.what.room_id].append((source, entry))
+                placed = Placed(source.origin, entry, self._as_served(entry))
+                rooms[entry.what.room_id].append(placed)
         return rooms
 
     @cached_property

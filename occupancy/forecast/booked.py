@@ -7,8 +7,8 @@ from typing import NamedTuple
 from occupancy.bookings.booking import Booking
 from occupancy.bookings.calendar import Placed
 from occupancy.bookings.entry import Entry
-from occupancy.bookings.source import Source
-from occupancy.campus.moments import span_of
+from occupancy.bookings.source import Origin
+from occupancy.campus.moments import span_of, span_on
 from occupancy.campus.rooms import Room
 from occupancy.forecast.needs import Need
 from occupancy.meeting import Meeting, exactly
@@ -18,7 +18,7 @@ from occupancy.model.fitted import TEACHERS, Model
 class Booked(NamedTuple):
     """A class or a booking on one date, without its lead time."""
 
-    source: Source
+    source: Origin
     what: Meeting | Booking
     need: Need
     """Of the people who are known to come."""
@@ -47,13 +47,12 @@ def booked_classes(
         if entry.hold:
             forecast = forecast.warning("withdrawn")
         assert meeting.date
-        start = dt.datetime.combine(meeting.date, dt.time()) + _minutes(meeting.start_time)
-        span = span_of(start, start + _minutes(meeting.minutes), zone)
+        span = span_on(meeting.date, meeting.start_time, meeting.start_time + meeting.minutes, zone)
         is_dropped = entry.hold == "dropped"
-        is_trusted = not (is_dropped or source.last_sound)
+        is_trusted = source.is_sound and not is_dropped
         listed = Entry(meeting, entry.parts, entry.peak)
         need = Need(*span, forecast, "class" if is_trusted else "booking", (listed,))
-        is_superseded = is_dropped and not source.last_sound and _is_listed_too(entry, classes)
+        is_superseded = is_dropped and source.is_sound and _is_listed_too(entry, classes)
         yield Booked(source, meeting, need, bool(entry.hold), warning, is_superseded=is_superseded)
 
 
@@ -82,10 +81,6 @@ def _is_listed_too(dropped: Entry[Meeting], classes: Sequence[Placed[Meeting]]) 
         key for each in classes if each.entry.hold != "dropped" for key, _ in each.entry.parts
     }
     return bool(dropped.parts) and all(key and key in listed for key, _ in dropped.parts)
-
-
-def _minutes(minutes: int) -> dt.timedelta:
-    return dt.timedelta(minutes=minutes)
 
 
 def _in_room(meeting: Meeting, room: Room) -> Meeting:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from occupancy.bookings.coverage import Coverage
 from occupancy.bookings.doubtful_row import DoubtfulRow
 from occupancy.bookings.laboratories import MAX_LAB_SHARE
-from occupancy.bookings.source import Source
+from occupancy.bookings.source import Origin, Source
 from occupancy.bookings.timetable import Timetable
 from occupancy.campus.moments import ONE_DAY, on_the_clock, start_of
 from occupancy.campus.rooms import Room
@@ -76,7 +76,7 @@ class Checks:
         terms = () if (has_feed := coverage.has_complete_feed(room, day)) else campus.terms_on(day)
         if not (has_feed or terms):
             if undated := coverage.undated_term(room, day):
-                yield _Finding("outside_term", _has_no_dates(undated), undated.label)
+                yield _Finding("outside_term", _has_no_dates(undated.origin), undated.label)
             elif not (campus.is_closed(day) or campus.period_sources(day)):
                 yield _Finding("outside_term", self._nearest_terms(day))
         in_session = () if campus.is_closed(day) else terms
@@ -108,7 +108,8 @@ class Checks:
         names = {source.name for source in covering}
         spans = [(source, first, last) for source in covering]
         others = (each for each in booked if each.source.name not in names)
-        spans += [(each.source, *self._with_margins(room, *each.need[:2])) for each in others]
+        sources = self._timetable.sources
+        spans += [(sources[e.source.name], *self._with_margins(room, *e.need[:2])) for e in others]
         for source, start, end in spans:
             if (stale_from := self._coverage.stale_from(source)) < end:
                 facts = "timetable_stale", self._age(source, stale_from), source.label
@@ -158,7 +159,7 @@ class Checks:
         return start - 60 * policy.lead_minutes, end + 60 * policy.linger_minutes
 
 
-def _has_no_dates(term: Source) -> str:
+def _has_no_dates(term: Origin) -> str:
     return f"campus.toml gives no dates for {term.label}."
 
 

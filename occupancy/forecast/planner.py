@@ -3,11 +3,11 @@
 import datetime as dt
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import lru_cache
 from itertools import pairwise
 from math import ceil
-from typing import NamedTuple
 
 from occupancy.bookings.coverage import Coverage
 from occupancy.bookings.doubtful_row import DoubtfulRow
@@ -18,26 +18,15 @@ from occupancy.campus.rooms import Room
 from occupancy.campus.settings.policy import Policy
 from occupancy.forecast.booked import Booked, booked_classes, booked_event
 from occupancy.forecast.checks import Checks
+from occupancy.forecast.day_plan import DayPlan
 from occupancy.forecast.doubt import Doubt
 from occupancy.forecast.needs import Kind, Need, needs_of_bookings
-from occupancy.forecast.period import Period, joined
-from occupancy.forecast.rules import answer
 from occupancy.meeting import MINUTES_A_DAY, Forecast, exactly
 from occupancy.model.fitted import TEACHERS, Model
 from occupancy.ventilation.room import Space, describe_space
 
 DAYS_AHEAD = 7
 _NOBODY = Forecast(0.0, 0, "vacant")
-
-
-class DayPlan(NamedTuple):
-    periods: list[Period]
-    """Consecutive, from midnight to midnight: the answers where nothing else is known."""
-    space: Space
-    needs: list[Need]
-    doubts: list[Doubt]
-    edges: list[int]
-    """The moments at which a need or a doubt starts or ends, from midnight to midnight."""
 
 
 class Planner:
@@ -54,8 +43,27 @@ class Planner:
         self._checks = Checks(timetable, self.coverage)
         rooms = len(timetable.rooms)
         self.day = lru_cache(maxsize=3 * rooms + 500)(self._day)
-        self.week_ahead = lru_cache(maxsize=3 * rooms + 500)(self._week_ahead)
         self.bookings = lru_cache(maxsize=12 * rooms + 500)(self._bookings)
+        self._earlier: dict[str, Planner] = {}
+
+    @contextmanager
+    def following(self, earlier: "Planner") -> Iterator[None]:
+        """Within this, take over an earlier planner's work for the rooms that are booked the same.
+
+        Doubts are never taken over, since a change anywhere may cast one.
+        """
+        if self.model is earlier.model and self.campus == earlier.campus:
+            kept = self.timetable.rooms.keys() & earlier.timetable.rooms.keys()
+            self._earlier = {i: earlier for i in kept if self._facts(i) == earlier._facts(i)}
+        try:
+            yield
+        finally:
+            self._earlier = {}
+
+    def _facts(self, room_id: str) -> object:
+        """All that a room's needs rest on, besides the model and the settings."""
+        room, all_in = self.timetable.rooms[room_id], self.timetable.calendar.all_in
+        return room, self.policies.own(room), [*map(all_in, self.directory.booked_as(room_id))]
 
     def space_on(self, room_id: str, day: dt.date) -> Space:
         """A room's rates and area. One without a type may be a laboratory in some terms only."""
@@ -76,6 +84,8 @@ class Planner:
         """The classes and bookings that start in a room on a date, in order of start."""
         if not self.campus.timezone:
             return []
+        if earlier := self._earlier.get(room_id):
+            return earlier.bookings(room_id, day)
         room, zone = self.timetable.rooms[room_id], self.campus.zone
         calendar, room_ids = self.timetable.calendar, self.directory.booked_as(room_id)
         meetings = [each for one in room_ids for each in calendar.classes_on(one, day)]
@@ -87,34 +97,23 @@ class Planner:
         ]
         return sorted(classes + events, key=lambda each: each.need[:2])
 
-    def _week_ahead(self, room_id: str, day: dt.date) -> list[Need]:
+    def week_ahead(self, room_id: str, day: dt.date) -> Iterator[Booked]:
         """The classes and bookings from the day before to a week after, in order of start."""
-        days = days_from(day - ONE_DAY, day + DAYS_AHEAD * ONE_DAY)
-        return [booked.need for each in days for booked in self.bookings(room_id, each)]
+        for each in _week_around(day):
+            yield from self.bookings(room_id, each)
 
     def _day(self, room_id: str, day: dt.date) -> DayPlan:
         room, space = self.timetable.rooms[room_id], self.space_on(room_id, day)
-        booked, idle = self._booked_near(room_id, day), list(self._idle(room, day))
+        booked = self._booked_near(room_id, day)
         doubts = self._checks.doubts(room, day, space, booked)
-        policy = self.policies.of(room)
+        if earlier := self._earlier.get(room_id):
+            plan = earlier.day(room_id, day)
+            if (plan.doubts, plan.space) == (doubts, space):
+                return plan
+        idle, policy = list(self._idle(room, day)), self.policies.of(room)
         needs = [*idle, *_needs_of(booked, policy), *_over_the_seats(doubts, room)]
-        first, last = idle[0].start, idle[-1].end
-        edges = {edge for need in needs for edge in (need.start, need.end)}
-        edges |= {edge for doubt in doubts for edge in (doubt.start, doubt.end)}
-        within = sorted(edge for edge in edges if first <= edge <= last)
-        periods = joined(
-            answer(
-                start,
-                end,
-                [each for each in needs if each.start <= start < each.end],
-                [each for each in doubts if each.start <= start < each.end],
-                (),
-                space,
-                policy.safety_multiplier,
-            )
-            for start, end in pairwise(within)
-        )
-        return DayPlan(periods, space, needs, doubts, within)
+        midnights = idle[0].start, idle[-1].end
+        return DayPlan(midnights, needs, doubts, space, policy.safety_multiplier)
 
     def _booked_near(self, room_id: str, day: dt.date) -> list[Booked]:
         """All that is or may be booked so near a day that it bears on its answers."""
@@ -157,6 +156,11 @@ class Planner:
         people = self.policies.of(room).vacant_share * room.room_capacity if is_open else 0
         allowed, informal = Forecast(float(people), ceil(people), "vacant"), self.model.informal
         return informal.forecast(room.room_id, clock, allowed) if informal else allowed
+
+
+@lru_cache(maxsize=1024)
+def _week_around(day: dt.date) -> list[dt.date]:
+    return list(days_from(day - ONE_DAY, day + DAYS_AHEAD * ONE_DAY))
 
 
 def _needs_of(booked: Iterable[Booked], policy: Policy) -> list[Need]:

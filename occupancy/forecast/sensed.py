@@ -10,8 +10,9 @@ from typing import NamedTuple
 
 from occupancy.campus.moments import on_the_clock
 from occupancy.campus.rooms import Room
+from occupancy.forecast.day_plan import DayPlan
 from occupancy.forecast.needs import Need, needs_of_bookings
-from occupancy.forecast.planner import DayPlan, Planner
+from occupancy.forecast.planner import Planner
 from occupancy.meeting import Basis, Forecast, exactly
 from occupancy.model.counters import COUNTER_DOUBTED
 from occupancy.model.fitted import TEACHERS

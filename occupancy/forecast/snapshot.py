@@ -12,10 +12,12 @@ from occupancy.bookings.overrides import Override
 from occupancy.campus.directory import Directory
 from occupancy.campus.moments import ONE_DAY, SECONDS_A_DAY, days_from, on_the_clock, start_of
 from occupancy.campus.rooms import Room
+from occupancy.forecast.booked import Booked
+from occupancy.forecast.day_plan import DayPlan
 from occupancy.forecast.doubt import Doubt, gathered
 from occupancy.forecast.needs import Need, need_of_override
 from occupancy.forecast.period import Period, joined
-from occupancy.forecast.planner import DAYS_AHEAD, DayPlan, Planner
+from occupancy.forecast.planner import DAYS_AHEAD, Planner
 from occupancy.forecast.rules import answer, binding_closures, standing
 from occupancy.forecast.sensed import Sensed, sense
 from occupancy.sensors.presence import UNJUDGED, Presence
@@ -140,9 +142,7 @@ def sensed_at(room: Room, at: int, snapshot: Snapshot, plan: DayPlan) -> Sensed:
 
 def _period(room: Room, at: int, snapshot: Snapshot, plan: DayPlan) -> Period:
     """The planned answer; or, with an override, a reading or a fault, one worked out with them."""
-    for planned in plan.periods:
-        if at < planned.end:
-            break
+    planned = plan.period_from(at)
     overrides, readings = overrides_near(room, at, snapshot), snapshot.counts.get(room.room_id)
     if not (overrides or readings or snapshot.faults):
         return planned
@@ -198,8 +198,8 @@ def _of_overrides(
 def _under_way(
     plan: DayPlan, at: int, more: Sequence[Need], snapshot: Snapshot
 ) -> tuple[list[Need], list[Doubt]]:
-    needs = [*(each for each in plan.needs if each.start <= at < each.end), *more]
-    return needs, [*snapshot.faults, *(each for each in plan.doubts if each.start <= at < each.end)]
+    needs, doubts = plan.under_way(at)
+    return [*needs, *more], [*snapshot.faults, *doubts]
 
 
 def _as_stuck(need: Need) -> Need:
@@ -208,11 +208,12 @@ def _as_stuck(need: Need) -> Need:
 
 
 def _seconds_to_next_class(
-    at: int, classes: list[Need], overrides: Sequence[Override], closures: Sequence[Override]
+    at: int, classes: Iterable[Booked], overrides: Sequence[Override], closures: Sequence[Override]
 ) -> int:
     """A booking counts as a class, and a class that a closure sets aside does not. 0 during one."""
     soonest = at + _WEEK_SECONDS
-    for need in classes:
+    for each in classes:
+        need = each.need
         if at < need.end and not (closures and is_set_aside(need, at, need.end, closures)):
             soonest = min(soonest, need.start)
             break

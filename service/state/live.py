@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 
 from occupancy.bookings.overrides import Override
 from occupancy.bookings.timetable import Timetable
@@ -23,7 +23,7 @@ from service.logs import log, log_fault
 from service.settings import Settings
 from service.state.database_reader import DatabaseReader, News
 from service.state.outage import Outage
-from service.state.planning_ahead import PlanningAhead
+from service.state.planning_ahead import PlanningAhead, plan_present
 from service.state.presence_judge import PresenceJudge
 from service.state.recorder import Recorder
 from service.state.snapshot_updates import under_present_ids, with_overrides_changed, with_readings
@@ -40,6 +40,9 @@ _JUDGING_SECONDS = 0.05
 _DATABASE_UNREAD = Doubt(
     "database_unavailable", "The service's log has the reason, under database_unavailable."
 )
+
+_unfitted = cache(Model)
+"""The same object each time, so that one planner can follow another."""
 
 Clock = Callable[[], float]
 
@@ -122,6 +125,7 @@ class LiveState:
         self, timetable: Loaded[Timetable], model: Loaded[Model] | None, doubts: Iterable[Doubt]
     ) -> None:
         planner = _planner(timetable.content, model)
+        plan_present(planner, self.snapshot.planner, int(self.clock()))
         is_new_version = model is not self.model or (
             self.timetable is None or timetable.manifest is not self.timetable.manifest
         )
@@ -308,7 +312,7 @@ def new_state(settings: Settings, clock: Clock = time.time) -> LiveState:
 
 
 def _planner(timetable: Timetable, model: Loaded[Model] | None) -> Planner:
-    return Planner(timetable, model.content if model else Model(timetable.campus.quantile))
+    return Planner(timetable, model.content if model else _unfitted(timetable.campus.quantile))
 
 
 def _repeat(

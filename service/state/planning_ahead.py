@@ -1,4 +1,4 @@
-"""Works out today's and tomorrow's plans before they are asked for, a little at a time."""
+"""Works out plans before they are asked for."""
 
 import datetime as dt
 import time
@@ -8,9 +8,20 @@ from itertools import product
 
 from occupancy.campus.moments import ONE_DAY, on_the_clock
 from occupancy.forecast.planner import Planner
+from occupancy.forecast.snapshot import Snapshot, answer_room
+
+
+def plan_present(planner: Planner, earlier: Planner, now: int) -> None:
+    """Work out every room's answer under a new planner, so that no request waits for it."""
+    snapshot = Snapshot(planner)
+    with suppress(Exception), planner.following(earlier):  # a fault is logged by whoever asks
+        for room in planner.timetable.rooms.values():
+            answer_room(room, now, snapshot)
 
 
 class PlanningAhead:
+    """Plans today and tomorrow, a little at a time."""
+
     def __init__(self) -> None:
         self._begun: tuple[Planner, dt.date] | None = None
         self._unplanned: Iterator[tuple[dt.date, str]] = iter(())
@@ -25,6 +36,5 @@ class PlanningAhead:
         for day, room_id in self._unplanned:
             with suppress(Exception):  # whoever asks for this plan meets the fault, and logs it
                 planner.day(room_id, day)
-                planner.week_ahead(room_id, day)
             if time.monotonic() > pause:
                 break

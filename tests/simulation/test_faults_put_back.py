@@ -7,7 +7,7 @@ import pytest
 
 from occupancy.bookings.coverage import Coverage
 from occupancy.bookings.overrides import Override
-from occupancy.forecast import planner, rules, sensed, snapshot
+from occupancy.forecast import day_plan, rules, sensed, snapshot
 from occupancy.sensors import presence
 from occupancy.storage.database import database
 from occupancy.storage.unstored import Unstored
@@ -22,7 +22,7 @@ from training.inputs.importing import listings
 
 def answering(patch, changed):
     """Have every answer made by `changed`, which is handed the rules' own function first."""
-    for module in (planner, snapshot):
+    for module in (day_plan, snapshot):
         patch.setattr(module, "answer", lambda *facts: changed(rules.answer, *facts))
 
 
