@@ -8,7 +8,7 @@ from occupancy.bookings.editing import follow_aliases
 from occupancy.bookings.laboratories import with_laboratories
 from occupancy.bookings.source import Source
 from occupancy.bookings.timetable import Change, Timetable
-from occupancy.campus.decisions import Decision, with_decisions
+from occupancy.campus.decisions import NOT_ROOMS, Decision, with_decisions
 from occupancy.campus.settings.campus import CampusSettings
 from occupancy.names import match_key
 
@@ -31,8 +31,41 @@ def decide(timetable: Timetable, decisions: Sequence[Decision]) -> Timetable:
 
 
 def undecide(timetable: Timetable, decision_id: str) -> Timetable:
-    without = _without(timetable, {decision_id})
+    """Without a decision, the readings of files that it left, or the name of its place."""
+    undone = [each for each in timetable.decisions if each.id == decision_id]
+    keys = {each.setting[-1] for each in undone}
+    layouts = {
+        layout: {key: made for key, made in choices.items() if key not in keys}
+        for layout, choices in timetable.layouts.items()
+    }
+    is_of_a_place = any(each.setting == NOT_ROOMS for each in undone)
+    history = tuple(
+        line._replace(what="A place is not ours.")
+        if is_of_a_place and line.decision == decision_id
+        else line
+        for line in timetable.history
+    )
+    without = replace(_without(timetable, {decision_id}), layouts=layouts, history=history)
     return with_laboratories(with_settings(without, timetable.campus_file))
+
+
+def with_choices_of(timetable: Timetable, later: Timetable) -> Timetable:
+    """With a later timetable's decisions, and without the dismissals that it no longer has."""
+    for each in timetable.decisions:
+        if each not in later.decisions:
+            timetable = undecide(timetable, each.id)
+    if new := [each for each in later.decisions if each not in timetable.decisions]:
+        timetable = decide(timetable, new)
+    sources = {
+        name: replace(
+            source,
+            dismissed={key: n for key, n in source.dismissed.items() if key in now.dismissed},
+            dismissed_rooms=source.dismissed_rooms & now.dismissed_rooms,
+        )
+        for name, source in timetable.sources.items()
+        for now in [later.sources.get(name, source)]
+    }
+    return replace(timetable, sources=sources)
 
 
 def _without(timetable: Timetable, decision_ids: set[str]) -> Timetable:

@@ -14,11 +14,12 @@ from occupancy.bookings.entry import Entry, as_served, private_key
 from occupancy.bookings.source import EMPTIED, Source
 from occupancy.bookings.timetable import ROOM_LIST, Change, Timetable
 from occupancy.campus.clock import format_clock
-from occupancy.campus.rooms import with_group_numbers
+from occupancy.campus.rooms import Room, with_group_numbers
 from occupancy.campus.weekdays import DAYS
 from occupancy.errors import BadInput
 from occupancy.meeting import Meeting
 from occupancy.names import match_key
+from occupancy.ventilation.room import LABORATORY
 from occupancy.wording import counted, full_day
 
 _WEEKDAYS = dict(zip(DAYS, ("Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun"), strict=True))
@@ -29,6 +30,7 @@ _FACT_NAMES = {
     "minimum_outdoor_air_cfm": "minimum cfm",
     "fixed_headcount": "fixed headcount",
     "space_type": "type",
+    "zone": "zone",
 }
 _LOSSES = (EMPTIED, "group_missing")
 """The warnings of doubts that stand for something lost, and not for a row that is listed."""
@@ -105,9 +107,15 @@ def _freed(timetable: Timetable, before: Timetable) -> Iterator[Hold]:
         room = timetable.rooms.get(room_id, old_room)
         for fact, words in _FACT_NAMES.items():
             was, value = getattr(old_room, fact), getattr(room, fact)
-            if was and value != was and (fact == "space_type" or (value or 0) < was):
+            if was and value != was and (isinstance(was, str) or (value or 0) < was):
                 what, state = f"{words} {_shown(was)}", f"now listed with {_shown(value)}"
                 yield Hold(_id((room_id, fact)), ROOM_LIST, (room_id,), what, state)
+        if _is_a_lab(old_room) and not (_is_a_lab(room) or old_room.space_type):
+            yield Hold(_id(room_id), ROOM_LIST, (room_id,), "a guessed laboratory", "no laboratory")
+
+
+def _is_a_lab(room: Room) -> bool:
+    return room.space_type == LABORATORY if room.space_type else room.hosts_labs
 
 
 def source_label(timetable: Timetable, name: str) -> str:

@@ -2,8 +2,12 @@
 
 import datetime as dt
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import replace
+from typing import Any
 
+from occupancy.bookings.changes import ids_of
+from occupancy.bookings.entry import Entry, private_key
 from occupancy.bookings.source import Source
 from occupancy.bookings.timetable import Timetable
 from occupancy.campus.rooms import Room
@@ -39,15 +43,35 @@ class Laboratories:
         dates = self._timetable.campus.term_dates.get(term.name)
         term_weeks = ((dates[1] - dates[0]).days + 1) / 7 if dates else _USUAL_TERM_WEEKS
         taught, labs = Counter[str](), Counter[str]()
-        for meeting in term.meetings:
+        for entry in term.classes:
+            meeting = entry.what
             first, last = meeting.start_date, meeting.end_date
             weeks = max(((last - first).days + 1) / 7, 1) if first and last else term_weeks
             minutes = round(weeks * max(len(meeting.days), 1) * (meeting.minutes or 60))
             taught[meeting.room_id] += minutes
-            labs[meeting.room_id] += round(minutes * LAB_SHARES.get(meeting.component, 0))
+            labs[meeting.room_id] += round(minutes * LAB_SHARES.get(_component(entry, term), 0))
         named = map(self._timetable.directory.room, self._timetable.campus.not_laboratories)
         guessed = frozenset(room for room in labs if labs[room] > MAX_LAB_SHARE * taught[room])
         return guessed - {room.room_id for room in named if room}
+
+
+def former_labs(old: Source, classes: Iterable[Entry[Any]]) -> dict[str, str]:
+    """The classes that an update has made less of a lab. Their rooms still have their hoods."""
+    components = ((each, _component(each, old)) for each in old.classes)
+    labs = {_class_key(each): name for each, name in components if name in LAB_SHARES}
+    others = (each for each in classes if labs and each.what.component != "lab")
+    listed = {_class_key(each): each.what.component for each in others}
+    return {key: name for key, name in labs.items() if listed.get(key, name) != name}
+
+
+def _component(entry: Entry[Any], term: Source) -> str:
+    former = term.former_labs and term.former_labs.get(_class_key(entry))
+    return former or entry.what.component
+
+
+def _class_key(entry: Entry[Any]) -> str:
+    """Its ids and times. It has no room, so that it outlasts a renaming."""
+    return private_key(repr((sorted(ids_of(entry)), entry.what.slot[1:4])))
 
 
 def with_laboratories(timetable: Timetable) -> Timetable:

@@ -2,7 +2,8 @@
 
 1. A coming meeting is freed only by a cancellation in words; by its own id gaining as many
    meetings, in rooms that were known before; by a feed's deleting it; or by an operator. Anything
-   else is held. So is a doubtful row that vanishes, and a size that falls too far.
+   else is held. So is a doubtful row that vanishes, and a size that falls too far. A lab that is
+   relabelled still counts as one.
 2. Those reasons have a budget. A source that loses more in a day has all that it freed held, and
    frees nothing more. So has a room that loses several classes and keeps none, and that room is in
    doubt.
@@ -21,6 +22,7 @@ from occupancy.bookings.changes import BySlot, Cancellation, Piece, ids_of, list
 from occupancy.bookings.coming import Coming
 from occupancy.bookings.doubtful_row import ANY_ROOM, NO_ID, DoubtfulRow
 from occupancy.bookings.entry import Entry, Slot
+from occupancy.bookings.laboratories import former_labs
 from occupancy.bookings.moves import moves_of_one_id
 from occupancy.bookings.source import EMPTIED, Source
 from occupancy.campus.moments import SECONDS_A_DAY
@@ -120,6 +122,7 @@ def judge(old: Source, listed: Listed) -> Verdict:
         doubts=tuple(dict.fromkeys(doubts)),
         freed=(*recent, *((listed.moment, piece) for piece in freed)),
         earlier=earlier,
+        former_labs=former_labs(old, entries),
         last_sound=(old.last_sound or (old.exported, old.synced)) if is_broken else None,
     )
     return Verdict(source, _counts(stored, new, reasons), _abandoned(stored, before, reasons))

@@ -4,7 +4,7 @@ import datetime as dt
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 from occupancy.bookings.booking import Booking
 from occupancy.bookings.doubtful_row import DoubtfulRow
@@ -17,6 +17,15 @@ EMPTIED = "room_renamed"
 """The warning of a room that has lost all its bookings at once."""
 KEPT_DAYS = 400
 """Bookings stay this long after they end, so that past days can be replayed."""
+
+
+class Origin(NamedTuple):
+    """As much of a source as bears on the people whom its bookings bring."""
+
+    name: str
+    label: str
+    is_sound: bool
+    """False while its budget is broken."""
 
 
 @dataclass(frozen=True)
@@ -75,6 +84,8 @@ class Source:
     """Whether a feed has ever said which rooms it sees, or that it keeps no such list."""
     shown_rooms: frozenset[str] = frozenset()
     """The rooms that a feed has said it can see, booked or not."""
+    former_labs: dict[str, str] = field(default_factory=dict)
+    """The component of each class that it still lists, but no longer as a lab."""
 
     def entries(self) -> Iterator[Entry[Any]]:
         yield from self.classes
@@ -115,3 +126,7 @@ class Source:
     @property
     def label(self) -> str:
         return self.name or "unnamed"
+
+    @cached_property
+    def origin(self) -> Origin:
+        return Origin(self.name, self.label, not self.last_sound)

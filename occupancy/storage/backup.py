@@ -12,6 +12,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
+from occupancy.bookings.deciding import with_choices_of
 from occupancy.bookings.freshness import freshness
 from occupancy.bookings.overrides import Override
 from occupancy.bookings.timetable import ROOM_LIST, Change, Timetable
@@ -61,7 +62,7 @@ def back_up(store: Store, database: Database, path: Path) -> None:
 def restore(path: Path, store: Store, database: Database) -> Restored:
     """Put a backup in place of what a store and its database hold, without lowering any air.
 
-    So coming overrides stay as they are, and a closure that was undone does not come back.
+    So decisions and coming overrides stay as they are, and nothing that was undone comes back.
     """
     store.folder.mkdir(parents=True, exist_ok=True)
     with _scratch_beside(store.folder / "restore") as copy:
@@ -74,6 +75,9 @@ def restore(path: Path, store: Store, database: Database) -> Restored:
         saved, now = Database(copy.folder), int(time.time())
         saved.open()
         present, replaced = _keep_the_present(store, database)
+        if present:
+            with suppress(BadInput):  # the settings then differ, which is a doubt
+                timetable = with_choices_of(timetable, present)
         with store.locked():
             overrides, kept = _overrides_to_restore(saved, database, now)
             outdated = _outdated(timetable, present, now)
@@ -140,7 +144,7 @@ def _outdated(restored: Timetable, present: Timetable | None, now: int) -> list[
     ]
     listed = ([room for room in each.rooms.values() if room.listed] for each in (restored, present))
     names += [ROOM_LIST] * (next(listed) != next(listed))
-    return names + [SETTINGS] * (restored.campus_file != present.campus_file)
+    return names + [SETTINGS] * (restored.campus != present.campus)
 
 
 def _swap(present: Path, restored: Path) -> None:

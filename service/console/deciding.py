@@ -70,6 +70,8 @@ class CalendarForm(NamedTuple):
     """What campus.toml says, which no box can change."""
     terms: list[str]
     buildings: list[str]
+    is_whole: bool = True
+    """False where it has boxes for its terms alone."""
 
     @classmethod
     def of(
@@ -95,11 +97,12 @@ class CalendarForm(NamedTuple):
 
     def decisions(self, values: Values) -> Iterator[Decision]:
         """One for each box that differs from the settings. Raises a problem for a wrong one."""
-        if (zone := values.get("timezone")) and zone != str(self.campus.timezone):
+        zone = self.is_whole and values.get("timezone")
+        if zone and zone != str(self.campus.timezone):
             if zone not in self.zones:
                 raise wrong_field("timezone", "Choose a time zone from the list.")
             yield Decision(("timezone",), zone, f"The time zone is {zone}.")
-        for box in (*self.terms, "new"):
+        for box in self.terms + ["new"] * self.is_whole:
             yield from self._term(box, values)
         was = [name for name in self.buildings if self.campus.is_complete(name)]
         every = "complete-all" in values

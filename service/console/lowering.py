@@ -9,8 +9,10 @@ from fastapi import Request, Response
 
 from occupancy.bookings.overrides import Override
 from occupancy.bookings.timetable import Timetable
+from occupancy.campus.directory import Directory
 from occupancy.campus.moments import ONE_DAY, days_from
 from occupancy.campus.rooms import Room
+from occupancy.campus.settings.campus import CampusSettings
 from occupancy.forecast.planner import Planner
 from occupancy.forecast.snapshot import Snapshot, index_overrides
 from service.answers.rooms import periods_of
@@ -42,6 +44,8 @@ class Lowering(NamedTuple):
     """Those of known people first."""
     days: list[dt.date]
     """The days that were looked at."""
+    is_harmless: bool
+    """Whether it is known to lower nothing, on those days or any other."""
 
     @property
     def room_ids(self) -> list[str]:
@@ -49,7 +53,7 @@ class Lowering(NamedTuple):
 
 
 def by_override(old: Override | None, new: Override | None, now: int, live: LiveState) -> Lowering:
-    before = replace(live.snapshot, counts={})
+    before = _as_if_fresh(live.snapshot.planner.timetable, live)
     directory, both = before.planner.directory, [each for each in (old, new) if each]
     index = with_overrides_changed(
         before.overrides, both[: bool(old)], both[bool(old) :], directory
@@ -58,40 +62,71 @@ def by_override(old: Override | None, new: Override | None, now: int, live: Live
     spans = ((show.date(max(each.start, now)), show.date(each.end - 1)) for each in both)
     days = sorted({day for span in spans for day in days_from(*span)})
     room_ids = {room_id for each in both for room_id in each.room_ids(directory)}
-    return _lowering(before, replace(before, overrides=index), room_ids, days, now)
+    lowering = _lowering(before, replace(before, overrides=index), room_ids, days, now)
+    return lowering._replace(is_harmless=_only_raises(old, new, now, directory))
 
 
 def by_timetable(
-    timetable: Timetable, room_ids: Iterable[str], first: dt.date, now: int, live: LiveState
+    timetable: Timetable, room_ids: Iterable[str], now: int, live: LiveState
 ) -> Lowering:
-    """Over a week."""
-    before = replace(live.snapshot, counts={})
-    planner = Planner(timetable, before.planner.model)
-    index = index_overrides(live.overrides.values(), planner.directory)
-    week = list(days_from(first, first + 6 * ONE_DAY))
-    return _lowering(before, replace(before, planner=planner, overrides=index), room_ids, week, now)
+    before, after = (_as_if_fresh(e, live) for e in (live.snapshot.planner.timetable, timetable))
+    today = Formats.of(timetable.campus).date(now)
+    days = _telling_days(before.planner.campus, timetable.campus, today)
+    return _lowering(before, after, room_ids, days, now)
 
 
 def asked_first(
     request: Request, values: Values, question: str, lowering: Lowering, back: str, *notes: str
 ) -> Response | None:
-    """The page that asks; or None once exactly this has been confirmed."""
+    """The page that asks; or None if there is nothing to ask, or exactly this is confirmed."""
     lost = dict.fromkeys((each.room_id, each.reason) for each in lowering.losses if each.has_people)
     confirm = fingerprint(question, notes, list(lost))
-    if values.get("confirm") == confirm:
+    if (lowering.is_harmless and not notes) or values.get("confirm") == confirm:
         return None
     shown = {"question": question, "lowering": lowering, "back": back, "notes": notes}
     return page(request, "confirm_lower", values=values, confirm=confirm, **shown)
+
+
+def _as_if_fresh(timetable: Timetable, live: LiveState) -> Snapshot:
+    """Without readings, faults or staleness, each of which would hide a loss until it passed."""
+    planner = Planner(timetable.as_if_fresh(), live.snapshot.planner.model)
+    return Snapshot(planner, overrides=index_overrides(live.overrides.values(), planner.directory))
+
+
+def _only_raises(
+    old: Override | None, new: Override | None, now: int, directory: Directory
+) -> bool:
+    """Judged by the overrides alone, since a doubt that now hides a loss may end."""
+    if not old or old.closed:
+        return not (new and new.closed)
+    return bool(
+        new
+        and (new.full_air, new.closed) == (old.full_air, False)
+        and old.headcount <= new.headcount
+        and new.start <= max(old.start, now)
+        and old.end <= new.end
+        and set(old.room_ids(directory)) <= set(new.room_ids(directory))
+    )
+
+
+def _telling_days(before: CampusSettings, after: CampusSettings, today: dt.date) -> list[dt.date]:
+    """The first of each kind of day in the coming year. Those whose term changes come first."""
+    kinds: dict[object, dt.date] = {}
+    for day in days_from(today, today + 365 * ONE_DAY):
+        terms = before.terms_on(day), after.terms_on(day)
+        kinds.setdefault((terms, after.weekday(day), after.is_break(day)), day)
+    return sorted(kinds.values(), key=lambda day: before.terms_on(day) == after.terms_on(day))
 
 
 def _lowering(
     before: Snapshot, after: Snapshot, room_ids: Iterable[str], days: Sequence[dt.date], now: int
 ) -> Lowering:
     rooms = list(filter(None, map(before.planner.timetable.rooms.get, sorted(room_ids))))
-    shown = list(days[: max(MAX_ROOM_DAYS // max(len(rooms), 1), 1)])
+    shown = sorted(days[: max(MAX_ROOM_DAYS // max(len(rooms), 1), 1)])
     losses = [each for room in rooms for day in shown for each in _losses(room, day, before, after)]
     coming = (each for each in losses if now < each.end)
-    return Lowering(sorted(coming, key=lambda each: (not each.has_people, *each[:2])), shown)
+    losses = sorted(coming, key=lambda each: (not each.has_people, *each[:2]))
+    return Lowering(losses, shown, is_harmless=not losses and len(shown) == len(days))
 
 
 def _losses(room: Room, day: dt.date, before: Snapshot, after: Snapshot) -> Iterator[Loss]:

@@ -1,6 +1,5 @@
 """The settings page, and deciding what a place or a room is."""
 
-import datetime as dt
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
@@ -18,7 +17,6 @@ from service.console.deciding import (
     place_decision,
     unknown_places,
 )
-from service.console.formats import Formats
 from service.console.forms import Posted, Values, errors_by_box, log_write
 from service.console.rendering import page, redirect
 from service.console.store_writes import change_timetable
@@ -47,7 +45,7 @@ def change_settings(
     request: Request, live: Live, snapshot: CampusSnapshot, now: Now, values: Posted
 ) -> Response:
     timetable = snapshot.planner.timetable
-    form, today = _calendar_form(timetable), Formats.of(timetable.campus).date(now)
+    form = _calendar_form(timetable)
     try:
         decisions = list(form.decisions(values))
     except Problem as problem:
@@ -55,12 +53,7 @@ def change_settings(
         return page(request, "settings", 422, calendar=form, values=values, errors=errors)
     if not decisions:
         return redirect(request, "settings", done="unchanged")
-    starts = (
-        dt.date.fromisoformat(str(each.value["start"])) if isinstance(each.value, dict) else today
-        for each in decisions
-    )
-    first = max(min(starts), today)
-    asked = _decide(request, live, values, decisions, timetable.rooms, first, now, "settings")
+    asked = _decide(request, live, values, decisions, timetable.rooms, now, "settings")
     return asked or redirect(request, "settings", done="decided")
 
 
@@ -75,15 +68,14 @@ def decide_place(
     known = next((each for each in unknown_places(timetable) if each.name == place), None)
     if (room := timetable.directory.room(place)) and not known:
         raise wrong_field("place", f"It already means {room.room_id}.")
-    meant, notes = list(known.may_mean if known else ()), []
-    if values.get("room_id", NOT_OURS) == NOT_OURS:
-        decision = place_decision(place, NOT_OURS)
-        rooms = listed(meant) or "any room that it may mean"
-        notes.append(f"Once its source is next read, its bookings bring no air to {rooms}.")
-    else:
-        decision = place_decision(place, find_room(values["room_id"], snapshot).room_id)
-    today, room_ids = Formats.of(timetable.campus).date(now), [*meant, place]
-    asked = _decide(request, live, values, [decision], room_ids, today, now, "sources", *notes)
+    meant, chosen = list(known.may_mean if known else ()), values.get("room_id", NOT_OURS)
+    if chosen != NOT_OURS:
+        chosen = find_room(chosen, snapshot).room_id
+    others = listed([each for each in meant if each != chosen])
+    others = others or "any room that it may mean" * (chosen == NOT_OURS)
+    notes = [f"Once its source is next read, its bookings bring no air to {others}."] * bool(others)
+    decisions = [place_decision(place, chosen)]
+    asked = _decide(request, live, values, decisions, [*meant, place], now, "sources", *notes)
     return asked or redirect(request, "sources", done="decided" if room else "decided_for_later")
 
 
@@ -97,9 +89,8 @@ def decide_no_laboratory(
     note = (
         "It will be set back like a classroom. Be sure that it has no hood, exhaust or chemicals."
     )
-    today, decision = Formats.of(snapshot.planner.campus).date(now), no_laboratory(room.room_id)
-    back = f"rooms/{room.room_id}"
-    asked = _decide(request, live, values, [decision], [room.room_id], today, now, back, note)
+    decision, back = no_laboratory(room.room_id), f"rooms/{room.room_id}"
+    asked = _decide(request, live, values, [decision], [room.room_id], now, back, note)
     return asked or redirect(request, back, done="decided")
 
 
@@ -114,12 +105,11 @@ def _decide(
     values: Values,
     decisions: Sequence[Decision],
     room_ids: Iterable[str],
-    first: dt.date,
     now: int,
     back: str,
     *notes: str,
 ) -> Response | None:
-    """Store decisions. If they lower any air in the week from `first`, or have notes, ask first."""
+    """Store decisions. If they may lower any air, or have notes, ask first."""
     signed = [replace(each, author=operator_name(request), made=now) for each in decisions]
     question = " ".join(each.what for each in signed)
 
@@ -127,10 +117,8 @@ def _decide(
         if overruled := [each for each in signed if each.is_overruled_by(timetable.campus_file)]:
             raise BadInput(f"campus.toml sets {'.'.join(overruled[0].setting)}. Change it there.")
         decided = decide(timetable, signed)
-        lowered = lowering.by_timetable(decided, room_ids, first, now, live)
-        if lowered.losses or notes:
-            return lowering.asked_first(request, values, question, lowered, back, *notes) or decided
-        return decided
+        lowered = lowering.by_timetable(decided, room_ids, now, live)
+        return lowering.asked_first(request, values, question, lowered, back, *notes) or decided
 
     lines = "; ".join(f"`{each.as_toml}`" for each in signed)
     instead = f"add {lines} to campus.toml, and run `roomcast import --campus campus.toml`"

@@ -115,13 +115,7 @@ def _undo_override(request: Request, live: LiveState, values: Values, now: int) 
         return redirect(request, "history", done="gone")
     lowered = lowering.by_override(change.after, change.before, now, live)
     question = f"Undo this? {_in_words(change, Formats.of(live.snapshot.planner.campus))}"
-    may_lower = lowered.losses or (change.before and change.before.closed) or not change.before
-    is_reopening = not change.before and change.after and change.after.closed
-    if (
-        may_lower
-        and not is_reopening
-        and (asked := lowering.asked_first(request, values, question, lowered, "history"))
-    ):
+    if asked := lowering.asked_first(request, values, question, lowered, "history"):
         return asked
     if change.before:
         put_override(change.before, operator_name(request), live)
@@ -141,21 +135,12 @@ def _undo_in_the_store(
         undone = (
             undecide(timetable, decision_id) if decision_id else undismissed(timetable, *dismissal)
         )
-        own = (
-            e for e in timetable.history if decision_id == e.decision or e.dismissal == dismissal
-        )
+        own = (e for e in undone.history if decision_id == e.decision or e.dismissal == dismissal)
         if not (what := [each.what for each in own]) or undone == timetable:
             return redirect(request, "history", done="gone")
-        today = Formats.of(timetable.campus).date(now)
-        lowered = lowering.by_timetable(
-            undone, timetable.rooms if decision_id else (), today, now, live
-        )
-        question = f"Undo this? {what[-1]}"
-        if lowered.losses and (
-            asked := lowering.asked_first(request, values, question, lowered, "history")
-        ):
-            return asked
-        return undone.noting(Change(now, operator_name(request), f"Undid: {what[-1]}"))
+        lowered = lowering.by_timetable(undone, timetable.rooms if decision_id else (), now, live)
+        asked = lowering.asked_first(request, values, f"Undo this? {what[-1]}", lowered, "history")
+        return asked or undone.noting(Change(now, operator_name(request), f"Undid: {what[-1]}"))
 
     if not (asked := change_timetable(live, change, "overrule it in campus.toml")):
         log_write(request, "undo", id=values.get("decision") or dismissal[1])

@@ -216,8 +216,9 @@ def _asked_about_an_edit(
     request: Request, values: Values, old: Override | None, new: Override, now: int, live: LiveState
 ) -> Response | None:
     """A new booking or call for full air only raises air. A changed one may lower it."""
-    if not (old and (lowered := lowering.by_override(old, new, now, live)).losses):
+    if not old:
         return None
+    lowered = lowering.by_override(old, new, now, live)
     show = Formats.of(live.snapshot.planner.campus)
     question = f"Change {described(old, show)} to {described(new, show)}?"
     return lowering.asked_first(request, values, question, lowered, "changes")

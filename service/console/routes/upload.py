@@ -131,9 +131,12 @@ def _as_decided(decisions: Sequence[Decision], live: LiveState) -> Timetable:
 
 
 def _calendar(job: Job, live: LiveState) -> CalendarForm:
-    """The files' terms; and a new campus's buildings, since it has no air to lose."""
-    buildings = () if live.timetable else job.report.get("buildings", ())
-    return CalendarForm.of(_as_decided(job.decisions, live), job.report.get("terms", ()), buildings)
+    """A new campus's whole calendar, or another's new terms. Settings asks before it lowers air."""
+    stored, report = live.snapshot.planner.timetable, job.report
+    terms = set(report.get("terms", ())) - {*stored.terms, *stored.campus.terms}
+    buildings = () if live.timetable else report.get("buildings", ())
+    form = CalendarForm.of(_as_decided(job.decisions, live), terms, buildings)
+    return form._replace(is_whole=not live.timetable)
 
 
 def _answers(job: Job, values: Values) -> Iterator[Decision]:

@@ -7,6 +7,9 @@ from itertools import count
 import pytest
 import time_machine
 
+from occupancy.bookings.deciding import decide, undecide
+from occupancy.bookings.holds import accept, holds_by_source, undismissed
+from occupancy.campus.decisions import Decision
 from occupancy.errors import BadInput
 from occupancy.storage.backup import back_up, restore
 from occupancy.storage.database import Database
@@ -81,6 +84,21 @@ def test_a_restore_under_a_running_service_lowers_no_air(campus, url, tmp_path):
         assert len(api.get("/v1/counts?room_id=SCI-101").json()["counts"]) == 3
         campus.load(later)
         assert tonight() == "enrollment"
+
+
+def test_a_restore_keeps_later_decisions_and_brings_back_no_dismissal(campus, tmp_path):
+    file, database = tmp_path / "backup.zip", Database(campus.store.folder)
+    campus.load(sections(*CLASSES, "2025-fall,STA,200,1,,,,SCI,102,25"))
+    (doubt,) = holds_by_source(campus.timetable)["2025-fall"]
+    campus.change(accept, ["2025-fall"], [doubt.id])
+    campus.change(decide, [undone := Decision(("not_laboratories",), "HUM-1", "")])
+    back_up(campus.store, database, file)
+    campus.change(undismissed, "2025-fall", doubt.id)
+    campus.change(undecide, undone.id)
+    campus.change(decide, [later := Decision(("room_aliases", "SCI-101"), "Big Hall", "")])
+    assert restore(file, campus.store, database).outdated == []
+    assert campus.timetable.decisions == (later,)
+    assert campus.people("SCI-102", "09-09T03:00") == (60, "unplaced_class")
 
 
 def test_a_backup_that_is_cut_short_changes_nothing(campus, tmp_path):

@@ -125,3 +125,35 @@ def test_a_dismissed_doubt_is_raised_again_from_the_history(api, campus):
     assert people(api, "SCI-102", "09-09T03:00") == 0
     post(api, "/history", **undo_form(api))
     assert people(api, "SCI-102", "09-09T03:00") == 60
+
+
+def test_cutting_a_booking_asks_though_a_doubt_hides_the_loss_for_now(api):
+    far = BOOKING | {"date": "2025-12-20"}
+    post(api, "/book", **far, headcount="75")
+    (first,) = api.live.overrides
+    assert "Are you sure?" in main_text(post(api, "/book", **far, id=first, headcount="7"))
+    post(api, "/book", **far, id=first, headcount="76")
+    assert api.live.overrides[first].headcount == 76
+
+
+def test_stretching_a_term_lists_the_losses_of_weeks_ahead(empty):
+    empty.write("campus.toml", 'timezone = "America/New_York"\ntimetable_complete = true')
+    empty.load(sections(*CLASSES))
+    with in_process(empty.store.folder) as api:
+        term = {"start-2025-fall": "2025-08-25"}
+        confirmed(api, "/settings", **term, **{"end-2025-fall": "2025-12-05"})
+        question, _ = confirmed(api, "/settings", **term, **{"end-2025-fall": "2025-12-19"})
+        assert "3 rooms get less air" in question
+
+
+def test_giving_a_place_to_a_room_that_it_is_not_like_asks(api, campus):
+    campus.load(events=MISSPELT)
+    api.live.follow_store()
+    question, _ = confirmed(api, "/place", place="SCII 101", room_id="SCI-102")
+    assert "bring no air to SCI-101" in question
+
+
+def test_an_undone_place_leaves_no_name_in_the_store(api, campus):
+    confirmed(api, "/place", place="Private office of Doe")
+    post(api, "/history", **undo_form(api))
+    assert "Doe" not in repr(campus.timetable)

@@ -129,6 +129,19 @@ def test_a_question_is_answered_by_choosing_and_what_is_freed_is_shown_first(api
     assert not (campus.store.folder / "upload").exists()
 
 
+def test_an_upload_cannot_change_the_calendar_of_a_running_campus(empty):
+    empty.write("campus.toml", "")
+    empty.load(sections(*CLASSES))
+    with in_process(empty.store.folder) as api:
+        upload(api, text=sections(*CLASSES))
+        shown = reviewed(api)
+        assert "Your calendar" not in main_text(shown)
+        changes = {"timezone": "Europe/Oslo", "start-2025-fall": "2025-08-25"}
+        post(api, "/upload-answers", since=hidden(shown, "since"), action="read", **changes)
+        reviewed(api)
+        assert Upload(empty.store).job().decisions == []
+
+
 def test_an_upload_that_is_left_alone_is_deleted_and_stays_in_its_folder(api, campus):
     upload(api, "rooms", "../../x.csv", "\0 no table")
     assert "The files cannot be read" in main_text(reviewed(api))
