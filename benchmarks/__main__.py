@@ -26,6 +26,7 @@ PARTS = (
     "collecting",
     "serving",
     "zones",
+    "changes",
     "console",
     "soak",
     "kills",

@@ -28,7 +28,7 @@ def main(folder):
     ports = set()
     while len(ports) < CONTROLLERS:
         ports.add(peers.udp_port())
-    store = campuses.fitted(_large_campus(folder, sorted(ports)), folder / "store")
+    store = campuses.fitted(large_campus(folder, sorted(ports)), folder / "store")
     asyncio.run(_push(store, sorted(ports)))
     _http(store)
     asyncio.run(_bacnet(store))
@@ -36,7 +36,7 @@ def main(folder):
         _mqtt(store, folder, topics)
 
 
-def _large_campus(folder, ports):
+def large_campus(folder, ports):
     chance, today = random.Random(0), dt.date.today()
     term = f"{today.year}-{'spring' if today.month < 7 else 'fall'}"
     rooms, sections = [], []

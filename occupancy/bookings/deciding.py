@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from occupancy.bookings.doubtful_row import may_mean_this_room
-from occupancy.bookings.editing import follow_aliases
+from occupancy.bookings.editing import follow_aliases, rename_room
 from occupancy.bookings.laboratories import with_laboratories
 from occupancy.bookings.source import Source
 from occupancy.bookings.timetable import Change, Timetable
@@ -50,12 +50,15 @@ def undecide(timetable: Timetable, decision_id: str) -> Timetable:
 
 
 def with_choices_of(timetable: Timetable, later: Timetable) -> Timetable:
-    """With a later timetable's decisions, and without the dismissals that it no longer has."""
+    """With a later timetable's decisions and rooms' ids, and no dismissal that it has undone."""
     for each in timetable.decisions:
         if each not in later.decisions:
             timetable = undecide(timetable, each.id)
     if new := [each for each in later.decisions if each not in timetable.decisions]:
         timetable = decide(timetable, new)
+    for old_id, new_id in later.former_ids.items():
+        if old_id in timetable.rooms:
+            timetable = rename_room(timetable, old_id, new_id)
     sources = {
         name: replace(
             source,

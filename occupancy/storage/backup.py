@@ -18,6 +18,7 @@ from occupancy.bookings.overrides import Override
 from occupancy.bookings.timetable import ROOM_LIST, Change, Timetable
 from occupancy.errors import BadInput, StorageError
 from occupancy.history import command_author
+from occupancy.sensors.co2 import CO2_HOLD_SECONDS, CO2_SILENCE_SECONDS
 from occupancy.storage import feed_checks
 from occupancy.storage.database import Database
 from occupancy.storage.store import Store
@@ -26,6 +27,8 @@ from occupancy.storage.versions import as_storage_error
 
 _FOLDERS = ("models", "savings")
 _PARTS = (*_FOLDERS, "timetables", feed_checks.FILE)
+_KEPT_READINGS_SECONDS = CO2_SILENCE_SECONDS + CO2_HOLD_SECONDS
+"""No older reading raises a room's air."""
 
 
 class Restored(NamedTuple):
@@ -62,7 +65,8 @@ def back_up(store: Store, database: Database, path: Path) -> None:
 def restore(path: Path, store: Store, database: Database) -> Restored:
     """Put a backup in place of what a store and its database hold, without lowering any air.
 
-    So decisions and coming overrides stay as they are, and nothing that was undone comes back.
+    So decisions, rooms' ids, coming overrides and the latest readings stay as they are, and
+    nothing that was undone comes back.
     """
     store.folder.mkdir(parents=True, exist_ok=True)
     with _scratch_beside(store.folder / "restore") as copy:
@@ -80,15 +84,16 @@ def restore(path: Path, store: Store, database: Database) -> Restored:
                 timetable = with_choices_of(timetable, present)
         with store.locked():
             overrides, kept = _overrides_to_restore(saved, database, now)
-            outdated = _outdated(timetable, present, now)
-            store.unstored.mark([*copy.unstored.names(), *outdated])
+            store.unstored.mark([*copy.unstored.names(), *_outdated(timetable, present, now)])
+            with suppress(StorageError):  # damage is a reason to restore
+                saved.readings.add(database.readings.latest(_KEPT_READINGS_SECONDS, now))
             database.take_rows_of(saved, overrides)
             with as_storage_error(f"write to {store.folder}"):
                 for name in (*_FOLDERS, feed_checks.FILE):
                     _swap(store.folder / name, copy.folder / name)
             restored = Change(now, command_author(), f"Restored the backup {path.name}.")
             store.serve_timetable(timetable.noting(restored))
-    return Restored(replaced, kept, outdated)
+    return Restored(replaced, kept, store.unstored.names())
 
 
 @contextmanager

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from fastapi import Request, Response
 
 from occupancy.bookings import holds
+from occupancy.bookings.overrides import refuse_to_strand
 from occupancy.bookings.source import DateRange
 from occupancy.bookings.timetable import Timetable
 from service.answers.source_status import SourceStatus, source_statuses
@@ -69,6 +70,8 @@ def accept(
         if values.get("confirm") != (confirm := fingerprint(chosen)):
             return page(request, "confirm_accept", values=values, confirm=confirm, chosen=chosen)
         accepted = holds.accept(timetable, [name], [only] if only else ())
+        coming = (each for each in live.stored_overrides().values() if now < each.end)
+        refuse_to_strand(coming, timetable, accepted)
         return holds.with_acceptance_noted(accepted, timetable, now, operator_name(request))
 
     command = shlex.join(["roomcast", "sources", "accept", name, *["--only", only] * bool(only)])

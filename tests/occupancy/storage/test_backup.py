@@ -51,7 +51,7 @@ def test_a_backup_taken_under_writes_restores_whole_on_another_machine(store, ur
         empty_postgresql(url)
     restore(file, Store(tmp_path / "new"), Database(tmp_path / "new", url))
     with in_process(tmp_path / "new", database_url=url) as api:
-        names = sorted(map(int, api.live.overrides))
+        names = sorted(map(int, api.live.stored_overrides()))
         readings = api.get("/v1/counts?room_id=SCI-101").json()["counts"]
         assert names == written[: max(len(names), acknowledged)]
         assert len(names) - len(readings) in (0, 1)  # both are of one moment
