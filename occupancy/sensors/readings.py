@@ -120,7 +120,9 @@ def stored_kind(given: GivenKind) -> tuple[Kind, float]:
 def whole_value(given: GivenKind, number: float) -> tuple[Kind, int]:
     """A reading as it is stored. A flow station reads a little under 0 while its fan is off."""
     kind, factor = stored_kind(given)
-    return kind, round(max(number, 0) * factor if kind == AIRFLOW else number)
+    if kind == AIRFLOW:  # kept finite, and still impossible, however large it is
+        number = min(max(number, 0) * factor, MAX_CFM + 1)
+    return kind, round(number)
 
 
 def possible_values(kind: Kind, room: Room) -> range:

@@ -63,7 +63,9 @@ def test_a_batchs_good_readings_are_stored_and_its_bad_ones_named(api):
     assert (now_in(api)["upper_headcount"], len(listed(api))) == (70, 1)
 
 
-@pytest.mark.parametrize("fault", [{"co2_ppm": 0}, {"co2_ppm": "x"}, {"temperature": 21}])
+@pytest.mark.parametrize(
+    "fault", [{"co2_ppm": 0}, {"co2_ppm": "x"}, {"temperature": 21}, {"outdoor_air_ls": 1.7e308}]
+)
 def test_one_failed_sensor_does_not_lose_the_count_beside_it(api, fault):
     assert post(api, {"room_id": "SCI-101", "at": AT, "headcount": 70} | fault).status_code == 422
     assert now_in(api)["upper_headcount"] == 70
