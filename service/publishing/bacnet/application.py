@@ -52,6 +52,8 @@ class DeviceApplication(Application):  # type: ignore[misc]
 
     def show(self, latest: Round) -> None:
         """Answer reads from this round."""
+        if self._subscriptions.load():  # tried at each round, since the file may come back
+            self._notified = {}
         self._subscriptions.remove_expired()
         subscribed, points = self._subscriptions.objects(), self._values.points
         self._values.update(latest, subscribed)

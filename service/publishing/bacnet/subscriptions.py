@@ -53,8 +53,7 @@ class Subscriptions:
         self._count = 0
         self.trouble = ""
         """Why the file could not be used, when it last could not."""
-        with suppress(StorageError):
-            self._load()
+        self._is_loaded = False
 
     def __iter__(self) -> Iterator[tuple[Key, Terms]]:
         for subscriptions in self._by_object.values():
@@ -71,6 +70,21 @@ class Subscriptions:
 
     def terms(self, key: Key) -> Terms | None:
         return self._by_object.get(key.object_id, {}).get(key)
+
+    def load(self) -> bool:
+        """Take up the saved subscriptions, unless that is done. Says whether it was done now."""
+        if self._is_loaded:
+            return False
+        try:
+            rows = self._execute("SELECT * FROM subscriptions")
+        except StorageError:
+            return False
+        for network, mac, process, object_type, instance, confirmed, expires in rows:
+            key = Key(Client(network, mac), process, (object_type, instance))
+            expires = None if expires is None else expires - _wall_clock_offset()
+            self._hold(key, Terms(bool(confirmed), expires))
+        self._is_loaded = True
+        return True
 
     def add(self, key: Key, terms: Terms) -> None:
         """Add or renew one. It is refused unless it can be saved."""
@@ -101,14 +115,6 @@ class Subscriptions:
     def _hold(self, key: Key, terms: Terms) -> None:
         self._count += self.terms(key) is None
         self._by_object[key.object_id][key] = terms
-
-    def _load(self) -> None:
-        for row in self._execute("SELECT * FROM subscriptions"):
-            network, mac, process, object_type, instance, confirmed, expires = row
-            key = Key(Client(network, mac), process, (object_type, instance))
-            expires = None if expires is None else expires - _wall_clock_offset()
-            self._hold(key, Terms(bool(confirmed), expires))
-        self.remove_expired()
 
     def _execute(self, statement: str, *values: object) -> list[sqlite3.Row]:
         try:

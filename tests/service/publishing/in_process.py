@@ -2,8 +2,11 @@
 
 import asyncio
 from contextlib import asynccontextmanager, suppress
+from dataclasses import replace
 from types import SimpleNamespace
 
+from occupancy.campus.settings.trial import TrialSettings
+from occupancy.forecast.planner import Planner
 from service.monitoring.publisher_health import Health
 from service.settings import Settings
 from service.state.live import new_state
@@ -19,6 +22,17 @@ def loaded(store, now=BEFORE_CLASS):
     live.follow_store()
     live.follow_database()
     return live
+
+
+def begin_a_design_day(live):
+    """Put SCI on trial, with a lot that gives Monday 2025-09-08 to plain design."""
+    planner = live.snapshot.planner
+    trial = TrialSettings(buildings=["SCI"], start="2025-09-08", seed=0)
+    assert trial.draws_design("SCI", trial.start)
+    timetable = replace(
+        planner.timetable, campus=planner.campus.model_copy(update={"trial": trial})
+    )
+    live.snapshot = replace(live.snapshot, planner=Planner(timetable, planner.model))
 
 
 @asynccontextmanager

@@ -28,7 +28,13 @@ from tests import campuses
 from tests.running import run
 from tests.service.in_process import in_process
 from tests.service.publishing.bacnet_peers import eventually, loopback, supervisor, udp_port
-from tests.service.publishing.in_process import BEFORE_CLASS, IN_CLASS, loaded, publisher
+from tests.service.publishing.in_process import (
+    BEFORE_CLASS,
+    IN_CLASS,
+    begin_a_design_day,
+    loaded,
+    publisher,
+)
 
 DESIGN = "SCI-101.design_headcount"
 DEVICE = ObjectIdentifier(("device", 4_047_808))
@@ -248,6 +254,24 @@ async def test_a_subscription_that_could_not_outlast_a_restart_is_refused(store,
     assert "ROOMCAST_BACNET_FOLDER" in caplog.records[-1].facts["reason"]
 
 
+async def test_subscriptions_that_could_not_be_read_at_the_start_resume_once_they_can(
+    store, tmp_path
+):
+    live, port, folder = loaded(store), udp_port(), tmp_path / "subscriptions"
+    folder.mkdir()
+    async with supervisor() as client:
+        async with device(live, port, bacnet_folder=folder) as served:
+            await client.subscribe(served.address, served.points[DESIGN], 1)
+            await eventually(lambda: client.heard == {1: VACANT})
+        away = folder.rename(tmp_path / "away")
+        live.clock.set(IN_CLASS)
+        async with device(live, port, bacnet_folder=folder) as served:
+            away.rename(folder)
+            await client.subscribe(served.address, served.points[DESIGN], 2)
+            live.clock.advance(seconds=10)
+            await eventually(lambda: client.heard == {1: CLASS, 2: CLASS}, 10)
+
+
 @pytest.mark.parametrize("restart", [False, True])
 async def test_a_subscriber_to_a_room_that_leaves_is_not_left_low(store, tmp_path, restart):
     live, port = loaded(store), udp_port()
@@ -323,6 +347,18 @@ async def test_a_booking_reaches_a_subscriber_and_clears_the_fault(store):
         now = int(live.clock())
         live.put_override(Override("a", "SCI-101", now, now + 3600, 100, False))
         await eventually(lambda: client.heard == {1: (130, False)})
+
+
+async def test_a_design_day_of_the_trial_is_design_airflow_with_the_fault_flag(store):
+    live = loaded(store, IN_CLASS)
+    async with device(live) as served, supervisor() as client:
+        names = DESIGN, "SCI-101.valid", "SCI-101.outdoor_air_cfm", "zone:AHU-1.run"
+        await client.subscribe_all(served.address, [served.points[name] for name in names])
+        await eventually(lambda: client.heard.get(0) == CLASS)
+        begin_a_design_day(live)
+        design_cfm = 7.5 * 60 + 0.06 * 1000
+        expected = [FULL, (0, True), (design_cfm, True), (1, True)]
+        await eventually(lambda: client.heard == dict(enumerate(expected)))
 
 
 async def test_every_kind_of_write_is_refused(store):

@@ -10,12 +10,13 @@ from contextlib import asynccontextmanager, contextmanager
 import pytest
 from paho.mqtt.client import CallbackAPIVersion, Client, MQTTv5
 
+from occupancy.sensors.readings import AIRFLOW
 from service.answers.rooms import room_forecast
 from service.publishing.mqtt import publisher as mqtt
 from tests import campuses
 from tests.running import certificate, free_port, mosquitto, program, run
 from tests.service.publishing.bacnet_peers import eventually
-from tests.service.publishing.in_process import IN_CLASS, loaded, publisher
+from tests.service.publishing.in_process import IN_CLASS, begin_a_design_day, loaded, publisher
 
 DESIGN = "rooms/SCI-101/design_headcount"
 UNPACED = {"mqtt_max_rate": 5000}
@@ -60,7 +61,7 @@ def logged(caplog, event):
     return next((each.facts["reason"] for each in caplog.records if each.msg == event), None)
 
 
-async def test_values_arrive_before_online_and_change_when_a_class_starts(store, tmp_path):
+async def test_values_arrive_before_online_and_follow_a_class_and_a_design_day(store, tmp_path):
     live = loaded(store, "2025-09-08T06:00-04:00")
     async with connected(live, tmp_path, **UNPACED) as client:
         await is_online(client)
@@ -78,6 +79,15 @@ async def test_values_arrive_before_online_and_change_when_a_class_starts(store,
         await eventually(lambda: client.text("heartbeat") == str(int(live.clock())))
         assert json.loads(client.text("zones/AHU-1"))["design_headcount"] == 52 + 6
         assert client.health.is_up
+
+        begin_a_design_day(live)
+        await eventually(lambda: client.text("rooms/SCI-101/valid") == "false")
+        await eventually(lambda: client.text("zones/AHU-1/valid") == "false")
+        assert (client.text(DESIGN), client.text("rooms/SCI-101/basis")) == ("60", "fallback")
+        assert client.text("rooms/SCI-101/outdoor_air_cfm") == str(7.5 * 60 + 0.06 * 1000)
+        assert "trial" in json.loads(client.text("rooms/SCI-101"))["warnings"]
+        zone = json.loads(client.text("zones/AHU-1"))
+        assert (zone["basis"], zone["design_headcount"], zone["run"]) == ("fallback", 60 + 40, True)
 
 
 async def test_the_topics_of_a_renamed_room_stay_live_and_those_of_a_lost_zone_go_full(
@@ -215,6 +225,8 @@ async def test_readings_arrive_over_tls_with_a_password(store, tmp_path, caplog)
             client.publish("roomcast/counts/SCI-101", "100", qos=1)
             client.publish("roomcast/counts/SCI-102/motion", "true", qos=1)
             client.publish("roomcast/counts/SCI-102/co2_ppm", "2400.5", qos=1)
+            client.publish("roomcast/counts/SCI-102/outdoor_air_cfm", "410.4", qos=1)
+            client.publish("roomcast/counts/zone:AHU-1/outdoor_air_ls/intake", "472", qos=1)
             client.publish("roomcast/counts", json.dumps(batch), qos=1)
             await eventually(lambda: client.text(DESIGN) == "130")
             await eventually(lambda: client.text("zones/AHU-1/run") == "true")
@@ -223,6 +235,10 @@ async def test_readings_arrive_over_tls_with_a_password(store, tmp_path, caplog)
             await eventually(
                 lambda: [each.msg for each in caplog.records].count("mqtt_count_refused") == 3
             )
+    measured = "SCI-102", "zone:AHU-1"
+    (room,), (zone,) = (live.database.readings.of_room(each, AIRFLOW) for each in measured)
+    assert room.values.tolist() == [410]
+    assert (zone.values.tolist(), zone.sensor) == ([1000], "intake")  # a cfm is 0.472 L/s
     assert "p@ss" not in repr([getattr(each, "facts", "") for each in caplog.records])
 
 
