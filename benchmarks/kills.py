@@ -1,53 +1,80 @@
-"""Kills `fit`, `import` and `sync` at random points. After each, a new service must answer."""
+"""Kills `fit`, `import`, `sync` and `collect` at random points. A new service must then answer.
+
+A trial is on throughout, and `collect` runs beside the others.
+"""
 
 import datetime as dt
 import random
+import sqlite3
 import subprocess
 import time
+from collections import Counter
+from contextlib import closing
 
+from benchmarks.endurance import GrowingFeed, RisingCo2, Trial
 from benchmarks.measure import process_cost, show
-from benchmarks.soak import GrowingFeed
 from occupancy.storage.database import Database
+from occupancy.storage.store import SQLITE_FILE
 from tests import campuses
 from tests.running import ROOMCAST, serving, started
 from tests.training.inputs.feeds.campus import feed
 
-KILLS = 51
+KILLS_EACH = 17
 
 
 def main(folder):
-    store, chance = folder / "store", random.Random(0)
+    store, chance, tally = folder / "store", random.Random(0), Counter()
     arguments, counts = campuses.small(folder), folder / "counts.csv"
     jobs = [
-        ("models", ["fit", *arguments, "--force"]),
-        ("timetables", ["import", *arguments, "--counts", counts]),
-        ("timetables", ["sync"]),
+        (store / "models", ["fit", *arguments, "--force"]),
+        (store / "timetables", ["import", *arguments, "--counts", counts]),
+        (store / "timetables", ["sync"]),
     ]
-    with GrowingFeed() as events:
-        _write_files(folder, events, 0)
+    trial = Trial(campuses.rows(folder / "rooms.csv")[:2], dt.date(2025, 9, 15))
+
+    def kill(process, written, usual_seconds):
+        """Writing takes milliseconds, so in every other turn the kills wait for it to begin."""
+        waits = tally["kills"] // (len(jobs) + 1) % 2
+        if waits:
+            _wait_for_a_write(process, written)
+        time.sleep(chance.uniform(0, 0.005 if waits else usual_seconds))
+        tally.update(kills=1, in_writing=int(waits and process.poll() is None))
+        process.kill()
+        process.wait()
+        tally["served"] += _is_whole(store, trial, co2)
+
+    with GrowingFeed() as events, RisingCo2(["SCI-101", "SCI-102"], folder / "collect.log") as co2:
+        settings = feed(events.url, more="") + co2.settings + trial.settings
+        _write_files(folder, settings, 0)
         seconds = [process_cost(ROOMCAST, *job, "--store", store).seconds for _, job in jobs]
-        served = in_writing = 0
-        for kill in range(KILLS):
-            (written, job), usual = jobs[kill % 3], seconds[kill % 3]
-            _write_files(folder, events, kill + 1)
-            command = [ROOMCAST, *job, "--store", store]
-            with started(*command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
-                if kill % 2:  # writing takes milliseconds, so half the kills wait for it to begin
-                    _wait_for_a_write(process, store / written)
-                time.sleep(chance.uniform(0, 0.005 if kill % 2 else usual))
-                in_writing += kill % 2 and process.poll() is None
-                process.kill()
-            served += _is_whole(store)
+        quietly = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+        for _ in range(KILLS_EACH):
+            with co2.collected_into(store) as collect:
+                co2.wait_for_a_stored_round()
+                for (written, job), usual in zip(jobs, seconds, strict=True):
+                    _write_files(folder, settings, tally["kills"] + 1)
+                    with started(ROOMCAST, *job, "--store", store, **quietly) as process:
+                        kill(process, written, usual)
+                assert collect.poll() is None, "`collect` ended by itself"
+                kill(collect, store, co2.ROUND_SECONDS)  # SQLite's journal appears in the store
         for _, job in jobs:
             process_cost(ROOMCAST, *job, "--store", store)
-    show(f"{KILLS} kills, {in_writing} of them once writing had begun", f"{served} stores served")
+        with co2.collected_into(store):
+            co2.wait_for_a_stored_round()
+        lost = co2.readings_lost(Database.of(store))
+    show(
+        f"{tally['kills']} kills, {tally['in_writing']} of them once writing had begun",
+        f"{tally['served']} stores served",
+    )
+    show(f"{co2.readings_reported:,} collected readings, reported stored", f"{lost} lost")
+    show(f"{trial.answers_checked:,} answers on days of the trial", f"{trial.answers_wrong} wrong")
 
 
-def _write_files(folder, events, number):
+def _write_files(folder, more_settings, number):
     """An export with a new enrolment, and a day of readings that no earlier file had."""
     campuses.small(folder, campuses.SMALL_SECTIONS.replace(",24\n", f",{24 + number}\n"))
     with (folder / "campus.toml").open("a") as settings:
-        settings.write(feed(events.url, more=""))
+        settings.write(more_settings)
     start = dt.datetime(2025, 9, 9) + dt.timedelta(number)
     rows = (f"{start + dt.timedelta(minutes=n)},SCI,102,{n % 30}\n" for n in range(1440))
     (folder / "counts.csv").write_text("timestamp,building,room,headcount\n" + "".join(rows))
@@ -59,12 +86,16 @@ def _wait_for_a_write(process, folder):
         pass
 
 
-def _is_whole(store):
-    """Whether the first class, the first readings and the feed are all still there."""
+def _is_whole(store, trial, co2):
+    """Whether the first class, the feed and the readings are still there, in a sound database."""
     with serving(store) as client:
         answer = client.get("/v1/rooms/SCI-101/forecast?at=2025-09-08T09:10").json()
         sources = client.get("/v1/model").json()["timetable"]["sources"]
+        trial.check(client)
         is_well = answer["design_headcount"] == 52 and "unavailable" not in client.log()
     (database := Database.of(store)).open()
     (readings,) = database.readings.of_room("SCI-102", "headcount")
-    return is_well and len(sources) == 2 and len(readings.at) >= 1440
+    has_readings = len(readings.at) >= 1440 and not co2.readings_lost(database)
+    with closing(sqlite3.connect(store / SQLITE_FILE)) as file:
+        is_sound = file.execute("PRAGMA integrity_check").fetchall() == [("ok",)]
+    return is_well and len(sources) == 2 and has_readings and is_sound

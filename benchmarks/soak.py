@@ -1,9 +1,9 @@
 """A million requests on two workers, through promotions, a corrupt version and a database crash.
 
-Meanwhile a feed that keeps changing is synced, sensors post, and the service keeps its record.
+Meanwhile a feed that keeps changing is synced, sensors post, `collect` runs, a trial is on,
+and the service keeps its record.
 """
 
-import datetime as dt
 import itertools
 import random
 import shutil
@@ -14,6 +14,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
 
+from benchmarks.endurance import GrowingFeed, RisingCo2, Trial
 from benchmarks.load import load
 from benchmarks.measure import resident_megabytes, show
 from occupancy.forecast.warnings import BASES
@@ -22,38 +23,16 @@ from occupancy.storage.database import Database
 from occupancy.storage.store import Store
 from tests import campuses
 from tests.running import AS_WRITER, ROOMCAST, Postgres, environment, serving, started, until
-from tests.training.inputs.feeds.campus import calendar, event, feed
-from tests.training.inputs.feeds.servers import Server
+from tests.training.inputs.feeds.campus import feed
 
 REQUESTS, PROMOTIONS = 1_000_000, 20
 
 
-class GrowingFeed(Server):
-    """A calendar that gains a night-time booking each time it is fetched, up to `MAX_BOOKINGS`."""
-
-    MAX_BOOKINGS = 200
-
-    def __init__(self):
-        super().__init__()
-        self.starts = []
-
-    def content(self, request):
-        if (number := len(self.starts)) < self.MAX_BOOKINGS:
-            now = dt.datetime.now(dt.UTC).replace(second=0, microsecond=0)
-            self.starts.append(now + dt.timedelta(days=1, hours=number))
-        return calendar(*(event(n, "SCI-102", start, 20) for n, start in enumerate(self.starts)))
-
-    def are_served(self, client):
-        asked = [{"at": start.isoformat()} for start in self.starts]
-        answers = [client.get("/v1/rooms/SCI-102/forecast", params=at).json() for at in asked]
-        return all(answer["minutes_to_next_class"] == 0 for answer in answers)
-
-
 @contextmanager
-def _syncing(arguments, events, store, database):
-    """Fits the campus with the feed in its settings, and then syncs every six seconds."""
+def _syncing(arguments, more_settings, store, database):
+    """Fits the campus with these settings added, and then syncs every six seconds."""
     settings = store.folder.parent / "campus.toml"
-    settings.write_text(f"{settings.read_text()}\n{feed(events.url)}")
+    settings.write_text(f"{settings.read_text()}\n{more_settings}")
     campuses.fitted(arguments, store.folder)
     command = [ROOMCAST, "sync", "--every", 0.1, "--store", store.folder]
     variables = environment(ROOMCAST_DATABASE_URL=database.url)
@@ -64,10 +43,18 @@ def _syncing(arguments, events, store, database):
 def main(folder):
     arguments = campuses.synthetic(folder, 16, 3)
     store = Store(folder / "store")
+    listed = campuses.rows(folder / "rooms.csv")
+    first_rooms = list({room["building"]: room for room in reversed(listed)}.values())
+    trial = Trial(first_rooms[::2], campuses.TODAY)
+    collected = [f"{room['building']}-{room['room']}" for room in listed[1::5]]
     with (
         Postgres() as database,
         GrowingFeed() as events,
-        _syncing(arguments, events, store, database) as sync,
+        RisingCo2(collected, folder / "collect.log") as co2,
+        _syncing(
+            arguments, feed(events.url) + co2.settings + trial.settings, store, database
+        ) as sync,
+        co2.collected_into(store.folder, ROOMCAST_DATABASE_URL=database.url),
         serving(store.folder, "--workers", 2, ROOMCAST_DATABASE_URL=database.url) as client,
         ThreadPoolExecutor() as pool,
     ):
@@ -83,8 +70,10 @@ def main(folder):
                     delays += _promote(store, client, is_corrupt=len(loads) == 7)
                 if len(loads) == 12:
                     database.stop()
-                    time.sleep(3)
+                    time.sleep(co2.ROUND_SECONDS + 1)
+                    trial.check(client)
                     database.start()
+                trial.check(client)
                 loads.append(running.result())
                 memory.append(_megabytes(client.process.pid))
         finally:
@@ -99,6 +88,8 @@ def main(folder):
             for each in stored.readings.of_room(rooms[0], kind)
             for at in each.at
         }
+        co2.wait_for_a_stored_round()
+        collected_lost, doubts_left = co2.readings_lost(stored), store.unstored.names()
         has_synced = sync.poll() is None and until(lambda: events.are_served(client))
         hours = client.get("/v1/audit").raise_for_status().json()["hours_by_basis"]
         recorded = 3600 * sum(n for basis, n in hours.items() if basis in BASES) / len(rooms)
@@ -109,6 +100,11 @@ def main(folder):
     show(f"{len(delays)} promotions", f"the slowest reached every worker in {max(delays):.2f} s")
     lost = len(acknowledged - kept)
     show(f"{len(acknowledged):,} acknowledged writes", f"{lost} lost; {refused} others got a 503")
+    show(
+        f"{co2.readings_reported:,} collected readings, reported stored",
+        f"{collected_lost} lost; {len(doubts_left)} updates are still marked as not stored",
+    )
+    show(f"{trial.answers_checked:,} answers on days of the trial", f"{trial.answers_wrong} wrong")
     show(
         f"{len(events.starts):,} feed bookings, one more at each sync", f"all served: {has_synced}"
     )
