@@ -1,17 +1,17 @@
-"""Bookings and closures that operators enter."""
+"""The shapes in which the API gives overrides: bookings, closures and calls for full air."""
 
 from typing import Annotated
 
 from pydantic import Field
 from typing_extensions import TypedDict
 
-_Exceptions = TypedDict(
-    "_Exceptions",
+_ExceptedRooms = TypedDict(
+    "_ExceptedRooms",
     {"except": Annotated[list[str], Field(description="The rooms that a closure leaves open.")]},
 )
 
 
-class StoredOverride(_Exceptions):
+class StoredOverride(_ExceptedRooms):
     """An override as it is stored. It can be sent back as it is."""
 
     id: Annotated[str, Field(description="The name that it was given.")]

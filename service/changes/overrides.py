@@ -26,13 +26,13 @@ from service.requests.problems import Problem, wrong_field
 from service.state.live import LiveState
 
 _EXCEPT = Field(max_length=1000, description="The rooms that a building's closure leaves open.")
-_Exceptions = TypedDict(
-    "_Exceptions", {"except": Annotated[list[fields.Text] | None, _EXCEPT]}, total=False
+_ExceptedRooms = TypedDict(
+    "_ExceptedRooms", {"except": Annotated[list[fields.Text] | None, _EXCEPT]}, total=False
 )
 
 
 @with_config(fields.STRICT)
-class OverrideBody(_Exceptions, total=False):
+class OverrideBody(_ExceptedRooms, total=False):
     """A booking with `headcount`, a closure with `"closed": true`, or `"full_air": true`."""
 
     room_id: Annotated[fields.Text | None, Field(description="The room's id or alias.")]
@@ -79,7 +79,10 @@ def put_override(override: Override, author: str, live: LiveState) -> StoredOver
 
 
 def as_sent_again(override: Override, live: LiveState) -> Override:
-    """A closure that replaces another sets aside nothing that the first one left alone."""
+    """The override to store in place of any with its id.
+
+    A closure that replaces another sets aside nothing that the first one left alone.
+    """
     earlier = live.stored_overrides().get(override.id) if override.closed else None
     if earlier and earlier.closed:
         return in_place_of(earlier, override, live.snapshot.planner.timetable)
@@ -125,10 +128,11 @@ def checked_override(override_id: str, body: OverrideBody, snapshot: Snapshot) -
         raise wrong_field(
             "headcount", 'Give a `headcount`, `"closed": true` or `"full_air": true`.'
         )
-    override = Override(override_id, "", *_span(body, snapshot), headcount or 0, closed)
-    override = _placed(
-        replace(override, full_air=full_air, reason=body.get("reason") or ""), body, snapshot
+    (start, end), reason = _span(body, snapshot), body.get("reason") or ""
+    unplaced = Override(
+        override_id, "", start, end, headcount or 0, closed, full_air=full_air, reason=reason
     )
+    override = _placed(unplaced, body, snapshot)
     if not closed:
         return replace(override, reached=tuple(override.room_ids(snapshot.planner.directory)))
     _check_closure(override, snapshot)
@@ -136,7 +140,7 @@ def checked_override(override_id: str, body: OverrideBody, snapshot: Snapshot) -
 
 
 def _placed(override: Override, body: OverrideBody, snapshot: Snapshot) -> Override:
-    """With the room, building or zone that the request names, under its own name."""
+    """The override, with the room, building or zone that the request names, spelt as stored."""
     room_name, building, zone = body.get("room_id"), body.get("building"), body.get("zone")
     if sum(map(bool, (room_name, building, zone))) != 1:
         raise wrong_field("room_id", "Give one of `room_id`, `building` and `zone`.")

@@ -1,4 +1,4 @@
-"""Sensors' readings."""
+"""The shapes in which the API takes and gives sensors' readings."""
 
 import datetime as dt
 from typing import Annotated, Any, NotRequired
@@ -61,7 +61,7 @@ class Faulty(dict[str, Any]):
 
 
 def _keep_errors(value: object, validate: ValidatorFunctionWrapHandler) -> object:
-    """One wrong reading must not cost a batch its others, so its errors are kept for later."""
+    """Validate one reading. A wrong one becomes `Faulty`, so that its batch keeps the others."""
     try:
         return validate(value)
     except ValidationError as error:

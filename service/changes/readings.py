@@ -1,4 +1,4 @@
-"""Takes in a batch of readings, over any interface. A bad reading costs no other its place."""
+"""Takes in a batch of readings, over any interface. The good ones are stored despite any bad."""
 
 import logging
 from typing import NamedTuple
@@ -65,17 +65,17 @@ def take_readings(content: bytes, live: LiveState) -> Intake:
 def take_batch(batch: schemas.Readings, live: LiveState, now: int) -> Intake:
     """Check a batch's readings and, unless it is a dry run, store the good ones."""
     snapshot = live.snapshot
-    check = _Check(snapshot.planner, now)
-    items = [check.item(index, item) for index, item in enumerate(batch["counts"])]
+    checker = _BatchChecker(snapshot.planner, now)
+    items = [checker.item(index, item) for index, item in enumerate(batch["counts"])]
     readings = [reading for item in items for reading in item]
-    of_people = (each for each in (*readings, *check.from_the_future) if each.kind != AIRFLOW)
+    of_people = (each for each in (*readings, *checker.from_the_future) if each.kind != AIRFLOW)
     mistimed = as_arrived(of_people, snapshot.counts, now)
     if (readings or mistimed) and not batch.get("dry_run"):
         _report_clocks(mistimed, snapshot)
         live.add_readings(readings, mistimed)
         headcounts = [reading for reading in readings if reading.kind == "headcount"]
         count_shortfalls(headcounts, snapshot, now)
-    return Intake(readings, sum(map(bool, items)), check.refused[:MAX_ERRORS], mistimed)
+    return Intake(readings, sum(map(bool, items)), checker.refused[:MAX_ERRORS], mistimed)
 
 
 def _report_clocks(mistimed: list[Reading], snapshot: Snapshot) -> None:
@@ -86,7 +86,7 @@ def _report_clocks(mistimed: list[Reading], snapshot: Snapshot) -> None:
             log("sensor_clock", logging.WARNING, **facts)
 
 
-class _Check:
+class _BatchChecker:
     """Checks readings against the rooms and the clock, and collects the refusals."""
 
     def __init__(self, planner: Planner, now: int) -> None:

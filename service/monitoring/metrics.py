@@ -18,7 +18,6 @@ from service.monitoring.publisher_health import PublisherMetrics
 from service.monitoring.state_metrics import StateMetrics
 from service.state.live import LiveState
 
-_COMPARED_SECONDS = SECONDS_A_DAY
 _BUCKETS = (0.0005, 0.001, 0.005, 0.025, 0.1, 0.5, 2.5)
 
 _OWN = CollectorRegistry()
@@ -38,7 +37,7 @@ _ABOVE_UPPER, _ABOVE_DESIGN = map(_SHORTFALLS.labels, ("upper_headcount", "desig
 
 
 def count_request(route: str, method: str, status: int, seconds: float) -> None:
-    requests, latency = _series(route, method, status)
+    requests, latency = _request_series(route, method, status)
     requests.inc()
     latency.observe(seconds)
 
@@ -53,13 +52,12 @@ def count_answers(answers: Sequence[Answer]) -> None:
 
 
 def count_shortfalls(counts: Sequence[Reading], snapshot: Snapshot, now: int) -> None:
-    """Compare each recent count with what would be answered had nothing been counted."""
-    uncounted, planner = replace(snapshot, counts={}), snapshot.planner
-    earliest = now - _COMPARED_SECONDS
-    recent = [count for count in counts if count.at > earliest]
+    """Compare each count of the last day with the answer that no reading has raised."""
+    uncounted, rooms = replace(snapshot, counts={}), snapshot.planner.timetable.rooms
+    recent = [count for count in counts if count.at > now - SECONDS_A_DAY]
     _COUNTS.inc(len(recent))
     for room_id, at, headcount, *_ in recent:
-        period = period_from(planner.timetable.rooms[room_id], at, uncounted)
+        period = period_from(rooms[room_id], at, uncounted)
         _ABOVE_UPPER.inc(headcount > period.forecast.upper)
         _ABOVE_DESIGN.inc(headcount > period.air.design_headcount)
 
@@ -77,5 +75,5 @@ def exposition(live: LiveState, now: int) -> bytes:
 
 
 @cache
-def _series(route: str, method: str, status: int) -> tuple[Counter, Histogram]:
+def _request_series(route: str, method: str, status: int) -> tuple[Counter, Histogram]:
     return _REQUESTS.labels(route, method, status), _LATENCY.labels(route)

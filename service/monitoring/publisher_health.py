@@ -16,11 +16,13 @@ from pydantic import TypeAdapter
 
 FOLDER_VARIABLE = "ROOMCAST_PUBLISHER_HEALTH_DIR"
 MAX_SILENCE_SECONDS = 25
-"""A publisher that has missed two heartbeats is not up."""
+"""Two missed heartbeats, after which a publisher is not up."""
 
 
 @dataclass
 class Health:
+    """What a publisher reports of itself, and how often its watchdog has restarted it."""
+
     last_heartbeat: float | None = None
     """When the publisher was last in working order, on the system's monotonic clock."""
     backlog: int = 0

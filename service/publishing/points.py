@@ -67,7 +67,7 @@ class Point(NamedTuple):
 HEARTBEAT = Point("heartbeat", ANALOG, 0, "no-units", "", "heartbeat")
 
 
-def points_of(subject: Subject, unit: str) -> list[Point]:
+def _points_of(subject: Subject, unit: str) -> list[Point]:
     slots = _OF_EVERY_SUBJECT | _AIRFLOWS[unit]
     if subject.kind != "room":
         slots |= _OF_TOTALS
@@ -93,7 +93,7 @@ def point_of(subject: Subject, object_type: str, digit: int) -> Point:
 def point_list(subjects: list[Subject], unit: str) -> list[Point]:
     """The heartbeat, then the objects of each room, zone and building.
 
-    Two that have become one keep both their numbers: the second is listed under its former name.
+    Subjects that were merged keep both their numbers: one is listed under its former name.
     """
     by_number: dict[int, Subject] = {}
     for subject in subjects:
@@ -102,4 +102,4 @@ def point_list(subjects: list[Subject], unit: str) -> list[Point]:
     listed = sorted(
         by_number.values(), key=lambda each: (each.kind != "room", each.kind, each.name)
     )
-    return [HEARTBEAT, *(point for subject in listed for point in points_of(subject, unit))]
+    return [HEARTBEAT, *(point for subject in listed for point in _points_of(subject, unit))]

@@ -39,7 +39,7 @@ class Roster:
             default=rooms,
         )
         self.departed: dict[int, AnyAnswer] = {}
-        """By number, each room's answer when full."""
+        """The rooms that have left, by number, each with its answer when full."""
         if earlier:
             self.departed = earlier.roster.departed | {
                 number: room_in_doubt(each.rooms[0], earlier.at, earlier.snapshot, _REMOVED)
@@ -58,7 +58,7 @@ class Round:
     def __init__(self, at: int, snapshot: Snapshot, roster: Roster) -> None:
         self.at, self.snapshot, self.roster = at, snapshot, roster
         self.until = at - at % HEARTBEAT_SECONDS + HEARTBEAT_SECONDS
-        """The next heartbeat, or the end of an answer that was asked for."""
+        """When the next round is due: at the heartbeat, or when an answer so far given ends."""
         self._answers: dict[int, AnyAnswer] = {}
 
     def answer(self, subject: Subject) -> AnyAnswer:
@@ -82,7 +82,7 @@ class Round:
         else:
             return None
         self._answers[number] = answer
-        self.until = min(self.until, _moment(answer["valid_until"]))
+        self.until = min(self.until, _seconds_since_1970(answer["valid_until"]))
         return answer
 
     @cached_property
@@ -124,5 +124,5 @@ def _seats(room: Room) -> int:
 
 
 @lru_cache(maxsize=256)
-def _moment(clock: str) -> int:
+def _seconds_since_1970(clock: str) -> int:
     return int(dt.datetime.fromisoformat(clock).timestamp())

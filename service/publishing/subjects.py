@@ -10,10 +10,12 @@ Kind = Literal["room", "zone", "building"]
 
 
 class Subject(NamedTuple):
+    """A room, a zone or a building, under one of its names."""
+
     kind: Kind
     name: str
     number: int
-    """Kept in the store, and never given to another. BACnet's object numbers come from it."""
+    """What its BACnet object numbers come from. The store keeps it, and gives it to no other."""
     rooms: tuple[Room, ...]
     """Empty once it has left the campus."""
     is_current: bool

@@ -31,7 +31,7 @@ _DATE_AND_TIME = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d", re.IGNORECASE)
 _LOST_PLUS = re.compile(r"(:\d\d(?:\.\d+)?) (\d\d:?\d\d)$")
 
 
-def _no_flag(value: Any) -> Any:
+def _not_a_boolean(value: Any) -> Any:
     if value is True or value is False:
         raise ValueError("Give a number, not true or false")
     return value
@@ -62,7 +62,7 @@ def _check_year(day: dt.date) -> None:
         raise ValueError(f"Give a year from {_YEARS[0]} to {_YEARS[-1]}")
 
 
-def _word(read: Callable[[str], object]) -> AfterValidator:
+def _read_by(read: Callable[[str], object]) -> AfterValidator:
     """A validator that reads text with `read`. Requests repeat a few words, so it remembers."""
     return AfterValidator(lru_cache(maxsize=2048)(lambda text: read(text) if text else None))
 
@@ -81,17 +81,17 @@ def moment(clock: dt.datetime, zone: dt.tzinfo) -> int:
 
 
 Text = Annotated[str, StringConstraints(strip_whitespace=True, max_length=MAX_TEXT)]
-People = Annotated[int, Field(ge=0, le=MAX_PEOPLE), BeforeValidator(_no_flag)]
-Seats = Annotated[int, Field(ge=1, le=MAX_PEOPLE), BeforeValidator(_no_flag)]
-Area = Annotated[float, Field(gt=0, le=10_000_000), BeforeValidator(_no_flag)]
-WeeklyHours = Annotated[float, Field(ge=0, le=1000), BeforeValidator(_no_flag)]
+People = Annotated[int, Field(ge=0, le=MAX_PEOPLE), BeforeValidator(_not_a_boolean)]
+Seats = Annotated[int, Field(ge=1, le=MAX_PEOPLE), BeforeValidator(_not_a_boolean)]
+Area = Annotated[float, Field(gt=0, le=10_000_000), BeforeValidator(_not_a_boolean)]
+WeeklyHours = Annotated[float, Field(ge=0, le=1000), BeforeValidator(_not_a_boolean)]
 Date = Annotated[dt.date, PlainValidator(_date, json_schema_input_type=dt.date)]
 DateAndTime = Annotated[dt.datetime, PlainValidator(_date_and_time, json_schema_input_type=str)]
 
-Term = Annotated[Text, _word(known_term)]
-Level = Annotated[Text, _word(level_name)]
-Component = Annotated[Text, _word(component_name)]
-Days = Annotated[Text, _word(day_letters)]
-StartTime = Annotated[Text, _word(lambda text: parse_clock(text) % MINUTES_A_DAY)]
-EndTime = Annotated[Text, _word(parse_clock)]
-SpaceType = Annotated[Text, _word(known_space_type)]
+Term = Annotated[Text, _read_by(known_term)]
+Level = Annotated[Text, _read_by(level_name)]
+Component = Annotated[Text, _read_by(component_name)]
+Days = Annotated[Text, _read_by(day_letters)]
+StartTime = Annotated[Text, _read_by(lambda text: parse_clock(text) % MINUTES_A_DAY)]
+EndTime = Annotated[Text, _read_by(parse_clock)]
+SpaceType = Annotated[Text, _read_by(known_space_type)]

@@ -22,7 +22,7 @@ from bacpypes3.basetypes import (
 from bacpypes3.errors import ExecutionError, MissingRequiredParameter
 
 from occupancy.errors import StorageError
-from service.publishing.bacnet.notifier import Notifier, address_of, client_at
+from service.publishing.bacnet.cov_sender import CovSender, address_of, client_at
 from service.publishing.bacnet.objects import new_object, present_value, set_value, status_flags
 from service.publishing.bacnet.subscriptions import Key, Subscriptions, Terms
 from service.publishing.bacnet.values import Shown, Values
@@ -32,7 +32,7 @@ from service.publishing.rounds import Round, in_turns
 _SERVICES = ("readProperty", "readPropertyMultiple", "subscribeCOV", "whoHas", "whoIs")
 _MAX_LISTED_SUBSCRIPTIONS = 4000
 """More would not fit in a reply of 64 segments, and listing them would hold up notifications."""
-_THIS_ONE = 4_194_303
+_WILDCARD_INSTANCE = 4_194_303
 """The instance that stands for the device, or the network port, that receives the request."""
 
 
@@ -48,16 +48,16 @@ class DeviceApplication(Application):  # type: ignore[misc]
         self._value_objects: dict[ObjectId, Any] = {}
         self._ids_by_name: dict[str, ObjectId] = {}
         self._notified: dict[ObjectId, Shown] = {}
-        self.notifier = Notifier(subscriptions, self._send_notification)
+        """The last value that each object's subscribers were sent."""
+        self.cov_sender = CovSender(subscriptions, self._send_notification)
 
     def show(self, latest: Round) -> None:
         """Answer reads from this round."""
         if self._subscriptions.load():  # tried at each round, since the file may come back
             self._notified = {}
         self._subscriptions.remove_expired()
-        subscribed, points = self._subscriptions.objects(), self._values.points
-        self._values.update(latest, subscribed)
-        if self._values.points is not points:
+        subscribed = self._subscriptions.objects()
+        if self._values.update(latest, subscribed):
             points = self._values.points
             self.device_object.list_objects(points)
             self._value_objects = {}
@@ -72,8 +72,8 @@ class DeviceApplication(Application):  # type: ignore[misc]
             shown = self._values.shown(object_id)
             if shown != self._notified.get(object_id):
                 self._notified[object_id] = shown
-                for key in self._subscriptions.to(object_id):
-                    self.notifier.notify(key)
+                for key in self._subscriptions.keys_of(object_id):
+                    self.cov_sender.notify(key)
 
     def get_object_id(self, identifier: Any) -> Any:
         """Find an object. Value objects are made on first use, since making all would be slow."""
@@ -94,15 +94,15 @@ class DeviceApplication(Application):  # type: ignore[misc]
     def get_active_cov_subscriptions(self) -> Any:
         if len(self._subscriptions) > _MAX_LISTED_SUBSCRIPTIONS:
             raise ExecutionError(errorClass="communication", errorCode="abortApduTooLong")
-        return ListOfCOVSubscription([_described(*each) for each in self._subscriptions])
+        return ListOfCOVSubscription([_as_cov_subscription(*each) for each in self._subscriptions])
 
     async def do_ReadPropertyRequest(self, request: Any) -> None:
-        self._resolve_this_one(request)
+        self._resolve_wildcard(request)
         await super().do_ReadPropertyRequest(request)
 
     async def do_ReadPropertyMultipleRequest(self, request: Any) -> None:
         for specification in request.listOfReadAccessSpecs:
-            self._resolve_this_one(specification)
+            self._resolve_wildcard(specification)
         await super().do_ReadPropertyMultipleRequest(request)
 
     async def do_WritePropertyRequest(self, _: object) -> NoReturn:
@@ -140,9 +140,9 @@ class DeviceApplication(Application):  # type: ignore[misc]
             )
         await self.response(SimpleAckPDU(context=request))
         if self._subscriptions.terms(key):
-            if self._subscriptions.to(key.object_id) == [key]:
+            if self._subscriptions.keys_of(key.object_id) == [key]:
                 self._notified[key.object_id] = self._values.shown(key.object_id)
-            self.notifier.notify(key)
+            self.cov_sender.notify(key)
 
     def _subscribe(self, key: Key, terms: Terms) -> None:
         if key.object_id not in self._values.points:
@@ -175,9 +175,10 @@ class DeviceApplication(Application):  # type: ignore[misc]
         )
         await self.request(notification)
 
-    def _resolve_this_one(self, request: Any) -> None:
+    def _resolve_wildcard(self, request: Any) -> None:
+        """Point a request for the wildcard instance at our own object of that type."""
         object_type, instance = request.objectIdentifier
-        if instance == _THIS_ONE:
+        if instance == _WILDCARD_INSTANCE:
             own = (each for each in self.objectIdentifier if each[0] == object_type)
             request.objectIdentifier = next(own, request.objectIdentifier)
 
@@ -186,7 +187,7 @@ def _object_id(identifier: Any) -> ObjectId:
     return str(identifier[0]), int(identifier[1])
 
 
-def _described(key: Key, terms: Terms) -> Any:
+def _as_cov_subscription(key: Key, terms: Terms) -> Any:
     address = DeviceAddress(networkNumber=key.client.network, macAddress=key.client.mac)
     return COVSubscription(
         recipient=RecipientProcess(

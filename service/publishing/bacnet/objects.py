@@ -34,6 +34,7 @@ def _ignore(*_: object) -> None:
 
 
 def _property_list(self: Any) -> Any:
+    """An object's properties, without the four that the standard leaves out of this list."""
     listed = [each for each in Object.propertyList.fget(self) if each.attr not in _NEVER_LISTED]
     return ArrayOf(PropertyIdentifier)(listed)
 
@@ -61,7 +62,7 @@ class Device(DeviceObject):  # type: ignore[misc]
         self.databaseRevision = zlib.crc32(to_json(list(points.values()))) >> 1
 
     def _object_list(self) -> Any:
-        """Clients read a long list one index at a time, so it is built only once."""
+        """Every object's id. It is built once, since clients read it an index at a time."""
         if self._built_list is None:
             ids = [self.objectIdentifier, ("network-port", 1), *self._object_ids]
             self._built_list = ArrayOf(ObjectIdentifier)([ObjectIdentifier(each) for each in ids])
@@ -116,5 +117,5 @@ def present_value(object_type: str, shown: Shown) -> Any:
 
 
 def status_flags(shown: Shown) -> Any:
-    """In alarm, fault, overridden and out of service."""
+    """The four flags: in alarm, fault, overridden and out of service."""
     return StatusFlags([0, int(not shown.valid), 0, 0])

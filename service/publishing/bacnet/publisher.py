@@ -2,12 +2,12 @@
 
 import asyncio
 import logging
-from collections.abc import Callable
 from typing import Any
 
 from service.logs import log
 from service.monitoring.publisher_health import Health
 from service.publishing.bacnet.application import DeviceApplication
+from service.publishing.bacnet.cov_sender import CovSender
 from service.publishing.bacnet.network import (
     check_addresses,
     is_registered,
@@ -29,9 +29,10 @@ def check(settings: Settings) -> None:
 
 
 async def serve(settings: Settings, live: LiveState, health: Health) -> None:
+    """Run the device until cancelled."""
     folder = settings.bacnet_folder or settings.store
-    answers = rounds(live)
-    latest = await anext(answers)
+    all_rounds = rounds(live)
+    latest = await anext(all_rounds)
     subscriptions = Subscriptions(folder / f"bacnet-{settings.bacnet_device}.db")
     # The port opens only now, so that no client finds a device without its rooms.
     application = DeviceApplication.from_object_list([new_device(settings), network_port(settings)])
@@ -41,7 +42,7 @@ async def serve(settings: Settings, live: LiveState, health: Health) -> None:
         async with asyncio.TaskGroup() as tasks:
             if settings.bacnet_bbmd:
                 tasks.create_task(_stay_registered(link, settings.bacnet_bbmd))
-            tasks.create_task(_report_backlog(lambda: application.notifier.backlog, health))
+            tasks.create_task(_report_backlog(application.cov_sender, health))
             while True:
                 application.show(latest)
                 await application.notify_changes()
@@ -49,15 +50,15 @@ async def serve(settings: Settings, live: LiveState, health: Health) -> None:
                     health.fail()
                 else:
                     health.beat()
-                latest = await anext(answers)
+                latest = await anext(all_rounds)
     finally:
         application.close()
 
 
-async def _report_backlog(backlog: Callable[[], int], health: Health) -> None:
+async def _report_backlog(sender: CovSender, health: Health) -> None:
     while True:
         await asyncio.sleep(1)
-        health.backlog = backlog()
+        health.backlog = sender.backlog
 
 
 async def _stay_registered(link: Any, bbmd: str) -> None:
@@ -69,9 +70,6 @@ async def _stay_registered(link: Any, bbmd: str) -> None:
             register_again(link)
         if was_registered and not registered:
             cure = "Check its address, and that it accepts foreign devices."
-            log(
-                "bacnet_bbmd_unavailable",
-                logging.ERROR,
-                reason=f"{bbmd} is not registering. {cure}",
-            )
+            reason = f"{bbmd} is not registering. {cure}"
+            log("bacnet_bbmd_unavailable", logging.ERROR, reason=reason)
         was_registered = registered

@@ -19,16 +19,17 @@ from service.logs import log
 from service.publishing.points import ObjectId
 
 MAX_SUBSCRIPTIONS = 100_000
+_KEY = "network, mac, process, object_type, instance"
 
 
 class Client(NamedTuple):
     network: int
-    """0 for the device's own."""
+    """Its BACnet network number: 0 on the device's own network."""
     mac: bytes
 
 
 class Key(NamedTuple):
-    """What makes a request a renewal of an earlier one."""
+    """Names a subscription. A request with the same key renews it."""
 
     client: Client
     process: int
@@ -38,10 +39,10 @@ class Key(NamedTuple):
 class Terms(NamedTuple):
     confirmed: bool
     expires: float | None
-    """On the monotonic clock, so that a wrong date ends no subscription. None is never."""
+    """When it ends, or None for never. It is monotonic time, so a wrong date ends nothing."""
 
     def seconds_left(self) -> int:
-        """As BACnet counts them: 0 means without end."""
+        """Its remaining lifetime. To BACnet, 0 means without end."""
         return 0 if self.expires is None else max(ceil(self.expires - time.monotonic()), 1)
 
 
@@ -65,7 +66,7 @@ class Subscriptions:
     def objects(self) -> list[ObjectId]:
         return list(self._by_object)
 
-    def to(self, object_id: ObjectId) -> list[Key]:
+    def keys_of(self, object_id: ObjectId) -> list[Key]:
         return list(self._by_object.get(object_id, ()))
 
     def terms(self, key: Key) -> Terms | None:
@@ -107,9 +108,8 @@ class Subscriptions:
 
     def remove_expired(self) -> None:
         now = time.monotonic()
-        for key in [
-            key for key, terms in self if terms.expires is not None and terms.expires < now
-        ]:
+        expired = [key for key, terms in self if terms.expires is not None and terms.expires < now]
+        for key in expired:
             self.remove(key)
 
     def _hold(self, key: Key, terms: Terms) -> None:
@@ -134,9 +134,6 @@ class Subscriptions:
         return rows
 
 
-_KEY = "network, mac, process, object_type, instance"
-
-
 def _open(path: Path) -> sqlite3.Connection:
     file = sqlite3.connect(path, timeout=1, isolation_level=None)
     file.executescript(f"""
@@ -148,7 +145,7 @@ def _open(path: Path) -> sqlite3.Connection:
 
 
 def _wall_clock_offset() -> float:
-    """The file holds seconds since 1970, since the monotonic clock starts anew at each boot."""
+    """What turns monotonic time, which starts anew at each boot, into the file's Unix time."""
     return time.time() - time.monotonic()
 
 

@@ -18,6 +18,8 @@ _HEARTBEAT_WRAPS_AT = 100_000
 
 
 class Shown(NamedTuple):
+    """An object's present value. One that is not valid has its fault flag set."""
+
     value: float
     valid: bool
 
@@ -35,20 +37,18 @@ class Values:
         self._subjects: list[Subject] = []
         self._round: Round | None = None
         self.points: dict[ObjectId, Point] = {}
-        """Replaced whenever the list changes."""
 
-    def update(self, latest: Round, subscribed: list[ObjectId]) -> None:
+    def update(self, latest: Round, subscribed: list[ObjectId]) -> bool:
+        """Take up a round, and say whether the list of objects has changed."""
         self._round = latest
         if latest.roster.subjects is self._subjects:
-            return
+            return False
         self._subjects = latest.roster.subjects
-        points = {
-            point.object_id: point for point in point_list(latest.roster.subjects, self._unit)
-        }
+        points = {point.object_id: point for point in point_list(self._subjects, self._unit)}
         unlisted = {*self.points, *subscribed} - points.keys()
         points |= {object_id: _unlisted_point(object_id) for object_id in sorted(unlisted)}
-        if points != self.points:
-            self.points = points
+        has_changed, self.points = points != self.points, points
+        return has_changed
 
     def shown(self, object_id: ObjectId) -> Shown:
         assert self._round

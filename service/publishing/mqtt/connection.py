@@ -34,7 +34,7 @@ _TRUST_CURE = (
 
 
 class Broker(Client):
-    """A client that passes on the broker's verdict on a message, which aiomqtt discards."""
+    """A client that passes on the broker's reason code for a message, which aiomqtt discards."""
 
     def __init__(self, settings: PublishingSettings) -> None:
         super().__init__(
@@ -48,11 +48,11 @@ class Broker(Client):
         self._prefix = settings.mqtt_prefix
         self._expiring = Properties(PacketTypes.PUBLISH)  # type: ignore[no-untyped-call]
         self._expiring.MessageExpiryInterval = EXPIRY_SECONDS
-        self._verdicts: dict[int, asyncio.Future[ReasonCode]] = {}
-        self._client.on_publish = self._on_verdict
+        self._acknowledgements: dict[int, asyncio.Future[ReasonCode]] = {}
+        self._client.on_publish = self._on_acknowledged
 
     async def __aexit__(self, *error: Any) -> None:
-        """The broker sends no will after an orderly disconnection."""
+        """Say `offline` and disconnect. The broker sends no will after an orderly end."""
         self._client.publish(f"{self._prefix}/status", "offline", retain=True)
         await super().__aexit__(*error)
 
@@ -65,26 +65,28 @@ class Broker(Client):
             raise MqttCodeError(message.rc, "Could not publish")
         if not confirmed:
             return ""
-        self._verdicts[message.mid] = asyncio.get_running_loop().create_future()
+        self._acknowledgements[message.mid] = asyncio.get_running_loop().create_future()
         try:
             async with asyncio.timeout(_ACKNOWLEDGE_SECONDS):
-                verdict = await self._verdicts[message.mid]
+                reason_code = await self._acknowledgements[message.mid]
         except TimeoutError:
             raise MqttError("The broker does not acknowledge messages.") from None
         finally:
-            del self._verdicts[message.mid]
-        return str(verdict) if verdict.is_failure else ""
+            del self._acknowledgements[message.mid]
+        return str(reason_code) if reason_code.is_failure else ""
 
-    def _on_verdict(self, _: Any, __: Any, mid: int, verdict: ReasonCode, ___: Any) -> None:
-        if (waiting := self._verdicts.get(mid)) and not waiting.done():
-            waiting.set_result(verdict)
+    def _on_acknowledged(
+        self, _: Any, __: Any, mid: int, reason_code: ReasonCode, ___: Any
+    ) -> None:
+        if (waiting := self._acknowledgements.get(mid)) and not waiting.done():
+            waiting.set_result(reason_code)
 
 
 def client_id(settings: PublishingSettings) -> str:
-    """The same at every connection, so that the broker ends a dropped one when the next begins.
+    """The id to connect under: 23 letters and digits, which every broker accepts.
 
-    Otherwise the dropped one's will would later overwrite `online`. Every broker accepts 23
-    letters and digits.
+    It is the same at every connection, so that the broker ends a dropped one when the next begins.
+    Otherwise the dropped one's will would later overwrite `online`.
     """
     digest = hashlib.sha256(settings.mqtt_prefix.encode()).hexdigest()
     return settings.mqtt_client_id or f"roomcast{digest[:15]}"
@@ -112,7 +114,7 @@ def connection_options(settings: PublishingSettings) -> dict[str, Any]:
     }
 
 
-def explained(error: BaseException) -> str:
+def failure_reason(error: BaseException) -> str:
     """Why a connection failed, with the cure for a certificate that was refused."""
     reason = str(error)
     if "CERTIFICATE_VERIFY_FAILED" not in reason:

@@ -24,15 +24,15 @@ async def receive_readings(client: Client, settings: Settings, live: LiveState) 
     topic = f"{settings.mqtt_prefix}/counts"
     if settings.mqtt_counts:
         for pattern in (topic + "/+" * levels for levels in range(4)):
-            (verdict,) = await client.subscribe(pattern, qos=1)
-            if getattr(verdict, "is_failure", False):
-                reason = f"The broker refused {pattern}: {verdict}. Check its access rules."
+            (reason_code,) = await client.subscribe(pattern, qos=1)
+            if getattr(reason_code, "is_failure", False):
+                reason = f"The broker refused {pattern}: {reason_code}. Check its access rules."
                 log("mqtt_subscribe_refused", logging.ERROR, reason=reason)
     async for message in client.messages:
         try:
             batch = _batch(message, topic, live.clock())
-            taken = await asyncio.to_thread(take_readings, batch, live)
-            reasons = [f"{each.field}: {each.message}" for each in taken.refused]
+            intake = await asyncio.to_thread(take_readings, batch, live)
+            reasons = [f"{each.field}: {each.message}" for each in intake.refused]
         except RoomcastError as error:
             reasons = [str(error)]
         if reasons:
@@ -40,7 +40,7 @@ async def receive_readings(client: Client, settings: Settings, live: LiveState) 
 
 
 def _batch(message: Message, topic: str, now: float) -> bytes:
-    """A batch as POST /v1/counts takes it, or one room's reading now."""
+    """A message as a body for POST /v1/counts. One on a room's topic is a reading taken now."""
     if len(message.payload) > BATCH_BYTES:
         raise BadInput(f"A message is over {BATCH_BYTES:,} bytes.")
     if message.topic.value == topic:

@@ -31,6 +31,7 @@ class Outbox:
         self._unaccepted: set[str] = set()
         """The topics that the broker refused last time, or was never sent."""
         self._has_been_complete = False
+        """Whether the broker has once had every topic."""
 
     def __len__(self) -> int:
         return len(self._payloads)
@@ -40,6 +41,7 @@ class Outbox:
         return len(self._rises) + len(self._changes) + len(self._refused)
 
     def put(self, topic: str, payload: bytes, is_rise: bool, now: float) -> None:
+        """Queue a topic's new value. Its first value counts as a rise."""
         if topic not in self._payloads:
             is_rise = True
             if not self._has_been_complete:
@@ -54,6 +56,7 @@ class Outbox:
             self._changes.setdefault(topic, now)
 
     def take(self, now: float) -> Outgoing | None:
+        """The most urgent message that is due, if any is."""
         queues = (
             (self._rises, 0),
             (self._refused, RETRY_SECONDS),

@@ -8,7 +8,7 @@ from aiomqtt import MqttError
 
 from service.logs import log
 from service.monitoring.publisher_health import Health
-from service.publishing.mqtt.connection import Broker, connection_options, explained
+from service.publishing.mqtt.connection import Broker, connection_options, failure_reason
 from service.publishing.mqtt.intake import receive_readings
 from service.publishing.mqtt.outbox import REPEAT_SECONDS, Outbox
 from service.publishing.mqtt.topics import Topics
@@ -48,7 +48,7 @@ async def serve(settings: Settings, live: LiveState, health: Health) -> None:
             await asyncio.create_task(publish())
         except* MqttError as errors:
             health.fail()
-            if trouble != (reason := explained(errors.exceptions[0])):
+            if trouble != (reason := failure_reason(errors.exceptions[0])):
                 trouble = reason
                 log("mqtt_unavailable", logging.ERROR, reason=reason)
         if (task := asyncio.current_task()) and task.cancelling():  # an error can hide it
@@ -63,7 +63,7 @@ class _Session:
     def __init__(self, broker: Broker, settings: Settings, health: Health) -> None:
         self._broker, self._settings, self._health = broker, settings, health
         self._outbox = Outbox()
-        self._answered = 0
+        self._round_at = 0
         """The moment of the latest round of answers."""
         self._next_turn = 0.0
         self._reported: set[str] = set()
@@ -78,12 +78,12 @@ class _Session:
         topics = Topics(single_values=self._settings.mqtt_topics == "all")
         async for latest in rounds(live):
             subjects = latest.roster.subjects
-            async for subject in in_turns(subjects + topics.others(subjects)):
+            async for subject in in_turns(subjects + topics.forgotten(subjects)):
                 for change in topics.changes(subject, latest.answer(subject)):
                     self._outbox.put(*change, time.monotonic())
-            self._answered = latest.at
+            self._round_at = latest.at
             if len(self._outbox) > self._rate() * REPEAT_SECONDS:
-                self._report(
+                self._log_once(
                     "mqtt_rate_too_low",
                     f"{len(self._outbox):,} topics cannot be sent each minute at {self._rate()} a "
                     "second. Raise ROOMCAST_MQTT_MAX_RATE, or set ROOMCAST_MQTT_TOPICS=json.",
@@ -92,7 +92,7 @@ class _Session:
     async def _empty_outbox(self) -> None:
         while True:
             await self._wait_for_turn()
-            if not self._answered or not (message := self._outbox.take(time.monotonic())):
+            if not self._round_at or not (message := self._outbox.take(time.monotonic())):
                 await asyncio.sleep(_IDLE_SECONDS)
                 continue
             if message.is_repeat:
@@ -103,7 +103,7 @@ class _Session:
                 self._outbox.refused(message.topic, time.monotonic())
 
     async def _send_heartbeats(self) -> None:
-        """Send the heartbeat and `online`. They vouch for all values, so stop if one is missing."""
+        """Send the heartbeat and `online`, but only while the broker has every current value."""
         last_beat, is_online = 0, False
         while True:
             await asyncio.sleep(_IDLE_SECONDS)
@@ -113,8 +113,8 @@ class _Session:
                 if is_online:
                     await self._send_confirmed("status", b"offline")
                 last_beat, is_online = 0, False
-            elif (beat := self._answered // HEARTBEAT_SECONDS) != last_beat:
-                is_beating = await self._send_confirmed("heartbeat", b"%d" % self._answered)
+            elif (beat := self._round_at // HEARTBEAT_SECONDS) != last_beat:
+                is_beating = await self._send_confirmed("heartbeat", b"%d" % self._round_at)
                 last_beat, is_online = beat, await self._send_confirmed("status", b"online")
                 if is_beating and is_online:
                     self._health.beat()
@@ -122,7 +122,7 @@ class _Session:
     async def _send_confirmed(self, topic: str, payload: bytes) -> bool:
         if refusal := await self._broker.send(topic, payload, confirmed=True):
             prefix = self._settings.mqtt_prefix
-            self._report(
+            self._log_once(
                 "mqtt_publish_refused",
                 f"The broker refused {prefix}/{topic}: {refusal}. "
                 f"Its access rules and quotas must let this client publish to {prefix}/#.",
@@ -138,7 +138,7 @@ class _Session:
         needed = len(self._outbox) // _FULL_PASS_SECONDS
         return self._settings.mqtt_max_rate or max(DEFAULT_RATE, needed)
 
-    def _report(self, event: str, reason: str) -> None:
+    def _log_once(self, event: str, reason: str) -> None:
         """Log each kind of trouble once a connection."""
         if event not in self._reported:
             self._reported.add(event)

@@ -10,7 +10,7 @@ from occupancy.errors import BadInput, RoomcastError
 from occupancy.terminal import DEFAULT_STORE, StoreOption, command_group, errors_as_messages
 
 if TYPE_CHECKING:
-    from service.publishing.schedules.push import Outcome
+    from service.publishing.schedules.push import PushResult
     from service.state.live import LiveState
 
 schedules = command_group("Give controllers their zones' run times.")
@@ -33,14 +33,14 @@ def push(
     from service.state.live import new_state
 
     live = new_state(read_settings(store=store))
-    status = push_once(live, dry_run)
+    exit_code = push_once(live, dry_run)
     while every:
         time.sleep(60 * every)
         try:
             push_once(live, dry_run)
         except RoomcastError as error:
             print(f"Error: {error}", flush=True)
-    raise Exit(status)
+    raise Exit(exit_code)
 
 
 def push_once(live: "LiveState", dry_run: bool) -> int:
@@ -61,22 +61,22 @@ def push_once(live: "LiveState", dry_run: bool) -> int:
     zone = live.snapshot.planner.campus.zone
     has_every_booking = not live.snapshot.faults and "database" not in live.troubles
     wanted = plans(live.snapshot, int(live.clock()), has_every_booking)
-    outcomes = asyncio.run(
+    results = asyncio.run(
         push_plans(wanted, lambda: on_the_clock(int(live.clock()), zone), dry_run)
     )
-    for outcome in outcomes:
-        print(_report(outcome, dry_run), flush=True)
-    return max(outcome.status for outcome in outcomes)
+    for result in results:
+        print(_report(result, dry_run), flush=True)
+    return max(result.exit_code for result in results)
 
 
-def _report(outcome: "Outcome", dry_run: bool) -> str:
-    if not outcome.days:
-        verdict = "no runs written"
-    elif not outcome.is_changed:
-        verdict = "up to date"
+def _report(result: "PushResult", dry_run: bool) -> str:
+    if not result.days:
+        summary = "no runs written"
+    elif not result.is_changed:
+        summary = "up to date"
     else:
-        verdict = "would be written" if dry_run else "written and read back"
-    if outcome.days and outcome.hindrances:
-        verdict = "it will not take effect as planned"
-    heading = f"{outcome.plan.zone}, at {outcome.plan.settings.schedule}: {verdict}"
-    return "\n  ".join([heading, *outcome.hindrances, *outcome.days, *outcome.notes])
+        summary = "would be written" if dry_run else "written and read back"
+    if result.days and result.hindrances:
+        summary = "it will not take effect as planned"
+    heading = f"{result.plan.zone}, at {result.plan.settings.schedule}: {summary}"
+    return "\n  ".join([heading, *result.hindrances, *result.days, *result.notes])

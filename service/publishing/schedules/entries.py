@@ -1,7 +1,7 @@
 """Roomcast's entries in an `Exception_Schedule`, and how they are told from an operator's.
 
 An entry has no name or owner. Roomcast's have a single date, the lowest priority, and a mark that
-nobody writes by hand. That is one of two, since controllers tidy entries in different ways.
+nobody writes by hand. There are two marks, since controllers tidy entries in different ways.
 """
 
 import datetime as dt
@@ -80,8 +80,8 @@ def day_of(entry: Any, states: States) -> Day:
     day = [Command.WEEKLY] * MINUTES_A_DAY
     for switch in sorted(entry.listOfTimeValues, key=_minute):
         value, start = switch.value.get_value(), _minute(switch)
-        is_on = Command.ON if value == states.on else Command.OFF
-        day[start:] = [Command.WEEKLY if isinstance(value, Null) else is_on] * len(day[start:])
+        command = Command.ON if value == states.on else Command.OFF
+        day[start:] = [Command.WEEKLY if isinstance(value, Null) else command] * len(day[start:])
     return tuple(day)
 
 

@@ -33,6 +33,7 @@ class ZonePlan:
 
 
 def plans(snapshot: Snapshot, now: int, has_every_booking: bool) -> list[ZonePlan]:
+    """A plan for each zone that names a schedule."""
     planner = snapshot.planner
     campus = planner.campus
     if not campus.timezone:
@@ -57,14 +58,14 @@ def plans(snapshot: Snapshot, now: int, has_every_booking: bool) -> list[ZonePla
 def _days(
     rooms: Sequence[Room], settings: ZoneSettings, today: dt.date, snapshot: Snapshot
 ) -> dict[dt.date, Day]:
-    """Where any room is in doubt: on while a room is in use, and else the weekly schedule.
+    """A zone's commands for each day that is written: on during its runs, and off between them.
 
-    Everywhere else: on during the zone's runs, and off between them.
+    While any room is in doubt, it is on if a room is in use, and else left to the weekly schedule.
     """
     zone, min_off = snapshot.planner.campus.zone, settings.min_off_minutes
     near = days_from(today - ONE_DAY, today + DAYS_WRITTEN * ONE_DAY)
     periods = [each for day in near for room in rooms for each in periods_of(room, day, snapshot)]
-    used = [Span(*each[:2]) for each in periods if each.is_in_use or FAULT in each.doubts]
+    used = [Span(p.start, p.end) for p in periods if p.is_in_use or FAULT in p.doubts]
     # From the full hour, or else each sync of a feed would move the time at which it goes stale.
     doubted = [
         Span(each.start if each.is_in_use else _full_hour(each.start, zone), each.end)

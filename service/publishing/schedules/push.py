@@ -19,7 +19,6 @@ from occupancy.bacnet_client import (
 )
 from occupancy.errors import BadInput, RoomcastError
 from occupancy.meeting import MINUTES_A_DAY
-from service.publishing.schedules.effect import clock_error, hindrances, wrong_clock, wrong_value
 from service.publishing.schedules.entries import (
     LOWEST_PRIORITY,
     MARK_MINUTES,
@@ -30,7 +29,13 @@ from service.publishing.schedules.entries import (
     mark_of,
     new_entry,
 )
-from service.publishing.schedules.exceptions import Exceptions
+from service.publishing.schedules.exception_schedule import ExceptionSchedule
+from service.publishing.schedules.hindrances import (
+    clock_error,
+    wrong_clock,
+    wrong_states,
+    wrong_value,
+)
 from service.publishing.schedules.on_off import States, find_states
 from service.publishing.schedules.plan import ZonePlan
 from service.publishing.schedules.wall_clock import (
@@ -44,13 +49,13 @@ from service.publishing.schedules.wall_clock import (
 )
 
 MIN_VALUES_A_DAY = 6
-"""What BACnet asks every scheduling controller to hold in one entry."""
+"""The times in one entry that BACnet asks every scheduling controller to hold."""
 TEST_ENTRY_AHEAD = dt.timedelta(400)
-"""An entry that tries a mark is on all day, and this far ahead, in case it is left behind."""
+"""How far ahead lies the entry that tries a mark. It is on all day, in case it is left behind."""
 
 
-class Status(IntEnum):
-    """Each is also the command's exit code."""
+class ExitCode(IntEnum):
+    """How a zone's push ended. The command exits with the highest."""
 
     DONE = 0
     HELD_BACK = terminal.HELD_BACK
@@ -58,9 +63,11 @@ class Status(IntEnum):
 
 
 @dataclass
-class Outcome:
+class PushResult:
+    """What came of one zone's push."""
+
     plan: ZonePlan
-    status: Status = Status.UNREACHABLE
+    exit_code: ExitCode = ExitCode.UNREACHABLE
     is_changed: bool = False
     """Whether the schedule was written to, or in a dry run would be."""
     days: list[str] = field(default_factory=list)
@@ -72,15 +79,15 @@ class Outcome:
 
 async def push(
     plans: list[ZonePlan], campus_clock: Callable[[], dt.datetime], dry_run: bool
-) -> list[Outcome]:
+) -> list[PushResult]:
     """Carry out the plans, side by side, so a controller that is down holds up no other."""
-    outcomes = [Outcome(plan) for plan in plans]
+    results = [PushResult(plan) for plan in plans]
     by_controller = defaultdict(list)
-    for outcome in outcomes:
-        by_controller[outcome.plan.address.controller].append(outcome)
+    for result in results:
+        by_controller[result.plan.address.controller].append(result)
     free_ports = asyncio.Semaphore(CONTROLLERS_AT_ONCE)
 
-    async def visit(pending: list[Outcome]) -> None:
+    async def visit(pending: list[PushResult]) -> None:
         try:
             async with (
                 free_ports,
@@ -89,71 +96,70 @@ async def push(
             ):
                 clocks = await controller.clock(), campus_clock()
                 while pending:
-                    await _push_zone(_Update(controller, pending[0], dry_run, *clocks), pending[0])
+                    await _ZonePush(controller, pending[0], dry_run, *clocks).run()
                     pending.pop(0)
         except Exception as error:  # whatever one controller sends, the others get their runs
-            for outcome in pending:
-                outcome.status = Status.UNREACHABLE
+            for result in pending:
+                result.exit_code = ExitCode.UNREACHABLE
                 is_explained = isinstance(error, RoomcastError)
-                outcome.notes.append(str(error) if is_explained else f"It failed with {error!r}.")
+                result.notes.append(str(error) if is_explained else f"It failed with {error!r}.")
 
     await asyncio.gather(*map(visit, by_controller.values()))
-    return outcomes
+    return results
 
 
-async def _push_zone(update: "_Update", outcome: Outcome) -> None:
-    outcome.status = Status.DONE
-    try:
-        await update.run()
-    except (Refused, BadInput) as error:
-        outcome.status = Status.HELD_BACK
-        outcome.notes.append(str(error))
-
-
-class _Update:
-    """One schedule's update."""
+class _ZonePush:
+    """Writes one zone's plan to its schedule, and fills in its result."""
 
     def __init__(
         self,
         controller: Controller,
-        outcome: Outcome,
+        result: PushResult,
         dry_run: bool,
         shown: dt.datetime | None,
         campus_time: dt.datetime,
     ) -> None:
         """`shown` is what the controller's clock showed at `campus_time`."""
-        self._controller, self._outcome, self._dry_run = controller, outcome, dry_run
-        self._plan, self._schedule = outcome.plan, outcome.plan.address.schedule
-        self._exceptions = Exceptions(controller, self._schedule, dry_run)
+        self._controller, self._result, self._dry_run = controller, result, dry_run
+        self._plan, self._schedule = result.plan, result.plan.address.schedule
+        self._exceptions = ExceptionSchedule(controller, self._schedule, dry_run)
         self._days = self._plan.days
         """The plan, on the controller's clock."""
         if (error := clock_error(shown, campus_time)) != dt.timedelta(0):
             self._days = for_a_wrong_clock(self._days, error or dt.timedelta(0))
-            outcome.hindrances.append(wrong_clock(shown, campus_time))
+            result.hindrances.append(wrong_clock(shown, campus_time))
 
     async def run(self) -> None:
+        result = self._result
+        try:
+            await self._write_or_withdraw()
+        except (Refused, BadInput) as error:
+            result.exit_code = ExitCode.HELD_BACK
+            result.notes.append(str(error))
+        else:
+            result.is_changed = self._exceptions.is_changed
+            is_whole = self._plan.may_shorten and not result.hindrances
+            result.exit_code = ExitCode.DONE if is_whole else ExitCode.HELD_BACK
+
+    async def _write_or_withdraw(self) -> None:
         """Write the plan. If that fails, remove our earlier entries, which could keep a fan off."""
-        outcome = self._outcome
         await self._exceptions.read()
         try:
             await self._write_plan()
         except (Refused, BadInput) as error:
-            outcome.days = []
+            self._result.days = []
             try:
                 await self._exceptions.store([])
             except Refused:
                 raise BadInput(f"{error} Roomcast's earlier entries remain: check them.") from None
             raise BadInput(f"{error} The zone is left to its weekly schedule.") from None
-        outcome.is_changed = self._exceptions.is_changed
-        if outcome.hindrances:
-            outcome.status = Status.HELD_BACK
 
     async def _write_plan(self) -> None:
         if not self._plan.days:
             raise BadInput("No room is in this zone. Check its name against the room list.")
         states = await self._states()
         on, off = (f"{float(value):g}" for value in states)
-        self._outcome.notes.append(f"On is {type(states.on).__name__} {on}, and off is {off}.")
+        self._result.notes.append(f"On is {type(states.on).__name__} {on}, and off is {off}.")
         ours = ((date_if_ours(entry), entry) for entry in self._exceptions.entries)
         earlier = {date: day_of(entry, states) for date, entry in ours if date}
         operators = await self._operators_entries()
@@ -162,22 +168,23 @@ class _Update:
         days = {date: day for date, day in self._days.items() if date not in tied}
         if not self._plan.may_shorten:
             days |= {d: tuple(map(max, days[d], earlier[d])) for d in days.keys() & earlier.keys()}
-            self._outcome.notes.append(
+            self._result.notes.append(
                 "The store or the database may lack a booking, so no run was shortened."
             )
-            self._outcome.status = Status.HELD_BACK
         days = await self._store_as_far_as_it_can(days, states)
         overruled = {
-            date: self._under(date, [day_of(e, states) for e in own], days.get(date, WEEKLY_DAY))
+            date: self._overruled(
+                date, [day_of(e, states) for e in own], days.get(date, WEEKLY_DAY)
+            )
             for date, own in operators.items()
         }
         await self._check_effect(days | overruled, states)
         for date in sorted({*self._days, *earlier}):
             was, now = (described(each.get(date, WEEKLY_DAY)) for each in (earlier, days))
-            self._outcome.days.append(f"{date}  {now}" + (f"  (was {was})" if was != now else ""))
+            self._result.days.append(f"{date}  {now}" + (f"  (was {was})" if was != now else ""))
 
-    def _under(self, date: dt.date, operators: list[Day], ours: Day) -> Day:
-        """What is surely on under an operator's entries. It notes the runs that are not."""
+    def _overruled(self, date: dt.date, operators: list[Day], ours: Day) -> Day:
+        """A day as far as it is surely on, once an operator's entries rule. Notes any lost run."""
         ruling = (
             next((each for each in commands if each != Command.WEEKLY), Command.WEEKLY)
             for commands in zip(*operators, ours, strict=True)
@@ -189,19 +196,20 @@ class _Update:
         )
         note = f"On {date} an operator's entry comes first"
         if Command.ON in lost:
-            self._outcome.hindrances.append(f"{note}, and lacks the runs {described(lost)}.")
+            self._result.hindrances.append(f"{note}, and lacks the runs {described(lost)}.")
         else:
-            self._outcome.notes.append(f"{note}.")
+            self._result.notes.append(f"{note}.")
         return day
 
     async def _check_effect(self, days: dict[dt.date, Day], states: States) -> None:
-        found = self._outcome.hindrances
-        found += await hindrances(self._controller, self._schedule, self._plan.days)
-        is_held = not (self._dry_run and self._exceptions.is_changed)
-        if is_held and not found:
-            found += filter(
-                None, [await wrong_value(self._controller, self._schedule, days, states)]
-            )
+        """Add to the hindrances whatever shows that the schedule ignores these days."""
+        found = self._result.hindrances
+        found += await wrong_states(self._controller, self._schedule, self._plan.days)
+        holds_the_days = not (self._dry_run and self._exceptions.is_changed)
+        if found or not holds_the_days:
+            return
+        if sentence := await wrong_value(self._controller, self._schedule, days, states):
+            found.append(sentence)
 
     async def _store_as_far_as_it_can(
         self, days: dict[dt.date, Day], states: States
@@ -229,7 +237,7 @@ class _Update:
                 if attempt is plain:
                     raise
             else:
-                self._outcome.notes += [note] if attempt != days else []
+                self._result.notes += [note] if attempt != days else []
                 break
         return attempt
 
@@ -255,7 +263,7 @@ class _Update:
         return find_states(default.get_value(), week, self._plan.settings)
 
     async def _operators_entries(self) -> dict[dt.date, list[Any]]:
-        """For each planned day that has any, in the order in which they rule."""
+        """The operators' entries on each planned day that has any, highest priority first."""
         found = defaultdict(list)
         for entry in sorted(self._exceptions.entries, key=lambda each: each.eventPriority):
             if date_if_ours(entry) or not entry.listOfTimeValues:
@@ -267,6 +275,7 @@ class _Update:
         return dict(sorted(found.items()))
 
     async def _dates_of(self, entry: Any) -> list[Any]:
+        """An entry's dates and patterns: its own, or those of the calendar that it names."""
         if entry.period.calendarEntry:
             return [entry.period.calendarEntry]
         _, calendar = entry.period.calendarReference

@@ -17,7 +17,7 @@ from occupancy.ventilation.spans import Span, joined_spans
 
 
 class Command(IntEnum):
-    """In order of how sure the fan is to run."""
+    """What a schedule tells its fan. A higher command is surer to run it."""
 
     OFF = 0
     WEEKLY = 1
@@ -31,7 +31,7 @@ WEEKLY_DAY: Day = (Command.WEEKLY,) * MINUTES_A_DAY
 _MINUTE = dt.timedelta(minutes=1)
 
 
-class Stretch(NamedTuple):
+class CommandSpan(NamedTuple):
     """Minutes of a day with one command."""
 
     start: int
@@ -46,7 +46,7 @@ def minutes_within(spans: Sequence[Span], day: dt.date, zone: dt.tzinfo, min_gap
     clock change repeats is held in both. The hour that is skipped has no switch in it, since a
     controller might never act on one.
     """
-    moments = _moments(day, zone)
+    moments = _moments_by_minute(day, zone)
     is_within = np.zeros(MINUTES_A_DAY, bool)
     for start, end in spans:
         is_within |= ((start < moments + 60) & (moments < end)).any(axis=1)
@@ -56,7 +56,7 @@ def minutes_within(spans: Sequence[Span], day: dt.date, zone: dt.tzinfo, min_gap
 
 
 @lru_cache(maxsize=8)
-def _moments(day: dt.date, zone: dt.tzinfo) -> Ints:
+def _moments_by_minute(day: dt.date, zone: dt.tzinfo) -> Ints:
     """For each minute, the first and the second moment at which the clock shows it.
 
     A minute that is skipped has those of the last before it.
@@ -69,22 +69,22 @@ def _moments(day: dt.date, zone: dt.tzinfo) -> Ints:
     return np.array(moments, np.int64)
 
 
-def stretches(day: Day) -> Iterator[Stretch]:
+def stretches(day: Day) -> Iterator[CommandSpan]:
     start = 0
     for command, minutes in groupby(day):
         end = start + len(list(minutes))
-        yield Stretch(start, end, command)
+        yield CommandSpan(start, end, command)
         start = end
 
 
 def with_fewer_switches(day: Day, max_switches: int) -> Day:
     """Raise the shortest stretches to a neighbour's command, until few enough switches are left."""
     while len(parts := list(stretches(day))) > max_switches + 1:
-        raised = [
-            part._replace(command=min(higher))
-            for at, part in enumerate(parts)
-            if (higher := [p.command for p in parts[max(at - 1, 0) : at + 2] if p[2] > part[2]])
-        ]
+        raised = []
+        for at, part in enumerate(parts):
+            near = (each.command for each in parts[max(at - 1, 0) : at + 2])
+            if higher := [command for command in near if command > part.command]:
+                raised.append(part._replace(command=min(higher)))
         start, end, command = min(raised, key=lambda part: part.end - part.start)
         day = (*day[:start], *[command] * (end - start), *day[end:])
     return day
@@ -102,11 +102,13 @@ def for_a_wrong_clock(days: dict[dt.date, Day], ahead: dt.timedelta) -> dict[dt.
 
 
 def without_null(day: Day) -> Day:
-    """For a controller that refuses NULL. Its weekly schedule may be on, so this is."""
+    """A day for a controller that refuses NULL: on wherever its weekly schedule would rule."""
     return tuple(Command.ON if command else Command.OFF for command in day)
 
 
 def described(day: Day) -> str:
+    """A day in words: when it is on, and when its weekly schedule rules."""
+
     def times(command: Command) -> str:
         own = (each for each in stretches(day) if each.command == command)
         return ", ".join(f"{format_clock(start)}-{format_clock(end)}" for start, end, _ in own)

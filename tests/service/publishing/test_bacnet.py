@@ -18,7 +18,7 @@ from bacpypes3.primitivedata import ObjectIdentifier, Real
 
 from occupancy.bookings.overrides import Override
 from occupancy.errors import BadInput
-from service.publishing.bacnet import notifier
+from service.publishing.bacnet import cov_sender
 from service.publishing.bacnet import publisher as bacnet
 from service.publishing.points import point_list
 from service.publishing.subjects import subjects
@@ -211,7 +211,7 @@ async def test_a_wrong_date_ends_no_subscription(store, monkeypatch):
 async def test_a_client_that_was_deaf_gets_its_change_later_and_holds_up_no_other(
     store, monkeypatch
 ):
-    monkeypatch.setattr(notifier, "RETRY_SECONDS", 0.05)
+    monkeypatch.setattr(cov_sender, "RETRY_SECONDS", 0.05)
     monkeypatch.setattr("bacpypes3.local.device.DeviceObject.apduTimeout", 50)
     live = loaded(store)
     async with device(live) as served, supervisor() as deaf, supervisor() as other:
@@ -227,7 +227,7 @@ async def test_a_client_that_was_deaf_gets_its_change_later_and_holds_up_no_othe
 
 
 async def test_a_subscription_that_its_client_disowns_is_dropped(store, monkeypatch):
-    monkeypatch.setattr(notifier, "RETRY_SECONDS", 0.01)
+    monkeypatch.setattr(cov_sender, "RETRY_SECONDS", 0.01)
     port = udp_port()
     live = loaded(store)
     async with device(live) as served:

@@ -7,8 +7,8 @@ from bacpypes3.basetypes import CalendarEntry, DateRange, SpecialEventPeriod, Ti
 from bacpypes3.errors import ExecutionError
 from bacpypes3.primitivedata import Date, Time
 
-from service.publishing.schedules import effect
-from service.publishing.schedules.exceptions import same_entries
+from service.publishing.schedules import hindrances
+from service.publishing.schedules.exception_schedule import same_entries
 from tests.occupancy.forecast.one_room import booking
 from tests.service.publishing.bacnet_peers import (
     at,
@@ -74,7 +74,7 @@ async def test_a_wrong_clock_is_no_success_and_switches_nothing_off(hours, capsy
 
 async def test_a_present_value_that_does_not_follow_is_no_success(monkeypatch, capsys):
     """bacnet-stack's own Schedule object keeps its exceptions, and never acts on them."""
-    monkeypatch.setattr(effect, "SETTLING_SECONDS", (0,))
+    monkeypatch.setattr(hindrances, "SETTLING_SECONDS", (0,))
     port, held = udp_port(), schedule(ON, OFF)
     held._is_stuck = True
     async with controller(port, held):

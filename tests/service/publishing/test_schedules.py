@@ -26,7 +26,7 @@ from occupancy.errors import BadInput
 from occupancy.ventilation.schedule import runs_on
 from service.publishing.schedules import command
 from service.publishing.schedules.entries import Mark, date_if_ours, day_of, new_entry
-from service.publishing.schedules.exceptions import same_entries
+from service.publishing.schedules.exception_schedule import same_entries
 from service.publishing.schedules.on_off import States
 from service.publishing.schedules.wall_clock import Command, with_fewer_switches
 from tests import campuses

@@ -1,4 +1,4 @@
-"""Whether a schedule acts on its entries: its controller's clock, its state and its value."""
+"""Finds what keeps a schedule from acting on its entries: its clock, its state or its value."""
 
 import asyncio
 import datetime as dt
@@ -22,24 +22,29 @@ def clock_error(shown: dt.datetime | None, campus_time: dt.datetime) -> dt.timed
     if shown is None:
         return None
     error = shown - campus_time.replace(tzinfo=None)
+    if abs(error) <= MAX_CLOCK_ERROR:
+        return dt.timedelta(0)
     # Rounded, so that each push writes the same entries.
-    return round(error / MAX_CLOCK_ERROR) * MAX_CLOCK_ERROR * (abs(error) > MAX_CLOCK_ERROR)
+    return round(error / MAX_CLOCK_ERROR) * MAX_CLOCK_ERROR
 
 
 def wrong_clock(shown: dt.datetime | None, campus_time: dt.datetime) -> str:
+    """A sentence for the operator of a controller whose clock is off, or not set."""
     return (
         f"The controller's clock shows {f'{shown:%Y-%m-%d %H:%M}' if shown else 'no time'} and the "
         f"campus's {campus_time:%Y-%m-%d %H:%M}. Set it. Until then, nothing is switched off."
     )
 
 
-async def hindrances(controller: Controller, schedule: int, dates: Iterable[dt.date]) -> list[str]:
+async def wrong_states(
+    controller: Controller, schedule: int, dates: Iterable[dt.date]
+) -> list[str]:
     """What in a schedule's state keeps it from acting on these dates."""
 
     async def read(name: str, default: Any) -> Any:
         return await controller.read_or("schedule", schedule, name, default)
 
-    states = ["is out of service"] * bool(await read("out-of-service", False))
+    states = ["is out of service"] if await read("out-of-service", False) else []
     flags = list(await read("status-flags", ()))
     states += [state for at, state in _FLAGS.items() if any(flags[at : at + 1])]
     if reliability := await read("reliability", 0):
@@ -53,7 +58,7 @@ async def hindrances(controller: Controller, schedule: int, dates: Iterable[dt.d
 async def wrong_value(
     controller: Controller, schedule: int, days: dict[dt.date, Day], states: States
 ) -> str:
-    """Says so if the present value is not what these days command. Empty if that is not known."""
+    """A sentence if the present value is known to differ from what these days command."""
     for pause in (0, *SETTLING_SECONDS):
         await asyncio.sleep(pause)
         try:

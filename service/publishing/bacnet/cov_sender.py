@@ -14,23 +14,23 @@ from service.logs import log
 from service.publishing.bacnet.subscriptions import Client, Key, Subscriptions, Terms
 
 MAX_IN_FLIGHT = 16
-"""For each client. BACnet has only 256 invoke ids, and the library spins when all are in use."""
+"""Notifications to one client. BACnet has 256 invoke ids, and the library spins without one."""
 UNCONFIRMED_A_SECOND = 500
 RETRY_SECONDS = 2.0
-MAX_DISOWNED = 5
+MAX_UNKNOWN_REPLIES = 5
 """After a client has said this often that it knows no such subscription, it is dropped."""
 
 
 @dataclass
 class _Queue:
-    """One client's subscriptions with news. Each gets the value that it has on its turn."""
+    """One client's subscriptions that wait for a notification. Each is sent its latest value."""
 
     waiting: OrderedDict[Key, None] = field(default_factory=OrderedDict)
     senders: int = 0
     is_failing: bool = False
 
 
-class Notifier:
+class CovSender:
     """Sends notifications. A confirmed one is repeated until acknowledged or unsubscribed."""
 
     def __init__(
@@ -39,8 +39,8 @@ class Notifier:
         self._subscriptions, self._send = subscriptions, send
         self._queues: dict[Client, _Queue] = defaultdict(_Queue)
         self._in_flight: dict[Key, bool] = {}
-        """For each, whether there has been more news since it was sent."""
-        self._disowned: Counter[Key] = Counter()
+        """Those being sent, each with whether its value has changed again meanwhile."""
+        self._unknown_replies: Counter[Key] = Counter()
         self._tasks: set[asyncio.Task[None]] = set()
 
     @property
@@ -81,16 +81,16 @@ class Notifier:
             await asyncio.sleep(RETRY_SECONDS)
             return False
         queue.is_failing = False
-        self._disowned.pop(key, None)
+        self._unknown_replies.pop(key, None)
         if not terms.confirmed:
             await asyncio.sleep(MAX_IN_FLIGHT / UNCONFIRMED_A_SECOND)
         return True
 
     def _note_failure(self, key: Key, error: BaseException, queue: _Queue) -> None:
         if getattr(error, "errorCode", None) == ErrorCode.unknownSubscription:
-            self._disowned[key] += 1
-            if self._disowned[key] >= MAX_DISOWNED:
-                del self._disowned[key]
+            self._unknown_replies[key] += 1
+            if self._unknown_replies[key] >= MAX_UNKNOWN_REPLIES:
+                del self._unknown_replies[key]
                 self._subscriptions.remove(key)
         elif not queue.is_failing:
             queue.is_failing = True

@@ -10,7 +10,7 @@ from service.publishing.schedules.entries import date_if_ours, empty_entry, sing
 _EXCEPTIONS = "exception-schedule"
 
 
-class Exceptions:
+class ExceptionSchedule:
     """One schedule's entries. Those that are not Roomcast's are written back as they were read."""
 
     def __init__(self, controller: Controller, schedule: int, dry_run: bool) -> None:
@@ -79,8 +79,10 @@ class Exceptions:
 
 def same_entries(some: Sequence[Any], others: Sequence[Any]) -> bool:
     """Whether two lists command the same. Order is ignored, since a controller may sort them."""
-    encoded = (sorted(_encoded(e) for e in each if e.listOfTimeValues) for each in (some, others))
-    return next(encoded) == next(encoded)
+    one, other = (
+        sorted(_encoded(e) for e in each if e.listOfTimeValues) for each in (some, others)
+    )
+    return one == other
 
 
 def _encoded(entry: Any) -> bytes:
