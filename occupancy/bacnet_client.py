@@ -25,7 +25,7 @@ RETRIES = 2
 _UNCONFIGURED_DEVICE = 4_194_303
 _MAX_ELEMENTS = 10_000
 _BYTES_A_PROPERTY = 14
-"""In a reply, with a share of its object's identifier. A batch that proves too long is halved."""
+"""What a property takes in a reply, with its share of the object's identifier."""
 MAX_SECONDS_A_CONTROLLER = 120
 CONTROLLERS_AT_ONCE = 200
 
@@ -52,6 +52,8 @@ class Missing(NamedTuple):
 
 
 class Controller:
+    """Reads and writes one controller's properties. It raises `Refused` or `Unreachable`."""
+
     def __init__(self, application: Any, address: Any, device: int) -> None:
         self._application, self._address, self._device = application, address, device
         self._properties_at_once = 0
@@ -75,7 +77,7 @@ class Controller:
         self._application.device_info_cache.address_cache[self._address] = known
 
     async def clock(self) -> dt.datetime | None:
-        """The date and time that it shows, if it tells."""
+        """The date and time on the controller's clock, or None if it gives none."""
         year, month, day, _ = await self.read_or("device", self._device, "local-date", (0,) * 4)
         hour, minute, *_ = await self.read_or("device", self._device, "local-time", (255,) * 4)
         try:
@@ -91,7 +93,7 @@ class Controller:
             raise _as_error(f"read {name} of {kind} {instance}", answer) from None
 
     async def read_or(self, kind: str, instance: int, name: str, default: Any) -> Any:
-        """A property that an object need not have."""
+        """Read a property, or give `default` if the object has no such property."""
         try:
             return await self.read(kind, instance, name)
         except Refused as refusal:
@@ -112,7 +114,10 @@ class Controller:
     async def read_many(
         self, wanted: Sequence[tuple[BacnetObject, str]]
     ) -> AsyncIterator[dict[tuple[BacnetObject, str], Any]]:
-        """Some objects' properties, a request at a time. One that is refused is `Missing`."""
+        """Read many properties, and give each reply's. One that is refused is `Missing`.
+
+        A request that proves too long is halved.
+        """
         while wanted:
             batch = wanted[: max(self._properties_at_once, 1)]
             try:

@@ -16,7 +16,7 @@ _MAX_HOURS = 14
 _MIN_CLASSES = 5
 _MIN_CORRELATION, _MIN_GAIN = 0.5, 0.2
 _CO2_LEFT_AFTER_A_SLOT = 0.6
-"""At two air changes an hour. The true rate matters little here."""
+"""The share that two air changes an hour leave. The true rate matters little here."""
 
 _Slots = NDArray[np.float64]
 

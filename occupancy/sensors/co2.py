@@ -12,9 +12,9 @@ from occupancy.sensors.runs import reading_ends, records, runs
 CO2_HOLD_SECONDS = 20 * 60
 """A room keeps its full air this long after CO2 is back under its limit."""
 CO2_SILENCE_SECONDS = 60 * 60
-"""It keeps it this long after a high reading that no other follows."""
+"""A room keeps its full air this long after a high reading that no other follows."""
 STUCK_SECONDS = 12 * 3600
-"""Twelve hours of full air clear any room, and few rooms are full for so long."""
+"""A sensor that stays high for so long is stuck: twelve hours of full air clear any room."""
 
 
 class Exceedance(NamedTuple):

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from occupancy.campus.moments import on_the_clock, start_of
+from occupancy.campus.moments import on_the_clock
 from occupancy.sensors.readings import (
     COUNT_FRESH_SECONDS,
     FOREVER,
@@ -23,7 +23,7 @@ _APART_SECONDS = 30 * 60
 
 
 class Check(NamedTuple):
-    """A hand count of at least `MIN_PEOPLE`, and the counter's."""
+    """A hand count of at least `MIN_PEOPLE`, beside what the counter read then."""
 
     day: dt.date
     minute: int
@@ -47,7 +47,7 @@ def checks_of(
     hand: Series, counter: Series, meetings: Sequence[CountedMeeting], zone: dt.tzinfo
 ) -> list[Check]:
     """One room's checks, in order of time, from its readings and its counted meetings."""
-    spans = {each: _span(each, zone) for each in meetings}
+    spans = {each: each.span(zone) for each in meetings}
     counted = [(*span, each.headcount) for each, span in spans.items() if each.sensor != HAND]
     by_hand = [(sum(span) // 2, e.headcount) for e, span in spans.items() if e.sensor == HAND]
     by_hand = sorted([*by_hand, *zip(hand.at.tolist(), hand.values.tolist(), strict=True)])
@@ -58,11 +58,6 @@ def checks_of(
         if people >= MIN_PEOPLE and next_at - at >= _APART_SECONDS and read is not None:
             checks.append(Check(clock.date(), 60 * clock.hour + clock.minute, people, read))
     return checks
-
-
-def _span(counted: CountedMeeting, zone: dt.tzinfo) -> tuple[int, int]:
-    start = start_of(counted.starts.date(), zone, counted.meeting.start_time)
-    return start, start + max(60 * counted.meeting.minutes, 1)
 
 
 def _read_at(at: int, counter: Series, counted: Iterable[tuple[int, int, int]]) -> int | None:

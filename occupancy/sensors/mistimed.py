@@ -14,7 +14,7 @@ MAX_CLOCK_ERROR_SECONDS = SECONDS_A_DAY
 def as_arrived(
     batch: Iterable[Reading], held: Mapping[str, Sequence[Reading]], now: int
 ) -> list[Reading]:
-    """For each sensor whose newest reading is not of now: its latest peak, dated now.
+    """The latest peak of each sensor whose newest reading is mistimed, dated now instead.
 
     A reading that is `held` already is a repeat, and is left out.
     """
@@ -38,7 +38,7 @@ def as_arrived(
 
 
 def clock_complaint(reading: Reading) -> str:
-    """A sentence on a reading of `as_arrived`."""
+    """A sentence that says how far off the time of a reading from `as_arrived` was."""
     length = counted(abs(reading.seconds_late) // 60, "minute")
     return (
         f"{reading.room_id}: a {reading.kind} reading is dated {length} "

@@ -24,54 +24,56 @@ from occupancy.sensors.readings import (
 )
 
 PRESENCE_KINDS: tuple[Kind, ...] = ("headcount", "motion", "devices")
-CLASSES, MAX_MISSED = 10, 1
+_CLASSES_JUDGED, MAX_MISSED = 10, 1
 """A sensor is judged by so many of the room's last classes, and may have missed so many."""
 RECENT_DAYS = 14
-"""It must also have seen somebody in so many days."""
+"""A proven sensor has also seen somebody within so many days."""
 STRAY_DEVICES = 2
-"""So few may have been left behind, or be a printer that sleeps and wakes."""
+"""So few devices may be no people: left behind, or a printer that sleeps and wakes."""
 _LOOK_BACK_DAYS = 120
 _VALID_SECONDS = 3600
 _ARRIVAL_SECONDS = 5 * 60
 """So early in a class, a sensor may still see the class before, or the corridor."""
 _MIN_SHARE_SEEN = 0.1
-"""One that finds fewer of a class would not find those who drop in."""
+"""The share of a class that a sensor must find. Below it, it would miss those who drop in."""
 _NIGHT_MINUTES = (60, 5 * 60)
 _NIGHTS = 3
 _MAX_IDLE_SHARE = 1 / 3
-"""Of the seats. More devices at night may be people, and would hide as many by day."""
+"""Devices at night, as a share of the seats. More may be people, and hide as many by day."""
 
 SensorKey = tuple[Kind, str]
 """A sensor's kind and name."""
 
 
 class HeldClass(NamedTuple):
+    """One meeting of a class, with the people whom its source lists."""
+
     start: int
     end: int
     people: int
 
     @property
     def first_half(self) -> tuple[int, int]:
-        """When a sensor must see it. One that does so only later is too slow for a vacant room."""
+        """When a sensor must see the class. One that is later is too slow for a vacant room."""
         start = self.start + _ARRIVAL_SECONDS
         return start, max((self.start + self.end) // 2, start + COUNT_FRESH_SECONDS)
 
 
-class Verdict(NamedTuple):
+class SensorVerdict(NamedTuple):
     """What a sensor's past says of it."""
 
     idle_level: int
     """What it reads with nobody there: for Wi-Fi, the printers and the like."""
     classes_seen: int
     saw_somebody: bool
-    """In the last `RECENT_DAYS`."""
+    """Whether it did in the last `RECENT_DAYS`."""
     is_proven: bool
 
 
 class Presence(NamedTuple):
     """The verdicts on a room's sensors. After `until` they prove nothing."""
 
-    verdicts: Mapping[SensorKey, Verdict]
+    verdicts: Mapping[SensorKey, SensorVerdict]
     until: int
     undercounts: bool = False
     """Whether the room's counter fell short of the latest hand count."""
@@ -105,20 +107,20 @@ def classes_around(room_id: str, at: int, timetable: Timetable) -> tuple[list[He
             until = min(until, each.end)
         else:
             ended.append(each)
-        if len(ended) == CLASSES:
+        if len(ended) == _CLASSES_JUDGED:
             break
     return ended, until
 
 
 def first_needed(classes: Sequence[HeldClass], at: int) -> int:
     """The moment from which `judge` needs the readings."""
-    starts = (each.start for each in classes if len(classes) == CLASSES)
+    starts = (each.start for each in classes if len(classes) == _CLASSES_JUDGED)
     return min([at - RECENT_DAYS * SECONDS_A_DAY, *starts])
 
 
 def judge(
     sensors: Sequence[Series], classes: Sequence[HeldClass], seats: int, at: int, zone: dt.tzinfo
-) -> dict[SensorKey, Verdict]:
+) -> dict[SensorKey, SensorVerdict]:
     """A verdict on each sensor as of a moment. A class in which it was silent is one it missed.
 
     One that has seen nobody since people were last known to be there may have just died.
@@ -142,16 +144,17 @@ def judge(
         saw_somebody = _peak(own, *recent) > level
         is_alive = saw_somebody and _peak(own, last_known, at + 1) > level
         is_sure = is_alive and sum(alike) <= _MAX_IDLE_SHARE * seats
-        is_proven = is_sure and seen >= CLASSES - MAX_MISSED
+        is_proven = is_sure and seen >= _CLASSES_JUDGED - MAX_MISSED
         lowest = own.between(at - SECONDS_A_DAY, at + 1).values.min(initial=level)
         idle_now = min(level, int(lowest) + STRAY_DEVICES)
-        verdicts[own.kind, own.sensor] = Verdict(idle_now, seen, saw_somebody, is_proven)
+        verdicts[own.kind, own.sensor] = SensorVerdict(idle_now, seen, saw_somebody, is_proven)
     return verdicts
 
 
 def undercounts(
     room_id: str, sensors: Sequence[Series], meetings: Sequence[CountedMeeting], zone: dt.tzinfo
 ) -> bool:
+    """Whether a room's counter fell short of the latest hand count."""
     checks = checks_of(*hand_and_counter(room_id, sensors), meetings, zone)
     return any(not last.agrees and last.by_counter < last.by_hand for last in checks[-1:])
 

@@ -17,7 +17,7 @@ Kind = Literal["headcount", "co2_ppm", "motion", "devices", "outdoor_air_cfm"]
 KINDS: tuple[Kind, ...] = get_args(Kind)
 AIRFLOW: Kind = "outdoor_air_cfm"
 PEOPLE_KINDS = tuple(kind for kind in KINDS if kind != AIRFLOW)
-"""Those that tell of people, and so bear on an answer. Airflow is only for the audit."""
+"""The kinds that tell of people, and so bear on an answer. Airflow is only for the audit."""
 GivenKind = Literal[Kind, "outdoor_air_ls"]
 GIVEN_KINDS: tuple[GivenKind, ...] = get_args(GivenKind)
 SUMMED_KINDS: tuple[Kind, ...] = ("headcount", "devices", AIRFLOW)
@@ -111,6 +111,11 @@ class CountedMeeting(NamedTuple):
         midnight = dt.datetime.combine(self.meeting.date or dt.date.min, dt.time())
         return midnight + dt.timedelta(minutes=self.meeting.start_time)
 
+    def span(self, zone: dt.tzinfo) -> tuple[int, int]:
+        """The moments of its start and its end, which are at least a second apart."""
+        start = int(self.starts.replace(tzinfo=zone).timestamp())
+        return start, start + max(60 * self.meeting.minutes, 1)
+
 
 def stored_kind(given: GivenKind) -> tuple[Kind, float]:
     """The kind that a reading is stored as, and the factor that takes it there."""
@@ -184,7 +189,10 @@ def of_the_room(room_id: str, kind: Kind, parts: Iterable[Series]) -> Series:
 
 
 def _without_repeats(sensors: list[Series]) -> list[Series]:
-    """A file that was imported before its trend had a name, and again since, counts once."""
+    """Drop the unnamed sensor's readings that a named one repeats.
+
+    A file that was imported before its trend had a name, and again since, thus counts once.
+    """
     if len(sensors) < 2 or sensors[0].sensor:
         return sensors
     unnamed, *named = sensors

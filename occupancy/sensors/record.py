@@ -41,6 +41,8 @@ class Change(NamedTuple):
 
 
 class Served(NamedTuple):
+    """An answer, and the stretch for which it was served."""
+
     start: int
     end: int
     answer: ServedAnswer

@@ -21,8 +21,9 @@ class Runs(NamedTuple):
     ends: Ints
     first: Ints
     worst: Ints
-    """Positions among the readings."""
+    """The positions, among all readings, of each run's first and worst."""
     readings: Ints
+    """How many each run has."""
 
 
 def reading_ends(at: Ints, longest: int, otherwise: int) -> Ints:

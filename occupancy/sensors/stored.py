@@ -42,13 +42,14 @@ class StoredReadings:
         self, room_id: str, window: Window, kinds: Sequence[Kind] = KINDS, sensor: str | None = None
     ) -> list[Series]:
         """A series for each sensor. A counted meeting stands as one headcount, at its start."""
-        parts = (each for kind in kinds for each in self._parts(room_id, kind, window, False))
+        parts = (each for kind in kinds for each in self._parts(room_id, kind, window))
         sensor = sensor and sensor_name(sensor)
         return by_sensor(room_id, (each for each in parts if sensor in (None, each.sensor)))
 
     def measured(self, room_id: str, kind: Kind, window: Window) -> Series:
         """A kind's sensors together. A counted meeting stands as a headcount throughout."""
-        return of_the_room(room_id, kind, self._parts(room_id, kind, window, True)).between(*window)
+        parts = self._parts(room_id, kind, window, throughout=True)
+        return of_the_room(room_id, kind, parts).between(*window)
 
     def delete(
         self,
@@ -73,7 +74,7 @@ class StoredReadings:
         return deleted
 
     def _parts(
-        self, room_id: str, kind: Kind, window: Window, throughout: bool
+        self, room_id: str, kind: Kind, window: Window, throughout: bool = False
     ) -> Iterator[Series]:
         if self._database is None:
             return
@@ -81,9 +82,8 @@ class StoredReadings:
             yield from self._database.readings.of_room(stored_id, kind, *window)
         if kind == "headcount" and (ids := self._stored_ids(room_id, _MEETINGS)):
             for each in self._database.meetings.between(*window.on_the_clock(self._zone), ids):
-                start = int(each.starts.replace(tzinfo=self._zone).timestamp())
-                length = max(60 * each.meeting.minutes, 1) if throughout else 1
-                at = range(start, start + length, _MEETING_STEP_SECONDS)
+                start, end = each.span(self._zone)
+                at = range(start, end if throughout else start + 1, _MEETING_STEP_SECONDS)
                 yield Series.of(room_id, kind, at, [each.headcount] * len(at), each.sensor)
 
     def _stored_ids(self, room_id: str, table: str) -> list[str]:

@@ -15,10 +15,12 @@ from occupancy.forecast.rules import RULES
 from occupancy.forecast.snapshot import Snapshot, day_schedule, sensed_at
 from occupancy.ventilation.spans import Span, joined_spans, parts_within
 
-_DAYS_REMEMBERED = 24
+_DAYS_CACHED = 24
 
 
 class FanHours(NamedTuple):
+    """When a room needs its fans."""
+
     always: list[Span]
     """While it is in use, in the hours of its doubts, and in open hours if it has a minimum."""
     while_open: list[Span]
@@ -41,7 +43,8 @@ def fan_hours(room: Room, day: dt.date, periods: Iterable[Period], planner: Plan
         if period.is_in_use or "all" in rules:
             always.append(span)
         elif rules == {"own"}:
-            always += [] if is_closed_day else parts_within(opening, span)
+            if not is_closed_day:
+                always += parts_within(opening, span)
         elif period.doubts:  # without a time zone, any hour may be an open one
             ever_open = opening + spans_on(day, minute_ranges(usual, usual), campus.zone)
             always += parts_within(ever_open, span) if campus.timezone else [span]
@@ -77,9 +80,9 @@ def planned_fan_hours(
 ) -> list[FanHours]:
     """Each room's fan hours on each day, sensors aside.
 
-    They are remembered, since most new snapshots differ from the last only by a reading.
+    They are cached, since most new snapshots differ from the last only by a reading.
     """
-    known = _remembered(snapshot)
+    known = _cached_hours(snapshot)
     found, unsensed = [], None
     for room in rooms:
         for day in days:
@@ -91,23 +94,25 @@ def planned_fan_hours(
     return found
 
 
-class _Memory(NamedTuple):
+class _FanHoursCache(NamedTuple):
+    """A planner's fan hours by room and day, good while the overrides and faults stay the same."""
+
     overrides: object
     faults: object
     hours: dict[tuple[str, dt.date], FanHours]
 
 
-_MEMORIES: WeakKeyDictionary[Planner, _Memory] = WeakKeyDictionary()
+_CACHES: WeakKeyDictionary[Planner, _FanHoursCache] = WeakKeyDictionary()
 
 
-def _remembered(snapshot: Snapshot) -> dict[tuple[str, dt.date], FanHours]:
-    memory = _MEMORIES.get(snapshot.planner)
+def _cached_hours(snapshot: Snapshot) -> dict[tuple[str, dt.date], FanHours]:
+    cache = _CACHES.get(snapshot.planner)
     if (
-        memory is None
-        or memory.overrides is not snapshot.overrides
-        or memory.faults != snapshot.faults
-        or len(memory.hours) > _DAYS_REMEMBERED * len(snapshot.planner.timetable.rooms)
+        cache is None
+        or cache.overrides is not snapshot.overrides
+        or cache.faults != snapshot.faults
+        or len(cache.hours) > _DAYS_CACHED * len(snapshot.planner.timetable.rooms)
     ):
-        memory = _Memory(snapshot.overrides, snapshot.faults, {})
-        _MEMORIES[snapshot.planner] = memory
-    return memory.hours
+        cache = _FanHoursCache(snapshot.overrides, snapshot.faults, {})
+        _CACHES[snapshot.planner] = cache
+    return cache.hours

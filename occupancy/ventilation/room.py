@@ -92,7 +92,7 @@ class Air(NamedTuple):
         return self.people_cfm + self.area_cfm
 
     def at_least(self, other: "Air") -> "Air":
-        """With the larger headcount, people's part and total. The area's part is the rest."""
+        """The larger of two airs in headcount, people's part and total. The rest is the area's."""
         headcount = max(self.design_headcount, other.design_headcount)
         people_cfm = max(self.people_cfm, other.people_cfm)
         area_cfm = max(self.cfm, other.cfm) - people_cfm
@@ -115,8 +115,17 @@ def describe_space(room: Room, rates: dict[str, Rates], area_multiplier: float) 
     if not area_ft2:
         area_ft2 = room.room_capacity * max(1000 / density, MIN_FT2_A_SEAT)
         warnings += ("area_estimated",)
-    listed = room.room_capacity, room.design_outdoor_air_cfm, room.minimum_outdoor_air_cfm
-    return Space(space_type, per_person, per_ft2, area_ft2, warnings, *listed, area_multiplier)
+    return Space(
+        space_type=space_type,
+        cfm_per_person=per_person,
+        cfm_per_ft2=per_ft2,
+        area_ft2=area_ft2,
+        warnings=warnings,
+        seats=room.room_capacity,
+        listed_design_cfm=room.design_outdoor_air_cfm,
+        minimum_cfm=room.minimum_outdoor_air_cfm,
+        area_multiplier=area_multiplier,
+    )
 
 
 def design_headcount(upper_headcount: int, multiplier: Decimal) -> int:

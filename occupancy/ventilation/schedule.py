@@ -62,11 +62,13 @@ def runs_within(rooms: Sequence[Room], window: Span, snapshot: Snapshot) -> list
     settings = {name: snapshot.planner.campus.zone_settings(name) for name in zones}
     min_off = 60 * min(each.min_off_minutes for each in settings.values())
     wider = Span(window.start - min_off - 1, window.end + min_off + 1)
-    runs = [run for name in zones for run in _runs(zones[name], settings[name], wider, snapshot)]
+    runs = [
+        run for name in zones for run in _runs_of_zone(zones[name], settings[name], wider, snapshot)
+    ]
     return parts_within(joined_spans(runs, min_off), window)
 
 
-def _runs(
+def _runs_of_zone(
     rooms: list[Room], settings: ZoneSettings, window: Span, snapshot: Snapshot
 ) -> list[Span]:
     # What lies just outside the window can join a run inside it, or start one early.

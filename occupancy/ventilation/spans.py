@@ -12,7 +12,7 @@ class Span(NamedTuple):
 
 
 def joined_spans(spans: Iterable[Span], shortest_gap: int = 0) -> list[Span]:
-    """In order, with those that touch, or lie less than `shortest_gap` apart, made one."""
+    """Sort spans, and join those that touch or lie less than `shortest_gap` apart."""
     whole: list[Span] = []
     for span in sorted(spans):
         if not whole or span.start - whole[-1].end >= max(shortest_gap, 1):
@@ -23,6 +23,7 @@ def joined_spans(spans: Iterable[Span], shortest_gap: int = 0) -> list[Span]:
 
 
 def parts_within(spans: Sequence[Span], window: Span) -> list[Span]:
+    """The spans cut to a window. Those outside it are left out."""
     return [
         Span(max(start, window.start), min(end, window.end))
         for start, end in spans

@@ -15,9 +15,7 @@ from occupancy.forecast.snapshot import (
     answer_room,
 )
 from occupancy.meeting import Basis
-from occupancy.ventilation.room import (
-    Air,
-)
+from occupancy.ventilation.room import Air
 from occupancy.ventilation.schedule import LOOK_AHEAD_SECONDS, next_run
 from occupancy.ventilation.spans import Span
 
@@ -28,7 +26,7 @@ class ZoneAnswer(NamedTuple):
     mean: float
     upper: int
     air: Air
-    """With the largest multiplier of any room."""
+    """The rooms' sum, with the largest multiplier of any."""
     basis: Basis
     """That of the fullest valid room. It is `fallback` only if every room's is."""
     warnings: tuple[str, ...]

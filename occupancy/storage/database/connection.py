@@ -1,6 +1,7 @@
 """Transactions on SQLite or PostgreSQL. None waits long, and every failure is a `StorageError`."""
 
 import re
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -28,11 +29,11 @@ class State(NamedTuple):
     """The one row by which a reader tells what has changed."""
 
     revision: int
-    """It rises with every write."""
+    """A number that rises with every write."""
     overrides_revision: int
-    """That of the last write of an override."""
+    """The revision of the last write of an override."""
     removal_revision: int
-    """That of the last deletion of readings."""
+    """The revision of the last deletion of readings."""
     database_id: str
 
 
@@ -65,10 +66,8 @@ class Connector:
     @contextmanager
     def snapshot(self) -> Iterator[sql.Connection]:
         """A long transaction in which all reads are of one moment, and which holds up no writer."""
-        if self.is_sqlite:  # its readers do hold up writers, so a copy is read
-            with TemporaryDirectory(
-                prefix=".roomcast-", dir=self.file and self.file.parent
-            ) as folder:
+        if self.file:  # SQLite's readers do hold up writers, so a copy is read
+            with TemporaryDirectory(prefix=".roomcast-", dir=self.file.parent) as folder:
                 with self.transaction() as connection:
                     connection.exec_driver_sql("VACUUM INTO ?", (f"{folder}/{SQLITE_FILE}",))
                 with Connector(Path(folder), "").transaction() as connection:
@@ -95,13 +94,22 @@ def read_state(connection: sql.Connection) -> State:
     return State(*state)
 
 
+def revision_beyond(*revisions: int) -> int:
+    """A revision that no process has seen yet, for a database that was replaced.
+
+    A running service may have seen a later one than these, but none as high as the present
+    microsecond.
+    """
+    return max(*revisions, time.time_ns() // 1000)
+
+
 def check_format(format_version: int) -> None:
     if format_version > FORMAT:
         raise StorageError("A later release of Roomcast wrote the database. Upgrade this one.")
 
 
 def _escaped(url: str) -> str:
-    """With each @ in the password escaped. Else its tail is taken for the host, and is logged."""
+    """A URL with each @ in its password escaped, lest the rest be logged as the host."""
     return _PASSWORD.sub(lambda found: found[1] + found[2].replace("@", "%40"), url)
 
 

@@ -1,6 +1,5 @@
 """A store's database: its parts, and how it is opened."""
 
-import time
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -10,14 +9,14 @@ from uuid import uuid4
 from occupancy.bookings.overrides import Override, with_what_is_known
 from occupancy.errors import StorageError
 from occupancy.storage.database import expiry, migration
-from occupancy.storage.database.connection import Connector, State, read_state
+from occupancy.storage.database.connection import Connector, State, read_state, revision_beyond
 from occupancy.storage.database.copying import copy_rows
-from occupancy.storage.database.history import History
+from occupancy.storage.database.history import ChangeHistory
 from occupancy.storage.database.marker import DatabaseLost, Marker, read_marker, write_marker
 from occupancy.storage.database.meetings import CountedMeetings
 from occupancy.storage.database.mistimed import MistimedReadings
 from occupancy.storage.database.notices import Notices
-from occupancy.storage.database.overrides import Overrides
+from occupancy.storage.database.overrides import OverrideTable
 from occupancy.storage.database.readings import Readings
 from occupancy.storage.database.record import Record
 from occupancy.storage.database.tables import FORMAT, STATE
@@ -42,9 +41,9 @@ class Database:
         self.readings = Readings(self._connector)
         self.mistimed = MistimedReadings(self._connector)
         self.meetings = CountedMeetings(self._connector)
-        self.overrides = Overrides(self._connector)
+        self.overrides = OverrideTable(self._connector)
         self.record = Record(self._connector)
-        self.history = History(self._connector)
+        self.history = ChangeHistory(self._connector)
 
     @classmethod
     def of(cls, store: Path, settings: DatabaseSettings | None = None) -> Self:
@@ -98,9 +97,7 @@ class Database:
         was_missing = migration.stored_format(self._connector) is None
         self._set_up(marker.database_id)
         with self._connector.writing() as (connection, revision):
-            # A running service may have seen a later revision than the store's file holds, but
-            # none as high as the present microsecond.
-            ahead = max(revision, marker.overrides_revision + 1, time.time_ns() // 1000)
+            ahead = revision_beyond(revision, marker.overrides_revision + 1)
             connection.execute(STATE.update().values(revision=ahead, overrides_revision=ahead))
         write_marker(self._store, self._marker(self.state()))
         return was_missing
@@ -144,11 +141,11 @@ class Database:
         )
 
     def _set_up(self, database_id: str) -> None:
-        def informed(closures: list[Override]) -> list[Override]:
+        def with_listings(closures: list[Override]) -> list[Override]:
             whole = Store(self._store).last_whole_timetable() if closures else None
             return [with_what_is_known(each, whole[1]) for each in closures] if whole else []
 
-        migration.set_up(self._connector, database_id, informed)
+        migration.set_up(self._connector, database_id, with_listings)
 
 
 def _later(first: Marker | None, second: Marker | None) -> Marker | None:

@@ -18,11 +18,12 @@ def note_change(
     what: str = "",
     override: OverrideChange | None = None,
 ) -> None:
+    """Add a row to the history, within the transaction that makes the change."""
     row = {"revision": revision, "made": made, "author": author, "what": what}
     connection.execute(HISTORY.insert(), row | {"override": _CHANGE.dump_json(override).decode()})
 
 
-class History:
+class ChangeHistory:
     def __init__(self, connector: Connector) -> None:
         self._connector = connector
 
@@ -31,7 +32,7 @@ class History:
             note_change(connection, revision, made, author, what)
 
     def latest(self, count: int) -> list[DatabaseChange]:
-        """The newest first."""
+        """The latest changes, newest first."""
         return self._read(HISTORY.select().order_by(HISTORY.c.revision.desc()).limit(count))
 
     def numbered(self, number: int) -> DatabaseChange | None:

@@ -22,7 +22,7 @@ class Marker(BaseModel, frozen=True):
     backend: str
     database_id: str
     overrides_revision: int = 0
-    """The highest that has been seen in it."""
+    """The highest revision of an override that has been seen in it."""
 
 
 def read_marker(store: Path) -> Marker | None:

@@ -19,8 +19,8 @@ from occupancy.storage.versions import as_storage_error
 _SET_UP_LOCK = 0x526F6F6D
 _MICROSECONDS_A_DAY = SECONDS_A_DAY * 10**6
 
-Informed = Callable[[list[Override]], list[Override]]
-"""Gives closures what is listed within them now."""
+WithListings = Callable[[list[Override]], list[Override]]
+"""Adds to each closure the classes and bookings that are listed within it now."""
 
 
 def stored_format(connector: Connector) -> int | None:
@@ -36,7 +36,7 @@ def lacks_a_column(connector: Connector) -> bool:
         return bool(_missing_columns(connection))
 
 
-def set_up(connector: Connector, database_id: str, informed: Informed) -> None:
+def set_up(connector: Connector, database_id: str, with_listings: WithListings) -> None:
     """Create or migrate the tables. A database that has no id gets this one."""
     if connector.file and not connector.file.exists():
         with as_storage_error(f"create {connector.file}"):
@@ -55,7 +55,7 @@ def set_up(connector: Connector, database_id: str, informed: Informed) -> None:
         if found == 1:
             _note_days_in_use(connection)
         if found in (1, 2):
-            _inform_closures(connection, informed)
+            _give_closures_their_listings(connection, with_listings)
         connection.execute(STATE.update().values(format_version=FORMAT))
         unnamed = STATE.update().where(STATE.c.database_id == "")
         connection.execute(unnamed.values(database_id=database_id))
@@ -89,7 +89,7 @@ def _add_missing_columns(connection: sql.Connection) -> None:
 
 
 def _copy_under_its_new_key(connection: sql.Connection, table: sql.Table) -> None:
-    """SQLite cannot change a table's key in place."""
+    """Make a table anew with its rows, since SQLite cannot change a key in place."""
     connection.exec_driver_sql(f"ALTER TABLE {table.name} RENAME TO {table.name}_old")
     old = sql.Table(f"{table.name}_old", sql.MetaData(), autoload_with=connection)
     for index in old.indexes:
@@ -101,7 +101,7 @@ def _copy_under_its_new_key(connection: sql.Connection, table: sql.Table) -> Non
 
 
 def _note_days_in_use(connection: sql.Connection) -> None:
-    """A revision of format 1 is the microsecond of its write, which gives the days in use."""
+    """Fill in the days in use from format 1's revisions, each the microsecond of its write."""
     revision, next_day = READINGS["headcount"].c.revision, 0
     while first := connection.scalar(
         sql.select(sql.func.min(revision)).where(revision >= next_day)
@@ -111,8 +111,8 @@ def _note_days_in_use(connection: sql.Connection) -> None:
         next_day = (day + 1) * _MICROSECONDS_A_DAY
 
 
-def _inform_closures(connection: sql.Connection, informed: Informed) -> None:
-    """Before format 3 a closure set everything aside. It keeps what is listed at the upgrade."""
+def _give_closures_their_listings(connection: sql.Connection, with_listings: WithListings) -> None:
+    """Limit closures to what is listed at the upgrade. Before format 3 they set aside all."""
     rows = connection.execute(OVERRIDES.select().where(OVERRIDES.c.closed, ~OVERRIDES.c.deleted))
-    for closure in informed(list(map(as_override, rows))):
+    for closure in with_listings(list(map(as_override, rows))):
         connection.execute(OVERRIDES.update().where(OVERRIDES.c.id == closure.id), as_row(closure))

@@ -16,10 +16,10 @@ class Sent(NamedTuple):
 
 
 class Notices:
-    """Those of one address. Each write is a single statement, so only one process wins a claim."""
+    """One address's notifications. A claim is a single statement, so only one process wins it."""
 
     def __init__(self, connector: Connector, address: str) -> None:
-        """`address` is a digest."""
+        """`address` is a digest of the address, which may itself hold a secret."""
         self._connector, self._address = connector, address
         self._own = NOTICES.c.address == address
 
@@ -34,7 +34,7 @@ class Notices:
             return [row.key for row in connection.execute(unsent) if row.key in titles]
 
     def claim(self, key: str, now: int, is_sent: bool) -> bool:
-        """Whether this process is the one to send the first message, or if `is_sent` the last."""
+        """Claim a key's first message, or with `is_sent` its last. Says whether that succeeded."""
         is_free = (NOTICES.c.is_sent == is_sent) & (NOTICES.c.claimed <= now - CLAIM_SECONDS)
         return self._update(key, is_free, claimed=now)
 

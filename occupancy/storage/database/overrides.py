@@ -1,5 +1,7 @@
 """Operators' bookings and closures in the database."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
 
@@ -28,13 +30,13 @@ def _standing(connection: sql.Connection, override_id: str) -> Override | None:
     return next(map(as_override, connection.execute(query).all()), None)
 
 
-class Overrides:
+class OverrideTable:
     def __init__(self, connector: Connector) -> None:
         self._connector = connector
 
     def put(self, override: Override) -> None:
-        with self._connector.writing() as (connection, revision):
-            connection.execute(STATE.update().values(overrides_revision=revision))
+        """Create or replace an override. The history notes it, unless it is a mere repeat."""
+        with self._writing() as (connection, revision):
             change = OverrideChange(_standing(connection, override.id), override)
             connection.execute(OVERRIDES.delete().where(OVERRIDES.c.id == override.id))
             connection.execute(OVERRIDES.insert(), as_row(override) | {"revision": revision})
@@ -43,14 +45,12 @@ class Overrides:
 
     def delete(self, override_id: str, made: int = 0, author: str = "") -> bool:
         """Mark an override as deleted, and say whether there was one."""
-        with self._connector.writing() as (connection, revision):
-            connection.execute(STATE.update().values(overrides_revision=revision))
+        with self._writing() as (connection, revision):
             if before := _standing(connection, override_id):
                 own = OVERRIDES.update().where(OVERRIDES.c.id == override_id)
                 connection.execute(own.values(deleted=True, revision=revision))
-                note_change(
-                    connection, revision, made, author, override=OverrideChange(before, None)
-                )
+                change = OverrideChange(before, None)
+                note_change(connection, revision, made, author, override=change)
             return bool(before)
 
     def since(self, revision: int) -> dict[str, Override | None]:
@@ -64,3 +64,10 @@ class Overrides:
         """Every override that stands, in order of start."""
         standing = filter(None, self.since(-1).values())
         return sorted(standing, key=lambda override: (override.start, override.id))
+
+    @contextmanager
+    def _writing(self) -> Iterator[tuple[sql.Connection, int]]:
+        """A write that tells every reader to look at the overrides again."""
+        with self._connector.writing() as (connection, revision):
+            connection.execute(STATE.update().values(overrides_revision=revision))
+            yield connection, revision

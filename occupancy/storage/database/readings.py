@@ -17,7 +17,7 @@ from occupancy.storage.database.connection import Connector
 from occupancy.storage.database.tables import MISTIMED, READINGS, STATE, distinct_rooms
 
 _VALUES = 2**20
-"""Above any reading."""
+"""The values that the low bits can hold: more than any reading."""
 _READINGS_A_WRITE = 50_000
 """A larger import is written in parts, so that the service's own writes get their turn."""
 
@@ -98,11 +98,11 @@ class Readings:
         return [_unpacked(room_id, kind, sensor, numbers) for sensor, numbers in rows]
 
     def since(self, revision: int) -> list[Series]:
-        """What was stored of people after a revision."""
+        """The readings stored after a revision, of every kind but airflow."""
         return self._of_all_rooms({k: READINGS[k].c.revision > revision for k in PEOPLE_KINDS})
 
     def latest(self, seconds: int, until: int) -> list[Series]:
-        """Each sensor's readings from `seconds` before the newest that it took by `until`."""
+        """Each room's readings of a kind, from `seconds` before the last taken by `until`."""
         conditions = {}
         for kind in PEOPLE_KINDS:
             table = READINGS[kind]
@@ -133,6 +133,7 @@ class Readings:
         return found
 
     def _upsert(self, table: sql.Table, sensors: _Packed, revision: int) -> sql.Insert:
+        """One statement that unpacks and stores readings. Of two for a moment, the larger stays."""
         is_sqlite, rooms = self._connector.is_sqlite, sql.literal(sensors, sql.JSON)
         elements = sql.func.json_each if is_sqlite else sql.func.json_array_elements_text
         room = sql.func.json_each(rooms).table_valued("key", "value")
@@ -170,7 +171,7 @@ def _unpacked(room_id: str, kind: Kind, sensor: str, text: str) -> Series:
 
 
 def _batches(series: Iterable[Series]) -> Iterator[dict[Kind, _Packed]]:
-    """No batch has a sensor twice, which PostgreSQL refuses."""
+    """Split readings into writes. None has a sensor twice, which PostgreSQL refuses."""
     batch: dict[Kind, _Packed] = defaultdict(dict)
     size = 0
     for room_id, kind, at, values, sensor in series:
