@@ -19,16 +19,17 @@ from service.logs import log
 from service.publishing.points import ObjectId
 
 MAX_SUBSCRIPTIONS = 100_000
+_KEY = "network, mac, process, object_type, instance"
 
 
 class Client(NamedTuple):
     network: int
-    """0 for the device's own."""
+    """Its BACnet network number: 0 on the device's own network."""
     mac: bytes
 
 
 class Key(NamedTuple):
-    """What makes a request a renewal of an earlier one."""
+    """Names a subscription. A request with the same key renews it."""
 
     client: Client
     process: int
@@ -38,10 +39,10 @@ class Key(NamedTuple):
 class Terms(NamedTuple):
     confirmed: bool
     expires: float | None
-    """On the monotonic clock, so that a wrong date ends no subscription. None is never."""
+    """When it ends, or None for never. It is monotonic time, so a wrong date ends nothing."""
 
     def seconds_left(self) -> int:
-        """As BACnet counts them: 0 means without end."""
+        """Its remaining lifetime. To BACnet, 0 means without end."""
         return 0 if self.expires is None else max(ceil(self.expires - time.monotonic()), 1)
 
 
@@ -53,8 +54,7 @@ class Subscriptions:
         self._count = 0
         self.trouble = ""
         """Why the file could not be used, when it last could not."""
-        with suppress(StorageError):
-            self._load()
+        self._is_loaded = False
 
     def __iter__(self) -> Iterator[tuple[Key, Terms]]:
         for subscriptions in self._by_object.values():
@@ -66,11 +66,26 @@ class Subscriptions:
     def objects(self) -> list[ObjectId]:
         return list(self._by_object)
 
-    def to(self, object_id: ObjectId) -> list[Key]:
+    def keys_of(self, object_id: ObjectId) -> list[Key]:
         return list(self._by_object.get(object_id, ()))
 
     def terms(self, key: Key) -> Terms | None:
         return self._by_object.get(key.object_id, {}).get(key)
+
+    def load(self) -> bool:
+        """Take up the saved subscriptions, unless that is done. Says whether it was done now."""
+        if self._is_loaded:
+            return False
+        try:
+            rows = self._execute("SELECT * FROM subscriptions")
+        except StorageError:
+            return False
+        for network, mac, process, object_type, instance, confirmed, expires in rows:
+            key = Key(Client(network, mac), process, (object_type, instance))
+            expires = None if expires is None else expires - _wall_clock_offset()
+            self._hold(key, Terms(bool(confirmed), expires))
+        self._is_loaded = True
+        return True
 
     def add(self, key: Key, terms: Terms) -> None:
         """Add or renew one. It is refused unless it can be saved."""
@@ -93,22 +108,13 @@ class Subscriptions:
 
     def remove_expired(self) -> None:
         now = time.monotonic()
-        for key in [
-            key for key, terms in self if terms.expires is not None and terms.expires < now
-        ]:
+        expired = [key for key, terms in self if terms.expires is not None and terms.expires < now]
+        for key in expired:
             self.remove(key)
 
     def _hold(self, key: Key, terms: Terms) -> None:
         self._count += self.terms(key) is None
         self._by_object[key.object_id][key] = terms
-
-    def _load(self) -> None:
-        for row in self._execute("SELECT * FROM subscriptions"):
-            network, mac, process, object_type, instance, confirmed, expires = row
-            key = Key(Client(network, mac), process, (object_type, instance))
-            expires = None if expires is None else expires - _wall_clock_offset()
-            self._hold(key, Terms(bool(confirmed), expires))
-        self.remove_expired()
 
     def _execute(self, statement: str, *values: object) -> list[sqlite3.Row]:
         try:
@@ -128,9 +134,6 @@ class Subscriptions:
         return rows
 
 
-_KEY = "network, mac, process, object_type, instance"
-
-
 def _open(path: Path) -> sqlite3.Connection:
     file = sqlite3.connect(path, timeout=1, isolation_level=None)
     file.executescript(f"""
@@ -142,7 +145,7 @@ def _open(path: Path) -> sqlite3.Connection:
 
 
 def _wall_clock_offset() -> float:
-    """The file holds seconds since 1970, since the monotonic clock starts anew at each boot."""
+    """What turns monotonic time, which starts anew at each boot, into the file's Unix time."""
     return time.time() - time.monotonic()
 
 

@@ -18,7 +18,7 @@ from bacpypes3.primitivedata import ObjectIdentifier, Real
 
 from occupancy.bookings.overrides import Override
 from occupancy.errors import BadInput
-from service.publishing.bacnet import notifier
+from service.publishing.bacnet import cov_sender
 from service.publishing.bacnet import publisher as bacnet
 from service.publishing.points import point_list
 from service.publishing.subjects import subjects
@@ -28,7 +28,13 @@ from tests import campuses
 from tests.running import run
 from tests.service.in_process import in_process
 from tests.service.publishing.bacnet_peers import eventually, loopback, supervisor, udp_port
-from tests.service.publishing.in_process import BEFORE_CLASS, IN_CLASS, loaded, publisher
+from tests.service.publishing.in_process import (
+    BEFORE_CLASS,
+    IN_CLASS,
+    begin_a_design_day,
+    loaded,
+    publisher,
+)
 
 DESIGN = "SCI-101.design_headcount"
 DEVICE = ObjectIdentifier(("device", 4_047_808))
@@ -205,7 +211,7 @@ async def test_a_wrong_date_ends_no_subscription(store, monkeypatch):
 async def test_a_client_that_was_deaf_gets_its_change_later_and_holds_up_no_other(
     store, monkeypatch
 ):
-    monkeypatch.setattr(notifier, "RETRY_SECONDS", 0.05)
+    monkeypatch.setattr(cov_sender, "RETRY_SECONDS", 0.05)
     monkeypatch.setattr("bacpypes3.local.device.DeviceObject.apduTimeout", 50)
     live = loaded(store)
     async with device(live) as served, supervisor() as deaf, supervisor() as other:
@@ -221,7 +227,7 @@ async def test_a_client_that_was_deaf_gets_its_change_later_and_holds_up_no_othe
 
 
 async def test_a_subscription_that_its_client_disowns_is_dropped(store, monkeypatch):
-    monkeypatch.setattr(notifier, "RETRY_SECONDS", 0.01)
+    monkeypatch.setattr(cov_sender, "RETRY_SECONDS", 0.01)
     port = udp_port()
     live = loaded(store)
     async with device(live) as served:
@@ -246,6 +252,24 @@ async def test_a_subscription_that_could_not_outlast_a_restart_is_refused(store,
         )
         assert not served.health.is_up
     assert "ROOMCAST_BACNET_FOLDER" in caplog.records[-1].facts["reason"]
+
+
+async def test_subscriptions_that_could_not_be_read_at_the_start_resume_once_they_can(
+    store, tmp_path
+):
+    live, port, folder = loaded(store), udp_port(), tmp_path / "subscriptions"
+    folder.mkdir()
+    async with supervisor() as client:
+        async with device(live, port, bacnet_folder=folder) as served:
+            await client.subscribe(served.address, served.points[DESIGN], 1)
+            await eventually(lambda: client.heard == {1: VACANT})
+        away = folder.rename(tmp_path / "away")
+        live.clock.set(IN_CLASS)
+        async with device(live, port, bacnet_folder=folder) as served:
+            away.rename(folder)
+            await client.subscribe(served.address, served.points[DESIGN], 2)
+            live.clock.advance(seconds=10)
+            await eventually(lambda: client.heard == {1: CLASS, 2: CLASS}, 10)
 
 
 @pytest.mark.parametrize("restart", [False, True])
@@ -323,6 +347,18 @@ async def test_a_booking_reaches_a_subscriber_and_clears_the_fault(store):
         now = int(live.clock())
         live.put_override(Override("a", "SCI-101", now, now + 3600, 100, False))
         await eventually(lambda: client.heard == {1: (130, False)})
+
+
+async def test_a_design_day_of_the_trial_is_design_airflow_with_the_fault_flag(store):
+    live = loaded(store, IN_CLASS)
+    async with device(live) as served, supervisor() as client:
+        names = DESIGN, "SCI-101.valid", "SCI-101.outdoor_air_cfm", "zone:AHU-1.run"
+        await client.subscribe_all(served.address, [served.points[name] for name in names])
+        await eventually(lambda: client.heard.get(0) == CLASS)
+        begin_a_design_day(live)
+        design_cfm = 7.5 * 60 + 0.06 * 1000
+        expected = [FULL, (0, True), (design_cfm, True), (1, True)]
+        await eventually(lambda: client.heard == dict(enumerate(expected)))
 
 
 async def test_every_kind_of_write_is_refused(store):
