@@ -49,7 +49,7 @@ async def connected(live, folder, *broker_settings, **settings):
     port = free_port()
     with mosquitto(folder, port, *broker_settings), subscriber(port) as client:
         async with publisher(mqtt, live, mqtt=f"mqtt://127.0.0.1:{port}", **settings) as running:
-            client.health = running.health
+            client.health, client.task = running.health, running.task
             yield client
 
 
@@ -134,6 +134,7 @@ async def test_a_publisher_that_fails_says_offline(store, tmp_path):
             live.clock = None
             await eventually(lambda: client.text("status") == "offline")
             live.said_offline = True
+            await asyncio.wait([client.task], timeout=30)
     assert live.said_offline
 
 
