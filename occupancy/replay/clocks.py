@@ -24,21 +24,26 @@ class WallClock:
 
     def __init__(self, day: dt.date, zone: dt.tzinfo) -> None:
         self.start, self.end = start_of(day, zone), start_of(day + ONE_DAY, zone)
-        self._zone = zone
+        self._day, self._zone = day, zone
         self._extra_minutes = (self.end - self.start) / 60 - MINUTES_A_DAY
 
     def minute(self, moment: int) -> float:
-        """An hour that a clock change repeats takes no time, and one that it skips is filled."""
+        """The clock's minute. An hour that is repeated takes no time; one skipped is filled."""
         elapsed = (moment - self.start) / 60
         if not self._extra_minutes or moment == self.start:
             return elapsed
         if moment == self.end:
             return MINUTES_A_DAY
         clock = on_the_clock(moment, self._zone)
-        minute = clock.hour * 60 + clock.minute + clock.second / 60
         if clock.fold:
             return 60.0 * (clock.hour + 1)
-        return minute
+        return clock.hour * 60 + clock.minute + clock.second / 60
+
+    def hour_starts(self) -> Sequence[int]:
+        """The moment at which the clock first shows each of the 24 hours."""
+        if self._extra_minutes:
+            return [start_of(self._day, self._zone, 60 * hour) for hour in range(24)]
+        return range(self.start, self.end, 3600)
 
 
 class TimeClock:
@@ -47,7 +52,7 @@ class TimeClock:
     def __init__(self, days: Iterable[Iterable[range]]) -> None:
         self._spans = [tuple(joined_spans(Span(r.start, r.stop) for r in day)) for day in days]
         numbers = {spans: kind for kind, spans in enumerate(dict.fromkeys(self._spans))}
-        self.kinds = [numbers[spans] for spans in self._spans]
+        self.kinds: Ints = np.array([numbers[spans] for spans in self._spans])
         """Days with the same hours have the same number."""
         is_on = np.zeros((len(numbers), MINUTES_A_DAY), bool)
         for spans, kind in numbers.items():
@@ -56,7 +61,7 @@ class TimeClock:
         shares = is_on.reshape(-1, 24, 60).mean(axis=2, dtype=np.float32)
         self.running: Floats = shares[self.kinds]
         """The share of each hour, by day and hour."""
-        self._starts = MINUTES_A_DAY * np.array(self.kinds)
+        self._starts = MINUTES_A_DAY * self.kinds
         self._weights = np.cumulative_sum(is_on.ravel() + _OFF_WEIGHT, include_initial=True)
 
     def hours_on(self, day: int, start: float, end: float) -> float:
@@ -79,7 +84,7 @@ class TimeClock:
 def time_clock(
     timetable: Timetable, plant: EnergySettings, policies: Iterable[Own], days: Sequence[dt.date]
 ) -> TimeClock:
-    """A plant's own hours; or else those in which a room with one of some policies is open."""
+    """An air handler's time clock: its own hours, or else those in which any room is open."""
 
     def minutes(day: dt.date) -> Iterator[range]:
         for own in policies:
@@ -90,7 +95,7 @@ def time_clock(
 
 
 def _fan_hours(timetable: Timetable, plant: EnergySettings, own: Own, day: dt.date) -> HoursOrNone:
-    """A weekend in a break takes the shorter of the two clocks."""
+    """The hours that start on a day. A weekend in a break takes the shorter of its two."""
     campus, policy = timetable.campus, timetable.policies.on(own, day)
     is_break = campus.is_break(day)
     weekday: HoursOrNone = policy.open_hours

@@ -61,9 +61,9 @@ class RoomYear:
 
     @cached_property
     def kinds_of_day(self) -> RoomHours:
-        days, starts, ends = np.array([each[:3] for each in self._stretches]).T
-        values = np.array([_hourly_fields(each.asked) for each in self._stretches], np.float32)
-        shares = self._clock.shares_of_hours(days.astype(int), starts, ends)
+        positions, starts, ends, answers = zip(*self._stretches, strict=True)
+        days, values = np.array(positions), np.array([*map(_hourly_fields, answers)], np.float32)
+        shares = self._clock.shares_of_hours(days, np.array(starts), np.array(ends))
         first_of_each = np.flatnonzero(np.diff(days, prepend=-1))
         means = np.add.reduceat(values[:, :, None] * shares[:, None, :], first_of_each)
         return RoomHours(*means.transpose(1, 0, 2))

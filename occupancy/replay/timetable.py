@@ -1,7 +1,7 @@
 """The answers that Roomcast would have served, had the timetable been exported daily."""
 
 import datetime as dt
-from collections.abc import Hashable, Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property, lru_cache, partial
 from itertools import chain
 
@@ -10,13 +10,13 @@ import numpy as np
 from occupancy.arrays import Flags, Floats, Ints
 from occupancy.bookings.overrides import Override
 from occupancy.bookings.timetable import Timetable
-from occupancy.campus.moments import ONE_DAY, SECONDS_A_DAY, days_from, on_the_clock, start_of
+from occupancy.campus.moments import SECONDS_A_DAY
 from occupancy.campus.rooms import Room
 from occupancy.campus.settings.plant import ZoneSettings
 from occupancy.forecast.planner import Planner
 from occupancy.forecast.snapshot import Snapshot, day_schedule, index_overrides
 from occupancy.model.fitted import Model
-from occupancy.replay.alike_days import AlikeDays
+from occupancy.replay.alike_days import AlikeDays, combined, kinds_of
 from occupancy.replay.clocks import TimeClock, WallClock
 from occupancy.replay.room_hours import RoomYear
 from occupancy.replay.stretches import Stretch, stretches_of
@@ -24,8 +24,8 @@ from occupancy.ventilation.fans import FanHours, fan_hours
 from occupancy.ventilation.schedule import as_runs
 from occupancy.ventilation.spans import Span, joined_spans
 
-_DAYS_REMEMBERED = 5000
-"""Room-days: enough for a zone's run times to reuse its rooms' answers."""
+_ROOMS_REMEMBERED, _DAYS_REMEMBERED = 200, 5000
+"""Rooms and room-days: enough for a zone's run times to reuse its rooms' answers."""
 
 
 class Replay:
@@ -43,6 +43,8 @@ class Replay:
         self._periods = lru_cache(_DAYS_REMEMBERED)(partial(day_schedule, snapshot=self._snapshot))
         self._alike = AlikeDays(self.planner, days)
         self._clocks = [WallClock(day, timetable.campus.zone) for day in days]
+        self._midnights = np.array([clock.start for clock in self._clocks])
+        self._keys = lru_cache(_ROOMS_REMEMBERED)(self._keys_of)
         self._overridden: dict[str, set[Override]] = {}
         for (room_id, _), in_week in index.items():
             self._overridden.setdefault(room_id, set()).update(in_week)
@@ -52,7 +54,7 @@ class Replay:
         return Replay(timetable, self.planner.model, self._overrides, self.days)
 
     def room_year(self, room: Room, clock: TimeClock) -> RoomYear:
-        examples, day_kinds = _kinds(list(zip(self._keys(room), clock.kinds, strict=True)))
+        examples, day_kinds = kinds_of(combined([self._keys(room.room_id), clock.kinds]))
         stretches: list[Stretch] = []
         for position in examples:
             day = self.days[position]
@@ -60,10 +62,15 @@ class Replay:
         return RoomYear(stretches, day_kinds, clock)
 
     def running(self, rooms: list[Room], settings: ZoneSettings) -> Floats:
-        examples, day_kinds = _kinds(list(zip(*map(self._keys, rooms), strict=True)))
-        needed = [self._hours_after_midnight(rooms, position) for position in examples]
+        """By day and hour, the share for which Roomcast runs a zone's fans."""
+        by_room, room_kinds = zip(*map(self._fan_hours, rooms), strict=True)
+        examples, day_kinds = kinds_of(combined(room_kinds))
+        needed = [
+            _together(own[kinds[position]] for own, kinds in zip(by_room, room_kinds, strict=True))
+            for position in examples
+        ]
         each_day = (
-            FanHours(*(_moved(spans, clock.start) for spans in needed[kind]))
+            _moved(needed[kind], clock.start)
             for kind, clock in zip(day_kinds, self._clocks, strict=True)
         )
         edges = self._hour_edges
@@ -74,6 +81,7 @@ class Replay:
         return np.asarray(shares, np.float32).reshape(-1, 24)
 
     def days_covered(self) -> Flags:
+        """For each day, whether it is closed or has a term, period or complete feed loaded."""
         campus, sources = self.planner.campus, self.planner.timetable.sources
         feeds = (sources.get(name) for name, feed in campus.feeds.items() if feed.complete)
         ranges = [feed.days for feed in feeds if feed and feed.days]
@@ -90,37 +98,33 @@ class Replay:
     @cached_property
     def _hour_edges(self) -> Ints:
         """The moment at which each hour of the wall clock begins, and at which the last ends."""
-        zone = self.planner.campus.zone
-        starts = [start_of(day, zone, 60 * hour) for day in self.days for hour in range(24)]
+        starts = chain.from_iterable(clock.hour_starts() for clock in self._clocks)
         return np.array([*starts, self._clocks[-1].end])
 
-    def _hours_after_midnight(self, rooms: list[Room], position: int) -> FanHours:
-        """Of all the rooms together on one day, in seconds after its midnight."""
-        day = self.days[position]
-        hours = [fan_hours(room, day, self._periods(room, day), self.planner) for room in rooms]
-        always, while_open = (joined_spans(chain(*spans)) for spans in zip(*hours, strict=True))
-        midnight = self._clocks[position].start
-        return FanHours(_moved(always, -midnight), _moved(while_open, -midnight))
+    def _fan_hours(self, room: Room) -> tuple[list[FanHours], Ints]:
+        """A room's fan hours on each kind of day, in seconds after midnight; and days' kinds."""
+        examples, day_kinds = kinds_of(self._keys(room.room_id))
+        hours = []
+        for position in examples:
+            day, midnight = self.days[position], self._clocks[position].start
+            own = fan_hours(room, day, self._periods(room, day), self.planner)
+            hours.append(_moved(own, -midnight))
+        return hours, day_kinds
 
-    def _keys(self, room: Room) -> list[Hashable]:
+    def _keys_of(self, room_id: str) -> Ints:
         """A key for each day; equal keys mean equal answers. A day near an override has its own."""
-        keys, zone = self._alike.keys(room.room_id), self.planner.campus.zone
-        for override in self._overridden.get(room.room_id, ()):
-            start = max(override.start, self._clocks[0].start - SECONDS_A_DAY)
-            end = min(override.end, self._clocks[-1].end + SECONDS_A_DAY)
-            first, last = on_the_clock(start, zone).date(), on_the_clock(end, zone).date()
-            for day in days_from(first - ONE_DAY, last + ONE_DAY):
-                if self.days[0] <= day <= self.days[-1]:
-                    keys[(day - self.days[0]).days] = day
-        return keys
+        keys = self._alike.keys(room_id)
+        is_overridden = np.zeros(len(keys), bool)
+        for override in self._overridden.get(room_id, ()):
+            near = override.start - 2 * SECONDS_A_DAY, override.end + SECONDS_A_DAY
+            is_overridden |= (near[0] <= self._midnights) & (self._midnights <= near[1])
+        return np.where(is_overridden, keys.max() + 1 + np.arange(len(keys)), keys)
 
 
-def _kinds(keys: Sequence[Hashable]) -> tuple[list[int], Ints]:
-    """The position of one day of each kind, and the kind of each day."""
-    examples = {key: position for position, key in enumerate(keys)}
-    numbers = {key: kind for kind, key in enumerate(examples)}
-    return list(examples.values()), np.array([numbers[key] for key in keys])
+def _together(hours: Iterable[FanHours]) -> FanHours:
+    return FanHours(*(joined_spans(chain(*spans)) for spans in zip(*hours, strict=True)))
 
 
-def _moved(spans: list[Span], seconds: int) -> list[Span]:
-    return [Span(start + seconds, end + seconds) for start, end in spans]
+def _moved(hours: FanHours, seconds: int) -> FanHours:
+    always, while_open = ([Span(a + seconds, b + seconds) for a, b in spans] for spans in hours)
+    return FanHours(always, while_open)
