@@ -9,7 +9,7 @@ import numpy as np
 from occupancy.arrays import Floats, Ints
 from occupancy.campus.settings.energy import EnergySettings
 from occupancy.replay.room_hours import RoomHours
-from training.reports.savings.room_loads import TINY, Rooms, gains
+from training.reports.savings.room_loads import TINY, Rooms, gains, setback_loads
 from training.reports.savings.saving import Saving, priced
 from training.reports.savings.systems import Loads, system_loads
 from training.reports.savings.weather import Outdoors
@@ -26,21 +26,6 @@ class Operation(NamedTuple):
     @property
     def mean_cfm(self) -> Floats:
         return self.cfm * self.running
-
-
-class Breakdown(NamedTuple):
-    """kWh of heating, cooling and fans, then cfm-hours, by room and day."""
-
-    figures: Floats
-    plant: EnergySettings
-
-    def by_room(self) -> list[Saving]:
-        by_room = self.figures.sum(axis=2, dtype=float).T.tolist()
-        return [priced(figures, self.plant) for figures in by_room]
-
-    def on(self, days: Ints) -> Saving:
-        """The saving of all the rooms, on some of the days."""
-        return priced(self.figures[..., days].sum(axis=(1, 2), dtype=float).tolist(), self.plant)
 
 
 @dataclass(frozen=True)
@@ -69,16 +54,18 @@ class Comparison:
             self.running[days],
         )
 
-    def saving(self) -> Saving:
-        """Roomcast's saving, for the air handler as a whole."""
-        return self._saving(self._roomcast)
+    def saving(self, cfm: Floats | None = None) -> Saving:
+        """Roomcast's saving for the air handler as a whole; or with other air in its run times."""
+        if cfm is None:
+            return self._saving(self._roomcast)
+        return self._saving(self._roomcast._replace(cfm=self._in_fan_hours(cfm)))
 
-    def saving_at(self, cfm: Floats) -> Saving:
+    def saving_on_the_clock(self, cfm: Floats) -> Saving:
         """The saving with some other outdoor air, on today's time clock."""
         return self._saving(self._design._replace(cfm=self._in_fan_hours(cfm)))
 
-    def breakdown(self) -> Breakdown:
-        """Roomcast's saving, for each room and day.
+    def saved_by_room_and_day(self) -> Floats:
+        """The kWh of heating, cooling and fans, then the cfm-hours, that Roomcast saves.
 
         What the air handler itself saves is shared among its rooms by the outdoor air that each
         gave up in that hour. What it spends on rooms that need more than design is worked out
@@ -91,7 +78,7 @@ class Comparison:
         figures = _shared_out(raised, raised_loads, roomcast, self._loads(roomcast))
         if is_raised:
             figures += _shared_out(design, self._design_loads, raised, raised_loads)
-        return Breakdown(figures, self.plant)
+        return figures
 
     def _saving(self, operation: Operation) -> Saving:
         before, after = self._design_loads, self._loads(operation)
@@ -101,7 +88,12 @@ class Comparison:
         return priced([*(wh / 1000).tolist(), cfm_hours], self.plant)
 
     def _loads(self, operation: Operation) -> Loads:
-        return system_loads(self._rooms, *operation, self._weather, self.plant)
+        """Without the loads of the time for which today's clock stops the fans: those cancel."""
+        loads = system_loads(self._rooms, *operation, self._weather, self.plant)
+        if (also_stopped := self._design.running - operation.running).any():
+            stopped = np.stack(setback_loads(self._rooms, self._weather, self.plant))
+            return loads._replace(rooms=loads.rooms + also_stopped * stopped)
+        return loads
 
     def _in_fan_hours(self, values: Floats) -> Floats:
         return values.take(self._fan_hours, axis=-1)
@@ -136,7 +128,7 @@ class Comparison:
 
 
 def _shared_out(before: Operation, old: Loads, after: Operation, new: Loads) -> Floats:
-    """The figures of a `Breakdown`, for a change that moves every room's air the same way."""
+    """What is saved by room and day, for a change that moves every room's air the same way."""
     given_up = before.mean_cfm - after.mean_cfm
     share = np.abs(given_up)
     share /= share.sum(axis=0) + TINY

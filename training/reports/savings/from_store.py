@@ -44,16 +44,16 @@ def estimate_store(
     model = store.model(model_version) if model_version else Model(timetable.campus.quantile)
     with closing(Database.of(store.folder)) as database:
         has_database = database.exists()
-        if not served:
-            overrides = database.overrides.all() if has_database else []
-            return estimate(Replay(timetable, model, overrides, days), weather, versions)
-        if not has_database:
+        if served and has_database:
+            answers = ServedAnswers(Planner(timetable, model), database.record, days)
+            return estimate(answers, weather, versions)
+        if served:
             raise BadInput(
                 f"No service has run on {store.folder}, so there is no record of what was served. "
                 "Leave out --served to replay the timetable."
             )
-        answers = ServedAnswers(Planner(timetable, model), database.record, days)
-        return estimate(answers, weather, versions)
+        overrides = database.overrides.all() if has_database else []
+    return estimate(Replay(timetable, model, overrides, days), weather, versions)
 
 
 def with_cost(case: Case, cost: float) -> Case:

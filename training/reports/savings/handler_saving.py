@@ -5,12 +5,12 @@ from functools import cached_property
 
 import numpy as np
 
-from occupancy.arrays import Floats
+from occupancy.arrays import Floats, Ints
 from occupancy.replay.air_handlers import AirHandler
 from occupancy.replay.room_hours import RoomHours, RoomYear
 from training.reports.savings.answers import Answers
-from training.reports.savings.comparison import Breakdown, Comparison
-from training.reports.savings.saving import Saving
+from training.reports.savings.comparison import Comparison
+from training.reports.savings.saving import Saving, priced, total
 from training.reports.savings.weather import Outdoors
 
 
@@ -45,11 +45,22 @@ class HandlerSaving:
         self.comparison = Comparison(hours, areas, weather, handler.plant, clock, running)
 
     @cached_property
-    def breakdown(self) -> Breakdown:
-        if not self.days.size:
-            return Breakdown(np.zeros((4, len(self.years), 0), np.float32), self.handler.plant)
-        return self.comparison.breakdown()
+    def by_room(self) -> list[Saving]:
+        by_room = self._by_room_and_day.sum(axis=2, dtype=float).T.tolist()
+        return [priced(figures, self.handler.plant) for figures in by_room]
 
     @cached_property
-    def by_room(self) -> list[Saving]:
-        return self.breakdown.by_room()
+    def saving(self) -> Saving:
+        return total(self.by_room)
+
+    def saving_on(self, days: Ints) -> Saving:
+        """The saving of all the rooms, on the consecutive days at some positions."""
+        first, last = self.days.searchsorted([days[0], days[-1] + 1])
+        figures = self._by_room_and_day[..., first:last].sum(axis=(1, 2), dtype=float)
+        return priced(figures.tolist(), self.handler.plant)
+
+    @cached_property
+    def _by_room_and_day(self) -> Floats:
+        if not self.days.size:
+            return np.zeros((4, len(self.years), 0), np.float32)
+        return self.comparison.saved_by_room_and_day()

@@ -8,6 +8,7 @@ from functools import lru_cache
 
 import numpy as np
 import psychrolib
+from numpy.typing import NDArray
 
 from occupancy.arrays import Floats
 from occupancy.ventilation.room import LS_PER_CFM
@@ -40,24 +41,24 @@ def humidity_at_dew_points(dew_point_c: Floats, pressure_pa: Floats) -> Floats:
 
 def saturated_at(enthalpy_j_per_kg: Floats, pressure_pa: float) -> tuple[Floats, Floats]:
     """The temperature and humidity of saturated air of some enthalpy."""
-    temperatures, humidities = _saturation_curve(pressure_pa)
-    enthalpies = enthalpy(temperatures, humidities)
-    return (
-        np.interp(enthalpy_j_per_kg, enthalpies, temperatures).astype(np.float32),
-        np.interp(enthalpy_j_per_kg, enthalpies, humidities).astype(np.float32),
-    )
+    found = np.interp(enthalpy_j_per_kg, *_saturation_curve(pressure_pa))
+    return found.real.astype(np.float32), found.imag.astype(np.float32)
 
 
 @lru_cache
-def _saturation_curve(pressure_pa: float) -> tuple[Floats, Floats]:
+def _saturation_curve(pressure_pa: float) -> tuple[Floats, NDArray[np.complex128]]:
+    """Enthalpies, and temperature + humidity * j at each, so that one search finds both."""
     temperatures = np.arange(-20.0, 41.0, 2.0)
-    return temperatures, np.array([humidity_at(each, 1, pressure_pa) for each in temperatures])
+    humidities = np.array([humidity_at(each, 1, pressure_pa) for each in temperatures])
+    return enthalpy(temperatures, humidities), temperatures + humidities * 1j
 
 
+@lru_cache
 def humidity_at(temperature_c: float, relative_humidity: float, pressure_pa: float) -> float:
     return float(psychrolib.GetHumRatioFromRelHum(temperature_c, relative_humidity, pressure_pa))
 
 
+@lru_cache
 def dew_point_c(temperature_c: float, relative_humidity: float) -> float:
     return float(psychrolib.GetTDewPointFromRelHum(temperature_c, relative_humidity))
 

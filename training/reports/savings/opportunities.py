@@ -2,7 +2,7 @@
 
 import datetime as dt
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -49,6 +49,15 @@ class Opportunity(NamedTuple):
     """The rooms, zones or buildings that it takes, each with the most that it would add."""
 
 
+class Gain(NamedTuple):
+    """What a step would add on one air handler."""
+
+    step: Step
+    least: Saving | None
+    most: list[tuple[str, Saving]]
+    """By room, zone or building."""
+
+
 COMPLETE = Step(
     "declare_complete",
     "Declare buildings complete",
@@ -89,7 +98,7 @@ RUN_TIMES = Step(
 )
 
 
-class _Trial(NamedTuple):
+class _TimetableChange(NamedTuple):
     """A change to the timetable, on top of those before it."""
 
     step: Step
@@ -100,77 +109,42 @@ class _Trial(NamedTuple):
 
 
 class Opportunities:
-    """Tries each step on each air handler that is added, and sums what they would gain."""
+    """Tries each step on one air handler at a time."""
 
     def __init__(self, answers: Answers, handlers: list[AirHandler], outdoors: Outdoors) -> None:
         self._answers, self._outdoors = answers, outdoors
         self._settled = _settled_days(answers.planner.campus, answers.days)
         self._halls = _largest_halls(answers, handlers, self._settled)
-        self._trials = _trials(answers) if isinstance(answers, Replay) else []
-        self._most: dict[Step, dict[str, list[Saving]]] = defaultdict(lambda: defaultdict(list))
-        self._least: dict[Step, list[Saving]] = defaultdict(list)
+        self._changes = _timetable_changes(answers) if isinstance(answers, Replay) else []
 
-    def add(self, outcome: HandlerSaving) -> None:
+    def gains(self, outcome: HandlerSaving) -> Iterator[Gain]:
+        """Changes to the timetable build on each other, and presence sensors on them all."""
         so_far = outcome
-        for trial in self._trials:
-            so_far = self._try(trial, so_far)
+        for change in self._changes:
+            if cured := _rooms_cured(change, so_far):
+                gain, so_far = self._of_timetable_change(change, cured, so_far)
+                yield gain
         if so_far.days.size:
-            self._try_presence(so_far)
+            yield from _of_presence(so_far)
         if outcome.days.size:
-            self._try_counters(outcome)
-            self._try_run_times(outcome)
+            yield from self._of_counters(outcome)
+            yield from self._of_run_times(outcome)
 
-    def found(self) -> list[Opportunity]:
-        found = []
-        for step in (COMPLETE, TYPED, FEED, PRESENCE, COUNTERS, RUN_TIMES):
-            places = {name: total(parts) for name, parts in self._most[step].items()}
-            places = {name: saving for name, saving in places.items() if saving.energy_kwh >= 1}
-            low = total(self._least[step]) if step in self._least else None
-            if places:
-                found.append(Opportunity(step, low, total(places.values()), places))
-        return found
+    def _of_timetable_change(
+        self, change: _TimetableChange, cured: list[int], before: HandlerSaving
+    ) -> tuple[Gain, HandlerSaving]:
+        """The gain, and the air handler's saving once the change is made."""
+        handler, years, replay = before.handler, list(before.years), change.replay
+        for at in cured:
+            room = replay.planner.timetable.rooms[handler.rooms[at].room_id]
+            years[at] = replay.room_year(room, handler.clock)
+        after = HandlerSaving(handler, years, self._outdoors, run_times_of(handler, replay))
+        places = [change.place(handler.rooms[at]) for at in cured]
+        weights = [after.by_room[at].less(before.by_room[at]).energy_kwh for at in cured]
+        most = _shared_among(places, after.saving.less(before.saving), weights)
+        return Gain(change.step, None, most), after
 
-    def _try(self, trial: _Trial, before: HandlerSaving) -> HandlerSaving:
-        handler, years = before.handler, list(before.years)
-        cured = [
-            position
-            for position, room in enumerate(handler.rooms)
-            if any(reason in years[position].use.doubted_hours for reason in trial.cures)
-            and not (trial.step is TYPED and room.space_type)
-        ]
-        if not cured:
-            return before
-        for position in cured:
-            room = trial.replay.planner.timetable.rooms[handler.rooms[position].room_id]
-            years[position] = trial.replay.room_year(room, handler.clock)
-        after = HandlerSaving(handler, years, self._outdoors, run_times_of(handler, trial.replay))
-        places = {position: trial.place(handler.rooms[position]) for position in cured}
-        self._credit(
-            trial.step,
-            places,
-            total(after.by_room).less(total(before.by_room)),
-            [
-                after.by_room[position].less(before.by_room[position]).energy_kwh
-                for position in cured
-            ],
-        )
-        return after
-
-    def _try_presence(self, outcome: HandlerSaving) -> None:
-        """Only a room with classes can prove a sensor."""
-        comparison, before = outcome.comparison, total(outcome.by_room)
-        hours = comparison.hours
-        drop_in_cfm = hours.drop_in_cfm * hours.in_use.any(axis=(1, 2), keepdims=True)
-        if drop_in_cfm.any():
-            quiet = (
-                hours._replace(roomcast_cfm=hours.roomcast_cfm - s * drop_in_cfm) for s in QUIET
-            )
-            least, most = (replace(comparison, hours=each).saving().less(before) for each in quiet)
-            self._least[PRESENCE].append(least)
-            places = dict(enumerate(room.building for room in outcome.handler.rooms))
-            self._credit(PRESENCE, places, most, drop_in_cfm.sum(axis=(1, 2)).tolist())
-
-    def _try_counters(self, outcome: HandlerSaving) -> None:
+    def _of_counters(self, outcome: HandlerSaving) -> Iterator[Gain]:
         rooms, comparison = outcome.handler.rooms, outcome.comparison
         halls = {at: room.room_id for at, room in enumerate(rooms) if room.room_id in self._halls}
         if not halls:
@@ -183,44 +157,88 @@ class Opportunities:
         def gain(turnout: float) -> Saving:
             # Those who stay away are missing with or without a counter, and so is their heat.
             absent = (1 - turnout) * counted * (hours.enrolled_cfm > 0)
-            uncounted = hours._replace(people=hours.people * (1 - absent))
+            emptier = replace(comparison, hours=hours._replace(people=hours.people * (1 - absent)))
             lowered = hours.roomcast_cfm - (1 - turnout) * enrolled_cfm
-            after = replace(comparison, hours=uncounted._replace(roomcast_cfm=lowered))
-            return after.saving().less(replace(comparison, hours=uncounted).saving())
+            return emptier.saving(lowered).less(emptier.saving())
 
         least, most = map(gain, TURNOUT)
-        self._least[COUNTERS].append(least)
-        self._credit(COUNTERS, halls, most, [float(enrolled_cfm[at].sum()) for at in halls])
+        weights = [float(enrolled_cfm[at].sum()) for at in halls]
+        yield Gain(COUNTERS, least, _shared_among(halls.values(), most, weights))
 
-    def _try_run_times(self, outcome: HandlerSaving) -> None:
+    def _of_run_times(self, outcome: HandlerSaving) -> Iterator[Gain]:
         handler = outcome.handler
         if not handler.zone or handler.zone.stop_when_vacant:
             return
         stopping = handler.zone.model_copy(update={"stop_when_vacant": True})
         if (run_times := self._answers.running(handler.rooms, stopping)) is not None:
             stopped = HandlerSaving(handler, outcome.years, self._outdoors, run_times)
-            gain = stopped.comparison.saving().less(total(outcome.by_room))
-            self._most[RUN_TIMES][handler.name].append(gain)
-
-    def _credit(
-        self, step: Step, places: dict[int, str], gain: Saving, weights: list[float]
-    ) -> None:
-        """Share an air handler's gain among the places that bring it about."""
-        shares = np.maximum(weights, 0)
-        for name, share in zip(places.values(), shares / (shares.sum() or 1), strict=True):
-            self._most[step][name].append(gain.times(float(share)))
+            gain = stopped.comparison.saving().less(outcome.saving)
+            yield Gain(RUN_TIMES, None, [(handler.name, gain)])
 
 
-def _trials(replay: Replay) -> list[_Trial]:
+def gathered(gains: Iterable[Gain]) -> list[Opportunity]:
+    """Each step's gains, summed over the air handlers. A place must gain 1 kWh to be named."""
+    least: dict[Step, list[Saving]] = defaultdict(list)
+    most: dict[Step, dict[str, list[Saving]]] = defaultdict(lambda: defaultdict(list))
+    for gain in gains:
+        if gain.least is not None:
+            least[gain.step].append(gain.least)
+        for name, saving in gain.most:
+            most[gain.step][name].append(saving)
+    found = []
+    for step in (COMPLETE, TYPED, FEED, PRESENCE, COUNTERS, RUN_TIMES):
+        totals = {name: total(parts) for name, parts in most[step].items()}
+        if places := {name: each for name, each in totals.items() if each.energy_kwh >= 1}:
+            low = total(least[step]) if step in least else None
+            found.append(Opportunity(step, low, total(places.values()), places))
+    return found
+
+
+def _rooms_cured(change: _TimetableChange, outcome: HandlerSaving) -> list[int]:
+    """The positions of the rooms that have a doubt which the change may remove."""
+    return [
+        position
+        for position, room in enumerate(outcome.handler.rooms)
+        if any(reason in outcome.years[position].use.doubted_hours for reason in change.cures)
+        and not (change.step is TYPED and room.space_type)
+    ]
+
+
+def _of_presence(outcome: HandlerSaving) -> Iterator[Gain]:
+    """The gain from presence sensors, in the rooms that have classes to prove them by."""
+    comparison, hours = outcome.comparison, outcome.comparison.hours
+    drop_in_cfm = hours.drop_in_cfm * hours.in_use.any(axis=(1, 2), keepdims=True)
+    if drop_in_cfm.any():
+        least, most = (
+            comparison.saving(hours.roomcast_cfm - share * drop_in_cfm).less(outcome.saving)
+            for share in QUIET
+        )
+        buildings = (room.building for room in outcome.handler.rooms)
+        weights = drop_in_cfm.sum(axis=(1, 2)).tolist()
+        yield Gain(PRESENCE, least, _shared_among(buildings, most, weights))
+
+
+def _shared_among(
+    places: Iterable[str], gain: Saving, weights: list[float]
+) -> list[tuple[str, Saving]]:
+    """An air handler's gain, split among the places that bring it about."""
+    shares = np.maximum(weights, 0)
+    shares = (shares / (shares.sum() or 1)).tolist()
+    return [(name, gain.times(share)) for name, share in zip(places, shares, strict=True)]
+
+
+def _timetable_changes(replay: Replay) -> list[_TimetableChange]:
     timetable = replay.planner.timetable
     complete = replace(timetable, campus=_changed(timetable.campus, timetable_complete=True))
     typed = replace(complete, rooms={key: _typed(room) for key, room in timetable.rooms.items()})
     fed = _with_feed(typed, replay.days)
     unscheduled = ("outside_term", "term_not_loaded", "no_classes_in_term")
     return [
-        _Trial(COMPLETE, replay.of(complete), ("timetable_incomplete",), lambda r: r.building),
-        _Trial(TYPED, replay.of(typed), ("laboratory",), lambda room: room.room_id),
-        _Trial(FEED, replay.of(fed), unscheduled, lambda room: room.building),
+        _TimetableChange(
+            COMPLETE, replay.of(complete), ("timetable_incomplete",), lambda r: r.building
+        ),
+        _TimetableChange(TYPED, replay.of(typed), ("laboratory",), lambda room: room.room_id),
+        _TimetableChange(FEED, replay.of(fed), unscheduled, lambda room: room.building),
     ]
 
 

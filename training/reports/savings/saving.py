@@ -4,8 +4,6 @@ from collections.abc import Iterable, Sequence
 from math import isnan, nan
 from typing import NamedTuple
 
-import numpy as np
-
 from occupancy.campus.settings.energy import KWH_PER_THERM, EnergySettings, Fuel, PerFuel
 
 UNIT_OF: dict[Fuel, str] = {
@@ -43,7 +41,7 @@ class Saving(NamedTuple):
 
 
 def total(savings: Iterable[Saving]) -> Saving:
-    return Saving(*np.sum([Saving(), *savings], axis=0).tolist())
+    return Saving(*(sum(column, 0.0) for column in zip(*savings, strict=True)))
 
 
 def priced(loads: Sequence[float], plant: EnergySettings) -> Saving:
@@ -58,9 +56,8 @@ def priced(loads: Sequence[float], plant: EnergySettings) -> Saving:
     units = bought_kwh | {"gas": bought_kwh["gas"] / KWH_PER_THERM}
 
     def at(factors: PerFuel) -> float:
-        if missing_factors(factors, plant):
-            return nan
-        return sum(units[fuel] * getattr(factors, UNIT_OF[fuel]) for fuel in fuels_of(plant))
+        given = {fuel: getattr(factors, UNIT_OF[fuel]) for fuel in _fuels_of(plant)}
+        return sum(nan if each is None else units[fuel] * each for fuel, each in given.items())
 
     return Saving(
         heating_kwh,
@@ -76,7 +73,7 @@ def priced(loads: Sequence[float], plant: EnergySettings) -> Saving:
     )
 
 
-def fuels_of(plant: EnergySettings) -> tuple[Fuel, ...]:
+def _fuels_of(plant: EnergySettings) -> tuple[Fuel, ...]:
     if plant.heating_fuel == "electricity":
         return ("electricity",)
     return "electricity", plant.heating_fuel
@@ -84,4 +81,4 @@ def fuels_of(plant: EnergySettings) -> tuple[Fuel, ...]:
 
 def missing_factors(factors: PerFuel, plant: EnergySettings) -> list[str]:
     """The keys that a plant needs in `prices` or `kg_co2`, and lacks."""
-    return [UNIT_OF[fuel] for fuel in fuels_of(plant) if getattr(factors, UNIT_OF[fuel]) is None]
+    return [UNIT_OF[fuel] for fuel in _fuels_of(plant) if getattr(factors, UNIT_OF[fuel]) is None]

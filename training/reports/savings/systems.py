@@ -28,10 +28,10 @@ from training.reports.savings.moist_air import (
 from training.reports.savings.room_loads import (
     TINY,
     Rooms,
+    at_least,
     envelope_w_per_k,
     occupied_loads,
     positive,
-    setback_loads,
     surplus_w,
 )
 from training.reports.savings.weather import Outdoors
@@ -52,15 +52,12 @@ class Loads(NamedTuple):
 def system_loads(
     rooms: Rooms, cfm: Floats, running: Floats, outdoors: Outdoors, plant: EnergySettings
 ) -> Loads:
-    """The loads when each room gets at least `cfm` of outdoor air while the fans run.
+    """The loads while the fans run, and each room gets at least `cfm` of outdoor air.
 
-    `running` is the share of each hour for which they do.
+    They are means over the hour, and `running` is the share of it for which the fans run.
     """
-    loads = _SYSTEMS[plant.system](rooms, np.maximum(cfm, MIN_CFM), outdoors, plant)
-    if running.min() == 1:
-        return loads
-    stopped = np.stack(setback_loads(rooms, outdoors, plant))
-    return Loads(running * loads.rooms + (1 - running) * stopped, running * loads.shared)
+    loads = _SYSTEMS[plant.system](rooms, at_least(cfm, MIN_CFM), outdoors, plant)
+    return loads if running.min() == 1 else Loads(running * loads.rooms, running * loads.shared)
 
 
 def _single_zone(rooms: Rooms, cfm: Floats, outdoors: Outdoors, plant: EnergySettings) -> Loads:
@@ -77,7 +74,7 @@ def _single_zone(rooms: Rooms, cfm: Floats, outdoors: Outdoors, plant: EnergySet
         indoors = np.minimum(outdoors.humidity + rooms.moisture_kg_s / kg_s, wettest)
         helps = (cooling > 0) & (outdoors.temperature_c < warmest)
         helps &= enthalpy(outdoors.temperature_c, outdoors.humidity) < enthalpy(warmest, indoors)
-        removed_j_per_kg = AIR_J_PER_KG_K * np.maximum(warmest - outdoors.temperature_c, TINY)
+        removed_j_per_kg = AIR_J_PER_KG_K * at_least(warmest - outdoors.temperature_c, TINY)
         surplus = surplus_w(rooms, warmest, outdoors, plant)
         most = SINGLE_ZONE_CFM_PER_FT2 * kg_per_cfm * rooms.area_ft2
         opened = np.maximum(np.minimum(surplus / removed_j_per_kg, most), kg_s)
@@ -99,14 +96,14 @@ def _vav(rooms: Rooms, cfm: Floats, outdoors: Outdoors, plant: EnergySettings) -
         plant.supply_per_outdoor_air * rooms.design_cfm,
     )
     for_cooling = surplus_w(rooms, warmest, outdoors, plant) / (w_per_k_cfm * (warmest - supply_c))
-    least = np.maximum(plant.supply_per_outdoor_air * cfm, plant.box_minimum_share * full_cfm)
-    box_cfm = np.maximum(np.minimum(np.maximum(for_cooling, least), full_cfm), cfm)
+    wanted = np.maximum(for_cooling, plant.supply_per_outdoor_air * cfm)
+    box_cfm = np.maximum(wanted.clip(plant.box_minimum_share * full_cfm, full_cfm), cfm)
 
     envelope, supply_w_per_k = envelope_w_per_k(rooms, plant), w_per_k_cfm * box_cfm
     w_per_k = envelope + supply_w_per_k
     pull = envelope * outdoors.temperature_c + supply_w_per_k * supply_c
     floating_c = (rooms.sensible_w + pull) / w_per_k
-    room_c = np.maximum(floating_c, plant.heating_setpoint_c)
+    room_c = at_least(floating_c, plant.heating_setpoint_c)
     room_loads = np.zeros((2, *room_c.shape), np.float32)
     room_loads[0] = w_per_k * (room_c - floating_c)
 

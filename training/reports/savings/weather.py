@@ -1,11 +1,11 @@
 """Reads an EPW weather year, as EnergyPlus's "Auxiliary Programs" guide defines the format."""
 
 import calendar
-import csv
 import datetime as dt
 import gzip
 import io
 import math
+import re
 import zipfile
 import zlib
 from dataclasses import dataclass
@@ -29,6 +29,7 @@ _DAY_NUMBERS = {
     for month in range(1, 13)
     for day in range(1, calendar.monthrange(LEAP_YEAR, month)[1] + 1)
 }
+_BLANK_LINE = re.compile(r"[\s,]*")
 _GET_ONE = "Download a year in EPW format, for instance from climate.onebuilding.org."
 
 
@@ -101,11 +102,8 @@ def _hours_from_utc(day: dt.date, zone: dt.tzinfo) -> float:
 def read_weather(path: Path) -> Weather:
     """A whole year of hours from an EPW file: plain, gzipped, or in a zip archive."""
     text = weather_bytes(path).decode("utf-8-sig", errors="replace")
-    try:
-        rows = list(enumerate(csv.reader(io.StringIO(text, None), quoting=csv.QUOTE_NONE), 1))
-    except csv.Error:
-        rows = []
-    lines = [(number, cells) for number, cells in rows if any(map(str.strip, cells))]
+    numbered = enumerate(io.StringIO(text, newline=None), 1)
+    lines = [(number, line) for number, line in numbered if not _BLANK_LINE.fullmatch(line)]
     if not lines or _heading(lines[0][1]) != "LOCATION":
         if "LOCATION" in text[:40]:
             raise BadInput(
@@ -116,7 +114,7 @@ def read_weather(path: Path) -> Weather:
             f'{path} is not an EPW weather file: it does not begin with "LOCATION,". {_GET_ONE}'
         )
     place, utc_offset, elevation = _location(path, lines[0][1])
-    headings = [_heading(cells) for _, cells in lines[:20]]
+    headings = [_heading(line) for _, line in lines[:20]]
     if "DATA PERIODS" not in headings:
         raise BadInput(f"{path} is cut short or damaged: its DATA PERIODS line is missing.")
     first = headings.index("DATA PERIODS") + 1
@@ -175,13 +173,13 @@ def _member(path: Path, archive: zipfile.ZipFile) -> str:
     return names[0]
 
 
-def _heading(cells: list[str]) -> str:
-    return cells[0].strip().upper()
+def _heading(line: str) -> str:
+    return line.partition(",")[0].strip().upper()
 
 
-def _location(path: Path, cells: list[str]) -> tuple[str, float, float]:
+def _location(path: Path, line: str) -> tuple[str, float, float]:
     """The place's name, its clock's offset from UTC in hours, and its elevation in metres."""
-    cells = [cell.strip() for cell in cells]
+    cells = [cell.strip() for cell in line.split(",")]
     for at in (6, 7, 8, 5):  # the latitude is seventh, unless a name has a comma in it
         latitude, longitude, utc_offset, elevation = map(_number, [*cells[at:], *[""] * 4][:4])
         is_a_place = abs(latitude) <= 90 and abs(longitude) <= 180
@@ -193,25 +191,25 @@ def _location(path: Path, cells: list[str]) -> tuple[str, float, float]:
     return "".join(filter(str.isprintable, place))[:100] or path.name, utc_offset, elevation
 
 
-def _hours(path: Path, lines: list[tuple[int, list[str]]]) -> Floats:
+def _hours(path: Path, lines: list[tuple[int, str]]) -> Floats:
     """A row for each hour of a leap year: each of `_FIELDS`, then the pressure."""
-    table = np.full((HOURS, len(_FIELDS) + 1), np.nan, np.float32)
-    seen = np.zeros(HOURS, bool)
-    fewest_fields = max(
-        min((len(cells) for _, cells in lines[:-1]), default=0), _DIFFUSE.column + 2
-    )
-    for number, cells in lines:
+    shortest = min((line.count(",") + 1 for _, line in lines[:-1]), default=0)
+    fewest_fields = max(shortest, _DIFFUSE.column + 2)
+    rows: dict[int, list[float]] = {}
+    for number, line in lines:
+        cells = line.split(",")
         try:
             if len(cells) < fewest_fields:
                 raise ValueError(f"it is cut short, after {len(cells)} fields")
-            hour = _hour_of_year(cells)
-            if seen[hour]:
+            if (hour := _hour_of_year(cells)) in rows:
                 raise ValueError(f"{_name(hour)} comes twice. Use one year, of one line an hour")
-            seen[hour] = True
-            values = [_value(cells, field) for field in _FIELDS]
+            rows[hour] = [_value(cells, field) for field in _FIELDS]
         except ValueError as error:
             raise BadInput(f"{path}, line {number}: {error}.") from None
-        table[hour] = *values, _number(cells[_PRESSURE_COLUMN])
+        rows[hour].append(_number(cells[_PRESSURE_COLUMN]))
+    table, seen = np.zeros((HOURS, len(_FIELDS) + 1), np.float32), np.zeros(HOURS, bool)
+    if rows:
+        table[list(rows)], seen[list(rows)] = list(rows.values()), True
     if not seen[_LEAP_DAY].any():
         table[_LEAP_DAY] = table[_LEAP_DAY.start - 24 : _LEAP_DAY.start]
         seen[_LEAP_DAY] = True
@@ -235,10 +233,9 @@ def _hour_of_year(cells: list[str]) -> int:
 
 
 def _value(cells: list[str], field: _Field) -> float:
-    text = cells[field.column].strip()
-    value = _number(text)
-    if field.lowest <= value <= field.highest:
+    if field.lowest <= (value := _number(cells[field.column])) <= field.highest:
         return value
+    text = cells[field.column].strip()
     if not text or value >= field.missing:
         raise ValueError(f'the {field.name} is missing ("{text[:20]}"). Use a year without gaps')
     raise ValueError(
