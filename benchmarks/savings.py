@@ -37,14 +37,19 @@ def main(folder):
     weather = shared("reference/energy/chicago.epw.gz")
     for copies in (1, 10):
         store = _uconn(folder / f"year-{copies}", copies, YEAR_END)
-        options = ("--store", store, "--weather", weather, "--from", TERM_START)
-        started = children_cpu_seconds()
-        cost = process_cost(sys.executable, "-m", "roomcast", "savings", *options)
-        cpu_seconds = children_cpu_seconds() - started
-        show(
-            f"uconn x {copies}, with classes all year",
-            f"{cost.seconds:.1f} s ({cpu_seconds:.1f} s of CPU), {cost.megabytes:.0f} MB",
-        )
+        _show_a_year(f"uconn x {copies}, with classes all year", store, weather, TERM_START)
+    files = campuses.synthetic(folder / "synthetic", buildings=800, terms=3)
+    store = _imported(files, folder / "synthetic-store")
+    _show_a_year("synthetic, 5,200 rooms in 2,000 zones, three terms", store, weather, "2025-01-01")
+
+
+def _show_a_year(work, store, weather, first_day):
+    """The CPU is that of all the command's processes, and the memory that of the largest."""
+    options = ("--store", store, "--weather", weather, "--from", first_day)
+    started = children_cpu_seconds()
+    cost = process_cost(sys.executable, "-m", "roomcast", "savings", *options)
+    cpu_seconds = children_cpu_seconds() - started
+    show(work, f"{cost.seconds:.1f} s ({cpu_seconds:.1f} s of CPU), {cost.megabytes:.0f} MB")
 
 
 def _headline(folder, weather):

@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from occupancy.arrays import Flags, Floats, Ints
-from occupancy.audit.lookup import UNSERVED, Lookup
+from occupancy.audit.lookup import UNSERVED, ServedLookup
 from occupancy.campus.moments import on_the_clock
 from occupancy.sensors.readings import Series
 from occupancy.sensors.record import Timeline
@@ -17,13 +17,13 @@ Verdict = Literal["follows", "short", "ignores", "unknown"]
 SETTLE_SECONDS = 10 * 60
 """A damper gets this long to follow a change."""
 SHORT_SHARE = 0.8
-"""Of what was asked. Flow stations are seldom true to better than a tenth or two."""
+"""A flow under this share of what was asked is short. Flow stations err by a tenth or two."""
 MIN_DAYS_TO_IGNORE = 10
 _NEAR_SHARE, _NOISE_MARGIN = 0.9, 4
 """A flow is short only if it is under this share of what was asked by so many standard errors."""
 _MIN_READINGS, _MIN_LOW_HOURS = 3, 3
 _SET_BACK_SHARE = 0.6
-"""Of design airflow. Above it, too little is saved to tell whether a damper follows."""
+"""A room that is asked for more than this share of design airflow is not set back."""
 _FOLLOWS, _IGNORES = 0.35, 0.6
 """How far the lowest flows lie from what was asked towards design airflow."""
 _DAYTIME_HOURS = range(8, 18)
@@ -37,7 +37,7 @@ class ShortRun(NamedTuple):
 
 
 class Airflow(NamedTuple):
-    """The verdict on a room or a zone. The other's name is empty."""
+    """The verdict on the airflow of a room or of a zone; the other's name is empty."""
 
     room_id: str
     zone: str
@@ -61,7 +61,10 @@ class _Compared(NamedTuple):
 def judge_airflow(
     flows: Series, timelines: Sequence[Timeline], design_cfm: float, zone: dt.tzinfo
 ) -> tuple[Verdict, str, list[ShortRun]]:
-    """`timelines` are those of the room, or of each room of the zone."""
+    """The verdict on measured flows, its reason, and the runs that were short.
+
+    `timelines` are those of the room, or of each room of the zone.
+    """
     compared = _compared(flows, timelines)
     runs, was_checked = _short_runs(compared)
     if runs:
@@ -105,7 +108,7 @@ def _compared(flows: Series, timelines: Sequence[Timeline]) -> _Compared:
     shape = 2, len(flows.at)
     asked, is_in_use, is_served = np.zeros(shape), np.zeros(shape, bool), np.zeros(shape[1], bool)
     for timeline in timelines:
-        served = Lookup(timeline)
+        served = ServedLookup(timeline)
         now, earlier = (served.positions(flows.at - lag) for lag in (0, SETTLE_SECONDS))
         positions = np.array([now, np.where(earlier == UNSERVED, now, earlier)])
         in_use = [each.occupied and (each.booked or each.valid) for each in timeline.answers]

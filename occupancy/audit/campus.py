@@ -10,7 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 from occupancy.audit.airflow import Airflow, Verdict, judge_airflow, judge_test
 from occupancy.audit.findings import Audit, RoomAudit
-from occupancy.audit.room import Today, audit_room
+from occupancy.audit.room import RoomToday, audit_room
 from occupancy.campus.directory import did_you_mean
 from occupancy.campus.moments import SECONDS_A_DAY, on_the_clock
 from occupancy.campus.rooms import Room
@@ -58,8 +58,7 @@ def audit_campus(
     if building and not rooms and not planner.directory.building(building):
         like = did_you_mean(building, planner.directory.buildings())
         raise BadInput(f'There is no building "{building[:80]}".{like}')
-    airflow = auditor.airflow()
-    return Audit(window, planner.campus.zone, rooms, airflow)
+    return Audit(window, planner.campus.zone, rooms, auditor.airflow())
 
 
 class _Auditor:
@@ -89,7 +88,7 @@ class _Auditor:
         if room_id not in self._expected and not has_readings:
             return None
         limit = co2_limit(self._planner, room_id, self._window.end - 1)
-        today = Today(limit, room.room_capacity if room else 0)
+        today = RoomToday(limit, room.room_capacity if room else 0)
         return audit_room(RoomAudit(room_id, building), timeline, measured, today, self._window)
 
     def airflow(self) -> list[Airflow]:
@@ -115,7 +114,10 @@ class _Auditor:
         return NO_TIMELINE
 
     def _measured(self, room_id: str, kind: Kind) -> Series:
-        """Devices are those above the idle level. CO2 reaches far enough to show a stuck sensor."""
+        """A room's readings of one kind.
+
+        Devices are those above the idle level. CO2 reaches far enough to show a stuck sensor.
+        """
         start, end = self._window
         margin = STUCK_SECONDS + CO2_SILENCE_SECONDS if kind == "co2_ppm" else 0
         series = self._stored.measured(room_id, kind, Window(start - margin, end + margin))
@@ -140,7 +142,7 @@ def rooms_of(place: str, planner: Planner) -> list[Room]:
 def verdict_on_test(
     database: Database, planner: Planner, zone: str, start: int, end: int
 ) -> tuple[Verdict, str]:
-    """Of a call for full air in a zone: by its own flow station and those of its rooms."""
+    """The verdict on a call for full air in a zone, by its flow station and those of its rooms."""
     auditor = _Auditor(database, planner, Window(2 * start - end, end), "")
     rooms, found = planner.directory.zone(zone), []
     for place in (ZONE + zone, *(room.room_id for room in rooms)):

@@ -13,7 +13,7 @@ from occupancy.sensors.readings import Kind
 from occupancy.sensors.window import Window
 
 NO_SERVICE = "no_service"
-"""Stands beside the bases, for the hours in which no service ran."""
+"""Takes the place of a basis, for the hours in which no service ran."""
 
 
 class Shortfall(NamedTuple):
@@ -127,6 +127,9 @@ class Audit:
         for room in self.rooms:
             rooms[room.building].append(room)
         return {name: Audit(self.window, self.zone, rooms[name]) for name in sorted(rooms)}
+
+    def by_room(self) -> list["Audit"]:
+        return [Audit(self.window, self.zone, [room]) for room in self.rooms]
 
     def on_trial(self) -> dict[str, "Audit"]:
         """The buildings that were served while not declared complete."""

@@ -12,7 +12,7 @@ from occupancy.sensors.record import Timeline
 UNSERVED = -1
 
 
-class Lookup:
+class ServedLookup:
     """A timeline, to be looked up by moment. A position of `UNSERVED` is a gap in it."""
 
     def __init__(self, timeline: Timeline) -> None:

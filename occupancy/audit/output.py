@@ -13,13 +13,13 @@ from occupancy.campus.moments import on_the_clock
 from occupancy.spreadsheet import csv_text
 
 
-class _Finding(TypedDict):
+class _RoomFinding(TypedDict):
     room_id: Annotated[str, Field(description="The room's id.")]
     start: Annotated[str, Field(description="The time of its first reading.")]
     end: Annotated[str, Field(description="When it was over, or the sensor fell silent.")]
 
 
-class ShortfallFound(_Finding):
+class ShortfallFound(_RoomFinding):
     """More people were counted than the room was ventilated for."""
 
     design_headcount: Annotated[int, Field(description="What was served at its worst moment.")]
@@ -28,7 +28,7 @@ class ShortfallFound(_Finding):
     booked: Annotated[bool, Field(description="Whether it was in a class or booking.")]
 
 
-class ExceedanceFound(_Finding):
+class ExceedanceFound(_RoomFinding):
     """CO2 was over the room's limit."""
 
     peak_ppm: Annotated[int, Field(description="The highest reading.")]
@@ -37,7 +37,7 @@ class ExceedanceFound(_Finding):
     is_stuck: Annotated[bool, Field(description="Whether it lasted 12 hours or more in all.")]
 
 
-class UnbookedUseFound(_Finding):
+class UnbookedUseFound(_RoomFinding):
     """People were sensed, and no class or booking accounts for them."""
 
     sensor: Annotated[str, Field(description="`headcount`, `co2_ppm`, `devices` or `motion`.")]
@@ -104,7 +104,7 @@ _CSV_COLUMNS = (
 
 
 def audit_report(audit: Audit) -> AuditReport:
-    shown = _Shown(audit)
+    shown = _InCampusTime(audit)
     return AuditReport(
         start=shown.time(audit.window.start),
         end=shown.time(audit.window.end),
@@ -140,9 +140,9 @@ def audit_report(audit: Audit) -> AuditReport:
 
 def audit_csv(audit: Audit) -> str:
     """A row for each finding, and for each room's hours by basis and unmeasured hours."""
-    shown, rows = _Shown(audit), list[dict[str, object]]()
-    for room in audit.rooms:
-        own, place = Audit(audit.window, audit.zone, [room]), {"building": room.building}
+    shown, rows = _InCampusTime(audit), list[dict[str, object]]()
+    for room, own in zip(audit.rooms, audit.by_room(), strict=True):
+        place = {"building": room.building}
         whole = place | {"room_id": room.room_id, **shown.times(*audit.window)}
         for basis, hours in own.hours_by_basis.items():
             rows.append({"finding": "hours", "basis": basis, "hours": hours, **whole})
@@ -166,7 +166,7 @@ def audit_csv(audit: Audit) -> str:
     return csv_text(_CSV_COLUMNS, ([row.get(name, "") for name in _CSV_COLUMNS] for row in rows))
 
 
-class _Shown:
+class _InCampusTime:
     """Findings with their moments as campus time."""
 
     def __init__(self, audit: Audit) -> None:

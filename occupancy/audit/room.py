@@ -7,7 +7,7 @@ import numpy as np
 
 from occupancy.arrays import Flags, Ints
 from occupancy.audit.findings import NO_SERVICE, Finding, RoomAudit, Shortfall, UnbookedUse
-from occupancy.audit.lookup import UNSERVED, Lookup
+from occupancy.audit.lookup import UNSERVED, ServedLookup
 from occupancy.forecast.sensed import DEVICES_A_STUDENT
 from occupancy.sensors.co2 import Exceedance, exceedances
 from occupancy.sensors.readings import COUNT_FRESH_SECONDS, FOREVER, Kind, Series
@@ -19,7 +19,7 @@ _MIN_UNBOOKED_PEOPLE = 3
 """Fewer are a cleaner or a guard, even in a small room."""
 
 
-class Today(NamedTuple):
+class RoomToday(NamedTuple):
     """A room as it is now, for the hours whose record does not say."""
 
     co2_limit_ppm: int
@@ -30,12 +30,12 @@ def audit_room(
     found: RoomAudit,
     timeline: Timeline,
     measured: Mapping[Kind, Series],
-    today: Today,
+    today: RoomToday,
     window: Window,
 ) -> RoomAudit:
     """Fill in a room's findings. Only the CO2 that is `measured` may reach beyond the window."""
     answers = [_as_given(each, today.seats) for each in timeline.answers]
-    served, length = Lookup(timeline._replace(answers=answers)), window.end - window.start
+    served, length = ServedLookup(timeline._replace(answers=answers)), window.end - window.start
     co2, measured = measured["co2_ppm"], {k: s.between(*window) for k, s in measured.items()}
     ends = {kind: _ends(series, window) for kind, series in measured.items()}
     counts = measured["headcount"]
@@ -77,7 +77,7 @@ def audit_room(
 
 
 def _as_given(answer: ServedAnswer, seats: int) -> ServedAnswer:
-    """An answer that is not valid may have left the room at design airflow, which is its seats'."""
+    """An answer as the room may have got it: if it was not valid, air for just its seats."""
     seats = answer.seats or seats or answer.design_headcount
     return answer if answer.valid else answer._replace(design_headcount=seats)
 
@@ -86,7 +86,7 @@ def _ends(series: Series, window: Window) -> Ints:
     return reading_ends(series.at, COUNT_FRESH_SECONDS, COUNT_FRESH_SECONDS).clip(max=window.end)
 
 
-def _shortfalls(counts: Series, ends: Ints, served: Lookup, design: Ints) -> list[Shortfall]:
+def _shortfalls(counts: Series, ends: Ints, served: ServedLookup, design: Ints) -> list[Shortfall]:
     """Find the counts above the design headcount.
 
     A shortfall lasts until a count is back within it, or it is raised to the count.
@@ -111,7 +111,7 @@ def _unbooked_use(
     measured: Mapping[Kind, Series],
     ends: Mapping[Kind, Ints],
     high_co2: list[Exceedance],
-    served: Lookup,
+    served: ServedLookup,
 ) -> list[UnbookedUse]:
     """Find use with no booking: by a counter if there is one, else by CO2, Wi-Fi or motion."""
     counts, devices, motion = measured["headcount"], measured["devices"], measured["motion"]

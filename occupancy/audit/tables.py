@@ -10,7 +10,7 @@ from occupancy.audit.findings import Audit, Finding, Shortfall
 Found = TypeVar("Found", bound=Finding)
 
 
-class Table(NamedTuple):
+class FindingTable(NamedTuple):
     title: str
     explanation: str
     extent: str
@@ -19,14 +19,14 @@ class Table(NamedTuple):
     rows: list[tuple[object, ...]]
 
 
-def finding_tables(audit: Audit, most: int) -> list[Table]:
+def finding_tables(audit: Audit, most: int) -> list[FindingTable]:
     def table(
         title: str,
         explanation: str,
         findings: Sequence[Found],
         severity: Callable[[Found], tuple[int, ...]],
         columns: dict[str, Callable[[Found], object]],
-    ) -> Table:
+    ) -> FindingTable:
         rows = [
             (
                 each.room_id,
@@ -37,9 +37,9 @@ def finding_tables(audit: Audit, most: int) -> list[Table]:
             for each in nlargest(most, findings, key=severity)
         ]
         extent = f"the worst {most:,} of " * (len(findings) > most) + f"{len(findings):,}"
-        return Table(title, explanation, extent, ("Room", "From", "Lasted", *columns), rows)
+        return FindingTable(title, explanation, extent, ("Room", "From", "Lasted", *columns), rows)
 
-    def shortfalls(title: str, explanation: str, findings: Sequence[Shortfall]) -> Table:
+    def shortfalls(title: str, explanation: str, findings: Sequence[Shortfall]) -> FindingTable:
         return table(
             title,
             explanation,
@@ -93,7 +93,7 @@ def finding_tables(audit: Audit, most: int) -> list[Table]:
     ]
 
 
-def airflow_table(audit: Audit) -> Table:
+def airflow_table(audit: Audit) -> FindingTable:
     rows: list[tuple[object, ...]] = []
     for each in audit.airflow:
         runs = each.short_runs
@@ -106,4 +106,4 @@ def airflow_table(audit: Audit) -> Table:
         "that a damper ignores Roomcast is said only after weeks."
     )
     header = "Place", "Verdict", "Why", "Runs that were short"
-    return Table("Did the air arrive?", explanation, f"{len(rows):,}", header, rows)
+    return FindingTable("Did the air arrive?", explanation, f"{len(rows):,}", header, rows)

@@ -18,7 +18,7 @@ class AirHandler(NamedTuple):
     name: str
     rooms: list[Room]
     zone: ZoneSettings | None
-    """None if it is no zone."""
+    """The zone's settings; None for rooms that have no zone."""
     plant: EnergySettings
     clock: TimeClock
 
@@ -30,7 +30,7 @@ class AirHandler(NamedTuple):
 
 
 def air_handlers(timetable: Timetable, days: Sequence[dt.date]) -> list[AirHandler]:
-    """Each with its time clock on some days."""
+    """A campus's air handlers, each with its time clock on some days."""
     campus, directory = timetable.campus, timetable.directory
     clocks: dict[object, TimeClock] = {}
 

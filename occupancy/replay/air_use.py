@@ -16,7 +16,7 @@ class Purpose(NamedTuple):
     setting: str
     """What governs it."""
     risk: str
-    """Of lowering it."""
+    """The risk of lowering it."""
 
 
 PURPOSES = {
@@ -68,7 +68,7 @@ PURPOSES = {
 
 @dataclass
 class AirUse:
-    """Through the fan hours. Airflows are in cfm-hours."""
+    """Some rooms' air, summed through the fan hours. Airflows are in cfm-hours."""
 
     room_hours: float = 0
     design: float = 0
@@ -87,7 +87,7 @@ class AirUse:
 def air_use(
     stretches: Iterable[Stretch], clock: TimeClock, times: Mapping[int, int] | None = None
 ) -> AirUse:
-    """`times` says how many days each stretch's day stands for, if not for itself alone."""
+    """Sum some stretches' air. `times` says how many days each day stands for, if not just one."""
     hours: dict[Asked, float] = defaultdict(float)
     for day, start, end, asked in stretches:
         if length := clock.hours_on(day, start, end):
@@ -120,7 +120,10 @@ def summed(uses: Iterable[AirUse]) -> AirUse:
 
 @lru_cache(maxsize=1 << 14)
 def _by_purpose(asked: Asked) -> list[tuple[str, float]]:
-    """Each purpose takes what it needs beyond those before it, and the last takes the rest."""
+    """Split an answer's air by purpose.
+
+    Each takes what it needs beyond those before it, and the last takes the rest.
+    """
     space, per_person = asked.space, asked.space.cfm_per_person
     floor = space.cfm_per_ft2 * space.area_ft2
     area = floor if asked.reason else floor * space.area_multiplier

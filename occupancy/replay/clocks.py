@@ -16,7 +16,7 @@ from occupancy.meeting import MINUTES_A_DAY
 from occupancy.ventilation.spans import Span, joined_spans
 
 _OFF_WEIGHT = 1e-4
-"""Of a minute outside the time clock, in its hour's mean. Above zero, so that each hour has one."""
+"""The weight of a minute without fans in its hour's mean. Above 0, so that each hour has one."""
 
 
 class WallClock:
@@ -60,7 +60,7 @@ class TimeClock:
                 is_on[kind, start:end] = True
         shares = is_on.reshape(-1, 24, 60).mean(axis=2, dtype=np.float32)
         self.running: Floats = shares[self.kinds]
-        """The share of each hour, by day and hour."""
+        """The share of each hour for which the fans run, by day and hour."""
         self._starts = MINUTES_A_DAY * self.kinds
         self._weights = np.cumulative_sum(is_on.ravel() + _OFF_WEIGHT, include_initial=True)
 

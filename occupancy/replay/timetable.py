@@ -61,7 +61,7 @@ class Replay:
             stretches += stretches_of(room, day, self._periods(room, day), self.planner, position)
         return RoomYear(stretches, day_kinds, clock)
 
-    def running(self, rooms: list[Room], settings: ZoneSettings) -> Floats:
+    def run_times(self, rooms: list[Room], settings: ZoneSettings) -> Floats:
         """By day and hour, the share for which Roomcast runs a zone's fans."""
         by_room, room_kinds = zip(*map(self._fan_hours, rooms), strict=True)
         examples, day_kinds = kinds_of(combined(room_kinds))

@@ -10,7 +10,7 @@ from occupancy.campus.moments import ONE_DAY
 from occupancy.errors import BadInput
 from occupancy.spreadsheet import csv_text
 from training.sample.campus import SampleRoom, SampleTerm, Section, rooms, sections, terms_until
-from training.sample.readings import people_in
+from training.sample.sensor_readings import counts_in
 
 ZONE = ZoneInfo("America/New_York")
 _MARK = "# The synthetic sample campus of Roomcast."
@@ -29,7 +29,7 @@ def write_sample(
     counts = (
         (f"{count.time:%Y-%m-%dT%H:%M}", room.building, room.room, count.people)
         for room in every_room[:counted_rooms]
-        for count in people_in(room, by_room[room], calendar, today - ONE_DAY, seed)
+        for count in counts_in(room, by_room[room], calendar, today - ONE_DAY, seed)
     )
     files = {
         "campus.toml": settings_text(calendar),

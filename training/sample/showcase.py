@@ -20,7 +20,7 @@ from training.sample.events import (
     sized_events,
 )
 from training.sample.files import sections_text, settings_text, write_files
-from training.sample.readings import Count, co2_from, people_in
+from training.sample.sensor_readings import Count, co2_from, counts_in
 from training.sample.weather import write_weather
 
 TERMS = 6
@@ -80,7 +80,7 @@ def write_showcase(folder: Path, now: dt.datetime) -> None:
         "counts.csv": csv_text(_COUNT_COLUMNS, _readings(by_room, calendar, now)),
         "calendar.ics": calendar_text(booked, by_room, today),
         "events.csv": csv_text(SizedEvent._fields, events),
-        "weather.epw": "",
+        "weather.epw": "",  # so that a file that is not the sample's is refused
     }
     write_files(folder, files)
     write_weather(folder / "weather.epw")
@@ -122,14 +122,14 @@ def _readings(
     for room, own in by_room.items():
         room_id = f"{room.building}-{room.room}"
         if room.building == COUNTED_BUILDING:
-            for count in people_in(room, own, calendar, now.date(), seed=0):
+            for count in counts_in(room, own, calendar, now.date(), seed=0):
                 if count.time <= now:
                     yield *_where(count, room), _counted(room_id, count, now), "", ""
         elif room_id in (STUFFY_ROOM, STUCK_CO2_SENSOR, SOUND_SENSORS):
             all_day = range(0, 24 * 60, _CO2_MINUTES)
             counts = [
                 count
-                for count in people_in(room, own, calendar, now.date(), 0, all_day)
+                for count in counts_in(room, own, calendar, now.date(), 0, all_day)
                 if now - _CO2_DAYS * ONE_DAY < count.time <= now
             ]
             cfm = room.room_capacity * (4.5 if room_id == STUFFY_ROOM else 10)

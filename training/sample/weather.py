@@ -11,17 +11,17 @@ from scipy.signal import lfilter
 
 from occupancy.arrays import Floats
 
-PLACE = "a synthetic place"
 _LATITUDE = 41.0
+_UTC_OFFSET_HOURS = -5
 _YEAR = 2001
 _HOURS = 8760
 
 
-def write_weather(path: Path, utc_offset_hours: float = -5, seed: int = 0) -> None:
-    """Fields that `roomcast savings` does not read hold the format's marks for "missing"."""
+def write_weather(path: Path) -> None:
+    """Write the year. Fields that `roomcast savings` does not read are marked as missing."""
     lines = [
-        f"LOCATION,{PLACE},-,-,Synthetic,000000,{_LATITUDE},{15 * utc_offset_hours},"
-        f"{utc_offset_hours},0",
+        f"LOCATION,a synthetic place,-,-,Synthetic,000000,{_LATITUDE},{15 * _UTC_OFFSET_HOURS},"
+        f"{_UTC_OFFSET_HOURS},0",
         "DESIGN CONDITIONS,0",
         "TYPICAL/EXTREME PERIODS,0",
         "GROUND TEMPERATURES,0",
@@ -30,7 +30,7 @@ def write_weather(path: Path, utc_offset_hours: float = -5, seed: int = 0) -> No
         "COMMENTS 2,",
         "DATA PERIODS,1,1,Data,Monday,1/1,12/31",
     ]
-    for hour, values in enumerate(np.transpose(_year(seed)).tolist()):
+    for hour, values in enumerate(np.transpose(_year()).tolist()):
         dry_bulb, dew_point, on_ground, direct, diffuse = values
         day = dt.date(_YEAR, 1, 1) + dt.timedelta(hour // 24)
         lines.append(
@@ -41,9 +41,9 @@ def write_weather(path: Path, utc_offset_hours: float = -5, seed: int = 0) -> No
     path.write_text("\n".join(lines) + "\n", "utf-8")
 
 
-def _year(seed: int) -> list[Floats]:
+def _year() -> list[Floats]:
     """Each hour's dry bulb and dew point in °C, and its global, direct and diffuse sun."""
-    random = np.random.default_rng(seed)
+    random = np.random.default_rng(0)
     day = (np.arange(_HOURS) + 0.5) / 24
     hour = day % 1 * 24
 

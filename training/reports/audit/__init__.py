@@ -1,1 +1,1 @@
-"""The audit as a page for a safety officer."""
+"""The audit as a page for a safety officer, and as text for a terminal."""

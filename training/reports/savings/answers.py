@@ -1,4 +1,4 @@
-"""What the two origins of answers, the replay and the record, have in common."""
+"""What an estimate needs of Roomcast's answers, whether they are replayed or were recorded."""
 
 import datetime as dt
 from typing import Protocol
@@ -21,7 +21,7 @@ class Answers(Protocol):
 
     def room_year(self, room: Room, clock: TimeClock) -> RoomYear: ...
 
-    def running(self, rooms: list[Room], settings: ZoneSettings) -> Floats | None:
+    def run_times(self, rooms: list[Room], settings: ZoneSettings) -> Floats | None:
         """By day and hour, the share for which Roomcast runs a zone's fans; None if not known."""
 
     def days_covered(self) -> Flags:

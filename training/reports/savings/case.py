@@ -17,7 +17,7 @@ Grouping = Literal["room", "zone", "building"]
 Seats = Literal["known", "guessed"]
 
 
-class Row(NamedTuple):
+class SavingRow(NamedTuple):
     """A room, a zone, a building, a month, or the whole campus."""
 
     name: str
@@ -34,7 +34,7 @@ class Row(NamedTuple):
 
 
 class StoreVersions(NamedTuple):
-    """Of the store's timetable and model."""
+    """The versions of the store's timetable and model that an estimate was made from."""
 
     timetable: int
     model: int | None
@@ -44,11 +44,13 @@ class Alternative(NamedTuple):
     key: str
     name: str
     meaning: str
-    row: Row
+    row: SavingRow
 
 
 @dataclass(frozen=True)
 class Case:
+    """The business case for Roomcast on a campus: its saving, and all that is said about it."""
+
     days: list[dt.date]
     days_without_timetable: int
     """With `is_served`, those without a record."""
@@ -57,14 +59,14 @@ class Case:
     versions: StoreVersions
     weather: str
     currency: str
-    campus: Row
-    by_seats: dict[Seats, Row]
+    campus: SavingRow
+    by_seats: dict[Seats, SavingRow]
     """The rooms whose seats a file gave, and the others. An empty group is left out."""
     low: Saving
     high: Saving
-    rows: dict[Grouping, list[Row]]
+    rows: dict[Grouping, list[SavingRow]]
     has_zones: bool
-    months: list[Row]
+    months: list[SavingRow]
     """Named like 2025-09."""
     alternatives: list[Alternative]
     opportunities: list[Opportunity]
@@ -94,8 +96,16 @@ class Case:
         """What everything is ranked by: money if the prices are known, or else energy."""
         return saving.cost if self.has_prices else saving.energy_kwh
 
-    def ranked(self, grouping: Grouping) -> list[Row]:
+    def ranked(self, grouping: Grouping) -> list[SavingRow]:
         return sorted(self.rows[grouping], key=lambda row: (-self.measure(row.saving), row.name))
+
+    def ranked_ways(self) -> list[Alternative]:
+        """Roomcast and its alternatives, the best first."""
+        meaning = (
+            "Air for the people expected, with a safety margin, and some for those who drop in"
+        )
+        ways = [Alternative("roomcast", "Roomcast", meaning, self.campus), *self.alternatives]
+        return sorted(ways, key=lambda way: -self.measure(way.row.saving))
 
     def ranked_places(self, opportunity: Opportunity) -> list[tuple[str, Saving]]:
         return sorted(opportunity.places.items(), key=lambda place: -self.measure(place[1]))

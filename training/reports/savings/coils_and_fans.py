@@ -8,12 +8,12 @@ from occupancy.arrays import Floats
 from occupancy.campus.settings.energy import EnergySettings
 from training.reports.savings import moist_air
 from training.reports.savings.moist_air import EVAPORATION_J_PER_KG, enthalpy, specific_heat
-from training.reports.savings.room_loads import TINY, positive
+from training.reports.savings.room_loads import TINY, at_least, positive
 from training.reports.savings.weather import Outdoors
 
 ECONOMIZER_LIMIT_C = 24.0
 COIL_RELATIVE_HUMIDITY = 0.95
-"""Of air that leaves a wet cooling coil."""
+"""The relative humidity of air that leaves a wet cooling coil."""
 REFRIGERANT_COIL_J_PER_KG = 32_500.0
 """How far a refrigerant coil's surface lies under the entering air, in enthalpy: from the usual
 rating point (80 °F, 67 °F wet bulb) down to saturation at 45 °F."""
@@ -21,7 +21,7 @@ FAN_CURVE = np.array([0.945, -0.073, 0.088, 0.04], np.float32)
 """Share of full power by share of full flow, from the cube down, on a variable-speed drive."""
 
 
-class Air(NamedTuple):
+class AirState(NamedTuple):
     temperature_c: Floats
     humidity: Floats
 
@@ -38,7 +38,7 @@ def humidity_limit(outdoors: Outdoors, plant: EnergySettings) -> float:
     return moist_air.humidity_at(plant.cooling_setpoint_c, plant.max_humidity, outdoors.pressure_pa)
 
 
-def recovered(outdoors: Outdoors, plant: EnergySettings) -> Air:
+def recovered(outdoors: Outdoors, plant: EnergySettings) -> AirState:
     """Outdoor air past a heat exchanger: out = in + effectiveness * (exhaust - in).
 
     From ASHRAE Handbook - HVAC Systems and Equipment, chapter 26, for equal flows. The exhaust
@@ -47,14 +47,14 @@ def recovered(outdoors: Outdoors, plant: EnergySettings) -> Air:
     outdoor_c, humidity = outdoors.temperature_c, outdoors.humidity
     exhaust_c = np.clip(outdoor_c, plant.heating_setpoint_c, plant.cooling_setpoint_c)
     too_wet = positive(humidity - humidity_limit(outdoors, plant))
-    return Air(
+    return AirState(
         outdoor_c + plant.heat_recovery * (exhaust_c - outdoor_c),
         humidity - plant.moisture_recovery * too_wet,
     )
 
 
 def fan_w(cfm: Floats, full_cfm: float, plant: EnergySettings) -> Floats:
-    """Full power is flow times pressure over efficiency. All of it ends as heat in the air."""
+    """A fan's power, all of which heats the air. In full, it is flow * pressure / efficiency."""
     full_w = full_cfm * moist_air.M3S_PER_CFM * plant.fan_pressure_pa / plant.fan_efficiency
     return full_w * np.polyval(FAN_CURVE, cfm / full_cfm)
 
@@ -82,10 +82,10 @@ def mixed_air_coils(
     share, intake = least_share, recovered(outdoors, plant)
     if plant.economizer:
         humidity = _return_humidity(returning, outdoors.humidity, share, off_coil)
-        room_air = Air(returning.temperature_c, humidity)
+        room_air = AirState(returning.temperature_c, humidity)
         share, intake = _economized(share, intake, room_air, leaving_c, outdoors)
     return_humidity = _return_humidity(returning, intake.humidity, share, off_coil)
-    mixed = Air(
+    mixed = AirState(
         share * intake.temperature_c + (1 - share) * returning.temperature_c,
         share * intake.humidity + (1 - share) * return_humidity,
     )
@@ -127,30 +127,30 @@ def neutral_air_coils(
 def _return_humidity(
     returning: ReturnAir, intake: Floats, share: Floats, off_coil: float
 ) -> Floats:
-    """Moisture builds up until the exhaust carries it off, or the coil condenses it."""
+    """The return air's humidity, once the exhaust or the coil removes all that rooms add."""
     exhausted = intake + returning.picked_up / share
     return exhausted.clip(max=off_coil + returning.picked_up)
 
 
 def _economized(
-    least_share: Floats, intake: Air, room_air: Air, leaving_c: Floats, outdoors: Outdoors
-) -> tuple[Floats, Air]:
+    least_share: Floats, intake: AirState, room_air: AirState, leaving_c: Floats, outdoors: Outdoors
+) -> tuple[Floats, AirState]:
     """The outdoor air's share and state, where it may be taken in for free cooling."""
     outdoor_c, return_c = outdoors.temperature_c, room_air.temperature_c
     helps = outdoor_c < np.minimum(return_c, ECONOMIZER_LIMIT_C)
     helps &= enthalpy(outdoor_c, outdoors.humidity) < enthalpy(*room_air)
-    wanted = (return_c - leaving_c) / np.maximum(return_c - outdoor_c, TINY)
+    wanted = (return_c - leaving_c) / at_least(return_c - outdoor_c, TINY)
     share = np.where(helps, np.clip(wanted, least_share, 1), least_share)
     # A heat exchanger is bypassed, as far as it would warm the mix past what is wanted.
     enough_c = np.maximum(return_c - (return_c - leaving_c) / share, outdoor_c)
-    return share, Air(
+    return share, AirState(
         np.where(helps, np.minimum(intake.temperature_c, enough_c), intake.temperature_c),
         np.where(helps, outdoors.humidity, intake.humidity),
     )
 
 
 def _refrigerant_coil(
-    entering: Air, leaving_c: Floats, pressure_pa: float
+    entering: AirState, leaving_c: Floats, pressure_pa: float
 ) -> tuple[Floats, Floats]:
     """The share of the air that meets the coil's surface, and the humidity there.
 
@@ -161,5 +161,5 @@ def _refrigerant_coil(
     surface_c, surface_humidity = moist_air.saturated_at(
         enthalpy(*entering) - REFRIGERANT_COIL_J_PER_KG, pressure_pa
     )
-    reach = np.maximum(entering.temperature_c - surface_c, TINY)
+    reach = at_least(entering.temperature_c - surface_c, TINY)
     return np.clip((entering.temperature_c - leaving_c) / reach, 0, 1), surface_humidity

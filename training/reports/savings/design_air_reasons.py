@@ -1,7 +1,7 @@
 """Why hours stay at design airflow, in words."""
 
 from occupancy.forecast.warnings import DOUBTS
-from training.reports.savings.recorded import NOT_RECORDED, NOT_VALID
+from training.reports.savings.served_answers import NOT_RECORDED, NOT_VALID
 
 MIN_SHARE = 0.005
 

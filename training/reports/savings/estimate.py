@@ -12,7 +12,14 @@ from occupancy.replay.air_use import summed
 from training.reports.savings import uncertainty
 from training.reports.savings.answers import Answers
 from training.reports.savings.assumptions import assumptions
-from training.reports.savings.case import Alternative, Case, Grouping, Row, Seats, StoreVersions
+from training.reports.savings.case import (
+    Alternative,
+    Case,
+    Grouping,
+    SavingRow,
+    Seats,
+    StoreVersions,
+)
 from training.reports.savings.cores import map_in_processes, usable_cores
 from training.reports.savings.handler_figures import OTHER_WAYS, HandlerFigures, handler_figures
 from training.reports.savings.handler_saving import HandlerSaving, run_times_of
@@ -31,7 +38,7 @@ def estimate(answers: Answers, weather: Weather, versions: StoreVersions) -> Cas
     figures = _figures_of_each(handlers, answers, weather)
     rows = _rows(handlers, figures)
     campus = _summed("All rooms", rows["room"])
-    groups: dict[Seats, list[Row]] = {
+    groups: dict[Seats, list[SavingRow]] = {
         "known": [row for row in rows["room"] if not row.guessed_rooms],
         "guessed": [row for row in rows["room"] if row.guessed_rooms],
     }
@@ -95,8 +102,10 @@ def _months(days: list[dt.date]) -> dict[str, Ints]:
     return {name: np.flatnonzero(names == name) for name in dict.fromkeys(names.tolist())}
 
 
-def _rows(handlers: list[AirHandler], figures: list[HandlerFigures]) -> dict[Grouping, list[Row]]:
-    zones: dict[str, list[Row]] = defaultdict(list)
+def _rows(
+    handlers: list[AirHandler], figures: list[HandlerFigures]
+) -> dict[Grouping, list[SavingRow]]:
+    zones: dict[str, list[SavingRow]] = defaultdict(list)
     buildings = defaultdict(list)
     for handler, own in zip(handlers, figures, strict=True):
         zones[handler.name] += own.rooms
@@ -109,6 +118,6 @@ def _rows(handlers: list[AirHandler], figures: list[HandlerFigures]) -> dict[Gro
     }
 
 
-def _summed(name: str, rows: Iterable[Row]) -> Row:
+def _summed(name: str, rows: Iterable[SavingRow]) -> SavingRow:
     _, savings, design_cfm_hours, rooms, guessed = zip(*rows, strict=True)
-    return Row(name, total(savings), float(sum(design_cfm_hours)), sum(rooms), sum(guessed))
+    return SavingRow(name, total(savings), float(sum(design_cfm_hours)), sum(rooms), sum(guessed))

@@ -1,10 +1,11 @@
 """An estimate as JSON, for programs, and as CSV, for a spreadsheet."""
 
 import json
+from functools import partial
 
 from occupancy.replay.air_use import PURPOSES
 from occupancy.spreadsheet import csv_text
-from training.reports.savings.case import Case, Grouping, Row
+from training.reports.savings.case import Case, Grouping, SavingRow
 from training.reports.savings.formatting import cautions, headline
 from training.reports.savings.payback import Payback
 from training.reports.savings.saving import Saving
@@ -13,9 +14,7 @@ NAME_KEYS: dict[Grouping, str] = {"room": "room_id", "zone": "zone", "building":
 
 
 def as_json(case: Case, by: Grouping) -> str:
-    def figures(saving: Saving) -> dict[str, float]:
-        return _figures(case, saving)
-
+    figures = partial(_figures, case)
     content = {
         "headline": headline(case),
         "from": case.days[0].isoformat(),
@@ -87,7 +86,7 @@ def _rows(case: Case, by: Grouping) -> list[dict[str, object]]:
 
 
 def _payback(case: Case, payback: Payback) -> dict[str, float]:
-    """Years that cannot be given are left out."""
+    """The cost, the share of it that is paid, and whichever paybacks in years can be given."""
     known = case.by_seats["known"].saving if "known" in case.by_seats else Saving()
     savings = {"years": case.campus.saving, "fewest_years": case.high, "most_years": case.low}
     years = {
@@ -97,11 +96,11 @@ def _payback(case: Case, payback: Payback) -> dict[str, float]:
     return paid | {key: round(each, 2) for key, each in years.items() if each is not None}
 
 
-def _of_row(case: Case, row: Row) -> dict[str, float]:
+def _of_row(case: Case, row: SavingRow) -> dict[str, float]:
     return _figures(case, row.saving) | {"outdoor_air_share": round(row.outdoor_air_share, 4) + 0}
 
 
 def _figures(case: Case, saving: Saving) -> dict[str, float]:
-    """A figure that is not known for the whole campus is left out everywhere."""
+    """A saving's figures, rounded. One that is not known for the whole campus is left out."""
     names = [name for name in case.campus.saving.known() if name != "outdoor_air_cfm_hours"]
     return {name: round(getattr(saving, name), 2) + 0.0 for name in names}  # + 0.0: never -0.0

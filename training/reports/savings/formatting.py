@@ -5,7 +5,7 @@ from math import floor, isnan, log10
 from typing import NamedTuple
 
 from occupancy.wording import counted
-from training.reports.savings.case import Case, Row
+from training.reports.savings.case import Case, SavingRow
 from training.reports.savings.payback import DAYS_A_YEAR, Payback
 from training.reports.savings.saving import Saving
 
@@ -13,7 +13,7 @@ DIGITS = 3
 RANGE_DIGITS = 2
 
 
-class Column(NamedTuple):
+class SavingColumn(NamedTuple):
     field: str
     label: str
     unit: str
@@ -24,7 +24,7 @@ class Column(NamedTuple):
 
 
 def rounded(value: float, digits: int = DIGITS) -> str:
-    """To some significant digits, and never to more than one decimal."""
+    """A number as text, to some significant digits, and never to more than one decimal."""
     if isnan(value):
         return ""
     places = min(digits - 1 - floor(log10(abs(value) or 1)), 1 if abs(value) < 10 else 0)
@@ -53,15 +53,15 @@ def amount_range(case: Case, low: Saving | None, high: Saving) -> str:
     return f"{amount(case, low, RANGE_DIGITS).removesuffix(' kWh')} to {most}"
 
 
-def columns(case: Case) -> list[Column]:
+def columns(case: Case) -> list[SavingColumn]:
     """The fuels that the campus saves, then money and carbon where they are known."""
     known = case.campus.saving.known()
     every = [
-        Column("cost", "Money", case.currency),
-        Column("electricity_kwh", "Electricity", "kWh"),
-        Column("gas_therms", "Gas", "therms"),
-        Column("district_kwh", "District heat", "kWh"),
-        Column("kg_co2", "Carbon", "tonnes CO2", 0.001),
+        SavingColumn("cost", "Money", case.currency),
+        SavingColumn("electricity_kwh", "Electricity", "kWh"),
+        SavingColumn("gas_therms", "Gas", "therms"),
+        SavingColumn("district_kwh", "District heat", "kWh"),
+        SavingColumn("kg_co2", "Carbon", "tonnes CO2", 0.001),
     ]
     optional = ("gas_therms", "district_kwh")
     return [
@@ -89,7 +89,7 @@ def headline(case: Case) -> str:
 
 
 def _span(case: Case) -> str:
-    """Days without a timetable or a record are not claimed."""
+    """The time that a headline claims, which leaves out days without a timetable or a record."""
     days = len(case.days)
     if 0 < case.days_without_timetable < days:
         held = counted(days - case.days_without_timetable, "day")
@@ -97,8 +97,8 @@ def _span(case: Case) -> str:
     return "a year" if days in (365, 366) else f"in {counted(days, 'day')}"
 
 
-def marked(row: Row) -> str:
-    """Its name, and whether its saving rests on guessed seats."""
+def marked(row: SavingRow) -> str:
+    """A row's name, with a mark if its saving rests on guessed seats."""
     if not row.guessed_rooms:
         return row.name
     some = (

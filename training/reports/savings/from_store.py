@@ -17,7 +17,7 @@ from occupancy.storage.store import Store
 from training.reports.savings.case import Case, StoreVersions
 from training.reports.savings.estimate import estimate
 from training.reports.savings.payback import Payback
-from training.reports.savings.recorded import ServedAnswers
+from training.reports.savings.served_answers import ServedAnswers
 from training.reports.savings.weather import Weather
 
 MAX_YEARS = 5
@@ -65,7 +65,7 @@ def with_cost(case: Case, cost: float) -> Case:
 
 
 def days_asked(first: dt.date | None, last: dt.date | None, today: dt.date) -> list[dt.date]:
-    """Twelve months unless both ends are given: up to yesterday, or from or to the one given."""
+    """The days from `first` to `last`. Without both, twelve months: by default, to yesterday."""
     for option, day in (("--from", first), ("--to", last)):
         if day and not FIRST_DAY <= day <= LAST_DAY:
             raise BadInput(f"{option} {day} is not between {FIRST_DAY} and {LAST_DAY}.")

@@ -9,7 +9,7 @@ from occupancy.arrays import Floats, Ints
 from occupancy.replay.air_use import AirUse, summed
 from occupancy.replay.room_hours import RoomHours
 from training.reports.savings import uncertainty
-from training.reports.savings.case import Row
+from training.reports.savings.case import SavingRow
 from training.reports.savings.handler_saving import HandlerSaving
 from training.reports.savings.opportunities import Gain, Opportunities
 from training.reports.savings.room_loads import positive
@@ -58,8 +58,8 @@ OTHER_WAYS = (
 
 
 class HandlerFigures(NamedTuple):
-    rooms: list[Row]
-    months: list[Row]
+    rooms: list[SavingRow]
+    months: list[SavingRow]
     alternatives: list[Saving]
     """The saving under each of `OTHER_WAYS`."""
     changes: uncertainty.Changes
@@ -74,32 +74,32 @@ def handler_figures(
     outcome: HandlerSaving, months: dict[str, Ints], opportunities: Opportunities
 ) -> HandlerFigures:
     """`months` has the positions of each month's days."""
-    rooms, comparison, saving = outcome.handler.rooms, outcome.comparison, outcome.saving
+    rooms, balance, saving = outcome.handler.rooms, outcome.balance, outcome.saving
     design = np.array([year.daily_design() for year in outcome.years])
     alternatives, changes = [saving] * len(OTHER_WAYS), {}
     if outcome.days.size:
-        alternatives = [comparison.saving_on_the_clock(w.cfm(comparison.hours)) for w in OTHER_WAYS]
-        changes = uncertainty.changes(outcome.handler, comparison, saving)
+        alternatives = [balance.saving_on_the_clock(w.cfm(balance.hours)) for w in OTHER_WAYS]
+        changes = uncertainty.changes(outcome.handler, balance, saving)
     return HandlerFigures(
         rooms=[
-            Row(room.room_id, saved, float(by_day.sum()), 1, int(room.seats_estimated))
+            SavingRow(room.room_id, saved, float(by_day.sum()), 1, int(room.seats_estimated))
             for room, saved, by_day in zip(rooms, outcome.by_room, design, strict=True)
         ],
         months=[
-            Row(month, outcome.saving_on(days), float(design[:, days].sum()), len(rooms))
+            SavingRow(month, outcome.saving_on(days), float(design[:, days].sum()), len(rooms))
             for month, days in months.items()
         ],
         alternatives=alternatives,
         changes=changes,
         gains=list(opportunities.gains(outcome)),
         use=summed(year.use for year in outcome.years),
-        class_days=outcome.days[comparison.hours.enrolled_cfm.any(axis=(0, 2))],
+        class_days=outcome.days[balance.hours.enrolled_cfm.any(axis=(0, 2))],
         class_hours_without_fans=_class_hours_without_fans(outcome),
     )
 
 
 def _class_hours_without_fans(outcome: HandlerSaving) -> float:
     running = outcome.handler.clock.running.copy()
-    running[outcome.days] = outcome.comparison.running
+    running[outcome.days] = outcome.balance.running
     in_class = ((y.kinds_of_day.in_use * y.kinds_of_day.valid)[y.day_kinds] for y in outcome.years)
     return sum(float(positive(each - running).sum()) for each in in_class)

@@ -9,7 +9,7 @@ from occupancy.arrays import Floats, Ints
 from occupancy.replay.air_handlers import AirHandler
 from occupancy.replay.room_hours import RoomHours, RoomYear
 from training.reports.savings.answers import Answers
-from training.reports.savings.comparison import Comparison
+from training.reports.savings.heat_balance import HeatBalance
 from training.reports.savings.saving import Saving, priced, total
 from training.reports.savings.weather import Outdoors
 
@@ -17,11 +17,11 @@ from training.reports.savings.weather import Outdoors
 def run_times_of(handler: AirHandler, answers: Answers) -> Floats | None:
     """Roomcast's run times, by day and hour, where they replace the time clock."""
     settings = handler.run_settings
-    return answers.running(handler.rooms, settings) if settings else None
+    return answers.run_times(handler.rooms, settings) if settings else None
 
 
 class HandlerSaving:
-    """One air handler's `Comparison`, and the saving that it gives each room."""
+    """One air handler's `HeatBalance`, and the saving that it gives each room."""
 
     def __init__(
         self,
@@ -42,7 +42,7 @@ class HandlerSaving:
             running = np.maximum(run_times[self.days], clock * (1 - hours.valid.min(axis=0)))
         areas = np.array([year.area_ft2 for year in years], np.float32)[:, None, None]
         weather = outdoors.take(self.days, axis=0)
-        self.comparison = Comparison(hours, areas, weather, handler.plant, clock, running)
+        self.balance = HeatBalance(hours, areas, weather, handler.plant, clock, running)
 
     @cached_property
     def by_room(self) -> list[Saving]:
@@ -63,4 +63,4 @@ class HandlerSaving:
     def _by_room_and_day(self) -> Floats:
         if not self.days.size:
             return np.zeros((4, len(self.years), 0), np.float32)
-        return self.comparison.saved_by_room_and_day()
+        return self.balance.saved_by_room_and_day()

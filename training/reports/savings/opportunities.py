@@ -34,14 +34,14 @@ QUIET = (0.29, 0.62)
 _FEED = "a complete feed"
 
 
-class Step(NamedTuple):
+class NextStep(NamedTuple):
     key: str
     title: str
     how: str
 
 
 class Opportunity(NamedTuple):
-    step: Step
+    step: NextStep
     low: Saving | None
     """None where only the most is known."""
     high: Saving
@@ -52,45 +52,45 @@ class Opportunity(NamedTuple):
 class Gain(NamedTuple):
     """What a step would add on one air handler."""
 
-    step: Step
+    step: NextStep
     least: Saving | None
     most: list[tuple[str, Saving]]
     """By room, zone or building."""
 
 
-COMPLETE = Step(
+COMPLETE = NextStep(
     "declare_complete",
     "Declare buildings complete",
     "Once the timetable holds every booking in a building, add it to `timetable_complete`. "
     "Its gaps between classes then count as vacant. `roomcast audit` shows whether it is ready.",
 )
-TYPED = Step(
+TYPED = NextStep(
     "type_rooms",
     "Give rooms a type",
     "These rooms have no `space_type`, and host enough labs to be kept at full air. The figure is "
     "for all of them proving to be classrooms; a true laboratory adds nothing.",
 )
-FEED = Step(
+FEED = NextStep(
     "add_feed",
     "Add a complete booking feed",
     "A feed with `complete = true` covers the days between terms, and rooms that have no classes. "
     "The figure takes them to be unbooked, so any term that is not loaded would lower it.",
 )
-COUNTERS = Step(
+COUNTERS = NextStep(
     "count_halls",
     "Count people in the largest halls",
     "A counter that has proved itself lets a hall's air follow turnout, from a term's fourth week. "
     f"The range is for {TURNOUT[0]:.0%} down to {TURNOUT[1]:.0%} of enrolment, as measured in "
     "seven halls at UNSW.",
 )
-PRESENCE = Step(
+PRESENCE = NextStep(
     "sense_presence",
     "Sense presence",
     "Once its Wi-Fi, motion sensor or counter has proved itself, a quiet room gets no drop-in air. "
     f"See `roomcast collect`. The range is for {QUIET[0]:.0%} to {QUIET[1]:.0%} less of it, as "
     "with the Wi-Fi of four lecture rooms in Singapore and Dublin.",
 )
-RUN_TIMES = Step(
+RUN_TIMES = NextStep(
     "stop_when_vacant",
     "Stop air handlers while their rooms are vacant",
     "Set `stop_when_vacant` for a zone, and let its controller follow Roomcast's run times. "
@@ -101,7 +101,7 @@ RUN_TIMES = Step(
 class _TimetableChange(NamedTuple):
     """A change to the timetable, on top of those before it."""
 
-    step: Step
+    step: NextStep
     replay: Replay
     cures: tuple[str, ...]
     """The reasons for full air that it can remove."""
@@ -145,19 +145,19 @@ class Opportunities:
         return Gain(change.step, None, most), after
 
     def _of_counters(self, outcome: HandlerSaving) -> Iterator[Gain]:
-        rooms, comparison = outcome.handler.rooms, outcome.comparison
+        rooms, balance = outcome.handler.rooms, outcome.balance
         halls = {at: room.room_id for at, room in enumerate(rooms) if room.room_id in self._halls}
         if not halls:
             return
         counted = np.zeros((len(rooms), len(outcome.days), 1), np.float32)
         counted[list(halls)] = self._settled[outcome.days, None]
-        hours = comparison.hours
+        hours = balance.hours
         enrolled_cfm = hours.enrolled_cfm * counted
 
         def gain(turnout: float) -> Saving:
             # Those who stay away are missing with or without a counter, and so is their heat.
             absent = (1 - turnout) * counted * (hours.enrolled_cfm > 0)
-            emptier = replace(comparison, hours=hours._replace(people=hours.people * (1 - absent)))
+            emptier = replace(balance, hours=hours._replace(people=hours.people * (1 - absent)))
             lowered = hours.roomcast_cfm - (1 - turnout) * enrolled_cfm
             return emptier.saving(lowered).less(emptier.saving())
 
@@ -170,16 +170,16 @@ class Opportunities:
         if not handler.zone or handler.zone.stop_when_vacant:
             return
         stopping = handler.zone.model_copy(update={"stop_when_vacant": True})
-        if (run_times := self._answers.running(handler.rooms, stopping)) is not None:
+        if (run_times := self._answers.run_times(handler.rooms, stopping)) is not None:
             stopped = HandlerSaving(handler, outcome.years, self._outdoors, run_times)
-            gain = stopped.comparison.saving().less(outcome.saving)
+            gain = stopped.balance.saving().less(outcome.saving)
             yield Gain(RUN_TIMES, None, [(handler.name, gain)])
 
 
 def gathered(gains: Iterable[Gain]) -> list[Opportunity]:
     """Each step's gains, summed over the air handlers. A place must gain 1 kWh to be named."""
-    least: dict[Step, list[Saving]] = defaultdict(list)
-    most: dict[Step, dict[str, list[Saving]]] = defaultdict(lambda: defaultdict(list))
+    least: dict[NextStep, list[Saving]] = defaultdict(list)
+    most: dict[NextStep, dict[str, list[Saving]]] = defaultdict(lambda: defaultdict(list))
     for gain in gains:
         if gain.least is not None:
             least[gain.step].append(gain.least)
@@ -206,11 +206,11 @@ def _rooms_cured(change: _TimetableChange, outcome: HandlerSaving) -> list[int]:
 
 def _of_presence(outcome: HandlerSaving) -> Iterator[Gain]:
     """The gain from presence sensors, in the rooms that have classes to prove them by."""
-    comparison, hours = outcome.comparison, outcome.comparison.hours
+    balance, hours = outcome.balance, outcome.balance.hours
     drop_in_cfm = hours.drop_in_cfm * hours.in_use.any(axis=(1, 2), keepdims=True)
     if drop_in_cfm.any():
         least, most = (
-            comparison.saving(hours.roomcast_cfm - share * drop_in_cfm).less(outcome.saving)
+            balance.saving(hours.roomcast_cfm - share * drop_in_cfm).less(outcome.saving)
             for share in QUIET
         )
         buildings = (room.building for room in outcome.handler.rooms)

@@ -9,8 +9,9 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 
 from occupancy.replay.air_use import PURPOSES
+from occupancy.wording import counted
 from training.reports.savings import formatting
-from training.reports.savings.case import Case, Grouping, Row
+from training.reports.savings.case import Case, Grouping, SavingRow
 from training.reports.savings.design_air_reasons import explained
 
 TOP = 10
@@ -18,7 +19,7 @@ MAX_PLACES = 8
 
 
 class Bar(NamedTuple):
-    """In percent of a chart's width."""
+    """A bar's place in a chart, in percent of the chart's width."""
 
     left: float
     width: float
@@ -29,21 +30,13 @@ class Bar(NamedTuple):
 class Ranking(NamedTuple):
     title: str
     kind: str
-    rows: list[Row]
+    rows: list[SavingRow]
     out_of: int
     share: float | None
-    """Of the campus's saving, that these rows make. None if there is none to share."""
+    """The share of the campus's saving that these rows make. None if there is none to share."""
 
 
 def case_page(case: Case) -> str:
-    ways = [
-        (
-            "Roomcast",
-            "Air for the people expected, with a safety margin, and some for those who drop in",
-            case.campus,
-        ),
-        *((each.name, each.meaning, each.row) for each in case.alternatives),
-    ]
     return _TEMPLATES.get_template("case.html").render(
         case=case,
         headline=formatting.headline(case),
@@ -51,9 +44,9 @@ def case_page(case: Case) -> str:
         columns=formatting.columns(case),
         amount=partial(formatting.amount, case),
         amount_range=partial(formatting.amount_range, case),
+        measures=lambda savings: list(map(case.measure, savings)),
         saves=bool(round(case.measure(case.campus.saving))),
         rankings=_rankings(case),
-        ways=sorted(ways, key=lambda way: -case.measure(way[2].saving)),
         design_air=explained(case.design_air_shares),
         max_places=MAX_PLACES,
         cautions=formatting.cautions(case),
@@ -61,18 +54,13 @@ def case_page(case: Case) -> str:
     )
 
 
-def bars(lows: Sequence[float], highs: Sequence[float]) -> list[Bar]:
-    """A bar from each low to each high, on one scale that includes zero."""
-    least, most = min(0, *lows, *highs), max(0, *lows, *highs)
+def _bars(values: Sequence[float]) -> list[Bar]:
+    """A bar from zero to each value, all on one scale."""
+    least, most = min([0, *values]), max([0, *values])
     scale = 100 / ((most - least) or 1)
     return [
-        Bar(
-            (min(ends) - least) * scale,
-            abs(ends[1] - ends[0]) * scale,
-            -least * scale,
-            sum(ends) < 0,
-        )
-        for ends in zip(lows, highs, strict=True)
+        Bar((min(value, 0) - least) * scale, abs(value) * scale, -least * scale, value < 0)
+        for value in values
     ]
 
 
@@ -113,9 +101,10 @@ _TEMPLATES = Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-_TEMPLATES.globals["bars"] = bars
+_TEMPLATES.globals["bars"] = _bars
 _TEMPLATES.filters |= {
     "code": _with_code,
+    "counted": counted,
     "marked": formatting.marked,
     "month_name": _month_name,
     "percent": formatting.percent,

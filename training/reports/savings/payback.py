@@ -14,11 +14,11 @@ class Payback(NamedTuple):
     days: int
 
     def share(self, saving: Saving) -> float:
-        """Of the cost, that the days' saving pays."""
+        """The share of the cost that the days' saving pays."""
         return saving.cost / self.cost
 
     def years(self, saving: Saving) -> float | None:
-        """None if it never pays, or if the days are too few to say."""
+        """The years until it has paid. None if it never does, or the days are too few to say."""
         if self.days < DAYS_A_YEAR or saving.cost <= 0:
             return None
         return self.days / DAYS_A_YEAR / self.share(saving)

@@ -2,7 +2,7 @@
 
 from occupancy.replay.air_use import PURPOSES
 from occupancy.terminal import print_table, some_names
-from training.reports.savings.case import Case, Grouping, Row
+from training.reports.savings.case import Case, Grouping, SavingRow
 from training.reports.savings.design_air_reasons import explained
 from training.reports.savings.formatting import (
     RANGE_DIGITS,
@@ -55,9 +55,7 @@ def print_case(case: Case, by: Grouping) -> None:
     if len(case.by_seats) > 1:
         _print_rows(case, "By how the seats are known", "Rooms", list(case.by_seats.values()))
     _print_rows(case, "By month", "Month", case.months)
-    others = [each.row._replace(name=each.name) for each in case.alternatives]
-    ways = [case.campus._replace(name="Roomcast"), *others]
-    ways.sort(key=lambda row: -case.measure(row.saving))
+    ways = [way.row._replace(name=way.name) for way in case.ranked_ways()]
     _print_rows(case, "Beside the alternatives, on the same hours", "", ways)
     _print_what_is_left(case)
     print_table(
@@ -75,7 +73,7 @@ def print_case(case: Case, by: Grouping) -> None:
     print("\nAssumptions", *case.assumptions, sep="\n  ")
 
 
-def _print_rows(case: Case, title: str, first_column: str, rows: list[Row]) -> None:
+def _print_rows(case: Case, title: str, first_column: str, rows: list[SavingRow]) -> None:
     shown = columns(case)
     print_table(
         title,

@@ -15,16 +15,16 @@ from training.reports.savings.moist_air import AIR_J_PER_KG_K, EVAPORATION_J_PER
 from training.reports.savings.weather import Outdoors
 
 SENSIBLE_SHARE = 0.62
-"""Of a seated person's heat; the rest is moisture (Fundamentals, chapter 18, table 1)."""
+"""The share of a seated person's heat that is not moisture (Fundamentals, chapter 18, table 1)."""
 STANDBY_SHARE = 0.1
-"""Of lights and equipment, outside class."""
+"""The share of lights and equipment that stays on outside class."""
 STORED_SHARE = 0.5
-"""Of each hour's heat, which the structure takes up and gives back over the day."""
+"""The share of each hour's heat that the structure takes up and gives back over the day."""
 TINY = 1e-6
 """Keeps a divisor off zero."""
 
 
-class Rooms(NamedTuple):
+class RoomGains(NamedTuple):
     """What some rooms bring to the balance, whatever air they are given."""
 
     area_ft2: Floats
@@ -46,17 +46,17 @@ def gains(
     return sensible, moisture
 
 
-def envelope_w_per_k(rooms: Rooms, plant: EnergySettings) -> Floats:
+def envelope_w_per_k(rooms: RoomGains, plant: EnergySettings) -> Floats:
     return plant.envelope_w_per_k_m2 * M2_PER_FT2 * rooms.area_ft2
 
 
-def surplus_w(rooms: Rooms, room_c: float, outdoors: Outdoors, plant: EnergySettings) -> Floats:
+def surplus_w(rooms: RoomGains, room_c: float, outdoors: Outdoors, plant: EnergySettings) -> Floats:
     """Gains less the envelope's loss, at a room temperature, with no air supplied."""
     return rooms.sensible_w + envelope_w_per_k(rooms, plant) * (outdoors.temperature_c - room_c)
 
 
 def occupied_loads(
-    rooms: Rooms, kg_s: Floats, supply_c: Floats, outdoors: Outdoors, plant: EnergySettings
+    rooms: RoomGains, kg_s: Floats, supply_c: Floats, outdoors: Outdoors, plant: EnergySettings
 ) -> tuple[Floats, Floats]:
     """The sensible heating and cooling that keep rooms between their setpoints, given some air.
 
@@ -77,7 +77,9 @@ def occupied_loads(
     return _less(heating, moved), _less(cooling, moved)
 
 
-def setback_loads(rooms: Rooms, outdoors: Outdoors, plant: EnergySettings) -> tuple[Floats, Floats]:
+def setback_loads(
+    rooms: RoomGains, outdoors: Outdoors, plant: EnergySettings
+) -> tuple[Floats, Floats]:
     """The heating and cooling while the fans are off, and no outdoor air comes in."""
     return (
         positive(-surplus_w(rooms, plant.heating_setback_c, outdoors, plant)),

@@ -15,7 +15,7 @@ UNIT_OF: dict[Fuel, str] = {
 
 
 class Saving(NamedTuple):
-    """Against design airflow; negative where more is used. NaN where a factor was not given."""
+    """What is saved against design airflow. Negative if more is used; NaN without a factor."""
 
     heating_kwh: float = 0
     cooling_kwh: float = 0
@@ -45,7 +45,7 @@ def total(savings: Iterable[Saving]) -> Saving:
 
 
 def priced(loads: Sequence[float], plant: EnergySettings) -> Saving:
-    """From the kWh of heating, cooling and fans that are saved, and then the cfm-hours.
+    """A whole `Saving`, from the kWh of heating, cooling and fans, and then the cfm-hours.
 
     Fuel is heating over its efficiency. Electricity is cooling over its COP, plus the fans.
     """

@@ -27,7 +27,7 @@ from training.reports.savings.moist_air import (
 )
 from training.reports.savings.room_loads import (
     TINY,
-    Rooms,
+    RoomGains,
     at_least,
     envelope_w_per_k,
     occupied_loads,
@@ -50,7 +50,7 @@ class Loads(NamedTuple):
 
 
 def system_loads(
-    rooms: Rooms, cfm: Floats, running: Floats, outdoors: Outdoors, plant: EnergySettings
+    rooms: RoomGains, cfm: Floats, running: Floats, outdoors: Outdoors, plant: EnergySettings
 ) -> Loads:
     """The loads while the fans run, and each room gets at least `cfm` of outdoor air.
 
@@ -60,7 +60,7 @@ def system_loads(
     return loads if running.min() == 1 else Loads(running * loads.rooms, running * loads.shared)
 
 
-def _single_zone(rooms: Rooms, cfm: Floats, outdoors: Outdoors, plant: EnergySettings) -> Loads:
+def _single_zone(rooms: RoomGains, cfm: Floats, outdoors: Outdoors, plant: EnergySettings) -> Loads:
     """Each room's own unit treats its outdoor air. Its fan is the same at any outdoor air."""
     kg_per_cfm = kg_per_s_per_cfm(outdoors.pressure_pa)
     kg_s = cfm * kg_per_cfm
@@ -86,7 +86,7 @@ def _single_zone(rooms: Rooms, cfm: Floats, outdoors: Outdoors, plant: EnergySet
     return Loads(np.stack([heating, cooling + EVAPORATION_J_PER_KG * drying]), nothing_shared)
 
 
-def _vav(rooms: Rooms, cfm: Floats, outdoors: Outdoors, plant: EnergySettings) -> Loads:
+def _vav(rooms: RoomGains, cfm: Floats, outdoors: Outdoors, plant: EnergySettings) -> Loads:
     """One air handler supplies cold air. Each room's box throttles it, and then reheats it."""
     kg_per_cfm = kg_per_s_per_cfm(outdoors.pressure_pa)
     w_per_k_cfm = kg_per_cfm * AIR_J_PER_KG_K
@@ -121,7 +121,7 @@ def _vav(rooms: Rooms, cfm: Floats, outdoors: Outdoors, plant: EnergySettings) -
 
 
 def _outdoor_air_unit(
-    rooms: Rooms, cfm: Floats, outdoors: Outdoors, plant: EnergySettings
+    rooms: RoomGains, cfm: Floats, outdoors: Outdoors, plant: EnergySettings
 ) -> Loads:
     """One unit brings all-outdoor air to room temperature. The rooms' own units do the rest."""
     kg_per_cfm, total_cfm = kg_per_s_per_cfm(outdoors.pressure_pa), cfm.sum(axis=0)
@@ -133,7 +133,7 @@ def _outdoor_air_unit(
     return Loads(np.stack(in_rooms), np.stack([*coils, fan]))
 
 
-_SYSTEMS: dict[System, Callable[[Rooms, Floats, Outdoors, EnergySettings], Loads]] = {
+_SYSTEMS: dict[System, Callable[[RoomGains, Floats, Outdoors, EnergySettings], Loads]] = {
     "vav": _vav,
     "single_zone": _single_zone,
     "outdoor_air_unit": _outdoor_air_unit,

@@ -8,11 +8,11 @@ import numpy as np
 
 from occupancy.arrays import Floats
 from occupancy.replay.air_handlers import AirHandler
-from training.reports.savings.comparison import Comparison
+from training.reports.savings.heat_balance import HeatBalance
 from training.reports.savings.saving import Saving, priced, total
 
 SAMPLE_EVERY = 5
-"""Days. It has no factor in common with the week, so every weekday is sampled alike."""
+"""One day in so many is sampled. It shares no factor with 7, so all weekdays are sampled alike."""
 MIN_SAMPLE_DAYS = 14
 AIRFLOW_ERROR = 0.2
 EFFICIENCY_ERROR = 0.15
@@ -56,11 +56,11 @@ Changes = dict[tuple[Input, int], Saving]
 """The change in the saving, for each input and each of the values tried for it."""
 
 
-def changes(handler: AirHandler, comparison: Comparison, saving: Saving) -> Changes:
+def changes(handler: AirHandler, balance: HeatBalance, saving: Saving) -> Changes:
     """How each input moves one air handler's saving. A new balance takes a sample of the days."""
-    days = len(comparison.running)
+    days = len(balance.running)
     step = SAMPLE_EVERY if days >= SAMPLE_EVERY * MIN_SAMPLE_DAYS else 1
-    sample = comparison.on(np.arange(step // 2, days, step))
+    sample = balance.on(np.arange(step // 2, days, step))
     usual, scale = sample.saving(), days / len(sample.running)
     found = {
         (uncertain, number): varied.saving().less(usual).times(scale)
@@ -123,18 +123,18 @@ def _at_efficiency(handler: AirHandler, saving: Saving, factor: float) -> Saving
     return priced(loads, plant.model_copy(update=changed))
 
 
-def _with(comparison: Comparison, **settings: object) -> Comparison:
-    return replace(comparison, plant=comparison.plant.model_copy(update=settings))
+def _with(balance: HeatBalance, **settings: object) -> HeatBalance:
+    return replace(balance, plant=balance.plant.model_copy(update=settings))
 
 
-def _other_systems(handler: AirHandler, comparison: Comparison) -> Iterator[Comparison]:
+def _other_systems(handler: AirHandler, balance: HeatBalance) -> Iterator[HeatBalance]:
     if "system" not in handler.plant.model_fields_set:
-        yield _with(comparison, system="single_zone")
-        yield _with(comparison, system="outdoor_air_unit")
+        yield _with(balance, system="single_zone")
+        yield _with(balance, system="outdoor_air_unit")
 
 
-def _other_airflows(handler: AirHandler, comparison: Comparison) -> Iterator[Comparison]:
-    hours = comparison.hours
+def _other_airflows(handler: AirHandler, balance: HeatBalance) -> Iterator[HeatBalance]:
+    hours = balance.hours
     assumed = np.array([not room.design_outdoor_air_cfm for room in handler.rooms])
     for sign in (-1, 1) if assumed.any() else ():
         more = sign * AIRFLOW_ERROR * hours.design_cfm * assumed[:, None, None]
@@ -142,26 +142,26 @@ def _other_airflows(handler: AirHandler, comparison: Comparison) -> Iterator[Com
             design_cfm=hours.design_cfm + more,
             roomcast_cfm=hours.roomcast_cfm + more * (1 - hours.valid),
         )
-        yield replace(comparison, hours=changed)
+        yield replace(balance, hours=changed)
 
 
-def _other_gains(handler: AirHandler, comparison: Comparison) -> Iterator[Comparison]:
+def _other_gains(handler: AirHandler, balance: HeatBalance) -> Iterator[HeatBalance]:
     plant = handler.plant
     for factor in (0.5, 1.5):
         yield _with(
-            comparison,
+            balance,
             equipment_w_per_m2=factor * plant.equipment_w_per_m2,
             solar_aperture=factor * plant.solar_aperture,
         )
 
 
-_Vary = Callable[[AirHandler, Comparison], Iterator[Comparison]]
+_Vary = Callable[[AirHandler, HeatBalance], Iterator[HeatBalance]]
 
 
 def _unless_given_for_vav(name: str, value: object) -> _Vary:
-    def vary(handler: AirHandler, comparison: Comparison) -> Iterator[Comparison]:
+    def vary(handler: AirHandler, balance: HeatBalance) -> Iterator[HeatBalance]:
         if handler.plant.system == "vav" and name not in handler.plant.model_fields_set:
-            yield _with(comparison, **{name: value})
+            yield _with(balance, **{name: value})
 
     return vary
 

@@ -77,11 +77,11 @@ class Outdoors(NamedTuple):
 class Weather:
     place: str
     utc_offset_hours: float
-    """Of the file's clock, which keeps standard time all year."""
+    """The offset of the file's clock, which keeps standard time all year."""
     year: Outdoors
 
     def on(self, days: list[dt.date], zone: dt.tzinfo) -> Outdoors:
-        """By day and hour of a campus's clock, which may keep summer time."""
+        """The weather by day and hour of a campus's clock, which may keep summer time."""
         starts = []
         for day in days:
             shift = round(_hours_from_utc(day, zone) - standard_hours(day.year, zone))

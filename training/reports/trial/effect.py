@@ -20,13 +20,13 @@ POWER = 0.8
 MIN_DAYS_EACH_WAY = 5
 _HEATING_BASE_C, _COOLING_BASE_C = 15.5, 18
 _KNOT_DAYS = 21
-_DAYS_A_TERM = 4
-"""The regression takes terms, the most telling first, for as long as each has so many days."""
+_DAYS_A_PREDICTOR = 4
+"""The regression takes predictors, the most telling first, for as long as each has so many days."""
 _MAX_CORRELATION = 0.9
 
 
 class Effect(NamedTuple):
-    """Over the days that have readings, had all been Roomcast's. In the meter's unit."""
+    """The saving over the days that have readings, had all been Roomcast's, in the meter's unit."""
 
     design: float
     """What they would have used at design airflow."""
@@ -57,15 +57,15 @@ class Comparison(NamedTuple):
 
 
 def compare(use: pd.Series, is_roomcast: pd.Series, temperature: pd.Series) -> Comparison | None:
-    """All three are by date. None until each way has a few days."""
+    """Regress a meter's use on the lot. All is by date. None until each way has a few days."""
     days = pd.concat({"use": use, "is_roomcast": is_roomcast}, axis=1, join="inner").sort_index()
     lot, y = days["is_roomcast"].to_numpy(float), days["use"].to_numpy(float)
     if min(lot.sum(), len(lot) - lot.sum()) < MIN_DAYS_EACH_WAY:
         return None
-    others, degrees = _terms(pd.DatetimeIndex(days.index), temperature)
+    others, degrees = _predictors(pd.DatetimeIndex(days.index), temperature)
     # With the degrees centred, the lot's own coefficient is the mean saving, however it varies.
-    varying = [lot * (each - each.mean()) for each in degrees if len(y) >= 8 * _DAYS_A_TERM]
-    table = np.column_stack([lot, *varying, *others[: len(y) // _DAYS_A_TERM]])
+    varying = [lot * (each - each.mean()) for each in degrees if len(y) >= 8 * _DAYS_A_PREDICTOR]
+    table = np.column_stack([lot, *varying, *others[: len(y) // _DAYS_A_PREDICTOR]])
     ways = 1 + len(varying)
 
     # A cold spell or a fault lasts for days, so each day's error is partly that of the day before.
@@ -85,13 +85,13 @@ def compare(use: pd.Series, is_roomcast: pd.Series, temperature: pd.Series) -> C
 
 
 def together(effects: Sequence[Effect]) -> Effect:
-    """Of buildings that each have lots of their own, and so errors of their own."""
+    """The sum of buildings' effects. Each has lots of its own, so their errors are independent."""
     design, saved, margins = zip(*effects, strict=True)
     return Effect(sum(design), sum(saved), hypot(*margins))
 
 
 def weeks_needed(placebo: Effect, weeks: float, saving: float) -> int:
-    """For a saving of this share to be shown, from a mock trial over some past weeks."""
+    """The weeks needed to show a saving of this share, from a mock trial over some past weeks."""
     quantile, power = (float(stats.norm.ppf(each)) for each in ((1 + LEVEL) / 2, POWER))
     detectable = placebo.margin / placebo.design * (1 + power / quantile)
     return max(2 * ceil(weeks * (detectable / saving) ** 2 / 2), 4)
@@ -99,15 +99,15 @@ def weeks_needed(placebo: Effect, weeks: float, saving: float) -> int:
 
 def misfit(use: pd.Series, temperature: pd.Series) -> float:
     """How badly each day's own weather and weekday explain its use, as minus twice a likelihood."""
-    table = np.column_stack(_terms(pd.DatetimeIndex(use.index), temperature, lags=False)[0])
+    table = np.column_stack(_predictors(pd.DatetimeIndex(use.index), temperature, lags=False)[0])
     errors = use - table @ np.linalg.lstsq(table, use)[0]
     return float(len(use) * np.log(errors @ errors / len(use) + 1e-12))
 
 
-def _terms(
+def _predictors(
     dates: pd.DatetimeIndex, temperature: pd.Series, lags: bool = True
 ) -> tuple[list[Floats], list[Floats]]:
-    """The terms that are not the lot's, the most telling first; and those that are degrees."""
+    """The predictors but the lot, the most telling first; and those that are degrees."""
     around = pd.date_range(dates[0] - pd.Timedelta(days=1), dates[-1])
     known = temperature.reindex(around).astype(float).interpolate(limit_direction="both")
     every = (_HEATING_BASE_C - known).clip(lower=0), (known - _COOLING_BASE_C).clip(lower=0)

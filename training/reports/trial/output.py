@@ -48,7 +48,7 @@ def _finding(result: TrialResult) -> str:
 
 
 def rows(result: TrialResult) -> list[tuple[str, ...]]:
-    """For `HEADER`: each meter, and all together."""
+    """The table under `HEADER`: a row for each meter, and one for all together."""
     currency, found = result.campus.energy.currency, []
 
     def row(name: str, days: str, figures: _Figures) -> tuple[str, ...]:
@@ -58,16 +58,15 @@ def rows(result: TrialResult) -> list[tuple[str, ...]]:
         return name, days, _verdict(share), _share(share) if share else "", *amounts, estimated
 
     for each in result.meters:
-        days = len(each.comparison.days) if each.comparison else 0
         alike = [
             m
             for m in result.meters
             if (m.building, m.meter.fuel) == (each.building, each.meter.fuel)
         ]
         name = each.meter.name if len(alike) > 1 else each.meter.fuel or ""
-        found.append(row(f"{each.building} {name}".strip(), f"{days}", _of(each)))
+        found.append(row(f"{each.building} {name}".strip(), f"{each.days}", _figures_of(each)))
     if len(result.meters) > 1 and result.total():
-        found.append(row("All together", "", _of_all(result)))
+        found.append(row("All together", "", _total_figures(result)))
     return found
 
 
@@ -108,9 +107,9 @@ def as_json(result: TrialResult) -> str:
     meters = [
         {
             "building": each.building,
-            **_plain(_of(each)),
+            **_for_json(_figures_of(each)),
             "fuel": each.meter.fuel,
-            "days": len(each.comparison.days) if each.comparison else 0,
+            "days": each.days,
             "weeks_needed": each.weeks_needed,
         }
         for each in result.meters
@@ -123,7 +122,7 @@ def as_json(result: TrialResult) -> str:
         "headline": headline(result),
         "days": days,
         "meters": meters,
-        "total": _plain(_of_all(result)),
+        "total": _for_json(_total_figures(result)),
         "departures": [each._asdict() | {"day": str(each.day)} for each in result.departures],
         "notes": list(notes(result)),
     }
@@ -157,7 +156,7 @@ class _Figures(NamedTuple):
     estimated_kwh: float | None = None
 
 
-def _of(meter: MeterResult) -> _Figures:
+def _figures_of(meter: MeterResult) -> _Figures:
     if not meter.comparison:
         return _Figures()
     effect = meter.comparison.effect
@@ -167,16 +166,16 @@ def _of(meter: MeterResult) -> _Figures:
     )
 
 
-def _of_all(result: TrialResult) -> _Figures:
-    each = [_of(meter) for meter in result.meters if meter.comparison]
+def _total_figures(result: TrialResult) -> _Figures:
+    each = [_figures_of(meter) for meter in result.meters if meter.comparison]
     kwh = result.total() if all(own.kwh for own in each) else None
     estimates = [own.estimated_kwh for own in each if own.estimated_kwh is not None]
     estimated = sum(estimates) if each and len(estimates) == len(each) else None
     return _Figures(result.total(), kwh, result.total("price"), result.total("kg_co2"), estimated)
 
 
-def _plain(figures: _Figures) -> dict[str, Any]:
-    """What is not known is null."""
+def _for_json(figures: _Figures) -> dict[str, Any]:
+    """The figures as JSON values. What is not known is null."""
     effect = figures.share
     shares = [round(each, 4) for each in (effect.share, *effect.shares)] if effect else [None] * 3
     plain: dict[str, Any] = dict(zip(("saved_share", "low", "high"), shares, strict=True))

@@ -24,6 +24,7 @@ from training.inputs.meters import Meter, read_meter, read_temperatures
 from training.reports.savings.from_store import estimate_store
 from training.reports.savings.saving import UNIT_OF
 from training.reports.savings.weather import read_weather
+from training.reports.trial.departures import Departure, departures
 from training.reports.trial.effect import (
     Comparison,
     Effect,
@@ -32,7 +33,6 @@ from training.reports.trial.effect import (
     together,
     weeks_needed,
 )
-from training.reports.trial.record import Departure, departures
 
 _MOCK_WEEKS, _MIN_MOCK_DAYS, _MOCK_SEEDS = 16, 42, 3
 _CLEARLY_BETTER = 6
@@ -53,6 +53,11 @@ class MeterResult:
     estimated_kwh: float | None = None
     """What `savings` estimates for its fuel, on as many of the same days."""
 
+    @property
+    def days(self) -> int:
+        """How many days of the trial have been compared."""
+        return len(self.comparison.days) if self.comparison else 0
+
 
 @dataclass
 class TrialResult:
@@ -66,7 +71,7 @@ class TrialResult:
     notes: list[str] = field(default_factory=list)
 
     def total(self, per_kwh: str = "") -> Effect | None:
-        """Of every meter that has been compared: in kWh, or by `price` or `kg_co2`.
+        """The sum of every meter that has been compared: in kWh, or by `price` or `kg_co2`.
 
         None if they have no common unit. A building's meters may err together, so theirs add up.
         """
@@ -84,7 +89,7 @@ class TrialResult:
 def judge_trial(
     store: Store, meters: Sequence[str], temperatures: Path | None, saving: float
 ) -> TrialResult:
-    """Each of `meters` is `BUILDING=FILE`. Without `[trial]`, it tells how long one would take."""
+    """Compare each meter, given as `BUILDING=FILE`. Without `[trial]`, say how long one takes."""
     timetable = store.timetable(store.timetables.served())
     campus, trial = timetable.campus, timetable.campus.trial
     if not (trial or meters):
@@ -159,7 +164,10 @@ def _aligned(meter: Meter, weather: pd.Series) -> Meter:
 def _weeks_needed(
     past: pd.Series, weather: pd.Series, trial: TrialSettings | None, saving: float
 ) -> int | None:
-    """From mock trials: in the trial's season a year before, if it can, or else in every season."""
+    """The weeks that a trial needs, from mock trials on a meter's past.
+
+    They are in the trial's season a year before, if the past holds it, or else in every season.
+    """
     if past.empty:
         return None
     first = past.index[0].date()

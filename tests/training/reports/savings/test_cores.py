@@ -11,9 +11,7 @@ from training.reports.savings.exports import as_json
 
 pytestmark = [
     pytest.mark.skipif(sys.platform != "linux", reason="Only Linux forks."),
-    pytest.mark.filterwarnings(
-        "ignore:.*multi-threaded:DeprecationWarning"
-    ),
+    pytest.mark.filterwarnings("ignore:.*multi-threaded:DeprecationWarning"),
 ]
 
 

@@ -19,7 +19,7 @@ from tests.training.reports.savings.small_campus import (
 )
 from training.reports.savings.from_store import estimate_store
 from training.reports.savings.moist_air import humidity_at
-from training.reports.savings.room_loads import Rooms, setback_loads
+from training.reports.savings.room_loads import RoomGains, setback_loads
 from training.reports.savings.systems import system_loads
 from training.reports.savings.weather import Outdoors, read_weather
 
@@ -104,7 +104,7 @@ def test_loads_are_finite_and_never_negative(
 
     humidity = humidity_at(temperature_c, relative_humidity, 101_325)
     outdoors = Outdoors(cell(temperature_c)[0], cell(humidity)[0], cell(0)[0], 101_325)
-    rooms = Rooms(cell(1000), cell(435), cell(gains_w), cell(gains_w * 1e-7))
+    rooms = RoomGains(cell(1000), cell(435), cell(gains_w), cell(gains_w * 1e-7))
     plant = EnergySettings(system=system, heat_recovery=recovery)
     while_running = system_loads(rooms, cell(cfm), cell(running)[0], outdoors, plant)
     for watts in (*while_running, *setback_loads(rooms, outdoors, plant)):

@@ -75,7 +75,7 @@ def test_run_times_are_those_that_a_controller_is_given():
     classes = [meeting(ROOM, days="MWU", start=30, end=90), meeting(ROOM, end=23 * 60 + 30)]
     zones = {"AHU": {"stop_when_vacant": True, "warm_up_minutes": 45, "min_off_minutes": 90}}
     answers = replay(timetable([ROOM], classes, zones=zones), dt.date(2025, 10, 23), 20)
-    running = answers.running([ROOM], answers.planner.campus.zone_settings("AHU"))
+    running = answers.run_times([ROOM], answers.planner.campus.zone_settings("AHU"))
     for day, shares in zip(answers.days[:-1], running[:-1], strict=True):
         runs = runs_on([ROOM], day, 1, Snapshot(answers.planner))
         if day != dt.date(2025, 11, 2):  # its repeated hour counts once

@@ -9,7 +9,7 @@ import numpy as np
 from occupancy.arrays import Floats, Ints
 from occupancy.campus.settings.energy import EnergySettings
 from occupancy.replay.room_hours import RoomHours
-from training.reports.savings.room_loads import TINY, Rooms, gains, setback_loads
+from training.reports.savings.room_loads import TINY, RoomGains, gains, setback_loads
 from training.reports.savings.saving import Saving, priced
 from training.reports.savings.systems import Loads, system_loads
 from training.reports.savings.weather import Outdoors
@@ -29,7 +29,7 @@ class Operation(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Comparison:
+class HeatBalance:
     """One air handler's heat balance at design airflow, and at other airflows.
 
     Its arrays hold only the days on which something may be saved.
@@ -44,8 +44,8 @@ class Comparison:
     running: Floats
     """The same under Roomcast."""
 
-    def on(self, days: Ints) -> "Comparison":
-        return Comparison(
+    def on(self, days: Ints) -> "HeatBalance":
+        return HeatBalance(
             RoomHours(*(field.take(days, axis=1) for field in self.hours)),
             self.area_ft2,
             self.outdoors.take(days, axis=0),
@@ -108,11 +108,11 @@ class Comparison:
         return self.outdoors.take(self._fan_hours, axis=1)
 
     @cached_property
-    def _rooms(self) -> Rooms:
+    def _rooms(self) -> RoomGains:
         hours = self.hours
         full_design = hours.design_cfm.max(axis=(1, 2), keepdims=True)
         gained = gains(self.area_ft2, hours.people, hours.in_use, self.outdoors, self.plant)
-        return Rooms(self.area_ft2, full_design, *map(self._in_fan_hours, gained))
+        return RoomGains(self.area_ft2, full_design, *map(self._in_fan_hours, gained))
 
     @cached_property
     def _design(self) -> Operation:

@@ -22,7 +22,7 @@ class Count(NamedTuple):
     people: int
 
 
-def people_in(
+def counts_in(
     room: SampleRoom,
     own: Sequence[Section],
     calendar: Sequence[SampleTerm],

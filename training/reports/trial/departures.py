@@ -24,7 +24,10 @@ class Departure(NamedTuple):
 def departures(
     building: str, days: dict[dt.date, bool], timetable: Timetable, record: Record
 ) -> Iterator[Departure]:
-    """`days` says of each past day whether it was Roomcast's. Some rooms are always in doubt."""
+    """The days that did not go as drawn. `days` says of each past day whether it was Roomcast's.
+
+    Some rooms are always in doubt, so each day is judged against the best of Roomcast's days.
+    """
     zone = timetable.campus.zone
     starts, ends = (np.array([start_of(day, zone, m) for day in days]) for m in _DAYTIME_MINUTES)
     window, rooms = (int(starts[0]), int(ends[-1])), timetable.directory.building(building)

@@ -21,7 +21,7 @@ from occupancy.ventilation.room import Space, design_air
 
 NOT_RECORDED = "not_recorded"
 NOT_VALID = "not_valid"
-"""The two reasons for design airflow. The record does not say why an answer was not valid."""
+"""The two reasons for design airflow. The record does not say which doubt held a room."""
 
 
 class ServedAnswers:
@@ -53,8 +53,8 @@ class ServedAnswers:
             stretches.append(Stretch(day, minute(start), minute(end), _asked(answer, spaces[day])))
         return RoomYear(stretches, np.arange(len(self.days)), clock)
 
-    def running(self, rooms: list[Room], settings: ZoneSettings) -> None:
-        """Run times are not recorded."""
+    def run_times(self, rooms: list[Room], settings: ZoneSettings) -> None:
+        """Always None, since the record does not hold run times."""
 
     def days_covered(self) -> Flags:
         covered = np.zeros(len(self.days), bool)
@@ -88,7 +88,7 @@ class ServedAnswers:
 
 
 def _asked(answer: ServedAnswer | None, space: Space) -> Asked:
-    """The record does not tell a lead time from its class."""
+    """A recorded answer as an `Asked`. A lead time counts as its class, as it was recorded."""
     if not (answer and answer.valid):
         return Asked(space, design_air(space).cfm, NOT_VALID if answer else NOT_RECORDED)
     asked, headcount = Asked(space, answer.outdoor_air_cfm), answer.design_headcount
