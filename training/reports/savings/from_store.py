@@ -17,7 +17,7 @@ from occupancy.storage.store import Store
 from training.reports.savings.case import Case, StoreVersions
 from training.reports.savings.estimate import estimate
 from training.reports.savings.payback import Payback
-from training.reports.savings.recorded import ServedAnswers
+from training.reports.savings.served_answers import ServedAnswers
 from training.reports.savings.weather import Weather
 
 MAX_YEARS = 5
@@ -44,16 +44,16 @@ def estimate_store(
     model = store.model(model_version) if model_version else Model(timetable.campus.quantile)
     with closing(Database.of(store.folder)) as database:
         has_database = database.exists()
-        if not served:
-            overrides = database.overrides.all() if has_database else []
-            return estimate(Replay(timetable, model, overrides, days), weather, versions)
-        if not has_database:
+        if served and has_database:
+            answers = ServedAnswers(Planner(timetable, model), database.record, days)
+            return estimate(answers, weather, versions)
+        if served:
             raise BadInput(
                 f"No service has run on {store.folder}, so there is no record of what was served. "
                 "Leave out --served to replay the timetable."
             )
-        answers = ServedAnswers(Planner(timetable, model), database.record, days)
-        return estimate(answers, weather, versions)
+        overrides = database.overrides.all() if has_database else []
+    return estimate(Replay(timetable, model, overrides, days), weather, versions)
 
 
 def with_cost(case: Case, cost: float) -> Case:
@@ -65,7 +65,7 @@ def with_cost(case: Case, cost: float) -> Case:
 
 
 def days_asked(first: dt.date | None, last: dt.date | None, today: dt.date) -> list[dt.date]:
-    """Twelve months unless both ends are given: up to yesterday, or from or to the one given."""
+    """The days from `first` to `last`. Without both, twelve months: by default, to yesterday."""
     for option, day in (("--from", first), ("--to", last)):
         if day and not FIRST_DAY <= day <= LAST_DAY:
             raise BadInput(f"{option} {day} is not between {FIRST_DAY} and {LAST_DAY}.")

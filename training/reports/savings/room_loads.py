@@ -15,16 +15,16 @@ from training.reports.savings.moist_air import AIR_J_PER_KG_K, EVAPORATION_J_PER
 from training.reports.savings.weather import Outdoors
 
 SENSIBLE_SHARE = 0.62
-"""Of a seated person's heat; the rest is moisture (Fundamentals, chapter 18, table 1)."""
+"""The share of a seated person's heat that is not moisture (Fundamentals, chapter 18, table 1)."""
 STANDBY_SHARE = 0.1
-"""Of lights and equipment, outside class."""
+"""The share of lights and equipment that stays on outside class."""
 STORED_SHARE = 0.5
-"""Of each hour's heat, which the structure takes up and gives back over the day."""
+"""The share of each hour's heat that the structure takes up and gives back over the day."""
 TINY = 1e-6
 """Keeps a divisor off zero."""
 
 
-class Rooms(NamedTuple):
+class RoomGains(NamedTuple):
     """What some rooms bring to the balance, whatever air they are given."""
 
     area_ft2: Floats
@@ -41,22 +41,22 @@ def gains(
     equipment = plant.equipment_w_per_m2 * (STANDBY_SHARE + (1 - STANDBY_SHARE) * in_use)
     sun = plant.solar_aperture * outdoors.sun_w_per_m2
     heat = area_ft2 * M2_PER_FT2 * (equipment + sun) + SENSIBLE_SHARE * plant.person_w * people
-    sensible = (1 - STORED_SHARE) * heat + STORED_SHARE * heat.mean(axis=-1, keepdims=True)
+    sensible = (1 - STORED_SHARE) * heat + STORED_SHARE / heat.shape[-1] * _daily(heat)
     moisture = (1 - SENSIBLE_SHARE) * plant.person_w / EVAPORATION_J_PER_KG * people
     return sensible, moisture
 
 
-def envelope_w_per_k(rooms: Rooms, plant: EnergySettings) -> Floats:
+def envelope_w_per_k(rooms: RoomGains, plant: EnergySettings) -> Floats:
     return plant.envelope_w_per_k_m2 * M2_PER_FT2 * rooms.area_ft2
 
 
-def surplus_w(rooms: Rooms, room_c: float, outdoors: Outdoors, plant: EnergySettings) -> Floats:
+def surplus_w(rooms: RoomGains, room_c: float, outdoors: Outdoors, plant: EnergySettings) -> Floats:
     """Gains less the envelope's loss, at a room temperature, with no air supplied."""
     return rooms.sensible_w + envelope_w_per_k(rooms, plant) * (outdoors.temperature_c - room_c)
 
 
 def occupied_loads(
-    rooms: Rooms, kg_s: Floats, supply_c: Floats, outdoors: Outdoors, plant: EnergySettings
+    rooms: RoomGains, kg_s: Floats, supply_c: Floats, outdoors: Outdoors, plant: EnergySettings
 ) -> tuple[Floats, Floats]:
     """The sensible heating and cooling that keep rooms between their setpoints, given some air.
 
@@ -77,7 +77,9 @@ def occupied_loads(
     return _less(heating, moved), _less(cooling, moved)
 
 
-def setback_loads(rooms: Rooms, outdoors: Outdoors, plant: EnergySettings) -> tuple[Floats, Floats]:
+def setback_loads(
+    rooms: RoomGains, outdoors: Outdoors, plant: EnergySettings
+) -> tuple[Floats, Floats]:
     """The heating and cooling while the fans are off, and no outdoor air comes in."""
     return (
         positive(-surplus_w(rooms, plant.heating_setback_c, outdoors, plant)),
@@ -85,12 +87,16 @@ def setback_loads(rooms: Rooms, outdoors: Outdoors, plant: EnergySettings) -> tu
     )
 
 
+def at_least(values: Floats, lowest: float) -> Floats:
+    return values.clip(lowest, np.inf)  # three times as quick as np.maximum with a scalar
+
+
 def positive(values: Floats) -> Floats:
-    return np.maximum(values, 0)
+    return at_least(values, 0)
 
 
 def _daily(watts: Floats) -> Floats:
-    return np.expand_dims(np.einsum("rdh->rd", watts), -1)  # quicker than sum() on a short axis
+    return np.asarray(np.einsum("rdh->rd", watts))[..., None]  # quicker than sum() on a short axis
 
 
 def _less(watts: Floats, wh_a_day: Floats) -> Floats:
