@@ -56,6 +56,7 @@ def read_bookings(rows: Rows) -> pd.DataFrame:
 
     cancelled = read_status(rows).cancelled
     has_place = where(table["place"], lambda place: place and not is_nowhere(place))
+    has_place = has_place | ((table["building"] != "") | (table["room"] != "")).to_numpy()
     has_place = has_place & ~where(table["place"], rows.known.is_not_ours)
     broken = rows.broken(has_place & ~cancelled)
     if not has_place.any() and not cancelled.any():

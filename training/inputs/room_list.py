@@ -17,7 +17,7 @@ def read_room_list(rows: Rows) -> pd.DataFrame:
     rows.numbers("fixed_headcount")
     for name in ("design_outdoor_air", "minimum_outdoor_air"):
         for unit in ("cfm", "ls"):
-            rows.numbers(f"{name}_{unit}", lambda text: float(read_amount(text)))
+            rows.numbers(f"{name}_{unit}", lambda text: float(read_amount(text)), is_airflow=True)
         cfm, ls = rows.table[f"{name}_cfm"], rows.table[f"{name}_ls"]
         rows.table[f"{name}_cfm"] = cfm.where(cfm > 0, ls / LS_PER_CFM)
     rows.table["bms_point"] = texts(*rows.read(["bms_point"], _point, ""))

@@ -23,7 +23,7 @@ from training.inputs.places.words import (
     words_of,
 )
 from training.inputs.report import Unknown
-from training.inputs.tables.cells.places import is_nowhere
+from training.inputs.tables.cells.places import decided_half, is_nowhere
 
 _MAX_NAME_WORDS, _MAX_NUMBER_WORDS = 12, 4
 _FEW_CLASSES = 2
@@ -61,14 +61,14 @@ class PlaceMatcher:
 
     def __init__(self, timetable: Timetable) -> None:
         self._timetable, self.directory = timetable, timetable.directory
-        self.has_rooms = bool(timetable.rooms)
+        self.rooms = timetable.rooms.values()
         self._not_rooms = set(map(key_of, timetable.campus.files.not_rooms))
         self.match = cache(self._match)
 
     @cached_property
     def _rooms(self) -> dict[str, list[Room]]:
         found: dict[str, list[Room]] = defaultdict(list)
-        own_names = [(f"{r.building} {r.room}", r) for r in self._timetable.rooms.values()]
+        own_names = [(f"{r.building} {r.room}", r) for r in self.rooms]
         for name, room in (*self.directory.by_name.items(), *own_names):
             if room not in found[key := key_of(name)]:
                 found[key].append(room)
@@ -77,13 +77,13 @@ class PlaceMatcher:
     @cached_property
     def _in_building(self) -> dict[tuple[str, str], list[Room]]:
         found = defaultdict(list)
-        for room in self._timetable.rooms.values():
+        for room in self.rooms:
             found[key_of(room.building), key_of(room.room)].append(room)
         return found
 
     @cached_property
     def _building_names(self) -> dict[str, str]:
-        names = {room.building for room in self._timetable.rooms.values()} - {""}
+        names = {room.building for room in self.rooms} - {""}
         buildings = {name: key_of(name) for name in sorted(names)}
         for name, aliases in self._timetable.campus.aliases.items():
             if key_of(name) in buildings.values():
@@ -96,7 +96,7 @@ class PlaceMatcher:
 
     @cached_property
     def _near(self) -> NearMisses:
-        return NearMisses(self._timetable.rooms.values(), self._building_names, self._rooms)
+        return NearMisses(self.rooms, self._building_names, self._rooms)
 
     def room(self, place: str) -> Room | None:
         """The room that a place names alone, or with a description, as in `SCI 101 - Classroom`."""
@@ -205,13 +205,21 @@ class PlaceMatcher:
     def _other_parts(
         self, words: Sequence[Word], parts: Sequence[str], matched: set[int]
     ) -> dict[int, list[str]]:
-        """The words of each part that names no room, and is not known to be none."""
+        """The words of each part that names no room, and is not known to be none.
+
+        `TBA` counts as a blank where it stands beside a known building or room number.
+        """
         found = {}
         for part, group in groupby(words, key=lambda word: word.part):
-            texts = [word.text for word in group]
-            if part not in matched and not self._is_no_room(parts[part], texts):
+            text, texts = parts[part], [word.text for word in group]
+            if (half := decided_half(text)) and self._is_building_or_number(key_of(half)):
+                text, texts = half, [word.text for word in words_of(half)]
+            if part not in matched and not self._is_no_room(text, texts):
                 found[part] = texts
         return found
+
+    def _is_building_or_number(self, key: str) -> bool:
+        return bool(key) and (key in self._buildings or any(key == n for _, n in self._in_building))
 
     def _named_rooms(self, words: Sequence[Word]) -> tuple[list[Room], set[int]]:
         """The rooms that the words name, and the places of the words that were used.

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from occupancy.arrays import Flags, Ints
 from occupancy.campus.settings.campus import CampusSettings
@@ -65,9 +66,9 @@ class SheetReadings:
 class _Column:
     """A column's distinct values, read once, and which of them each row has."""
 
-    def __init__(self, texts: list[str], codes: Ints) -> None:
-        self.texts, self.codes = texts, codes
-        self.values = read_values(texts)
+    def __init__(self, cells: pd.Series, is_airflow: bool) -> None:
+        self.texts, self.codes = cells.cat.categories.tolist(), cells.cat.codes.to_numpy()
+        self.values = read_values(self.texts, is_airflow)
         self._states = np.array([value.state for value in self.values], str)
         self.numbers = np.array([value.number for value in self.values], float)
 
@@ -100,7 +101,7 @@ class SheetReader:
         self._result = SheetReadings(
             report, self._cells.index.to_numpy(), np.full(len(self._cells), -1)
         )
-        self._values: dict[int, _Column] = {}
+        self._values: dict[tuple[int, bool], _Column] = {}
         self._broken: dict[int, str] = dict(self._sheet.damaged)
         self._is_sound = ~self._cells.index.isin(self._broken) & ~self._repeats_header()
         self._has_failed = np.zeros(len(self._cells), bool)
@@ -136,7 +137,8 @@ class SheetReader:
         return where(self._cells[first], lambda cell: cell and cell == self._sheet.header[first])
 
     def _read_trend(self, trend: Trend) -> None:
-        column, left_out = self._column(trend.column), self._result.left_out
+        is_airflow = trend.kind is not None and stored_kind(trend.kind)[0] == AIRFLOW
+        column, left_out = self._column(trend.column, is_airflow), self._result.left_out
         rows = trend.rows[self._is_sound[trend.rows] & ~column.are("blank", trend.rows)]
         outcomes = self._result.outcomes
         outcomes[rows] = outcomes[rows].clip(
@@ -196,19 +198,19 @@ class SheetReader:
             hint = f"{name}, if it is the people in the room"
             raise Unanswered([Question(doubt, "columns", "headcount", hint, tuple(self._headers))])
 
-    def _column(self, at: int) -> _Column:
-        if at not in self._values:
-            cells = self._cells[at].cat
-            self._values[at] = _Column(cells.categories.tolist(), cells.codes.to_numpy())
-        return self._values[at]
+    def _column(self, at: int, is_airflow: bool = False) -> _Column:
+        if (at, is_airflow) not in self._values:
+            self._values[at, is_airflow] = _Column(self._cells[at], is_airflow)
+        return self._values[at, is_airflow]
 
     def _without_broken(self, rows: Ints, column: _Column, header: str) -> Ints:
         has_no_time = self._moments.at[self._stamp_codes[rows]] == UNREADABLE
         has_no_value = column.are("unreadable", rows)
         numbers = self._cells.index
         for row in rows[has_no_value].tolist():
-            text = quoted(column.texts[column.codes[row]])
-            self._broken[numbers[row]] = f"{quoted(header)} is {text}: it is not a reading"
+            code = column.codes[row]
+            text, why = quoted(column.texts[code]), column.values[code].why_unreadable
+            self._broken[numbers[row]] = f"{quoted(header)} is {text}: {why}"
         for row in rows[has_no_time].tolist():
             code = self._stamp_codes[row]
             stamp, why = quoted(self._stamps[code]), self._moments.faults[code]

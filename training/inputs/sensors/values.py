@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 from occupancy.names import match_key
 from occupancy.sensors.readings import AIRFLOW, GivenKind, stored_kind
-from training.inputs.tables.cells.numbers import point_reader, read_amount
+from training.inputs.tables.cells.numbers import UnclearPoint, point_reader, read_amount
 
 _STATES = {
     1: "on, true, yes, y, occupied, occ, active, motion, detected, present, presence",
@@ -45,6 +45,7 @@ class Value(NamedTuple):
     number: float = 0.0
     unit: str = ""
     is_word: bool = False
+    why_unreadable: str = "it is not a reading"
 
 
 def says_failed(text: str) -> bool:
@@ -65,14 +66,16 @@ def read_value(text: str, plain: Callable[[str], str]) -> Value:
         return Value("unreadable")
     try:
         number = read_amount(plain(found[2]))
+    except UnclearPoint as error:
+        return Value("unreadable", why_unreadable=str(error))
     except ValueError:
         return Value("unreadable")
     return Value("read", -number if found[1] else number, found[3].strip())
 
 
-def read_values(texts: Sequence[str]) -> list[Value]:
+def read_values(texts: Sequence[str], is_airflow: bool = False) -> list[Value]:
     """Read a column's cells. Together they settle what a point means."""
-    plain = point_reader(map(bare_number, texts))
+    plain = point_reader(map(bare_number, texts), is_airflow)
     return [read_value(text, plain) for text in texts]
 
 

@@ -20,12 +20,21 @@ from occupancy.ventilation.room import LABORATORY, M2_PER_FT2, space_type_of
 from training.inputs.places.matching import PlaceMatcher
 from training.inputs.places.words import shown_place
 from training.inputs.report import Outcome
-from training.inputs.tables.categories import distinct, either, exploded, mapped, texts, where
+from training.inputs.tables.categories import (
+    distinct,
+    either,
+    exploded,
+    first_rows,
+    mapped,
+    texts,
+    where,
+)
 from training.inputs.tables.cells.dates import date_order
 from training.inputs.tables.cells.numbers import UNKNOWN, point_reader, read_amount, read_people
 from training.inputs.tables.cells.places import (
     BARE_NUMBER,
     SPREADSHEET_ERROR,
+    decided_half,
     is_elsewhere,
     is_laboratory,
     is_nowhere,
@@ -156,8 +165,10 @@ class Rows:
             self.fault = np.where(self.fault, self.fault, faults[codes])
         return values, codes
 
-    def numbers(self, field: str, read: Callable[[str], Any] = read_people) -> None:
-        plain = point_reader(self.table[field].cat.categories)
+    def numbers(
+        self, field: str, read: Callable[[str], Any] = read_people, is_airflow: bool = False
+    ) -> None:
+        plain = point_reader(self.table[field].cat.categories, is_airflow)
         values, codes = self.read([field], lambda text: read(plain(text)), UNKNOWN)
         self.table[field] = np.array(values).take(codes)
 
@@ -184,6 +195,8 @@ class Rows:
         buildings = {match_key(building) for building, room in places if room}
         are_spaced = 2 * sum(" " in room for _, room in cells) > len(cells)
         places = [self._or_building(place, buildings, are_spaced) for place in places]
+        if self.layout.content != Content.ROOMS:
+            places = self._with_decided_halves(places, table["place"].iloc[first_rows(codes)])
         table["names_a_room"] = np.array(list(map(any, places)))[codes] | (self.fault > 0)
         table["building"], table["room"] = (texts(n, codes) for n in zip(*places, strict=True))
         self.fault = np.where(self.fault, self.fault, earlier_faults)
@@ -217,7 +230,7 @@ class Rows:
             can_be_kept(c) or (is_numbered and is_name(c) and "@" not in c)
             for c in (building, room)
         ):
-            if self.layout.content == Content.BOOKINGS and self.known.has_rooms:
+            if self.layout.content == Content.BOOKINGS and self.known.rooms:
                 return "", ""  # the matcher may still find a room in it
             raise ValueError("it is too long for a room, or may be a person's name")
         found = self.known.room(whole) if whole and self.layout.content != Content.ROOMS else None
@@ -245,6 +258,29 @@ class Rows:
         is_known = match_key(name) in buildings or self.known.directory.building(name)
         is_a_building = is_known or (are_spaced and _CODE_OF_A_BUILDING.fullmatch(room))
         return (name, "") if room and is_a_building and not _MAY_BE_A_ROOM.search(room) else place
+
+    def _with_decided_halves(
+        self, places: list[tuple[str, str]], written: Iterable[str]
+    ) -> list[tuple[str, str]]:
+        """Read `TBA` as a blank where it stands beside a known building or room number.
+
+        Such a class is not known to be elsewhere: it may be in any room that the other half fits.
+        """
+        halves = {
+            at: half
+            for at, text in enumerate(written)
+            if not any(places[at]) and match_key(half := decided_half(text))
+            if not (self.known.is_not_ours(text) or self.known.is_not_ours(half))
+        }
+        rooms = (*places, *((r.building, r.room) for r in self.known.rooms)) if halves else ()
+        known = {
+            match_key(" ".join(part)): part
+            for building, room in rooms
+            if room
+            for part in ((building, room), ("", room), (building, ""))
+        }
+        found = {at: known.get(match_key(self.campus.building(h))) for at, h in halves.items()}
+        return [found.get(at) or place for at, place in enumerate(places)]
 
     def broken(self, counted: Flags) -> Flags:
         """Report the rows with a fault, among those that count. Many stop the work."""

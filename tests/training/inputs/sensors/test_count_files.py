@@ -247,3 +247,10 @@ def test_the_real_exports_are_read_as_they_come():
     one_room = shared("cases/counts-one-room-file.csv")
     counts, _ = measure(f"SCI-101={one_room}", columns={"headcount": "Room_Occupancy_Count"}).series
     assert counts.values.tolist() == [1, 2, 2, 3, 0]
+
+
+@pytest.mark.parametrize("second", ["1.102", "980"])
+def test_measured_airflows_that_may_be_in_thousands_are_refused(read, second):
+    text = f"Timestamp,OA cfm\n2025-09-18T10:30,1.037\n2025-09-18T10:35,{second}\n"
+    with pytest.raises(BadInput, match=r'"1\.037": its point may mark thousands or decimals'):
+        read(text, "SCI-101")

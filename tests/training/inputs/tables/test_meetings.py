@@ -141,3 +141,16 @@ def test_a_campus_whose_classes_are_mostly_cross_listed_is_read_without_a_questi
         for subject, request in (("BIO", 25), ("ZOO", 40))
     ]
     assert len(slots(read(tmp_path, table(*rows)))) == 40
+
+
+@pytest.mark.parametrize("header", ["design cfm", "design ls", "minimum cfm", "minimum ls"])
+def test_airflows_that_may_all_be_in_thousands_are_refused(tmp_path, header):
+    rooms = f"building;room;seats;{header}\nSCI;10;60;1.037\nSCI;11;90;2.150"
+    with pytest.raises(BadInput, match=r'"1\.037": its point may mark thousands or decimals'):
+        read(tmp_path, table({}), rooms=rooms)
+
+
+@pytest.mark.parametrize(("other", "first"), [("412.375", 85.125), ("980,5", 85125)])
+def test_another_airflow_shows_what_a_point_means(tmp_path, other, first):
+    rooms = f"building;room;seats;design cfm\nSCI;10;60;85.125\nSCI;11;90;{other}"
+    assert read(tmp_path, table({}), rooms=rooms).rooms["SCI-10"].design_outdoor_air_cfm == first

@@ -13,21 +13,33 @@ _NO_NUMBER = re.compile(r"tb[ad]|na|unknown|unlimited|varies|", re.IGNORECASE)
 _THOUSANDS = re.compile(r"[1-9]\d{0,2}([, ']\d{3})+(\.\d+)?")
 _THOUSANDS_AND_COMMA = re.compile(r"[1-9]\d{0,2}([. ']\d{3})+,\d+")
 _EITHER_POINT = re.compile(r"[1-9]\d{0,2}\.\d{3}")
+_MAX_THOUSANDS_OF_AIR = 100
 _SHOWN_AS_DATE = re.compile(r"(1899|190\d)-\d\d-\d\d")
 
 
-def point_reader(cells: Iterable[str]) -> Callable[[str], str]:
-    """Spells a cell like `1.200` so that it means one thing, judged from its whole column."""
-    others = [cell for cell in cells if cell[:1].isdigit() and not _EITHER_POINT.fullmatch(cell)]
+class UnclearPoint(ValueError):
+    """A number like `1.200`, in a column that does not show what its point means."""
+
+
+def point_reader(cells: Iterable[str], is_airflow: bool = False) -> Callable[[str], str]:
+    """A function that spells a cell like `1.200` so that it means one thing in its column.
+
+    A column of nothing else holds decimals, unless they are airflows that may be in thousands.
+    """
+    numbers = [cell for cell in cells if cell[:1].isdigit()]
+    others = [cell for cell in numbers if not _EITHER_POINT.fullmatch(cell)]
     has_commas = any(re.search(r",(\d\d?|\d{4,})$", cell) for cell in others)
-    is_decimal = not has_commas and (not others or any("." in cell for cell in others))
+    if others:
+        is_decimal = not has_commas and any("." in cell for cell in others)
+    else:
+        is_decimal = not is_airflow or any(float(cell) >= _MAX_THOUSANDS_OF_AIR for cell in numbers)
 
     def plain(text: str) -> str:
         if is_decimal or not _EITHER_POINT.fullmatch(text):
             return text
         if has_commas:
             return text.replace(".", "")
-        raise ValueError("its point may mark thousands or decimals; write it without, or rounded")
+        raise UnclearPoint("its point may mark thousands or decimals; write it without, or rounded")
 
     return plain
 

@@ -29,6 +29,9 @@ _NOWHERE = re.compile(
     r"|HYBRID|IND(EPENDENT)?-STUDY|INTERN(SHIP)?"
     r"|TRAVEL|COURSE|ABROAD|DOES-NOT-MEET|CANCELL?ED|GENERAL-ASSIGNMENT.*"
 )
+_TO_BE_ANNOUNCED = re.compile(
+    r"\b(TB[ACD]|to be (announced|arranged|assigned|confirmed|determined))\b", re.IGNORECASE
+)
 _NOWHERE_UNLESS_NUMBERED = {"WEB", "WWW", "NET", "NA", "OFF", "HOME", "FIELD", "RMT"}
 _NO_ROOM_IN_PARTICULAR = re.compile(r"[A-Z]+-CAMPUS|(UNIDENTIFIED|UNKNOWN|UNSPECIFIED)\D*")
 _ALTERNATIVES = re.compile(r" ?(?:[/&+,;()]| - |\b(?:and|or|via)\b) ?", re.IGNORECASE)
@@ -62,6 +65,12 @@ def is_nowhere(cell: str) -> bool:
     key = match_key(cell)
     is_plain = _NOWHERE.fullmatch(key) or _NO_ROOM_IN_PARTICULAR.fullmatch(key)
     return bool(is_plain) or key in _NOWHERE_UNLESS_NUMBERED
+
+
+def decided_half(place: str) -> str:
+    """What stands beside a `TBA`: `SCI` in `SCI TBA`, `101` in `TBA 101`. Empty without one."""
+    rest, undecided = _TO_BE_ANNOUNCED.subn("", place)
+    return " ".join(re.sub(r"(?i)\b(room|rm)\b", "", rest).split()) if undecided else ""
 
 
 def is_laboratory(text: str) -> bool:
