@@ -33,9 +33,7 @@ def read_bookings(rows: Rows) -> pd.DataFrame:
     table, layout = rows.table, rows.layout
     rows.read_rooms()
     sizes = ("enrollment", "expected", "headcount")
-    table["at_least"] = np.max(
-        [np.take(*rows.read([f], _largest_number, -1)) for f in sizes], axis=0
-    )
+    table["at_least"] = np.max([rows.values([f], _largest_number, -1) for f in sizes], axis=0)
     for field in (*sizes, "enrollment_cap"):
         rows.numbers(field)
     largest = table[list(sizes)].max(axis=1)

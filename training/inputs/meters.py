@@ -16,15 +16,14 @@ from occupancy.terminal import some_names
 from occupancy.wording import counted
 from training.inputs.sensors.columns import Columns, field_of, read_columns
 from training.inputs.sensors.values import read_values, says_failed
-from training.inputs.tables.categories import mapped, where
-from training.inputs.tables.cells.dates import date_order
-from training.inputs.tables.cells.text import tidy_cell
-from training.inputs.tables.cells.timestamps import UNREADABLE, read_moments, says_utc
+from training.inputs.tables.categories import where
+from training.inputs.tables.cells.timestamps import UNREADABLE, read_moments
 from training.inputs.tables.columns.headers import HeaderLookup
 from training.inputs.tables.memory import Memory
 from training.inputs.tables.opening import open_sheets
-from training.inputs.tables.questions import Unanswered, quoted
+from training.inputs.tables.questions import quoted
 from training.inputs.tables.rows import refuse_if_many
+from training.inputs.tables.sheet import Sheet
 
 _KWH_PER_UNIT = {"KWH": 1.0, "MWH": 1000.0, "WH": 0.001, "MJ": 1 / 3.6, "GJ": 1000 / 3.6}
 _KWH_PER_UNIT |= {"THERM": KWH_PER_THERM, "KBTU": KWH_PER_THERM / 100, "MMBTU": 10 * KWH_PER_THERM}
@@ -158,35 +157,17 @@ def _read_trend(path: Path, campus: CampusSettings, own_header: str) -> _Trend:
     """A file's times and its one column of values. Of several, that whose header is its own."""
     columns, timed = _columns_and_times(path)
     sheet = columns.sheet
-    raw = sheet.text(range(len(sheet.header)))
-    cells = pd.DataFrame({at: mapped(raw[at], tidy_cell) for at in raw}, raw.index)
-    for at in raw:  # where times repeat, a column may name each row's meter
-        if cells.duplicated(list(timed)).mean() > _MAX_CLASHING_SHARE:
-            is_own = where(cells[at], lambda cell: re.search(own_header, match_key(cell)))
-            cells = cells[is_own] if is_own.any() else cells
+    cells = _own_rows(sheet.tidy_text(range(len(sheet.header))), timed, own_header)
     day, *time = (cells[at].astype(str) for at in timed)
     stamps = (day + " " + time[0]).str.strip() if time else day
-    cells, stamps = cells[stamps != ""], stamps[stamps != ""]
-    numbers = {at: _numbers(cells[at]) for at in range(len(sheet.header)) if at not in timed}
-    choices = [at for at, own in numbers.items() if 2 * own.count() > (cells[at] != "").sum()]
-    for wanted in (own_header, "|".join(_KWH_PER_UNIT), _VALUE_HEADER):
-        headed = [at for at in choices if re.search(wanted, match_key(sheet.header[at]))]
-        choices = headed or choices
-    if len(choices) != 1:
-        headers = some_names([quoted(sheet.header[at]) for at in choices]) or "none"
-        raise BadInput(
-            f"{sheet} must have one column of numbers beside its times. It has {headers}."
-        )
-    values = numbers[column := choices[0]]
+    cells, texts = cells[stamps != ""], stamps[stamps != ""].tolist()
+    column, values = _value_column(sheet, cells, timed, own_header)
     if (status := columns.first("quality")) is not None:
         values = values.mask(cells[status].astype(str).map(says_failed))
 
     reading = Memory({}, campus.files).reading_of(sheet, "readings")
-    order = date_order(texts := stamps.tolist(), reading)
-    if reading.questions:
-        raise Unanswered(reading.questions)
     time_header = " ".join(sheet.header[at] for at in timed)
-    moments = read_moments(texts, campus.zone, says_utc(time_header), order)
+    moments = read_moments(texts, time_header, campus.zone, reading)
     faults = (f"{sheet}, row {cells.index[at]}: {why}." for at, why in moments.faults.items())
     refuse_if_many(len(moments.faults) + len(sheet.damaged), len(cells), faults)
     is_sound = (moments.at != UNREADABLE) & ~cells.index.isin(sheet.damaged)
@@ -201,6 +182,31 @@ def _read_trend(path: Path, campus: CampusSettings, own_header: str) -> _Trend:
     return _Trend(
         str(sheet), by_moment.set_axis(times.tz_localize(None)), words, has_times, marks_ends
     )
+
+
+def _own_rows(cells: pd.DataFrame, timed: Sequence[int], own_header: str) -> pd.DataFrame:
+    """The rows of one meter, where times repeat and a column names each row's meter."""
+    for at in list(cells):
+        if cells.duplicated(list(timed)).mean() > _MAX_CLASHING_SHARE:
+            is_own = where(cells[at], lambda cell: re.search(own_header, match_key(cell)))
+            cells = cells[is_own] if is_own.any() else cells
+    return cells
+
+
+def _value_column(
+    sheet: Sheet, cells: pd.DataFrame, timed: Sequence[int], own_header: str
+) -> tuple[int, pd.Series]:
+    """The position and the numbers of the one column of values. Of several, headers choose."""
+    numbers = {at: _numbers(cells[at]) for at in range(len(sheet.header)) if at not in timed}
+    likely = [at for at, own in numbers.items() if 2 * own.count() > (cells[at] != "").sum()]
+    for wanted in (own_header, "|".join(_KWH_PER_UNIT), _VALUE_HEADER):
+        likely = [at for at in likely if re.search(wanted, match_key(sheet.header[at]))] or likely
+    if len(likely) != 1:
+        headers = some_names([quoted(sheet.header[at]) for at in likely]) or "none"
+        raise BadInput(
+            f"{sheet} must have one column of numbers beside its times. It has {headers}."
+        )
+    return likely[0], numbers[likely[0]]
 
 
 def _columns_and_times(path: Path) -> tuple[Columns, Sequence[int]]:

@@ -92,21 +92,12 @@ def _print_examples(records: Records) -> None:
 
 
 def _example(row: Any) -> tuple[object, ...]:
-    times = "-".join(format_clock(t) for t in (row.start_time, row.end_time) if t != NO_TIME)
     days = dict.fromkeys(day for day in (row.start_date, row.end_date) if day)
     dates = " to ".join(str(dt.date.fromordinal(day)) for day in days)
     course = f"{row.subject} {row.course_number}" if row.subject or row.term else ""
     people = row.enrollment if row.enrollment > 0 else "unknown"
-    return (
-        row.row,
-        row.term,
-        course.strip(),
-        row.room_id or shown_place(row.place),
-        row.days,
-        times,
-        dates,
-        people,
-    )
+    place = row.room_id or shown_place(row.place)
+    return row.row, row.term, course.strip(), place, row.days, _times(row), dates, people
 
 
 def print_doubts(meetings: Sequence[Meeting]) -> None:
@@ -119,9 +110,12 @@ def print_doubts(meetings: Sequence[Meeting]) -> None:
     print_some("Overlaps, which are summed", list(_overlaps(meetings)))
 
 
+def _times(meeting: Meeting) -> str:
+    return "-".join(format_clock(t) for t in (meeting.start_time, meeting.end_time) if t != NO_TIME)
+
+
 def _named(meeting: Meeting) -> str:
-    times = "-".join(format_clock(t) for t in (meeting.start_time, meeting.end_time) if t >= 0)
-    parts = (meeting.term, meeting.room_id, meeting.days, times, meeting.subject)
+    parts = (meeting.term, meeting.room_id, meeting.days, _times(meeting), meeting.subject)
     return " ".join(filter(None, (*parts, meeting.course_number)))
 
 

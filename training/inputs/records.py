@@ -19,7 +19,7 @@ from training.inputs.exports import Export, find_export
 from training.inputs.registrar.merging import merge_sections
 from training.inputs.registrar.registration import unsettled_terms
 from training.inputs.registrar.sections import NO_ROOM_GIVEN
-from training.inputs.report import FileReport, Outcome, Report, Unknown
+from training.inputs.report import Outcome, Report, Unknown
 from training.inputs.rooms import RoomRegister
 from training.inputs.sheets import CANCELLED, UNPLACED, GivenFile, Sheets
 from training.inputs.tables.categories import stacked, texts
@@ -46,8 +46,6 @@ class Records:
     unplaced: pd.DataFrame = field(default_factory=pd.DataFrame)
     cancelled: pd.DataFrame = field(default_factory=pd.DataFrame)
     """These two are as in `Sections`."""
-    sheet_reports: list[FileReport] = field(default_factory=list)
-    """By the `source` of a row."""
     bookings: dict[str, pd.DataFrame] = field(default_factory=dict)
     """By the source's name."""
     term_exports: dict[str, Export] = field(default_factory=dict)
@@ -86,7 +84,7 @@ def read_records(
 
     register = _identify_rooms(tables, stored)
     if COUNTED in tables:
-        _leave_out_unknown(tables, sheets, report)
+        tables[COUNTED] = _in_known_rooms(tables[COUNTED], report)
     placed = tables.get(SECTIONS)
     merged = {
         kind: merge_sections(tables[kind], campus.files.cross_listed, report)
@@ -95,15 +93,13 @@ def read_records(
     }
     tables |= {kind: each.meetings for kind, each in merged.items()}
     uses = _uses([table for kind, table in tables.items() if kind != CANCELLED])
-    register.estimate_seats(
-        uses, set() if placed is None else _rooms_of_these_alone(placed, stored)
-    )
+    may_fall = set() if placed is None else _rooms_of_these_alone(placed, stored)
+    register.estimate_seats(uses, may_fall)
 
     rooms_named = register.named if ROOMS in tables else set(register.rooms)
     records = Records(register.rooms, rooms_named, report, namesakes=register.namesakes)
     records.has_room_list = ROOMS in tables
     records.reading_files = sheets.reading_files
-    records.sheet_reports = [each for _, each in sheets.sources]
     listed = set(tables[ROOMS].query("room_capacity > 0")["room_id"] if ROOMS in tables else ())
     if COUNTED in tables:
         counted = _with_rooms(tables[COUNTED], register.rooms, listed).assign(settled=True)
@@ -118,7 +114,8 @@ def read_records(
         meetings = _with_rooms(tables[SECTIONS], register.rooms, listed)
         records.unsettled = unsettled_terms(meetings, stored, records.term_exports)
         records.meetings = meetings.assign(settled=~meetings["term"].isin(records.unsettled))
-    names = {at: file.name for at, (file, own) in enumerate(sheets.sources) if own.kind == BOOKINGS}
+    kinds = (each.kind for each in report.files)
+    names = {at: sheets.sources[at].name for at, kind in enumerate(kinds) if kind == BOOKINGS}
     for name in dict.fromkeys(names.values()):
         own = [at for at, each in names.items() if each == name]
         records.bookings[name] = tables[BOOKINGS][tables[BOOKINGS]["source"].isin(own)]
@@ -126,14 +123,20 @@ def read_records(
     return records
 
 
-def named_file(option: str) -> tuple[str, Path]:
-    """The source's name and the file of a `--bookings` option. The name defaults to the stem."""
+def split_option(option: str) -> tuple[str | None, Path]:
+    """The name, if any, and the file of an option given as `NAME=FILE` or `FILE`."""
     name, is_named, path = option.partition("=")
     if not is_named or Path(option).exists():
-        return Path(option).stem, Path(option)
-    if not match_key(name):
-        raise BadInput(f"--bookings {option}: put a name before the =, like exams={path}.")
+        return None, Path(option)
     return name.strip(), Path(path).expanduser()
+
+
+def named_file(option: str) -> tuple[str, Path]:
+    """The source's name and the file of a `--bookings` option. The name defaults to the stem."""
+    name, path = split_option(option)
+    if name is not None and not match_key(name):
+        raise BadInput(f"--bookings {option}: put a name before the =, like exams={path}.")
+    return name or path.stem, path
 
 
 def _identify_rooms(tables: dict[str, pd.DataFrame], stored: Timetable) -> RoomRegister:
@@ -162,18 +165,18 @@ def _buildings_alone(unplaced: pd.DataFrame, rooms: dict[str, Room]) -> Iterator
         )
 
 
-def _leave_out_unknown(tables: dict[str, pd.DataFrame], sheets: Sheets, report: Report) -> None:
-    """Counted meetings in places that are no known room."""
-    table, why = tables[COUNTED], Outcome.UNKNOWN_PLACE.words
+def _in_known_rooms(table: pd.DataFrame, report: Report) -> pd.DataFrame:
+    """The counted meetings without those in unknown places, which are reported."""
+    why = Outcome.UNKNOWN_PLACE.words
     is_unknown = (table["room_id"] == "") & (table["room"] != "")
     if is_unknown.any() and is_unknown.all():
         raise BadInput("No counted meeting is in a known room. Add its rooms to the room list.")
     for source, rows in table[is_unknown].groupby("source")["row"]:
-        own = sheets.sources[cast(int, source)][1]
+        own = report.files[cast(int, source)]
         own.placed -= rows.nunique()
         own.doubted[why] = own.doubted.get(why, 0) + rows.nunique()
     report.unknown_places.update(Unknown(place, ()) for place in table["place"][is_unknown])
-    tables[COUNTED] = table[~is_unknown]
+    return table[~is_unknown]
 
 
 def as_meetings(table: pd.DataFrame) -> list[Meeting]:

@@ -63,7 +63,8 @@ class RoomRegister:
         places, codes = distinct(table, ["campus", "building", "room"])
         names = [self._name(*place)[0] if place[2] else "" for place in places]
         ids = [self._ids.get(match_key(name), name if keeps_unknown else "") for name in names]
-        self.named |= set(ids) - {""} if not keeps_unknown else set()
+        if not keeps_unknown:
+            self.named |= set(ids) - {""}
         return table.assign(room_id=texts(ids, codes))
 
     def _name(self, campus: str, building: str, room: str) -> tuple[str, str, str]:

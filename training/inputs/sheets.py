@@ -15,7 +15,7 @@ from occupancy.names import slug
 from training.inputs.bookings import read_bookings
 from training.inputs.places.matching import PlaceMatcher
 from training.inputs.registrar.sections import read_sections
-from training.inputs.report import FileReport, Report
+from training.inputs.report import Report
 from training.inputs.room_list import read_room_list
 from training.inputs.tables.categories import distinct, stacked
 from training.inputs.tables.cells.text import tidy_cell
@@ -53,7 +53,8 @@ class Sheets:
         self._stored, self._memory, self._report = stored, memory, report
         self._known = PlaceMatcher(stored)
         self.tables: dict[str, list[pd.DataFrame]] = defaultdict(list)
-        self.sources: list[tuple[GivenFile, FileReport]] = []
+        self.sources: list[GivenFile] = []
+        """The file of each sheet, in the order of the report's `files`."""
         self.reading_files: list[Path] = []
 
     def read(self, files: Sequence[GivenFile]) -> None:
@@ -75,7 +76,7 @@ class Sheets:
             raise Unanswered(list(questions.values()), several_files=len(files) > 1)
 
     def paths_of(self, positions: Iterable[int]) -> set[Path]:
-        return {self.sources[at][0].path for at in positions}
+        return {self.sources[at].path for at in positions}
 
     def _layout(self, sheet: Sheet, file: GivenFile) -> Layout:
         reading = self._memory.reading_of(sheet, file.given_as)
@@ -98,7 +99,7 @@ class Sheets:
             return False
         for kind, table in tables.items():
             self.tables[kind].append(table.assign(source=len(self.sources)))
-        self.sources.append((file, layout.report))
+        self.sources.append(file)
         self._report.files.append(layout.report)
         self._memory.keep(layout.reading)
         if layout.content == Content.ROOMS:

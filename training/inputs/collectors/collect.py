@@ -21,6 +21,7 @@ from occupancy.wording import counted
 from training.inputs.collectors import prometheus
 from training.inputs.collectors.values import Value
 from training.inputs.outcome import Outcome, Report, sentence
+from training.inputs.served import ServedTimetable
 
 MARK = "collect"
 """The name under which readings that could not be stored put the rooms in doubt."""
@@ -35,7 +36,7 @@ _Read = Callable[[], AsyncIterator[list[Value]]]
 class Collector:
     def __init__(self, store: Store, database: Database, report: Report) -> None:
         self._store, self._database, self._report = store, database, report
-        self._loaded: tuple[int | None, Timetable] = None, Timetable()
+        self._served = ServedTimetable(store)
         self._reading: dict[str, asyncio.Task[set[str] | None]] = {}
         self._turns = asyncio.Semaphore(_AT_ONCE)
         self._unstored: dict[str, Reading] = {}
@@ -43,7 +44,7 @@ class Collector:
         self._has_news = False
 
     async def once(self) -> None:
-        if not _readers(self._timetable()):
+        if not _readers(self._served.latest()):
             raise BadInput(
                 "The store's settings name nothing to collect. In campus.toml, give [points] their "
                 "`bacnet`, or add [collectors.NAME], and pass it with --campus."
@@ -68,14 +69,8 @@ class Collector:
                     self._report(Outcome("the store", str(error), has_failed=True))
                 await asyncio.sleep(next_round - time.monotonic())
 
-    def _timetable(self) -> Timetable:
-        """The served one. An import may have changed the settings since last."""
-        if (version := self._store.timetables.served()) != self._loaded[0]:
-            self._loaded = version, self._store.timetable(version)
-        return self._loaded[1]
-
     async def _round(self, timeout: float | None) -> None:
-        timetable = self._timetable()
+        timetable = self._served.latest()
         self._reading = {name: task for name, task in self._reading.items() if not task.done()}
         if not (readers := _readers(timetable)):
             self._report(Outcome("the store", "its settings name nothing to collect yet"))
@@ -109,16 +104,14 @@ class Collector:
         point, number = timetable.campus.points[value.point], value.number
         if not (room := timetable.directory.sensed_place(point.place)):
             known = timetable.directory.zones() if point.zone else timetable.rooms
-            like = did_you_mean(place := point.room or point.zone, known).removesuffix("?")
-            return f'is in "{place}", which is no {"zone" if point.zone else "room"}.{like}'.rstrip(
-                "."
-            )
+            place, what = point.room or point.zone, "zone" if point.zone else "room"
+            like = did_you_mean(place, known).removesuffix("?")
+            return f'is in "{place}", which is no {what}.{like}'.rstrip(".")
         impossible = f"reads {number:g}, which no working sensor of {point.kind} gives"
         if not isfinite(number):
             return impossible
-        kind, whole = whole_value(
-            point.kind, 1 if point.kind == "motion" and number > 0 else number
-        )
+        is_moving = point.kind == "motion" and number > 0
+        kind, whole = whole_value(point.kind, 1 if is_moving else number)
         if whole not in possible_values(kind, room):
             return impossible
         name = sensor_name(value.point)

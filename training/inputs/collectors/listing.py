@@ -12,8 +12,8 @@ from occupancy.sensors.readings import GivenKind
 from training.inputs.collectors.collect import bacnet_reader
 from training.inputs.collectors.prometheus import read_series
 from training.inputs.sensors.columns import kind_of_name
+from training.inputs.tables.questions import BLANK
 
-_BLANK = "____"
 _FLOWS: tuple[GivenKind, ...] = ("outdoor_air_cfm", "outdoor_air_ls")
 _OUTDOOR = re.compile(r"\b(OA|OUTDOOR|OUTSIDE)(?!.*\b(SP|SPT|STPT|SETPOINT|MIN)\b)")
 
@@ -47,13 +47,13 @@ async def lines_to_paste(target: str, timetable: Timetable) -> list[str]:
         rooms = {room.room_id for room in map(directory.room, _spellings(name)) if room}
         zones = {own[0].zone for own in map(directory.zone, _spellings(name)) if own}
         key, places = ("zone", zones) if kind in _FLOWS and not rooms else ("room", rooms)
-        facts = {key: places.pop() if len(places) == 1 else _BLANK, "kind": kind or _BLANK}
+        facts = {key: places.pop() if len(places) == 1 else BLANK, "kind": kind or BLANK}
         facts |= {"bacnet": bacnet_address} if bacnet_address else {}
         if match_key(name) in taken:  # many controllers call a point just `CO2`
             name = f"{name} {bacnet_address.partition('@')[0]}"
         taken.add(match_key(name))
         inner = ", ".join(f"{key} = {_quoted(value)}" for key, value in facts.items())
-        lines.append("# " * (_BLANK in facts.values()) + f"{_quoted(name)} = {{ {inner} }}")
+        lines.append("# " * (BLANK in facts.values()) + f"{_quoted(name)} = {{ {inner} }}")
     return lines
 
 

@@ -58,10 +58,7 @@ async def read_points(
     for label, own in (await read_series(collector)).items():
         if name := names.get(match_key(label)):
             numbers[name] += own
+    summed = {name for name in numbers if stored_kind(points[name].kind)[0] in SUMMED_KINDS}
     yield [
-        Value(
-            name,
-            float((np.sum if stored_kind(points[name].kind)[0] in SUMMED_KINDS else np.max)(own)),
-        )
-        for name, own in numbers.items()
+        Value(n, float(np.sum(own) if n in summed else np.max(own))) for n, own in numbers.items()
     ]

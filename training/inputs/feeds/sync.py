@@ -23,7 +23,6 @@ from training.inputs.feeds.kinds import feed_of
 from training.inputs.feeds.update import (
     Fetched,
     NothingPlaced,
-    Update,
     known_validators,
     own_room,
     updated_feed,
@@ -31,6 +30,7 @@ from training.inputs.feeds.update import (
 )
 from training.inputs.outcome import Outcome, Report, sentence
 from training.inputs.places.matching import PlaceMatcher
+from training.inputs.served import ServedTimetable
 
 MAX_FEEDS_OF_A_HOST = 8
 """That are fetched at once."""
@@ -44,7 +44,7 @@ class Syncer:
     ) -> None:
         """`force` lets each feed's losses stand, in the first round only."""
         self._store, self._report, self._clock = store, report, clock
-        self._loaded: tuple[object, Timetable] = (None, Timetable())
+        self._served = ServedTimetable(store)
         self._to_force = set(self._timetable().campus.feeds) if force else set()
         self._left_behind: set[str] = set()
         self._fetching: dict[str, asyncio.Task[Fetched]] = {}
@@ -85,13 +85,7 @@ class Syncer:
             await asyncio.sleep(next_round - time.monotonic())
 
     def _timetable(self) -> Timetable:
-        """The served timetable. Another job may have changed it, or its settings, since last."""
-        versions = self._store.timetables
-        version = versions.served()
-        identity = version and versions.manifest(version)
-        if identity != self._loaded[0]:
-            self._loaded = identity, self._store.timetable(version)
-        return with_feed_checks(self._loaded[1], read_feed_checks(self._store.folder))
+        return with_feed_checks(self._served.latest(), read_feed_checks(self._store.folder))
 
     def _report_left_behind(self) -> None:
         """Name, once each, the stored feeds that the settings no longer have."""
@@ -171,7 +165,7 @@ class Syncer:
                 source = update.source or stored
                 taken += [] if source and source.last_sound else [name]
                 changed |= {name: update.source} if update.source else {}
-                outcomes.append(_outcome(fetched, update))
+                outcomes.append(update.outcome)
             if changed:
                 sources = timetable.sources | changed
                 with self._store.unstored.marked_on_failure(changed):
@@ -204,16 +198,6 @@ def check_ready(timetable: Timetable) -> None:
             errors.append(f"feeds.{name}: {sentence(error)}")
     if len(errors) == len(campus.feeds):
         raise BadInput("\n".join(errors))
-
-
-def _outcome(fetched: Fetched, update: Update) -> Outcome:
-    outcome = Outcome(
-        fetched.name, update.summary, update.notes, update.held, update.needs_an_operator
-    )
-    if not update.failure:
-        return outcome
-    summary = f"{update.failure} The other bookings were stored: {update.summary}."
-    return outcome._replace(summary=summary, has_failed=True)
 
 
 def _failure(name: str, error: Exception) -> Outcome:

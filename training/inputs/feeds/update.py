@@ -24,11 +24,12 @@ from training.inputs.events import FeedError, Window
 from training.inputs.feeds.protocol import Listing
 from training.inputs.feeds.summary import holding_notes, summary_line, unread_line
 from training.inputs.feeds.unseen_rooms import Sight, sight_of, with_sight
+from training.inputs.outcome import Outcome
 from training.inputs.places.advice import advice_on_places, misspelt_places
 from training.inputs.places.matching import PlaceMatcher
 from training.inputs.places.placing import Placement, place_events
 from training.inputs.places.strays import follow_strays
-from training.inputs.report import Outcome
+from training.inputs.report import Outcome as RowOutcome
 
 DAYS_AHEAD = 30
 NOT_MODIFIED_SECONDS = 30 * 60
@@ -49,12 +50,7 @@ class Update(NamedTuple):
     source: Source | None
     """None if the stored one is still right."""
     check: FeedCheck
-    summary: str
-    notes: tuple[str, ...] = ()
-    held: int = 0
-    needs_an_operator: bool = False
-    failure: str = ""
-    """What could not be fetched, though the rest was."""
+    outcome: Outcome
 
 
 def window_at(moment: int, zone: dt.tzinfo) -> Window:
@@ -100,7 +96,7 @@ def updated_feed(
         if not (known and old.days and known.context == _context(old, timetable, window)):
             raise FeedError("the store changed while it was being fetched")
         check = FeedCheck(old.digests, fetched.moment, today, old.days[1], known)
-        return Update(None, check, "not modified")
+        return Update(None, check, Outcome(name, "not modified"))
 
     room = own_room(name, timetable)
     events = (event._replace(row=at) for at, event in enumerate(listing.events))
@@ -162,8 +158,10 @@ def updated_feed(
     if listing.last_day < window.days[1]:
         notes += (f"Its own dates vouch for no day after {listing.last_day}, so none is vacant.",)
     summary = summary_line(listed, counts, listing.last_day, is_changed)
-    changed = source if is_changed else None
-    return Update(changed, check, summary, notes, held, source.is_over_budget, failure)
+    if failure:
+        summary = f"{failure} The other bookings were stored: {summary}."
+    outcome = Outcome(name, summary, notes, held, source.is_over_budget, bool(failure))
+    return Update(source if is_changed else None, check, outcome)
 
 
 def known_validators(
@@ -173,11 +171,8 @@ def known_validators(
     source, window = timetable.sources.get(name), window_at(moment, timetable.campus.zone)
     if not (source and check and 0 <= moment - check.validators.fetched < NOT_MODIFIED_SECONDS):
         return None
-    return (
-        check.validators
-        if check.validators.context == _context(source, timetable, window)
-        else None
-    )
+    still_holds = check.validators.context == _context(source, timetable, window)
+    return check.validators if still_holds else None
 
 
 def own_room(name: str, timetable: Timetable) -> Room | None:
@@ -207,9 +202,8 @@ def _check_all_is_cancelled(
     listed: Placement, listing: Listing, old: Source, window: Window, timetable: Timetable
 ) -> None:
     """Refuse a listing that books no room, unless it cancels what was booked."""
-    if set(listed.outcomes.values()) - {Outcome.CANCELLED} or (
-        listing.may_be_empty and listing.rooms
-    ):
+    has_live_events = any(each != RowOutcome.CANCELLED for each in listed.outcomes.values())
+    if has_live_events or (listing.may_be_empty and listing.rooms):
         raise NothingPlaced(_notes(listed, timetable))
     cancelled = {each.begins for each in listed.cancellations}
     if not any(entry.what.begins in cancelled for entry in old.bookings):

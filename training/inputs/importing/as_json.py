@@ -63,17 +63,8 @@ def errors_as_json(is_wanted: bool) -> Iterator[None]:
     try:
         yield
     except RoomcastError as error:
-        questions = error.questions if isinstance(error, Unanswered) else []
         if is_wanted:
-            print(
-                json.dumps(
-                    {
-                        "error": str(error),
-                        "questions": [
-                            asdict(each) | {"setting": each.setting} for each in questions
-                        ],
-                    },
-                    indent=1,
-                )
-            )
+            asked = error.questions if isinstance(error, Unanswered) else []
+            questions = [asdict(each) | {"setting": each.setting} for each in asked]
+            print(json.dumps({"error": str(error), "questions": questions}, indent=1))
         raise

@@ -1,7 +1,7 @@
 """The listings of `--bookings` files, which are tables or calendar files."""
 
 import datetime as dt
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -22,7 +22,7 @@ from training.inputs.places.matching import PlaceMatcher
 from training.inputs.places.placing import Placement, file_window, place_events
 from training.inputs.places.strays import follow_strays
 from training.inputs.records import Records, named_file
-from training.inputs.report import FileReport, Outcome
+from training.inputs.report import FileReport, Outcome, Report
 from training.inputs.tables.limits import check_limit
 
 _CALENDAR_ENDINGS = (".ics", ".ical", ".icalendar")
@@ -60,41 +60,14 @@ def bookings_listings(
 ) -> list[Listing]:
     """Places every booking, and adds what became of each to the records' report."""
     matcher, listings, report = PlaceMatcher(timetable), [], records.report
-
-    def add(
-        name: str,
-        export: Export,
-        placed: Placement,
-        window: Window,
-        files: Mapping[int, FileReport],
-    ) -> None:
-        listing = Listing(name, "file", export)
-        if old := timetable.sources.get(name):
-            placed, listing.former_places, _ = follow_strays(old, placed, window, timetable)
-        listing.entries, listing.doubts = list(placed.entries), placed.doubts
-        listing.cancellations = placed.cancellations
-        listing.misspelt_places = misspelt_places(placed.unknown, timetable)
-        strays = (s.event.booking for s in placed.strays if s.place and not s.event.flaw)
-        unknown = (*strays, *placed.not_ours)
-        listing.unknown_on = [clock.date() for each in unknown for clock in (each.start, each.end)]
-        listings.append(listing)
-        report.unknown_places.update(placed.unknown)
-        report.notes += placed.notes()
-        for at, own in files.items():
-            outcomes = {row: each for (file, row), each in placed.outcomes.items() if file == at}
-            own.account(list(outcomes), list(outcomes.values()))
-
     for name, table in records.bookings.items():
         window = Window((LONG_AGO.date(), FOR_EVER.date()), timetable.campus.zone)
-        files = {at: records.sheet_reports[at] for at in table["source"].unique().tolist()}
-        add(
-            name,
-            records.booking_exports[name],
-            _placed_rows(name, table, window, timetable, matcher),
-            window,
-            files,
-        )
-        listings[-1].doubts += stray_bookings(listings[-1])
+        placed = _placed_rows(name, table, window, timetable, matcher)
+        listing = _listing(name, records.booking_exports[name], placed, window, timetable, report)
+        listing.doubts += stray_bookings(listing)
+        listings.append(listing)
+        for at in table["source"].unique().tolist():
+            placed.account(report.files[at], at)
     for name, paths, export in calendars:
         if name in records.bookings:
             raise BadInput(
@@ -104,16 +77,35 @@ def bookings_listings(
         window = file_window(export.date, timetable)
         read = [_events(path, window, timetable, matcher) for path in paths]
         events = (e._replace(file=at) for at, (own, *_) in enumerate(read) for e in own)
-        files = {at: FileReport(str(path), "events") for at, path in enumerate(paths)}
-        add(name, export, place_events(events, window, timetable, matcher), window, files)
-        listings[-1].last_day = max(min(last for *_, last in read), window.days[0])
-        for own, (_, count, _) in zip(files.values(), read, strict=True):
+        placed = place_events(events, window, timetable, matcher)
+        listing = _listing(name, export, placed, window, timetable, report)
+        listing.last_day = max(min(last for *_, last in read), window.days[0])
+        listings.append(listing)
+        for at, (_, count, _) in enumerate(read):
+            report.files.append(own := FileReport(str(paths[at]), "events"))
+            placed.account(own, at)
             own.rows = own.placed + sum((own.elsewhere | own.doubted).values())
-            own.skipped = (
-                {"outside the days that are read": count - own.rows} if count > own.rows else {}
-            )
-            report.files.append(own)
+            if count > own.rows:
+                own.skipped["outside the days that are read"] = count - own.rows
     return listings
+
+
+def _listing(
+    name: str, export: Export, placed: Placement, window: Window, known: Timetable, report: Report
+) -> Listing:
+    """The listing of one source's placed bookings. Its unknown places go into the report."""
+    listing = Listing(name, "file", export)
+    if old := known.sources.get(name):
+        placed, listing.former_places, _ = follow_strays(old, placed, window, known)
+    listing.entries, listing.doubts = list(placed.entries), placed.doubts
+    listing.cancellations = placed.cancellations
+    listing.misspelt_places = misspelt_places(placed.unknown, known)
+    strays = (s.event.booking for s in placed.strays if s.place and not s.event.flaw)
+    unknown = (*strays, *placed.not_ours)
+    listing.unknown_on = [clock.date() for each in unknown for clock in (each.start, each.end)]
+    report.unknown_places.update(placed.unknown)
+    report.notes += placed.notes()
+    return listing
 
 
 def _placed_rows(

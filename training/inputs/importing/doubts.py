@@ -2,7 +2,7 @@
 
 import datetime as dt
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import pairwise
 from operator import attrgetter
 from typing import Any
@@ -25,6 +25,7 @@ from occupancy.campus.vocabulary import season_of, term_order
 from occupancy.meeting import Meeting
 from occupancy.names import match_key
 from training.inputs.importing.listings import Listing
+from training.inputs.places.matching import MayMean
 
 MIN_GROUP_SHARE = 0.02
 _STRAY_GAP = dt.timedelta(days=200)
@@ -32,13 +33,10 @@ _MAX_YEARS_AHEAD = 5
 _SHORT_SEASONS = ("winter", "summer")
 
 
-def unclear_rooms(
-    entries: Sequence[Entry[Any]], may_mean: Callable[[str], Sequence[str]]
-) -> Iterator[DoubtfulRow]:
+def unclear_rooms(entries: Sequence[Entry[Any]], may_mean: MayMean) -> Iterator[DoubtfulRow]:
     """While something meets in a room of unclear name, the rooms that it may be are in doubt."""
-    meant = {i: may_mean(i) for i in {entry.what.room_id for entry in entries}}
     for what, *_ in entries:
-        for room_id in meant[what.room_id]:
+        for room_id in may_mean(what.room_id):
             evidence = may_mean_this_room(what.room_id)
             if isinstance(what, Booking):
                 yield doubt_during_booking(what, room_id, "unclear_room", evidence)
@@ -47,13 +45,13 @@ def unclear_rooms(
                 yield doubt._replace(first_day=what.start_date, last_day=what.end_date)
 
 
-def doubts_of_unclear_rooms(listing: Listing) -> Iterator[DoubtfulRow]:
+def doubts_of_unclear_rooms(
+    rows: Iterable[DoubtfulRow], may_mean: MayMean
+) -> Iterator[DoubtfulRow]:
     """A doubtful row in a room of unclear name also doubts the rooms that it may be."""
-    rows = [row for row in listing.doubts if row.key != ANY_ROOM]
-    meant = {room_id: listing.may_mean(room_id) for room_id in {row.room_id for row in rows}}
     for row in rows:
-        evidence = may_mean_this_room(row.room_id)
-        for room_id in meant[row.room_id]:
+        for room_id in () if row.key == ANY_ROOM else may_mean(row.room_id):
+            evidence = may_mean_this_room(row.room_id)
             yield row._replace(room_id=room_id, warning="unclear_room", evidence=evidence)
 
 
@@ -74,20 +72,21 @@ def stray_bookings(listing: Listing) -> Iterator[DoubtfulRow]:
     One that lies many years ahead may be meant for this year or the next.
     """
     bookings = sorted((entry.what for entry in listing.entries), key=attrgetter("start"))
+    exported, year = listing.export.date, relativedelta(years=1)
+
+    def doubt(booking: Booking, shift: relativedelta, why: str) -> DoubtfulRow:
+        meant = booking._replace(start=booking.start + shift, end=booking.end + shift)
+        evidence = f"a booking is dated {booking.start.date()}, perhaps {why}"
+        return doubt_during_booking(meant, meant.room_id, "unplaced_class", evidence)
+
     for booking in bookings:
-        if (years := booking.start.year - listing.export.date.year) > _MAX_YEARS_AHEAD:
-            for earlier in (relativedelta(years=years), relativedelta(years=years - 1)):
-                meant = booking._replace(start=booking.start - earlier, end=booking.end - earlier)
-                evidence = f"a booking is dated {booking.start.date()}, perhaps in a wrong year"
-                yield doubt_during_booking(meant, meant.room_id, "unplaced_class", evidence)
+        if (ahead := booking.start.year - exported.year) > _MAX_YEARS_AHEAD:
+            yield from (doubt(booking, year * -n, "in a wrong year") for n in (ahead, ahead - 1))
     for at, (last, following) in enumerate(pairwise(bookings), 1):
         if 2 * at <= len(bookings) and following.start - last.start > _STRAY_GAP:
             for booking in bookings[:at]:
-                later = relativedelta(years=1)
-                meant = booking._replace(start=booking.start + later, end=booking.end + later)
-                if booking.end.date() < listing.export.date <= meant.end.date():
-                    evidence = f"a booking is dated {booking.start.date()}, perhaps a year early"
-                    yield doubt_during_booking(meant, meant.room_id, "unplaced_class", evidence)
+                if booking.end.date() < exported <= (booking.end + year).date():
+                    yield doubt(booking, year, "a year early")
 
 
 def missing_groups(term: Source, terms: Mapping[str, Source]) -> Iterator[DoubtfulRow]:

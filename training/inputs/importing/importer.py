@@ -22,12 +22,10 @@ from occupancy.campus.vocabulary import term_order
 from occupancy.errors import BadInput, StorageError
 from occupancy.forecast.doubt import Doubt
 from occupancy.history import command_author
-from occupancy.meeting import Meeting
 from occupancy.storage.store import Store
 from occupancy.storage.unstored import SETTINGS
 from training.inputs.campus_file import read_campus
 from training.inputs.importing.bookings_files import (
-    CalendarFiles,
     bookings_listings,
     split_calendars,
 )
@@ -37,7 +35,7 @@ from training.inputs.importing.doubts import (
     missing_groups,
     stray_terms,
 )
-from training.inputs.importing.listings import Listing, term_listings
+from training.inputs.importing.listings import term_listings
 from training.inputs.importing.sources import Update, updated_source
 from training.inputs.places.matching import PlaceMatcher
 from training.inputs.records import Records, read_records
@@ -113,7 +111,7 @@ def store_import(inputs: Inputs, store: Store) -> Import:
             latest, stored = stored_timetable(store, force)
             if latest != version:
                 result = read_import(inputs, stored)
-        parts = _parts(inputs, result)
+        parts = _part_names((each.source for each in result.updates), inputs.campus, inputs.rooms)
         if version is None:
             store.unstored.mark(_still_in_use(stored) - parts)
         is_changed = result.timetable != stored or version is None
@@ -167,12 +165,9 @@ def stored_timetable(store: Store, force: bool) -> tuple[int | None, Timetable]:
         return None, whole[1] if whole else Timetable()
 
 
-def _parts(inputs: Inputs, result: Import) -> set[str]:
-    """The names of all that an import brings up to date."""
-    return _names((each.source for each in result.updates), inputs.campus, inputs.rooms)
-
-
-def _names(sources: Iterable[Source], settings: object, room_list: object) -> set[str]:
+def _part_names(sources: Iterable[Source], settings: object, room_list: object) -> set[str]:
+    """The names under which the store marks unstored updates: of some sources, and of the
+    settings and the room list where these are given."""
     others = {SETTINGS: settings, ROOM_LIST: room_list}
     return {each.label for each in sources} | set(filter(others.get, others))
 
@@ -190,7 +185,7 @@ def _still_in_use(earlier: Timetable) -> set[str]:
     now, sources = int(time.time()), earlier.sources.values()
     running = (each for each in sources if not freshness(each, earlier, now).is_past)
     has_room_list = any(room.listed for room in earlier.rooms.values())
-    return _names(running, earlier.campus.model_fields_set, has_room_list)
+    return _part_names(running, earlier.campus.model_fields_set, has_room_list)
 
 
 def read_import(inputs: Inputs, stored: Timetable) -> Import:
@@ -213,37 +208,32 @@ def read_import(inputs: Inputs, stored: Timetable) -> Import:
         records.current_rooms |= rooms.keys()
 
     known = replace(base, rooms=records.rooms)
-    listings = _listings(records, calendars, known)
+    terms = term_listings(records)
+    for term in terms:
+        term.doubts += stray_terms(term, terms)
+    listings = [*terms, *bookings_listings(records, calendars, known)]
+    may_mean = PlaceMatcher(known).namesakes(e.what.room_id for t in terms for e in t.entries)
     names = frozenset((name, room.room_id) for name, room in known.directory.by_name.items())
-    updates = [updated_source(each, base, inputs.force, names) for each in listings]
+    updates = [updated_source(each, base, inputs.force, names, may_mean) for each in listings]
     timetable = _with_updates(base, updates, records)
     if inputs.force:
         labels = [update.source.label for update in updates] + [ROOM_LIST] * records.has_room_list
         timetable = accept(timetable, labels)
     measured = place_counts(count_files, records.counted, timetable, records.report)
-    timetable = _with_rooms(timetable, timetable.rooms | measured.new_rooms)
+    rooms = timetable.rooms | measured.new_rooms
+    numbers = with_group_numbers(rooms.values(), numbered(rooms, timetable.numbers))
     dates = base.export_dates | {k: v for each in listings for k, v in each.export.files.items()}
     dates = dict(list(dates.items())[-MAX_REMEMBERED_FILES:])
-    timetable = replace(timetable, export_dates=dates, layouts=memory.layouts)
-    return Import(timetable, updates, records, measured, base)
-
-
-def _listings(
-    records: Records, calendars: Sequence[CalendarFiles], known: Timetable
-) -> list[Listing]:
-    terms = term_listings(records)
-    for listing in terms:
-        listing.doubts += stray_terms(listing, terms)
-    listings = [*terms, *bookings_listings(records, calendars, known)]
-    may_mean = PlaceMatcher(known).namesakes(
-        [e.what.room_id for each in terms for e in each.entries]
+    timetable = replace(
+        timetable, rooms=rooms, numbers=numbers, export_dates=dates, layouts=memory.layouts
     )
-    return [replace(listing, may_mean=may_mean) for listing in listings]
+    return Import(timetable, updates, records, measured, base)
 
 
 def _with_updates(base: Timetable, updates: Sequence[Update], records: Records) -> Timetable:
     sources = dict(base.sources)
-    if records.meetings is not None and not any(m.start_date for m in _unnamed(base)):
+    unnamed = sources[""].meetings if "" in sources else ()
+    if records.meetings is not None and not any(meeting.start_date for meeting in unnamed):
         sources.pop("", None)  # meetings with neither term nor dates were only history
     sources |= {update.source.name: update.source for update in updates}
     terms = {name: source for name, source in sources.items() if source.kind == "term"}
@@ -292,9 +282,8 @@ def _with_held_facts(
     if not records.has_room_list:
         earlier = base.held_rooms.items()
         restated = {i for i in records.current_rooms if not rooms[i].listed}
-        return rooms, {
-            i: facts for i, facts in earlier if not (i in restated and "room_capacity" in facts)
-        } | held
+        lasting = {i: own for i, own in earlier if not (i in restated and "room_capacity" in own)}
+        return rooms, lasting | held
     was_listed = (i for i, r in base.rooms.items() if r.listed or base.held_rooms.get(i) == {})
     return rooms, {i: {} for i in was_listed if not rooms[i].listed} | held
 
@@ -310,15 +299,6 @@ def _with_lasting_dismissals(source: Source, base: Timetable) -> Source:
 def _is_described(room: Room) -> bool:
     """Such a room stays though a room list drops it, since totals and run times count on it."""
     return bool(room.zone) or not room.seats_estimated
-
-
-def _with_rooms(timetable: Timetable, rooms: dict[str, Room]) -> Timetable:
-    numbers = with_group_numbers(rooms.values(), numbered(rooms, timetable.numbers))
-    return replace(timetable, rooms=rooms, numbers=numbers)
-
-
-def _unnamed(timetable: Timetable) -> Sequence[Meeting]:
-    return timetable.sources[""].meetings if "" in timetable.sources else ()
 
 
 def _is_over(term: Source, timetable: Timetable) -> bool:

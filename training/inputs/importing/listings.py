@@ -2,7 +2,7 @@
 
 import datetime as dt
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
@@ -34,8 +34,6 @@ class Listing:
     entries: list[Entry[Any]] = field(default_factory=list)
     cancellations: list[Cancellation] = field(default_factory=list)
     doubts: list[DoubtfulRow] = field(default_factory=list)
-    may_mean: Callable[[str], Sequence[str]] = lambda _: ()
-    """For a room of unclear name, the ids of the other rooms that it may be."""
     former_places: frozenset[tuple[str, str]] = frozenset()
     """As in `Source`, for a file of bookings."""
     misspelt_places: tuple[tuple[str, tuple[str, ...]], ...] = ()

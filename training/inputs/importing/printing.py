@@ -44,7 +44,7 @@ def print_import(result: Import, model: Model) -> None:
     if any(source.room_ids for source in timetable.sources.values()):
         _print_full_air(result, model)
     _print_faults(result.faults)
-    for line in (*_unknown_names(timetable), *_advice(timetable)):
+    for line in (*_idle_settings(timetable), *_advice(timetable)):
         print(line)
 
 
@@ -107,12 +107,9 @@ def _print_update(update: Update, timetable: Timetable) -> None:
 
 
 def _print_full_air(result: Import, model: Model) -> None:
-    day = _day_to_report(result)
-    timetable = (
-        result.timetable
-        if day <= result.timetable.campus.today()
-        else result.timetable.as_if_fresh()
-    )
+    day, timetable = _day_to_report(result), result.timetable
+    if day > timetable.campus.today():
+        timetable = timetable.as_if_fresh()
     planner = Planner(timetable, model)
     rooms_served, left_out = planner.timetable.rooms, planner.timetable.left_out
     if left_out:
@@ -152,7 +149,7 @@ def _day_to_report(result: Import) -> dt.date:
     return min((start for start in starts if start > day), default=day)
 
 
-def _unknown_names(timetable: Timetable) -> Iterator[str]:
+def _idle_settings(timetable: Timetable) -> Iterator[str]:
     """What in campus.toml seems to have no effect."""
     campus, directory = timetable.campus, timetable.directory
     complete = () if isinstance(campus.timetable_complete, bool) else campus.timetable_complete

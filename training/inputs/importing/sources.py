@@ -17,6 +17,7 @@ from occupancy.errors import BadInput
 from training.inputs.exports import Export
 from training.inputs.importing.doubts import doubts_of_unclear_rooms, unclear_rooms
 from training.inputs.importing.listings import Listing
+from training.inputs.places.matching import MayMean
 
 MAX_LOST_HISTORY = 0.2
 """A term that is over holds nothing, unless it would lose more than this share of its meetings."""
@@ -31,9 +32,16 @@ class Update(NamedTuple):
 
 
 def updated_source(
-    listing: Listing, stored: Timetable, force: bool, names: frozenset[tuple[str, str]]
+    listing: Listing,
+    stored: Timetable,
+    force: bool,
+    names: frozenset[tuple[str, str]],
+    may_mean: MayMean,
 ) -> Update:
-    """`force` lifts the check of the export's date. Places were matched against `names`."""
+    """A source's next state. `force` lifts the check of the export's date.
+
+    `names` are those that places were matched against, each with its room's id.
+    """
     export = listing.export
     old = stored.sources.get(listing.name) or Source(listing.name, listing.kind, export.date)
     is_same_export = old.digests == export.files.keys()
@@ -51,7 +59,7 @@ def updated_source(
     has_come_back = not is_same_export and export.files.keys() <= stored.export_dates.keys()
     listed = Listed(
         listing.entries,
-        [*listing.doubts, *doubts_of_unclear_rooms(listing)],
+        [*listing.doubts, *doubts_of_unclear_rooms(listing.doubts, may_mean)],
         listing.cancellations,
         stored.rooms,
         _coming(old, listing, stored.campus),
@@ -59,7 +67,7 @@ def updated_source(
         may_free=not (has_come_back and export.date <= old.exported),
     )
     source, counts, abandoned = judge(old, listed)
-    doubts = (*source.doubts, *unclear_rooms(list(source.entries()), listing.may_mean))
+    doubts = (*source.doubts, *unclear_rooms(list(source.entries()), may_mean))
     is_later = not is_same_export or export.date > old.exported
     source = replace(
         source,

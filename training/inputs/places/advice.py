@@ -46,10 +46,8 @@ def misspelt_places(
 
     def names(room_id: str) -> Iterator[str]:
         room = timetable.rooms[room_id]
-        others = (
-            names for name, names in timetable.campus.aliases.items() if name == room.building
-        )
-        return (f"{each} {room.room}" for each in (room.building, *next(others, ())))
+        aliases = timetable.campus.aliases.get(room.building, ())
+        return (f"{each} {room.room}" for each in (room.building, *aliases))
 
     def is_alike(place: Unknown) -> bool:
         own = [name for room_id in place.may_mean[:_MAX_ROOMS_NAMED] for name in names(room_id)]

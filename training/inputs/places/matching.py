@@ -40,7 +40,9 @@ _VIDEO_CALL = re.compile(
     re.IGNORECASE,
 )
 
-Found = TypeVar("Found")
+Named = TypeVar("Named")
+MayMean = Callable[[str], Sequence[str]]
+"""Gives, for the id of a room that no room list has, the ids of the others that it may be."""
 
 
 class Match(NamedTuple):
@@ -115,8 +117,8 @@ class PlaceMatcher:
         words = words_of(text)
         return _ids([*self._named_rooms(words)[0], *self._near.within(words)], but=())
 
-    def namesakes(self, taught_in: Iterable[str]) -> Callable[[str], Sequence[str]]:
-        """Gives, for a room that no room list has, the ids of the others that it may really be.
+    def namesakes(self, taught_in: Iterable[str]) -> MayMean:
+        """A function that finds which known rooms an unlisted room may be a misspelling of.
 
         `taught_in` has the room of each class. A room that only bookings have used is matched like
         any place. A registrar seldom mistypes a room, so one of its rooms must have another's
@@ -285,7 +287,7 @@ class PlaceMatcher:
                         yield room
 
 
-def _runs(words: Sequence[Word], names: Mapping[str, Found]) -> Iterator[tuple[int, int, Found]]:
+def _runs(words: Sequence[Word], names: Mapping[str, Named]) -> Iterator[tuple[int, int, Named]]:
     """Each longest run of words that is one of the names: its start, its end and what it names."""
     first = 0
     while first < len(words):

@@ -17,7 +17,7 @@ from occupancy.campus.rooms import Room
 from occupancy.wording import counted
 from training.inputs.events import Event, Window
 from training.inputs.places.matching import Match, PlaceMatcher
-from training.inputs.report import Outcome, Unknown
+from training.inputs.report import FileReport, Outcome, Unknown
 
 PLACEHOLDER_SIZE = 1
 """What organisers type when a form demands a size."""
@@ -51,8 +51,8 @@ class Placement:
     """Events that have no place, or an undecided one."""
     outcomes: dict[tuple[int, int], Outcome] = field(default_factory=dict)
     """By file and row."""
-    flaws: Counter[tuple[str, str]] = field(default_factory=Counter)
-    """By room id and flaw."""
+    flaws: set[tuple[str, str]] = field(default_factory=set)
+    """Each as a room's id, and the flaw of an event there."""
     strays: list[Stray] = field(default_factory=list)
     not_ours: list[Booking] = field(default_factory=list)
     """Those that `not_rooms` may have left out."""
@@ -63,6 +63,11 @@ class Placement:
 
     def note(self, file: int, row: int, outcome: Outcome) -> None:
         self.outcomes[file, row] = max(outcome, self.outcomes.get((file, row), outcome))
+
+    def account(self, report: FileReport, file: int) -> None:
+        """Count what became of one file's rows in its report."""
+        outcomes = {row: outcome for (at, row), outcome in self.outcomes.items() if at == file}
+        report.account(list(outcomes), list(outcomes.values()))
 
     def notes(self) -> Iterator[str]:
         if self.placeless:
@@ -114,8 +119,10 @@ def _with_mentions(event: Event, match: Match, matcher: PlaceMatcher) -> Match:
 
 
 def _outcome(event: Event, match: Match) -> Outcome:
-    if event.is_cancelled or not (match.room_ids or match.unknown):
-        return Outcome.CANCELLED if event.is_cancelled else Outcome.NO_ROOM
+    if event.is_cancelled:
+        return Outcome.CANCELLED
+    if not (match.room_ids or match.unknown):
+        return Outcome.NO_ROOM
     if event.flaw:
         return Outcome.BROKEN
     return Outcome.UNKNOWN_PLACE if match.unknown else Outcome.PLACED
@@ -138,8 +145,10 @@ def _place(
         placement.strays.append(Stray(key, event, None))
     for room_id in match.room_ids:
         if event.flaw:
-            placement.flaws[room_id, event.flaw] += 1
-            placement.doubts += (_of(event, d) for d in _doubts_of_a_flaw(event, room_id, window))
+            placement.flaws.add((room_id, event.flaw))
+            placement.doubts += (
+                _keyed(event, d) for d in _doubts_of_a_flaw(event, room_id, window)
+            )
         else:
             placement.entries.append(
                 booking_entry(_in_room(event, event.booking, rooms[room_id]), key)
@@ -188,10 +197,10 @@ def doubts_of_a_place(event: Event, room: Room, window: Window) -> Iterator[Doub
     evidence = _NEAR_MISS if has_place else "a booking without a place mentions this room"
     for booking in (event.booking, *_at_likely_times(event, window)):
         sized = _in_room(event, booking, room)
-        yield _of(event, doubt_during_booking(sized, room.room_id, "unclear_room", evidence))
+        yield _keyed(event, doubt_during_booking(sized, room.room_id, "unclear_room", evidence))
 
 
-def _of(event: Event, doubt: DoubtfulRow) -> DoubtfulRow:
+def _keyed(event: Event, doubt: DoubtfulRow) -> DoubtfulRow:
     return doubt._replace(key=private_key(event.key) or NO_ID)
 
 

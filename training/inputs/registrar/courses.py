@@ -3,8 +3,8 @@
 import re
 
 from occupancy.campus.vocabulary import component_name, level_name
-from training.inputs.tables.categories import distinct, mapped, texts
-from training.inputs.tables.cells.text import can_be_kept
+from training.inputs.tables.categories import distinct, mapped, text_columns
+from training.inputs.tables.cells.text import if_keepable
 from training.inputs.tables.rows import Rows
 
 _WHOLE_COURSE = re.compile(
@@ -16,11 +16,9 @@ def read_courses(rows: Rows) -> None:
     table, layout = rows.table, rows.layout
     if layout.header("course_number") != "course_number" or not layout.has("course_number"):
         cells, codes = distinct(table, ["subject", "course_number", "section"])
-        split = zip(*(_course(*cell) for cell in cells), strict=True)
-        table["subject"], table["course_number"], table["section"] = (
-            texts(c, codes) for c in split
-        )
-    table["course_number"] = mapped(table["course_number"], lambda n: n if can_be_kept(n) else "")
+        split = text_columns((_course(*cell) for cell in cells), codes)
+        table["subject"], table["course_number"], table["section"] = split
+    table["course_number"] = mapped(table["course_number"], if_keepable)
     table["component"] = mapped(table["component"], component_name)
     table["level"] = mapped(table["level"], level_name)
     if not layout.has("level") and layout.has("course_number"):

@@ -41,8 +41,7 @@ def read_dates(rows: Rows) -> None:
         _read_dates_without_years(rows, order)
     else:
         for field in ("start_date", "end_date"):
-            days, codes = rows.read([field], lambda text: read_date(text, order), 0)
-            table[field] = np.array(days)[codes]
+            table[field] = rows.values([field], lambda text: read_date(text, order), 0)
     backwards = (table["end_date"] > 0) & (table["end_date"] < table["start_date"])
     rows.refuse(backwards.to_numpy(), "end_date", "is before the first date")
 
@@ -64,22 +63,20 @@ def _read_dates_without_years(rows: Rows, order: str) -> None:
         start = read_date(first, order, near)
         return start, read_date(last, order, start + _HALF_A_YEAR if start else near)
 
-    spans, codes = rows.read(["start_date", "end_date", "named_term", "term"], read, (0, 0))
-    table["start_date"], table["end_date"] = np.array(spans)[codes].T
+    spans = rows.values(["start_date", "end_date", "named_term", "term"], read, (0, 0))
+    table["start_date"], table["end_date"] = spans.T
     del table["named_term"]
 
 
-def read_times(rows: Rows, read: Callable[[str, str], tuple[int, int]] = read_span) -> None:
+def _read_times(rows: Rows, read: Callable[[str, str], tuple[int, int]] = read_span) -> None:
     """A row that has no end takes it from its duration."""
     table = rows.table
     for field in ("start_time", "end_time"):  # on its own first, so that a fault names the column
         rows.read([field], read_time, 0)
-    spans, codes = rows.read(["start_time", "end_time"], read, (NO_TIME, NO_TIME))
-    start, end = np.array(spans)[codes].T
+    start, end = rows.values(["start_time", "end_time"], read, (NO_TIME, NO_TIME)).T
     if not is_empty(table["duration"]):
         unit = _unit_minutes(rows)
-        durations, codes = rows.read(["duration"], lambda text: read_duration(text, unit), 0)
-        minutes = np.array(durations)[codes]
+        minutes = rows.values(["duration"], lambda text: read_duration(text, unit), 0)
         lasts = (end == NO_TIME) & (start != NO_TIME) & (minutes > 0)
         end = np.where(lasts, (start + minutes - 1) % MINUTES_A_DAY + 1, end)
     table["start_time"], table["end_time"] = start, end
@@ -90,7 +87,7 @@ def read_class_times(rows: Rows) -> None:
     table = rows.table
     is_marked, is_bare = _have_half_days(table), _are_bare(table, "start_time")
     has_colon = where(table["start_time"], lambda text: ":" in text)  # `600` is on a 24-hour clock
-    read_times(rows)
+    _read_times(rows)
     start = table["start_time"].to_numpy()
     is_early = (start >= _ONE_O_CLOCK) & (start < _DAWN) & ~is_marked
     if is_early.any() and not is_marked.any() and not _has_afternoons(table, ~is_marked):
@@ -108,7 +105,7 @@ def read_booking_times(rows: Rows) -> None:
     is_marked = _have_half_days(table)
     bare_start, bare_end = _are_bare(table, "start_time"), _are_bare(table, "end_time")
     has_zeros = where(table["start_time"], lambda text: text.startswith("0")) & ~is_marked
-    read_times(rows, _read_booking_span)
+    _read_times(rows, _read_booking_span)
     start, end = table["start_time"].to_numpy(), table["end_time"].to_numpy()
     is_24_hour = has_zeros.any() or _has_afternoons(table, ~is_marked)
     earliest = _EARLIEST_START if is_24_hour else _LATEST_EVENING_START + 1

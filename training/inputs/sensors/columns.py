@@ -62,6 +62,10 @@ class Columns:
         ]
 
     @property
+    def time_header(self) -> str:
+        return " ".join(self.sheet.labels[at] for at in self.time)
+
+    @property
     def counts_doors(self) -> bool:
         return {"entries", "exits"} <= self.fields.keys()
 
@@ -79,16 +83,18 @@ class Points:
     def __init__(self, campus: CampusSettings) -> None:
         self._names = {match_key(name): name for name in campus.points}
 
-    def get(self, name: str) -> str | None:
+    def get(self, name: str) -> str:
+        """The point's name as campus.toml spells it, or an empty one."""
         if not (self._names and name):
-            return None
-        return self._names.get(match_key(name)) or self._names.get(match_key(without_unit(name)))
+            return ""
+        own = self._names.get(match_key(name))
+        return own or self._names.get(match_key(without_unit(name)), "")
 
 
 def read_columns(sheet: Sheet, campus: CampusSettings, names: HeaderLookup) -> Columns:
     claims: dict[str, list[tuple[int, int]]] = defaultdict(list)
-    for at, header in enumerate(sheet.header):
-        if claim := field_of(header or f"column {at + 1}", names):
+    for at, header in enumerate(sheet.labels):
+        if claim := field_of(header, names):
             claims[claim[0]].append((claim[1], at))
     fields = {
         field: [at for rank, at in ranked if rank == min(ranked)[0]]
@@ -96,10 +102,8 @@ def read_columns(sheet: Sheet, campus: CampusSettings, names: HeaderLookup) -> C
     }
     guessed = []
     if fields.keys().isdisjoint(("timestamp", "dates", "start_date", "times", "start_time")):
-        cells = sheet.text(range(len(sheet.header)))
-        stamps = [
-            at for at in range(len(sheet.header)) if profile_of(cells[at]).holds(CellKind.MOMENT)
-        ]
+        profiles = (profile_of(cells) for _, cells in sheet.all_text().items())
+        stamps = [at for at, profile in enumerate(profiles) if profile.holds(CellKind.MOMENT)]
         if len(stamps) == 1 and not names.is_off(("timestamp", 0)):
             fields["timestamp"], guessed = stamps, ["timestamp"]
     points = Points(campus)
@@ -107,13 +111,8 @@ def read_columns(sheet: Sheet, campus: CampusSettings, names: HeaderLookup) -> C
         at: points.get(name) or points.get(sheet.header[at])
         for at, name in enumerate(trend_names(sheet))
     }
-    return Columns(
-        sheet,
-        fields,
-        {at: point for at, point in named.items() if point},
-        set(names.named),
-        guessed,
-    )
+    by_column = {at: point for at, point in named.items() if point}
+    return Columns(sheet, fields, by_column, set(names.named), guessed)
 
 
 def trend_names(sheet: Sheet) -> list[str]:
@@ -124,16 +123,13 @@ def trend_names(sheet: Sheet) -> list[str]:
 
 def field_of(header: str, names: HeaderLookup) -> tuple[str, int] | None:
     """A header's field, and a rank that is lower the surer that is."""
+    if names.ignores(header):
+        return None
     bare = re.sub(r"(?i)[ _]utc$", "", without_unit(header))
-    if found := min(
-        filter(None, map(names.match, (header, bare))), key=attrgetter("rank"), default=None
-    ):
-        return (
-            None
-            if names.ignores(header)
-            else (found.field, max(found.rank, 0) // 10 - (found.rank == SET_BY_HAND))
-        )
-    kind = None if names.ignores(header) else kind_of_name(header)
+    if matches := [each for each in map(names.match, (header, bare)) if each]:
+        best = min(matches, key=attrgetter("rank"))
+        return best.field, -1 if best.rank == SET_BY_HAND else max(best.rank, 0) // 10
+    kind = kind_of_name(header)
     return (kind, _HINTED) if kind and not names.is_off((kind, 0)) else None
 
 

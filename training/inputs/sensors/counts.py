@@ -30,7 +30,7 @@ from occupancy.sensors.readings import (
 from occupancy.terminal import some_names
 from training.inputs.places.matching import PlaceMatcher
 from training.inputs.places.words import shown_place
-from training.inputs.records import as_meetings
+from training.inputs.records import as_meetings, split_option
 from training.inputs.report import Outcome, Report
 from training.inputs.rooms import SPARE_SEATS, UNKNOWN_ROOM_SEATS
 from training.inputs.sensors.columns import Points, field_of, read_columns
@@ -74,12 +74,8 @@ def read_count_files(
 ) -> CountFiles:
     """Read the files of `--counts`, each given as `FILE` or `ROOM=FILE`. Nothing is stored."""
     files = CountFiles(campus, memory)
-    for option in dict.fromkeys(map(str, options)):
-        room, is_named, path = option.partition("=")
-        if is_named and not Path(option).exists():
-            files.read(Path(path).expanduser(), room.strip())
-        else:
-            files.read(Path(option))
+    for room, path in map(split_option, dict.fromkeys(map(str, options))):
+        files.read(path, room or "")
     return files
 
 
@@ -104,9 +100,8 @@ def place_counts(
         report.notes.append(
             f"Rooms known only from their readings: {some_names(sorted(rooms.new))}"
         )
-    report.notes += filter(
-        None, (clock_warning(each, timetable) for each in _whole(measured.series))
-    )
+    warnings = (clock_warning(each, timetable) for each in _by_room_and_kind(measured.series))
+    report.notes += filter(None, warnings)
     return measured
 
 
@@ -133,14 +128,11 @@ class _Rooms:
             return self.matcher.directory.sensed_place(place.name)
         if not self._timetable.rooms:
             return self.new.get(self._ids.get(match_key(place.name), ""))
-        room = self.matcher.directory.room_at(place.campus, place.name) or self.matcher.room(
-            place.name
-        )
+        room = self.matcher.directory.room_at(place.campus, place.name)
+        room = room or self.matcher.room(place.name)
         if room or place.building:
             return room
-        same = [
-            r for r in self._timetable.rooms.values() if match_key(r.room) == match_key(place.room)
-        ]
+        same = [r for r in self.matcher.rooms if match_key(r.room) == match_key(place.room)]
         return same[0] if len(same) == 1 else None
 
     def _add(self, found: Found) -> None:
@@ -163,9 +155,8 @@ def _possible(sheet: SheetReadings, rooms: _Rooms, report: Report) -> list[Serie
     """A sheet's series, without the values that are impossible or in the future."""
     kept, latest = [], int(time.time()) + CLOCK_SKEW_SECONDS
     if sheet.found and not any(rooms.of(each.place) for each in sheet.found):
-        names = some_names(
-            list(dict.fromkeys(quoted(shown_place(each.place.name)) for each in sheet.found))
-        )
+        shown = dict.fromkeys(quoted(shown_place(each.place.name)) for each in sheet.found)
+        names = some_names(list(shown))
         raise BadInput(
             f"{sheet.report.name} names no known room: {names}. If that is a room, add it to the "
             "room list or to [room_aliases]. A zone needs that list. "
@@ -203,7 +194,7 @@ def _counted_meetings(counted: pd.DataFrame | None) -> Iterator[CountedMeeting]:
                 yield CountedMeeting(meeting, headcount, sensor)
 
 
-def _whole(parts: Iterable[Series]) -> Iterator[Series]:
+def _by_room_and_kind(parts: Iterable[Series]) -> Iterator[Series]:
     sensors: dict[tuple[str, Kind], list[Series]] = defaultdict(list)
     for part in parts:
         sensors[part.room_id, part.kind].append(part)

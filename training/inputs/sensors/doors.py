@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from occupancy.arrays import Floats, Ints
+from occupancy.campus.moments import SECONDS_A_DAY
 
 _MIN_RISES, _MANY_PEOPLE = 6, 150
 _DAY_STARTS = pd.Timedelta(hours=4)
@@ -15,11 +16,10 @@ def is_running_total(at: Ints, numbers: Floats) -> bool:
     """Whether numbers keep rising, and fall only to nothing, about once a day."""
     values = numbers[np.argsort(at, kind="stable")]
     steps = np.diff(values)
-    after_falls, days = values[1:][steps < 0], np.ptp(at) / 86_400 if len(at) else 0
-    are_resets = (after_falls <= values.max(initial=0) / 20).all() and len(
-        after_falls
-    ) <= days + 0.5
-    fewest = _MIN_RISES / 2 if values.max(initial=0) >= _MANY_PEOPLE else _MIN_RISES
+    after_falls, days = values[1:][steps < 0], np.ptp(at) / SECONDS_A_DAY if len(at) else 0
+    highest = values.max(initial=0)
+    are_resets = (after_falls <= highest / 20).all() and len(after_falls) <= days + 0.5
+    fewest = _MIN_RISES / 2 if highest >= _MANY_PEOPLE else _MIN_RISES
     return bool(are_resets and (steps > 0).sum() >= fewest * (1 + len(after_falls)))
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from occupancy.arrays import Flags, Ints
+from occupancy.arrays import Flags, Floats, Ints
 from occupancy.campus.settings.campus import CampusSettings
 from occupancy.errors import BadInput
 from occupancy.sensors.readings import (
@@ -26,14 +26,14 @@ from training.inputs.sensors.doors import is_running_total, people_inside
 from training.inputs.sensors.on_change import NO_VALUE, filled, is_logged_on_change
 from training.inputs.sensors.trends import Place, Trend, TrendFinder
 from training.inputs.sensors.values import (
+    is_airflow,
     is_foreign,
     kind_of_unit,
     read_values,
     says_failed,
 )
 from training.inputs.tables.categories import distinct, where
-from training.inputs.tables.cells.dates import date_order
-from training.inputs.tables.cells.timestamps import UNREADABLE, read_moments, says_utc
+from training.inputs.tables.cells.timestamps import UNREADABLE, read_moments
 from training.inputs.tables.columns.headers import Hint, hints_of
 from training.inputs.tables.memory import Reading
 from training.inputs.tables.questions import Question, Unanswered, one_of, quoted
@@ -66,15 +66,18 @@ class SheetReadings:
 class _Column:
     """A column's distinct values, read once, and which of them each row has."""
 
-    def __init__(self, cells: pd.Series, is_airflow: bool) -> None:
+    def __init__(self, cells: pd.Series, are_airflows: bool) -> None:
         self.texts, self.codes = cells.cat.categories.tolist(), cells.cat.codes.to_numpy()
-        self.values = read_values(self.texts, is_airflow)
+        self.values = read_values(self.texts, are_airflows)
         self._states = np.array([value.state for value in self.values], str)
-        self.numbers = np.array([value.number for value in self.values], float)
+        self._numbers = np.array([value.number for value in self.values], float)
 
     def are(self, state: str, rows: Ints) -> Flags:
         found: Flags = (self._states == state)[self.codes[rows]]
         return found
+
+    def numbers_in(self, rows: Ints) -> Floats:
+        return self._numbers.take(self.codes[rows])
 
 
 class SheetReader:
@@ -82,18 +85,11 @@ class SheetReader:
         self, columns: Columns, room: str, campus: CampusSettings, reading: Reading
     ) -> None:
         self._sheet, self._columns, self._zone = columns.sheet, columns, campus.zone
-        self._headers = [
-            header or f"column {at + 1}" for at, header in enumerate(self._sheet.header)
-        ]
+        self._headers = headers = self._sheet.labels
         if not columns.time:
             doubt = f"{self._sheet} has no column that reads as `timestamp`."
-            raise Unanswered(
-                [
-                    Question(
-                        doubt, "columns", "timestamp", one_of(self._headers), tuple(self._headers)
-                    )
-                ]
-            )
+            asked = Question(doubt, "columns", "timestamp", one_of(headers), tuple(headers))
+            raise Unanswered([asked])
         finder = TrendFinder(columns, room, campus)
         self._cells, self._trends = finder.cells, finder.trends()
         report = FileReport(str(self._sheet), "readings", guessed=columns.guessed)
@@ -110,11 +106,7 @@ class SheetReader:
 
         stamps, self._stamp_codes = distinct(self._cells, columns.time)  # type: ignore[arg-type]
         self._stamps = [" ".join(stamp).strip() for stamp in stamps]
-        self._time_header = " ".join(self._headers[at] for at in columns.time)
-        order = date_order(self._stamps, reading)
-        if reading.questions:
-            raise Unanswered(reading.questions)
-        self._moments = read_moments(self._stamps, campus.zone, says_utc(self._time_header), order)
+        self._moments = read_moments(self._stamps, columns.time_header, campus.zone, reading)
         self._result.on_campus_clock = self._moments.on_campus_clock
 
     def read(self) -> SheetReadings:
@@ -137,29 +129,26 @@ class SheetReader:
         return where(self._cells[first], lambda cell: cell and cell == self._sheet.header[first])
 
     def _read_trend(self, trend: Trend) -> None:
-        is_airflow = trend.kind is not None and stored_kind(trend.kind)[0] == AIRFLOW
-        column, left_out = self._column(trend.column, is_airflow), self._result.left_out
+        column = self._column(trend.column, is_airflow(trend.kind))
         rows = trend.rows[self._is_sound[trend.rows] & ~column.are("blank", trend.rows)]
-        outcomes = self._result.outcomes
-        outcomes[rows] = outcomes[rows].clip(
-            Outcome.NO_VALUE if trend.place.room else Outcome.NO_ROOM
-        )
+        least = Outcome.NO_VALUE if trend.place.room else Outcome.NO_ROOM
+        self._result.outcomes[rows] = self._result.outcomes[rows].clip(least)
         if not trend.place.room:
             return
         rows = self._without_broken(rows, column, self._headers[trend.column])
         has_failed = column.are("failed", rows) | self._has_failed[rows]
-        left_out["marked as failed"] += int(has_failed.sum())
+        self._result.left_out["marked as failed"] += int(has_failed.sum())
         if has_failed.all():
             return
-        numbers, at = column.numbers[column.codes[rows]], self._moments.at[self._stamp_codes[rows]]
-        given = (
-            "headcount" if trend.exits is not None else self._kind(trend, column, rows[~has_failed])
-        )
+        numbers, at = column.numbers_in(rows), self._moments.at[self._stamp_codes[rows]]
+        given: GivenKind = "headcount"
         if trend.exits is not None:
-            exits = self._column(trend.exits)
-            numbers = people_inside(at, numbers, exits.numbers[exits.codes[rows]], self._zone)
-        elif given == "headcount" and trend.sensor != HAND:
-            self._ask_about_doors(trend, at[~has_failed], numbers[~has_failed])
+            exits = self._column(trend.exits).numbers_in(rows)
+            numbers = people_inside(at, numbers, exits, self._zone)
+        else:
+            given = self._kind(trend, column, rows[~has_failed])
+            if given == "headcount" and trend.sensor != HAND:
+                self._ask_about_doors(trend, at[~has_failed], numbers[~has_failed])
         self._result.report.columns.setdefault(given, self._headers[trend.column])
         kind, factor = stored_kind(given)
         if kind == AIRFLOW:
@@ -170,9 +159,8 @@ class SheetReader:
         numbers = np.where(numbers < 0, _IMPOSSIBLE, numbers.clip(max=_IMPOSSIBLE))
         series = Series.of("", kind, at, np.where(has_failed, NO_VALUE, numbers), trend.sensor)
 
-        if trend.sensor != HAND and is_logged_on_change(
-            series, is_a_trend=bool(trend.place.named_by)
-        ):
+        is_a_trend = bool(trend.place.named_by)
+        if trend.sensor != HAND and is_logged_on_change(series, is_a_trend):
             whole = filled(series)
             if len(whole.at) > len(series.at):
                 self._note(trend, "is logged on change, so each value holds until the next")
@@ -182,9 +170,8 @@ class SheetReader:
 
     def _ask_about_doors(self, trend: Trend, at: Ints, numbers: np.ndarray) -> None:
         """A count beside exits, or one that only ever grows, may be of those who came in."""
-        if ("headcount", 0) in self._columns.named or trend.place.named_by.startswith(
-            "campus.toml"
-        ):
+        is_a_point = trend.place.named_by.startswith("campus.toml")
+        if is_a_point or ("headcount", 0) in self._columns.named:
             return
         exits = [h for h in self._headers if Hint.LEAVING in hints_of(h) and not kind_of_name(h)]
         has_entries = any(Hint.ENTERING in hints_of(h) for h in self._headers if h != trend.name)
@@ -198,10 +185,10 @@ class SheetReader:
             hint = f"{name}, if it is the people in the room"
             raise Unanswered([Question(doubt, "columns", "headcount", hint, tuple(self._headers))])
 
-    def _column(self, at: int, is_airflow: bool = False) -> _Column:
-        if (at, is_airflow) not in self._values:
-            self._values[at, is_airflow] = _Column(self._cells[at], is_airflow)
-        return self._values[at, is_airflow]
+    def _column(self, at: int, are_airflows: bool = False) -> _Column:
+        if (at, are_airflows) not in self._values:
+            self._values[at, are_airflows] = _Column(self._cells[at], are_airflows)
+        return self._values[at, are_airflows]
 
     def _without_broken(self, rows: Ints, column: _Column, header: str) -> Ints:
         has_no_time = self._moments.at[self._stamp_codes[rows]] == UNREADABLE
@@ -214,7 +201,7 @@ class SheetReader:
         for row in rows[has_no_time].tolist():
             code = self._stamp_codes[row]
             stamp, why = quoted(self._stamps[code]), self._moments.faults[code]
-            self._broken[numbers[row]] = f"{quoted(self._time_header)} is {stamp}: {why}"
+            self._broken[numbers[row]] = f"{quoted(self._columns.time_header)} is {stamp}: {why}"
         return np.compress(~(has_no_time | has_no_value), rows)
 
     def _kind(self, trend: Trend, column: _Column, rows: Ints) -> GivenKind:
@@ -235,7 +222,7 @@ class SheetReader:
             if kind == "headcount":
                 self._note(trend, "is only ever on or off, so it is taken as motion, not as people")
             return "motion"
-        return kind or self._kind_by_size(trend, column.numbers[column.codes[rows]])
+        return kind or self._kind_by_size(trend, column.numbers_in(rows))
 
     def _kind_by_size(self, trend: Trend, numbers: np.ndarray) -> Kind:
         """A room empties at times, and its air never holds less CO2 than that outdoors."""

@@ -12,12 +12,12 @@ from occupancy.campus.settings.campus import CampusSettings
 from occupancy.errors import BadInput
 from occupancy.meeting import PLACEHOLDERS
 from occupancy.names import ZONE
-from occupancy.sensors.readings import AIRFLOW, HAND, GivenKind, sensor_name, stored_kind
+from occupancy.sensors.readings import HAND, GivenKind, sensor_name
 from training.inputs.sensors.columns import Columns, Points, kind_of_name, trend_names
-from training.inputs.tables.categories import distinct, mapped, where
+from training.inputs.sensors.values import is_airflow
+from training.inputs.tables.categories import distinct, where
 from training.inputs.tables.cells.numbers import read_people
 from training.inputs.tables.cells.places import is_elsewhere, read_place
-from training.inputs.tables.cells.text import tidy_cell
 from training.inputs.tables.questions import Question, Unanswered, one_of, quoted
 
 _SHOWN = 8
@@ -57,12 +57,11 @@ class TrendFinder:
         self._columns, self._sheet, self._room, self._campus = columns, columns.sheet, room, campus
         self._points = Points(campus)
         self._value = self._value_column()
-        self._has_airflow = any(stored_kind(each)[0] == AIRFLOW for each in columns.kinds)
+        self._has_airflow = any(map(is_airflow, columns.kinds))
         wanted = {at for each in columns.fields.values() for at in each} | columns.points.keys()
         if self._value is not None:  # any other column may name the point
             wanted = set(range(len(self._sheet.header)))
-        raw = self._sheet.text(sorted(wanted))
-        self.cells = pd.DataFrame({at: mapped(raw[at], tidy_cell) for at in raw}, raw.index)
+        self.cells = self._sheet.tidy_text(sorted(wanted))
         self._every_row: Ints = np.arange(len(self.cells))
 
     def trends(self) -> list[Trend]:
@@ -108,13 +107,11 @@ class TrendFinder:
         return self._columns.first(*kinds) if len(kinds) == 1 and self._campus.points else None
 
     def _by_points(self) -> Iterator[Trend]:
-        names = trend_names(self._sheet)
-        found = [(names[at], at, self._every_row) for at in self._columns.points]
-        points = list(self._columns.points.values())
+        names, columns = trend_names(self._sheet), self._columns.points.items()
+        found = [(names[at], key, at, self._every_row) for at, key in columns]
         if not found and self._value is not None:
-            found = [(name, self._value, rows) for name, rows in self._named_rows()]
-            points = list(filter(None, (self._points.get(name) for name, _, _ in found)))
-        for (name, column, rows), key in zip(found, points, strict=True):
+            found = [(n, self._points.get(n), self._value, rows) for n, rows in self._named_rows()]
+        for name, key, column, rows in found:
             point = self._campus.points[key]
             place = Place("", point.place, named_by=f"campus.toml, points.{quoted(name)}")
             yield Trend(name, place, point.kind, column, rows, sensor=sensor_name(key))
@@ -127,12 +124,8 @@ class TrendFinder:
             taken[mine] = True
             for (name,), rows in _groups(self.cells.iloc[mine], [at]):
                 yield name, mine[rows]
-        titles = (
-            self._sheet.name,
-            self._sheet.path.stem,
-            self._sheet.path.name,
-            *self._sheet.titles,
-        )
+        sheet = self._sheet
+        titles = (sheet.name, sheet.path.stem, sheet.path.name, *sheet.titles)
         if not taken.any() and (title := next(filter(self._points.get, titles), None)):
             yield title, self._every_row
 

@@ -73,15 +73,19 @@ def read_value(text: str, plain: Callable[[str], str]) -> Value:
     return Value("read", -number if found[1] else number, found[3].strip())
 
 
-def read_values(texts: Sequence[str], is_airflow: bool = False) -> list[Value]:
+def read_values(texts: Sequence[str], are_airflows: bool = False) -> list[Value]:
     """Read a column's cells. Together they settle what a point means."""
-    plain = point_reader(map(bare_number, texts), is_airflow)
+    plain = point_reader(map(_bare_number, texts), are_airflows)
     return [read_value(text, plain) for text in texts]
 
 
-def bare_number(text: str) -> str:
+def _bare_number(text: str) -> str:
     found = _NUMBER.fullmatch(_STATUS.sub("", text))
     return found[2] if found else ""
+
+
+def is_airflow(kind: GivenKind | None) -> bool:
+    return kind is not None and stored_kind(kind)[0] == AIRFLOW
 
 
 def kind_of_unit(unit: str) -> GivenKind | None:
@@ -94,4 +98,4 @@ def is_foreign(unit: str, kind: GivenKind | None) -> bool:
     if not its_kind:
         return bool(_OTHER_UNITS.fullmatch(unit))
     # A flow may as well be of supply air, so it must be named as outdoor air.
-    return its_kind != kind if kind else stored_kind(its_kind)[0] == AIRFLOW
+    return its_kind != kind if kind else is_airflow(its_kind)

@@ -17,13 +17,13 @@ def texts(distinct: Sequence[str], codes: Ints) -> "pd.Categorical[str]":
     return pd.Categorical.from_codes(merged[codes], dtype=kind, validate=False)
 
 
-def as_texts(cells: "Sequence[str] | pd.Series[str]") -> "pd.Categorical[str]":
-    codes, different = pd.factorize(np.asarray(cells, object))
-    return texts(different.tolist(), codes)
+def text_columns(distinct: Iterable[Sequence[str]], codes: Ints) -> "list[pd.Categorical[str]]":
+    """As `texts`, where each code points to several texts: a column for each of them."""
+    return [texts(column, codes) for column in zip(*distinct, strict=True)]
 
 
 def as_unsorted_texts(cells: "Sequence[str] | pd.Series[str]") -> "pd.Categorical[str]":
-    """Quicker than `as_texts`, for a column that may never be used."""
+    """Cells as categories, left unsorted to save time: the column may never be used."""
     codes, different = pd.factorize(np.asarray(cells, object))
     kind: Any = pd.CategoricalDtype(pd.Series(different, dtype=object))
     return pd.Categorical.from_codes(codes, dtype=kind, validate=False)

@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import partial
 from itertools import islice
 from typing import Any, TypeVar
 
@@ -18,7 +17,7 @@ from occupancy.meeting import PLACEHOLDERS
 from occupancy.names import match_key
 from occupancy.ventilation.room import LABORATORY, M2_PER_FT2, space_type_of
 from training.inputs.places.matching import PlaceMatcher
-from training.inputs.places.words import shown_place
+from training.inputs.places.words import has_digit, shown_place
 from training.inputs.report import Outcome
 from training.inputs.tables.categories import (
     distinct,
@@ -26,10 +25,10 @@ from training.inputs.tables.categories import (
     exploded,
     first_rows,
     mapped,
+    text_columns,
     texts,
     where,
 )
-from training.inputs.tables.cells.dates import date_order
 from training.inputs.tables.cells.numbers import UNKNOWN, point_reader, read_amount, read_people
 from training.inputs.tables.cells.places import (
     BARE_NUMBER,
@@ -41,7 +40,7 @@ from training.inputs.tables.cells.places import (
     on_campus,
     read_place,
 )
-from training.inputs.tables.cells.text import can_be_kept, is_name
+from training.inputs.tables.cells.text import can_be_kept, if_keepable, is_name
 from training.inputs.tables.cells.timestamps import campus_clock, says_utc
 from training.inputs.tables.columns.choosing import Content
 from training.inputs.tables.columns.headers import FieldSlot
@@ -95,9 +94,7 @@ class Rows:
         self.fault = np.zeros(len(self.table), np.int32)
         self._faults: list[tuple[str, str]] = [("", "")]
         for field in _LABELS:
-            self.table[field] = mapped(
-                self.table[field], lambda cell: cell if can_be_kept(cell) else ""
-            )
+            self.table[field] = mapped(self.table[field], if_keepable)
 
     def _on_campus_clock(self, cells: dict[FieldSlot, pd.Series]) -> dict[FieldSlot, pd.Series]:
         """A date alone never moves."""
@@ -107,7 +104,7 @@ class Rows:
             in_utc, stamps = says_utc(headers[place]), column.cat.categories.tolist()
             if not (in_utc or headers[place] in timed):
                 continue
-            shown = campus_clock(stamps, zone, in_utc, partial(date_order, stamps, self.reading))
+            shown = campus_clock(stamps, zone, in_utc, self.reading)
             if in_utc and not (zone and shown.keys() >= set(stamps) - {""}):
                 raise BadInput(
                     f"{self.layout.sheet}: {quoted(headers[place])} is in UTC. That needs "
@@ -165,12 +162,16 @@ class Rows:
             self.fault = np.where(self.fault, self.fault, faults[codes])
         return values, codes
 
+    def values(self, fields: list[str], read: Callable[..., Any], unknown: Any) -> np.ndarray:
+        """As `read`, but gives the value of each row."""
+        values, codes = self.read(fields, read, unknown)
+        return np.array(values).take(codes, axis=0)
+
     def numbers(
-        self, field: str, read: Callable[[str], Any] = read_people, is_airflow: bool = False
+        self, field: str, read: Callable[[str], Any] = read_people, are_airflows: bool = False
     ) -> None:
-        plain = point_reader(self.table[field].cat.categories, is_airflow)
-        values, codes = self.read([field], lambda text: read(plain(text)), UNKNOWN)
-        self.table[field] = np.array(values).take(codes)
+        plain = point_reader(self.table[field].cat.categories, are_airflows)
+        self.table[field] = self.values([field], lambda text: read(plain(text)), UNKNOWN)
 
     def refuse(self, wrong: Flags, field: str, why: str) -> None:
         self.fault = np.where(wrong & (self.fault == 0), len(self._faults), self.fault)
@@ -198,7 +199,7 @@ class Rows:
         if self.layout.content != Content.ROOMS:
             places = self._with_decided_halves(places, table["place"].iloc[first_rows(codes)])
         table["names_a_room"] = np.array(list(map(any, places)))[codes] | (self.fault > 0)
-        table["building"], table["room"] = (texts(n, codes) for n in zip(*places, strict=True))
+        table["building"], table["room"] = text_columns(places, codes)
         self.fault = np.where(self.fault, self.fault, earlier_faults)
         left_out = table["place"][(table["room"] == "") & where(table["place"], can_be_kept)]
         self.count_values("places left out", left_out, shown_place)
@@ -225,7 +226,7 @@ class Rows:
         whole, apart = f"{building} {room}".strip(), self.layout.has("building")
         if SPREADSHEET_ERROR.search(whole) and not self.known.is_not_ours(whole):
             raise ValueError("it is a spreadsheet's error")
-        is_numbered = any(map(str.isdigit, room))
+        is_numbered = has_digit(room)
         if not all(
             can_be_kept(c) or (is_numbered and is_name(c) and "@" not in c)
             for c in (building, room)

@@ -9,6 +9,8 @@ import numpy as np
 import pandas as pd
 
 from occupancy.arrays import Flags, Ints
+from training.inputs.tables.categories import mapped
+from training.inputs.tables.cells.text import tidy_cell
 
 HEAD_ROWS = 100
 """The header is looked for in this many rows."""
@@ -29,10 +31,10 @@ class Sheet(ABC):
         at = find_header(head, known)
         self.path = path
         self.name = name
-        self.head = head
-        """The first rows as they are, the header and what lies above it included."""
         self.titles = [" ".join(row).strip() for row in head[:at]]
-        self.header = [tidy(cell) for cell in head[at]]
+        self.header = [" ".join(cell.split()) for cell in head[at]]
+        self.labels = [name or f"column {at + 1}" for at, name in enumerate(self.header)]
+        """What settings and messages call each column: its header, or else its position."""
         self.first_row = at + 2
         self.damaged: dict[int, str] = {}
         """Rows whose cells cannot be trusted, and why. Known once the cells are read."""
@@ -50,9 +52,12 @@ class Sheet(ABC):
     def values(self) -> pd.DataFrame:
         """Every column, as numbers where it plainly holds numbers, and labelled likewise."""
 
+    def all_text(self) -> pd.DataFrame:
+        return self.text(range(len(self.header)))
 
-def tidy(cell: str) -> str:
-    return " ".join(cell.split())
+    def tidy_text(self, positions: Sequence[int]) -> pd.DataFrame:
+        raw = self.text(positions)
+        return pd.DataFrame({at: mapped(raw[at], tidy_cell) for at in raw}, raw.index)
 
 
 def filled_cells(table: pd.DataFrame) -> Ints:

@@ -20,6 +20,7 @@ from training.inputs.tables.categories import (
     is_empty,
     mapped,
     stacked,
+    text_columns,
     texts,
     where,
 )
@@ -126,10 +127,8 @@ def _split(
     combinations, codes = distinct(table, sources)
     parts = [split(*cells) for cells in combinations]
     table, picks = exploded(table, codes, list(map(len, parts)))
-    columns = zip(*(part for each in parts for part in each), strict=True)
-    return table.assign(
-        **{f: texts(cells, picks) for f, cells in zip(targets, columns, strict=False)}
-    )
+    columns = text_columns((part for each in parts for part in each), picks)
+    return table.assign(**dict(zip(targets, columns, strict=False)))
 
 
 def _with_lists_marked(table: pd.DataFrame) -> pd.DataFrame:

@@ -35,7 +35,7 @@ class WorkbookSheet(Sheet):
         return pd.DataFrame(columns, index=pd.RangeIndex(len(self._rows)) + self.first_row)
 
     def values(self) -> pd.DataFrame:
-        return self.text(range(len(self.header))).astype(str)
+        return self.all_text().astype(str)
 
 
 def workbook_sheets(path: Path, known: Recogniser) -> list[Sheet]:

@@ -21,7 +21,7 @@ class UnclearPoint(ValueError):
     """A number like `1.200`, in a column that does not show what its point means."""
 
 
-def point_reader(cells: Iterable[str], is_airflow: bool = False) -> Callable[[str], str]:
+def point_reader(cells: Iterable[str], are_airflows: bool = False) -> Callable[[str], str]:
     """A function that spells a cell like `1.200` so that it means one thing in its column.
 
     A column of nothing else holds decimals, unless they are airflows that may be in thousands.
@@ -32,7 +32,9 @@ def point_reader(cells: Iterable[str], is_airflow: bool = False) -> Callable[[st
     if others:
         is_decimal = not has_commas and any("." in cell for cell in others)
     else:
-        is_decimal = not is_airflow or any(float(cell) >= _MAX_THOUSANDS_OF_AIR for cell in numbers)
+        is_decimal = not are_airflows or any(
+            float(cell) >= _MAX_THOUSANDS_OF_AIR for cell in numbers
+        )
 
     def plain(text: str) -> str:
         if is_decimal or not _EITHER_POINT.fullmatch(text):

@@ -4,6 +4,7 @@ import re
 from itertools import pairwise, takewhile
 from typing import NamedTuple
 
+from training.inputs.places.words import has_digit
 from training.inputs.tables.cells.dates import ANY_DATE, DATE
 from training.inputs.tables.cells.languages import day_readings
 from training.inputs.tables.cells.times import CLOCK, UNSCHEDULED, find_time_ranges, has_clock_range
@@ -105,7 +106,7 @@ def _pattern(text: str) -> Pattern:
         if len(found) == 1 and _ANY_NUMBER.fullmatch(" ".join(after[len(days) :])):
             days = days[:-1]  # beside a date, `WF 102` is a room
         after = after[len(days) :]
-    if any(character.isdigit() for word in before for character in word):
+    if any(map(has_digit, before)):
         after = after or before
     elif not days or any(map(day_readings, before)):
         days = before + days

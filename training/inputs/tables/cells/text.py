@@ -82,3 +82,7 @@ def can_be_kept(text: str) -> bool:
     """Only short, single lines that are nobody's name may reach the store."""
     is_short = len(text) <= MAX_KEPT_CHARACTERS
     return is_short and (text.isalnum() or not ("\n" in text or is_name(_ID_BEHIND.sub("", text))))
+
+
+def if_keepable(text: str) -> str:
+    return text if can_be_kept(text) else ""

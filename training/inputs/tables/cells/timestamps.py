@@ -2,7 +2,7 @@
 
 import datetime as dt
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from typing import NamedTuple
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
@@ -16,10 +16,13 @@ from training.inputs.tables.cells.dates import (
     DATE,
     EPOCH_DAY,
     SPREADSHEET_DAY_ZERO,
+    date_order,
     read_date,
     without_no_day,
 )
 from training.inputs.tables.cells.times import read_time
+from training.inputs.tables.memory import Reading
+from training.inputs.tables.questions import Unanswered
 
 UNREADABLE = -1
 
@@ -62,7 +65,7 @@ def without_zone(text: str) -> str:
 
 
 def campus_clock(
-    texts: Sequence[str], zone: dt.tzinfo | None, in_utc: bool, order: Callable[[], str]
+    texts: Sequence[str], zone: dt.tzinfo | None, in_utc: bool, reading: Reading
 ) -> dict[str, str]:
     """Timestamps that have a zone, and spreadsheets' day numbers, on the campus's clock.
 
@@ -77,7 +80,7 @@ def campus_clock(
         or _ISO_OFFSET.fullmatch(text)
         or (in_utc and DATE.match(text) and ":" in text)
     ]
-    reader, shown = _Reader(order() if moved else "", zone or dt.UTC), {}
+    reader, shown = _Reader(date_order(texts, reading) if moved else "", zone or dt.UTC), {}
     for text in moved:
         with suppress(ValueError, OverflowError):  # reading it as a time reports it
             seconds, own = reader.read(text)
@@ -88,12 +91,17 @@ def campus_clock(
     return shown
 
 
-def read_moments(texts: Sequence[str], campus_zone: dt.tzinfo, in_utc: bool, order: str) -> Moments:
-    """Read timestamps as seconds since 1970.
+def read_moments(
+    texts: Sequence[str], header: str, campus_zone: dt.tzinfo, reading: Reading
+) -> Moments:
+    """Read a column of timestamps as seconds since 1970, or ask in which order its dates are.
 
-    A time with no zone is campus time. Of one that a clock change repeats, the first is meant.
+    A time with no zone is campus time, unless the header says UTC. Of one that a clock change
+    repeats, the first is meant.
     """
-    reader = _Reader(order, campus_zone)
+    reader, in_utc = _Reader(date_order(texts, reading), campus_zone), says_utc(header)
+    if reading.questions:
+        raise Unanswered(reading.questions)
     clock, zones, faults = [], [], {}
     for position, text in enumerate(texts):
         try:

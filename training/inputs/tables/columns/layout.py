@@ -49,11 +49,10 @@ class Layout:
 def read_layout(
     sheet: Sheet, campus: CampusSettings, given_as: Content, reading: Reading
 ) -> Layout:
-    whole = sheet.text(range(len(sheet.header)))
+    whole = sheet.all_text()
     filled = filled_cells(whole)
     table = _only(whole, _holds_data(whole, filled, sheet, given_as))
-    headers = [header or f"column {at + 1}" for at, header in enumerate(sheet.header)]
-    columns = [Column(at, header, table[at]) for at, header in enumerate(headers)]
+    columns = [Column(at, header, table[at]) for at, header in enumerate(sheet.labels)]
     assigned = Assignment(sheet, columns, HeaderLookup(campus, sheet.path), reading)
     content = given_as
     if len(table):
@@ -127,9 +126,7 @@ def _tidy(column: Column, field: str) -> pd.Series:
     """Elsewhere `#N/A` is a blank. For a place, it is a lookup that failed."""
     if field not in ("building", "room") or not where(column.raw, SPREADSHEET_ERROR.search).any():
         return column.cells
-    kept = mapped(
-        column.raw, lambda cell: cell if SPREADSHEET_ERROR.search(cell) else tidy_cell(cell)
-    )
+    kept = mapped(column.raw, lambda c: c if SPREADSHEET_ERROR.search(c) else tidy_cell(c))
     return pd.Series(kept, column.raw.index)
 
 

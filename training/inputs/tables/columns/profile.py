@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 from occupancy.campus.vocabulary import term_name
+from training.inputs.places.words import has_digit
 from training.inputs.tables.cells.dates import ANY_DATE, DATE, without_no_day
 from training.inputs.tables.cells.languages import day_readings, languages_of
 from training.inputs.tables.cells.numbers import OUT_OF, read_amount, read_people
@@ -171,7 +172,7 @@ def _reads(read: Callable[..., object], *cells: str) -> bool:
 def _number_kinds(item: str) -> Iterator[Kind]:
     if OUT_OF.fullmatch(item):
         yield Kind.OUT_OF
-    if not any(map(str.isdigit, item)):
+    if not has_digit(item):
         return
     if _reads(read_people, item):
         yield Kind.COUNT
@@ -227,7 +228,7 @@ def _text_kinds(item: str) -> Iterator[Kind]:
         yield Kind.TEXT
     else:
         yield Kind.WORDS
-        if any(map(str.isdigit, item)) or is_nowhere(item):
+        if has_digit(item) or is_nowhere(item):
             yield Kind.CODE
         if term_name(item):
             yield Kind.TERM

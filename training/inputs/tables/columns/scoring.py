@@ -135,8 +135,8 @@ def score(field: str, column: Column, assigned: Assignment) -> float:
         return inf
     if not _is_plausible(field, column, assigned, has_word):
         return inf
-    place = next((at for at, kind in enumerate(kinds) if column.holds(kind)), 0)
-    return (BY_WORD if has_word else BY_CELLS) + place
+    rank = next((at for at, kind in enumerate(kinds) if column.holds(kind)), 0)
+    return (BY_WORD if has_word else BY_CELLS) + rank
 
 
 def _is_plausible(field: str, column: Column, assigned: Assignment, has_word: bool) -> bool:

@@ -3,7 +3,7 @@
 from occupancy.campus.weekdays import DAYS
 from training.inputs.tables.cells.languages import weekday_headings
 from training.inputs.tables.columns.assignment import Assignment, Column
-from training.inputs.tables.columns.headers import FieldSlot, header_words
+from training.inputs.tables.columns.headers import FieldSlot, header_key
 from training.inputs.tables.columns.profile import Kind
 from training.inputs.tables.columns.scoring import fits
 from training.inputs.tables.questions import quoted
@@ -37,7 +37,7 @@ def _by_name(assigned: Assignment, free: list[Column]) -> dict[FieldSlot, Column
 
 def _in_a_row(free: list[Column]) -> dict[FieldSlot, Column]:
     """Headers that only their order explains: `M T W T F S S`, or `Lun Mar Mié Jue Vie`."""
-    headings = ["".join(header_words(column.header)) for column in free]
+    headings = [header_key(column.header) for column in free]
     weeks = weekday_headings(headings)
     return {
         (day, slot if len(weeks) > 1 else 0): free[at]
