@@ -60,7 +60,7 @@ class Event(NamedTuple):
     """Its number among its file's rows or events."""
 
 
-class Window(NamedTuple):
+class DayWindow(NamedTuple):
     """The days to read, on a campus's clock."""
 
     days: DateRange
@@ -93,14 +93,14 @@ def kind_of(category: str) -> str:
     return next((kind for kind in ("event", *_KINDS) if kind in kinds), "event")
 
 
-def timed(event: Event, starts: dt.date, ends: dt.date, window: Window) -> Event:
+def timed(event: Event, starts: dt.date, ends: dt.date, window: DayWindow) -> Event:
     """An event at the calendar's times, with the safe reading of any that make no sense."""
     start, end = window.clock(starts), window.clock(ends)
     if end <= start:  # the clock can hide an event's length, in the hour that it repeats
         end = start + (_in_utc(ends, window) - _in_utc(starts, window))
     if end < start:
         overnight = _between(event, start, start + (end - start) % ONE_DAY)
-        return flawed(as_likely(overnight), REVERSED, end, start + ONE_DAY)
+        return flawed(keeping_likely_times(overnight), REVERSED, end, start + ONE_DAY)
     return _between(event, start, end)
 
 
@@ -111,7 +111,7 @@ def _between(event: Event, start: dt.datetime, end: dt.datetime) -> Event:
     return event._replace(booking=event.booking._replace(start=start, end=end))
 
 
-def _in_utc(time: dt.date, window: Window) -> dt.datetime:
+def _in_utc(time: dt.date, window: DayWindow) -> dt.datetime:
     return window.clock(time).replace(tzinfo=window.zone).astimezone(dt.UTC)
 
 
@@ -122,12 +122,12 @@ def flawed(
     return event._replace(booking=event.booking._replace(start=start, end=end), flaw=flaw)
 
 
-def as_likely(event: Event) -> Event:
+def keeping_likely_times(event: Event) -> Event:
     """An event that keeps its present times as the likely ones, once it is `flawed`."""
     return event._replace(likely=event.likely or (event.booking.start, event.booking.end))
 
 
-def untimed(kind: str, people: int = 0, registered: int = 0) -> Booking:
+def blank_booking(kind: str, people: int = 0, registered: int = 0) -> Booking:
     """A booking to be completed by `timed` or `flawed`."""
     return Booking("", FOR_EVER, FOR_EVER, people, kind, registered)
 

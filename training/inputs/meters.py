@@ -14,7 +14,7 @@ from occupancy.errors import BadInput
 from occupancy.names import match_key
 from occupancy.terminal import some_names
 from occupancy.wording import counted
-from training.inputs.sensors.columns import Columns, field_of, read_columns
+from training.inputs.sensors.columns import SensorColumns, field_of, read_columns
 from training.inputs.sensors.values import read_values, says_failed
 from training.inputs.tables.categories import where
 from training.inputs.tables.cells.timestamps import UNREADABLE, read_moments
@@ -61,7 +61,7 @@ class Meter(NamedTuple):
     notes: list[str]
 
 
-class _Trend(NamedTuple):
+class _MeterSeries(NamedTuple):
     name: str
     values: pd.Series
     """By campus time, in order."""
@@ -127,7 +127,7 @@ def _summed(values: pd.Series, step: pd.Timedelta) -> pd.Series:
     return (days.sum() / share.clip(upper=1))[share >= _MIN_SHARE_OF_DAY]
 
 
-def _from_register(trend: _Trend, values: pd.Series, notes: list[str]) -> pd.Series:
+def _from_register(trend: _MeterSeries, values: pd.Series, notes: list[str]) -> pd.Series:
     """Each day's use, from the readings nearest to its two midnights."""
     times = pd.DatetimeIndex(values.index)
     midnights = pd.date_range(times[0].normalize(), times[-1].normalize() + _DAY)
@@ -153,7 +153,7 @@ def _from_register(trend: _Trend, values: pd.Series, notes: list[str]) -> pd.Ser
     return daily[~is_broken]
 
 
-def _read_trend(path: Path, campus: CampusSettings, own_header: str) -> _Trend:
+def _read_trend(path: Path, campus: CampusSettings, own_header: str) -> _MeterSeries:
     """A file's times and its one column of values. Of several, that whose header is its own."""
     columns, timed = _columns_and_times(path)
     sheet = columns.sheet
@@ -165,9 +165,9 @@ def _read_trend(path: Path, campus: CampusSettings, own_header: str) -> _Trend:
     if (status := columns.first("quality")) is not None:
         values = values.mask(cells[status].astype(str).map(says_failed))
 
-    reading = Memory({}, campus.files).reading_of(sheet, "readings")
+    choices = Memory({}, campus.files).choices_for(sheet, "readings")
     time_header = " ".join(sheet.header[at] for at in timed)
-    moments = read_moments(texts, time_header, campus.zone, reading)
+    moments = read_moments(texts, time_header, campus.zone, choices)
     faults = (f"{sheet}, row {cells.index[at]}: {why}." for at, why in moments.faults.items())
     refuse_if_many(len(moments.faults) + len(sheet.damaged), len(cells), faults)
     is_sound = (moments.at != UNREADABLE) & ~cells.index.isin(sheet.damaged)
@@ -179,7 +179,7 @@ def _read_trend(path: Path, campus: CampusSettings, own_header: str) -> _Trend:
     words = match_key(" ".join([sheet.header[column], *units, *sheet.titles, path.stem]))
     has_times = any(":" in text or text.isdecimal() for text in texts)
     marks_ends = bool(_ENDING.search(match_key(time_header)))
-    return _Trend(
+    return _MeterSeries(
         str(sheet), by_moment.set_axis(times.tz_localize(None)), words, has_times, marks_ends
     )
 
@@ -209,7 +209,7 @@ def _value_column(
     return likely[0], numbers[likely[0]]
 
 
-def _columns_and_times(path: Path) -> tuple[Columns, Sequence[int]]:
+def _columns_and_times(path: Path) -> tuple[SensorColumns, Sequence[int]]:
     """The first sheet with times, and their columns. An interval's start goes before its end."""
     names = HeaderLookup(CampusSettings(), path, of_readings=True)
 

@@ -15,7 +15,7 @@ class Outcome(NamedTuple):
     has_failed: bool = False
 
 
-Report = Callable[[Outcome], None]
+OnOutcome = Callable[[Outcome], None]
 
 
 def sentence(error: Exception) -> str:

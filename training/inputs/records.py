@@ -15,13 +15,13 @@ from occupancy.campus.settings.campus import CampusSettings
 from occupancy.errors import BadInput
 from occupancy.meeting import Meeting
 from occupancy.names import match_key
-from training.inputs.exports import Export, find_export
+from training.inputs.export_dates import Export, find_export
 from training.inputs.registrar.merging import merge_sections
 from training.inputs.registrar.registration import unsettled_terms
 from training.inputs.registrar.sections import NO_ROOM_GIVEN
-from training.inputs.report import Outcome, Report, Unknown
-from training.inputs.rooms import RoomRegister
-from training.inputs.sheets import CANCELLED, UNPLACED, GivenFile, Sheets
+from training.inputs.report import Report, RowOutcome, UnknownPlace
+from training.inputs.room_register import RoomRegister
+from training.inputs.sheets import CANCELLED, UNPLACED, GivenFile, SheetTables
 from training.inputs.tables.categories import stacked, texts
 from training.inputs.tables.columns.choosing import Content
 from training.inputs.tables.memory import Memory
@@ -75,7 +75,7 @@ def read_records(
     given += [GivenFile(path, BOOKINGS, name) for name, path in map(named_file, bookings)]
     given += [GivenFile(rooms, ROOMS)] if rooms else []
     report = Report()
-    sheets = Sheets(stored, memory or Memory(stored.layouts, campus.files), report)
+    sheets = SheetTables(stored, memory or Memory(stored.layouts, campus.files), report)
     sheets.read(list(dict.fromkeys(given)))
     tables = {kind: stacked(each) for kind, each in sheets.tables.items()}
     if SECTIONS in tables and tables[SECTIONS].empty:
@@ -158,16 +158,16 @@ def _identify_rooms(tables: dict[str, pd.DataFrame], stored: Timetable) -> RoomR
     return register
 
 
-def _buildings_alone(unplaced: pd.DataFrame, rooms: dict[str, Room]) -> Iterator[Unknown]:
+def _buildings_alone(unplaced: pd.DataFrame, rooms: dict[str, Room]) -> Iterator[UnknownPlace]:
     for name in unplaced["building"][(unplaced["room"] == "") & (unplaced["why"] == NO_ROOM_GIVEN)]:
-        yield Unknown(
+        yield UnknownPlace(
             name, tuple(i for i, r in rooms.items() if match_key(r.building) == match_key(name))
         )
 
 
 def _in_known_rooms(table: pd.DataFrame, report: Report) -> pd.DataFrame:
     """The counted meetings without those in unknown places, which are reported."""
-    why = Outcome.UNKNOWN_PLACE.words
+    why = RowOutcome.UNKNOWN_PLACE.words
     is_unknown = (table["room_id"] == "") & (table["room"] != "")
     if is_unknown.any() and is_unknown.all():
         raise BadInput("No counted meeting is in a known room. Add its rooms to the room list.")
@@ -175,7 +175,7 @@ def _in_known_rooms(table: pd.DataFrame, report: Report) -> pd.DataFrame:
         own = report.files[cast(int, source)]
         own.placed -= rows.nunique()
         own.doubted[why] = own.doubted.get(why, 0) + rows.nunique()
-    report.unknown_places.update(Unknown(place, ()) for place in table["place"][is_unknown])
+    report.unknown_places.update(UnknownPlace(place, ()) for place in table["place"][is_unknown])
     return table[~is_unknown]
 
 

@@ -13,7 +13,7 @@ from training.inputs.tables.questions import Question
 EXAMPLES = 3
 
 
-class Outcome(IntEnum):
+class RowOutcome(IntEnum):
     """Those before `PLACED` are known to be elsewhere, and those after it are in doubt.
 
     A row of several meetings takes the highest of theirs.
@@ -33,7 +33,7 @@ class Outcome(IntEnum):
         return self.name.lower().replace("_", " ")
 
 
-class Unknown(NamedTuple):
+class UnknownPlace(NamedTuple):
     """A place, or a part of one, that names no room."""
 
     name: str
@@ -74,12 +74,12 @@ class FileReport:
         numbers = np.asarray(rows, int)
         highest = np.full(numbers.max(initial=0) + 1, -1)
         np.maximum.at(highest, numbers, np.asarray(outcomes, int))
-        for outcome in Outcome:
+        for outcome in RowOutcome:
             own = np.flatnonzero(highest == outcome)
-            if outcome == Outcome.PLACED:
+            if outcome == RowOutcome.PLACED:
                 self.placed = len(own)
             elif len(own):
-                state = self.elsewhere if outcome < Outcome.PLACED else self.doubted
+                state = self.elsewhere if outcome < RowOutcome.PLACED else self.doubted
                 state[outcome.words] = len(own)
                 self.examples[outcome.words] = own[:EXAMPLES].tolist()
 
@@ -87,7 +87,7 @@ class FileReport:
 @dataclass
 class Report:
     files: list[FileReport] = field(default_factory=list)
-    unknown_places: Counter[Unknown] = field(default_factory=Counter)
+    unknown_places: Counter[UnknownPlace] = field(default_factory=Counter)
     """With the rows of each. They are shown, and never stored."""
     notes: list[str] = field(default_factory=list)
 

@@ -4,7 +4,7 @@ import pandas as pd
 
 from occupancy.errors import BadInput
 from occupancy.ventilation.room import LS_PER_CFM
-from training.inputs.report import Outcome
+from training.inputs.report import RowOutcome
 from training.inputs.tables.categories import constant, distinct, text_columns, texts
 from training.inputs.tables.cells.numbers import read_amount
 from training.inputs.tables.rows import Rows
@@ -30,10 +30,8 @@ def read_room_list(rows: Rows) -> pd.DataFrame:
     named, is_wanted = (table["room"] != "").to_numpy(), table["names_a_room"].to_numpy()
     if not named.any():
         raise BadInput(f"{rows.layout.sheet} names no room. Check its columns.")
-    broken = rows.broken(is_wanted)
-    rows.account(
-        {Outcome.BROKEN: broken, Outcome.NO_ROOM: ~is_wanted, Outcome.UNKNOWN_PLACE: ~named}
-    )
+    outcomes = {RowOutcome.BROKEN: rows.broken(is_wanted), RowOutcome.NO_ROOM: ~is_wanted}
+    rows.account(outcomes | {RowOutcome.UNKNOWN_PLACE: ~named})
     return table[named & ~rows.is_damaged]
 
 

@@ -46,7 +46,7 @@ class GivenFile(NamedTuple):
     """Of its source, should it hold bookings."""
 
 
-class Sheets:
+class SheetTables:
     """The rows of every sheet, by what they hold. Each has the position of its `source` sheet."""
 
     def __init__(self, stored: Timetable, memory: Memory, report: Report) -> None:
@@ -70,8 +70,8 @@ class Sheets:
         questions: dict[tuple[str, ...], Question] = {}
         for file, sheet in waiting:
             if not self._add(layout := self._layout(sheet, file), file):
-                for each in layout.reading.questions:
-                    questions.setdefault((layout.reading.layout, each.table, each.key), each)
+                for each in layout.choices.questions:
+                    questions.setdefault((layout.choices.layout, each.table, each.key), each)
         if questions:
             raise Unanswered(list(questions.values()), several_files=len(files) > 1)
 
@@ -79,8 +79,8 @@ class Sheets:
         return {self.sources[at].path for at in positions}
 
     def _layout(self, sheet: Sheet, file: GivenFile) -> Layout:
-        reading = self._memory.reading_of(sheet, file.given_as)
-        return read_layout(sheet, self._stored.campus, file.given_as, reading)
+        choices = self._memory.choices_for(sheet, file.given_as)
+        return read_layout(sheet, self._stored.campus, file.given_as, choices)
 
     def _add(self, layout: Layout, file: GivenFile) -> bool:
         """Says whether it was read without a question."""
@@ -93,15 +93,15 @@ class Sheets:
                 tables = _tables(Rows(layout, self._stored.campus, self._known))
         except BadInput:
             is_misaligned = 3 * len(layout.sheet.damaged) >= layout.report.rows
-            if is_misaligned or not layout.reading.questions:  # else the answers may cure it
+            if is_misaligned or not layout.choices.questions:  # else the answers may cure it
                 raise
-        if layout.reading.questions:
+        if layout.choices.questions:
             return False
         for kind, table in tables.items():
             self.tables[kind].append(table.assign(source=len(self.sources)))
         self.sources.append(file)
         self._report.files.append(layout.report)
-        self._memory.keep(layout.reading)
+        self._memory.keep(layout.choices)
         if layout.content == Content.ROOMS:
             places, _ = distinct(stacked(self.tables[Content.ROOMS]), ["building", "room"])
             listed = {slug(b, room): Room(slug(b, room), b, room, 0) for b, room in places}
@@ -120,7 +120,7 @@ class Sheets:
         used = [layout for layout in layouts if layout.is_plain and layout.report.rows]
         used = used or [max(layouts, key=lambda each: (each.report.rows, len(each.sheet.header)))]
         for layout in layouts:
-            is_used, asks = any(layout is each for each in used), layout.reading.questions
+            is_used, asks = any(layout is each for each in used), layout.choices.questions
             _refuse_missing_header(layout.sheet, _VALUES if is_used and asks else _TIMES)
             if not is_used:
                 notes.append(f"{layout.sheet} is passed over: it holds no {file.given_as}.")

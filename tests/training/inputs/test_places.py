@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 
 from tests.training.inputs.feeds.campus import timetable
 from training.inputs.places.advice import advice_on_places
-from training.inputs.places.matching import Match, PlaceMatcher
-from training.inputs.report import Unknown
+from training.inputs.places.matching import PlaceMatch, PlaceMatcher
+from training.inputs.report import UnknownPlace
 
 SETTINGS = """
 [aliases]
@@ -90,19 +90,19 @@ def test_a_near_miss_puts_the_rooms_that_it_may_mean_in_doubt(place, booked, dou
 
 @pytest.mark.parametrize("place", ["SCI 310", "SCI Atrium", "Boathouse 102", "Soccer field"])
 def test_another_place_is_reported_and_doubts_nothing(place):
-    assert MATCHER.match(place) == Match((), (Unknown(place, ()),))
+    assert MATCHER.match(place) == PlaceMatch((), (UnknownPlace(place, ()),))
 
 
 @pytest.mark.parametrize(
     "place", ["", "Online", "TBA", "https://example.edu/j/101?pwd=x", "sci 101b", "Gym 101"]
 )
 def test_no_place_and_not_rooms_are_passed_over(place):
-    assert MATCHER.match(place) == Match()
+    assert MATCHER.match(place) == PlaceMatch()
 
 
 def test_a_near_miss_stands_whatever_the_places_other_name():
     for other in ("Online", "Boathouse", "Gym"):
-        assert MATCHER.match("SCI 1O2", other).unknown == (Unknown("SCI 1O2", ("SCI-102",)),)
+        assert MATCHER.match("SCI 1O2", other).unknown == (UnknownPlace("SCI 1O2", ("SCI-102",)),)
 
 
 def test_the_offered_lines_settle_the_places_when_pasted():
@@ -116,10 +116,10 @@ def test_the_offered_lines_settle_the_places_when_pasted():
     ]
     settled = PlaceMatcher(timetable(pasted))
     assert [settled.match(place) for place in places] == [
-        Match(("SCI-102",)),
-        Match(),
-        Match(("SCI-101",)),
-        Match(("COM-251", "CASE-221A")),
+        PlaceMatch(("SCI-102",)),
+        PlaceMatch(),
+        PlaceMatch(("SCI-101",)),
+        PlaceMatch(("COM-251", "CASE-221A")),
     ]
 
 

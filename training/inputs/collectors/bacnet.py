@@ -12,7 +12,7 @@ from occupancy.campus.settings.bacnet import (
 )
 from occupancy.campus.settings.sensors import Point
 from occupancy.sensors.readings import GivenKind
-from training.inputs.collectors.values import Value
+from training.inputs.collectors.point_value import PointValue
 from training.inputs.sensors.values import read_value
 
 _NO_UNITS = "no-units"
@@ -28,7 +28,7 @@ _FLAGS = {1: "in fault", 2: "overridden", 3: "out of service"}
 _Properties = dict[tuple[BacnetObject, str], Any]
 
 
-class Listed(NamedTuple):
+class ListedPoint(NamedTuple):
     name: str
     address: str
     is_binary: bool
@@ -37,7 +37,7 @@ class Listed(NamedTuple):
 
 async def read_points(
     address: ControllerAddress, points: Mapping[str, Point]
-) -> AsyncIterator[list[Value]]:
+) -> AsyncIterator[list[PointValue]]:
     """The values of one controller's points, as they come."""
     waiting = {name: parse_point(point.bacnet)[1:] for name, point in points.items()}
     wanted = _properties(waiting.values(), "present-value", "status-flags")
@@ -50,7 +50,7 @@ async def read_points(
             yield [_value(name, points[name].kind, own, read) for name, own in whole.items()]
 
 
-async def list_points(address: ControllerAddress) -> list[Listed]:
+async def list_points(address: ControllerAddress) -> list[ListedPoint]:
     """A controller's objects that could be read as a point."""
     read: _Properties = {}
     async with connected(address) as controller:
@@ -63,7 +63,7 @@ async def list_points(address: ControllerAddress) -> list[Listed]:
         name, place = read[own, "object-name"], f"{address.device}:{own[0]},{own[1]}"
         name = place if isinstance(name, Missing) else str(name)
         is_binary = own[0] in BINARY_TYPES
-        listed.append(Listed(name, f"{place}@{address.place}", is_binary, _units(own, read)))
+        listed.append(ListedPoint(name, f"{place}@{address.place}", is_binary, _units(own, read)))
     return listed
 
 
@@ -87,14 +87,14 @@ def _units(own: BacnetObject, read: _Properties) -> str:
     return str(units)
 
 
-def _value(name: str, kind: GivenKind, own: BacnetObject, read: _Properties) -> Value:
+def _value(name: str, kind: GivenKind, own: BacnetObject, read: _Properties) -> PointValue:
     number, flags = read[own, "present-value"], read[own, "status-flags"]
     if missing := [each for each in (number, flags) if isinstance(each, Missing)]:
-        return Value(name, fault=f"could not be read ({missing[0].reason})")
+        return PointValue(name, fault=f"could not be read ({missing[0].reason})")
     if states := [state for at, state in _FLAGS.items() if flags[at]]:
-        return Value(name, fault=f"is {' and '.join(states)}")
+        return PointValue(name, fault=f"is {' and '.join(states)}")
     if not has_fitting_units(kind, units := _units(own, read)):
-        return Value(name, fault=f"is in {units}, which does not fit {kind}")
+        return PointValue(name, fault=f"is in {units}, which does not fit {kind}")
     active = read_value(str(read.get((own, "active-text"), "")), str)
     is_inverted = active.is_word and not active.number  # active is `Unoccupied`
-    return Value(name, 1 - float(number) if is_inverted else float(number))
+    return PointValue(name, 1 - float(number) if is_inverted else float(number))

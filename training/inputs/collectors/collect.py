@@ -19,8 +19,8 @@ from occupancy.storage.store import Store
 from occupancy.terminal import some_names
 from occupancy.wording import counted
 from training.inputs.collectors import prometheus
-from training.inputs.collectors.values import Value
-from training.inputs.outcome import Outcome, Report, sentence
+from training.inputs.collectors.point_value import PointValue
+from training.inputs.outcome import OnOutcome, Outcome, sentence
 from training.inputs.served import ServedTimetable
 
 MARK = "collect"
@@ -30,11 +30,11 @@ _MAX_SECONDS = 120
 _AT_ONCE = 500
 """Each takes a socket, and a process may often have only 1,024."""
 
-_Read = Callable[[], AsyncIterator[list[Value]]]
+_Read = Callable[[], AsyncIterator[list[PointValue]]]
 
 
 class Collector:
-    def __init__(self, store: Store, database: Database, report: Report) -> None:
+    def __init__(self, store: Store, database: Database, report: OnOutcome) -> None:
         self._store, self._database, self._report = store, database, report
         self._served = ServedTimetable(store)
         self._reading: dict[str, asyncio.Task[set[str] | None]] = {}
@@ -99,7 +99,7 @@ class Collector:
         self._report(Outcome(name, summary, tuple(faults), needs_an_operator=bool(faults)))
         return named
 
-    def _take(self, value: Value, timetable: Timetable) -> str:
+    def _take(self, value: PointValue, timetable: Timetable) -> str:
         """Keep a value to be stored, or say why it is no reading."""
         point, number = timetable.campus.points[value.point], value.number
         if not (room := timetable.directory.sensed_place(point.place)):

@@ -11,7 +11,7 @@ from occupancy.campus.settings.sensors import CollectorSettings, Point
 from occupancy.names import match_key
 from occupancy.sensors.readings import SUMMED_KINDS, stored_kind
 from occupancy.terminal import some_names
-from training.inputs.collectors.values import Value
+from training.inputs.collectors.point_value import PointValue
 from training.inputs.events import FeedError
 from training.inputs.feeds.client import address_of, fetch
 
@@ -51,7 +51,7 @@ async def read_series(collector: CollectorSettings) -> dict[str, list[float]]:
 
 async def read_points(
     collector: CollectorSettings, points: Mapping[str, Point]
-) -> AsyncIterator[list[Value]]:
+) -> AsyncIterator[list[PointValue]]:
     """The value of each point that a series names. One with no series has none."""
     names = {match_key(name): name for name in points}
     numbers: dict[str, list[float]] = defaultdict(list)
@@ -60,5 +60,6 @@ async def read_points(
             numbers[name] += own
     summed = {name for name in numbers if stored_kind(points[name].kind)[0] in SUMMED_KINDS}
     yield [
-        Value(n, float(np.sum(own) if n in summed else np.max(own))) for n, own in numbers.items()
+        PointValue(n, float(np.sum(own) if n in summed else np.max(own)))
+        for n, own in numbers.items()
     ]

@@ -19,14 +19,14 @@ from training.inputs.events import (
     FOR_EVER,
     LONG_AGO,
     REVERSED,
+    DayWindow,
     Event,
-    Window,
-    as_likely,
+    blank_booking,
     check_count,
     flawed,
+    keeping_likely_times,
     kind_of,
     timed,
-    untimed,
 )
 from training.inputs.feeds.calendar_text import (
     AS_WRITTEN,
@@ -55,7 +55,7 @@ class _Flaw(Exception):
     """Its message completes "A booking ..."."""
 
 
-def read_calendar(body: bytes, window: Window) -> CalendarEvents:
+def read_calendar(body: bytes, window: DayWindow) -> CalendarEvents:
     events: list[Event] = []
     total = 0
     for calendar in parse_calendars(body):
@@ -98,7 +98,7 @@ def _identity(component: Component) -> tuple[str, str | None]:
 
 
 def _occurrences(
-    series: list[Component], window: Window, own_zone: dt.tzinfo | None
+    series: list[Component], window: DayWindow, own_zone: dt.tzinfo | None
 ) -> list[Event]:
     first = _described(series[0])
     try:
@@ -121,21 +121,21 @@ def _occurrences(
     return found
 
 
-def _unreadable(component: Component, first: Event, flaw: str, window: Window) -> Event:
+def _unreadable(component: Component, first: Event, flaw: str, window: DayWindow) -> Event:
     event = _described(component, first)
     with suppress(Exception):
         start = _time(component, "DTSTART")
-        event = as_likely(timed(event, start, start, window))
-    return flawed(event, flaw, *_reach(component, window))
+        event = keeping_likely_times(timed(event, start, start, window))
+    return flawed(event, flaw, *_possible_span(component, window))
 
 
 def _within_a_day(event: Event, flaw: str) -> Event:
     """An event whose times may be out by up to a day."""
     booking = event.booking
-    return flawed(as_likely(event), flaw, booking.start - ONE_DAY, booking.end + ONE_DAY)
+    return flawed(keeping_likely_times(event), flaw, booking.start - ONE_DAY, booking.end + ONE_DAY)
 
 
-def _expanded(series: list[Component], first: Event, window: Window) -> Iterator[Event]:
+def _expanded(series: list[Component], first: Event, window: DayWindow) -> Iterator[Event]:
     """The occurrences, and a cancelled one for each date that was taken out or moved."""
     original = series[0]
     if "RRULE" in original and "RECURRENCE-ID" not in original:
@@ -187,7 +187,7 @@ def _follow_zone(component: Component, zone: dt.tzinfo) -> None:
                 component[name] = vDDDTypes(time.astimezone(zone))
 
 
-def _check_rules(component: Component, window: Window) -> None:
+def _check_rules(component: Component, window: DayWindow) -> None:
     start = _time(component, "DTSTART")
     first = dt.datetime.combine(
         start, start.time() if isinstance(start, dt.datetime) else dt.time()
@@ -204,7 +204,7 @@ def _check_rules(component: Component, window: Window) -> None:
     component["RRULE"] = rules
 
 
-def _last_start(rule: vRecur, window: Window) -> dt.datetime:
+def _last_start(rule: vRecur, window: DayWindow) -> dt.datetime:
     if "UNTIL" not in rule:
         return FOR_EVER
     until = rule["UNTIL"][0]
@@ -218,7 +218,7 @@ def _described(component: Component, original: Event | None = None) -> Event:
     categories = [str(word) for each in _each(component, "CATEGORIES") for word in _words(each)]
     return Event(
         place=place or (original.place if original else ""),
-        booking=untimed(next((k for k in map(kind_of, categories) if k != "event"), "event")),
+        booking=blank_booking(next((k for k in map(kind_of, categories) if k != "event"), "event")),
         key=str(component.get("UID", "")),
         is_cancelled=str(component.get("STATUS", "")).upper() == "CANCELLED",
         mentions=partial(other_text, component.get(AS_WRITTEN, b"")),
@@ -226,12 +226,12 @@ def _described(component: Component, original: Event | None = None) -> Event:
     )
 
 
-def _timed(event: Event, component: Component, window: Window) -> Event:
+def _timed(event: Event, component: Component, window: DayWindow) -> Event:
     adapter = EventAdapter(component)
     return timed(event, _earliest_reading(adapter.raw_start, window), adapter.raw_end, window)
 
 
-def _earliest_reading(start: dt.date, window: Window) -> dt.date:
+def _earliest_reading(start: dt.date, window: DayWindow) -> dt.date:
     """A zone such as `EST` has no summer time, but may be meant as the campus's, which has."""
     if not isinstance(start, dt.datetime) or start.dst():
         return start
@@ -241,7 +241,7 @@ def _earliest_reading(start: dt.date, window: Window) -> dt.date:
     return local if start - local == local.dst() else start
 
 
-def _reach(component: Component, window: Window) -> tuple[dt.datetime, dt.datetime]:
+def _possible_span(component: Component, window: DayWindow) -> tuple[dt.datetime, dt.datetime]:
     """The times between which a flawed event lies, as far as they can be read."""
     start, end = LONG_AGO, FOR_EVER
     with suppress(Exception):
@@ -272,7 +272,7 @@ def _is_reversed(component: Component) -> bool:
     return type(adapter.raw_start) is type(adapter.start) and adapter.start < adapter.raw_start
 
 
-def _run_overnight(component: Component, window: Window) -> None:
+def _run_overnight(component: Component, window: DayWindow) -> None:
     """End an event when the clock next shows the time of its end."""
     adapter = EventAdapter(component)
     length = (window.clock(adapter.raw_end) - window.clock(adapter.raw_start)) % ONE_DAY

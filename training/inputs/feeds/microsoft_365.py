@@ -14,7 +14,15 @@ from pydantic import BaseModel, Field, ValidationError
 from occupancy.campus.moments import ONE_DAY
 from occupancy.campus.settings.feeds import PublicAddress, Timeout, VariableName
 from occupancy.storage.feed_checks import Validators
-from training.inputs.events import Event, FeedError, Window, check_count, flawed, timed, untimed
+from training.inputs.events import (
+    DayWindow,
+    Event,
+    FeedError,
+    blank_booking,
+    check_count,
+    flawed,
+    timed,
+)
 from training.inputs.feeds.client import (
     Address,
     check_is_encrypted,
@@ -24,7 +32,7 @@ from training.inputs.feeds.client import (
     secret,
     trusted,
 )
-from training.inputs.feeds.protocol import Feed, Listing, Place
+from training.inputs.feeds.protocol import Feed, FeedRoom, Listing
 
 ROOMS_AT_ONCE = 16
 """Graph limits the requests to each mailbox, and a mailbox is only ever sent one at a time."""
@@ -57,7 +65,7 @@ class Microsoft365(Feed):
         resource = f"https://{url.host}" if "microsoft" in url.host else _GRAPH
         return Address(url, _SignIn(self, token_url, resource), self.timeout_seconds)
 
-    async def fetch(self, window: Window, known: Validators | None) -> Listing:
+    async def fetch(self, window: DayWindow, known: Validators | None) -> Listing:
         address = self.address()
         async with new_client(address) as client:
             graph = _Graph(address, client)
@@ -120,13 +128,13 @@ class _Graph:
     def __init__(self, address: Address, client: httpx2.AsyncClient) -> None:
         self._address, self._client = address, client
 
-    async def rooms(self) -> dict[str, Place]:
+    async def rooms(self) -> dict[str, FeedRoom]:
         """The rooms in the address list, by their mailboxes.
 
         Graph may end a full page of places without a link to the next, which is then asked for.
         """
         query = {"$select": "emailAddress,displayName,building", "$top": str(_ROOMS_A_PAGE)}
-        rooms: dict[str, Place] = {}
+        rooms: dict[str, FeedRoom] = {}
         skipped = 0
         for _ in range(MAX_PAGES):
             more = {"$skip": str(skipped)} if skipped else {}
@@ -139,12 +147,12 @@ class _Graph:
             raise FeedError("it lists no rooms. A room must be a mailbox in the address list")
         return rooms
 
-    async def listing(self, rooms: dict[str, Place], window: Window) -> Listing:
+    async def listing(self, rooms: dict[str, FeedRoom], window: DayWindow) -> Listing:
         events: dict[str, list[Event]] = {}
-        unread: dict[Place, str] = {}
+        unread: dict[FeedRoom, str] = {}
         turns, count = asyncio.Semaphore(ROOMS_AT_ONCE), 0
 
-        async def read(mailbox: str, place: Place) -> None:
+        async def read(mailbox: str, place: FeedRoom) -> None:
             nonlocal count
             try:
                 async with asyncio.timeout(TIMEOUTS_FOR_ALL_ROOMS * self._address.timeout), turns:
@@ -159,7 +167,7 @@ class _Graph:
         listed = [event for mailbox in rooms for event in events.get(mailbox, ())]
         return Listing(listed, window.days[1], [*rooms.values()], unread=unread, may_be_empty=True)
 
-    async def _events(self, mailbox: str, place: Place, window: Window) -> list[Event]:
+    async def _events(self, mailbox: str, place: FeedRoom, window: DayWindow) -> list[Event]:
         """A day more is asked for at each end, since Graph reads the window as UTC."""
         query = {
             "startDateTime": f"{window.start - ONE_DAY:%Y-%m-%dT%H:%M:%SZ}",
@@ -198,19 +206,19 @@ def _mailbox(room: Record) -> str:
     return str(room.get("emailAddress") or "").strip().lower()
 
 
-def _place(room: Record) -> Place:
+def _place(room: Record) -> FeedRoom:
     """A room may be called just `Room 101`, with its building apart."""
     name, building = (str(room.get(key) or "").strip() for key in ("displayName", "building"))
-    return Place(name, f"{building} {name}" if building else "")
+    return FeedRoom(name, f"{building} {name}" if building else "")
 
 
-def _event(record: Record, place: Place, window: Window) -> Event:
+def _event(record: Record, place: FeedRoom, window: DayWindow) -> Event:
     """A room that declined a booking is not held for it. A tentative one may be."""
     status = record.get("responseStatus")
     is_declined = isinstance(status, dict) and status.get("response") == "declined"
     event = Event(
         place=place.name,
-        booking=untimed("event"),
+        booking=blank_booking("event"),
         key=str(record.get("iCalUId") or record.get("id") or ""),
         other_name=place.other_name,
         is_cancelled=is_declined or record.get("isCancelled") is True,

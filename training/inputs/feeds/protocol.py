@@ -10,11 +10,11 @@ from pydantic import ConfigDict, model_validator
 
 from occupancy.campus.settings.feeds import FeedSettings
 from occupancy.storage.feed_checks import Validators
-from training.inputs.events import Event, Window
+from training.inputs.events import DayWindow, Event
 from training.inputs.feeds.client import Address
 
 
-class Place(NamedTuple):
+class FeedRoom(NamedTuple):
     """A room as a feed names it."""
 
     name: str
@@ -28,11 +28,11 @@ class Listing:
     events: Sequence[Event]
     last_day: dt.date
     """The last day for which it vouches that these are all."""
-    rooms: Sequence[Place] | None = None
+    rooms: Sequence[FeedRoom] | None = None
     """The rooms that it can see. None if it does not say."""
     rooms_failure: str = ""
     """Why it could not say which rooms it sees, if it was asked."""
-    unread: Mapping[Place, str] = field(default_factory=dict)
+    unread: Mapping[FeedRoom, str] = field(default_factory=dict)
     """Those of its rooms whose events could not be fetched, each with the reason."""
     may_be_empty: bool = False
     """Whether it has shown that it is kept up. If not, a window with no events is a failure."""
@@ -56,5 +56,5 @@ class Feed(FeedSettings):
         """Where it is. Raises `FeedError` if it cannot be asked, as when a secret is not set."""
 
     @abstractmethod
-    async def fetch(self, window: Window, known: Validators | None) -> Listing | None:
+    async def fetch(self, window: DayWindow, known: Validators | None) -> Listing | None:
         """Fetch a window, or raise `FeedError`. None says that the `known` reply still holds."""

@@ -7,7 +7,7 @@ from pydantic import Field
 
 from occupancy.campus.settings.feeds import WebSettings
 from occupancy.storage.feed_checks import Validators
-from training.inputs.events import Window
+from training.inputs.events import DayWindow
 from training.inputs.feeds.calendars import read_calendar
 from training.inputs.feeds.client import Address, address_of, fetch
 from training.inputs.feeds.date_limit import published_days
@@ -23,7 +23,7 @@ class PublishedCalendar(Feed, WebSettings):
     def address(self) -> Address:
         return address_of(self)._replace(agent=self.user_agent.strip())
 
-    async def fetch(self, window: Window, known: Validators | None) -> Listing | None:
+    async def fetch(self, window: DayWindow, known: Validators | None) -> Listing | None:
         reply = await fetch(self.address(), known)
         if reply.body is None:
             return None

@@ -18,11 +18,7 @@ MAX_OCCURRENCES = 100_000
 """From a rule's first day to the last that is read."""
 
 _SECONDS = {"SECONDLY": 1, "MINUTELY": 60, "HOURLY": 3600}
-_FINER_PARTS = {
-    "SECONDLY": (),
-    "MINUTELY": ("BYSECOND",),
-    "HOURLY": ("BYMINUTE", "BYSECOND"),
-}
+_FINER_PARTS = {"SECONDLY": (), "MINUTELY": ("BYSECOND",), "HOURLY": ("BYMINUTE", "BYSECOND")}
 _TIME_PARTS = ("BYHOUR", "BYMINUTE", "BYSECOND")
 _LATE_YEARS = range(9970, 9930, -1)
 
@@ -51,7 +47,7 @@ def never_occurs(rule: vRecur, start: dt.datetime) -> bool:
     is_plain_weekly = rule["FREQ"] == ["WEEKLY"] and _filters(rule) <= {"BYDAY"}
     if is_plain_weekly or not _filters(rule):
         return False
-    year = next(year for year in _LATE_YEARS if _layout(year) == _layout(start.year))
+    year = next(year for year in _LATE_YEARS if _calendar_of(year) == _calendar_of(start.year))
     parts = (part for part in rule if part not in ("COUNT", "UNTIL"))
     endless = ";".join(f"{part}={','.join(map(str, rule[part]))}" for part in parts)
     dates = rrulestr(endless, dtstart=start.replace(year=year))
@@ -80,5 +76,5 @@ def _filters(rule: vRecur) -> set[str]:
     return {part for part in rule if part.startswith("BY")}
 
 
-def _layout(year: int) -> tuple[bool, int]:
+def _calendar_of(year: int) -> tuple[bool, int]:
     return calendar.isleap(year), dt.date(year, 1, 1).weekday()

@@ -28,7 +28,7 @@ from training.inputs.feeds.update import (
     updated_feed,
     window_at,
 )
-from training.inputs.outcome import Outcome, Report, sentence
+from training.inputs.outcome import OnOutcome, Outcome, sentence
 from training.inputs.places.matching import PlaceMatcher
 from training.inputs.served import ServedTimetable
 
@@ -40,7 +40,7 @@ GATHER_SECONDS = 1
 
 class Syncer:
     def __init__(
-        self, store: Store, report: Report, force: bool, clock: Callable[[], float] = time.time
+        self, store: Store, report: OnOutcome, force: bool, clock: Callable[[], float] = time.time
     ) -> None:
         """`force` lets each feed's losses stand, in the first round only."""
         self._store, self._report, self._clock = store, report, clock

@@ -15,17 +15,17 @@ from occupancy.campus.settings.feeds import Timeout, WebSettings
 from occupancy.meeting import MAX_PEOPLE
 from occupancy.storage.feed_checks import Validators
 from training.inputs.events import (
+    DayWindow,
     Event,
     FeedError,
-    Window,
+    blank_booking,
     check_count,
     flawed,
     kind_of,
     timed,
-    untimed,
 )
 from training.inputs.feeds.client import Address, NotFound, address_of, fetch
-from training.inputs.feeds.protocol import Feed, Listing, Place
+from training.inputs.feeds.protocol import Feed, FeedRoom, Listing
 from training.inputs.outcome import sentence
 
 _CANCELLED_DATE = "99"
@@ -43,7 +43,7 @@ class TwentyFiveLive(Feed, WebSettings):
     def address(self) -> Address:
         return address_of(self)
 
-    async def fetch(self, window: Window, known: Validators | None) -> Listing | None:
+    async def fetch(self, window: DayWindow, known: Validators | None) -> Listing | None:
         """All of the window comes in one reply, since some instances get paging wrong."""
         first, last = window.days
         query = {"start_dt": f"{first:%Y%m%d}", "end_dt": f"{last:%Y%m%d}"}
@@ -59,15 +59,15 @@ class TwentyFiveLive(Feed, WebSettings):
         except FeedError as error:  # the bookings are still of use
             return replace(listing, rooms_failure=f"spaces.json failed: {sentence(error)}")
 
-    async def _spaces(self) -> list[Place]:
+    async def _spaces(self) -> list[FeedRoom]:
         """The short and the formal name of each room that the account can see."""
         reply = await fetch(self.address().under("spaces.json", {}))
         if not (spaces := _records(reply.body or b"", "spaces", "space")):
             raise FeedError("it lists no rooms")
-        return [Place(_text(each, "space_name"), _text(each, "formal_name")) for each in spaces]
+        return [FeedRoom(_text(each, "space_name"), _text(each, "formal_name")) for each in spaces]
 
 
-def _events(body: bytes, window: Window) -> list[Event]:
+def _events(body: bytes, window: DayWindow) -> list[Event]:
     reservations = _records(body, "space_reservations", "space_reservation")
     check_count(len(reservations))
     events, seen = [], set()
@@ -103,12 +103,12 @@ def _listed(value: Any) -> list[Record]:
     return [each for each in values if isinstance(each, dict)]
 
 
-def _event(reservation: Record, space: Record, window: Window) -> Event:
+def _event(reservation: Record, space: Record, window: DayWindow) -> Event:
     details = next(iter(_listed(reservation.get("event"))), {})
     expected, registered = _count(details, "expected_count"), _count(details, "registered_count")
     event = Event(
         place=_text(space, "space_name"),
-        booking=untimed(_kind(_text(details, "event_type_name")), expected, registered),
+        booking=blank_booking(_kind(_text(details, "event_type_name")), expected, registered),
         key=_text(details, "event_id") or _text(reservation, "reservation_id"),
         other_name=_text(space, "formal_name"),
         is_cancelled=_text(reservation, "reservation_state") == _CANCELLED_DATE

@@ -9,7 +9,7 @@ from occupancy.bookings.timetable import Timetable
 from occupancy.names import match_key
 from training.inputs.feeds.protocol import Listing
 from training.inputs.places.matching import PlaceMatcher
-from training.inputs.report import Unknown
+from training.inputs.report import UnknownPlace
 
 
 class Sight(NamedTuple):
@@ -21,7 +21,7 @@ class Sight(NamedTuple):
     """The rooms whose events could not be fetched, each with the reason."""
     unseen: set[str]
     """Those, the rooms that it leaves out of a building it knows, and any that lost a place."""
-    near_misses: Counter[Unknown]
+    near_misses: Counter[UnknownPlace]
     """Its names that may be an unseen room's."""
 
 

@@ -20,7 +20,7 @@ from occupancy.campus.moments import ONE_DAY, on_the_clock
 from occupancy.campus.rooms import Room
 from occupancy.campus.settings.feeds import FeedSettings
 from occupancy.storage.feed_checks import FeedCheck, Validators
-from training.inputs.events import FeedError, Window
+from training.inputs.events import DayWindow, FeedError
 from training.inputs.feeds.protocol import Listing
 from training.inputs.feeds.summary import holding_notes, summary_line, unread_line
 from training.inputs.feeds.unseen_rooms import Sight, sight_of, with_sight
@@ -29,7 +29,7 @@ from training.inputs.places.advice import advice_on_places, misspelt_places
 from training.inputs.places.matching import PlaceMatcher
 from training.inputs.places.placing import Placement, place_events
 from training.inputs.places.strays import follow_strays
-from training.inputs.report import Outcome as RowOutcome
+from training.inputs.report import RowOutcome
 
 DAYS_AHEAD = 30
 NOT_MODIFIED_SECONDS = 30 * 60
@@ -46,20 +46,20 @@ class Fetched(NamedTuple):
     """None if the `known` reply still holds."""
 
 
-class Update(NamedTuple):
+class FeedUpdate(NamedTuple):
     source: Source | None
     """None if the stored one is still right."""
     check: FeedCheck
     outcome: Outcome
 
 
-def window_at(moment: int, zone: dt.tzinfo) -> Window:
+def window_at(moment: int, zone: dt.tzinfo) -> DayWindow:
     """The days to fetch. They begin yesterday, since last night's booking may not be over."""
     today = on_the_clock(moment, zone).date()
-    return Window((today - ONE_DAY, today + DAYS_AHEAD * ONE_DAY), zone)
+    return DayWindow((today - ONE_DAY, today + DAYS_AHEAD * ONE_DAY), zone)
 
 
-def _context(source: Source, timetable: Timetable, window: Window) -> str:
+def _context(source: Source, timetable: Timetable, window: DayWindow) -> str:
     """A digest of all that makes a feed's source besides its reply."""
     facts = (
         window.days,
@@ -73,11 +73,8 @@ def _context(source: Source, timetable: Timetable, window: Window) -> str:
 
 
 def updated_feed(
-    fetched: Fetched,
-    timetable: Timetable,
-    matcher: PlaceMatcher,
-    force: bool,
-) -> Update:
+    fetched: Fetched, timetable: Timetable, matcher: PlaceMatcher, force: bool
+) -> FeedUpdate:
     """A feed's next state. `force` lets all its losses stand.
 
     Raises `FeedError` for a reply that must change nothing.
@@ -96,7 +93,7 @@ def updated_feed(
         if not (known and old.days and known.context == _context(old, timetable, window)):
             raise FeedError("the store changed while it was being fetched")
         check = FeedCheck(old.digests, fetched.moment, today, old.days[1], known)
-        return Update(None, check, Outcome(name, "not modified"))
+        return FeedUpdate(None, check, Outcome(name, "not modified"))
 
     room = own_room(name, timetable)
     events = (event._replace(row=at) for at, event in enumerate(listing.events))
@@ -161,7 +158,7 @@ def updated_feed(
     if failure:
         summary = f"{failure} The other bookings were stored: {summary}."
     outcome = Outcome(name, summary, notes, held, source.is_over_budget, bool(failure))
-    return Update(source if is_changed else None, check, outcome)
+    return FeedUpdate(source if is_changed else None, check, outcome)
 
 
 def known_validators(
@@ -199,7 +196,7 @@ class NothingPlaced(FeedError):
 
 
 def _check_all_is_cancelled(
-    listed: Placement, listing: Listing, old: Source, window: Window, timetable: Timetable
+    listed: Placement, listing: Listing, old: Source, window: DayWindow, timetable: Timetable
 ) -> None:
     """Refuse a listing that books no room, unless it cancels what was booked."""
     has_live_events = any(each != RowOutcome.CANCELLED for each in listed.outcomes.values())
@@ -245,13 +242,13 @@ def _with_past(
 
 
 def _with_past_doubts(
-    doubts: Sequence[DoubtfulRow], old: Source, window: Window
+    doubts: Sequence[DoubtfulRow], old: Source, window: DayWindow
 ) -> tuple[DoubtfulRow, ...]:
     past = (each for each in old.doubts if each.last_day and each.last_day <= window.days[0])
     return tuple(dict.fromkeys([*past, *doubts]))
 
 
-def _without_old_history(source: Source, window: Window) -> Source:
+def _without_old_history(source: Source, window: DayWindow) -> Source:
     """Past bookings lose their keys, and go altogether after `KEPT_DAYS`."""
     start, oldest = window.start, window.start - dt.timedelta(KEPT_DAYS)
     bookings = (

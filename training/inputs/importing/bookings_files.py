@@ -13,16 +13,16 @@ from occupancy.bookings.entry import private_key
 from occupancy.bookings.timetable import Timetable
 from occupancy.errors import BadInput
 from training.inputs.bookings import occurrences
-from training.inputs.events import FOR_EVER, LONG_AGO, MAX_BYTES, Event, FeedError, Window
-from training.inputs.exports import Export, find_export
+from training.inputs.events import FOR_EVER, LONG_AGO, MAX_BYTES, DayWindow, Event, FeedError
+from training.inputs.export_dates import Export, find_export
 from training.inputs.importing.doubts import stray_bookings
-from training.inputs.importing.listings import Listing, section_keys
+from training.inputs.importing.listings import FileListing, section_keys
 from training.inputs.places.advice import misspelt_places
 from training.inputs.places.matching import PlaceMatcher
 from training.inputs.places.placing import Placement, file_window, place_events
 from training.inputs.places.strays import follow_strays
 from training.inputs.records import Records, named_file
-from training.inputs.report import FileReport, Outcome, Report
+from training.inputs.report import FileReport, Report, RowOutcome
 from training.inputs.tables.limits import check_limit
 
 _CALENDAR_ENDINGS = (".ics", ".ical", ".icalendar")
@@ -57,11 +57,11 @@ def split_calendars(
 
 def bookings_listings(
     records: Records, calendars: Sequence[CalendarFiles], timetable: Timetable
-) -> list[Listing]:
+) -> list[FileListing]:
     """Places every booking, and adds what became of each to the records' report."""
     matcher, listings, report = PlaceMatcher(timetable), [], records.report
     for name, table in records.bookings.items():
-        window = Window((LONG_AGO.date(), FOR_EVER.date()), timetable.campus.zone)
+        window = DayWindow((LONG_AGO.date(), FOR_EVER.date()), timetable.campus.zone)
         placed = _placed_rows(name, table, window, timetable, matcher)
         listing = _listing(name, records.booking_exports[name], placed, window, timetable, report)
         listing.doubts += stray_bookings(listing)
@@ -91,10 +91,15 @@ def bookings_listings(
 
 
 def _listing(
-    name: str, export: Export, placed: Placement, window: Window, known: Timetable, report: Report
-) -> Listing:
+    name: str,
+    export: Export,
+    placed: Placement,
+    window: DayWindow,
+    known: Timetable,
+    report: Report,
+) -> FileListing:
     """The listing of one source's placed bookings. Its unknown places go into the report."""
-    listing = Listing(name, "file", export)
+    listing = FileListing(name, "file", export)
     if old := known.sources.get(name):
         placed, listing.former_places, _ = follow_strays(old, placed, window, known)
     listing.entries, listing.doubts = list(placed.entries), placed.doubts
@@ -109,7 +114,7 @@ def _listing(
 
 
 def _placed_rows(
-    name: str, table: pd.DataFrame, window: Window, timetable: Timetable, matcher: PlaceMatcher
+    name: str, table: pd.DataFrame, window: DayWindow, timetable: Timetable, matcher: PlaceMatcher
 ) -> Placement:
     """A row that repeats another under the same id counts once."""
     events, seen, others = [], set[Event](), Placement()
@@ -117,9 +122,9 @@ def _placed_rows(
     for key, row in zip(section_keys(table), rows, strict=True):
         names_more = not row.room_id or row.room_id in matcher.match(row.place).room_ids
         place = row.place if names_more else row.room_id
-        outcome = Outcome.CANCELLED if row.is_cancelled else Outcome.NO_ROOM
+        outcome = RowOutcome.CANCELLED if row.is_cancelled else RowOutcome.NO_ROOM
         if row.is_broken:
-            outcome = Outcome.BROKEN
+            outcome = RowOutcome.BROKEN
             room_ids: Iterable[str] = (
                 timetable.rooms if row.lacks_its_place else matcher.match(place).all_ids
             )
@@ -171,7 +176,7 @@ def _doubts_on_other_days(row: Any, key: str, room_ids: Iterable[str]) -> Iterat
 
 
 def _events(
-    path: Path, window: Window, timetable: Timetable, matcher: PlaceMatcher
+    path: Path, window: DayWindow, timetable: Timetable, matcher: PlaceMatcher
 ) -> tuple[list[Event], int, dt.date]:
     """A calendar file's occurrences, how many events it has, and the last day it vouches for."""
     from training.inputs.feeds.calendars import read_calendar  # icalendar is slow to load

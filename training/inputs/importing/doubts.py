@@ -24,7 +24,7 @@ from occupancy.campus.rooms import Room
 from occupancy.campus.vocabulary import season_of, term_order
 from occupancy.meeting import Meeting
 from occupancy.names import match_key
-from training.inputs.importing.listings import Listing
+from training.inputs.importing.listings import FileListing
 from training.inputs.places.matching import MayMean
 
 MIN_GROUP_SHARE = 0.02
@@ -55,7 +55,7 @@ def doubts_of_unclear_rooms(
             yield row._replace(room_id=room_id, warning="unclear_room", evidence=evidence)
 
 
-def stray_terms(listing: Listing, listings: Sequence[Listing]) -> Iterator[DoubtfulRow]:
+def stray_terms(listing: FileListing, listings: Sequence[FileListing]) -> Iterator[DoubtfulRow]:
     """A few classes dated in the same season of another year may belong to this term."""
     for other in listings:
         is_same_season = other.kind == "term" and season_of(other.name) == season_of(listing.name)
@@ -66,7 +66,7 @@ def stray_terms(listing: Listing, listings: Sequence[Listing]) -> Iterator[Doubt
                 yield doubt_during_class(meeting, meeting.room_id, "unplaced_class", evidence)
 
 
-def stray_bookings(listing: Listing) -> Iterator[DoubtfulRow]:
+def stray_bookings(listing: FileListing) -> Iterator[DoubtfulRow]:
     """A few bookings that lie months before all the others may be meant for a year later.
 
     One that lies many years ahead may be meant for this year or the next.

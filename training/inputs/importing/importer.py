@@ -25,18 +25,11 @@ from occupancy.history import command_author
 from occupancy.storage.store import Store
 from occupancy.storage.unstored import SETTINGS
 from training.inputs.campus_file import read_campus
-from training.inputs.importing.bookings_files import (
-    bookings_listings,
-    split_calendars,
-)
+from training.inputs.importing.bookings_files import bookings_listings, split_calendars
 from training.inputs.importing.combined_rooms import combined_rooms, parts_in_their_zones
-from training.inputs.importing.doubts import (
-    likely_renames,
-    missing_groups,
-    stray_terms,
-)
+from training.inputs.importing.doubts import likely_renames, missing_groups, stray_terms
 from training.inputs.importing.listings import term_listings
-from training.inputs.importing.sources import Update, updated_source
+from training.inputs.importing.sources import SourceUpdate, updated_source
 from training.inputs.places.matching import PlaceMatcher
 from training.inputs.records import Records, read_records
 from training.inputs.sensors.counts import place_counts, read_count_files
@@ -70,7 +63,7 @@ class Inputs:
 @dataclass(frozen=True)
 class Import:
     timetable: Timetable
-    updates: list[Update]
+    updates: list[SourceUpdate]
     records: Records
     measured: Measured
     before: Timetable
@@ -79,7 +72,7 @@ class Import:
     """Of the updates that the store still lacks."""
 
     @property
-    def ageing(self) -> list[Update]:
+    def ageing(self) -> list[SourceUpdate]:
         """The files offered as new that are old, and will be stale on days that they cover."""
         timetable, campus, found = self.timetable, self.timetable.campus, []
         for update in self.updates:
@@ -119,7 +112,7 @@ def store_import(inputs: Inputs, store: Store) -> Import:
             result.records.report.notes += result.measured.store(store.folder)
             if is_changed:
                 store.serve_timetable(result.timetable.noting(*_changes(inputs, result, stored)))
-        store.unstored.clear([*_made_good(parts, result.timetable), *inputs.dropped_terms])
+        store.unstored.clear([*_no_longer_missing(parts, result.timetable), *inputs.dropped_terms])
     return replace(result, faults=store.unstored.doubts())
 
 
@@ -172,7 +165,7 @@ def _part_names(sources: Iterable[Source], settings: object, room_list: object) 
     return {each.label for each in sources} | set(filter(others.get, others))
 
 
-def _made_good(parts: set[str], timetable: Timetable) -> set[str]:
+def _no_longer_missing(parts: set[str], timetable: Timetable) -> set[str]:
     """Those whose earlier updates no longer matter: they were imported soundly, or are over."""
     now, sources = int(time.time()), timetable.sources.values()
     dated = (term for name, term in timetable.terms.items() if name in timetable.campus.terms)
@@ -230,7 +223,7 @@ def read_import(inputs: Inputs, stored: Timetable) -> Import:
     return Import(timetable, updates, records, measured, base)
 
 
-def _with_updates(base: Timetable, updates: Sequence[Update], records: Records) -> Timetable:
+def _with_updates(base: Timetable, updates: Sequence[SourceUpdate], records: Records) -> Timetable:
     sources = dict(base.sources)
     unnamed = sources[""].meetings if "" in sources else ()
     if records.meetings is not None and not any(meeting.start_date for meeting in unnamed):

@@ -19,7 +19,7 @@ from occupancy.bookings.doubtful_row import (
 from occupancy.bookings.entry import Entry
 from occupancy.meeting import NO_TIME, Meeting
 from occupancy.names import match_key
-from training.inputs.exports import Export
+from training.inputs.export_dates import Export
 from training.inputs.records import Records, as_meetings
 from training.inputs.registrar.sections import BROKEN, NO_ROOM_GIVEN, SHIFTED, UNCLEAR_STATUS
 
@@ -27,7 +27,7 @@ _SECTION = ["subject", "course_number", "section", "class_id"]
 
 
 @dataclass
-class Listing:
+class FileListing:
     name: str
     kind: Literal["term", "file"]
     export: Export
@@ -46,10 +46,12 @@ class Listing:
     """The dates of its bookings whose places are no known room."""
 
 
-def term_listings(records: Records) -> list[Listing]:
+def term_listings(records: Records) -> list[FileListing]:
     if records.meetings is None:
         return []
-    terms = {name: Listing(name, "term", export) for name, export in records.term_exports.items()}
+    terms = {
+        name: FileListing(name, "term", export) for name, export in records.term_exports.items()
+    }
     parts = defaultdict(list)
     for at, key, people in zip(
         records.parts["meeting"].tolist(),
@@ -64,7 +66,8 @@ def term_listings(records: Records) -> list[Listing]:
         terms[meeting.term].entries.append(Entry(meeting, tuple(parts[at])))
         others = (name for name in courses.get(at, ()) if name != meeting.label)
         terms[meeting.term].cross_listed.update((name, meeting.label) for name in others)
-    for key, meeting in zip(section_keys(records.cancelled), _rows(records.cancelled), strict=True):
+    cancelled = records.cancelled
+    for key, meeting in zip(section_keys(cancelled), _as_partial_meetings(cancelled), strict=True):
         if meeting.term in terms:
             begins = () if meeting.start_time == NO_TIME else meeting.begins
             terms[meeting.term].cancellations.append(Cancellation(key, meeting.room_id, begins))
@@ -93,7 +96,7 @@ def section_keys(rows: pd.DataFrame) -> list[str]:
     ]
 
 
-def _rows(rows: pd.DataFrame) -> list[Meeting]:
+def _as_partial_meetings(rows: pd.DataFrame) -> list[Meeting]:
     """Rows that were left out of the meetings, as far as they could be read."""
     people = rows["enrollment"].clip(lower=0)
     return as_meetings(rows.assign(enrollment=people, seats_estimated=True, settled=True))
@@ -104,7 +107,7 @@ def _row_doubts(records: Records) -> Iterator[tuple[str, DoubtfulRow]]:
     unplaced, in_building = records.unplaced, defaultdict(list)
     for room in records.rooms.values():
         in_building[match_key(room.building)].append(room.room_id)
-    rows = _rows(unplaced), section_keys(unplaced), unplaced["why"], unplaced["row"]
+    rows = _as_partial_meetings(unplaced), section_keys(unplaced), unplaced["why"], unplaced["row"]
     anywhere: dict[tuple[str, DoubtfulRow], None] = {}
     for meeting, key, why, row in zip(*rows, strict=True):
         evidence = f"{meeting.label}, in row {row}, {why}"

@@ -19,7 +19,7 @@ from occupancy.forecast.warnings import CAUSES, DOUBTS
 from occupancy.model.fitted import Model
 from occupancy.terminal import print_some, print_table, some_names
 from training.inputs.importing.importer import Import
-from training.inputs.importing.sources import Update
+from training.inputs.importing.sources import SourceUpdate
 
 _SHOWN_LABORATORIES = 60
 _SHOWN_EVIDENCE = 3
@@ -87,7 +87,7 @@ def alarms(source: Source) -> Iterator[str]:
         )
 
 
-def _print_update(update: Update, timetable: Timetable) -> None:
+def _print_update(update: SourceUpdate, timetable: Timetable) -> None:
     source, counts = timetable.sources[update.source.name], update.counts
     print(
         f"Source {source.label}, exported {source.exported} ({update.export.reason}): "

@@ -14,16 +14,16 @@ from occupancy.bookings.timetable import Timetable
 from occupancy.campus.moments import SECONDS_A_DAY
 from occupancy.campus.settings.campus import CampusSettings
 from occupancy.errors import BadInput
-from training.inputs.exports import Export
+from training.inputs.export_dates import Export
 from training.inputs.importing.doubts import doubts_of_unclear_rooms, unclear_rooms
-from training.inputs.importing.listings import Listing
+from training.inputs.importing.listings import FileListing
 from training.inputs.places.matching import MayMean
 
 MAX_LOST_HISTORY = 0.2
 """A term that is over holds nothing, unless it would lose more than this share of its meetings."""
 
 
-class Update(NamedTuple):
+class SourceUpdate(NamedTuple):
     source: Source
     counts: Counter[str]
     abandoned_rooms: set[str]
@@ -32,12 +32,12 @@ class Update(NamedTuple):
 
 
 def updated_source(
-    listing: Listing,
+    listing: FileListing,
     stored: Timetable,
     force: bool,
     names: frozenset[tuple[str, str]],
     may_mean: MayMean,
-) -> Update:
+) -> SourceUpdate:
     """A source's next state. `force` lifts the check of the export's date.
 
     `names` are those that places were matched against, each with its room's id.
@@ -85,11 +85,12 @@ def updated_source(
     )
     if listing.kind == "file":
         bookings = (*_past_bookings(old, listing), *source.bookings)
-        source = replace(source, bookings=bookings, days=_days(source, listing, stored.campus))
-    return Update(source, counts, abandoned, export)
+        days = _covered_days(source, listing, stored.campus)
+        source = replace(source, bookings=bookings, days=days)
+    return SourceUpdate(source, counts, abandoned, export)
 
 
-def _coming(old: Source, listing: Listing, campus: CampusSettings) -> Coming:
+def _coming(old: Source, listing: FileListing, campus: CampusSettings) -> Coming:
     """From the export's day; or all of a term that is over, if much of it would be lost."""
     coming = Coming(campus, dt.datetime.combine(listing.export.date, dt.time()))
     is_over = old.kind == "term" and not any(coming.includes(each.what) for each in old.classes)
@@ -98,7 +99,7 @@ def _coming(old: Source, listing: Listing, campus: CampusSettings) -> Coming:
     return coming
 
 
-def _past_bookings(old: Source, listing: Listing) -> list[Entry[Booking]]:
+def _past_bookings(old: Source, listing: FileListing) -> list[Entry[Booking]]:
     """Those that are over, and earlier than any that the file now lists. Replays need them."""
     exported = dt.datetime.combine(listing.export.date, dt.time())
     until = min([exported, *(entry.what.start for entry in listing.entries)])
@@ -107,7 +108,7 @@ def _past_bookings(old: Source, listing: Listing) -> list[Entry[Booking]]:
     return [Entry(entry.what, entry.parts) for entry in past if entry.what.start < until]
 
 
-def _days(source: Source, listing: Listing, campus: CampusSettings) -> DateRange | None:
+def _covered_days(source: Source, listing: FileListing, campus: CampusSettings) -> DateRange | None:
     """A file covers the days from its first booking to its last.
 
     One that is exported again and again also covers the rest of the term, since later bookings

@@ -8,14 +8,14 @@ from occupancy.campus.directory import near
 from occupancy.names import match_key
 from occupancy.terminal import some_names
 from occupancy.wording import counted
-from training.inputs.report import Unknown
+from training.inputs.report import UnknownPlace
 from training.inputs.tables.questions import quoted
 
 MAX_LISTED = 40
 _MAX_ROOMS_NAMED = 4
 
 
-def advice_on_places(places: Counter[Unknown], timetable: Timetable) -> Iterator[str]:
+def advice_on_places(places: Counter[UnknownPlace], timetable: Timetable) -> Iterator[str]:
     """Lines to print. `places` counts each one's rows; near misses come first."""
     if not places:
         return
@@ -24,7 +24,7 @@ def advice_on_places(places: Counter[Unknown], timetable: Timetable) -> Iterator
     yield "Places that name no room:"
     for place in listed:
         bookings = counted(places[place], "row")
-        yield f"  {quoted(place.name)}, {bookings}: {_outcome(place, timetable)}"
+        yield f"  {quoted(place.name)}, {bookings}: {_consequence(place, timetable)}"
     if rest := len(ranked) - len(listed):
         yield f"  and {rest:,} more, which are listed once these are settled"
     yield from _alias_lines(listed, timetable)
@@ -40,7 +40,7 @@ def advice_on_places(places: Counter[Unknown], timetable: Timetable) -> Iterator
 
 
 def misspelt_places(
-    places: Iterable[Unknown], timetable: Timetable
+    places: Iterable[UnknownPlace], timetable: Timetable
 ) -> tuple[tuple[str, tuple[str, ...]], ...]:
     """Those that may be stored: so like a room's own name that they can hold no person's."""
 
@@ -49,14 +49,14 @@ def misspelt_places(
         aliases = timetable.campus.aliases.get(room.building, ())
         return (f"{each} {room.room}" for each in (room.building, *aliases))
 
-    def is_alike(place: Unknown) -> bool:
+    def is_alike(place: UnknownPlace) -> bool:
         own = [name for room_id in place.may_mean[:_MAX_ROOMS_NAMED] for name in names(room_id)]
         return not place.beside and bool(near(place.name, own))
 
     return tuple(sorted(place[:2] for place in places if is_alike(place)))[:MAX_LISTED]
 
 
-def _outcome(place: Unknown, timetable: Timetable) -> str:
+def _consequence(place: UnknownPlace, timetable: Timetable) -> str:
     if not place.may_mean:
         like = near(place.name, timetable.rooms, cutoff=0.7)
         return "left out" + (f". The nearest names are {', '.join(like)}" if like else "")
@@ -64,7 +64,7 @@ def _outcome(place: Unknown, timetable: Timetable) -> str:
     return f"it may mean {rooms}, so there is full air there at those times"
 
 
-def _alias_lines(places: Iterable[Unknown], timetable: Timetable) -> Iterator[str]:
+def _alias_lines(places: Iterable[UnknownPlace], timetable: Timetable) -> Iterator[str]:
     """Lines for `[room_aliases]`. Each repeats its room's aliases, so it can replace the old."""
     aliases, unsure = defaultdict(list), []
     for place in places:

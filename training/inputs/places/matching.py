@@ -22,7 +22,7 @@ from training.inputs.places.words import (
     without_links,
     words_of,
 )
-from training.inputs.report import Unknown
+from training.inputs.report import UnknownPlace
 from training.inputs.tables.cells.places import decided_half, is_nowhere
 
 _MAX_NAME_WORDS, _MAX_NUMBER_WORDS = 12, 4
@@ -45,9 +45,9 @@ MayMean = Callable[[str], Sequence[str]]
 """Gives, for the id of a room that no room list has, the ids of the others that it may be."""
 
 
-class Match(NamedTuple):
+class PlaceMatch(NamedTuple):
     room_ids: tuple[str, ...] = ()
-    unknown: tuple[Unknown, ...] = ()
+    unknown: tuple[UnknownPlace, ...] = ()
     """With neither, the place is blank, online, or listed in `not_rooms`."""
     has_other_part: bool = False
     """Whether a part that is like no room's name stands beside its rooms."""
@@ -106,7 +106,7 @@ class PlaceMatcher:
             return room
         name, *rest = _DESCRIBED.split(place, maxsplit=1)
         is_described = rest and has_digit(name) and not has_digit(rest[0])
-        found = self.match(place) if is_described and self.directory.room(name) else Match()
+        found = self.match(place) if is_described and self.directory.room(name) else PlaceMatch()
         return self.directory.room(name) if len(found.room_ids) == 1 and not found.unknown else None
 
     def is_not_ours(self, place: str) -> bool:
@@ -152,13 +152,13 @@ class PlaceMatcher:
 
         return cache(may_mean)
 
-    def _match(self, place: str, other_name: str = "") -> Match:
+    def _match(self, place: str, other_name: str = "") -> PlaceMatch:
         """The place's rooms. `other_name` is tried if the first name gives none."""
         if room := self.directory.room(place) or self.directory.room(other_name):
-            return Match((room.room_id,))
+            return PlaceMatch((room.room_id,))
         place = without_links(place)
         if self.is_not_ours(place):
-            return Match()
+            return PlaceMatch()
         found = self._scan(_STREET.sub("", place))
         if not found.room_ids and _STREET.search(place):  # some buildings go by their address
             found = self._scan(place)
@@ -168,7 +168,7 @@ class PlaceMatcher:
         unknown = found.unknown + other.unknown
         return other if other.room_ids or not unknown else _as_one(unknown[0].name, unknown)
 
-    def _scan(self, place: str) -> Match:
+    def _scan(self, place: str) -> PlaceMatch:
         without_seats = _SEATS.sub("", place)
         text = spelt_out(without_seats if has_digit(without_seats) else place)
         words, parts = words_of(text), parts_of(text)
@@ -183,15 +183,15 @@ class PlaceMatcher:
         unknown = []
         for part, texts in unmatched.items():
             near = self._near.of(texts, buildings, is_whole=not rooms and numbered <= {part})
-            unknown.append(Unknown(shown_place(parts[part]), _ids(near, but=room_ids)))
+            unknown.append(UnknownPlace(shown_place(parts[part]), _ids(near, but=room_ids)))
         if not room_ids:
             within = self._near.within(words)
             typed = Counter(word.text for word in words)
             same = [room for room in within if _words_of_room(room) == typed]
             if len(same) == 1:  # its words in another order
-                return Match((same[0].room_id,))
-            reordered = Unknown("", _ids(within, but=()))
-            return _as_one(shown_place(place), [reordered, *unknown]) if unknown else Match()
+                return PlaceMatch((same[0].room_id,))
+            reordered = UnknownPlace("", _ids(within, but=()))
+            return _as_one(shown_place(place), [reordered, *unknown]) if unknown else PlaceMatch()
 
         has_other_part = not all(each.may_mean for each in unknown)
         spare_numbers = [
@@ -201,8 +201,9 @@ class PlaceMatcher:
         ]
         near = self._near.of(spare_numbers, buildings, is_whole=False)
         more = _ids([*near, *self._in_ranges(text, rooms)], but=room_ids)
-        unknown.append(Unknown(shown_place(place), more, beside=room_ids))
-        return Match(room_ids, tuple(each for each in unknown if each.may_mean), has_other_part)
+        unknown.append(UnknownPlace(shown_place(place), more, beside=room_ids))
+        near_misses = tuple(each for each in unknown if each.may_mean)
+        return PlaceMatch(room_ids, near_misses, has_other_part)
 
     def _other_parts(
         self, words: Sequence[Word], parts: Sequence[str], matched: set[int]
@@ -309,10 +310,10 @@ def _is_a_part(words: Sequence[Word], first: int, last: int) -> bool:
     return starts and (last == len(words) or words[last].part != words[last - 1].part)
 
 
-def _as_one(name: str, parts: Sequence[Unknown]) -> Match:
+def _as_one(name: str, parts: Sequence[UnknownPlace]) -> PlaceMatch:
     """One unknown place made of all its parts, so that one alias settles it."""
     may_mean = dict.fromkeys(room_id for part in parts for room_id in part.may_mean)
-    return Match((), (Unknown(name, tuple(may_mean)),))
+    return PlaceMatch((), (UnknownPlace(name, tuple(may_mean)),))
 
 
 def _ids(rooms: Sequence[Room], but: Sequence[str]) -> tuple[str, ...]:

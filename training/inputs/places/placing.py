@@ -15,9 +15,9 @@ from occupancy.bookings.source import KEPT_DAYS
 from occupancy.bookings.timetable import Timetable
 from occupancy.campus.rooms import Room
 from occupancy.wording import counted
-from training.inputs.events import Event, Window
-from training.inputs.places.matching import Match, PlaceMatcher
-from training.inputs.report import FileReport, Outcome, Unknown
+from training.inputs.events import DayWindow, Event
+from training.inputs.places.matching import PlaceMatch, PlaceMatcher
+from training.inputs.report import FileReport, RowOutcome, UnknownPlace
 
 PLACEHOLDER_SIZE = 1
 """What organisers type when a form demands a size."""
@@ -34,7 +34,7 @@ class Stray(NamedTuple):
 
     key: str
     event: Event
-    place: Unknown | None
+    place: UnknownPlace | None
     """None if it is blank or undecided, or stands beside the name of a room."""
 
 
@@ -45,11 +45,11 @@ class Placement:
     cancellations: list[Cancellation] = field(default_factory=list)
     """Of the events that are cancelled, online or in one of `not_rooms`."""
     doubts: list[DoubtfulRow] = field(default_factory=list)
-    unknown: Counter[Unknown] = field(default_factory=Counter)
+    unknown: Counter[UnknownPlace] = field(default_factory=Counter)
     """The places that name no room, with their bookings. They are printed, and never stored."""
     placeless: int = 0
     """Events that have no place, or an undecided one."""
-    outcomes: dict[tuple[int, int], Outcome] = field(default_factory=dict)
+    outcomes: dict[tuple[int, int], RowOutcome] = field(default_factory=dict)
     """By file and row."""
     flaws: set[tuple[str, str]] = field(default_factory=set)
     """Each as a room's id, and the flaw of an event there."""
@@ -61,7 +61,7 @@ class Placement:
     def room_ids(self) -> set[str]:
         return {entry.what.room_id for entry in self.entries}
 
-    def note(self, file: int, row: int, outcome: Outcome) -> None:
+    def note(self, file: int, row: int, outcome: RowOutcome) -> None:
         self.outcomes[file, row] = max(outcome, self.outcomes.get((file, row), outcome))
 
     def account(self, report: FileReport, file: int) -> None:
@@ -78,7 +78,7 @@ class Placement:
 
 def place_events(
     events: Iterable[Event],
-    window: Window,
+    window: DayWindow,
     timetable: Timetable,
     matcher: PlaceMatcher,
     only_room: Room | None = None,
@@ -90,7 +90,7 @@ def place_events(
         if booking.end <= window.start or booking.start >= window.end:
             continue
         if only_room:
-            match = Match((only_room.room_id,))
+            match = PlaceMatch((only_room.room_id,))
         else:
             match = matcher.match(event.place, event.other_name)
         if not (only_room or matcher.is_not_ours(event.place)):
@@ -106,30 +106,34 @@ def place_events(
     return placement
 
 
-def _with_mentions(event: Event, match: Match, matcher: PlaceMatcher) -> Match:
+def _with_mentions(event: Event, match: PlaceMatch, matcher: PlaceMatcher) -> PlaceMatch:
     """Its resources may be further rooms. With no room, any of its other text may name one."""
     text = event.resources if match.room_ids else event.mentions()
     named = [each for each in matcher.named_in(text) if each not in match.room_ids] if text else []
     if not named:
         return match
     if match.room_ids:
-        return match._replace(unknown=(*match.unknown, Unknown("", tuple(named))))
-    name, near, _ = match.unknown[0] if match.unknown else Unknown("", ())
-    return Match(unknown=(Unknown(name, tuple(dict.fromkeys([*named, *near]))),))
+        return match._replace(unknown=(*match.unknown, UnknownPlace("", tuple(named))))
+    name, near, _ = match.unknown[0] if match.unknown else UnknownPlace("", ())
+    return PlaceMatch(unknown=(UnknownPlace(name, tuple(dict.fromkeys([*named, *near]))),))
 
 
-def _outcome(event: Event, match: Match) -> Outcome:
+def _outcome(event: Event, match: PlaceMatch) -> RowOutcome:
     if event.is_cancelled:
-        return Outcome.CANCELLED
+        return RowOutcome.CANCELLED
     if not (match.room_ids or match.unknown):
-        return Outcome.NO_ROOM
+        return RowOutcome.NO_ROOM
     if event.flaw:
-        return Outcome.BROKEN
-    return Outcome.UNKNOWN_PLACE if match.unknown else Outcome.PLACED
+        return RowOutcome.BROKEN
+    return RowOutcome.UNKNOWN_PLACE if match.unknown else RowOutcome.PLACED
 
 
 def _place(
-    event: Event, match: Match, placement: Placement, rooms: Mapping[str, Room], window: Window
+    event: Event,
+    match: PlaceMatch,
+    placement: Placement,
+    rooms: Mapping[str, Room],
+    window: DayWindow,
 ) -> None:
     key, begins = private_key(event.key), event.booking.begins
     if event.is_cancelled:
@@ -161,9 +165,9 @@ def _place(
             placement.doubts += doubts_of_a_place(event, rooms[room_id], window)
 
 
-def file_window(today: dt.date, timetable: Timetable) -> Window:
+def file_window(today: dt.date, timetable: Timetable) -> DayWindow:
     """The days that are read of an .ics file: from `KEPT_DAYS` before a date to a year after it."""
-    return Window((today - dt.timedelta(KEPT_DAYS), today + _LONGEST), timetable.campus.zone)
+    return DayWindow((today - dt.timedelta(KEPT_DAYS), today + _LONGEST), timetable.campus.zone)
 
 
 def _in_room(event: Event, booking: Booking, room: Room) -> Booking:
@@ -181,7 +185,7 @@ def _in_room(event: Event, booking: Booking, room: Room) -> Booking:
     return booking._replace(room_id=room.room_id, people=people, registered=registered)
 
 
-def _within_reach(booking: Booking, window: Window) -> Booking:
+def _within_reach(booking: Booking, window: DayWindow) -> Booking:
     """A booking that lasts for years is cut down to those around the window."""
     if booking.end - booking.start <= _LONGEST:
         return booking
@@ -191,7 +195,7 @@ def _within_reach(booking: Booking, window: Window) -> Booking:
     )
 
 
-def doubts_of_a_place(event: Event, room: Room, window: Window) -> Iterator[DoubtfulRow]:
+def doubts_of_a_place(event: Event, room: Room, window: DayWindow) -> Iterator[DoubtfulRow]:
     """Those that an event casts on a room which its place may mean."""
     has_place = event.place or event.other_name
     evidence = _NEAR_MISS if has_place else "a booking without a place mentions this room"
@@ -204,7 +208,7 @@ def _keyed(event: Event, doubt: DoubtfulRow) -> DoubtfulRow:
     return doubt._replace(key=private_key(event.key) or NO_ID)
 
 
-def _doubts_of_a_flaw(event: Event, room_id: str, window: Window) -> Iterator[DoubtfulRow]:
+def _doubts_of_a_flaw(event: Event, room_id: str, window: DayWindow) -> Iterator[DoubtfulRow]:
     """One for all its days, and one at its likely times, since only that runs a fan at night."""
     first, last = event.booking.start.date(), event.booking.end.date()
     evidence = f"a booking {event.flaw}"
@@ -213,7 +217,7 @@ def _doubts_of_a_flaw(event: Event, room_id: str, window: Window) -> Iterator[Do
         yield doubt_during_booking(booking.with_people(0), room_id, "unplaced_class", evidence)
 
 
-def _at_likely_times(event: Event, window: Window) -> Iterator[Booking]:
+def _at_likely_times(event: Event, window: DayWindow) -> Iterator[Booking]:
     if event.likely:
         start, end = max(event.likely[0], window.start), min(event.likely[1], window.end)
         if start < end:

@@ -12,10 +12,10 @@ from occupancy.bookings.booking import Booking
 from occupancy.bookings.entry import Entry, private_key
 from occupancy.bookings.source import Source
 from occupancy.bookings.timetable import Timetable
-from training.inputs.events import Window
+from training.inputs.events import DayWindow
 from training.inputs.places.placing import Placement, Stray, doubts_of_a_place
 from training.inputs.places.words import key_of
-from training.inputs.report import Unknown
+from training.inputs.report import UnknownPlace
 
 FormerPlaces = frozenset[tuple[str, str]]
 
@@ -29,7 +29,9 @@ class Followed(NamedTuple):
     """The earlier bookings that are still listed, at no room."""
 
 
-def follow_strays(old: Source, listed: Placement, window: Window, timetable: Timetable) -> Followed:
+def follow_strays(
+    old: Source, listed: Placement, window: DayWindow, timetable: Timetable
+) -> Followed:
     earlier = [each for each in old.bookings if each.what.end > window.start]
     pairs = list(_strayed(earlier, listed)) if listed.strays else []
     found = {(_digest(stray.place), booking.room_id) for booking, stray in pairs if stray.place}
@@ -66,14 +68,14 @@ def _strayed(
 
 
 def _with_former_rooms(
-    listed: Placement, places: FormerPlaces, window: Window, timetable: Timetable
+    listed: Placement, places: FormerPlaces, window: DayWindow, timetable: Timetable
 ) -> Placement:
     rooms = defaultdict(list)
     for digest, room_id in sorted(places):
         if room := timetable.directory.room(room_id):
             rooms[digest].append(room)
 
-    def guesses() -> Iterator[tuple[Unknown, int]]:
+    def guesses() -> Iterator[tuple[UnknownPlace, int]]:
         for place, count in listed.unknown.items():
             room_ids = [*(room.room_id for room in rooms[_digest(place)]), *place.may_mean]
             yield place._replace(may_mean=tuple(dict.fromkeys(room_ids))), count
@@ -88,5 +90,5 @@ def _with_former_rooms(
     return replace(listed, unknown=Counter(dict(guesses())), doubts=[*listed.doubts, *doubts])
 
 
-def _digest(place: Unknown) -> str:
+def _digest(place: UnknownPlace) -> str:
     return private_key(key_of(place.name))

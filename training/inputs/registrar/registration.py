@@ -11,7 +11,7 @@ import pandas as pd
 from occupancy.bookings.timetable import Timetable
 from occupancy.campus.settings.campus import CampusSettings
 from occupancy.campus.vocabulary import season_of
-from training.inputs.exports import Export
+from training.inputs.export_dates import Export
 
 # For a term with no dates: by when such a term has begun, and by when it has ended.
 _USUAL_DATES = {

@@ -20,7 +20,7 @@ from training.inputs.registrar.when import (
     read_dates,
     read_days,
 )
-from training.inputs.report import Outcome
+from training.inputs.report import RowOutcome
 from training.inputs.tables.categories import constant, group_numbers, mapped, stacked, where
 from training.inputs.tables.rows import Rows
 
@@ -43,7 +43,7 @@ class Sections(NamedTuple):
     """Rows that show that a section has left its room: cancelled, or moved online."""
 
 
-class Status(NamedTuple):
+class RowStatus(NamedTuple):
     cancelled: Flags
     unclear: Flags
     """Rows with people, and a code that may or may not mean cancelled."""
@@ -77,7 +77,7 @@ def read_sections(rows: Rows, counted: bool = False) -> Sections:
         table["headcount"], table["sensor"] = -1, constant("", len(table))
 
     nowhere = np.zeros(len(table), bool)
-    cancelled, unclear = Status(nowhere, nowhere) if counted else read_status(rows)
+    cancelled, unclear = RowStatus(nowhere, nowhere) if counted else read_status(rows)
     spans_days = (table["end_date"] - table["start_date"]).between(1, MAX_UNBROKEN_DAYS - 1)
     lacks_time = (
         (has_times & (table["start_time"] == NO_TIME))
@@ -93,13 +93,13 @@ def read_sections(rows: Rows, counted: bool = False) -> Sections:
     unclear, untimed = unclear & wanted & ~broken, lacks_time & wanted & ~broken
     rows.account(
         {
-            Outcome.BROKEN: broken,
-            Outcome.CANCELLED: cancelled,
-            Outcome.NO_ROOM: ~wanted,
-            Outcome.UNKNOWN_PLACE: unknown,
-            Outcome.NO_TIME: untimed,
-            Outcome.UNCLEAR_STATUS: unclear,
-            Outcome.NO_VALUE: (table["headcount"] < 0).to_numpy() & counted,
+            RowOutcome.BROKEN: broken,
+            RowOutcome.CANCELLED: cancelled,
+            RowOutcome.NO_ROOM: ~wanted,
+            RowOutcome.UNKNOWN_PLACE: unknown,
+            RowOutcome.NO_TIME: untimed,
+            RowOutcome.UNCLEAR_STATUS: unclear,
+            RowOutcome.NO_VALUE: (table["headcount"] < 0).to_numpy() & counted,
         }
     )
     count_weekdays(rows, wanted & ~(broken | untimed | unclear | unknown))
@@ -110,10 +110,10 @@ def read_sections(rows: Rows, counted: bool = False) -> Sections:
     reasons = {BROKEN: broken, NO_ROOM_GIVEN: unknown, NO_TIME_GIVEN: untimed}
     reasons[UNCLEAR_STATUS] = unclear
     online = roomless & where(table["place"], _ONLINE.search)
-    return _sorted_out(rows, wanted & ~(unknown & untimed), reasons, cancelled | online, counted)
+    return _as_sections(rows, wanted & ~(unknown & untimed), reasons, cancelled | online, counted)
 
 
-def _sorted_out(
+def _as_sections(
     rows: Rows, wanted: Flags, reasons: dict[str, Flags], has_left: Flags, counted: bool
 ) -> Sections:
     """Each row with its term. A doubted one has the first of the `reasons` that holds for it."""
@@ -149,7 +149,7 @@ def count_weekdays(rows: Rows, placed: Flags) -> None:
 
 
 def _terms(used: pd.DataFrame, rows: Rows) -> "pd.Categorical[str]":
-    terms, guessed = read_terms(used, rows.layout.sheet, rows.campus, rows.reading.questions)
+    terms, guessed = read_terms(used, rows.layout.sheet, rows.campus, rows.choices.questions)
     for label, name in guessed.items():
         if name:
             rows.note(f"Term {name} is {f'read from {label}' if label else 'inferred'}.")
@@ -188,16 +188,16 @@ def _terms_like(
     return mapped(left["term"], lambda cell: only.get(cell, "?"))
 
 
-def read_status(rows: Rows) -> Status:
+def read_status(rows: Rows) -> RowStatus:
     """`C` is also "closed", and `X` "cross-listed", so a letter cancels only an empty section."""
     status, enrolled = rows.table["status"], rows.table["enrollment"].to_numpy() > 0
     rows.count_values("statuses", status)
     if rows.layout.header("status").lower().startswith("cancel"):
         flagged = where(status, lambda flag: flag.upper() in ("Y", "YES", "TRUE", "1", "X"))
-        return Status(flagged, np.zeros_like(flagged))
+        return RowStatus(flagged, np.zeros_like(flagged))
     letter = where(status, lambda code: code.upper() == "C")
     is_closed = where(status, lambda code: code.upper() in ("O", "X")).any()
     if is_closed or 2 * enrolled[letter].sum() > letter.sum():
         letter[:] = False
     letter |= where(status, lambda code: code.upper() == "X")
-    return Status(where(status, _CANCELLED.fullmatch) | (letter & ~enrolled), letter & enrolled)
+    return RowStatus(where(status, _CANCELLED.fullmatch) | (letter & ~enrolled), letter & enrolled)

@@ -85,7 +85,7 @@ def read_terms(
         has_own_year = match_key(label) in found.own or term_name(found.cells[index][0])
         if name and (has_own_year or not label):
             return name
-        by_dates = _around(dates[codes == index], campus)
+        by_dates = _term_around(dates[codes == index], campus)
         if name:  # its year is another column's, which may count academic years
             return by_dates if season_of(by_dates) == season_of(name) else name
         if not (name := by_dates or found.decoded(label)) and label:
@@ -129,7 +129,7 @@ def _decoded(code: str) -> str:
     return ""
 
 
-def _around(dates: Ints, campus: CampusSettings) -> str:
+def _term_around(dates: Ints, campus: CampusSettings) -> str:
     """The one term that these dates lie in, if they lie in one."""
     dates = dates[dates.all(axis=1)]
     if not len(dates) or np.ptp(np.percentile(dates[:, 0], [1, 99])) > _LATEST_START_DAYS:
@@ -140,7 +140,7 @@ def _around(dates: Ints, campus: CampusSettings) -> str:
 
 def _terms_by_date(starts: list[int], rows: list[int], campus: CampusSettings) -> list[str]:
     """A term's last few dates, as in January, must not pass for the whole of the next term."""
-    names = [_starting(day, campus) for day in starts]
+    names = [_term_starting(day, campus) for day in starts]
     terms = pd.DataFrame({"day": starts, "rows": rows}, names).groupby(level=0)
     spans = terms.agg(first=("day", "min"), last=("day", "max"), rows=("rows", "sum"))
     joined = {}
@@ -153,7 +153,7 @@ def _terms_by_date(starts: list[int], rows: list[int], campus: CampusSettings) -
     return [joined[name] for name in names]
 
 
-def _starting(ordinal: int, campus: CampusSettings) -> str:
+def _term_starting(ordinal: int, campus: CampusSettings) -> str:
     if not ordinal:
         return ""
     day = dt.date.fromordinal(ordinal)

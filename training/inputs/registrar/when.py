@@ -36,7 +36,7 @@ _NO_WEEKS = [(-1, -1)]
 def read_dates(rows: Rows) -> None:
     table = rows.table
     cells = [*table["start_date"].cat.categories, *table["end_date"].cat.categories]
-    order = date_order(cells, rows.reading)
+    order = date_order(cells, rows.choices)
     if any(map(lacks_year, cells)):
         _read_dates_without_years(rows, order)
     else:
@@ -58,7 +58,7 @@ def _read_dates_without_years(rows: Rows, order: str) -> None:
         if not term and lacks_year(first or last):
             header = rows.layout.header("dates" if rows.layout.has("dates") else "start_date")
             why = f"the dates of {quoted(header)} have no year"
-            rows.reading.questions.append(ask_for_term(rows.layout.sheet, label, why))
+            rows.choices.questions.append(ask_for_term(rows.layout.sheet, label, why))
         near = middle_of(term, rows.campus) if term else dt.date.today().toordinal()
         start = read_date(first, order, near)
         return start, read_date(last, order, start + _HALF_A_YEAR if start else near)
@@ -166,7 +166,7 @@ def read_days(rows: Rows) -> None:
             f"{rows.layout.sheet}, row {table['row'][is_cut].iloc[0]}: {quoted(CUT_SHORT)} hides a "
             "section's other meetings. Export a row for each, with its days, times and room."
         )
-    letters, codes = rows.read(["days"], read := day_reader(table["days"], rows.reading), "")
+    letters, codes = rows.read(["days"], read := day_reader(table["days"], rows.choices), "")
     is_read = np.array(letters, bool)[codes]
     rows.count_values("day codes", table["days"][is_read], lambda code: f"{code} = {read(code)}")
     table["days"] = texts(letters, codes)
@@ -232,7 +232,7 @@ def _week_one(rows: Rows, term: str, weeks: np.ndarray) -> int:
         hint = (
             'the Monday of week 1, as YYYY-MM-DD. If they are not, put weeks = "" under [columns]'
         )
-        rows.reading.questions.append(Question(f"{doubt} When is week 1?", table, key, hint))
+        rows.choices.questions.append(Question(f"{doubt} When is week 1?", table, key, hint))
         return 0
     start = day.toordinal() - day.weekday() % 6
     usual = dt.date.fromordinal(start + 7 * int(np.median(weeks) - 1))

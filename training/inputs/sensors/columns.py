@@ -9,7 +9,7 @@ from occupancy.campus.settings.campus import CampusSettings
 from occupancy.names import match_key
 from occupancy.sensors.readings import GIVEN_KINDS, GivenKind, Kind
 from training.inputs.tables.cells.text import tidy_cell
-from training.inputs.tables.columns.headers import SET_BY_HAND, FieldSlot, HeaderLookup
+from training.inputs.tables.columns.headers import SET_BY_HAND, ColumnRole, HeaderLookup
 from training.inputs.tables.columns.profile import Kind as CellKind
 from training.inputs.tables.columns.profile import profile_of
 from training.inputs.tables.sheet import Sheet
@@ -29,7 +29,7 @@ _HINTED = 1000
 
 
 @dataclass(frozen=True)
-class Columns:
+class SensorColumns:
     """Positions in a sheet."""
 
     sheet: Sheet
@@ -37,7 +37,7 @@ class Columns:
     """For each field, the columns that have the best claim to it."""
     points: dict[int, str]
     """The columns that `[points]` names, each with its name there."""
-    named: set[FieldSlot]
+    named: set[ColumnRole]
     """The fields that campus.toml gives a column."""
     guessed: list[str]
 
@@ -91,7 +91,7 @@ class Points:
         return own or self._names.get(match_key(without_unit(name)), "")
 
 
-def read_columns(sheet: Sheet, campus: CampusSettings, names: HeaderLookup) -> Columns:
+def read_columns(sheet: Sheet, campus: CampusSettings, names: HeaderLookup) -> SensorColumns:
     claims: dict[str, list[tuple[int, int]]] = defaultdict(list)
     for at, header in enumerate(sheet.labels):
         if claim := field_of(header, names):
@@ -112,7 +112,7 @@ def read_columns(sheet: Sheet, campus: CampusSettings, names: HeaderLookup) -> C
         for at, name in enumerate(trend_names(sheet))
     }
     by_column = {at: point for at, point in named.items() if point}
-    return Columns(sheet, fields, by_column, set(names.named), guessed)
+    return SensorColumns(sheet, fields, by_column, set(names.named), guessed)
 
 
 def trend_names(sheet: Sheet) -> list[str]:

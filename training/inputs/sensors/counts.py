@@ -31,12 +31,12 @@ from occupancy.terminal import some_names
 from training.inputs.places.matching import PlaceMatcher
 from training.inputs.places.words import shown_place
 from training.inputs.records import as_meetings, split_option
-from training.inputs.report import Outcome, Report
-from training.inputs.rooms import SPARE_SEATS, UNKNOWN_ROOM_SEATS
+from training.inputs.report import Report, RowOutcome
+from training.inputs.room_register import SPARE_SEATS, UNKNOWN_ROOM_SEATS
 from training.inputs.sensors.columns import Points, field_of, read_columns
 from training.inputs.sensors.measured import Measured
-from training.inputs.sensors.sheets import Found, SheetReader, SheetReadings
-from training.inputs.sensors.trends import Place
+from training.inputs.sensors.sheet_reader import FoundSeries, SheetReader, SheetReadings
+from training.inputs.sensors.trends import TrendPlace
 from training.inputs.tables.cells.places import split_place
 from training.inputs.tables.columns.headers import HeaderLookup
 from training.inputs.tables.memory import Memory
@@ -64,9 +64,9 @@ class CountFiles:
             self.meeting_tables.append(path)
             return
         for each in [each for each in columns if each.time] or columns[:1]:
-            reading = self.memory.reading_of(each.sheet, "readings")
-            self.sheets.append(SheetReader(each, room, self.campus, reading).read())
-            self.memory.keep(reading)
+            choices = self.memory.choices_for(each.sheet, "readings")
+            self.sheets.append(SheetReader(each, room, self.campus, choices).read())
+            self.memory.keep(choices)
 
 
 def read_count_files(
@@ -86,7 +86,7 @@ def place_counts(
     rooms = _Rooms(timetable, [found for sheet in files.sheets for found in sheet.found])
     measured = Measured(new_rooms=rooms.new, meetings=list(_counted_meetings(counted)))
     for sheet in files.sheets:
-        series = _possible(sheet, rooms, report)
+        series = _possible_series(sheet, rooms, report)
         _report_sheet(sheet, series)
         report.files.append(sheet.report)
         if sheet.on_campus_clock and not timetable.campus.timezone:
@@ -108,7 +108,7 @@ def place_counts(
 class _Rooms:
     """Finds the room of each trend. Readings add rooms only to a campus that has none."""
 
-    def __init__(self, timetable: Timetable, found: Sequence[Found]) -> None:
+    def __init__(self, timetable: Timetable, found: Sequence[FoundSeries]) -> None:
         self._timetable, self.matcher = timetable, PlaceMatcher(timetable)
         self._ids: dict[str, str] = {}
         self.new: dict[str, Room] = {}
@@ -122,7 +122,7 @@ class _Rooms:
             if not (timetable.rooms or is_a_word or name.startswith(ZONE)):
                 self._add(each)
 
-    def of(self, place: Place) -> Room | None:
+    def of(self, place: TrendPlace) -> Room | None:
         """A number with no building means the one room that has it."""
         if place.name.startswith(ZONE):
             return self.matcher.directory.sensed_place(place.name)
@@ -135,7 +135,7 @@ class _Rooms:
         same = [r for r in self.matcher.rooms if match_key(r.room) == match_key(place.room)]
         return same[0] if len(same) == 1 else None
 
-    def _add(self, found: Found) -> None:
+    def _add(self, found: FoundSeries) -> None:
         place, series, *_ = found
         building, number = split_place(place.room) if place.named_by else place[:2]
         room_id = self._ids.setdefault(match_key(place.name), slug(place.name))
@@ -151,7 +151,7 @@ class _Rooms:
         self.new[room_id] = room
 
 
-def _possible(sheet: SheetReadings, rooms: _Rooms, report: Report) -> list[Series]:
+def _possible_series(sheet: SheetReadings, rooms: _Rooms, report: Report) -> list[Series]:
     """A sheet's series, without the values that are impossible or in the future."""
     kept, latest = [], int(time.time()) + CLOCK_SKEW_SECONDS
     if sheet.found and not any(rooms.of(each.place) for each in sheet.found):
@@ -166,10 +166,10 @@ def _possible(sheet: SheetReadings, rooms: _Rooms, report: Report) -> list[Serie
         room = None if rooms.matcher.is_not_ours(place.name) else rooms.of(place)
         if not room or (room.room_id.startswith(ZONE) and series.kind != AIRFLOW):
             unknown = rooms.matcher.match(place.name).unknown
-            sheet.outcomes[rows] = Outcome.UNKNOWN_PLACE if unknown else Outcome.NO_ROOM
+            sheet.outcomes[rows] = RowOutcome.UNKNOWN_PLACE if unknown else RowOutcome.NO_ROOM
             report.unknown_places.update(dict.fromkeys(unknown, len(rows)))
             continue
-        sheet.outcomes[rows] = sheet.outcomes[rows].clip(Outcome.PLACED)
+        sheet.outcomes[rows] = sheet.outcomes[rows].clip(RowOutcome.PLACED)
         possible = possible_values(series.kind, room)
         is_possible = (series.values >= possible.start) & (series.values < possible.stop)
         if (share := 1 - is_possible.mean()) > _FAULTY_SHARE:

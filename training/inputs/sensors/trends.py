@@ -13,7 +13,7 @@ from occupancy.errors import BadInput
 from occupancy.meeting import PLACEHOLDERS
 from occupancy.names import ZONE
 from occupancy.sensors.readings import HAND, GivenKind, sensor_name
-from training.inputs.sensors.columns import Columns, Points, kind_of_name, trend_names
+from training.inputs.sensors.columns import Points, SensorColumns, kind_of_name, trend_names
 from training.inputs.sensors.values import is_airflow
 from training.inputs.tables.categories import distinct, where
 from training.inputs.tables.cells.numbers import read_people
@@ -23,7 +23,7 @@ from training.inputs.tables.questions import Question, Unanswered, one_of, quote
 _SHOWN = 8
 
 
-class Place(NamedTuple):
+class TrendPlace(NamedTuple):
     """A room as a file or a setting names it."""
 
     building: str
@@ -42,7 +42,7 @@ class Trend(NamedTuple):
     """Where one sensor's values lie in a sheet."""
 
     name: str
-    place: Place
+    place: TrendPlace
     kind: GivenKind | None
     """None where only its values can tell."""
     column: int
@@ -53,7 +53,7 @@ class Trend(NamedTuple):
 
 
 class TrendFinder:
-    def __init__(self, columns: Columns, room: str, campus: CampusSettings) -> None:
+    def __init__(self, columns: SensorColumns, room: str, campus: CampusSettings) -> None:
         self._columns, self._sheet, self._room, self._campus = columns, columns.sheet, room, campus
         self._points = Points(campus)
         self._value = self._value_column()
@@ -113,7 +113,7 @@ class TrendFinder:
             found = [(n, self._points.get(n), self._value, rows) for n, rows in self._named_rows()]
         for name, key, column, rows in found:
             point = self._campus.points[key]
-            place = Place("", point.place, named_by=f"campus.toml, points.{quoted(name)}")
+            place = TrendPlace("", point.place, named_by=f"campus.toml, points.{quoted(name)}")
             yield Trend(name, place, point.kind, column, rows, sensor=sensor_name(key))
 
     def _named_rows(self) -> Iterator[tuple[str, Ints]]:
@@ -176,7 +176,7 @@ class TrendFinder:
                 if kind or len(groups) == 1:
                     yield Trend(name or self._sheet.path.stem, place, kind, self._value, rows[own])
 
-    def _places(self) -> Iterator[tuple[Place, Ints]]:
+    def _places(self) -> Iterator[tuple[TrendPlace, Ints]]:
         if self._room:
             room = self._columns.first("room")
             if room is not None and len(set(self.cells[room].unique()) - {""}) > 1:
@@ -194,16 +194,16 @@ class TrendFinder:
         for cells, rows in _groups(self.cells, list(present.values())):
             named = dict.fromkeys(fields, "") | dict(zip(present, cells, strict=True))
             if named["zone"] and not named["room"]:
-                yield Place("", ZONE + named["zone"]), rows
+                yield TrendPlace("", ZONE + named["zone"]), rows
                 continue
             split = read_place(named["building"], named["room"], "building" in present)
             if is_elsewhere(named["building"], named["room"], split):
                 split = "", ""
             building = self._campus.building(split[0])
-            yield Place(building, split[1], named["campus"], _seats(named["seats"])), rows
+            yield TrendPlace(building, split[1], named["campus"], _seats(named["seats"])), rows
 
-    def _given_place(self) -> Place:
-        return Place("", self._room, named_by=f"--counts {self._room}={self._sheet.path}")
+    def _given_place(self) -> TrendPlace:
+        return TrendPlace("", self._room, named_by=f"--counts {self._room}={self._sheet.path}")
 
     def _unplaced(self) -> BadInput:
         """The error for a sheet whose room is unknown, with `[points]` lines to paste."""

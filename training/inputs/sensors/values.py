@@ -40,7 +40,7 @@ _OTHER_UNITS = re.compile(
 )
 
 
-class Value(NamedTuple):
+class CellValue(NamedTuple):
     state: Literal["read", "blank", "failed", "unreadable"]
     number: float = 0.0
     unit: str = ""
@@ -53,27 +53,27 @@ def says_failed(text: str) -> bool:
     return bool(_FAILED.search(_DENIED.sub("", text.replace("-", " ").replace("_", " "))))
 
 
-def read_value(text: str, plain: Callable[[str], str]) -> Value:
+def read_value(text: str, plain: Callable[[str], str]) -> CellValue:
     """Read one cell. `plain` settles what the point in `1.200` means."""
     if not text:
-        return Value("blank")
+        return CellValue("blank")
     if says_failed(text):
-        return Value("failed")
+        return CellValue("failed")
     text = _STATUS.sub("", text)
     if (state := _STATE_OF.get(match_key(text))) is not None:
-        return Value("read", state, is_word=True)
+        return CellValue("read", state, is_word=True)
     if not (found := _NUMBER.fullmatch(text)):
-        return Value("unreadable")
+        return CellValue("unreadable")
     try:
         number = read_amount(plain(found[2]))
     except UnclearPoint as error:
-        return Value("unreadable", why_unreadable=str(error))
+        return CellValue("unreadable", why_unreadable=str(error))
     except ValueError:
-        return Value("unreadable")
-    return Value("read", -number if found[1] else number, found[3].strip())
+        return CellValue("unreadable")
+    return CellValue("read", -number if found[1] else number, found[3].strip())
 
 
-def read_values(texts: Sequence[str], are_airflows: bool = False) -> list[Value]:
+def read_values(texts: Sequence[str], are_airflows: bool = False) -> list[CellValue]:
     """Read a column's cells. Together they settle what a point means."""
     plain = point_reader(map(_bare_number, texts), are_airflows)
     return [read_value(text, plain) for text in texts]

@@ -9,7 +9,7 @@ from occupancy.arrays import Flags
 from occupancy.campus.weekdays import DAYS
 from training.inputs.tables.categories import where
 from training.inputs.tables.columns.choosing import Content
-from training.inputs.tables.columns.headers import FieldSlot
+from training.inputs.tables.columns.headers import ColumnRole
 from training.inputs.tables.columns.layout import Layout
 
 _IDENTITY = ("term", "class_id", "subject", "course_number", "section")
@@ -20,23 +20,23 @@ _DITTO = re.compile(r'["\u201c\u201d\u3003]{1,2}|ditto|(same )?as above|idem', r
 _MIN_GROUPED_ROWS = 6
 
 
-def filled_down(layout: Layout) -> tuple[dict[FieldSlot, pd.Series], list[str]]:
+def filled_down(layout: Layout) -> tuple[dict[ColumnRole, pd.Series], list[str]]:
     """The layout's cells with such blanks filled, and a sentence for each kind that was."""
     cells, notes = dict(layout.cells), []
     if (further := _further_meetings(layout)).any():
-        for place in cells:
-            if place[0] in (*_OF_THE_SECTION, *_SIZES):
-                cells[place] = _from_above(cells[place], further)
+        for role in cells:
+            if role[0] in (*_OF_THE_SECTION, *_SIZES):
+                cells[role] = _from_above(cells[role], further)
         notes.append(f"Rows without a course belong to the section above ({further.sum():,}).")
     if (further := _further_bookings(layout)).any():
         cells = {p: _from_above(c, further & (c == "").to_numpy()) for p, c in cells.items()}
         notes.append(f"Rows without a name continue the booking above ({further.sum():,}).")
-    for place, column in cells.items():
+    for role, column in cells.items():
         if (is_ditto := where(column, _DITTO.fullmatch)).any():
-            cells[place] = _from_above(column, is_ditto)
-        elif place in _grouping_places(layout) and _heads_groups(column, layout):
-            cells[place] = _from_above(column, (column == "").to_numpy())
-            notes.append(f'Each value of "{layout.headers[place]}" holds for the rows below it.')
+            cells[role] = _from_above(column, is_ditto)
+        elif role in _grouping_roles(layout) and _heads_groups(column, layout):
+            cells[role] = _from_above(column, (column == "").to_numpy())
+            notes.append(f'Each value of "{layout.headers[role]}" holds for the rows below it.')
     return cells, notes
 
 
@@ -58,7 +58,7 @@ def _further_bookings(layout: Layout) -> Flags:
     return further if 2 * further.sum() <= len(further) else np.zeros_like(further)
 
 
-def _grouping_places(layout: Layout) -> list[FieldSlot]:
+def _grouping_roles(layout: Layout) -> list[ColumnRole]:
     """Beside days, a few dates are those of a few short classes, and hold for no other."""
     dates = () if layout.has("days", *DAYS) else ("dates", "start_date")
     return [(field, 0) for field in ("building", "room", "days", *dates)]

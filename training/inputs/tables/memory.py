@@ -17,7 +17,7 @@ MAX_LAYOUTS = 200
 
 
 @dataclass
-class Reading:
+class SheetChoices:
     """The choices made for one sheet, and its open questions. Each has a setting's key."""
 
     source: str
@@ -62,21 +62,21 @@ class Memory:
         self._stored, self._settings = stored, settings
         self._seen: dict[str, dict[str, set[str]]] = defaultdict(lambda: defaultdict(set))
 
-    def reading_of(self, sheet: Sheet, given_as: str) -> Reading:
+    def choices_for(self, sheet: Sheet, given_as: str) -> SheetChoices:
         layout = private_key(repr((str(given_as), sorted(map(str.lower, sheet.header)))))
         earlier = self._stored.get(layout, {})
-        return Reading(str(sheet), layout, self._settings, earlier, self._seen[layout])
+        return SheetChoices(str(sheet), layout, self._settings, earlier, self._seen[layout])
 
-    def keep(self, reading: Reading) -> None:
-        for key, choice in reading.chosen.items():
-            self._seen[reading.layout][key].add(choice)
+    def keep(self, choices: SheetChoices) -> None:
+        for key, choice in choices.chosen.items():
+            self._seen[choices.layout][key].add(choice)
 
     @property
     def layouts(self) -> Layouts:
         """The stored ones, with this command's choices laid over them."""
         layouts = dict(self._stored)
-        for layout, choices in self._seen.items():
-            if choices:
-                own = {key: sorted(each) for key, each in choices.items()}
+        for layout, seen in self._seen.items():
+            if seen:
+                own = {key: sorted(each) for key, each in seen.items()}
                 layouts[layout] = layouts.pop(layout, {}) | own
         return dict(list(layouts.items())[-MAX_LAYOUTS:])

@@ -5,9 +5,9 @@ from pathlib import Path
 import pandas as pd
 
 from occupancy.errors import BadInput
+from training.inputs.tables.delimited import TextSheet
 from training.inputs.tables.limits import MAX_BYTES, check_limit
 from training.inputs.tables.sheet import Recogniser, Sheet
-from training.inputs.tables.text import TextSheet
 from training.inputs.tables.workbook import SIGNATURES, workbook_sheets
 
 _BLANKS = ["", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null"]

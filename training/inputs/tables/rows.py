@@ -18,7 +18,7 @@ from occupancy.names import match_key
 from occupancy.ventilation.room import LABORATORY, M2_PER_FT2, space_type_of
 from training.inputs.places.matching import PlaceMatcher
 from training.inputs.places.words import has_digit, shown_place
-from training.inputs.report import Outcome
+from training.inputs.report import RowOutcome
 from training.inputs.tables.categories import (
     distinct,
     either,
@@ -43,7 +43,7 @@ from training.inputs.tables.cells.places import (
 from training.inputs.tables.cells.text import can_be_kept, if_keepable, is_name
 from training.inputs.tables.cells.timestamps import campus_clock, says_utc
 from training.inputs.tables.columns.choosing import Content
-from training.inputs.tables.columns.headers import FieldSlot
+from training.inputs.tables.columns.headers import ColumnRole
 from training.inputs.tables.columns.layout import Layout
 from training.inputs.tables.fill_down import filled_down
 from training.inputs.tables.questions import quoted
@@ -84,7 +84,7 @@ class Rows:
 
     def __init__(self, layout: Layout, campus: CampusSettings, known: PlaceMatcher) -> None:
         self.layout, self.campus, self.known = layout, campus, known
-        self.reading, self.report = layout.reading, layout.report
+        self.choices, self.report = layout.choices, layout.report
         cells, notes = filled_down(layout)
         self.report.notes += notes
         if layout.content == Content.ROOMS:
@@ -96,22 +96,22 @@ class Rows:
         for field in _LABELS:
             self.table[field] = mapped(self.table[field], if_keepable)
 
-    def _on_campus_clock(self, cells: dict[FieldSlot, pd.Series]) -> dict[FieldSlot, pd.Series]:
+    def _on_campus_clock(self, cells: dict[ColumnRole, pd.Series]) -> dict[ColumnRole, pd.Series]:
         """A date alone never moves."""
         headers, zone = self.layout.headers, self.campus.timezone
         timed = {header for (field, _), header in headers.items() if field.endswith("_time")}
-        for place, column in cells.items():
-            in_utc, stamps = says_utc(headers[place]), column.cat.categories.tolist()
-            if not (in_utc or headers[place] in timed):
+        for role, column in cells.items():
+            in_utc, stamps = says_utc(headers[role]), column.cat.categories.tolist()
+            if not (in_utc or headers[role] in timed):
                 continue
-            shown = campus_clock(stamps, zone, in_utc, self.reading)
+            shown = campus_clock(stamps, zone, in_utc, self.choices)
             if in_utc and not (zone and shown.keys() >= set(stamps) - {""}):
                 raise BadInput(
-                    f"{self.layout.sheet}: {quoted(headers[place])} is in UTC. That needs "
+                    f"{self.layout.sheet}: {quoted(headers[role])} is in UTC. That needs "
                     "`timezone` in campus.toml, and cells like 2025-09-12 22:00. Otherwise export "
                     "the times on the campus's clock."
                 )
-            cells[place] = pd.Series(
+            cells[role] = pd.Series(
                 texts([shown.get(s, s) for s in stamps], column.cat.codes.to_numpy()), column.index
             )
         return cells
@@ -291,9 +291,9 @@ class Rows:
         self.report.broken += dict.fromkeys(map(self._explain, at))
         return broken
 
-    def account(self, outcomes: Mapping[Outcome, Flags]) -> None:
+    def account(self, outcomes: Mapping[RowOutcome, Flags]) -> None:
         """Report what became of each row. Its meeting takes the first outcome that holds for it."""
-        chosen = np.select(list(outcomes.values()), list(outcomes), Outcome.PLACED)
+        chosen = np.select(list(outcomes.values()), list(outcomes), RowOutcome.PLACED)
         self.report.account(self.table["row"], chosen)
 
     def _explain(self, index: int) -> str:

@@ -31,7 +31,7 @@ from training.inputs.tables.cells.patterns import Pattern, read_patterns
 from training.inputs.tables.cells.places import BARE_NUMBER, listed_rooms
 from training.inputs.tables.cells.text import NO
 from training.inputs.tables.cells.times import CLOCK, TIME_RANGE, UNSCHEDULED, has_clock_range
-from training.inputs.tables.columns.headers import FIELDS, FURTHER_SLOTS, SLOT_FIELDS, FieldSlot
+from training.inputs.tables.columns.headers import FIELDS, FURTHER_SLOTS, SLOT_FIELDS, ColumnRole
 
 MAX_MEETINGS_A_ROW = 1000
 
@@ -45,7 +45,7 @@ _TIMES = ("times", "start_time", "end_time", "duration")
 _Columns = dict[str, pd.Series]
 
 
-def slot_rows(cells: Mapping[FieldSlot, pd.Series], known: PlaceMatcher) -> pd.DataFrame:
+def slot_rows(cells: Mapping[ColumnRole, pd.Series], known: PlaceMatcher) -> pd.DataFrame:
     """Every field as text, with the `row` and `slot` that it came from."""
     slots = sorted({slot for _, slot in cells if slot})
     numbered = [slot for slot in slots if slot < FURTHER_SLOTS]
@@ -63,13 +63,13 @@ def slot_rows(cells: Mapping[FieldSlot, pd.Series], known: PlaceMatcher) -> pd.D
     return _split_enrollment(table.reset_index(drop=True))
 
 
-def whole_rows(cells: Mapping[FieldSlot, pd.Series]) -> pd.DataFrame:
+def whole_rows(cells: Mapping[ColumnRole, pd.Series]) -> pd.DataFrame:
     """Likewise, for a list in which each row is one room as it is written."""
     firsts = {(field, 0): cells[field, slot] for field, slot in sorted(cells, reverse=True)}
     return _slot(firsts, 0, is_first=True)[0].reset_index(drop=True)
 
 
-def _slot(cells: Mapping[FieldSlot, pd.Series], slot: int, is_first: bool) -> list[pd.DataFrame]:
+def _slot(cells: Mapping[ColumnRole, pd.Series], slot: int, is_first: bool) -> list[pd.DataFrame]:
     """A slot's own columns, and the unnumbered ones for what it lacks."""
     shared, own = (
         _with_days({field: column for (field, at), column in cells.items() if at == number})

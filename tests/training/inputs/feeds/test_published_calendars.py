@@ -13,11 +13,11 @@ import pytest
 import recurring_ical_events
 
 from tests.shared_data import unavailable
-from training.inputs.events import Window
+from training.inputs.events import DayWindow
 from training.inputs.feeds.calendars import read_calendar
 
 FOLDER = Path(recurring_ical_events.__file__).parent / "test" / "calendars"
-YEARS = Window((dt.date(1999, 1, 1), dt.date(2026, 12, 31)), ZoneInfo("UTC"))
+YEARS = DayWindow((dt.date(1999, 1, 1), dt.date(2026, 12, 31)), ZoneInfo("UTC"))
 REFUSED = {
     "bad_rrule_missing_until_event": "has a date, time or rule that cannot be read",
     "end_before_start_event": "ends before it starts",
@@ -55,7 +55,7 @@ def test_each_gives_the_occurrences_that_its_publisher_expects_or_a_reason(name)
 def test_the_examples_of_rfc_5545_give_the_times_that_it_lists():
     """Section 3.8.5.3. The first stops after two, since its UNTIL is 13:00 in New York."""
     day = dt.date(1997, 9, 2)
-    events = read("issue_197_rfc5545_examples", Window((day, day), ZoneInfo("America/New_York")))
+    events = read("issue_197_rfc5545_examples", DayWindow((day, day), ZoneInfo("America/New_York")))
     minutes = [event.booking.start.hour * 60 + event.booking.start.minute for event in events]
     steps = [(180, 2), (15, 6), (90, 4), (20, 24)]
     assert minutes == [9 * 60 + step * n for step, count in steps for n in range(count)]

@@ -8,7 +8,7 @@ from functools import lru_cache
 from dateutil import parser
 
 from training.inputs.tables.cells.times import UNSCHEDULED
-from training.inputs.tables.memory import Reading
+from training.inputs.tables.memory import SheetChoices
 
 _MONTH_NAMES = (
     "jan january ene enero janeiro janv janvier januar gen",
@@ -76,10 +76,10 @@ def date_orders(cells: Collection[str]) -> dict[str, bool]:
     return orders if found else {}
 
 
-def date_order(cells: Collection[str], reading: Reading) -> str:
+def date_order(cells: Collection[str], choices: SheetChoices) -> str:
     """Whether 03/04/25 is in March or April, judged from all the dates of a sheet."""
     orders, doubt = date_orders(cells), "a date such as 03/04/25 can be read in several ways"
-    return reading.decide("date_order", doubt, orders) if orders else ""
+    return choices.decide("date_order", doubt, orders) if orders else ""
 
 
 def without_no_day(text: str) -> str:

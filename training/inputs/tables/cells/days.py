@@ -17,7 +17,7 @@ from training.inputs.tables.cells.languages import (
     languages_of,
 )
 from training.inputs.tables.cells.times import UNSCHEDULED
-from training.inputs.tables.memory import Reading
+from training.inputs.tables.memory import SheetChoices
 from training.inputs.tables.questions import BLANK, Question, one_of, quoted
 
 NUMBERED_DAYS = re.compile(r"[0-7](?:[ ,/]*[0-7]){0,4}")
@@ -27,9 +27,9 @@ _SPELT = re.compile(r"[a-z]|MON|TUE|WED|THU|FRI|SAT|SUN|\w{5}")
 _TWO_DAYS_APART = re.compile(r"(M|MO|MON) ?- ?(W|WE|WED)|(T|TU|TUE) ?- ?(R|TH|THU)", re.IGNORECASE)
 
 
-def day_reader(column: pd.Series, reading: Reading) -> Callable[[str], str]:
+def day_reader(column: pd.Series, choices: SheetChoices) -> Callable[[str], str]:
     """Reads the column's cells as letters of MTWRFSU. What it cannot tell is asked about."""
-    settings = reading.settings
+    settings = choices.settings
     counts = {str(text): n for text, n in column.value_counts().items() if n and text}
     codes = {match_key(code): days for code, days in settings.days.items()}
     given, uses = {text: _by_codes(text, codes) for text in counts}, Counter[str]()
@@ -38,15 +38,15 @@ def day_reader(column: pd.Series, reading: Reading) -> Callable[[str], str]:
             uses[rest] += counts[text]
     if 2 * sum(map(bool, map(NUMBERED_DAYS.fullmatch, uses))) > len(uses):
         if settings.monday_is is None:
-            doubt = f"{reading.source}: days are numbers. Which number is Monday?"
-            reading.questions.append(
+            doubt = f"{choices.source}: days are numbers. Which number is Monday?"
+            choices.questions.append(
                 Question(doubt, "files", "monday_is", "0, 1 or 2", ("0", "1", "2"), blank=BLANK)
             )
         read = partial(_numbered_days, monday=settings.monday_is or 0)
     else:
-        language = _language(list(uses), reading)
-        _ask_about_letters(uses, language, reading)
-        style = _day_style({in_english(text, language): n for text, n in uses.items()}, reading)
+        language = _language(list(uses), choices)
+        _ask_about_letters(uses, language, choices)
+        style = _day_style({in_english(text, language): n for text, n in uses.items()}, choices)
         read = partial(_spelt_days, language=language, style=style)
 
     def letters(text: str) -> str:
@@ -81,24 +81,24 @@ def _spelt_days(text: str, language: str, style: DayStyle) -> str:
         raise ValueError(f"{error}; if it is a code, give its days under [files.days]") from None
 
 
-def _language(cells: Sequence[str], reading: Reading) -> str:
+def _language(cells: Sequence[str], choices: SheetChoices) -> str:
     """The one that reads most cells. A cell that two would read apart is asked about."""
-    given = reading.settings.days
-    best, earlier = languages_of(cells, given), reading.recall("language")
+    given = choices.settings.days
+    best, earlier = languages_of(cells, given), choices.recall("language")
     rivals = [earlier] if earlier in best else best[:1] if best[0] == ENGLISH else best
-    if was := reading.differs("language", rivals[0]):
+    if was := choices.differs("language", rivals[0]):
         rivals = [*rivals, *(each for each in agreeing_languages(given) if each == was)]
     for cell in sorted(cells, key=len):
         meanings = dict.fromkeys(filter(None, map(day_readings(cell).get, rivals)))
         if len(meanings) > 1:
-            doubt = f"{reading.source}: the days {quoted(cell)} can be read in more than one way."
+            doubt = f"{choices.source}: the days {quoted(cell)} can be read in more than one way."
             hint = f"{one_of(meanings)}, of MTWRFSU"
-            reading.questions.append(
+            choices.questions.append(
                 Question(doubt, "files.days", quoted(cell), hint, tuple(meanings))
             )
             return rivals[0]
     if len(best) == 1 or (cells and best[0] == ENGLISH and not earlier):
-        reading.chosen["language"] = best[0]
+        choices.chosen["language"] = best[0]
     return rivals[0]
 
 
@@ -109,9 +109,9 @@ def _numbered_days(text: str, monday: int) -> str:
     return "".join(DAYS[day] for day in sorted(days))
 
 
-def _ask_about_letters(uses: Mapping[str, int], language: str, reading: Reading) -> None:
+def _ask_about_letters(uses: Mapping[str, int], language: str, choices: SheetChoices) -> None:
     """A letter that keeps coming and names no day; or `S`, where `A` is given as Saturday."""
-    given = {code.upper(): days for code, days in reading.settings.days.items() if len(code) == 1}
+    given = {code.upper(): days for code, days in choices.settings.days.items() if len(code) == 1}
     letters, unread = set[str](), Counter[str]()
     for cell in (each for each in uses if re.fullmatch("[A-Z]{1,4}", each)):
         letters.update(cell)
@@ -121,14 +121,14 @@ def _ask_about_letters(uses: Mapping[str, int], language: str, reading: Reading)
         usual = day_readings(letter).get(language)
         is_a_code = not usual and unread[letter] >= _MIN_ROWS_OF_A_CODE
         if is_a_code or usual in given.values():
-            doubt = f"{reading.source}: which day is {quoted(letter)}?"
+            doubt = f"{choices.source}: which day is {quoted(letter)}?"
             hint = 'its day, of MTWRFSU; or "" for none'
-            reading.questions.append(
+            choices.questions.append(
                 Question(doubt, "files.days", quoted(letter), hint, tuple(DAYS))
             )
 
 
-def _day_style(uses: dict[str, int], reading: Reading) -> DayStyle:
+def _day_style(uses: dict[str, int], choices: SheetChoices) -> DayStyle:
     cells = [cell for cell in uses if ENGLISH in day_readings(cell)]
     spelt = " ".join(cells)
 
@@ -143,7 +143,7 @@ def _day_style(uses: dict[str, int], reading: Reading) -> DayStyle:
             "-" not in cell and len(day_readings(cell).get(ENGLISH, "")) > 1 for cell in cells
         )
         doubt = f'the days "{pair}" may or may not include the day between'
-        meaning = reading.decide(
+        meaning = choices.decide(
             "hyphen_means", doubt, {"through": joined and not is_list, "and": is_list}
         )
         style = style._replace(hyphen_is_range=meaning == "through")
@@ -152,19 +152,19 @@ def _day_style(uses: dict[str, int], reading: Reading) -> DayStyle:
         named = seen(r"T\W*W?\W*TH|W\W*TH|TU") or ("Th" in spelt and not lone_h)
         doubt = 'the days "TH" may be Thursday (R), or Tuesday and Thursday (TR)'
         style = style._replace(
-            th_means=reading.decide("th_means", doubt, {"R": named, "TR": lone_h})
+            th_means=choices.decide("th_means", doubt, {"R": named, "TR": lone_h})
         )
     if seen(r"SU(?!N)"):
         named = (seen("TU") and not has_letters) or seen(r"SA|SSU|MO|WE") or "Su" in spelt
         letters = seen(r"(?<![STH])U|(?<![FHU])R") and not named
         doubt = 'the days "SU" may be Sunday (U), or Saturday and Sunday (SU)'
         style = style._replace(
-            su_means=reading.decide("su_means", doubt, {"U": named, "SU": letters})
+            su_means=choices.decide("su_means", doubt, {"U": named, "SU": letters})
         )
     if masks := {text.upper(): n for text, n in uses.items() if MASK.fullmatch(text.upper())}:
         # The first flag is Sunday or Monday, the sixth Friday or Saturday; weekends are quiet.
         first, sixth = (sum(n for mask, n in masks.items() if mask[at] in "Y1") for at in (0, 5))
         doubt = f'days like "{next(iter(masks))}" may start on Sunday or on Monday'
         evidence = {"sunday": sixth > 3 * first, "monday": first > 3 * sixth}
-        style = style._replace(week_starts=reading.decide("week_starts", doubt, evidence))
+        style = style._replace(week_starts=choices.decide("week_starts", doubt, evidence))
     return style

@@ -21,7 +21,7 @@ from training.inputs.tables.cells.dates import (
     without_no_day,
 )
 from training.inputs.tables.cells.times import read_time
-from training.inputs.tables.memory import Reading
+from training.inputs.tables.memory import SheetChoices
 from training.inputs.tables.questions import Unanswered
 
 UNREADABLE = -1
@@ -65,7 +65,7 @@ def without_zone(text: str) -> str:
 
 
 def campus_clock(
-    texts: Sequence[str], zone: dt.tzinfo | None, in_utc: bool, reading: Reading
+    texts: Sequence[str], zone: dt.tzinfo | None, in_utc: bool, choices: SheetChoices
 ) -> dict[str, str]:
     """Timestamps that have a zone, and spreadsheets' day numbers, on the campus's clock.
 
@@ -80,7 +80,7 @@ def campus_clock(
         or _ISO_OFFSET.fullmatch(text)
         or (in_utc and DATE.match(text) and ":" in text)
     ]
-    reader, shown = _Reader(date_order(texts, reading) if moved else "", zone or dt.UTC), {}
+    reader, shown = _Reader(date_order(texts, choices) if moved else "", zone or dt.UTC), {}
     for text in moved:
         with suppress(ValueError, OverflowError):  # reading it as a time reports it
             seconds, own = reader.read(text)
@@ -92,16 +92,16 @@ def campus_clock(
 
 
 def read_moments(
-    texts: Sequence[str], header: str, campus_zone: dt.tzinfo, reading: Reading
+    texts: Sequence[str], header: str, campus_zone: dt.tzinfo, choices: SheetChoices
 ) -> Moments:
     """Read a column of timestamps as seconds since 1970, or ask in which order its dates are.
 
     A time with no zone is campus time, unless the header says UTC. Of one that a clock change
     repeats, the first is meant.
     """
-    reader, in_utc = _Reader(date_order(texts, reading), campus_zone), says_utc(header)
-    if reading.questions:
-        raise Unanswered(reading.questions)
+    reader, in_utc = _Reader(date_order(texts, choices), campus_zone), says_utc(header)
+    if choices.questions:
+        raise Unanswered(choices.questions)
     clock, zones, faults = [], [], {}
     for position, text in enumerate(texts):
         try:

@@ -14,14 +14,14 @@ from training.inputs.tables.cells.patterns import read_patterns
 from training.inputs.tables.cells.text import tidy_cell
 from training.inputs.tables.cells.times import read_span, read_time
 from training.inputs.tables.columns.headers import (
-    FieldSlot,
+    ColumnRole,
     HeaderLookup,
     Hint,
     hints_of,
     setting_of,
 )
 from training.inputs.tables.columns.profile import Kind, Profile, profile_of
-from training.inputs.tables.memory import Reading
+from training.inputs.tables.memory import SheetChoices
 from training.inputs.tables.questions import BLANK, Question, one_of, quoted
 from training.inputs.tables.sheet import Sheet
 
@@ -84,16 +84,16 @@ class Column:
 
 class Assignment:
     def __init__(
-        self, sheet: Sheet, columns: list[Column], names: HeaderLookup, reading: Reading
+        self, sheet: Sheet, columns: list[Column], names: HeaderLookup, choices: SheetChoices
     ) -> None:
-        self.sheet, self.columns, self.names, self.reading = sheet, columns, names, reading
-        self.taken: dict[FieldSlot, Column] = {}
+        self.sheet, self.columns, self.names, self.choices = sheet, columns, names, choices
+        self.taken: dict[ColumnRole, Column] = {}
         self.guessed: set[Column] = set()
-        self.misfits: dict[FieldSlot, Column] = {}
+        self.misfits: dict[ColumnRole, Column] = {}
         """Columns whose header plainly names a field that their cells do not fit."""
-        self.empty: dict[FieldSlot, Column] = {}
+        self.empty: dict[ColumnRole, Column] = {}
         """Columns whose header names a field, but that hold nothing."""
-        self.questions: dict[FieldSlot, Question] = {}
+        self.questions: dict[ColumnRole, Question] = {}
         self.is_room_list = False
         self._doubts: dict[Column, str] = {}
 
@@ -102,12 +102,12 @@ class Assignment:
 
     def of(self, *fields: str) -> list[Column]:
         """The columns of these fields, in the order of the fields."""
-        return [c for field in fields for place, c in self.taken.items() if place[0] == field]
+        return [c for field in fields for (own, _), c in self.taken.items() if own == field]
 
     def lacks(self, *fields: str, first_only: bool = False) -> bool:
         """Whether none of the fields has a column, is turned off, or is being asked about."""
-        places = (*self.taken, *self.questions)
-        is_met = any(field in fields and (slot < 2 or not first_only) for field, slot in places)
+        settled = (*self.taken, *self.questions)
+        is_met = any(field in fields and (slot < 2 or not first_only) for field, slot in settled)
         return not (is_met or any(self.names.is_off((field, 0)) for field in fields))
 
     def is_named(self, field: str) -> bool:
@@ -182,9 +182,9 @@ class Assignment:
 
         `without` says what the answer "" means, if that is an answer.
         """
-        place = field, slot
-        key, misfit = setting_of(place), self.misfits.get(place)
-        if may_recall and place not in self.taken and self._take_remembered(place):
+        role = field, slot
+        key, misfit = setting_of(role), self.misfits.get(role)
+        if may_recall and role not in self.taken and self._take_remembered(role):
             return
         doubt = doubt or f"no header says plainly which column is `{key}`"
         if misfit:
@@ -197,7 +197,7 @@ class Assignment:
         details = list(map(_with_examples, shown))
         if others:
             details.append(f"The other columns: {others}")
-        self.questions[place] = Question(
+        self.questions[role] = Question(
             f"{self.sheet}: {doubt}.",
             "columns",
             key,
@@ -208,15 +208,15 @@ class Assignment:
             without=without,
         )
 
-    def _take_remembered(self, place: FieldSlot) -> bool:
-        known = self.reading.recall(setting_of(place))
+    def _take_remembered(self, role: ColumnRole) -> bool:
+        known = self.choices.recall(setting_of(role))
         if known == "":
-            self.names.named[place] = ""
+            self.names.named[role] = ""
             return True
         for column in self.columns:
-            is_free = column not in (*self.taken.values(), self.misfits.get(place))
+            is_free = column not in (*self.taken.values(), self.misfits.get(role))
             if column.header == known and is_free and not column.profile.share(Kind.NAME):
-                self.taken[place] = column
+                self.taken[role] = column
                 return True
         return False
 

@@ -17,7 +17,7 @@ from training.inputs.tables.columns.headers import (
     SLOT_FIELDS,
     Hint,
     header_words,
-    place_of,
+    role_of,
     setting_of,
 )
 from training.inputs.tables.columns.profile import Kind
@@ -130,19 +130,19 @@ def _ask_about_misfits(assigned: Assignment) -> None:
 
 def _complete_slots(assigned: Assignment) -> None:
     """Where `Days 1` has a `Room 1`, `Days 2` needs a room too."""
-    numbered = {place: c for place, c in assigned.taken.items() if 0 < place[1] < FURTHER_SLOTS}
+    numbered = {role: c for role, c in assigned.taken.items() if 0 < role[1] < FURTHER_SLOTS}
     models = {field: column for (field, _), column in reversed(numbered.items())}
     headed = {(m.field, m.slot) for c in assigned.columns if (m := assigned.names.match(c.header))}
     for slot in sorted({slot for _, slot in numbered}):
         for field, model in models.items():
-            place = (field, slot)
+            role = (field, slot)
             settled = {*assigned.taken, *assigned.questions}
-            is_met = place in settled or (slot == 1 and (field, 0) in settled)
-            if is_met or assigned.names.is_off(place):
+            is_met = role in settled or (slot == 1 and (field, 0) in settled)
+            if is_met or assigned.names.is_off(role):
                 continue
             kinds = KINDS.get(field, (model.profile.kind,))
-            alike = [] if place in headed or field in DAYS else assigned.free(*kinds)
-            if alike or (place in assigned.misfits and field != "room_capacity"):
+            alike = [] if role in headed or field in DAYS else assigned.free(*kinds)
+            if alike or (role in assigned.misfits and field != "room_capacity"):
                 assigned.ask(field, alike, f"meeting {slot} of each row has no `{field}`", slot)
 
 
@@ -297,23 +297,23 @@ def _sharing(slots: pd.DataFrame) -> float:
 
 def _compare_with_earlier(assigned: Assignment) -> None:
     """Ask where a column that placed or sized earlier files' classes would no longer do so."""
-    reading, by_header = assigned.reading, {c.header: c for c in assigned.columns}
-    for key in reading.earlier:
-        place = place_of(key)
-        if not place or place in assigned.names.named or place in assigned.questions:
+    choices, by_header = assigned.choices, {c.header: c for c in assigned.columns}
+    for key in choices.earlier:
+        role = role_of(key)
+        if not role or role in assigned.names.named or role in assigned.questions:
             continue
-        now = assigned.taken.get(place)
-        was = by_header.get(reading.differs(key, now.header if now else ""))
-        if not (was and was.profile.cells and place[0] in (*SLOT_FIELDS, "enrollment", "term")):
+        now = assigned.taken.get(role)
+        was = by_header.get(choices.differs(key, now.header if now else ""))
+        if not (was and was.profile.cells and role[0] in (*SLOT_FIELDS, "enrollment", "term")):
             continue
-        if not now and was in assigned.free() and fits(place[0], was):
-            assigned.taken[place] = was
+        if not now and was in assigned.free() and fits(role[0], was):
+            assigned.taken[role] = was
         else:
             doubt = f"in earlier files with this header, {quoted(was.header)} was `{key}`"
-            assigned.ask(place[0], [was, now] if now else [was], doubt, place[1], may_recall=False)
-    reading.chosen |= {
-        setting_of(place): "" for place, own in assigned.names.named.items() if not own
+            assigned.ask(role[0], [was, now] if now else [was], doubt, role[1], may_recall=False)
+    choices.chosen |= {
+        setting_of(role): "" for role, own in assigned.names.named.items() if not own
     }
-    reading.chosen |= {
-        setting_of(place): c.header for place, c in assigned.taken.items() if c.profile.cells
+    choices.chosen |= {
+        setting_of(role): c.header for role, c in assigned.taken.items() if c.profile.cells
     }

@@ -9,16 +9,8 @@ from occupancy.sensors.readings import PEOPLE_KINDS
 from occupancy.ventilation.room import space_type_of
 from training.inputs.tables.cells.numbers import read_people
 from training.inputs.tables.cells.places import is_laboratory
-from training.inputs.tables.columns.assignment import (
-    DATE_FIELDS,
-    Assignment,
-    Column,
-)
-from training.inputs.tables.columns.headers import (
-    FURTHER_SLOTS,
-    Hint,
-    header_words,
-)
+from training.inputs.tables.columns.assignment import DATE_FIELDS, Assignment, Column
+from training.inputs.tables.columns.headers import FURTHER_SLOTS, Hint, header_words
 from training.inputs.tables.columns.profile import Kind
 from training.inputs.tables.columns.proposing import propose
 from training.inputs.tables.columns.spelt import MAY_BE_NAMES, take_named, take_spelt
@@ -57,10 +49,10 @@ def choose_columns(assigned: Assignment, given_as: Content) -> Content:
     else:
         propose(assigned, "term", "status", "course_number")
         content = _choose_enrollment(assigned) if may_be_any else content
-    for place, column in assigned.empty.items():
-        is_met = not assigned.lacks(place[0]) or (place[0] == "days" and assigned.has(*DAYS))
-        if place[0] in _KEPT_IF_EMPTY and not is_met:
-            assigned.taken[place] = column
+    for role, column in assigned.empty.items():
+        is_met = not assigned.lacks(role[0]) or (role[0] == "days" and assigned.has(*DAYS))
+        if role[0] in _KEPT_IF_EMPTY and not is_met:
+            assigned.taken[role] = column
     _settle_capacity(assigned)
     return content
 
@@ -99,9 +91,9 @@ def _settle_further_slots(assigned: Assignment) -> None:
     taken = assigned.taken
     slots = {slot for _, slot in taken if slot}
     lone_dates = slots - {slot for field, slot in taken if "date" not in field}
-    for place in [each for each in taken if each[1] in lone_dates]:  # such as an `Exam Date`
-        if place[1] >= FURTHER_SLOTS or len(slots) == 1:
-            taken.pop(place).why_unused = "it has no time or room to go with it"
+    for role in [each for each in taken if each[1] in lone_dates]:  # such as an `Exam Date`
+        if role[1] >= FURTHER_SLOTS or len(slots) == 1:
+            taken.pop(role).why_unused = "it has no time or room to go with it"
     further = {slot for _, slot in taken if slot >= FURTHER_SLOTS}
     if (
         len(further) == 1

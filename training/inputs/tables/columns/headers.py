@@ -266,12 +266,12 @@ class Hint(Enum):
         return cls.SEATS, cls.KIND, cls.AREA, cls.NOT_A_MEETING, cls.TIME, cls.DAYS
 
 
-FieldSlot = tuple[str, int]
-"""A field and its slot. Slot 0 is a column with no number."""
+ColumnRole = tuple[str, int]
+"""The field that a column holds, and its slot: which of a row's meetings. 0 has no number."""
 SET_BY_HAND = -100
 
 
-class Match(NamedTuple):
+class HeaderMatch(NamedTuple):
     field: str
     rank: int
     """Lower is surer."""
@@ -294,14 +294,16 @@ def header_key(header: str) -> str:
 
 
 _KNOWN = {
-    header_key(spelling): Match(field, 10 * tier)
+    header_key(spelling): HeaderMatch(field, 10 * tier)
     for field, tiers in _SPELLINGS.items()
     for tier, spellings in enumerate(tiers.split("|"))
     for spelling in spellings.split(",")
-} | {header_key(field): Match(field, 0) for field in FIELDS}
-_KNOWN |= {header_key(s): Match("enrollment_cap", 0) for s in ("enrl cap", "cap enrl", "max enrl")}
+} | {header_key(field): HeaderMatch(field, 0) for field in FIELDS}
+_KNOWN |= {
+    header_key(s): HeaderMatch("enrollment_cap", 0) for s in ("enrl cap", "cap enrl", "max enrl")
+}
 _KNOWN_OF_READINGS = {
-    header_key(spelling): Match(field, -1)
+    header_key(spelling): HeaderMatch(field, -1)
     for field, spellings in _OF_READINGS.items()
     for spelling in spellings.split(",")
 }
@@ -317,13 +319,13 @@ def hints_of(header: str) -> frozenset[Hint]:
     return frozenset(hint for hint, known in _HINTS.items() if any(map(known.fullmatch, words)))
 
 
-def setting_of(place: FieldSlot) -> str:
+def setting_of(role: ColumnRole) -> str:
     """The key of a field under [columns], such as `room_2` or `monday`."""
-    name = _DAY_NAMES.get(place[0], place[0])
-    return f"{name}_{place[1]}" if place[1] else name
+    name = _DAY_NAMES.get(role[0], role[0])
+    return f"{name}_{role[1]}" if role[1] else name
 
 
-def place_of(key: str) -> FieldSlot | None:
+def role_of(key: str) -> ColumnRole | None:
     """The reverse of `setting_of`."""
     if key in _SETTINGS:
         return _SETTINGS[key], 0
@@ -336,24 +338,24 @@ class HeaderLookup:
     """The field that a header names in one file: by campus.toml, or else by its spelling."""
 
     def __init__(self, settings: ReadingSettings, path: Path, of_readings: bool = False) -> None:
-        self.named: dict[FieldSlot, str] = {}
+        self.named: dict[ColumnRole, str] = {}
         """The header that campus.toml gives for each field. An empty one turns the field off."""
         for key, header in settings.columns_for(path).items():
-            if not (place := place_of(key)):
+            if not (role := role_of(key)):
                 raise BadInput(
                     f"campus.toml, columns.{key}: the fields are {', '.join(_SETTINGS)}."
                 )
             if header == BLANK:
                 raise BadInput(f"campus.toml, columns.{key}: fill in the blank.")
-            self.named[place] = header
+            self.named[role] = header
         self._known = (_KNOWN_OF_READINGS if of_readings else {}) | {
-            header_key(header): Match(field, SET_BY_HAND, slot)
+            header_key(header): HeaderMatch(field, SET_BY_HAND, slot)
             for (field, slot), header in self.named.items()
             if header
         }
         self._ignored = set(map(header_key, settings.files.ignore_columns))
 
-    def match(self, header: str) -> Match | None:
+    def match(self, header: str) -> HeaderMatch | None:
         found = self._known.get(header_key(header)) or match_header(header)
         if found and found.rank != SET_BY_HAND:
             return None if self.ignores(header) or self.is_off((found.field, found.slot)) else found
@@ -362,31 +364,31 @@ class HeaderLookup:
     def ignores(self, header: str) -> bool:
         return header_key(header) in self._ignored
 
-    def is_off(self, place: FieldSlot) -> bool:
-        return "" in (self.named.get(place), self.named.get((place[0], 0)))
+    def is_off(self, role: ColumnRole) -> bool:
+        return "" in (self.named.get(role), self.named.get((role[0], 0)))
 
 
 @lru_cache(maxsize=1 << 14)
-def match_header(header: str) -> Match | None:
+def match_header(header: str) -> HeaderMatch | None:
     words = header_words(header) if len(header) < 80 else []
-    if found := _named(words):
+    if found := _match_words(words):
         return found
     path = _NESTED.fullmatch(header)
-    if path and (found := _named(header_words(path[2]))) and found.field in SLOT_FIELDS:
+    if path and (found := _match_words(header_words(path[2]))) and found.field in SLOT_FIELDS:
         return found._replace(slot=int(path[1]) + 1)
     for at, word in enumerate(words):
         slot = int(word) if word.isascii() and word.isdecimal() else _ORDINALS.get(word, 0)
-        found = _named(words[:at] + words[at + 1 :]) if 0 < slot < FURTHER_SLOTS else None
+        found = _match_words(words[:at] + words[at + 1 :]) if 0 < slot < FURTHER_SLOTS else None
         if found and found.field in SLOT_FIELDS:
             return found._replace(slot=slot)
     if slot := _FURTHER_MEETINGS.get("".join(words[:1]), 0):
-        found = _named([word for word in words if word not in _FURTHER_MEETINGS])
+        found = _match_words([word for word in words if word not in _FURTHER_MEETINGS])
         if found and found.field in SLOT_FIELDS:
             return found._replace(slot=slot)
     return _about_enrollment(_in_full(words))
 
 
-def _named(words: list[str]) -> Match | None:
+def _match_words(words: list[str]) -> HeaderMatch | None:
     """As it stands, or less surely without words like `Class` in front and `Code` behind."""
     if found := _KNOWN.get("".join(words)):
         return found
@@ -402,13 +404,13 @@ def _named(words: list[str]) -> Match | None:
     return None
 
 
-def _about_enrollment(words: list[str]) -> Match | None:
+def _about_enrollment(words: list[str]) -> HeaderMatch | None:
     """Campuses name this column freely: `Day10_Enroll`, `Current Enrollment`, `Enrl Tot`."""
     others = [word for word in words if word != "enrollment"]
     if len(others) == len(words) or len(words) > 4:
         return None
     rank = 10 * any(map(_GROUP_TOTAL.match, others))
     if not any(map(_NOT_ENROLLED.match, others)):
-        return Match("enrollment", rank)
+        return HeaderMatch("enrollment", rank)
     is_cap = set(others) <= {"max", "capacity", "limit", "total", "section", "class"}
-    return Match("enrollment_cap", rank) if is_cap else None
+    return HeaderMatch("enrollment_cap", rank) if is_cap else None

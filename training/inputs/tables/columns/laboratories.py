@@ -22,7 +22,7 @@ def mark_laboratories(assigned: Assignment) -> None:
     """
     if assigned.names.is_off(("space_type", 0)):
         return
-    named, types = assigned.reading.settings.laboratory_types, assigned.of("space_type")
+    named, types = assigned.choices.settings.laboratory_types, assigned.of("space_type")
     keys, foreign, has_any = set(map(match_key, named or ())), [], False
     for column in [*types, *assigned.free(Kind.FLAG, Kind.WORDS, Kind.TEXT)]:
         if column.says(Hint.BUILDING):
@@ -44,7 +44,7 @@ def mark_laboratories(assigned: Assignment) -> None:
         doubt = f"{assigned.sheet}: which of {quoted(foreign[0].header)} are laboratories?"
         hint = f"any of {', '.join(map(quoted, cells[:_MAX_TYPES]))}; or []"
         asked = Question(doubt, "files", "laboratory_types", hint, cells, blank=f'["{BLANK}"]')
-        assigned.reading.questions.append(asked)
+        assigned.choices.questions.append(asked)
 
 
 def _is_foreign(column: Column) -> bool:

@@ -16,9 +16,9 @@ from training.inputs.tables.cells.times import has_clock_range
 from training.inputs.tables.columns.assignment import Assignment, Column
 from training.inputs.tables.columns.checks import check_columns
 from training.inputs.tables.columns.choosing import Content, choose_columns
-from training.inputs.tables.columns.headers import FieldSlot, HeaderLookup, Hint, setting_of
+from training.inputs.tables.columns.headers import ColumnRole, HeaderLookup, Hint, setting_of
 from training.inputs.tables.columns.laboratories import mark_laboratories
-from training.inputs.tables.memory import Reading
+from training.inputs.tables.memory import SheetChoices
 from training.inputs.tables.sheet import Sheet, are_like_the_rest, filled_cells
 
 _TOTAL = re.compile(r"\s*(grand |sub)?totals?\b:?( for .*)?\s*", re.IGNORECASE)
@@ -27,11 +27,11 @@ _TOTAL = re.compile(r"\s*(grand |sub)?totals?\b:?( for .*)?\s*", re.IGNORECASE)
 @dataclass(frozen=True)
 class Layout:
     sheet: Sheet
-    reading: Reading
+    choices: SheetChoices
     report: FileReport
     content: Content
-    headers: dict[FieldSlot, str]
-    cells: dict[FieldSlot, pd.Series]
+    headers: dict[ColumnRole, str]
+    cells: dict[ColumnRole, pd.Series]
     """Tidy text by row number, without headings, totals and empty rows."""
     titles: pd.Series
     """Each row's title, if it has one. It only tells rows apart, and is never kept."""
@@ -47,26 +47,26 @@ class Layout:
 
 
 def read_layout(
-    sheet: Sheet, campus: CampusSettings, given_as: Content, reading: Reading
+    sheet: Sheet, campus: CampusSettings, given_as: Content, choices: SheetChoices
 ) -> Layout:
     whole = sheet.all_text()
     filled = filled_cells(whole)
-    table = _only(whole, _holds_data(whole, filled, sheet, given_as))
+    table = _kept_rows(whole, _holds_data(whole, filled, sheet, given_as))
     columns = [Column(at, header, table[at]) for at, header in enumerate(sheet.labels)]
-    assigned = Assignment(sheet, columns, HeaderLookup(campus, sheet.path), reading)
+    assigned = Assignment(sheet, columns, HeaderLookup(campus, sheet.path), choices)
     content = given_as
     if len(table):
         content = choose_columns(assigned, given_as)
         check_columns(assigned, content, campus.timezone.key if campus.timezone else "")
     if not (content == Content.SECTIONS and _is_all_elsewhere(assigned)):
-        reading.questions += assigned.questions.values()
+        choices.questions += assigned.questions.values()
     if assigned.is_room_list:
         mark_laboratories(assigned)
 
     used = {c.at: _tidy(c, field) for (field, _), c in assigned.taken.items()}
     cells = pd.DataFrame(used, table.index)
     keep = _says_enough(cells, assigned, content)
-    cells, report = _only(cells, keep), _report(assigned, content)
+    cells, report = _kept_rows(cells, keep), _report(assigned, content)
     report.rows, empty = len(cells), int((filled == 0).sum())
     skipped = {"above the header": len(sheet.titles), "empty": empty}
     skipped["headings, totals or notes"] = len(whole) - len(cells) - empty
@@ -74,11 +74,11 @@ def read_layout(
     titles = [c.raw for c in assigned.unused if c.says(Hint.TITLE) and not c.says(Hint.PERSON)]
     return Layout(
         sheet,
-        reading,
+        choices,
         report,
         content,
-        {place: column.header for place, column in assigned.taken.items()},
-        {place: cells[column.at] for place, column in assigned.taken.items()},
+        {role: column.header for role, column in assigned.taken.items()},
+        {role: cells[column.at] for role, column in assigned.taken.items()},
         (titles[0] if titles else pd.Series(constant("", len(table)), table.index))[keep],
         _is_plain(assigned, content),
     )
@@ -104,13 +104,13 @@ def _says_enough(cells: pd.DataFrame, assigned: Assignment, content: Content) ->
 
 def _is_plain(assigned: Assignment, content: Content) -> bool:
     if content == Content.ROOMS:
-        return assigned.has("room") and not assigned.reading.questions
+        return assigned.has("room") and not assigned.choices.questions
     is_placed = assigned.has("room", "room_capacity")
     return content == Content.READINGS or assigned.has_times or is_placed
 
 
 def _report(assigned: Assignment, content: Content) -> FileReport:
-    taken = {setting_of(place): column for place, column in assigned.taken.items()}
+    taken = {setting_of(role): column for role, column in assigned.taken.items()}
     unused = (c for c in assigned.unused if assigned.sheet.header[c.at] or c.profile.cells)
     return FileReport(
         str(assigned.sheet),
@@ -118,7 +118,7 @@ def _report(assigned: Assignment, content: Content) -> FileReport:
         columns={key: column.header for key, column in taken.items()},
         guessed=[key for key, column in taken.items() if column in assigned.guessed],
         unused=[(column.header, _why_unused(column, assigned)) for column in unused],
-        questions=assigned.reading.questions,
+        questions=assigned.choices.questions,
     )
 
 
@@ -130,7 +130,7 @@ def _tidy(column: Column, field: str) -> pd.Series:
     return pd.Series(kept, column.raw.index)
 
 
-def _only(table: pd.DataFrame, keep: Flags) -> pd.DataFrame:
+def _kept_rows(table: pd.DataFrame, keep: Flags) -> pd.DataFrame:
     if keep.all():
         return table
     columns = {at: table[at][keep].cat.remove_unused_categories() for at in table}

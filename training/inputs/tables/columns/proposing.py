@@ -7,21 +7,10 @@ from math import inf
 from occupancy.campus.weekdays import DAYS
 from training.inputs.tables.cells.languages import day_readings, languages_of
 from training.inputs.tables.cells.places import BARE_NUMBER
-from training.inputs.tables.columns.assignment import (
-    Assignment,
-    Column,
-    without_repeats,
-)
-from training.inputs.tables.columns.headers import (
-    Hint,
-)
+from training.inputs.tables.columns.assignment import Assignment, Column, without_repeats
+from training.inputs.tables.columns.headers import Hint
 from training.inputs.tables.columns.profile import MOST, Kind
-from training.inputs.tables.columns.scoring import (
-    BY_CELLS,
-    NEARLY_ALL,
-    lists_weeks,
-    score,
-)
+from training.inputs.tables.columns.scoring import BY_CELLS, NEARLY_ALL, lists_weeks, score
 
 _BARE_NUMBERS = re.compile(rf"\s*(?:{BARE_NUMBER.pattern})\s*$", re.IGNORECASE | re.MULTILINE)
 _MIN_TERM_DAYS, _MIN_ROWS_TO_JUDGE, _MAX_CLASS_MINUTES = 28, 30, 5 * 60

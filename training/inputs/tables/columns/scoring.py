@@ -101,7 +101,7 @@ class Sign(NamedTuple):
     against: tuple[Hint, ...] = ()
 
 
-_ANY_CLOCK, _LABELS = (*_CLOCKS, Kind.CLOCK_NUMBER), (Kind.CODE, Kind.NUMBER, Kind.WORDS)
+_ANY_CLOCK, _LABELS = ((*_CLOCKS, Kind.CLOCK_NUMBER), (Kind.CODE, Kind.NUMBER, Kind.WORDS))
 SIGNS = {
     "start_time": Sign(Hint.START, _ANY_CLOCK, _ANY_CLOCK, (Hint.END, Hint.DURATION)),
     "end_time": Sign(Hint.END, _ANY_CLOCK, _ANY_CLOCK, (Hint.DURATION,)),

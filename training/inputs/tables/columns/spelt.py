@@ -7,27 +7,18 @@ from occupancy.campus.vocabulary import LEVELS
 from occupancy.campus.weekdays import DAYS
 from occupancy.errors import BadInput
 from occupancy.names import match_key
-from training.inputs.tables.columns.assignment import (
-    Assignment,
-    Column,
-    without_repeats,
-)
+from training.inputs.tables.columns.assignment import Assignment, Column, without_repeats
 from training.inputs.tables.columns.headers import (
     SLOT_FIELDS,
-    FieldSlot,
+    ColumnRole,
+    HeaderMatch,
     Hint,
-    Match,
     header_key,
     header_words,
     setting_of,
 )
 from training.inputs.tables.columns.profile import MOST, Kind
-from training.inputs.tables.columns.scoring import (
-    BY_CELLS,
-    SURE,
-    fits,
-    may_hold_names,
-)
+from training.inputs.tables.columns.scoring import BY_CELLS, SURE, fits, may_hold_names
 from training.inputs.tables.questions import quoted
 
 MAY_BE_NAMES = "it may hold people's names"
@@ -36,27 +27,27 @@ _SUBJECT = re.compile(r"[A-Z][A-Z &]{1,7}")
 
 def take_named(assigned: Assignment) -> None:
     """The columns that campus.toml names."""
-    for place, header in assigned.names.named.items():
+    for role, header in assigned.names.named.items():
         named = [
             c
             for c in assigned.columns
             if header and header_key(header) in (header_key(c.header), f"column{c.at + 1}")
         ]
         named.sort(key=lambda column: (column.header != header, not column.profile.cells))
-        if place[0] == "room" and len(named) == 2 and named[0].header == named[1].header:
-            assigned.taken.setdefault(("building", place[1]), named.pop(0))
-        if named and place[0] != "bms_point" and named[0].profile.share(Kind.NAME) > 0.5:
+        if role[0] == "room" and len(named) == 2 and named[0].header == named[1].header:
+            assigned.taken.setdefault(("building", role[1]), named.pop(0))
+        if named and role[0] != "bms_point" and named[0].profile.share(Kind.NAME) > 0.5:
             raise BadInput(
                 f"{assigned.sheet}: {quoted(header)} holds people's names, which are never kept. "
-                f"Name another column as `{setting_of(place)}` in campus.toml."
+                f"Name another column as `{setting_of(role)}` in campus.toml."
             )
         if named:
-            assigned.taken[place] = named[0]
+            assigned.taken[role] = named[0]
 
 
 def take_spelt(assigned: Assignment) -> None:
     """Each field takes the best of its known spellings whose cells fit."""
-    ranked: dict[FieldSlot, dict[Column, int]] = defaultdict(dict)
+    ranked: dict[ColumnRole, dict[Column, int]] = defaultdict(dict)
     matches = {column: assigned.names.match(column.header) for column in assigned.unused}
     has_subjects = any(found and found.field == "subject" for found in matches.values())
     for column, found in matches.items():
@@ -80,36 +71,36 @@ def take_spelt(assigned: Assignment) -> None:
         elif not slot:  # `Days, Room, Days, Room`
             for number, column in enumerate(again, 2):
                 ranked[field, number][column] = own.pop(column)
-    for place, own in ranked.items():
-        _take_best(assigned, place, own)
+    for role, own in ranked.items():
+        _take_best(assigned, role, own)
     _settle_labels(assigned)
 
 
-def _by_cells(found: Match, column: Column) -> Match:
+def _by_cells(found: HeaderMatch, column: Column) -> HeaderMatch:
     """Headers that mean one thing at one campus and another at the next."""
     words, cells = header_words(column.header), column.profile.cells
     if found.field == "enrollment_cap" and column.holds(Kind.OUT_OF) and words[0][:3] == "enr":
-        return Match("enrollment", found.rank)
+        return HeaderMatch("enrollment", found.rank)
     if found.field == "course_number" and "section" in words and not column.holds(Kind.COURSE):
-        return Match("section", found.rank) if found.rank >= SURE else found
+        return HeaderMatch("section", found.rank) if found.rank >= SURE else found
     if found.field == "level" and column.profile.share_where(re.compile(r"\d{3,}").fullmatch) > 0.5:
-        return Match("course_number", 2 * SURE)
+        return HeaderMatch("course_number", 2 * SURE)
     if found.field == "division":
         are_levels = all(match_key(cell) in LEVELS for cell in cells)
-        return Match("level" if are_levels else "acad_group", 3 * SURE)
+        return HeaderMatch("level" if are_levels else "acad_group", 3 * SURE)
     if found.field == "times" and column.holds(Kind.TIME, Kind.MOMENT):
         return found._replace(field="start_time", rank=found.rank + 2 * SURE)
     return found
 
 
-def _is_a_candidate(assigned: Assignment, column: Column, found: Match) -> bool:
-    field, place = found.field, (found.field, found.slot)
+def _is_a_candidate(assigned: Assignment, column: Column, found: HeaderMatch) -> bool:
+    field, role = found.field, (found.field, found.slot)
     is_title = field == "course_number" and not column.holds(Kind.CODE, Kind.NUMBER, Kind.COURSE)
-    codes = assigned.reading.settings.days if field == "days" else {}
+    codes = assigned.choices.settings.days if field == "days" else {}
     if not column.profile.cells:  # all `TBA`, or nobody has joined yet
         if field != "room" and (field == "enrollment" or (column.cells != "").any()):
             return True
-        assigned.empty.setdefault(place, column)
+        assigned.empty.setdefault(role, column)
     elif may_hold_names(field, column):
         column.why_unused = MAY_BE_NAMES
     elif field == "building" and not column.says(Hint.BUILDING) and column.holds(Kind.MAYBE_NAME):
@@ -117,12 +108,12 @@ def _is_a_candidate(assigned: Assignment, column: Column, found: Match) -> bool:
     elif (fits(field, column) or codes) and not (is_title and found.rank >= SURE):
         return True
     elif found.rank < SURE:
-        assigned.misfits.setdefault(place, column)
+        assigned.misfits.setdefault(role, column)
     return False
 
 
-def _take_best(assigned: Assignment, place: FieldSlot, ranks: dict[Column, int]) -> None:
-    field = place[0]
+def _take_best(assigned: Assignment, role: ColumnRole, ranks: dict[Column, int]) -> None:
+    field = role[0]
 
     def order(column: Column) -> tuple[int, bool, int, bool]:
         has_no_numbers = field == "room" and not column.holds(Kind.CODE, Kind.NUMBER)
@@ -131,13 +122,13 @@ def _take_best(assigned: Assignment, place: FieldSlot, ranks: dict[Column, int])
 
     best = min(ranks, key=order)
     rivals = [column for column in sorted(ranks, key=order) if order(column)[0] == order(best)[0]]
-    is_open = place not in assigned.taken and field in ("enrollment", "headcount")
+    is_open = role not in assigned.taken and field in ("enrollment", "headcount")
     if is_open and len(rivals := without_repeats(rivals)) > 1:
         if len({column.header for column in rivals}) == 1:
             for column in rivals:  # only their places tell them apart
                 column.header = f"column {column.at + 1}"
         assigned.ask(field, rivals, without="")
-    taken = assigned.taken.setdefault(place, best)
+    taken = assigned.taken.setdefault(role, best)
     for column in ranks:
         if column is not taken and field not in SLOT_FIELDS:
             column.why_unused = f"{quoted(taken.header)} is `{field}`"

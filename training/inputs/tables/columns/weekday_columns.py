@@ -3,7 +3,7 @@
 from occupancy.campus.weekdays import DAYS
 from training.inputs.tables.cells.languages import weekday_headings
 from training.inputs.tables.columns.assignment import Assignment, Column
-from training.inputs.tables.columns.headers import FieldSlot, header_key
+from training.inputs.tables.columns.headers import ColumnRole, header_key
 from training.inputs.tables.columns.profile import Kind
 from training.inputs.tables.columns.scoring import fits
 from training.inputs.tables.questions import quoted
@@ -16,9 +16,9 @@ def choose_weekday_columns(assigned: Assignment) -> None:
     free = [column for column in assigned.unused if not column.why_unused]
     found = _in_a_row(free) or _by_name(assigned, free)
     found = {
-        place: column
-        for place, column in found.items()
-        if fits(place[0], column) and not assigned.names.is_off(place)
+        role: column
+        for role, column in found.items()
+        if fits(role[0], column) and not assigned.names.is_off(role)
     }
     if assigned.has(*DAYS) or len({day for day, _ in found}) >= _MIN_DAYS:
         assigned.taken = found | assigned.taken
@@ -26,8 +26,8 @@ def choose_weekday_columns(assigned: Assignment) -> None:
         _settle_slot(assigned, slot)
 
 
-def _by_name(assigned: Assignment, free: list[Column]) -> dict[FieldSlot, Column]:
-    found: dict[FieldSlot, Column] = {}
+def _by_name(assigned: Assignment, free: list[Column]) -> dict[ColumnRole, Column]:
+    found: dict[ColumnRole, Column] = {}
     for column in free:
         match = assigned.names.match(column.header)
         if match and match.field in DAYS:
@@ -35,7 +35,7 @@ def _by_name(assigned: Assignment, free: list[Column]) -> dict[FieldSlot, Column
     return found
 
 
-def _in_a_row(free: list[Column]) -> dict[FieldSlot, Column]:
+def _in_a_row(free: list[Column]) -> dict[ColumnRole, Column]:
     """Headers that only their order explains: `M T W T F S S`, or `Lun Mar Mié Jue Vie`."""
     headings = [header_key(column.header) for column in free]
     weeks = weekday_headings(headings)

@@ -20,11 +20,11 @@ from occupancy.sensors.readings import (
     Series,
     stored_kind,
 )
-from training.inputs.report import FileReport, Outcome
-from training.inputs.sensors.columns import Columns, kind_of_name, unit_of
+from training.inputs.report import FileReport, RowOutcome
+from training.inputs.sensors.columns import SensorColumns, kind_of_name, unit_of
 from training.inputs.sensors.doors import is_running_total, people_inside
 from training.inputs.sensors.on_change import NO_VALUE, filled, is_logged_on_change
-from training.inputs.sensors.trends import Place, Trend, TrendFinder
+from training.inputs.sensors.trends import Trend, TrendFinder, TrendPlace
 from training.inputs.sensors.values import (
     is_airflow,
     is_foreign,
@@ -35,15 +35,15 @@ from training.inputs.sensors.values import (
 from training.inputs.tables.categories import distinct, where
 from training.inputs.tables.cells.timestamps import UNREADABLE, read_moments
 from training.inputs.tables.columns.headers import Hint, hints_of
-from training.inputs.tables.memory import Reading
+from training.inputs.tables.memory import SheetChoices
 from training.inputs.tables.questions import Question, Unanswered, one_of, quoted
 from training.inputs.tables.rows import refuse_if_many
 
 _IMPOSSIBLE = MAX_CFM + 1
 
 
-class Found(NamedTuple):
-    place: Place
+class FoundSeries(NamedTuple):
+    place: TrendPlace
     series: Series
     """Its room is not yet known."""
     name: str
@@ -57,13 +57,13 @@ class SheetReadings:
     numbers: Ints
     outcomes: Ints
     """Each row's number, and what became of it: -1 if it has no value."""
-    found: list[Found] = field(default_factory=list)
+    found: list[FoundSeries] = field(default_factory=list)
     left_out: Counter[str] = field(default_factory=Counter)
     """Values, by the reason."""
     on_campus_clock: bool = False
 
 
-class _Column:
+class _ValueColumn:
     """A column's distinct values, read once, and which of them each row has."""
 
     def __init__(self, cells: pd.Series, are_airflows: bool) -> None:
@@ -82,7 +82,7 @@ class _Column:
 
 class SheetReader:
     def __init__(
-        self, columns: Columns, room: str, campus: CampusSettings, reading: Reading
+        self, columns: SensorColumns, room: str, campus: CampusSettings, choices: SheetChoices
     ) -> None:
         self._sheet, self._columns, self._zone = columns.sheet, columns, campus.zone
         self._headers = headers = self._sheet.labels
@@ -97,7 +97,7 @@ class SheetReader:
         self._result = SheetReadings(
             report, self._cells.index.to_numpy(), np.full(len(self._cells), -1)
         )
-        self._values: dict[tuple[int, bool], _Column] = {}
+        self._values: dict[tuple[int, bool], _ValueColumn] = {}
         self._broken: dict[int, str] = dict(self._sheet.damaged)
         self._is_sound = ~self._cells.index.isin(self._broken) & ~self._repeats_header()
         self._has_failed = np.zeros(len(self._cells), bool)
@@ -106,14 +106,14 @@ class SheetReader:
 
         stamps, self._stamp_codes = distinct(self._cells, columns.time)  # type: ignore[arg-type]
         self._stamps = [" ".join(stamp).strip() for stamp in stamps]
-        self._moments = read_moments(self._stamps, columns.time_header, campus.zone, reading)
+        self._moments = read_moments(self._stamps, columns.time_header, campus.zone, choices)
         self._result.on_campus_clock = self._moments.on_campus_clock
 
     def read(self) -> SheetReadings:
         for trend in self._trends:
             self._read_trend(trend)
         result, report = self._result, self._result.report
-        result.outcomes[self._cells.index.isin(self._broken)] = Outcome.BROKEN
+        result.outcomes[self._cells.index.isin(self._broken)] = RowOutcome.BROKEN
         report.rows = int((result.outcomes >= 0).sum())
         report.broken = [
             f"{self._sheet}, row {n}: {why}." for n, why in sorted(self._broken.items())
@@ -131,7 +131,7 @@ class SheetReader:
     def _read_trend(self, trend: Trend) -> None:
         column = self._column(trend.column, is_airflow(trend.kind))
         rows = trend.rows[self._is_sound[trend.rows] & ~column.are("blank", trend.rows)]
-        least = Outcome.NO_VALUE if trend.place.room else Outcome.NO_ROOM
+        least = RowOutcome.NO_VALUE if trend.place.room else RowOutcome.NO_ROOM
         self._result.outcomes[rows] = self._result.outcomes[rows].clip(least)
         if not trend.place.room:
             return
@@ -166,7 +166,7 @@ class SheetReader:
                 self._note(trend, "is logged on change, so each value holds until the next")
             series = whole
         sound = series.where(series.values != NO_VALUE)
-        self._result.found.append(Found(trend.place, sound, trend.name, rows[~has_failed]))
+        self._result.found.append(FoundSeries(trend.place, sound, trend.name, rows[~has_failed]))
 
     def _ask_about_doors(self, trend: Trend, at: Ints, numbers: np.ndarray) -> None:
         """A count beside exits, or one that only ever grows, may be of those who came in."""
@@ -185,12 +185,12 @@ class SheetReader:
             hint = f"{name}, if it is the people in the room"
             raise Unanswered([Question(doubt, "columns", "headcount", hint, tuple(self._headers))])
 
-    def _column(self, at: int, are_airflows: bool = False) -> _Column:
+    def _column(self, at: int, are_airflows: bool = False) -> _ValueColumn:
         if (at, are_airflows) not in self._values:
-            self._values[at, are_airflows] = _Column(self._cells[at], are_airflows)
+            self._values[at, are_airflows] = _ValueColumn(self._cells[at], are_airflows)
         return self._values[at, are_airflows]
 
-    def _without_broken(self, rows: Ints, column: _Column, header: str) -> Ints:
+    def _without_broken(self, rows: Ints, column: _ValueColumn, header: str) -> Ints:
         has_no_time = self._moments.at[self._stamp_codes[rows]] == UNREADABLE
         has_no_value = column.are("unreadable", rows)
         numbers = self._cells.index
@@ -204,7 +204,7 @@ class SheetReader:
             self._broken[numbers[row]] = f"{quoted(self._columns.time_header)} is {stamp}: {why}"
         return np.compress(~(has_no_time | has_no_value), rows)
 
-    def _kind(self, trend: Trend, column: _Column, rows: Ints) -> GivenKind:
+    def _kind(self, trend: Trend, column: _ValueColumn, rows: Ints) -> GivenKind:
         """What the values are. States and zeros and ones are never people, whatever the header."""
         values = [column.values[code] for code in np.unique(column.codes[rows])]
         units = {value.unit for value in values} | {unit_of(self._sheet.header[trend.column])}

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 
-class Value(NamedTuple):
+class PointValue(NamedTuple):
     point: str
     """Its name in `[points]`."""
     number: float = 0

@@ -143,7 +143,7 @@ class RoomRegister:
         terms = np.array([term_order(term) for term in table["term"].cat.categories], int)
         table = table.assign(order=terms[table["term"].cat.codes])
         if is_room_list:
-            self._list(table)
+            self._reset_listed_facts(table)
         for field in (*_FACTS, *_WORDS, *((*_LISTED_FACTS, "bms_point") if is_room_list else ())):
             lowest = -1 if field == "fixed_headcount" else 0
             is_text = field in (*_WORDS, "bms_point")
@@ -161,7 +161,7 @@ class RoomRegister:
                         change["seats_estimated"] = False
                     self.rooms[room_id] = replace(self.rooms[room_id], **change)
 
-    def _list(self, table: pd.DataFrame) -> None:
+    def _reset_listed_facts(self, table: pd.DataFrame) -> None:
         """A fixed headcount, a minimum and a BMS point last only while the list gives them.
 
         A part's zone may have been its whole's, and is inherited afresh.
