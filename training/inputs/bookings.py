@@ -74,7 +74,7 @@ def read_bookings(rows: Rows) -> pd.DataFrame:
 
 
 def _largest_number(cell: str) -> int:
-    """A size like `150+` or `20-50` breaks its row, but its people still count."""
+    """The largest number in a size like `150+` or `20-50`, whose row is broken but has people."""
     return max(map(int, re.findall(r"\b\d{1,4}\b", cell)), default=-1)
 
 

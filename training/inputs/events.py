@@ -11,7 +11,7 @@ from occupancy.campus.moments import ONE_DAY
 from occupancy.errors import BadInput
 
 MAX_BYTES = 250_000_000
-"""Of a reply once it is unpacked, or of a file."""
+"""The largest calendar: a reply once it is unpacked, or a file."""
 MAX_EVENTS = 500_000
 LONG_AGO = dt.datetime(1970, 1, 1)
 FOR_EVER = dt.datetime(2200, 1, 1)
@@ -37,7 +37,7 @@ class Event(NamedTuple):
 
     place: str
     booking: Booking
-    """With no room yet."""
+    """Its times and size. It has no room yet."""
     key: str = ""
     """The calendar's id for it, which all occurrences of a series share."""
     other_name: str = ""
@@ -50,7 +50,7 @@ class Event(NamedTuple):
     mentions: Callable[[], str] = str
     """Gives its other text, which may name a room. That is never kept or shown."""
     resources: str = ""
-    """What else it books, which may be a further room. Likewise."""
+    """What else it books, which may be a further room. That is never kept or shown either."""
     is_sized: bool = False
     """Whether its size is a table's, and so is believed whatever it is."""
     is_repeat: bool = False
@@ -75,7 +75,7 @@ class DayWindow(NamedTuple):
         return dt.datetime.combine(self.days[1] + ONE_DAY, dt.time())
 
     def clock(self, time: dt.date) -> dt.datetime:
-        """On the campus's wall clock. A date is its midnight; a time with no zone is local."""
+        """A time on the campus's wall clock. A date is its midnight, and no zone means local."""
         if not LONG_AGO.year <= time.year < FOR_EVER.year:
             return LONG_AGO if time.year < LONG_AGO.year else FOR_EVER
         if not isinstance(time, dt.datetime):
@@ -94,7 +94,7 @@ def kind_of(category: str) -> str:
 
 
 def timed(event: Event, starts: dt.date, ends: dt.date, window: DayWindow) -> Event:
-    """An event at the calendar's times, with the safe reading of any that make no sense."""
+    """The event with the calendar's times. Those that make no sense get their safe reading."""
     start, end = window.clock(starts), window.clock(ends)
     if end <= start:  # the clock can hide an event's length, in the hour that it repeats
         end = start + (_in_utc(ends, window) - _in_utc(starts, window))
@@ -118,12 +118,12 @@ def _in_utc(time: dt.date, window: DayWindow) -> dt.datetime:
 def flawed(
     event: Event, flaw: str, start: dt.datetime = LONG_AGO, end: dt.datetime = FOR_EVER
 ) -> Event:
-    """An event that may be at any time between two moments."""
+    """The event marked with a flaw, as lying anywhere between two moments."""
     return event._replace(booking=event.booking._replace(start=start, end=end), flaw=flaw)
 
 
 def keeping_likely_times(event: Event) -> Event:
-    """An event that keeps its present times as the likely ones, once it is `flawed`."""
+    """The event with its present times noted as the likely ones, before it is `flawed`."""
     return event._replace(likely=event.likely or (event.booking.start, event.booking.end))
 
 

@@ -11,6 +11,8 @@ from occupancy.campus.moments import on_the_clock
 
 
 class Export(NamedTuple):
+    """When a source's files were exported, and how well that is known."""
+
     date: dt.date
     reason: str
     """Where the date comes from, in words."""
@@ -18,14 +20,14 @@ class Export(NamedTuple):
     """The date of each file, by the digest of its content."""
     is_sure: bool
     """Whether the date was given, or follows an earlier export. A file's own may be a copy's."""
-    claimed: dt.date | None = None
+    offered: dt.date | None = None
     """The day on which it was offered as new: `as_of`, or today if it has been imported before."""
 
 
 def find_export(
     name: str, paths: Iterable[Path], as_of: dt.date | None, stored: Timetable
 ) -> Export:
-    """A source is as old as its oldest file.
+    """Date a source's files. The source is as old as the oldest.
 
     A file's date is `as_of`, or else the day on which its content was first seen; and never later
     than its modification time.

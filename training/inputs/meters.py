@@ -57,7 +57,7 @@ class Meter(NamedTuple):
     is_energy: bool
     fuel: Fuel | None
     may_be_a_day_early: bool
-    """A date alone, of a register or of an interval's end, may mean either of its midnights."""
+    """Whether it has dates alone that may mean either midnight, as a register's may."""
     notes: list[str]
 
 
@@ -128,7 +128,7 @@ def _summed(values: pd.Series, step: pd.Timedelta) -> pd.Series:
 
 
 def _from_register(trend: _MeterSeries, values: pd.Series, notes: list[str]) -> pd.Series:
-    """Each day's use, from the readings nearest to its two midnights."""
+    """Each day's use from a running total, by the readings nearest to its two midnights."""
     times = pd.DatetimeIndex(values.index)
     midnights = pd.date_range(times[0].normalize(), times[-1].normalize() + _DAY)
     read = values[~times.duplicated()].reindex(
@@ -154,7 +154,7 @@ def _from_register(trend: _MeterSeries, values: pd.Series, notes: list[str]) -> 
 
 
 def _read_trend(path: Path, campus: CampusSettings, own_header: str) -> _MeterSeries:
-    """A file's times and its one column of values. Of several, that whose header is its own."""
+    """A file's one series. `own_header` is a pattern for its column, or its rows, among others."""
     columns, timed = _columns_and_times(path)
     sheet = columns.sheet
     cells = _own_rows(sheet.tidy_text(range(len(sheet.header))), timed, own_header)

@@ -19,7 +19,7 @@ OnOutcome = Callable[[Outcome], None]
 
 
 def sentence(error: Exception) -> str:
-    """Only our own errors are quoted: others may hold a secret address."""
+    """An error as a sentence. Only our own are quoted, since others may hold a secret address."""
     if isinstance(error, TimeoutError):
         return "It took too long."
     if not isinstance(error, RoomcastError):

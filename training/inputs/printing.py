@@ -23,7 +23,7 @@ _EXAMPLE_HEADER = ("Row", "Term", "Course", "Room", "Days", "Time", "Dates", "Pe
 
 
 def print_reading(records: Records, timetable: Timetable, in_full: bool = False) -> None:
-    """In full, every column, row and distinct value is accounted for."""
+    """Print how each file was read. `in_full` accounts for every column, row and distinct value."""
     report = records.report
     for each in report.files:
         print(f"Read {counted(each.rows, 'row')} of {each.kind} from {each.name}")
@@ -120,7 +120,7 @@ def _named(meeting: Meeting) -> str:
 
 
 def _overlaps(meetings: Sequence[Meeting]) -> Iterator[str]:
-    """Each meeting that starts during an earlier one."""
+    """A line for each meeting that starts during an earlier one in its room."""
     rooms = defaultdict(list)
     for meeting in meetings:
         if meeting.room_id and meeting.end_time != NO_TIME:

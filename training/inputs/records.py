@@ -32,22 +32,22 @@ ROOMS, COUNTED = Content.ROOMS, Content.COUNTED
 
 @dataclass
 class Records:
-    """Tables have the fields of `Meeting`, with dates as ordinals. One with no source is None."""
+    """What a command's files hold. Its tables have `Meeting`'s fields, with dates as ordinals."""
 
     rooms: dict[str, Room]
     current_rooms: set[str]
-    """All of them, but for stored ones that a new room list and these files leave out."""
+    """The ids of `rooms`, but for stored ones that a new room list and these files leave out."""
     report: Report
     meetings: pd.DataFrame | None = None
     counted: pd.DataFrame | None = None
-    """With `headcount`, on `start_date`."""
+    """Meetings that were counted: each has a `headcount`, taken on its `start_date`."""
     parts: pd.DataFrame = field(default_factory=pd.DataFrame)
     """The sections of each of `meetings`."""
     unplaced: pd.DataFrame = field(default_factory=pd.DataFrame)
     cancelled: pd.DataFrame = field(default_factory=pd.DataFrame)
-    """These two are as in `Sections`."""
+    """These two have the rows of every sheet's `Sections`."""
     bookings: dict[str, pd.DataFrame] = field(default_factory=dict)
-    """By the source's name."""
+    """The rows of exams and events, by their source's name."""
     term_exports: dict[str, Export] = field(default_factory=dict)
     booking_exports: dict[str, Export] = field(default_factory=dict)
     unsettled: dict[str, str] = field(default_factory=dict)
@@ -68,7 +68,7 @@ def read_records(
     bookings: Sequence[str] = (),
     memory: Memory | None = None,
 ) -> Records:
-    """Each of `bookings` is `FILE` or `NAME=FILE`."""
+    """Read the files, and give each row its room. Each of `bookings` is `FILE` or `NAME=FILE`."""
     stored = replace(stored or Timetable(), campus=campus)
     given = [GivenFile(path, SECTIONS, path.stem) for path in files]
     given += [GivenFile(path, COUNTED) for path in counts]
@@ -188,7 +188,7 @@ def as_meetings(table: pd.DataFrame) -> list[Meeting]:
 
 
 def _rooms_of_these_alone(sections: pd.DataFrame, stored: Timetable) -> set[str]:
-    """The rooms of some sections that no source books but their own terms."""
+    """The rooms of some sections that no other stored source books."""
     terms = set(sections["term"].unique())
     others = (each.covered_rooms for name, each in stored.sources.items() if name not in terms)
     return set(sections["room_id"].unique()).difference(*others)
@@ -209,7 +209,7 @@ def _uses(tables: list[pd.DataFrame]) -> pd.DataFrame:
 
 
 def _with_rooms(table: pd.DataFrame, rooms: dict[str, Room], listed: set[str]) -> pd.DataFrame:
-    """A row keeps its own seats, which may be those of its year, unless the room list has some."""
+    """The table with each room's facts. A row keeps its own seats unless the room list has some."""
     codes, nowhere = table["room_id"].cat.codes.to_numpy(), Room("", "", "", 0)
     each = [rooms.get(room_id, nowhere) for room_id in table["room_id"].cat.categories]
     seats = np.array([room.room_capacity for room in each], int)[codes]

@@ -14,7 +14,7 @@ EXAMPLES = 3
 
 
 class RowOutcome(IntEnum):
-    """Those before `PLACED` are known to be elsewhere, and those after it are in doubt.
+    """What became of a row: elsewhere before `PLACED`, and in doubt after it.
 
     A row of several meetings takes the highest of theirs.
     """
@@ -45,7 +45,7 @@ class UnknownPlace(NamedTuple):
 
 @dataclass
 class FileReport:
-    """Of one sheet or calendar. `placed`, `elsewhere` and `doubted` add up to its `rows`."""
+    """How one sheet or calendar was read. `placed`, `elsewhere` and `doubted` add up to `rows`."""
 
     name: str
     kind: str
@@ -88,7 +88,7 @@ class FileReport:
 class Report:
     files: list[FileReport] = field(default_factory=list)
     unknown_places: Counter[UnknownPlace] = field(default_factory=Counter)
-    """With the rows of each. They are shown, and never stored."""
+    """How many rows name each. They are shown, and never stored."""
     notes: list[str] = field(default_factory=list)
 
     @property

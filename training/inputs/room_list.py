@@ -36,6 +36,7 @@ def read_room_list(rows: Rows) -> pd.DataFrame:
 
 
 def _point(cell: str) -> str:
+    """A BMS point's name on one line."""
     if len(cell) > _MAX_POINT_CHARACTERS:
         raise ValueError(f"it is over {_MAX_POINT_CHARACTERS} characters")
     return " ".join(cell.split())

@@ -29,7 +29,10 @@ _WORDS = ("campus", "zone", "space_type")
 
 
 class RoomRegister:
-    """A room list outranks other files, even later ones. They outrank what they said before."""
+    """The campus's rooms, as a command's tables add to them and describe them.
+
+    A room list outranks other files, even later ones. These outrank what they said before.
+    """
 
     def __init__(self, tables: list[pd.DataFrame], timetable: Timetable) -> None:
         self._timetable, stored = timetable, timetable.rooms
@@ -54,7 +57,7 @@ class RoomRegister:
         self._shared = {key for key, each in campuses.items() if len(each) > 1}
 
     def identify(self, table: pd.DataFrame) -> pd.DataFrame:
-        """The table with a `room_id`."""
+        """The table with a `room_id`. Rooms that are not yet known are added."""
         places, codes = distinct(table, ["campus", "building", "room"])
         return table.assign(room_id=texts([self._id(*place) for place in places], codes))
 
@@ -115,7 +118,7 @@ class RoomRegister:
         return {each for room_id in room_ids for each in (room_id, *parts.get(room_id, ()))}
 
     def _by_whole_ids(self, listed: pd.DataFrame) -> pd.DataFrame:
-        """A list may give each room's whole id, and its building besides."""
+        """The list with its rooms split, where it gives each one's whole id beside its building."""
         known = {_run_together(room.room_id): room for room in self.rooms.values()}
         places, codes = distinct(listed, ["building", "room"])
         uses = Counter(_run_together(room) for _, room in places)
@@ -129,7 +132,7 @@ class RoomRegister:
         return _with_places(listed, full, codes)
 
     def _with_buildings(self, listed: pd.DataFrame) -> pd.DataFrame:
-        """A list that names no buildings means the one room in use that has each number."""
+        """The list with a blank building filled in, where just one room in use has that number."""
         numbers = {r: match_key(re.sub(r"-0+$", "", r.room)) for r in self.rooms.values()}
         uses = Counter(numbers.values())
         only = {key: (r.building, r.room) for r, key in numbers.items() if uses[key] == 1}
@@ -162,9 +165,9 @@ class RoomRegister:
                     self.rooms[room_id] = replace(self.rooms[room_id], **change)
 
     def _reset_listed_facts(self, table: pd.DataFrame) -> None:
-        """A fixed headcount, a minimum and a BMS point last only while the list gives them.
+        """Mark the listed rooms, and clear the facts that last only while a list gives them.
 
-        A part's zone may have been its whole's, and is inherited afresh.
+        A part's zone is cleared too if it was its whole's, so that it is inherited afresh.
         """
         listed = set(table["room_id"])
         for room_id, room in self.rooms.items():
@@ -173,10 +176,11 @@ class RoomRegister:
             self.rooms[room_id] = replace(room, listed=room_id in listed, zone=zone)
 
     def estimate_seats(self, uses: pd.DataFrame, may_fall: Container[str]) -> None:
-        """From `people` and caps. One far above any class says little, and so does a sum of caps.
+        """Estimate the seats that no file gives, from each room's most people and its caps.
 
-        A room with few classes, and a booking of unknown size, is taken as a large one. Only some
-        estimates `may_fall`, and none under the most people that its room has had.
+        A cap far above any class says little, and so does a sum of caps. A room with few classes
+        and a booking of unknown size is taken as a large one. Only the rooms in `may_fall` can get
+        a lower estimate than before, and never under the most people that they have had.
         """
         figures = ["people", "enrollment_cap", "largest_cap"]
         most = uses.groupby("room_id", observed=True)[figures].max()
@@ -206,7 +210,7 @@ def _with_places(table: pd.DataFrame, places: Sequence[Sequence[str]], codes: In
 
 
 def _run_together(name: str) -> str:
-    """`ZZ2.25` and `ZZ-2-25` alike."""
+    """A key that is the same for `ZZ2.25` and `ZZ-2-25`."""
     return re.sub(r"(?<=\D)-|-(?=\D)", "", match_key(name))
 
 

@@ -43,7 +43,7 @@ class GivenFile(NamedTuple):
     path: Path
     given_as: Content
     name: str = ""
-    """Of its source, should it hold bookings."""
+    """The name of its source, should it hold bookings."""
 
 
 class SheetTables:
@@ -58,9 +58,10 @@ class SheetTables:
         self.reading_files: list[Path] = []
 
     def read(self, files: Sequence[GivenFile]) -> None:
-        """Room lists come first, since they say which places are rooms.
+        """Read every sheet, or raise `Unanswered` with the questions of them all.
 
-        A sheet with questions is read again last, as another with its header may settle them.
+        Room lists come first, since they say which places are rooms. A sheet with questions is read
+        again last, as another with its header may settle them.
         """
         waiting = []
         for file in sorted(files, key=lambda file: file.given_as != Content.ROOMS):
@@ -83,7 +84,7 @@ class SheetTables:
         return read_layout(sheet, self._stored.campus, file.given_as, choices)
 
     def _add(self, layout: Layout, file: GivenFile) -> bool:
-        """Says whether it was read without a question."""
+        """Keep a sheet's rows and return True; or return False if it has questions."""
         if layout.content == Content.READINGS:
             self.reading_files = list(dict.fromkeys([*self.reading_files, file.path]))
             return True
@@ -109,7 +110,7 @@ class SheetTables:
         return True
 
     def _layouts(self, file: GivenFile) -> Iterator[Layout]:
-        """Beside sheets that plainly hold something, a sheet of notes is passed over."""
+        """The layouts of a file's sheets. One of notes is passed over if others hold something."""
         names, notes = HeaderLookup(self._stored.campus, file.path), self._report.notes
         sheets = open_sheets(file.path, lambda cell: bool(names.match(cell)))
         headers = {header_key(header) for sheet in sheets for header in sheet.header}

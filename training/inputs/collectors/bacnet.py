@@ -22,7 +22,7 @@ _UNITS: dict[GivenKind, tuple[str, ...]] = {
     "outdoor_air_ls": ("liters-per-second",),
 }
 _FLAGS = {1: "in fault", 2: "overridden", 3: "out of service"}
-"""By position among the status flags. The first, an alarm, is a true reading."""
+"""The faults, by position among the status flags. The first flag, an alarm, is no fault."""
 
 
 _Properties = dict[tuple[BacnetObject, str], Any]

@@ -28,7 +28,7 @@ MARK = "collect"
 _GATHER_SECONDS = 0.2
 _MAX_SECONDS = 120
 _AT_ONCE = 500
-"""Each takes a socket, and a process may often have only 1,024."""
+"""How many are read at once. Each takes a socket, and a process may often have only 1,024."""
 
 _Read = Callable[[], AsyncIterator[list[PointValue]]]
 
@@ -40,7 +40,7 @@ class Collector:
         self._reading: dict[str, asyncio.Task[set[str] | None]] = {}
         self._turns = asyncio.Semaphore(_AT_ONCE)
         self._unstored: dict[str, Reading] = {}
-        """Each point's latest."""
+        """Each point's latest reading, until it is stored."""
         self._has_news = False
 
     async def once(self) -> None:
@@ -58,7 +58,7 @@ class Collector:
         await self._store_news()
 
     async def every(self, seconds: float) -> None:
-        """A controller that is still being read misses a round; the others do not."""
+        """Collect this often for ever. A controller that is still being read misses a round."""
         async with asyncio.TaskGroup() as group:
             group.create_task(self._keep_storing())
             while True:
@@ -133,7 +133,7 @@ class Collector:
                 self._unstored = taken | self._unstored
 
     def _store_readings(self, readings: dict[str, Reading]) -> bool:
-        """Says whether they were stored. Until they are, every room is in doubt."""
+        """Store readings, and say whether that worked. Until it does, every room is in doubt."""
         marks = self._store.unstored
         try:
             with marks.marked_on_failure([MARK]):
@@ -174,7 +174,7 @@ def bacnet_reader() -> ModuleType:
 
 
 def _missing(named: set[str], timetable: Timetable) -> Outcome:
-    """The points that no query names. Those of other kinds are left out: files may give them."""
+    """The outcome for points that no query names. Files may give those of other kinds."""
     points = timetable.campus.points
     kinds = {points[name].kind for name in named if name in points}
     missing = [

@@ -19,7 +19,7 @@ _OUTDOOR = re.compile(r"\b(OA|OUTDOOR|OUTSIDE)(?!.*\b(SP|SPT|STPT|SETPOINT|MIN)\
 
 
 async def lines_to_paste(target: str, timetable: Timetable) -> list[str]:
-    """`target` is a collector's name, or a controller. A line with a blank is commented out."""
+    """The lines for a collector's name or a controller. One with a blank is commented out."""
     campus = timetable.campus
     found: list[tuple[str, GivenKind | None, str]] = []
     kind: GivenKind | None

@@ -1,1 +1,1 @@
-"""Bookings from 25Live and from iCalendar, by address or as a file."""
+"""Fetches bookings from 25Live, Microsoft 365 and iCalendar, and keeps them up to date."""

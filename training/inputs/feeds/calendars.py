@@ -162,7 +162,7 @@ def _expanded(series: list[Component], first: Event, window: DayWindow) -> Itera
 
 
 def _time_bare_dates(component: Component) -> None:
-    """A further date without a time means the event's own, where the library takes midnight."""
+    """Give a further date without a time the event's own, where the library takes midnight."""
     start = _time(component, "DTSTART")
     for each in (each for dates in _each(component, "RDATE") for each in dates.dts):
         if isinstance(start, dt.datetime) and type(each.dt) is dt.date:
@@ -232,7 +232,7 @@ def _timed(event: Event, component: Component, window: DayWindow) -> Event:
 
 
 def _earliest_reading(start: dt.date, window: DayWindow) -> dt.date:
-    """A zone such as `EST` has no summer time, but may be meant as the campus's, which has."""
+    """The start on the campus's clock, if its zone is like `EST` and may mean summer time."""
     if not isinstance(start, dt.datetime) or start.dst():
         return start
     if (name := str(start.tzinfo)) not in ("EST", "MST") and OWN_ZONE not in name:

@@ -222,7 +222,7 @@ def _answer(status: int) -> str:
 
 
 def _seconds_until(when: str, response: httpx2.Response) -> float:
-    """From seconds, which Graph gives with decimals, or from a date on the server's own clock."""
+    """The pause that `Retry-After` asks for, as seconds or as a date on the server's own clock."""
     with suppress(ValueError):
         return float(when) if isfinite(float(when)) else 0
     return (_moment(when) or 0) - (_moment(response.headers.get("Date", "")) or time())

@@ -27,7 +27,7 @@ def published_days(body: bytes) -> tuple[dt.date, dt.date]:
 
 
 def _readings(first: str, last: str) -> list[tuple[dt.date, dt.date]]:
-    """A date with points has its day first, and one that begins with its year has it last."""
+    """Each range that two dates may mean. With points the day is first; after a year it is last."""
     orders = [False] if first[:4].isdigit() else [True] if "." in first else [True, False]
     found = []
     for order in orders:

@@ -168,7 +168,7 @@ class _Graph:
         return Listing(listed, window.days[1], [*rooms.values()], unread=unread, may_be_empty=True)
 
     async def _events(self, mailbox: str, place: FeedRoom, window: DayWindow) -> list[Event]:
-        """A day more is asked for at each end, since Graph reads the window as UTC."""
+        """One room's events, with a day more at each end, as Graph reads the window as UTC."""
         query = {
             "startDateTime": f"{window.start - ONE_DAY:%Y-%m-%dT%H:%M:%SZ}",
             "endDateTime": f"{window.end + ONE_DAY:%Y-%m-%dT%H:%M:%SZ}",
@@ -207,13 +207,13 @@ def _mailbox(room: Record) -> str:
 
 
 def _place(room: Record) -> FeedRoom:
-    """A room may be called just `Room 101`, with its building apart."""
+    """A room's names. It may be called just `Room 101`, with its building apart."""
     name, building = (str(room.get(key) or "").strip() for key in ("displayName", "building"))
     return FeedRoom(name, f"{building} {name}" if building else "")
 
 
 def _event(record: Record, place: FeedRoom, window: DayWindow) -> Event:
-    """A room that declined a booking is not held for it. A tentative one may be."""
+    """One of Graph's events. It is cancelled if the room declined it, but not if tentative."""
     status = record.get("responseStatus")
     is_declined = isinstance(status, dict) and status.get("response") == "declined"
     event = Event(
@@ -230,7 +230,7 @@ def _event(record: Record, place: FeedRoom, window: DayWindow) -> Event:
 
 
 def _time(given: Any, is_all_day: object) -> dt.date | None:
-    """An all-day event is sent as midnight in UTC, wherever it is: that stands for its date."""
+    """A start or an end. An all-day event's is midnight in UTC, which stands for its date."""
     try:
         time = dt.datetime.fromisoformat(given["dateTime"])
     except (LookupError, TypeError, ValueError):

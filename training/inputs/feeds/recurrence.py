@@ -15,7 +15,7 @@ from occupancy.campus.moments import SECONDS_A_DAY
 
 MAX_OCCURRENCES_A_DAY = 48
 MAX_OCCURRENCES = 100_000
-"""From a rule's first day to the last that is read."""
+"""Counted from a rule's first day to the last that is read."""
 
 _SECONDS = {"SECONDLY": 1, "MINUTELY": 60, "HOURLY": 3600}
 _FINER_PARTS = {"SECONDLY": (), "MINUTELY": ("BYSECOND",), "HOURLY": ("BYMINUTE", "BYSECOND")}

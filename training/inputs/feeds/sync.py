@@ -32,13 +32,14 @@ from training.inputs.outcome import OnOutcome, Outcome, sentence
 from training.inputs.places.matching import PlaceMatcher
 from training.inputs.served import ServedTimetable
 
-MAX_FEEDS_OF_A_HOST = 8
-"""That are fetched at once."""
+MAX_FETCHES_FROM_A_HOST = 8
 GATHER_SECONDS = 1
 """Replies that come this close together are stored as one version of the timetable."""
 
 
 class Syncer:
+    """Keeps the store's feeds up to date, once or for ever."""
+
     def __init__(
         self, store: Store, report: OnOutcome, force: bool, clock: Callable[[], float] = time.time
     ) -> None:
@@ -50,7 +51,7 @@ class Syncer:
         self._fetching: dict[str, asyncio.Task[Fetched]] = {}
         self._not_before: dict[str, float] = {}
         self._hosts: dict[str, asyncio.Semaphore] = defaultdict(
-            lambda: asyncio.Semaphore(MAX_FEEDS_OF_A_HOST)
+            lambda: asyncio.Semaphore(MAX_FETCHES_FROM_A_HOST)
         )
 
     async def once(self) -> None:

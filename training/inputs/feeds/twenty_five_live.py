@@ -44,7 +44,7 @@ class TwentyFiveLive(Feed, WebSettings):
         return address_of(self)
 
     async def fetch(self, window: DayWindow, known: Validators | None) -> Listing | None:
-        """All of the window comes in one reply, since some instances get paging wrong."""
+        """Fetch the whole window in one reply, since some instances get paging wrong."""
         first, last = window.days
         query = {"start_dt": f"{first:%Y%m%d}", "end_dt": f"{last:%Y%m%d}"}
         reply = await fetch(self.address().under("rm_reservations.json", query), known)

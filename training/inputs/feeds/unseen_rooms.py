@@ -16,11 +16,11 @@ class Sight(NamedTuple):
     """What a listing can see, by room ids."""
 
     shown: Counter[str]
-    """Each with the number of its places that name it."""
+    """The rooms that it lists, each with the number of its places that name it."""
     unread: dict[str, str]
     """The rooms whose events could not be fetched, each with the reason."""
     unseen: set[str]
-    """Those, the rooms that it leaves out of a building it knows, and any that lost a place."""
+    """The unread rooms, those left out of a building that it knows, and any that lost a place."""
     near_misses: Counter[UnknownPlace]
     """Its names that may be an unseen room's."""
 
@@ -28,9 +28,10 @@ class Sight(NamedTuple):
 def sight_of(
     listing: Listing, booked: set[str], old: Source, timetable: Timetable, matcher: PlaceMatcher
 ) -> Sight:
-    """Without a list of rooms, those that were unseen stay so.
+    """Which rooms a listing shows, and which it cannot see.
 
-    Until a list that fails has once answered, all that the feed has never booked is unseen.
+    Without a list of rooms, those that were unseen stay so. Until a list that fails has once
+    answered, all that the feed has never booked is unseen.
     """
     directory, rooms = timetable.directory, timetable.rooms
     matches = [matcher.match(*place) for place in listing.rooms or ()]
@@ -62,7 +63,7 @@ def sight_of(
 
 
 def with_sight(source: Source, sight: Sight, listing: Listing) -> Source:
-    """An operator's word that a room is not booked in a feed lasts until the feed shows it."""
+    """The source with what it now sees. An operator's dismissal of a room ends once it is shown."""
     most = sight.shown | Counter(source.repeated_rooms)
     return replace(
         source,

@@ -107,7 +107,7 @@ def updated_feed(
     stray_ids = {each.key for each in listed.strays}
 
     def is_deleted(key: str, booking: Any) -> bool:
-        """A booking is not, if it is only out of sight. Some feeds hide what has just begun."""
+        """Whether a missing booking is gone, and not just out of sight or hidden as it begins."""
         if booking is None:
             return key not in stray_ids
         is_in_sight = (
@@ -164,7 +164,7 @@ def updated_feed(
 def known_validators(
     name: str, timetable: Timetable, moment: int, check: FeedCheck | None
 ) -> Validators | None:
-    """Those of the last reply, if it is recent, and would still give the stored source."""
+    """The validators of the last reply, if it is recent and would still give the stored source."""
     source, window = timetable.sources.get(name), window_at(moment, timetable.campus.zone)
     if not (source and check and 0 <= moment - check.validators.fetched < NOT_MODIFIED_SECONDS):
         return None
@@ -229,7 +229,7 @@ def _notes(listed: Placement, timetable: Timetable) -> tuple[str, ...]:
 def _with_past(
     entries: Sequence[Entry[Booking]], old: Source, coming: Coming
 ) -> tuple[Entry[Booking], ...]:
-    """With the bookings that are over, which feeds stop listing and replays still need."""
+    """The entries with the stored ones that are over, which feeds stop listing and replays need."""
     listed = {entry.what.slot for entry in entries}
     past = [
         Entry(entry.what, entry.parts) if entry.hold else entry
@@ -249,7 +249,7 @@ def _with_past_doubts(
 
 
 def _without_old_history(source: Source, window: DayWindow) -> Source:
-    """Past bookings lose their keys, and go altogether after `KEPT_DAYS`."""
+    """The source without the keys of past bookings, and without any older than `KEPT_DAYS`."""
     start, oldest = window.start, window.start - dt.timedelta(KEPT_DAYS)
     bookings = (
         Entry(entry.what) if entry.parts and entry.what.end <= start else entry

@@ -116,7 +116,7 @@ def _listing(
 def _placed_rows(
     name: str, table: pd.DataFrame, window: DayWindow, timetable: Timetable, matcher: PlaceMatcher
 ) -> Placement:
-    """A row that repeats another under the same id counts once."""
+    """Place a table's bookings, and doubt its broken rows. A repeat under one id counts once."""
     events, seen, others = [], set[Event](), Placement()
     rows: Iterable[Any] = table.itertuples()
     for key, row in zip(section_keys(table), rows, strict=True):
@@ -144,17 +144,17 @@ def _placed_rows(
                 events.append(
                     event._replace(file=row.source, row=row.row, is_repeat=bool(is_repeat))
                 )
-        others.note(row.source, row.row, outcome)
+        others.add_outcome(row.source, row.row, outcome)
     placed = place_events(events, window, timetable, matcher)
     placed.doubts += dict.fromkeys(others.doubts)
     placed.cancellations += others.cancellations
     for origin, outcome in others.outcomes.items():
-        placed.note(*origin, outcome)
+        placed.add_outcome(*origin, outcome)
     return placed
 
 
 def _doubts_of_a_broken_row(row: Any, key: str, room_ids: Iterable[str]) -> Iterator[DoubtfulRow]:
-    """One whose cells have shifted may be on any date."""
+    """A broken row's doubts on each room. One whose cells have shifted may be on any date."""
     doubt = DoubtfulRow("", "unplaced_class", f"row {row.row} is broken", key=ANY_ROOM)
     if not row.lacks_its_place:
         doubt = doubt._replace(people=max(row.enrollment, 0), key=key or NO_ID)
@@ -167,7 +167,7 @@ def _doubts_of_a_broken_row(row: Any, key: str, room_ids: Iterable[str]) -> Iter
 
 
 def _doubts_on_other_days(row: Any, key: str, room_ids: Iterable[str]) -> Iterator[DoubtfulRow]:
-    """A row with one date, and days that say otherwise, may be on those days for a term."""
+    """Doubts for a term on the weekdays of a row whose one date is on another day."""
     first, last = (dt.date.fromordinal(row.start_date + days) for days in _NEAR_DAYS)
     evidence, people = f"row {row.row} has other days than its date's", max(row.enrollment, 0)
     doubt = DoubtfulRow("", "unplaced_class", evidence, people, row.other_days, key=key or NO_ID)

@@ -13,7 +13,7 @@ from occupancy.names import match_key, slug
 
 
 def combined_rooms(timetable: Timetable) -> Iterator[Room]:
-    """The room of each whole. One that no file names is made, for feeds and overrides to book.
+    """Each combined room. One that no file names is made, for feeds and overrides to book.
 
     A part that names no room would miss the bookings of its whole, so it is refused.
     """

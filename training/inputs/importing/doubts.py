@@ -34,7 +34,7 @@ _SHORT_SEASONS = ("winter", "summer")
 
 
 def unclear_rooms(entries: Sequence[Entry[Any]], may_mean: MayMean) -> Iterator[DoubtfulRow]:
-    """While something meets in a room of unclear name, the rooms that it may be are in doubt."""
+    """Doubts on the rooms that a room of unclear name may be, while something meets in it."""
     for what, *_ in entries:
         for room_id in may_mean(what.room_id):
             evidence = may_mean_this_room(what.room_id)
@@ -48,7 +48,7 @@ def unclear_rooms(entries: Sequence[Entry[Any]], may_mean: MayMean) -> Iterator[
 def doubts_of_unclear_rooms(
     rows: Iterable[DoubtfulRow], may_mean: MayMean
 ) -> Iterator[DoubtfulRow]:
-    """A doubtful row in a room of unclear name also doubts the rooms that it may be."""
+    """The doubts on a room of unclear name, repeated for each room that it may be."""
     for row in rows:
         for room_id in () if row.key == ANY_ROOM else may_mean(row.room_id):
             evidence = may_mean_this_room(row.room_id)
@@ -56,7 +56,7 @@ def doubts_of_unclear_rooms(
 
 
 def stray_terms(listing: FileListing, listings: Sequence[FileListing]) -> Iterator[DoubtfulRow]:
-    """A few classes dated in the same season of another year may belong to this term."""
+    """Doubts for a few classes dated in this season of another year, which may be this term's."""
     for other in listings:
         is_same_season = other.kind == "term" and season_of(other.name) == season_of(listing.name)
         is_few = 4 * len(other.entries) <= len(listing.entries)
@@ -67,9 +67,10 @@ def stray_terms(listing: FileListing, listings: Sequence[FileListing]) -> Iterat
 
 
 def stray_bookings(listing: FileListing) -> Iterator[DoubtfulRow]:
-    """A few bookings that lie months before all the others may be meant for a year later.
+    """Doubts for bookings whose year may be mistyped, on the dates that may be meant.
 
-    One that lies many years ahead may be meant for this year or the next.
+    A few that lie months before all the others may be meant for a year later. One that lies many
+    years ahead may be meant for this year or the next.
     """
     bookings = sorted((entry.what for entry in listing.entries), key=attrgetter("start"))
     exported, year = listing.export.date, relativedelta(years=1)

@@ -41,6 +41,8 @@ MAX_REMEMBERED_FILES = 5000
 
 @dataclass(frozen=True)
 class Inputs:
+    """The files and options of one import."""
+
     files: Sequence[Path] = ()
     rooms: Path | None = None
     bookings: Sequence[str] = ()
@@ -62,6 +64,8 @@ class Inputs:
 
 @dataclass(frozen=True)
 class Import:
+    """What an import made of its files."""
+
     timetable: Timetable
     updates: list[SourceUpdate]
     records: Records
@@ -69,14 +73,14 @@ class Import:
     before: Timetable
     """What was stored, under the new settings."""
     faults: Sequence[Doubt] = ()
-    """Of the updates that the store still lacks."""
+    """The doubts that come from updates which the store still lacks."""
 
     @property
     def ageing(self) -> list[SourceUpdate]:
         """The files offered as new that are old, and will be stale on days that they cover."""
         timetable, campus, found = self.timetable, self.timetable.campus, []
         for update in self.updates:
-            source, offered = timetable.sources[update.source.name], update.export.claimed
+            source, offered = timetable.sources[update.source.name], update.export.offered
             if offered and 2 * (offered - source.exported).days > campus.max_timetable_age_days:
                 days = timetable.calendar.days_of(source)
                 stale = on_the_clock(Coverage(timetable).stale_from(source), campus.zone)
@@ -93,7 +97,7 @@ class Import:
 
 
 def store_import(inputs: Inputs, store: Store) -> Import:
-    """Bad input is found before the store is touched."""
+    """Read the files and store the result. Bad input is found before the store is touched."""
     force = inputs.force
     version, stored = stored_timetable(store, force)
     if version is None:  # a timetable that is being recovered lets nothing go
@@ -166,7 +170,7 @@ def _part_names(sources: Iterable[Source], settings: object, room_list: object) 
 
 
 def _no_longer_missing(parts: set[str], timetable: Timetable) -> set[str]:
-    """Those whose earlier updates no longer matter: they were imported soundly, or are over."""
+    """The parts whose unstored updates no longer matter: they are now imported, or are over."""
     now, sources = int(time.time()), timetable.sources.values()
     dated = (term for name, term in timetable.terms.items() if name in timetable.campus.terms)
     over = {term.label for term in dated if freshness(term, timetable, now).is_past}
@@ -205,7 +209,9 @@ def read_import(inputs: Inputs, stored: Timetable) -> Import:
     for term in terms:
         term.doubts += stray_terms(term, terms)
     listings = [*terms, *bookings_listings(records, calendars, known)]
-    may_mean = PlaceMatcher(known).namesakes(e.what.room_id for t in terms for e in t.entries)
+    may_mean = PlaceMatcher(known).guesser_of_unlisted(
+        e.what.room_id for t in terms for e in t.entries
+    )
     names = frozenset((name, room.room_id) for name, room in known.directory.by_name.items())
     updates = [updated_source(each, base, inputs.force, names, may_mean) for each in listings]
     timetable = _with_updates(base, updates, records)
@@ -282,7 +288,7 @@ def _with_held_facts(
 
 
 def _with_lasting_dismissals(source: Source, base: Timetable) -> Source:
-    """A dismissal ends when its row leaves the source, so that it hides no later one."""
+    """The source without dismissals of rows that have left it, which could hide later ones."""
     if not source.dismissed:
         return source
     gone = {row.id for row in base.sources[source.name].doubts} - {row.id for row in source.doubts}
@@ -290,7 +296,7 @@ def _with_lasting_dismissals(source: Source, base: Timetable) -> Source:
 
 
 def _is_described(room: Room) -> bool:
-    """Such a room stays though a room list drops it, since totals and run times count on it."""
+    """Whether a room has a zone or known seats, and so stays: totals and run times need it."""
     return bool(room.zone) or not room.seats_estimated
 
 
@@ -300,7 +306,7 @@ def _is_over(term: Source, timetable: Timetable) -> bool:
 
 
 def _with_known_seats(source: Source, rooms: dict[str, Room]) -> Source:
-    """Meetings whose seats were estimated take their rooms' new ones."""
+    """The source with each meeting's estimated seats replaced by its room's new ones."""
     classes = []
     for entry in source.classes:
         if entry.what.seats_estimated and (room := rooms.get(entry.what.room_id)):

@@ -35,11 +35,9 @@ class FileListing:
     cancellations: list[Cancellation] = field(default_factory=list)
     doubts: list[DoubtfulRow] = field(default_factory=list)
     former_places: frozenset[tuple[str, str]] = frozenset()
-    """As in `Source`, for a file of bookings."""
     misspelt_places: tuple[tuple[str, tuple[str, ...]], ...] = ()
-    """Likewise."""
     cross_listed: set[tuple[str, str]] = field(default_factory=set)
-    """As in `Source`, for a term."""
+    """These three become the `Source`'s fields of the same names."""
     last_day: dt.date = dt.date.max
     """The last day for which a calendar says that it is published."""
     unknown_on: Sequence[dt.date] = ()
@@ -88,7 +86,7 @@ def _courses_of_shared_meetings(parts: pd.DataFrame) -> dict[int, list[str]]:
 
 
 def section_keys(rows: pd.DataFrame) -> list[str]:
-    """Empty where a row names no course. A class number is used only in place of a section's."""
+    """A key for each row's section; empty if it names no course. A class number may stand in."""
     columns = (map(match_key, rows[name].tolist()) for name in _SECTION)
     return [
         "|".join((subject, course, section or class_id)).strip("|")
@@ -103,7 +101,7 @@ def _as_partial_meetings(rows: pd.DataFrame) -> list[Meeting]:
 
 
 def _row_doubts(records: Records) -> Iterator[tuple[str, DoubtfulRow]]:
-    """Each with its term. A row without a room doubts its building's rooms, or else every room."""
+    """Each unplaced row's doubts, by term. With no room, it doubts its building, or all rooms."""
     unplaced, in_building = records.unplaced, defaultdict(list)
     for room in records.rooms.values():
         in_building[match_key(room.building)].append(room.room_id)

@@ -31,7 +31,7 @@ def print_import(result: Import, model: Model) -> None:
         _print_update(update, timetable)
     print_held(ROOM_LIST, list(holds_of_rooms(timetable)))
     for update in result.ageing:
-        age = (update.export.claimed or update.export.date) - update.export.date
+        age = (update.export.offered or update.export.date) - update.export.date
         print(
             f"{update.source.label} has not changed for {age.days} days, so it goes stale while it "
             "still covers days to come. Export it again, or save it anew and give --as-of."

@@ -27,7 +27,7 @@ class SourceUpdate(NamedTuple):
     source: Source
     counts: Counter[str]
     abandoned_rooms: set[str]
-    """These two are as in `Verdict`."""
+    """These two are as `judge` gives them."""
     export: Export
 
 
@@ -91,7 +91,7 @@ def updated_source(
 
 
 def _coming(old: Source, listing: FileListing, campus: CampusSettings) -> Coming:
-    """From the export's day; or all of a term that is over, if much of it would be lost."""
+    """What an update can lose: all from its day on, or all of a past term that would lose much."""
     coming = Coming(campus, dt.datetime.combine(listing.export.date, dt.time()))
     is_over = old.kind == "term" and not any(coming.includes(each.what) for each in old.classes)
     if is_over and len(listing.entries) < (1 - MAX_LOST_HISTORY) * len(old.classes):
@@ -100,7 +100,7 @@ def _coming(old: Source, listing: FileListing, campus: CampusSettings) -> Coming
 
 
 def _past_bookings(old: Source, listing: FileListing) -> list[Entry[Booking]]:
-    """Those that are over, and earlier than any that the file now lists. Replays need them."""
+    """The stored bookings that are over, and earlier than any now listed. Replays need them."""
     exported = dt.datetime.combine(listing.export.date, dt.time())
     until = min([exported, *(entry.what.start for entry in listing.entries)])
     since = exported - dt.timedelta(KEPT_DAYS)
@@ -109,7 +109,7 @@ def _past_bookings(old: Source, listing: FileListing) -> list[Entry[Booking]]:
 
 
 def _covered_days(source: Source, listing: FileListing, campus: CampusSettings) -> DateRange | None:
-    """A file covers the days from its first booking to its last.
+    """The days that a file covers: from its first booking to its last.
 
     One that is exported again and again also covers the rest of the term, since later bookings
     would go missing if its exports stopped.

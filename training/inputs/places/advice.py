@@ -42,7 +42,7 @@ def advice_on_places(places: Counter[UnknownPlace], timetable: Timetable) -> Ite
 def misspelt_places(
     places: Iterable[UnknownPlace], timetable: Timetable
 ) -> tuple[tuple[str, tuple[str, ...]], ...]:
-    """Those that may be stored: so like a room's own name that they can hold no person's."""
+    """The unknown places that may be stored: so like a room's name that they hold no person's."""
 
     def names(room_id: str) -> Iterator[str]:
         room = timetable.rooms[room_id]

@@ -46,6 +46,8 @@ MayMean = Callable[[str], Sequence[str]]
 
 
 class PlaceMatch(NamedTuple):
+    """The rooms that a place names, and those of its parts that name none."""
+
     room_ids: tuple[str, ...] = ()
     unknown: tuple[UnknownPlace, ...] = ()
     """With neither, the place is blank, online, or listed in `not_rooms`."""
@@ -117,7 +119,7 @@ class PlaceMatcher:
         words = words_of(text)
         return _ids([*self._named_rooms(words)[0], *self._near.within(words)], but=())
 
-    def namesakes(self, taught_in: Iterable[str]) -> MayMean:
+    def guesser_of_unlisted(self, taught_in: Iterable[str]) -> MayMean:
         """A function that finds which known rooms an unlisted room may be a misspelling of.
 
         `taught_in` has the room of each class. A room that only bookings have used is matched like

@@ -98,7 +98,7 @@ class NearMisses:
         return like + self._with_word.get(word, [])
 
     def _by_description(self, building: str, words: Sequence[str]) -> list[Room]:
-        """A building without a room's number may mean any room, and its auditorium the largest."""
+        """The rooms that a bare building may mean: all, or the largest for an auditorium."""
         rooms = [room for _, room in self._by_building[building]]
         if rooms and _LARGE_ROOM_WORDS.intersection(words):
             most = max(room.room_capacity for room in rooms)
@@ -144,7 +144,7 @@ def _as_digits(number: str) -> str:
 
 
 def _is_like_number(typed: str, number: str) -> bool:
-    """`101` is like `101A`, `1O1`, `110` and `1011`. `102` is simply another room."""
+    """Whether a number may be a slip for another: `101A`, `1O1`, `110` or `1011`, but not `102`."""
     if typed.translate(LOOK_ALIKES) == number.translate(LOOK_ALIKES):
         return True
     ours, theirs = _NUMBER.findall(number), _NUMBER.findall(typed)

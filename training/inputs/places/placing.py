@@ -40,28 +40,30 @@ class Stray(NamedTuple):
 
 @dataclass
 class Placement:
+    """What some events come to once their places are matched."""
+
     entries: list[Entry[Booking]] = field(default_factory=list)
     """One for each room and slot."""
     cancellations: list[Cancellation] = field(default_factory=list)
-    """Of the events that are cancelled, online or in one of `not_rooms`."""
+    """One for each event that is cancelled, online or in one of `not_rooms`."""
     doubts: list[DoubtfulRow] = field(default_factory=list)
     unknown: Counter[UnknownPlace] = field(default_factory=Counter)
     """The places that name no room, with their bookings. They are printed, and never stored."""
     placeless: int = 0
     """Events that have no place, or an undecided one."""
     outcomes: dict[tuple[int, int], RowOutcome] = field(default_factory=dict)
-    """By file and row."""
+    """What became of each event, by its file and row."""
     flaws: set[tuple[str, str]] = field(default_factory=set)
     """Each as a room's id, and the flaw of an event there."""
     strays: list[Stray] = field(default_factory=list)
     not_ours: list[Booking] = field(default_factory=list)
-    """Those that `not_rooms` may have left out."""
+    """The bookings that `not_rooms` may have left out."""
 
     @property
     def room_ids(self) -> set[str]:
         return {entry.what.room_id for entry in self.entries}
 
-    def note(self, file: int, row: int, outcome: RowOutcome) -> None:
+    def add_outcome(self, file: int, row: int, outcome: RowOutcome) -> None:
         self.outcomes[file, row] = max(outcome, self.outcomes.get((file, row), outcome))
 
     def account(self, report: FileReport, file: int) -> None:
@@ -97,7 +99,7 @@ def place_events(
             match = _with_mentions(event, match, matcher)
         if timetable.campus.files.not_rooms and not (match.room_ids or event.flaw):
             placement.not_ours.append(booking)
-        placement.note(event.file, event.row, _outcome(event, match))
+        placement.add_outcome(event.file, event.row, _outcome(event, match))
         if not event.is_repeat:
             event = event._replace(booking=_within_reach(booking, window))
             _place(event, match, placement, timetable.rooms, window)
@@ -107,7 +109,7 @@ def place_events(
 
 
 def _with_mentions(event: Event, match: PlaceMatch, matcher: PlaceMatcher) -> PlaceMatch:
-    """Its resources may be further rooms. With no room, any of its other text may name one."""
+    """The match with the rooms that an event's resources name; with no room, any of its text."""
     text = event.resources if match.room_ids else event.mentions()
     named = [each for each in matcher.named_in(text) if each not in match.room_ids] if text else []
     if not named:
@@ -171,7 +173,7 @@ def file_window(today: dt.date, timetable: Timetable) -> DayWindow:
 
 
 def _in_room(event: Event, booking: Booking, room: Room) -> Booking:
-    """With its room, and the size that can be believed; or 0, which fills the seats.
+    """A booking with its room, and the size that can be believed; or 0, which fills the seats.
 
     More may come to an event than have signed up. For a class or an exam, sign-ups are its size.
     """
@@ -186,7 +188,7 @@ def _in_room(event: Event, booking: Booking, room: Room) -> Booking:
 
 
 def _within_reach(booking: Booking, window: DayWindow) -> Booking:
-    """A booking that lasts for years is cut down to those around the window."""
+    """The booking, cut down to the years around the window if it lasts longer than any may."""
     if booking.end - booking.start <= _LONGEST:
         return booking
     start = max(booking.start, dt.datetime(window.start.year, 1, 1))
@@ -196,7 +198,7 @@ def _within_reach(booking: Booking, window: DayWindow) -> Booking:
 
 
 def doubts_of_a_place(event: Event, room: Room, window: DayWindow) -> Iterator[DoubtfulRow]:
-    """Those that an event casts on a room which its place may mean."""
+    """The doubts that an event casts on a room which its place may mean."""
     has_place = event.place or event.other_name
     evidence = _NEAR_MISS if has_place else "a booking without a place mentions this room"
     for booking in (event.booking, *_at_likely_times(event, window)):
@@ -209,7 +211,7 @@ def _keyed(event: Event, doubt: DoubtfulRow) -> DoubtfulRow:
 
 
 def _doubts_of_a_flaw(event: Event, room_id: str, window: DayWindow) -> Iterator[DoubtfulRow]:
-    """One for all its days, and one at its likely times, since only that runs a fan at night."""
+    """A doubt for all of a flawed event's days, and one at its likely times, which runs fans."""
     first, last = event.booking.start.date(), event.booking.end.date()
     evidence = f"a booking {event.flaw}"
     yield DoubtfulRow(room_id, "unplaced_class", evidence, first_day=first, last_day=last)

@@ -24,7 +24,7 @@ class Followed(NamedTuple):
     listed: Placement
     """With each unknown place as a near miss for the rooms that its bookings were in."""
     former_places: FormerPlaces
-    """They outlast the held bookings, since only an alias or `not_rooms` settles a place."""
+    """Each unknown place's digest, with a room that it was. They outlast the held bookings."""
     strayed: set[Booking]
     """The earlier bookings that are still listed, at no room."""
 

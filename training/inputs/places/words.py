@@ -32,7 +32,7 @@ class Word(NamedTuple):
 
 
 def without_links(place: str) -> str:
-    """Without web and mail addresses. A meeting's link may hold its password."""
+    """A place without web and mail addresses. A meeting's link may hold its password."""
     return _LINK.sub("", place[:MAX_CHARACTERS]).strip(" ;,")
 
 
@@ -57,7 +57,7 @@ def parts_of(place: str) -> list[str]:
 
 
 def words_of(place: str) -> list[Word]:
-    """In upper case, without accents or the word "room". `CASE134` is two words."""
+    """A place's words, in capitals and without accents or "room". `CASE134` is two."""
     plain = "".join(c for c in unicodedata.normalize("NFKD", place) if not unicodedata.combining(c))
     return [
         Word(text, part)

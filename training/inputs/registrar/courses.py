@@ -31,7 +31,7 @@ def read_courses(rows: Rows) -> None:
 
 
 def _course(subject: str, number: str, section: str) -> tuple[str, str, str]:
-    """`BIO 101-02` in one cell is a subject, a number and a section."""
+    """A row's subject, number and section, where one cell may hold all three: `BIO 101-02`."""
     if (whole := _WHOLE_COURSE.fullmatch(section)) and whole[3]:
         number, section = number or section, whole[3]
     found = _WHOLE_COURSE.fullmatch(number)

@@ -83,7 +83,7 @@ def merge_sections(rows: pd.DataFrame, cross_listed: str | None, report: Report)
 
 
 def _repeated(rows: pd.DataFrame) -> Flags:
-    """A section's row again, as for each instructor; or in a second export, if no larger.
+    """The rows that repeat a section: for each instructor, or in a second export if no larger.
 
     Only a section's own number proves a repeat: two sections of one course may be alike.
     """
@@ -125,7 +125,10 @@ def _repeats_a_total(rows: pd.DataFrame, setting: str | None, report: Report) ->
 
 
 def _alternates(meetings: pd.DataFrame, enrolled: pd.Series) -> pd.Series:
-    """The commonest part is the whole term, which runs alongside every other."""
+    """The meetings that share a slot with a larger one in another part of the term.
+
+    The commonest part is taken for the whole term, which runs alongside every other.
+    """
     alternate = pd.Series(False, meetings.index)
     if meetings["part"].nunique() > 1:
         meetings, parts = meetings.assign(enrollment=enrolled), meetings["part"]

@@ -78,7 +78,7 @@ def _uptake(rows: pd.DataFrame) -> _Uptake:
 
 
 def _half_registered(name: str, uptakes: dict[str, _Uptake]) -> str:
-    """Summers are often quiet, so a term is held against its own season where it can be."""
+    """Why a term looks half-registered, beside others of its season if any. Empty if not."""
     others = {other: uptake for other, uptake in uptakes.items() if other != name}
     alike = [uptake for other, uptake in others.items() if season_of(other) == season_of(name)]
     usual = _Uptake(*map(median, zip(*alike or others.values() or [_ORDINARY], strict=True)))

@@ -116,7 +116,7 @@ def read_sections(rows: Rows, counted: bool = False) -> Sections:
 def _as_sections(
     rows: Rows, wanted: Flags, reasons: dict[str, Flags], has_left: Flags, counted: bool
 ) -> Sections:
-    """Each row with its term. A doubted one has the first of the `reasons` that holds for it."""
+    """The rows with their terms, as placed, unplaced or gone. The first of `reasons` is a `why`."""
     table, layout, damaged = rows.table, rows.layout, rows.is_damaged
     out = np.any(list(reasons.values()), axis=0)
     # Elsewhere, `campus` tends to be the section's: two may share one room.
@@ -157,7 +157,7 @@ def _terms(used: pd.DataFrame, rows: Rows) -> "pd.Categorical[str]":
 
 
 def _borrow_rooms(table: pd.DataFrame) -> None:
-    """A time with a blank room, such as an exam's, may be in the room of its row's other times."""
+    """Give a time with a blank room, such as an exam's, the room of its row's other times."""
     is_blank = (table["place"] == "") & where(table["start_time"], lambda cell: cell[:1].isdigit())
     lending = table["row"][(table["room"] != "") & bool(is_blank.any())].drop_duplicates()
     lenders = pd.Series(lending.index, lending)
@@ -169,7 +169,7 @@ def _borrow_rooms(table: pd.DataFrame) -> None:
 
 
 def _share_sizes(table: pd.DataFrame) -> None:
-    """A section's size may stand only on the first of its rows."""
+    """Fill in blank sizes from a section's other rows, since only the first may have one."""
     is_numbered = (table["class_id"] != "") | (
         (table["section"] != "") & (table["course_number"] != "")
     )
@@ -189,7 +189,10 @@ def _terms_like(
 
 
 def read_status(rows: Rows) -> RowStatus:
-    """`C` is also "closed", and `X` "cross-listed", so a letter cancels only an empty section."""
+    """Which rows are cancelled, and which may be.
+
+    `C` is also "closed", and `X` "cross-listed", so a letter cancels only an empty section.
+    """
     status, enrolled = rows.table["status"], rows.table["enrollment"].to_numpy() > 0
     rows.count_values("statuses", status)
     if rows.layout.header("status").lower().startswith("cancel"):

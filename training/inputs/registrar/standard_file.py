@@ -22,7 +22,7 @@ BOOKING_COLUMNS = (
 
 
 def write_meetings(meetings: pd.DataFrame, path: Path) -> None:
-    """Estimated seats stay blank, so that the file does not pass them off as known."""
+    """Write meetings as CSV. Estimated seats stay blank, so as not to pass for known ones."""
     table = meetings.assign(
         building=meetings["spelt_building"],
         room_capacity=meetings["room_capacity"].mask(meetings["seats_estimated"], 0),
@@ -31,7 +31,7 @@ def write_meetings(meetings: pd.DataFrame, path: Path) -> None:
 
 
 def write_bookings(tables: Iterable[pd.DataFrame], path: Path) -> None:
-    """As `--bookings` reads them. A size that is not known stays blank."""
+    """Write bookings as `--bookings` reads them. A size that is not known stays blank."""
     table = pd.concat(tables)
     table = table[~table["is_cancelled"] & ~table["is_broken"] & (table["room"] != "")]
     _write(table.assign(expected=table["enrollment"].clip(lower=0)), BOOKING_COLUMNS, path)

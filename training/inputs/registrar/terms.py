@@ -66,7 +66,7 @@ def middle_of(term: str, campus: CampusSettings) -> int:
 
 
 def ask_for_term(sheet: Sheet, label: str, why: str = "") -> Question:
-    """About a term's code, or about a sheet whose rows have none."""
+    """The question of which term a code is; or a sheet, if its rows have none."""
     label = label or sheet.name or sheet.path.name
     doubt = f"{sheet}: {f'{why}, so ' * bool(why)}which term is {quoted(label)}?"
     hint = "its year and season: YYYY-winter, YYYY-spring, YYYY-summer or YYYY-fall"
@@ -110,7 +110,7 @@ def read_terms(
 
 
 def _whole_term(at: int, names: list[str], codes: Ints, dates: Ints) -> str:
-    """A half-term may have a code of its own. It belongs to the term whose dates hold it."""
+    """The term whose dates hold a code's, since a half-term may have a code of its own."""
     rows = pd.DataFrame(dates, codes)[dates.all(axis=1)].groupby(level=0)
     spans = rows.median().loc[rows.size().sort_values(ascending=False).index]
     if at not in spans.index:
@@ -139,7 +139,7 @@ def _term_around(dates: Ints, campus: CampusSettings) -> str:
 
 
 def _terms_by_date(starts: list[int], rows: list[int], campus: CampusSettings) -> list[str]:
-    """A term's last few dates, as in January, must not pass for the whole of the next term."""
+    """The term of each first date. A few that spill over, as in January, join the term beside."""
     names = [_term_starting(day, campus) for day in starts]
     terms = pd.DataFrame({"day": starts, "rows": rows}, names).groupby(level=0)
     spans = terms.agg(first=("day", "min"), last=("day", "max"), rows=("rows", "sum"))

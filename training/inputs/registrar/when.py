@@ -47,7 +47,7 @@ def read_dates(rows: Rows) -> None:
 
 
 def _read_dates_without_years(rows: Rows, order: str) -> None:
-    """The year comes from the row's other date, or else from its term."""
+    """Read dates whose year comes from the row's other date, or else from its term."""
     table = rows.table
     table["named_term"] = named_terms(table, rows.layout.sheet, rows.campus)
 
@@ -69,7 +69,7 @@ def _read_dates_without_years(rows: Rows, order: str) -> None:
 
 
 def _read_times(rows: Rows, read: Callable[[str, str], tuple[int, int]] = read_span) -> None:
-    """A row that has no end takes it from its duration."""
+    """Read the starts and ends as minutes. A row that has no end takes it from its duration."""
     table = rows.table
     for field in ("start_time", "end_time"):  # on its own first, so that a fault names the column
         rows.read([field], read_time, 0)
@@ -83,7 +83,7 @@ def _read_times(rows: Rows, read: Callable[[str, str], tuple[int, int]] = read_s
 
 
 def read_class_times(rows: Rows) -> None:
-    """No class starts at 2:00 at night, so such a time has lost its PM."""
+    """Read the times of classes. None starts at 2:00 at night, so such a time has lost its PM."""
     table = rows.table
     is_marked, is_bare = _have_half_days(table), _are_bare(table, "start_time")
     has_colon = where(table["start_time"], lambda text: ":" in text)  # `600` is on a 24-hour clock
@@ -100,7 +100,7 @@ def read_class_times(rows: Rows) -> None:
 
 
 def read_booking_times(rows: Rows) -> None:
-    """A booking at `7:00` may be in the evening, unless the sheet shows a 24-hour clock."""
+    """Read the times of bookings. `7:00` may be either, unless the sheet shows a 24-hour clock."""
     table = rows.table
     is_marked = _have_half_days(table)
     bare_start, bare_end = _are_bare(table, "start_time"), _are_bare(table, "end_time")
@@ -118,7 +118,7 @@ def read_booking_times(rows: Rows) -> None:
 
 
 def _read_booking_span(start_text: str, end_text: str) -> tuple[int, int]:
-    """Unlike a class, a booking may end at any time of a later day."""
+    """As `read_span`, but a booking may end at any time of a later day."""
     start, end = read_time(start_text), read_time(end_text)
     try:
         return read_span(start_text, end_text) if start != end else (start, end)
@@ -141,7 +141,7 @@ def _has_afternoons(table: pd.DataFrame, among: Flags) -> bool:
 
 
 def _unit_minutes(rows: Rows) -> int:
-    """Of durations that are bare numbers: by the header, or else by their size."""
+    """The minutes in one unit of durations that are bare numbers: by the header, or their size."""
     words = header_words(rows.layout.header("duration"))
     if any(word.startswith("min") for word in words):
         return 1
@@ -159,7 +159,7 @@ def _unit_minutes(rows: Rows) -> int:
 
 
 def read_days(rows: Rows) -> None:
-    """In a sheet with neither days nor last dates, each row is on its first date alone."""
+    """Read the days as letters. With neither days nor last dates, a row is on its first date."""
     table = rows.table
     if (is_cut := table["days"] == CUT_SHORT).any():
         raise BadInput(
@@ -175,7 +175,7 @@ def read_days(rows: Rows) -> None:
 
 
 def place_single_dates(rows: Rows, are_weekly: bool) -> None:
-    """A row with one date is on that date, unless most rows' days show that it is no meeting's.
+    """Give a row with one date that date's weekday, unless most rows' days contradict their dates.
 
     `are_weekly` says that the rows are sections, which may meet every week.
     """
@@ -203,7 +203,7 @@ def place_single_dates(rows: Rows, are_weekly: bool) -> None:
 
 
 def apply_weeks(rows: Rows) -> None:
-    """Each unbroken run of a row's weeks becomes a row, with that run's first and last date."""
+    """Make a row of each unbroken run of a row's weeks, with that run's first and last date."""
     if is_empty(rows.table["weeks"]):
         return
     lists, codes = rows.read(["weeks"], lambda text: read_weeks(text) or _NO_WEEKS, _NO_WEEKS)
@@ -219,7 +219,7 @@ def apply_weeks(rows: Rows) -> None:
 
 
 def _week_one(rows: Rows, term: str, weeks: np.ndarray) -> int:
-    """The first day of week 1: a Monday, unless the setting is a Sunday. 0 asks for it."""
+    """The first day of week 1: a Monday, unless the setting is a Sunday. 0 if it is not known."""
     setting, sheet = rows.campus.files.week_one, rows.layout.sheet
     weeks, header = weeks[weeks >= 0], quoted(rows.layout.header("weeks"))
     day = setting.get(term) if isinstance(setting, dict) else setting

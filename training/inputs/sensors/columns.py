@@ -30,7 +30,7 @@ _HINTED = 1000
 
 @dataclass(frozen=True)
 class SensorColumns:
-    """Positions in a sheet."""
+    """Where in a sheet of readings each field and each point is."""
 
     sheet: Sheet
     fields: dict[str, list[int]]
@@ -46,7 +46,7 @@ class SensorColumns:
 
     @property
     def time(self) -> list[int]:
-        """One column, or a date's and a time's."""
+        """The columns of the time: one, or a date's and a time's."""
         day, time = self.first("dates", "start_date"), self.first("times", "start_time")
         stamp = self.first("timestamp")
         if stamp is not None:

@@ -44,7 +44,7 @@ from training.inputs.tables.opening import open_sheets
 from training.inputs.tables.questions import quoted
 
 _FAULTY_SHARE, _BROKEN_SHARE = 0.1, 0.9
-"""Of a trend's values that are impossible. Past the second, the rest are taken for noise too."""
+"""Shares of impossible values: past the first a trend is reported, past the second dropped."""
 
 
 @dataclass
@@ -123,7 +123,7 @@ class _Rooms:
                 self._add(each)
 
     def of(self, place: TrendPlace) -> Room | None:
-        """A number with no building means the one room that has it."""
+        """The room of a place. A number with no building means the one room that has it."""
         if place.name.startswith(ZONE):
             return self.matcher.directory.sensed_place(place.name)
         if not self._timetable.rooms:

@@ -29,7 +29,7 @@ class Measured:
     """Readings in an unknown time zone. Stored, they would be hours off once it is set."""
 
     def history(self, timetable: Timetable, store: Path | None) -> History:
-        """These readings, and with a store those of its database."""
+        """The history of these readings; with a store, of those in its database too."""
         database = _existing_database(store) if store else None
         if database and (stored := database.readings.total()):
             print(f"Read {stored:,} readings from the database")

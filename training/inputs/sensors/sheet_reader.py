@@ -43,12 +43,13 @@ _IMPOSSIBLE = MAX_CFM + 1
 
 
 class FoundSeries(NamedTuple):
+    """One trend's readings, before its place is matched to a room."""
+
     place: TrendPlace
     series: Series
-    """Its room is not yet known."""
     name: str
     rows: Ints
-    """Their positions in the sheet."""
+    """The positions of its rows in the sheet."""
 
 
 @dataclass
@@ -59,7 +60,7 @@ class SheetReadings:
     """Each row's number, and what became of it: -1 if it has no value."""
     found: list[FoundSeries] = field(default_factory=list)
     left_out: Counter[str] = field(default_factory=Counter)
-    """Values, by the reason."""
+    """How many values were left out, by the reason."""
     on_campus_clock: bool = False
 
 
@@ -169,7 +170,7 @@ class SheetReader:
         self._result.found.append(FoundSeries(trend.place, sound, trend.name, rows[~has_failed]))
 
     def _ask_about_doors(self, trend: Trend, at: Ints, numbers: np.ndarray) -> None:
-        """A count beside exits, or one that only ever grows, may be of those who came in."""
+        """Ask whether a count is of those who came in, if it only grows or stands beside exits."""
         is_a_point = trend.place.named_by.startswith("campus.toml")
         if is_a_point or ("headcount", 0) in self._columns.named:
             return

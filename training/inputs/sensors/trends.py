@@ -68,7 +68,7 @@ class TrendFinder:
         return [own for trend in self._trends() for own in self._by_sensor(trend)]
 
     def _by_sensor(self, trend: Trend) -> Iterator[Trend]:
-        """A `sensor` column parts a trend's rows. All the doors of a room make one counter."""
+        """A trend parted by its `sensor` column. All the doors of a room make one counter."""
         column = self._columns.first("sensor")
         if column is None or trend.exits is not None:
             yield trend
@@ -163,7 +163,7 @@ class TrendFinder:
         return first
 
     def _by_value_column(self) -> Iterator[Trend]:
-        """A column of values, whose kind a column of names may give."""
+        """The trends of a column of values, whose kinds a column of names may give."""
         if self._value is None:
             return
         naming = [at for each in ("name", "sensor") for at in self._columns.fields.get(each, ())]

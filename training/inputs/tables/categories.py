@@ -11,7 +11,7 @@ from occupancy.arrays import Flags, Ints
 
 
 def texts(distinct: Sequence[str], codes: Ints) -> "pd.Categorical[str]":
-    """The text that each code points to. Categories are sorted, so codes sort as the text does."""
+    """A column of the text that each code points to. Its codes sort as its text does."""
     merged, categories = pd.factorize(np.array(distinct, object), sort=True)
     kind: Any = pd.CategoricalDtype(pd.Series(categories, dtype=object))
     return pd.Categorical.from_codes(merged[codes], dtype=kind, validate=False)

@@ -99,7 +99,7 @@ class TextSheet(Sheet):
         return cells
 
     def _find_short_rows(self, table: pd.DataFrame) -> None:
-        """They are damaged, unless the file plainly trims empty cells from the ends of its rows."""
+        """Mark short rows as damaged, unless the file plainly trims empty cells from rows' ends."""
         width = max((at + 1 for at, name in enumerate(self.header) if name), default=1)
         ends_empty = (table[width - 1] == "").to_numpy()
         if not ends_empty.any() or (not self.damaged and self._has_every_separator(table)):
@@ -118,14 +118,14 @@ class TextSheet(Sheet):
         is_most = 2 * (is_short & ends_filled).sum() > has_data.sum()
         if is_most or (is_usual and not ends_empty[is_whole].any()):
             return
-        is_a_note = is_short & (2 * lengths < width)
-        is_a_note &= ~are_like_the_rest(table[0], is_a_note, is_whole)
-        self.notes = table.index[is_a_note].tolist()
+        is_a_footer = is_short & (2 * lengths < width)
+        is_a_footer &= ~are_like_the_rest(table[0], is_a_footer, is_whole)
+        self.footers = table.index[is_a_footer].tolist()
         why = "it has fewer cells than the header. It may be cut short, or run over two lines"
-        self.damaged |= dict.fromkeys(table.index[is_short & ~is_a_note], why)
+        self.damaged |= dict.fromkeys(table.index[is_short & ~is_a_footer], why)
 
     def _has_every_separator(self, table: pd.DataFrame) -> bool:
-        """A quick way to know that no row is short."""
+        """Whether the count of separators shows that no row is short, which is quick to tell."""
         found = self._bytes.count(self._separator.encode())
         for at in table if b'"' in self._bytes else ():
             cells = table[at].cat.categories.tolist()
@@ -135,7 +135,7 @@ class TextSheet(Sheet):
         return found == (len(table) + 1) * (len(self.header) - 1) + 1
 
     def _refuse_swallowed_rows(self, table: pd.DataFrame) -> None:
-        """Two stray quotation marks make one cell of all the rows between them."""
+        """Refuse a file in which two stray quotation marks make one cell of the rows between."""
         width = len(self.header)
         between_cells = re.compile(re.escape(self._separator) + r"(?!\s)")  # prose has a space
 

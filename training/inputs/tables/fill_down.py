@@ -41,7 +41,7 @@ def filled_down(layout: Layout) -> tuple[dict[ColumnRole, pd.Series], list[str]]
 
 
 def _further_meetings(layout: Layout) -> Flags:
-    """A section's exam or second meeting, on a row with no course, title or size of its own."""
+    """The rows that continue the section above: they have no course, title or size."""
     own = [c != "" for (field, _), c in layout.cells.items() if field in (*_IDENTITY, *_SIZES)]
     if not (layout.has("class_id", "course_number") and layout.has("enrollment")):
         return np.zeros(len(layout.titles), bool)
@@ -51,7 +51,7 @@ def _further_meetings(layout: Layout) -> Flags:
 
 
 def _further_bookings(layout: Layout) -> Flags:
-    """A second room or date of a booking, on a row with no name or size of its own."""
+    """The rows that continue the booking above: they have no name or size."""
     own = [c != "" for (field, _), c in layout.cells.items() if field in (*_IDENTITY, *_PEOPLE)]
     is_named = np.any([*own, layout.titles != ""], axis=0) & (layout.content == Content.BOOKINGS)
     further: Flags = ~is_named & np.logical_or.accumulate(is_named)
@@ -59,13 +59,13 @@ def _further_bookings(layout: Layout) -> Flags:
 
 
 def _grouping_roles(layout: Layout) -> list[ColumnRole]:
-    """Beside days, a few dates are those of a few short classes, and hold for no other."""
+    """The columns that a report may be grouped by. Beside days, sparse dates are no headings."""
     dates = () if layout.has("days", *DAYS) else ("dates", "start_date")
     return [(field, 0) for field in ("building", "room", "days", *dates)]
 
 
 def _heads_groups(column: pd.Series, layout: Layout) -> bool:
-    """A report grouped by room names each room once, on the first of its rows."""
+    """Whether a column has each value once, on the first of its rows, as in a grouped report."""
     filled = column[column != ""]
     if len(column) < _MIN_GROUPED_ROWS or column.iloc[0] == "" or 2 * len(filled) > len(column):
         return False

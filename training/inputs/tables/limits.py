@@ -9,7 +9,7 @@ MAX_BYTES = MAX_FILE_BYTES
 MAX_ROWS = 5_000_000
 MAX_COLUMNS = 2_000
 MAX_WORKBOOK_CELLS = 50_000_000
-"""From a sheet's first cell to its last, empty ones included: they all take memory."""
+"""Counted from a sheet's first cell to its last, empty ones included: they all take memory."""
 
 
 def check_limit(path: Path, size: int, limit: int, unit: str) -> None:

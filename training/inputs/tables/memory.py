@@ -18,7 +18,7 @@ MAX_LAYOUTS = 200
 
 @dataclass
 class SheetChoices:
-    """The choices made for one sheet, and its open questions. Each has a setting's key."""
+    """How one sheet was read, and its open questions. Each choice is under a setting's key."""
 
     source: str
     layout: str
@@ -26,7 +26,7 @@ class SheetChoices:
     earlier: Mapping[str, list[str]]
     """The choices of earlier imports."""
     beside: Mapping[str, set[str]]
-    """Those made for this command's other files."""
+    """The choices for this command's other files."""
     chosen: dict[str, str] = field(default_factory=dict)
     questions: list[Question] = field(default_factory=list)
 
@@ -41,7 +41,7 @@ class SheetChoices:
         return "" if choice in known else known[0]
 
     def decide(self, key: str, doubt: str, evidence: Mapping[str, bool]) -> str:
-        """A setting of [files]: as given, as the sheet shows, or as before. Otherwise it asks."""
+        """Settle a key of [files]: as it is set, as the sheet shows, or as before. Or else ask."""
         backed = [meaning for meaning, is_shown in evidence.items() if is_shown]
         choice = getattr(self.settings, key)
         if choice is None and len(backed) == 1:
@@ -73,7 +73,7 @@ class Memory:
 
     @property
     def layouts(self) -> Layouts:
-        """The stored ones, with this command's choices laid over them."""
+        """The stored choices for each header, with this command's laid over them."""
         layouts = dict(self._stored)
         for layout, seen in self._seen.items():
             if seen:

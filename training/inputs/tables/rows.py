@@ -54,7 +54,7 @@ Value = TypeVar("Value")
 _FEW_BROKEN_ROWS, _FEW_BROKEN_SHARE = 2, 0.05
 _SHOWN, _MAX_VALUES = 10, 60
 _CODE_OF_A_BUILDING = re.compile(r"[b-df-hj-np-tv-xz]{2,}", re.IGNORECASE)
-"""With no vowel, it is no name."""
+"""A word with no vowel, which is therefore no room's name."""
 _MAY_BE_A_ROOM = re.compile(r"\d|gym|aud|theat|chapel|library|pool|studio|ballroom", re.IGNORECASE)
 _LABELS = (
     *("term", "year", "subject", "section", "class_id", "acad_group", "level", "component"),
@@ -80,7 +80,7 @@ def refuse_if_many(broken: int, rows: int, explanations: Iterable[str]) -> None:
 
 
 class Rows:
-    """`table` starts as text. Each field is replaced by its values as it is read."""
+    """A sheet's rows while they are read. `table` starts as text, and becomes values by field."""
 
     def __init__(self, layout: Layout, campus: CampusSettings, known: PlaceMatcher) -> None:
         self.layout, self.campus, self.known = layout, campus, known
@@ -97,7 +97,7 @@ class Rows:
             self.table[field] = mapped(self.table[field], if_keepable)
 
     def _on_campus_clock(self, cells: dict[ColumnRole, pd.Series]) -> dict[ColumnRole, pd.Series]:
-        """A date alone never moves."""
+        """The cells with timestamps of other zones on the campus's clock. A date alone stays."""
         headers, zone = self.layout.headers, self.campus.timezone
         timed = {header for (field, _), header in headers.items() if field.endswith("_time")}
         for role, column in cells.items():
@@ -178,7 +178,7 @@ class Rows:
         self._faults.append((field, why))
 
     def read_rooms(self) -> None:
-        """The room that each row names, and what the row says about it.
+        """Read the room that each row names, and what the row says about it.
 
         `place` keeps its cells as written. A row `names_a_room` unless they are blank or say that
         it is elsewhere; its `room` may still be empty, beside a building or a fault.
@@ -222,7 +222,7 @@ class Rows:
         table["space_type"] = mapped(table["space_type"], lambda code: space_type_of(code) or "")
 
     def _place(self, room: str, building: str, is_listed: bool) -> tuple[str, str]:
-        """Two empty names for no room. A known room, or a listed one with seats, is never that."""
+        """A row's building and room; both empty if it is elsewhere, as no known room ever is."""
         whole, apart = f"{building} {room}".strip(), self.layout.has("building")
         if SPREADSHEET_ERROR.search(whole) and not self.known.is_not_ours(whole):
             raise ValueError("it is a spreadsheet's error")
@@ -251,7 +251,7 @@ class Rows:
     def _or_building(
         self, place: tuple[str, str], buildings: set[str], are_spaced: bool
     ) -> tuple[str, str]:
-        """One word is a room's name, unless it is a building's, as among such as `SCI 101`."""
+        """The place with a lone word as its building, if it is a known one or looks like a code."""
         building, room = place
         if building or self.layout.content == Content.ROOMS or self.known.directory.room(room):
             return place
@@ -284,7 +284,7 @@ class Rows:
         return [found.get(at) or place for at, place in enumerate(places)]
 
     def broken(self, counted: Flags) -> Flags:
-        """Report the rows with a fault, among those that count. Many stop the work."""
+        """Report and return the broken rows, among those that count. Many stop the work."""
         broken: Flags = (counted & (self.fault > 0)) | self.is_damaged
         at = np.flatnonzero(broken).tolist()
         refuse_if_many(len(at), int(counted.sum()), map(self._explain, at))

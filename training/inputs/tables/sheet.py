@@ -38,8 +38,8 @@ class Sheet(ABC):
         self.first_row = at + 2
         self.damaged: dict[int, str] = {}
         """Rows whose cells cannot be trusted, and why. Known once the cells are read."""
-        self.notes: list[int] = []
-        """Short rows that are like no row of data, such as a footer. Likewise."""
+        self.footers: list[int] = []
+        """Short rows that are like no row of data. Known once the cells are read."""
 
     def __str__(self) -> str:
         return f'{self.path}, sheet "{self.name}"' if self.name else str(self.path)
@@ -50,7 +50,7 @@ class Sheet(ABC):
 
     @abstractmethod
     def values(self) -> pd.DataFrame:
-        """Every column, as numbers where it plainly holds numbers, and labelled likewise."""
+        """Every column, as numbers where it plainly holds numbers, labelled as in `text`."""
 
     def all_text(self) -> pd.DataFrame:
         return self.text(range(len(self.header)))
@@ -61,7 +61,7 @@ class Sheet(ABC):
 
 
 def filled_cells(table: pd.DataFrame) -> Ints:
-    """How many each row has."""
+    """How many filled cells each row has."""
     counts = np.zeros(len(table), int)
     for at in table:
         counts += (table[at] != "").to_numpy()
@@ -87,7 +87,7 @@ def looks_like_data(row: Sequence[str]) -> bool:
 
 
 def find_header(head: list[list[str]], known: Recogniser) -> int:
-    """The row with most known headers; without any, the first that is about as wide as the data."""
+    """The position of the row with most known headers, or else of the first as wide as the data."""
     scores = [sum(map(known, set(row))) for row in head]
     if max(scores) < _SURE_HEADERS:  # `Monday` and `Room 1` in a row of data are no headers
         scores = [0 if looks_like_data(row) else n for row, n in zip(head, scores, strict=True)]

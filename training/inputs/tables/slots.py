@@ -46,7 +46,7 @@ _Columns = dict[str, pd.Series]
 
 
 def slot_rows(cells: Mapping[ColumnRole, pd.Series], known: PlaceMatcher) -> pd.DataFrame:
-    """Every field as text, with the `row` and `slot` that it came from."""
+    """A row for each meeting, with every field as text and the `row` and `slot` it came from."""
     slots = sorted({slot for _, slot in cells if slot})
     numbered = [slot for slot in slots if slot < FURTHER_SLOTS]
     again = {field for field, slot in cells if slot in numbered and (field, 0) in cells}
@@ -64,13 +64,13 @@ def slot_rows(cells: Mapping[ColumnRole, pd.Series], known: PlaceMatcher) -> pd.
 
 
 def whole_rows(cells: Mapping[ColumnRole, pd.Series]) -> pd.DataFrame:
-    """Likewise, for a list in which each row is one room as it is written."""
+    """As `slot_rows`, but nothing is split: in a room list each row is one room as written."""
     firsts = {(field, 0): cells[field, slot] for field, slot in sorted(cells, reverse=True)}
     return _slot(firsts, 0, is_first=True)[0].reset_index(drop=True)
 
 
 def _slot(cells: Mapping[ColumnRole, pd.Series], slot: int, is_first: bool) -> list[pd.DataFrame]:
-    """A slot's own columns, and the unnumbered ones for what it lacks."""
+    """The rows of one slot: its own columns, and the unnumbered ones for what it lacks."""
     shared, own = (
         _with_days({field: column for (field, at), column in cells.items() if at == number})
         for number in (0, slot)
@@ -100,7 +100,7 @@ def _slot(cells: Mapping[ColumnRole, pd.Series], slot: int, is_first: bool) -> l
 
 
 def _with_days(columns: _Columns) -> _Columns:
-    """A column of marks for each day becomes one column of days. Columns of times stay."""
+    """The columns with those of marks for each day made into one of days. Those of times stay."""
     flags = [day for day in DAYS if day in columns]
     if not flags or any(where(columns[day], TIME_RANGE.search).any() for day in flags):
         return columns
@@ -132,7 +132,7 @@ def _split(
 
 
 def _with_lists_marked(table: pd.DataFrame) -> pd.DataFrame:
-    """Where bars or spaces part a row's times and its rooms, each gets a line of its own."""
+    """The table with lines in place of the bars or spaces that part a row's times and rooms."""
     days = table["days"]
     if where(days, lambda cell: "|" in cell).any() and not where(days, CLOCK.search).any():
         table = table.assign(**{f: mapped(table[f], lambda c: _BAR.sub("\n", c)) for f in _LISTED})
@@ -170,15 +170,15 @@ def _split_lists(table: pd.DataFrame) -> pd.DataFrame:
 
 
 def _is_one_value(field: str, cell: str) -> bool:
-    """Where nothing else in its row is a list, `Tue;Thu` is one meeting's days."""
+    """Whether a row's only list is one meeting's days or weeks, as `Tue;Thu` is."""
     return field == "weeks" or (field == "days" and bool(day_readings(cell)))
 
 
 def _paired(lists: list[list[str]]) -> list[Sequence[str]]:
-    """Lists of one length pair up by position, and a lone value serves them all.
+    """The meetings that a row's lists make, or none if they would be too many.
 
-    Lists of different lengths cannot be paired, so each item of one goes with each of the other.
-    Gives nothing where that would be too many.
+    Lists of one length pair up by position, and a lone value serves them all. Of lists of different
+    lengths, each item of one goes with each of the other.
     """
     if len({len(items) for items in lists} - {1}) > 1:
         lists = [[item for item in items if item] or [""] for items in lists]
@@ -210,7 +210,7 @@ def _split_patterns(table: pd.DataFrame) -> pd.DataFrame:
 
 
 def _without_kinds(column: pd.Series) -> "pd.Categorical[str]":
-    """Every meeting may open with a code for its kind, as in `LE,TuTh,11:00-12:20`."""
+    """The column without a code that opens every meeting, as `LE` does in `LE,TuTh,11:00-12:20`."""
     cells = [cell for cell in column.cat.categories if TIME_RANGE.search(cell)]
     found = [_KIND_FIRST.match(cell) for cell in cells]
     kinds = [day_readings(each[1]) for each in found if each]
@@ -232,7 +232,7 @@ def _time_patterns(cell: str) -> list[Pattern]:
 
 
 def _split_dates(table: pd.DataFrame) -> pd.DataFrame:
-    """A meeting's own dates outrank its section's first and last."""
+    """A row for each range in `dates`. It outranks the section's first and last date."""
     if is_empty(table["dates"]):
         return table
     table = _split(table, ["dates"], ["first", "last"], date_ranges)
@@ -244,7 +244,7 @@ def _split_dates(table: pd.DataFrame) -> pd.DataFrame:
 
 
 def _split_moments(table: pd.DataFrame) -> pd.DataFrame:
-    """A date and a time in one cell."""
+    """Move a date that shares a cell with a time into its own column."""
     for field in ("start_time", "end_time"):
         table[field] = mapped(table[field], without_no_day)
         if where(table[field], DATE.search).any():
@@ -261,7 +261,7 @@ def _time_of_moment(cell: str) -> str:
 
 
 def _rooms(cell: str, others: set[str], known: PlaceMatcher) -> list[tuple[str]]:
-    """A known room is never split, and a second one in brackets is not taken for a remark."""
+    """The rooms that a cell lists. A known one is never split; one in brackets is no remark."""
     if known.directory.room(cell):
         return [(cell,)]
     if cell.endswith((")", "]")) and (found := known.match(cell)).room_ids[1:]:
@@ -273,7 +273,7 @@ def _rooms(cell: str, others: set[str], known: PlaceMatcher) -> list[tuple[str]]
 
 
 def _split_enrollment(table: pd.DataFrame) -> pd.DataFrame:
-    """`18/25` is an enrolment and its cap."""
+    """Split cells like `18/25` into an enrolment and its cap."""
     people = table["enrollment"]
     if not where(people, OUT_OF.fullmatch).any():
         return table

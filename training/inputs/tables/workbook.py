@@ -62,7 +62,7 @@ def workbook_sheets(path: Path, known: Recogniser) -> list[Sheet]:
 
 
 def _check_unpacked_size(path: Path) -> None:
-    """A few packed kilobytes can ask for more memory than the machine has."""
+    """Refuse a workbook that is too large once unpacked: a few kilobytes can fill the memory."""
     if not zipfile.is_zipfile(path):
         return
     with zipfile.ZipFile(path) as archive:

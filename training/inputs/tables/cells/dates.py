@@ -36,7 +36,7 @@ _WITH_YEAR = (
 _WITHOUT_YEAR = rf"[0-3]?\d/[0-3]?\d(?!/)|{_DAY}[- ]?{_MONTH}|{_MONTH}[- ]{_DAY}"
 DATE = re.compile(rf"(?<![\d:])(?:{_WITH_YEAR})(?![\d:])", re.IGNORECASE)
 ANY_DATE = re.compile(rf"(?<![\d:/])(?:{_WITH_YEAR}|{_WITHOUT_YEAR})(?![\d:])", re.IGNORECASE)
-"""With or without its year."""
+"""A date, with or without its year."""
 
 _ON_NO_DAY = re.compile(
     r"(?:1899-12-3[01]|19[07]0-01-01|(?:12/3[01]|3[01]/12)/1899|0?1/0?[01]/1900)[ T](.*?)Z?"
@@ -77,13 +77,13 @@ def date_orders(cells: Collection[str]) -> dict[str, bool]:
 
 
 def date_order(cells: Collection[str], choices: SheetChoices) -> str:
-    """Whether 03/04/25 is in March or April, judged from all the dates of a sheet."""
+    """The order of day and month in dates like 03/04/25, judged from all those of a sheet."""
     orders, doubt = date_orders(cells), "a date such as 03/04/25 can be read in several ways"
     return choices.decide("date_order", doubt, orders) if orders else ""
 
 
 def without_no_day(text: str) -> str:
-    """Databases and spreadsheets put a day like 1899-12-30 in front of a time that has no date."""
+    """A time without the dummy day, like 1899-12-30, that spreadsheets put in front of it."""
     found = _ON_NO_DAY.fullmatch(text)
     return found[1] if found else text
 
@@ -93,7 +93,7 @@ def lacks_year(text: str) -> bool:
 
 
 def read_date(text: str, order: str, near: int = 0) -> int:
-    """A date without a year, such as `24-AUG`, is the one nearest to the day `near`."""
+    """A date's ordinal. One without a year, such as `24-AUG`, is the nearest to the day `near`."""
     if not text or UNSCHEDULED.fullmatch(text):
         return 0
     if _REPEATED.search(text):

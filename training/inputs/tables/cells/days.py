@@ -28,7 +28,7 @@ _TWO_DAYS_APART = re.compile(r"(M|MO|MON) ?- ?(W|WE|WED)|(T|TU|TUE) ?- ?(R|TH|TH
 
 
 def day_reader(column: pd.Series, choices: SheetChoices) -> Callable[[str], str]:
-    """Reads the column's cells as letters of MTWRFSU. What it cannot tell is asked about."""
+    """A function that reads the column's cells as letters of MTWRFSU. Doubts are asked about."""
     settings = choices.settings
     counts = {str(text): n for text, n in column.value_counts().items() if n and text}
     codes = {match_key(code): days for code, days in settings.days.items()}
@@ -82,7 +82,7 @@ def _spelt_days(text: str, language: str, style: DayStyle) -> str:
 
 
 def _language(cells: Sequence[str], choices: SheetChoices) -> str:
-    """The one that reads most cells. A cell that two would read apart is asked about."""
+    """The language that reads most cells. A cell that two would read apart is asked about."""
     given = choices.settings.days
     best, earlier = languages_of(cells, given), choices.recall("language")
     rivals = [earlier] if earlier in best else best[:1] if best[0] == ENGLISH else best
@@ -110,7 +110,7 @@ def _numbered_days(text: str, monday: int) -> str:
 
 
 def _ask_about_letters(uses: Mapping[str, int], language: str, choices: SheetChoices) -> None:
-    """A letter that keeps coming and names no day; or `S`, where `A` is given as Saturday."""
+    """Ask about a frequent letter that names no day, or whose usual day another code has."""
     given = {code.upper(): days for code, days in choices.settings.days.items() if len(code) == 1}
     letters, unread = set[str](), Counter[str]()
     for cell in (each for each in uses if re.fullmatch("[A-Z]{1,4}", each)):
@@ -129,6 +129,7 @@ def _ask_about_letters(uses: Mapping[str, int], language: str, choices: SheetCho
 
 
 def _day_style(uses: dict[str, int], choices: SheetChoices) -> DayStyle:
+    """What the column means by `TH`, `SU`, a hyphen or a mask, judged from its other cells."""
     cells = [cell for cell in uses if ENGLISH in day_readings(cell)]
     spelt = " ".join(cells)
 

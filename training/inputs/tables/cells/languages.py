@@ -75,7 +75,7 @@ def day_readings(text: str) -> Mapping[str, str]:
 
 
 def agreeing_languages(codes: Mapping[str, str]) -> list[str]:
-    """Those that read none of some codes as other days than are given."""
+    """The languages that read none of the campus's day codes as other days than it gives."""
     return [
         name
         for name in (ENGLISH, *_DAY_NAMES)

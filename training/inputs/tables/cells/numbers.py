@@ -14,6 +14,7 @@ _THOUSANDS = re.compile(r"[1-9]\d{0,2}([, ']\d{3})+(\.\d+)?")
 _THOUSANDS_AND_COMMA = re.compile(r"[1-9]\d{0,2}([. ']\d{3})+,\d+")
 _EITHER_POINT = re.compile(r"[1-9]\d{0,2}\.\d{3}")
 _MAX_THOUSANDS_OF_AIR = 100
+"""No airflow has so many thousands, so `412.375` shows that a column has decimals."""
 _SHOWN_AS_DATE = re.compile(r"(1899|190\d)-\d\d-\d\d")
 
 

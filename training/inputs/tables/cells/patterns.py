@@ -55,7 +55,7 @@ def read_patterns(cell: str) -> list[Pattern]:
 
 
 def _dates_in(text: str) -> list[re.Match[str]]:
-    """Dates without a year count only in pairs, since a room may be `1/12`."""
+    """The dates in a text. Those without a year count only in pairs, since a room may be `1/12`."""
     found = list(ANY_DATE.finditer(text))
     return found if len(found) > 1 else list(DATE.finditer(text))
 
@@ -67,7 +67,7 @@ def _blanked(text: str, dates: list[re.Match[str]]) -> str:
 
 
 def _one_meeting_each(cell: str) -> list[str]:
-    """Cut in front of each later meeting's dates or days, whichever the first one leads with."""
+    """A cell cut in front of each later meeting's dates or days, whichever the first leads with."""
     dates = _dates_in(cell)
     plain = _blanked(cell, dates)
     ranges = find_time_ranges(plain)
@@ -132,7 +132,7 @@ def _is_day_word(word: str) -> bool:
 
 
 def _room(text: str) -> str:
-    """What follows a room's number describes the room, or names who teaches in it."""
+    """The room at the start of a text. What follows its number describes it, or names a teacher."""
     text = " ".join(_FLOOR.sub(" ", text).replace("|", " ").split())
     text = re.sub(r"- ?-(?=Room )", ", ", text)
     numbered = _THROUGH_LAST_NUMBER.match(text)

@@ -78,7 +78,7 @@ def is_laboratory(text: str) -> bool:
 
 
 def is_elsewhere(building: str, room: str, split: tuple[str, str]) -> bool:
-    """Likewise for a row's two cells, and what `read_place` made of them."""
+    """As `is_nowhere`, for a row's two cells and what `read_place` made of them."""
     is_unnumbered = match_key(split[0]) in _NOWHERE_UNLESS_NUMBERED and not has_digit(split[1])
     return (
         (building, room) == ("", "0")
@@ -89,7 +89,7 @@ def is_elsewhere(building: str, room: str, split: tuple[str, str]) -> bool:
 
 
 def split_place(cell: str) -> tuple[str, str]:
-    """The room is the last word, or the number in `320 Quarry Hall`."""
+    """A cell's building and room. The room is the last word, or the number in `320 Quarry Hall`."""
     cell = _ROOM_WORD.sub(" ", re.sub(r" [(\[].*[)\]]$", "", cell))
     if found := _NUMBER_FIRST.fullmatch(cell):
         return found[2], found[1]

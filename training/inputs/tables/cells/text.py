@@ -40,7 +40,7 @@ _CAMPUS_WORD = re.compile(
 
 
 def tidy_cell(cell: str) -> str:
-    """Without padding, invisible characters and spreadsheets' marks. Lines keep their places.
+    """A cell without padding, invisible characters and spreadsheets' marks. Its lines stay.
 
     What a script leaves behind goes too: `&amp;` is `&`, and `['A', 'B']` is two lines.
     """
@@ -58,7 +58,7 @@ def tidy_cell(cell: str) -> str:
 
 
 def without_accents(text: str) -> str:
-    """In lower case, too."""
+    """Text in lower case and without accents."""
     letters = unicodedata.normalize("NFD", text.lower().replace("\u0131", "i").replace("ł", "l"))
     return unicodedata.normalize("NFC", re.sub("[\u0300-\u036f]", "", letters))
 
@@ -69,7 +69,7 @@ def is_name(text: str) -> bool:
 
 
 def may_be_name(text: str) -> bool:
-    """Also a few words, of which none is usual in the name of a subject or a place."""
+    """Whether text is a name, or a few words of which none is usual for a subject or a place."""
     return is_name(text) or (bool(_FULL_NAME.fullmatch(text)) and not names_a_unit(text))
 
 
@@ -79,7 +79,7 @@ def names_a_unit(text: str) -> bool:
 
 
 def can_be_kept(text: str) -> bool:
-    """Only short, single lines that are nobody's name may reach the store."""
+    """Whether text may reach the store: it is one short line, and nobody's name."""
     is_short = len(text) <= MAX_KEPT_CHARACTERS
     return is_short and (text.isalnum() or not ("\n" in text or is_name(_ID_BEHIND.sub("", text))))
 

@@ -67,7 +67,7 @@ def has_clock_range(text: str) -> bool:
 
 
 def find_time_ranges(text: str) -> list[re.Match[str]]:
-    """Where some ranges are plainly times, `101-102` beside them is not one."""
+    """The ranges of times in a text. Beside some that plainly are, `101-102` is not one."""
     found = list(TIME_RANGE.finditer(text))
     return [each for each in found if CLOCK.search(each[0])] or found[:1]
 

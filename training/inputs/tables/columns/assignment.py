@@ -83,6 +83,8 @@ class Column:
 
 
 class Assignment:
+    """A sheet's columns while they are given their fields. `taken` has the choices so far."""
+
     def __init__(
         self, sheet: Sheet, columns: list[Column], names: HeaderLookup, choices: SheetChoices
     ) -> None:
@@ -157,7 +159,7 @@ class Assignment:
         )
 
     def day_numbers(self, column: Column) -> pd.Series:
-        """Good enough to compare columns. The order of day and month is asked about later."""
+        """Each row's date as an ordinal, to compare columns by. Its order is only guessed."""
         return column.values(lambda cell: read_date(cell, self._date_order, _ANY_SUMMER))
 
     def days_between(self, first: Column, last: Column) -> float:

@@ -39,7 +39,7 @@ _MIN_FIRST_DATES, _MAX_DAYS_OF_FIRST_DATES = 20, 21
 
 
 def check_columns(assigned: Assignment, content: Content, time_zone: str) -> None:
-    """`time_zone` is the name of the campus's, or empty."""
+    """Ask about what the chosen columns lack or miss. `time_zone` is the campus's, or empty."""
     if content == Content.READINGS:
         return
     _ask_for_room(assigned)
@@ -92,7 +92,7 @@ def _ask_for_room_facts(assigned: Assignment) -> None:
 
 
 def _ask_for_times(assigned: Assignment, are_bookings: bool) -> None:
-    """A timetable needs times and days. A booking may last all day, but needs its dates."""
+    """Ask for missing times or days. A booking may last all day, but needs its dates."""
     if assigned.has_times and assigned.lacks_end:
         doubt = "classes start, but no column reads as their `end_time`"
         if times := assigned.free(Kind.TIME, Kind.MOMENT):
@@ -118,7 +118,7 @@ def _ask_for_times(assigned: Assignment, are_bookings: bool) -> None:
 
 
 def _ask_about_misfits(assigned: Assignment) -> None:
-    """Columns of times or dates that cannot be read, where no other stands in for them."""
+    """Ask about columns of times or dates that cannot be read, where no other stands in."""
     clocks = ("times", "days", *DAYS) if assigned.patterns_give("end_time") else ("duration",)
     stand_ins = {"start_time": clocks, "end_time": clocks, "weeks": ("dates", "start_date")}
     stand_ins |= {"start_date": ("dates",), "end_date": ("dates",), "dates": ("start_date",)}
@@ -129,7 +129,7 @@ def _ask_about_misfits(assigned: Assignment) -> None:
 
 
 def _complete_slots(assigned: Assignment) -> None:
-    """Where `Days 1` has a `Room 1`, `Days 2` needs a room too."""
+    """Ask for what a numbered meeting lacks: where `Days 1` has a `Room 1`, `Days 2` needs one."""
     numbered = {role: c for role, c in assigned.taken.items() if 0 < role[1] < FURTHER_SLOTS}
     models = {field: column for (field, _), column in reversed(numbered.items())}
     headed = {(m.field, m.slot) for c in assigned.columns if (m := assigned.names.match(c.header))}
@@ -147,7 +147,7 @@ def _complete_slots(assigned: Assignment) -> None:
 
 
 def _doubt_unused_columns(assigned: Assignment, time_zone: str) -> None:
-    """They may change when or where a row meets."""
+    """Ask about the unused columns that may change when or where a row meets."""
     slot = max([1, *(at for _, at in assigned.taken if at < FURTHER_SLOTS)]) + 1
     stems = {_stem(column) for column in assigned.of(*SLOT_FIELDS)} - {""}
     if not assigned.questions:
@@ -210,7 +210,7 @@ def _says_that_rows_repeat(column: Column) -> bool:
 
 
 def _holds_further_rooms(column: Column, assigned: Assignment) -> bool:
-    """It holds the sheet's rooms, or is headed as rooms; and is no spelling of each row's own."""
+    """Whether an unused column holds rooms, and not just another spelling of each row's own."""
     if not assigned.has("room") or column.says(*Hint.about_a_room()):
         return False
     rooms = [each.raw for each in assigned.of("building", "room")]
@@ -223,7 +223,7 @@ def _holds_further_rooms(column: Column, assigned: Assignment) -> bool:
 
 
 def _names_other_rows_rooms(column: Column, assigned: Assignment) -> bool:
-    """As `Moved To` may. The first rows are judged."""
+    """Whether a column mostly holds the rooms of other rows, as `Moved To` may."""
     parts = [
         each.raw.head(_MAX_CLASSES) for f in ("building", "room") for each in assigned.of(f)[:1]
     ]
@@ -241,7 +241,7 @@ def _stem(column: Column) -> str:
 
 
 def _doubt_shared_rooms(assigned: Assignment, content: Content) -> None:
-    """Classes that crowd one place or a few dates show that a column was misread or missed."""
+    """Ask where classes crowd one place or a few dates, since a column was misread or missed."""
     room, dates = assigned.taken.get(("room", 0)), assigned.taken.get(("dates", 0))
     named, are_sections = assigned.names.named, content == Content.SECTIONS
     if are_sections and dates and dates.holds(Kind.DATE) and assigned.has("days", *DAYS):
@@ -275,7 +275,7 @@ def _doubt_shared_rooms(assigned: Assignment, content: Content) -> None:
 
 
 def _may_part_classes(column: Column) -> bool:
-    """Numbers of people and seats differ between cross-listed sections too."""
+    """Whether a column may hold terms, weeks or buildings: it has few values, and no sizes."""
     if column.says(Hint.PEOPLE, Hint.SEATS, Hint.NOT_A_MEETING):
         return False
     is_an_amount = column.holds(Kind.NUMBER) and not column.holds(Kind.TERM)

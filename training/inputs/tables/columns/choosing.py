@@ -34,7 +34,7 @@ class Content(StrEnum):
 
 
 def choose_columns(assigned: Assignment, given_as: Content) -> Content:
-    """A file that was given as sections may hold anything."""
+    """Give each field its column, and say what the sheet holds. Sections may turn out otherwise."""
     take_named(assigned)
     take_spelt(assigned)
     may_be_any, content = given_as == Content.SECTIONS, given_as
@@ -147,7 +147,7 @@ def _read_as_of_rooms(assigned: Assignment) -> None:
 
 
 def _choose_enrollment(assigned: Assignment) -> Content:
-    """Cells cannot tell an enrolment from a cap, so without a header's word it is asked for."""
+    """Choose the enrolment, and so what the sheet holds. Cells alone cannot tell it from a cap."""
     propose(assigned, "enrollment")
     if assigned.lacks("enrollment") and ("enrollment", 0) not in assigned.empty:
         sizes = list(filter(_may_be_sizes, assigned.free()))
@@ -176,7 +176,7 @@ def _may_be_sizes(column: Column) -> bool:
 
 
 def _settle_capacity(assigned: Assignment) -> None:
-    """`Seats` and `Capacity` are the room's at one campus, and the section's cap at the next.
+    """Decide whether `Seats` or `Capacity` is the room's seats or the section's cap.
 
     A room's seats are the same on all its rows, and differ between rooms.
     """

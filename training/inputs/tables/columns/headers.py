@@ -262,7 +262,7 @@ class Hint(Enum):
 
     @classmethod
     def about_a_room(cls) -> tuple["Hint", ...]:
-        """Beside a word for a room, these show that a column describes the room."""
+        """The hints that show, beside a word for a room, that a column describes the room."""
         return cls.SEATS, cls.KIND, cls.AREA, cls.NOT_A_MEETING, cls.TIME, cls.DAYS
 
 
@@ -389,7 +389,7 @@ def match_header(header: str) -> HeaderMatch | None:
 
 
 def _match_words(words: list[str]) -> HeaderMatch | None:
-    """As it stands, or less surely without words like `Class` in front and `Code` behind."""
+    """The field that some words spell; less surely once such as `Class` or `Code` are left off."""
     if found := _KNOWN.get("".join(words)):
         return found
     words = _in_full(words)
@@ -405,7 +405,7 @@ def _match_words(words: list[str]) -> HeaderMatch | None:
 
 
 def _about_enrollment(words: list[str]) -> HeaderMatch | None:
-    """Campuses name this column freely: `Day10_Enroll`, `Current Enrollment`, `Enrl Tot`."""
+    """Match the free names of an enrolment or its cap: `Day10_Enroll`, `Current Enrollment`."""
     others = [word for word in words if word != "enrollment"]
     if len(others) == len(words) or len(words) > 4:
         return None

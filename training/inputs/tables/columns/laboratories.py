@@ -16,7 +16,7 @@ _MAX_TYPES = 60
 
 
 def mark_laboratories(assigned: Assignment) -> None:
-    """A room of no known type is one if any cell says so, or is marked under such as `Wet lab`.
+    """Mark an untyped room as a laboratory if a cell says so, or is ticked under such as `Wet lab`.
 
     Types in another script, of which none is known for a laboratory's, are asked about.
     """

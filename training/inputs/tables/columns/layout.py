@@ -26,6 +26,8 @@ _TOTAL = re.compile(r"\s*(grand |sub)?totals?\b:?( for .*)?\s*", re.IGNORECASE)
 
 @dataclass(frozen=True)
 class Layout:
+    """A sheet's used columns, each under its field and slot."""
+
     sheet: Sheet
     choices: SheetChoices
     report: FileReport
@@ -85,14 +87,14 @@ def read_layout(
 
 
 def _is_all_elsewhere(assigned: Assignment) -> bool:
-    """If no row is in a room, no question about the other columns matters."""
+    """Whether no row is in a room, so that no question about the other columns matters."""
     rooms = assigned.of("room")
     is_sure = len(rooms) == 1 and ("room", 0) not in assigned.questions
     return is_sure and all(map(is_nowhere, filter(None, rooms[0].cells.cat.categories)))
 
 
 def _says_enough(cells: pd.DataFrame, assigned: Assignment, content: Content) -> Flags:
-    """Rows with two cells that are used, a whole meeting, a listed or booked room, or damage."""
+    """The rows with two used cells, a whole meeting, a listed or booked room, or damage."""
     keep: Flags = filled_cells(cells) >= min(cells.shape[1], 2)
     telling = [where(c.cells, has_clock_range) for c in assigned.of("days", "times", "room")]
     if content in (Content.ROOMS, Content.BOOKINGS):
@@ -123,7 +125,7 @@ def _report(assigned: Assignment, content: Content) -> FileReport:
 
 
 def _tidy(column: Column, field: str) -> pd.Series:
-    """Elsewhere `#N/A` is a blank. For a place, it is a lookup that failed."""
+    """A column's tidy cells. For a place, `#N/A` is kept: it is a failed lookup, and no blank."""
     if field not in ("building", "room") or not where(column.raw, SPREADSHEET_ERROR.search).any():
         return column.cells
     kept = mapped(column.raw, lambda c: c if SPREADSHEET_ERROR.search(c) else tidy_cell(c))
@@ -138,7 +140,7 @@ def _kept_rows(table: pd.DataFrame, keep: Flags) -> pd.DataFrame:
 
 
 def _holds_data(table: pd.DataFrame, filled: np.ndarray, sheet: Sheet, given_as: Content) -> Flags:
-    """All but empty rows, headings of one cell, the header again, and totals.
+    """The rows of data: all but empty ones, headings of one cell, the header again, and totals.
 
     One cell is no heading if it is a whole meeting; or, in a room list, like others in its column.
     """
@@ -153,7 +155,7 @@ def _holds_data(table: pd.DataFrame, filled: np.ndarray, sheet: Sheet, given_as:
     for at in range(min(3, len(sheet.header))):
         if (is_total := where(table[at], _TOTAL.fullmatch)).any():
             keep &= ~is_total | (filled >= max(np.median(filled[filled > 0]), 4))
-    return keep & ~table.index.isin(sheet.notes)
+    return keep & ~table.index.isin(sheet.footers)
 
 
 def _why_unused(column: Column, assigned: Assignment) -> str:

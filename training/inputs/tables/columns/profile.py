@@ -45,7 +45,7 @@ _COURSE = re.compile(r"[^\W\d]{2,8}[-_* ]{0,2}\d{3,5}\w{0,3}([-_* ].*)?")
 
 
 class Kind(StrEnum):
-    """In the order in which they describe a column that is of several."""
+    """What a cell may hold. A column of several kinds is described by the first."""
 
     EMPTY = "nothing"
     FLAG = "marks"
@@ -112,12 +112,12 @@ class Profile:
 
 
 def _is_safe_to_show(cell: str) -> bool:
-    """Several words may hide a name among them."""
+    """Whether a cell can hold no name. Several words may hide one among them."""
     return not may_be_name(cell) and len(re.findall(r"[^\W\d]{4,}", cell)) < 3
 
 
 def profile_of(column: pd.Series) -> Profile:
-    """From rows spread over the whole column, and from its rarer values as well."""
+    """A sample of a column: rows spread over all of it, and its rarer values as well."""
     values = column.cat.categories
     filled = column.cat.codes.to_numpy()[(column != "").to_numpy()]
     uses = Counter(_spread(filled, _SAMPLED_ROWS))
@@ -142,7 +142,7 @@ def _items(cell: str) -> list[str]:
 
 @lru_cache(maxsize=1 << 16)
 def kinds_of(cell: str) -> frozenset[Kind]:
-    """All that a cell may be. A list is what its first item is."""
+    """Every kind that a cell may be. A list is what its first item is."""
     if not (items := _items(cell)):
         return frozenset()
     item = without_zone(without_no_day(items[0]))

@@ -18,7 +18,7 @@ _WITHOUT = {"room": "", "building": "if all are in one building"}
 
 
 def propose(assigned: Assignment, *fields: str) -> None:
-    """Each field that is still wanted takes its best column. Several as good are asked about."""
+    """Give each field that is still wanted its best column. Several as good are asked about."""
     for worst, field in product((BY_CELLS, inf), fields):  # those with a telling word first
         if not (assigned.lacks(field, first_only=field == "room") and _is_wanted(field, assigned)):
             continue
@@ -100,7 +100,7 @@ def _in_order(
 
 
 def _take_lone_date(column: Column, assigned: Assignment) -> None:
-    """It is the meeting's where the row has no days, or names that date's weekday."""
+    """Take a sheet's only dates as the meetings' if it has no days, or they agree. Or ask."""
     is_sure = not assigned.has_days and len(column.profile.cells) > 1
     for days in assigned.of("days")[:1]:
         language, dates = languages_of(days.profile.cells, {})[0], assigned.day_numbers(column)

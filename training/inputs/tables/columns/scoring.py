@@ -47,7 +47,7 @@ KINDS: dict[str, tuple[Kind, ...]] = {
     "timestamp": (Kind.MOMENT, Kind.DATE, Kind.NUMBER),
     "enrollment": (*_NUMBERS, Kind.OUT_OF),
 } | dict.fromkeys(_AMOUNTS, _NUMBERS)
-"""The fields that hold values. The others hold labels."""
+"""The kinds of cell that fit each field of values. The other fields hold labels."""
 _NO_LABELS = (*_CLOCKS, Kind.DATES, Kind.PATTERN, Kind.TEXT)
 _NEVER_PEOPLE = (
     *("acad_group", "division", "subject", "level", "component", "status", "part", "section"),
@@ -71,10 +71,11 @@ def fits(field: str, column: Column) -> bool:
 
 
 def may_hold_names(field: str, column: Column) -> bool:
-    """A room may well be named after someone, where a department or a section is not.
+    """Whether a column may hold people's names, and so must not be taken for a field.
 
-    Under a standard header, only what is plainly a name counts. `Faculty` is a part of the
-    university at one campus, and who teaches at the next.
+    A room may well be named after someone, where a department or a section is not. Under a standard
+    header, only what is plainly a name counts. `Faculty` is a part of the university at one campus,
+    and who teaches at the next.
     """
     profile = column.profile
     if field == "acad_group" and "faculty" in header_words(column.header):
@@ -127,7 +128,7 @@ SIGNS = {
 
 
 def score(field: str, column: Column, assigned: Assignment) -> float:
-    """Infinite if the column cannot be the field."""
+    """How well a column fits a field that its header does not spell. Infinite if not at all."""
     sign = SIGNS[field]
     has_word = sign.word in column.hints and column.holds(*sign.kinds)
     kinds = sign.kinds if has_word else sign.alone
@@ -140,7 +141,7 @@ def score(field: str, column: Column, assigned: Assignment) -> float:
 
 
 def _is_plausible(field: str, column: Column, assigned: Assignment, has_word: bool) -> bool:
-    """What a field asks of a whole column, beyond the kind of its cells."""
+    """Whether a whole column passes a field's own test, beyond the kind of its cells."""
     profile, cells = column.profile, column.profile.cells
     are_numbers = column.holds(Kind.NUMBER) and not column.holds(Kind.MOMENT)
     match field:

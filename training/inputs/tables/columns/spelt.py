@@ -26,7 +26,7 @@ _SUBJECT = re.compile(r"[A-Z][A-Z &]{1,7}")
 
 
 def take_named(assigned: Assignment) -> None:
-    """The columns that campus.toml names."""
+    """Take the columns that campus.toml names."""
     for role, header in assigned.names.named.items():
         named = [
             c
@@ -46,7 +46,7 @@ def take_named(assigned: Assignment) -> None:
 
 
 def take_spelt(assigned: Assignment) -> None:
-    """Each field takes the best of its known spellings whose cells fit."""
+    """Give each field the best of its known spellings whose cells fit."""
     ranked: dict[ColumnRole, dict[Column, int]] = defaultdict(dict)
     matches = {column: assigned.names.match(column.header) for column in assigned.unused}
     has_subjects = any(found and found.field == "subject" for found in matches.values())
@@ -77,7 +77,7 @@ def take_spelt(assigned: Assignment) -> None:
 
 
 def _by_cells(found: HeaderMatch, column: Column) -> HeaderMatch:
-    """Headers that mean one thing at one campus and another at the next."""
+    """A match corrected by the cells, for headers whose meaning differs between campuses."""
     words, cells = header_words(column.header), column.profile.cells
     if found.field == "enrollment_cap" and column.holds(Kind.OUT_OF) and words[0][:3] == "enr":
         return HeaderMatch("enrollment", found.rank)
@@ -135,7 +135,7 @@ def _take_best(assigned: Assignment, role: ColumnRole, ranks: dict[Column, int])
 
 
 def _settle_labels(assigned: Assignment) -> None:
-    """Without its `Dept`, BIO 101 would be the same course as CHEM 101."""
+    """Take `Dept` for a missing subject, or BIO 101 would be the same course as CHEM 101."""
     numbers, groups = assigned.of("course_number"), assigned.of("acad_group")
     if assigned.lacks("subject") and numbers and not numbers[0].holds(Kind.COURSE):
         for column in assigned.columns:

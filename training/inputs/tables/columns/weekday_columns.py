@@ -36,7 +36,7 @@ def _by_name(assigned: Assignment, free: list[Column]) -> dict[ColumnRole, Colum
 
 
 def _in_a_row(free: list[Column]) -> dict[ColumnRole, Column]:
-    """Headers that only their order explains: `M T W T F S S`, or `Lun Mar Mié Jue Vie`."""
+    """The days' columns, known by their order: `M T W T F S S`, or `Lun Mar Mié Jue Vie`."""
     headings = [header_key(column.header) for column in free]
     weeks = weekday_headings(headings)
     return {
