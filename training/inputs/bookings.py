@@ -33,9 +33,7 @@ def read_bookings(rows: Rows) -> pd.DataFrame:
     table, layout = rows.table, rows.layout
     rows.read_rooms()
     sizes = ("enrollment", "expected", "headcount")
-    table["at_least"] = np.max(
-        [np.take(*rows.read([f], _largest_number, -1)) for f in sizes], axis=0
-    )
+    table["at_least"] = np.max([rows.values([f], _largest_number, -1) for f in sizes], axis=0)
     for field in (*sizes, "enrollment_cap"):
         rows.numbers(field)
     largest = table[list(sizes)].max(axis=1)
@@ -56,6 +54,7 @@ def read_bookings(rows: Rows) -> pd.DataFrame:
 
     cancelled = read_status(rows).cancelled
     has_place = where(table["place"], lambda place: place and not is_nowhere(place))
+    has_place = has_place | ((table["building"] != "") | (table["room"] != "")).to_numpy()
     has_place = has_place & ~where(table["place"], rows.known.is_not_ours)
     broken = rows.broken(has_place & ~cancelled)
     if not has_place.any() and not cancelled.any():
@@ -75,7 +74,7 @@ def read_bookings(rows: Rows) -> pd.DataFrame:
 
 
 def _largest_number(cell: str) -> int:
-    """A size like `150+` or `20-50` breaks its row, but its people still count."""
+    """The largest number in a size like `150+` or `20-50`, whose row is broken but has people."""
     return max(map(int, re.findall(r"\b\d{1,4}\b", cell)), default=-1)
 
 

@@ -11,7 +11,7 @@ from occupancy.campus.moments import ONE_DAY
 from occupancy.errors import BadInput
 
 MAX_BYTES = 250_000_000
-"""Of a reply once it is unpacked, or of a file."""
+"""The largest calendar: a reply once it is unpacked, or a file."""
 MAX_EVENTS = 500_000
 LONG_AGO = dt.datetime(1970, 1, 1)
 FOR_EVER = dt.datetime(2200, 1, 1)
@@ -37,7 +37,7 @@ class Event(NamedTuple):
 
     place: str
     booking: Booking
-    """With no room yet."""
+    """Its times and size. It has no room yet."""
     key: str = ""
     """The calendar's id for it, which all occurrences of a series share."""
     other_name: str = ""
@@ -50,7 +50,7 @@ class Event(NamedTuple):
     mentions: Callable[[], str] = str
     """Gives its other text, which may name a room. That is never kept or shown."""
     resources: str = ""
-    """What else it books, which may be a further room. Likewise."""
+    """What else it books, which may be a further room. That is never kept or shown either."""
     is_sized: bool = False
     """Whether its size is a table's, and so is believed whatever it is."""
     is_repeat: bool = False
@@ -60,7 +60,7 @@ class Event(NamedTuple):
     """Its number among its file's rows or events."""
 
 
-class Window(NamedTuple):
+class DayWindow(NamedTuple):
     """The days to read, on a campus's clock."""
 
     days: DateRange
@@ -75,7 +75,7 @@ class Window(NamedTuple):
         return dt.datetime.combine(self.days[1] + ONE_DAY, dt.time())
 
     def clock(self, time: dt.date) -> dt.datetime:
-        """On the campus's wall clock. A date is its midnight; a time with no zone is local."""
+        """A time on the campus's wall clock. A date is its midnight, and no zone means local."""
         if not LONG_AGO.year <= time.year < FOR_EVER.year:
             return LONG_AGO if time.year < LONG_AGO.year else FOR_EVER
         if not isinstance(time, dt.datetime):
@@ -93,14 +93,14 @@ def kind_of(category: str) -> str:
     return next((kind for kind in ("event", *_KINDS) if kind in kinds), "event")
 
 
-def timed(event: Event, starts: dt.date, ends: dt.date, window: Window) -> Event:
-    """An event at the calendar's times, with the safe reading of any that make no sense."""
+def timed(event: Event, starts: dt.date, ends: dt.date, window: DayWindow) -> Event:
+    """The event with the calendar's times. Those that make no sense get their safe reading."""
     start, end = window.clock(starts), window.clock(ends)
     if end <= start:  # the clock can hide an event's length, in the hour that it repeats
         end = start + (_in_utc(ends, window) - _in_utc(starts, window))
     if end < start:
         overnight = _between(event, start, start + (end - start) % ONE_DAY)
-        return flawed(as_likely(overnight), REVERSED, end, start + ONE_DAY)
+        return flawed(keeping_likely_times(overnight), REVERSED, end, start + ONE_DAY)
     return _between(event, start, end)
 
 
@@ -111,23 +111,23 @@ def _between(event: Event, start: dt.datetime, end: dt.datetime) -> Event:
     return event._replace(booking=event.booking._replace(start=start, end=end))
 
 
-def _in_utc(time: dt.date, window: Window) -> dt.datetime:
+def _in_utc(time: dt.date, window: DayWindow) -> dt.datetime:
     return window.clock(time).replace(tzinfo=window.zone).astimezone(dt.UTC)
 
 
 def flawed(
     event: Event, flaw: str, start: dt.datetime = LONG_AGO, end: dt.datetime = FOR_EVER
 ) -> Event:
-    """An event that may be at any time between two moments."""
+    """The event marked with a flaw, as lying anywhere between two moments."""
     return event._replace(booking=event.booking._replace(start=start, end=end), flaw=flaw)
 
 
-def as_likely(event: Event) -> Event:
-    """An event that keeps its present times as the likely ones, once it is `flawed`."""
+def keeping_likely_times(event: Event) -> Event:
+    """The event with its present times noted as the likely ones, before it is `flawed`."""
     return event._replace(likely=event.likely or (event.booking.start, event.booking.end))
 
 
-def untimed(kind: str, people: int = 0, registered: int = 0) -> Booking:
+def blank_booking(kind: str, people: int = 0, registered: int = 0) -> Booking:
     """A booking to be completed by `timed` or `flawed`."""
     return Booking("", FOR_EVER, FOR_EVER, people, kind, registered)
 

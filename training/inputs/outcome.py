@@ -15,11 +15,11 @@ class Outcome(NamedTuple):
     has_failed: bool = False
 
 
-Report = Callable[[Outcome], None]
+OnOutcome = Callable[[Outcome], None]
 
 
 def sentence(error: Exception) -> str:
-    """Only our own errors are quoted: others may hold a secret address."""
+    """An error as a sentence. Only our own are quoted, since others may hold a secret address."""
     if isinstance(error, TimeoutError):
         return "It took too long."
     if not isinstance(error, RoomcastError):

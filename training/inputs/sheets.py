@@ -15,7 +15,7 @@ from occupancy.names import slug
 from training.inputs.bookings import read_bookings
 from training.inputs.places.matching import PlaceMatcher
 from training.inputs.registrar.sections import read_sections
-from training.inputs.report import FileReport, Report
+from training.inputs.report import Report
 from training.inputs.room_list import read_room_list
 from training.inputs.tables.categories import distinct, stacked
 from training.inputs.tables.cells.text import tidy_cell
@@ -43,23 +43,25 @@ class GivenFile(NamedTuple):
     path: Path
     given_as: Content
     name: str = ""
-    """Of its source, should it hold bookings."""
+    """The name of its source, should it hold bookings."""
 
 
-class Sheets:
+class SheetTables:
     """The rows of every sheet, by what they hold. Each has the position of its `source` sheet."""
 
     def __init__(self, stored: Timetable, memory: Memory, report: Report) -> None:
         self._stored, self._memory, self._report = stored, memory, report
         self._known = PlaceMatcher(stored)
         self.tables: dict[str, list[pd.DataFrame]] = defaultdict(list)
-        self.sources: list[tuple[GivenFile, FileReport]] = []
+        self.sources: list[GivenFile] = []
+        """The file of each sheet, in the order of the report's `files`."""
         self.reading_files: list[Path] = []
 
     def read(self, files: Sequence[GivenFile]) -> None:
-        """Room lists come first, since they say which places are rooms.
+        """Read every sheet, or raise `Unanswered` with the questions of them all.
 
-        A sheet with questions is read again last, as another with its header may settle them.
+        Room lists come first, since they say which places are rooms. A sheet with questions is read
+        again last, as another with its header may settle them.
         """
         waiting = []
         for file in sorted(files, key=lambda file: file.given_as != Content.ROOMS):
@@ -69,20 +71,20 @@ class Sheets:
         questions: dict[tuple[str, ...], Question] = {}
         for file, sheet in waiting:
             if not self._add(layout := self._layout(sheet, file), file):
-                for each in layout.reading.questions:
-                    questions.setdefault((layout.reading.layout, each.table, each.key), each)
+                for each in layout.choices.questions:
+                    questions.setdefault((layout.choices.layout, each.table, each.key), each)
         if questions:
             raise Unanswered(list(questions.values()), several_files=len(files) > 1)
 
     def paths_of(self, positions: Iterable[int]) -> set[Path]:
-        return {self.sources[at][0].path for at in positions}
+        return {self.sources[at].path for at in positions}
 
     def _layout(self, sheet: Sheet, file: GivenFile) -> Layout:
-        reading = self._memory.reading_of(sheet, file.given_as)
-        return read_layout(sheet, self._stored.campus, file.given_as, reading)
+        choices = self._memory.choices_for(sheet, file.given_as)
+        return read_layout(sheet, self._stored.campus, file.given_as, choices)
 
     def _add(self, layout: Layout, file: GivenFile) -> bool:
-        """Says whether it was read without a question."""
+        """Keep a sheet's rows and return True; or return False if it has questions."""
         if layout.content == Content.READINGS:
             self.reading_files = list(dict.fromkeys([*self.reading_files, file.path]))
             return True
@@ -92,15 +94,15 @@ class Sheets:
                 tables = _tables(Rows(layout, self._stored.campus, self._known))
         except BadInput:
             is_misaligned = 3 * len(layout.sheet.damaged) >= layout.report.rows
-            if is_misaligned or not layout.reading.questions:  # else the answers may cure it
+            if is_misaligned or not layout.choices.questions:  # else the answers may cure it
                 raise
-        if layout.reading.questions:
+        if layout.choices.questions:
             return False
         for kind, table in tables.items():
             self.tables[kind].append(table.assign(source=len(self.sources)))
-        self.sources.append((file, layout.report))
+        self.sources.append(file)
         self._report.files.append(layout.report)
-        self._memory.keep(layout.reading)
+        self._memory.keep(layout.choices)
         if layout.content == Content.ROOMS:
             places, _ = distinct(stacked(self.tables[Content.ROOMS]), ["building", "room"])
             listed = {slug(b, room): Room(slug(b, room), b, room, 0) for b, room in places}
@@ -108,7 +110,7 @@ class Sheets:
         return True
 
     def _layouts(self, file: GivenFile) -> Iterator[Layout]:
-        """Beside sheets that plainly hold something, a sheet of notes is passed over."""
+        """The layouts of a file's sheets. One of notes is passed over if others hold something."""
         names, notes = HeaderLookup(self._stored.campus, file.path), self._report.notes
         sheets = open_sheets(file.path, lambda cell: bool(names.match(cell)))
         headers = {header_key(header) for sheet in sheets for header in sheet.header}
@@ -119,7 +121,7 @@ class Sheets:
         used = [layout for layout in layouts if layout.is_plain and layout.report.rows]
         used = used or [max(layouts, key=lambda each: (each.report.rows, len(each.sheet.header)))]
         for layout in layouts:
-            is_used, asks = any(layout is each for each in used), layout.reading.questions
+            is_used, asks = any(layout is each for each in used), layout.choices.questions
             _refuse_missing_header(layout.sheet, _VALUES if is_used and asks else _TIMES)
             if not is_used:
                 notes.append(f"{layout.sheet} is passed over: it holds no {file.given_as}.")

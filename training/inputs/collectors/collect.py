@@ -19,31 +19,32 @@ from occupancy.storage.store import Store
 from occupancy.terminal import some_names
 from occupancy.wording import counted
 from training.inputs.collectors import prometheus
-from training.inputs.collectors.values import Value
-from training.inputs.outcome import Outcome, Report, sentence
+from training.inputs.collectors.point_value import PointValue
+from training.inputs.outcome import OnOutcome, Outcome, sentence
+from training.inputs.served import ServedTimetable
 
 MARK = "collect"
 """The name under which readings that could not be stored put the rooms in doubt."""
 _GATHER_SECONDS = 0.2
 _MAX_SECONDS = 120
 _AT_ONCE = 500
-"""Each takes a socket, and a process may often have only 1,024."""
+"""How many are read at once. Each takes a socket, and a process may often have only 1,024."""
 
-_Read = Callable[[], AsyncIterator[list[Value]]]
+_Read = Callable[[], AsyncIterator[list[PointValue]]]
 
 
 class Collector:
-    def __init__(self, store: Store, database: Database, report: Report) -> None:
+    def __init__(self, store: Store, database: Database, report: OnOutcome) -> None:
         self._store, self._database, self._report = store, database, report
-        self._loaded: tuple[int | None, Timetable] = None, Timetable()
+        self._served = ServedTimetable(store)
         self._reading: dict[str, asyncio.Task[set[str] | None]] = {}
         self._turns = asyncio.Semaphore(_AT_ONCE)
         self._unstored: dict[str, Reading] = {}
-        """Each point's latest."""
+        """Each point's latest reading, until it is stored."""
         self._has_news = False
 
     async def once(self) -> None:
-        if not _readers(self._timetable()):
+        if not _readers(self._served.latest()):
             raise BadInput(
                 "The store's settings name nothing to collect. In campus.toml, give [points] their "
                 "`bacnet`, or add [collectors.NAME], and pass it with --campus."
@@ -57,7 +58,7 @@ class Collector:
         await self._store_news()
 
     async def every(self, seconds: float) -> None:
-        """A controller that is still being read misses a round; the others do not."""
+        """Collect this often for ever. A controller that is still being read misses a round."""
         async with asyncio.TaskGroup() as group:
             group.create_task(self._keep_storing())
             while True:
@@ -68,14 +69,8 @@ class Collector:
                     self._report(Outcome("the store", str(error), has_failed=True))
                 await asyncio.sleep(next_round - time.monotonic())
 
-    def _timetable(self) -> Timetable:
-        """The served one. An import may have changed the settings since last."""
-        if (version := self._store.timetables.served()) != self._loaded[0]:
-            self._loaded = version, self._store.timetable(version)
-        return self._loaded[1]
-
     async def _round(self, timeout: float | None) -> None:
-        timetable = self._timetable()
+        timetable = self._served.latest()
         self._reading = {name: task for name, task in self._reading.items() if not task.done()}
         if not (readers := _readers(timetable)):
             self._report(Outcome("the store", "its settings name nothing to collect yet"))
@@ -104,21 +99,19 @@ class Collector:
         self._report(Outcome(name, summary, tuple(faults), needs_an_operator=bool(faults)))
         return named
 
-    def _take(self, value: Value, timetable: Timetable) -> str:
+    def _take(self, value: PointValue, timetable: Timetable) -> str:
         """Keep a value to be stored, or say why it is no reading."""
         point, number = timetable.campus.points[value.point], value.number
         if not (room := timetable.directory.sensed_place(point.place)):
             known = timetable.directory.zones() if point.zone else timetable.rooms
-            like = did_you_mean(place := point.room or point.zone, known).removesuffix("?")
-            return f'is in "{place}", which is no {"zone" if point.zone else "room"}.{like}'.rstrip(
-                "."
-            )
+            place, what = point.room or point.zone, "zone" if point.zone else "room"
+            like = did_you_mean(place, known).removesuffix("?")
+            return f'is in "{place}", which is no {what}.{like}'.rstrip(".")
         impossible = f"reads {number:g}, which no working sensor of {point.kind} gives"
         if not isfinite(number):
             return impossible
-        kind, whole = whole_value(
-            point.kind, 1 if point.kind == "motion" and number > 0 else number
-        )
+        is_moving = point.kind == "motion" and number > 0
+        kind, whole = whole_value(point.kind, 1 if is_moving else number)
         if whole not in possible_values(kind, room):
             return impossible
         name = sensor_name(value.point)
@@ -140,7 +133,7 @@ class Collector:
                 self._unstored = taken | self._unstored
 
     def _store_readings(self, readings: dict[str, Reading]) -> bool:
-        """Says whether they were stored. Until they are, every room is in doubt."""
+        """Store readings, and say whether that worked. Until it does, every room is in doubt."""
         marks = self._store.unstored
         try:
             with marks.marked_on_failure([MARK]):
@@ -181,7 +174,7 @@ def bacnet_reader() -> ModuleType:
 
 
 def _missing(named: set[str], timetable: Timetable) -> Outcome:
-    """The points that no query names. Those of other kinds are left out: files may give them."""
+    """The outcome for points that no query names. Files may give those of other kinds."""
     points = timetable.campus.points
     kinds = {points[name].kind for name in named if name in points}
     missing = [

@@ -20,15 +20,16 @@ from occupancy.campus.moments import ONE_DAY, on_the_clock
 from occupancy.campus.rooms import Room
 from occupancy.campus.settings.feeds import FeedSettings
 from occupancy.storage.feed_checks import FeedCheck, Validators
-from training.inputs.events import FeedError, Window
+from training.inputs.events import DayWindow, FeedError
 from training.inputs.feeds.protocol import Listing
 from training.inputs.feeds.summary import holding_notes, summary_line, unread_line
 from training.inputs.feeds.unseen_rooms import Sight, sight_of, with_sight
+from training.inputs.outcome import Outcome
 from training.inputs.places.advice import advice_on_places, misspelt_places
 from training.inputs.places.matching import PlaceMatcher
 from training.inputs.places.placing import Placement, place_events
 from training.inputs.places.strays import follow_strays
-from training.inputs.report import Outcome
+from training.inputs.report import RowOutcome
 
 DAYS_AHEAD = 30
 NOT_MODIFIED_SECONDS = 30 * 60
@@ -45,25 +46,20 @@ class Fetched(NamedTuple):
     """None if the `known` reply still holds."""
 
 
-class Update(NamedTuple):
+class FeedUpdate(NamedTuple):
     source: Source | None
     """None if the stored one is still right."""
     check: FeedCheck
-    summary: str
-    notes: tuple[str, ...] = ()
-    held: int = 0
-    needs_an_operator: bool = False
-    failure: str = ""
-    """What could not be fetched, though the rest was."""
+    outcome: Outcome
 
 
-def window_at(moment: int, zone: dt.tzinfo) -> Window:
+def window_at(moment: int, zone: dt.tzinfo) -> DayWindow:
     """The days to fetch. They begin yesterday, since last night's booking may not be over."""
     today = on_the_clock(moment, zone).date()
-    return Window((today - ONE_DAY, today + DAYS_AHEAD * ONE_DAY), zone)
+    return DayWindow((today - ONE_DAY, today + DAYS_AHEAD * ONE_DAY), zone)
 
 
-def _context(source: Source, timetable: Timetable, window: Window) -> str:
+def _context(source: Source, timetable: Timetable, window: DayWindow) -> str:
     """A digest of all that makes a feed's source besides its reply."""
     facts = (
         window.days,
@@ -77,11 +73,8 @@ def _context(source: Source, timetable: Timetable, window: Window) -> str:
 
 
 def updated_feed(
-    fetched: Fetched,
-    timetable: Timetable,
-    matcher: PlaceMatcher,
-    force: bool,
-) -> Update:
+    fetched: Fetched, timetable: Timetable, matcher: PlaceMatcher, force: bool
+) -> FeedUpdate:
     """A feed's next state. `force` lets all its losses stand.
 
     Raises `FeedError` for a reply that must change nothing.
@@ -100,7 +93,7 @@ def updated_feed(
         if not (known and old.days and known.context == _context(old, timetable, window)):
             raise FeedError("the store changed while it was being fetched")
         check = FeedCheck(old.digests, fetched.moment, today, old.days[1], known)
-        return Update(None, check, "not modified")
+        return FeedUpdate(None, check, Outcome(name, "not modified"))
 
     room = own_room(name, timetable)
     events = (event._replace(row=at) for at, event in enumerate(listing.events))
@@ -114,7 +107,7 @@ def updated_feed(
     stray_ids = {each.key for each in listed.strays}
 
     def is_deleted(key: str, booking: Any) -> bool:
-        """A booking is not, if it is only out of sight. Some feeds hide what has just begun."""
+        """Whether a missing booking is gone, and not just out of sight or hidden as it begins."""
         if booking is None:
             return key not in stray_ids
         is_in_sight = (
@@ -162,22 +155,21 @@ def updated_feed(
     if listing.last_day < window.days[1]:
         notes += (f"Its own dates vouch for no day after {listing.last_day}, so none is vacant.",)
     summary = summary_line(listed, counts, listing.last_day, is_changed)
-    changed = source if is_changed else None
-    return Update(changed, check, summary, notes, held, source.is_over_budget, failure)
+    if failure:
+        summary = f"{failure} The other bookings were stored: {summary}."
+    outcome = Outcome(name, summary, notes, held, source.is_over_budget, bool(failure))
+    return FeedUpdate(source if is_changed else None, check, outcome)
 
 
 def known_validators(
     name: str, timetable: Timetable, moment: int, check: FeedCheck | None
 ) -> Validators | None:
-    """Those of the last reply, if it is recent, and would still give the stored source."""
+    """The validators of the last reply, if it is recent and would still give the stored source."""
     source, window = timetable.sources.get(name), window_at(moment, timetable.campus.zone)
     if not (source and check and 0 <= moment - check.validators.fetched < NOT_MODIFIED_SECONDS):
         return None
-    return (
-        check.validators
-        if check.validators.context == _context(source, timetable, window)
-        else None
-    )
+    still_holds = check.validators.context == _context(source, timetable, window)
+    return check.validators if still_holds else None
 
 
 def own_room(name: str, timetable: Timetable) -> Room | None:
@@ -204,12 +196,11 @@ class NothingPlaced(FeedError):
 
 
 def _check_all_is_cancelled(
-    listed: Placement, listing: Listing, old: Source, window: Window, timetable: Timetable
+    listed: Placement, listing: Listing, old: Source, window: DayWindow, timetable: Timetable
 ) -> None:
     """Refuse a listing that books no room, unless it cancels what was booked."""
-    if set(listed.outcomes.values()) - {Outcome.CANCELLED} or (
-        listing.may_be_empty and listing.rooms
-    ):
+    has_live_events = any(each != RowOutcome.CANCELLED for each in listed.outcomes.values())
+    if has_live_events or (listing.may_be_empty and listing.rooms):
         raise NothingPlaced(_notes(listed, timetable))
     cancelled = {each.begins for each in listed.cancellations}
     if not any(entry.what.begins in cancelled for entry in old.bookings):
@@ -238,7 +229,7 @@ def _notes(listed: Placement, timetable: Timetable) -> tuple[str, ...]:
 def _with_past(
     entries: Sequence[Entry[Booking]], old: Source, coming: Coming
 ) -> tuple[Entry[Booking], ...]:
-    """With the bookings that are over, which feeds stop listing and replays still need."""
+    """The entries with the stored ones that are over, which feeds stop listing and replays need."""
     listed = {entry.what.slot for entry in entries}
     past = [
         Entry(entry.what, entry.parts) if entry.hold else entry
@@ -251,14 +242,14 @@ def _with_past(
 
 
 def _with_past_doubts(
-    doubts: Sequence[DoubtfulRow], old: Source, window: Window
+    doubts: Sequence[DoubtfulRow], old: Source, window: DayWindow
 ) -> tuple[DoubtfulRow, ...]:
     past = (each for each in old.doubts if each.last_day and each.last_day <= window.days[0])
     return tuple(dict.fromkeys([*past, *doubts]))
 
 
-def _without_old_history(source: Source, window: Window) -> Source:
-    """Past bookings lose their keys, and go altogether after `KEPT_DAYS`."""
+def _without_old_history(source: Source, window: DayWindow) -> Source:
+    """The source without the keys of past bookings, and without any older than `KEPT_DAYS`."""
     start, oldest = window.start, window.start - dt.timedelta(KEPT_DAYS)
     bookings = (
         Entry(entry.what) if entry.parts and entry.what.end <= start else entry

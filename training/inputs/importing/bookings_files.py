@@ -1,7 +1,7 @@
 """The listings of `--bookings` files, which are tables or calendar files."""
 
 import datetime as dt
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -13,16 +13,16 @@ from occupancy.bookings.entry import private_key
 from occupancy.bookings.timetable import Timetable
 from occupancy.errors import BadInput
 from training.inputs.bookings import occurrences
-from training.inputs.events import FOR_EVER, LONG_AGO, MAX_BYTES, Event, FeedError, Window
-from training.inputs.exports import Export, find_export
+from training.inputs.events import FOR_EVER, LONG_AGO, MAX_BYTES, DayWindow, Event, FeedError
+from training.inputs.export_dates import Export, find_export
 from training.inputs.importing.doubts import stray_bookings
-from training.inputs.importing.listings import Listing, section_keys
+from training.inputs.importing.listings import FileListing, section_keys
 from training.inputs.places.advice import misspelt_places
 from training.inputs.places.matching import PlaceMatcher
 from training.inputs.places.placing import Placement, file_window, place_events
 from training.inputs.places.strays import follow_strays
 from training.inputs.records import Records, named_file
-from training.inputs.report import FileReport, Outcome
+from training.inputs.report import FileReport, Report, RowOutcome
 from training.inputs.tables.limits import check_limit
 
 _CALENDAR_ENDINGS = (".ics", ".ical", ".icalendar")
@@ -57,44 +57,17 @@ def split_calendars(
 
 def bookings_listings(
     records: Records, calendars: Sequence[CalendarFiles], timetable: Timetable
-) -> list[Listing]:
+) -> list[FileListing]:
     """Places every booking, and adds what became of each to the records' report."""
     matcher, listings, report = PlaceMatcher(timetable), [], records.report
-
-    def add(
-        name: str,
-        export: Export,
-        placed: Placement,
-        window: Window,
-        files: Mapping[int, FileReport],
-    ) -> None:
-        listing = Listing(name, "file", export)
-        if old := timetable.sources.get(name):
-            placed, listing.former_places, _ = follow_strays(old, placed, window, timetable)
-        listing.entries, listing.doubts = list(placed.entries), placed.doubts
-        listing.cancellations = placed.cancellations
-        listing.misspelt_places = misspelt_places(placed.unknown, timetable)
-        strays = (s.event.booking for s in placed.strays if s.place and not s.event.flaw)
-        unknown = (*strays, *placed.not_ours)
-        listing.unknown_on = [clock.date() for each in unknown for clock in (each.start, each.end)]
-        listings.append(listing)
-        report.unknown_places.update(placed.unknown)
-        report.notes += placed.notes()
-        for at, own in files.items():
-            outcomes = {row: each for (file, row), each in placed.outcomes.items() if file == at}
-            own.account(list(outcomes), list(outcomes.values()))
-
     for name, table in records.bookings.items():
-        window = Window((LONG_AGO.date(), FOR_EVER.date()), timetable.campus.zone)
-        files = {at: records.sheet_reports[at] for at in table["source"].unique().tolist()}
-        add(
-            name,
-            records.booking_exports[name],
-            _placed_rows(name, table, window, timetable, matcher),
-            window,
-            files,
-        )
-        listings[-1].doubts += stray_bookings(listings[-1])
+        window = DayWindow((LONG_AGO.date(), FOR_EVER.date()), timetable.campus.zone)
+        placed = _placed_rows(name, table, window, timetable, matcher)
+        listing = _listing(name, records.booking_exports[name], placed, window, timetable, report)
+        listing.doubts += stray_bookings(listing)
+        listings.append(listing)
+        for at in table["source"].unique().tolist():
+            placed.account(report.files[at], at)
     for name, paths, export in calendars:
         if name in records.bookings:
             raise BadInput(
@@ -104,30 +77,54 @@ def bookings_listings(
         window = file_window(export.date, timetable)
         read = [_events(path, window, timetable, matcher) for path in paths]
         events = (e._replace(file=at) for at, (own, *_) in enumerate(read) for e in own)
-        files = {at: FileReport(str(path), "events") for at, path in enumerate(paths)}
-        add(name, export, place_events(events, window, timetable, matcher), window, files)
-        listings[-1].last_day = max(min(last for *_, last in read), window.days[0])
-        for own, (_, count, _) in zip(files.values(), read, strict=True):
+        placed = place_events(events, window, timetable, matcher)
+        listing = _listing(name, export, placed, window, timetable, report)
+        listing.last_day = max(min(last for *_, last in read), window.days[0])
+        listings.append(listing)
+        for at, (_, count, _) in enumerate(read):
+            report.files.append(own := FileReport(str(paths[at]), "events"))
+            placed.account(own, at)
             own.rows = own.placed + sum((own.elsewhere | own.doubted).values())
-            own.skipped = (
-                {"outside the days that are read": count - own.rows} if count > own.rows else {}
-            )
-            report.files.append(own)
+            if count > own.rows:
+                own.skipped["outside the days that are read"] = count - own.rows
     return listings
 
 
+def _listing(
+    name: str,
+    export: Export,
+    placed: Placement,
+    window: DayWindow,
+    known: Timetable,
+    report: Report,
+) -> FileListing:
+    """The listing of one source's placed bookings. Its unknown places go into the report."""
+    listing = FileListing(name, "file", export)
+    if old := known.sources.get(name):
+        placed, listing.former_places, _ = follow_strays(old, placed, window, known)
+    listing.entries, listing.doubts = list(placed.entries), placed.doubts
+    listing.cancellations = placed.cancellations
+    listing.misspelt_places = misspelt_places(placed.unknown, known)
+    strays = (s.event.booking for s in placed.strays if s.place and not s.event.flaw)
+    unknown = (*strays, *placed.not_ours)
+    listing.unknown_on = [clock.date() for each in unknown for clock in (each.start, each.end)]
+    report.unknown_places.update(placed.unknown)
+    report.notes += placed.notes()
+    return listing
+
+
 def _placed_rows(
-    name: str, table: pd.DataFrame, window: Window, timetable: Timetable, matcher: PlaceMatcher
+    name: str, table: pd.DataFrame, window: DayWindow, timetable: Timetable, matcher: PlaceMatcher
 ) -> Placement:
-    """A row that repeats another under the same id counts once."""
+    """Place a table's bookings, and doubt its broken rows. A repeat under one id counts once."""
     events, seen, others = [], set[Event](), Placement()
     rows: Iterable[Any] = table.itertuples()
     for key, row in zip(section_keys(table), rows, strict=True):
         names_more = not row.room_id or row.room_id in matcher.match(row.place).room_ids
         place = row.place if names_more else row.room_id
-        outcome = Outcome.CANCELLED if row.is_cancelled else Outcome.NO_ROOM
+        outcome = RowOutcome.CANCELLED if row.is_cancelled else RowOutcome.NO_ROOM
         if row.is_broken:
-            outcome = Outcome.BROKEN
+            outcome = RowOutcome.BROKEN
             room_ids: Iterable[str] = (
                 timetable.rooms if row.lacks_its_place else matcher.match(place).all_ids
             )
@@ -147,17 +144,17 @@ def _placed_rows(
                 events.append(
                     event._replace(file=row.source, row=row.row, is_repeat=bool(is_repeat))
                 )
-        others.note(row.source, row.row, outcome)
+        others.add_outcome(row.source, row.row, outcome)
     placed = place_events(events, window, timetable, matcher)
     placed.doubts += dict.fromkeys(others.doubts)
     placed.cancellations += others.cancellations
     for origin, outcome in others.outcomes.items():
-        placed.note(*origin, outcome)
+        placed.add_outcome(*origin, outcome)
     return placed
 
 
 def _doubts_of_a_broken_row(row: Any, key: str, room_ids: Iterable[str]) -> Iterator[DoubtfulRow]:
-    """One whose cells have shifted may be on any date."""
+    """A broken row's doubts on each room. One whose cells have shifted may be on any date."""
     doubt = DoubtfulRow("", "unplaced_class", f"row {row.row} is broken", key=ANY_ROOM)
     if not row.lacks_its_place:
         doubt = doubt._replace(people=max(row.enrollment, 0), key=key or NO_ID)
@@ -170,7 +167,7 @@ def _doubts_of_a_broken_row(row: Any, key: str, room_ids: Iterable[str]) -> Iter
 
 
 def _doubts_on_other_days(row: Any, key: str, room_ids: Iterable[str]) -> Iterator[DoubtfulRow]:
-    """A row with one date, and days that say otherwise, may be on those days for a term."""
+    """Doubts for a term on the weekdays of a row whose one date is on another day."""
     first, last = (dt.date.fromordinal(row.start_date + days) for days in _NEAR_DAYS)
     evidence, people = f"row {row.row} has other days than its date's", max(row.enrollment, 0)
     doubt = DoubtfulRow("", "unplaced_class", evidence, people, row.other_days, key=key or NO_ID)
@@ -179,7 +176,7 @@ def _doubts_on_other_days(row: Any, key: str, room_ids: Iterable[str]) -> Iterat
 
 
 def _events(
-    path: Path, window: Window, timetable: Timetable, matcher: PlaceMatcher
+    path: Path, window: DayWindow, timetable: Timetable, matcher: PlaceMatcher
 ) -> tuple[list[Event], int, dt.date]:
     """A calendar file's occurrences, how many events it has, and the last day it vouches for."""
     from training.inputs.feeds.calendars import read_calendar  # icalendar is slow to load

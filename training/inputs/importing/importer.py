@@ -22,23 +22,14 @@ from occupancy.campus.vocabulary import term_order
 from occupancy.errors import BadInput, StorageError
 from occupancy.forecast.doubt import Doubt
 from occupancy.history import command_author
-from occupancy.meeting import Meeting
 from occupancy.storage.store import Store
 from occupancy.storage.unstored import SETTINGS
 from training.inputs.campus_file import read_campus
-from training.inputs.importing.bookings_files import (
-    CalendarFiles,
-    bookings_listings,
-    split_calendars,
-)
+from training.inputs.importing.bookings_files import bookings_listings, split_calendars
 from training.inputs.importing.combined_rooms import combined_rooms, parts_in_their_zones
-from training.inputs.importing.doubts import (
-    likely_renames,
-    missing_groups,
-    stray_terms,
-)
-from training.inputs.importing.listings import Listing, term_listings
-from training.inputs.importing.sources import Update, updated_source
+from training.inputs.importing.doubts import likely_renames, missing_groups, stray_terms
+from training.inputs.importing.listings import term_listings
+from training.inputs.importing.sources import SourceUpdate, updated_source
 from training.inputs.places.matching import PlaceMatcher
 from training.inputs.records import Records, read_records
 from training.inputs.sensors.counts import place_counts, read_count_files
@@ -50,6 +41,8 @@ MAX_REMEMBERED_FILES = 5000
 
 @dataclass(frozen=True)
 class Inputs:
+    """The files and options of one import."""
+
     files: Sequence[Path] = ()
     rooms: Path | None = None
     bookings: Sequence[str] = ()
@@ -71,21 +64,23 @@ class Inputs:
 
 @dataclass(frozen=True)
 class Import:
+    """What an import made of its files."""
+
     timetable: Timetable
-    updates: list[Update]
+    updates: list[SourceUpdate]
     records: Records
     measured: Measured
     before: Timetable
     """What was stored, under the new settings."""
     faults: Sequence[Doubt] = ()
-    """Of the updates that the store still lacks."""
+    """The doubts that come from updates which the store still lacks."""
 
     @property
-    def ageing(self) -> list[Update]:
+    def ageing(self) -> list[SourceUpdate]:
         """The files offered as new that are old, and will be stale on days that they cover."""
         timetable, campus, found = self.timetable, self.timetable.campus, []
         for update in self.updates:
-            source, offered = timetable.sources[update.source.name], update.export.claimed
+            source, offered = timetable.sources[update.source.name], update.export.offered
             if offered and 2 * (offered - source.exported).days > campus.max_timetable_age_days:
                 days = timetable.calendar.days_of(source)
                 stale = on_the_clock(Coverage(timetable).stale_from(source), campus.zone)
@@ -102,7 +97,7 @@ class Import:
 
 
 def store_import(inputs: Inputs, store: Store) -> Import:
-    """Bad input is found before the store is touched."""
+    """Read the files and store the result. Bad input is found before the store is touched."""
     force = inputs.force
     version, stored = stored_timetable(store, force)
     if version is None:  # a timetable that is being recovered lets nothing go
@@ -113,7 +108,7 @@ def store_import(inputs: Inputs, store: Store) -> Import:
             latest, stored = stored_timetable(store, force)
             if latest != version:
                 result = read_import(inputs, stored)
-        parts = _parts(inputs, result)
+        parts = _part_names((each.source for each in result.updates), inputs.campus, inputs.rooms)
         if version is None:
             store.unstored.mark(_still_in_use(stored) - parts)
         is_changed = result.timetable != stored or version is None
@@ -121,7 +116,7 @@ def store_import(inputs: Inputs, store: Store) -> Import:
             result.records.report.notes += result.measured.store(store.folder)
             if is_changed:
                 store.serve_timetable(result.timetable.noting(*_changes(inputs, result, stored)))
-        store.unstored.clear([*_made_good(parts, result.timetable), *inputs.dropped_terms])
+        store.unstored.clear([*_no_longer_missing(parts, result.timetable), *inputs.dropped_terms])
     return replace(result, faults=store.unstored.doubts())
 
 
@@ -167,18 +162,15 @@ def stored_timetable(store: Store, force: bool) -> tuple[int | None, Timetable]:
         return None, whole[1] if whole else Timetable()
 
 
-def _parts(inputs: Inputs, result: Import) -> set[str]:
-    """The names of all that an import brings up to date."""
-    return _names((each.source for each in result.updates), inputs.campus, inputs.rooms)
-
-
-def _names(sources: Iterable[Source], settings: object, room_list: object) -> set[str]:
+def _part_names(sources: Iterable[Source], settings: object, room_list: object) -> set[str]:
+    """The names under which the store marks unstored updates: of some sources, and of the
+    settings and the room list where these are given."""
     others = {SETTINGS: settings, ROOM_LIST: room_list}
     return {each.label for each in sources} | set(filter(others.get, others))
 
 
-def _made_good(parts: set[str], timetable: Timetable) -> set[str]:
-    """Those whose earlier updates no longer matter: they were imported soundly, or are over."""
+def _no_longer_missing(parts: set[str], timetable: Timetable) -> set[str]:
+    """The parts whose unstored updates no longer matter: they are now imported, or are over."""
     now, sources = int(time.time()), timetable.sources.values()
     dated = (term for name, term in timetable.terms.items() if name in timetable.campus.terms)
     over = {term.label for term in dated if freshness(term, timetable, now).is_past}
@@ -190,7 +182,7 @@ def _still_in_use(earlier: Timetable) -> set[str]:
     now, sources = int(time.time()), earlier.sources.values()
     running = (each for each in sources if not freshness(each, earlier, now).is_past)
     has_room_list = any(room.listed for room in earlier.rooms.values())
-    return _names(running, earlier.campus.model_fields_set, has_room_list)
+    return _part_names(running, earlier.campus.model_fields_set, has_room_list)
 
 
 def read_import(inputs: Inputs, stored: Timetable) -> Import:
@@ -213,37 +205,34 @@ def read_import(inputs: Inputs, stored: Timetable) -> Import:
         records.current_rooms |= rooms.keys()
 
     known = replace(base, rooms=records.rooms)
-    listings = _listings(records, calendars, known)
+    terms = term_listings(records)
+    for term in terms:
+        term.doubts += stray_terms(term, terms)
+    listings = [*terms, *bookings_listings(records, calendars, known)]
+    may_mean = PlaceMatcher(known).guesser_of_unlisted(
+        e.what.room_id for t in terms for e in t.entries
+    )
     names = frozenset((name, room.room_id) for name, room in known.directory.by_name.items())
-    updates = [updated_source(each, base, inputs.force, names) for each in listings]
+    updates = [updated_source(each, base, inputs.force, names, may_mean) for each in listings]
     timetable = _with_updates(base, updates, records)
     if inputs.force:
         labels = [update.source.label for update in updates] + [ROOM_LIST] * records.has_room_list
         timetable = accept(timetable, labels)
     measured = place_counts(count_files, records.counted, timetable, records.report)
-    timetable = _with_rooms(timetable, timetable.rooms | measured.new_rooms)
+    rooms = timetable.rooms | measured.new_rooms
+    numbers = with_group_numbers(rooms.values(), numbered(rooms, timetable.numbers))
     dates = base.export_dates | {k: v for each in listings for k, v in each.export.files.items()}
     dates = dict(list(dates.items())[-MAX_REMEMBERED_FILES:])
-    timetable = replace(timetable, export_dates=dates, layouts=memory.layouts)
+    timetable = replace(
+        timetable, rooms=rooms, numbers=numbers, export_dates=dates, layouts=memory.layouts
+    )
     return Import(timetable, updates, records, measured, base)
 
 
-def _listings(
-    records: Records, calendars: Sequence[CalendarFiles], known: Timetable
-) -> list[Listing]:
-    terms = term_listings(records)
-    for listing in terms:
-        listing.doubts += stray_terms(listing, terms)
-    listings = [*terms, *bookings_listings(records, calendars, known)]
-    may_mean = PlaceMatcher(known).namesakes(
-        [e.what.room_id for each in terms for e in each.entries]
-    )
-    return [replace(listing, may_mean=may_mean) for listing in listings]
-
-
-def _with_updates(base: Timetable, updates: Sequence[Update], records: Records) -> Timetable:
+def _with_updates(base: Timetable, updates: Sequence[SourceUpdate], records: Records) -> Timetable:
     sources = dict(base.sources)
-    if records.meetings is not None and not any(m.start_date for m in _unnamed(base)):
+    unnamed = sources[""].meetings if "" in sources else ()
+    if records.meetings is not None and not any(meeting.start_date for meeting in unnamed):
         sources.pop("", None)  # meetings with neither term nor dates were only history
     sources |= {update.source.name: update.source for update in updates}
     terms = {name: source for name, source in sources.items() if source.kind == "term"}
@@ -292,15 +281,14 @@ def _with_held_facts(
     if not records.has_room_list:
         earlier = base.held_rooms.items()
         restated = {i for i in records.current_rooms if not rooms[i].listed}
-        return rooms, {
-            i: facts for i, facts in earlier if not (i in restated and "room_capacity" in facts)
-        } | held
+        lasting = {i: own for i, own in earlier if not (i in restated and "room_capacity" in own)}
+        return rooms, lasting | held
     was_listed = (i for i, r in base.rooms.items() if r.listed or base.held_rooms.get(i) == {})
     return rooms, {i: {} for i in was_listed if not rooms[i].listed} | held
 
 
 def _with_lasting_dismissals(source: Source, base: Timetable) -> Source:
-    """A dismissal ends when its row leaves the source, so that it hides no later one."""
+    """The source without dismissals of rows that have left it, which could hide later ones."""
     if not source.dismissed:
         return source
     gone = {row.id for row in base.sources[source.name].doubts} - {row.id for row in source.doubts}
@@ -308,17 +296,8 @@ def _with_lasting_dismissals(source: Source, base: Timetable) -> Source:
 
 
 def _is_described(room: Room) -> bool:
-    """Such a room stays though a room list drops it, since totals and run times count on it."""
+    """Whether a room has a zone or known seats, and so stays: totals and run times need it."""
     return bool(room.zone) or not room.seats_estimated
-
-
-def _with_rooms(timetable: Timetable, rooms: dict[str, Room]) -> Timetable:
-    numbers = with_group_numbers(rooms.values(), numbered(rooms, timetable.numbers))
-    return replace(timetable, rooms=rooms, numbers=numbers)
-
-
-def _unnamed(timetable: Timetable) -> Sequence[Meeting]:
-    return timetable.sources[""].meetings if "" in timetable.sources else ()
 
 
 def _is_over(term: Source, timetable: Timetable) -> bool:
@@ -327,7 +306,7 @@ def _is_over(term: Source, timetable: Timetable) -> bool:
 
 
 def _with_known_seats(source: Source, rooms: dict[str, Room]) -> Source:
-    """Meetings whose seats were estimated take their rooms' new ones."""
+    """The source with each meeting's estimated seats replaced by its room's new ones."""
     classes = []
     for entry in source.classes:
         if entry.what.seats_estimated and (room := rooms.get(entry.what.room_id)):

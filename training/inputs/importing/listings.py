@@ -2,7 +2,7 @@
 
 import datetime as dt
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
@@ -19,7 +19,7 @@ from occupancy.bookings.doubtful_row import (
 from occupancy.bookings.entry import Entry
 from occupancy.meeting import NO_TIME, Meeting
 from occupancy.names import match_key
-from training.inputs.exports import Export
+from training.inputs.export_dates import Export
 from training.inputs.records import Records, as_meetings
 from training.inputs.registrar.sections import BROKEN, NO_ROOM_GIVEN, SHIFTED, UNCLEAR_STATUS
 
@@ -27,31 +27,29 @@ _SECTION = ["subject", "course_number", "section", "class_id"]
 
 
 @dataclass
-class Listing:
+class FileListing:
     name: str
     kind: Literal["term", "file"]
     export: Export
     entries: list[Entry[Any]] = field(default_factory=list)
     cancellations: list[Cancellation] = field(default_factory=list)
     doubts: list[DoubtfulRow] = field(default_factory=list)
-    may_mean: Callable[[str], Sequence[str]] = lambda _: ()
-    """For a room of unclear name, the ids of the other rooms that it may be."""
     former_places: frozenset[tuple[str, str]] = frozenset()
-    """As in `Source`, for a file of bookings."""
     misspelt_places: tuple[tuple[str, tuple[str, ...]], ...] = ()
-    """Likewise."""
     cross_listed: set[tuple[str, str]] = field(default_factory=set)
-    """As in `Source`, for a term."""
+    """These three become the `Source`'s fields of the same names."""
     last_day: dt.date = dt.date.max
     """The last day for which a calendar says that it is published."""
     unknown_on: Sequence[dt.date] = ()
     """The dates of its bookings whose places are no known room."""
 
 
-def term_listings(records: Records) -> list[Listing]:
+def term_listings(records: Records) -> list[FileListing]:
     if records.meetings is None:
         return []
-    terms = {name: Listing(name, "term", export) for name, export in records.term_exports.items()}
+    terms = {
+        name: FileListing(name, "term", export) for name, export in records.term_exports.items()
+    }
     parts = defaultdict(list)
     for at, key, people in zip(
         records.parts["meeting"].tolist(),
@@ -66,7 +64,8 @@ def term_listings(records: Records) -> list[Listing]:
         terms[meeting.term].entries.append(Entry(meeting, tuple(parts[at])))
         others = (name for name in courses.get(at, ()) if name != meeting.label)
         terms[meeting.term].cross_listed.update((name, meeting.label) for name in others)
-    for key, meeting in zip(section_keys(records.cancelled), _rows(records.cancelled), strict=True):
+    cancelled = records.cancelled
+    for key, meeting in zip(section_keys(cancelled), _as_partial_meetings(cancelled), strict=True):
         if meeting.term in terms:
             begins = () if meeting.start_time == NO_TIME else meeting.begins
             terms[meeting.term].cancellations.append(Cancellation(key, meeting.room_id, begins))
@@ -87,7 +86,7 @@ def _courses_of_shared_meetings(parts: pd.DataFrame) -> dict[int, list[str]]:
 
 
 def section_keys(rows: pd.DataFrame) -> list[str]:
-    """Empty where a row names no course. A class number is used only in place of a section's."""
+    """A key for each row's section; empty if it names no course. A class number may stand in."""
     columns = (map(match_key, rows[name].tolist()) for name in _SECTION)
     return [
         "|".join((subject, course, section or class_id)).strip("|")
@@ -95,18 +94,18 @@ def section_keys(rows: pd.DataFrame) -> list[str]:
     ]
 
 
-def _rows(rows: pd.DataFrame) -> list[Meeting]:
+def _as_partial_meetings(rows: pd.DataFrame) -> list[Meeting]:
     """Rows that were left out of the meetings, as far as they could be read."""
     people = rows["enrollment"].clip(lower=0)
     return as_meetings(rows.assign(enrollment=people, seats_estimated=True, settled=True))
 
 
 def _row_doubts(records: Records) -> Iterator[tuple[str, DoubtfulRow]]:
-    """Each with its term. A row without a room doubts its building's rooms, or else every room."""
+    """Each unplaced row's doubts, by term. With no room, it doubts its building, or all rooms."""
     unplaced, in_building = records.unplaced, defaultdict(list)
     for room in records.rooms.values():
         in_building[match_key(room.building)].append(room.room_id)
-    rows = _rows(unplaced), section_keys(unplaced), unplaced["why"], unplaced["row"]
+    rows = _as_partial_meetings(unplaced), section_keys(unplaced), unplaced["why"], unplaced["row"]
     anywhere: dict[tuple[str, DoubtfulRow], None] = {}
     for meeting, key, why, row in zip(*rows, strict=True):
         evidence = f"{meeting.label}, in row {row}, {why}"

@@ -19,7 +19,7 @@ from occupancy.forecast.warnings import CAUSES, DOUBTS
 from occupancy.model.fitted import Model
 from occupancy.terminal import print_some, print_table, some_names
 from training.inputs.importing.importer import Import
-from training.inputs.importing.sources import Update
+from training.inputs.importing.sources import SourceUpdate
 
 _SHOWN_LABORATORIES = 60
 _SHOWN_EVIDENCE = 3
@@ -31,7 +31,7 @@ def print_import(result: Import, model: Model) -> None:
         _print_update(update, timetable)
     print_held(ROOM_LIST, list(holds_of_rooms(timetable)))
     for update in result.ageing:
-        age = (update.export.claimed or update.export.date) - update.export.date
+        age = (update.export.offered or update.export.date) - update.export.date
         print(
             f"{update.source.label} has not changed for {age.days} days, so it goes stale while it "
             "still covers days to come. Export it again, or save it anew and give --as-of."
@@ -44,7 +44,7 @@ def print_import(result: Import, model: Model) -> None:
     if any(source.room_ids for source in timetable.sources.values()):
         _print_full_air(result, model)
     _print_faults(result.faults)
-    for line in (*_unknown_names(timetable), *_advice(timetable)):
+    for line in (*_idle_settings(timetable), *_advice(timetable)):
         print(line)
 
 
@@ -87,7 +87,7 @@ def alarms(source: Source) -> Iterator[str]:
         )
 
 
-def _print_update(update: Update, timetable: Timetable) -> None:
+def _print_update(update: SourceUpdate, timetable: Timetable) -> None:
     source, counts = timetable.sources[update.source.name], update.counts
     print(
         f"Source {source.label}, exported {source.exported} ({update.export.reason}): "
@@ -107,12 +107,9 @@ def _print_update(update: Update, timetable: Timetable) -> None:
 
 
 def _print_full_air(result: Import, model: Model) -> None:
-    day = _day_to_report(result)
-    timetable = (
-        result.timetable
-        if day <= result.timetable.campus.today()
-        else result.timetable.as_if_fresh()
-    )
+    day, timetable = _day_to_report(result), result.timetable
+    if day > timetable.campus.today():
+        timetable = timetable.as_if_fresh()
     planner = Planner(timetable, model)
     rooms_served, left_out = planner.timetable.rooms, planner.timetable.left_out
     if left_out:
@@ -152,7 +149,7 @@ def _day_to_report(result: Import) -> dt.date:
     return min((start for start in starts if start > day), default=day)
 
 
-def _unknown_names(timetable: Timetable) -> Iterator[str]:
+def _idle_settings(timetable: Timetable) -> Iterator[str]:
     """What in campus.toml seems to have no effect."""
     campus, directory = timetable.campus, timetable.directory
     complete = () if isinstance(campus.timetable_complete, bool) else campus.timetable_complete

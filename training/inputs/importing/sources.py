@@ -14,26 +14,34 @@ from occupancy.bookings.timetable import Timetable
 from occupancy.campus.moments import SECONDS_A_DAY
 from occupancy.campus.settings.campus import CampusSettings
 from occupancy.errors import BadInput
-from training.inputs.exports import Export
+from training.inputs.export_dates import Export
 from training.inputs.importing.doubts import doubts_of_unclear_rooms, unclear_rooms
-from training.inputs.importing.listings import Listing
+from training.inputs.importing.listings import FileListing
+from training.inputs.places.matching import MayMean
 
 MAX_LOST_HISTORY = 0.2
 """A term that is over holds nothing, unless it would lose more than this share of its meetings."""
 
 
-class Update(NamedTuple):
+class SourceUpdate(NamedTuple):
     source: Source
     counts: Counter[str]
     abandoned_rooms: set[str]
-    """These two are as in `Verdict`."""
+    """These two are as `judge` gives them."""
     export: Export
 
 
 def updated_source(
-    listing: Listing, stored: Timetable, force: bool, names: frozenset[tuple[str, str]]
-) -> Update:
-    """`force` lifts the check of the export's date. Places were matched against `names`."""
+    listing: FileListing,
+    stored: Timetable,
+    force: bool,
+    names: frozenset[tuple[str, str]],
+    may_mean: MayMean,
+) -> SourceUpdate:
+    """A source's next state. `force` lifts the check of the export's date.
+
+    `names` are those that places were matched against, each with its room's id.
+    """
     export = listing.export
     old = stored.sources.get(listing.name) or Source(listing.name, listing.kind, export.date)
     is_same_export = old.digests == export.files.keys()
@@ -51,7 +59,7 @@ def updated_source(
     has_come_back = not is_same_export and export.files.keys() <= stored.export_dates.keys()
     listed = Listed(
         listing.entries,
-        [*listing.doubts, *doubts_of_unclear_rooms(listing)],
+        [*listing.doubts, *doubts_of_unclear_rooms(listing.doubts, may_mean)],
         listing.cancellations,
         stored.rooms,
         _coming(old, listing, stored.campus),
@@ -59,7 +67,7 @@ def updated_source(
         may_free=not (has_come_back and export.date <= old.exported),
     )
     source, counts, abandoned = judge(old, listed)
-    doubts = (*source.doubts, *unclear_rooms(list(source.entries()), listing.may_mean))
+    doubts = (*source.doubts, *unclear_rooms(list(source.entries()), may_mean))
     is_later = not is_same_export or export.date > old.exported
     source = replace(
         source,
@@ -77,12 +85,13 @@ def updated_source(
     )
     if listing.kind == "file":
         bookings = (*_past_bookings(old, listing), *source.bookings)
-        source = replace(source, bookings=bookings, days=_days(source, listing, stored.campus))
-    return Update(source, counts, abandoned, export)
+        days = _covered_days(source, listing, stored.campus)
+        source = replace(source, bookings=bookings, days=days)
+    return SourceUpdate(source, counts, abandoned, export)
 
 
-def _coming(old: Source, listing: Listing, campus: CampusSettings) -> Coming:
-    """From the export's day; or all of a term that is over, if much of it would be lost."""
+def _coming(old: Source, listing: FileListing, campus: CampusSettings) -> Coming:
+    """What an update can lose: all from its day on, or all of a past term that would lose much."""
     coming = Coming(campus, dt.datetime.combine(listing.export.date, dt.time()))
     is_over = old.kind == "term" and not any(coming.includes(each.what) for each in old.classes)
     if is_over and len(listing.entries) < (1 - MAX_LOST_HISTORY) * len(old.classes):
@@ -90,8 +99,8 @@ def _coming(old: Source, listing: Listing, campus: CampusSettings) -> Coming:
     return coming
 
 
-def _past_bookings(old: Source, listing: Listing) -> list[Entry[Booking]]:
-    """Those that are over, and earlier than any that the file now lists. Replays need them."""
+def _past_bookings(old: Source, listing: FileListing) -> list[Entry[Booking]]:
+    """The stored bookings that are over, and earlier than any now listed. Replays need them."""
     exported = dt.datetime.combine(listing.export.date, dt.time())
     until = min([exported, *(entry.what.start for entry in listing.entries)])
     since = exported - dt.timedelta(KEPT_DAYS)
@@ -99,8 +108,8 @@ def _past_bookings(old: Source, listing: Listing) -> list[Entry[Booking]]:
     return [Entry(entry.what, entry.parts) for entry in past if entry.what.start < until]
 
 
-def _days(source: Source, listing: Listing, campus: CampusSettings) -> DateRange | None:
-    """A file covers the days from its first booking to its last.
+def _covered_days(source: Source, listing: FileListing, campus: CampusSettings) -> DateRange | None:
+    """The days that a file covers: from its first booking to its last.
 
     One that is exported again and again also covers the rest of the term, since later bookings
     would go missing if its exports stopped.

@@ -22,8 +22,8 @@ from training.inputs.places.words import (
     without_links,
     words_of,
 )
-from training.inputs.report import Unknown
-from training.inputs.tables.cells.places import is_nowhere
+from training.inputs.report import UnknownPlace
+from training.inputs.tables.cells.places import decided_half, is_nowhere
 
 _MAX_NAME_WORDS, _MAX_NUMBER_WORDS = 12, 4
 _FEW_CLASSES = 2
@@ -40,12 +40,16 @@ _VIDEO_CALL = re.compile(
     re.IGNORECASE,
 )
 
-Found = TypeVar("Found")
+Named = TypeVar("Named")
+MayMean = Callable[[str], Sequence[str]]
+"""Gives, for the id of a room that no room list has, the ids of the others that it may be."""
 
 
-class Match(NamedTuple):
+class PlaceMatch(NamedTuple):
+    """The rooms that a place names, and those of its parts that name none."""
+
     room_ids: tuple[str, ...] = ()
-    unknown: tuple[Unknown, ...] = ()
+    unknown: tuple[UnknownPlace, ...] = ()
     """With neither, the place is blank, online, or listed in `not_rooms`."""
     has_other_part: bool = False
     """Whether a part that is like no room's name stands beside its rooms."""
@@ -61,14 +65,14 @@ class PlaceMatcher:
 
     def __init__(self, timetable: Timetable) -> None:
         self._timetable, self.directory = timetable, timetable.directory
-        self.has_rooms = bool(timetable.rooms)
+        self.rooms = timetable.rooms.values()
         self._not_rooms = set(map(key_of, timetable.campus.files.not_rooms))
         self.match = cache(self._match)
 
     @cached_property
     def _rooms(self) -> dict[str, list[Room]]:
         found: dict[str, list[Room]] = defaultdict(list)
-        own_names = [(f"{r.building} {r.room}", r) for r in self._timetable.rooms.values()]
+        own_names = [(f"{r.building} {r.room}", r) for r in self.rooms]
         for name, room in (*self.directory.by_name.items(), *own_names):
             if room not in found[key := key_of(name)]:
                 found[key].append(room)
@@ -77,13 +81,13 @@ class PlaceMatcher:
     @cached_property
     def _in_building(self) -> dict[tuple[str, str], list[Room]]:
         found = defaultdict(list)
-        for room in self._timetable.rooms.values():
+        for room in self.rooms:
             found[key_of(room.building), key_of(room.room)].append(room)
         return found
 
     @cached_property
     def _building_names(self) -> dict[str, str]:
-        names = {room.building for room in self._timetable.rooms.values()} - {""}
+        names = {room.building for room in self.rooms} - {""}
         buildings = {name: key_of(name) for name in sorted(names)}
         for name, aliases in self._timetable.campus.aliases.items():
             if key_of(name) in buildings.values():
@@ -96,7 +100,7 @@ class PlaceMatcher:
 
     @cached_property
     def _near(self) -> NearMisses:
-        return NearMisses(self._timetable.rooms.values(), self._building_names, self._rooms)
+        return NearMisses(self.rooms, self._building_names, self._rooms)
 
     def room(self, place: str) -> Room | None:
         """The room that a place names alone, or with a description, as in `SCI 101 - Classroom`."""
@@ -104,7 +108,7 @@ class PlaceMatcher:
             return room
         name, *rest = _DESCRIBED.split(place, maxsplit=1)
         is_described = rest and has_digit(name) and not has_digit(rest[0])
-        found = self.match(place) if is_described and self.directory.room(name) else Match()
+        found = self.match(place) if is_described and self.directory.room(name) else PlaceMatch()
         return self.directory.room(name) if len(found.room_ids) == 1 and not found.unknown else None
 
     def is_not_ours(self, place: str) -> bool:
@@ -115,8 +119,8 @@ class PlaceMatcher:
         words = words_of(text)
         return _ids([*self._named_rooms(words)[0], *self._near.within(words)], but=())
 
-    def namesakes(self, taught_in: Iterable[str]) -> Callable[[str], Sequence[str]]:
-        """Gives, for a room that no room list has, the ids of the others that it may really be.
+    def guesser_of_unlisted(self, taught_in: Iterable[str]) -> MayMean:
+        """A function that finds which known rooms an unlisted room may be a misspelling of.
 
         `taught_in` has the room of each class. A room that only bookings have used is matched like
         any place. A registrar seldom mistypes a room, so one of its rooms must have another's
@@ -150,13 +154,13 @@ class PlaceMatcher:
 
         return cache(may_mean)
 
-    def _match(self, place: str, other_name: str = "") -> Match:
+    def _match(self, place: str, other_name: str = "") -> PlaceMatch:
         """The place's rooms. `other_name` is tried if the first name gives none."""
         if room := self.directory.room(place) or self.directory.room(other_name):
-            return Match((room.room_id,))
+            return PlaceMatch((room.room_id,))
         place = without_links(place)
         if self.is_not_ours(place):
-            return Match()
+            return PlaceMatch()
         found = self._scan(_STREET.sub("", place))
         if not found.room_ids and _STREET.search(place):  # some buildings go by their address
             found = self._scan(place)
@@ -166,7 +170,7 @@ class PlaceMatcher:
         unknown = found.unknown + other.unknown
         return other if other.room_ids or not unknown else _as_one(unknown[0].name, unknown)
 
-    def _scan(self, place: str) -> Match:
+    def _scan(self, place: str) -> PlaceMatch:
         without_seats = _SEATS.sub("", place)
         text = spelt_out(without_seats if has_digit(without_seats) else place)
         words, parts = words_of(text), parts_of(text)
@@ -181,15 +185,15 @@ class PlaceMatcher:
         unknown = []
         for part, texts in unmatched.items():
             near = self._near.of(texts, buildings, is_whole=not rooms and numbered <= {part})
-            unknown.append(Unknown(shown_place(parts[part]), _ids(near, but=room_ids)))
+            unknown.append(UnknownPlace(shown_place(parts[part]), _ids(near, but=room_ids)))
         if not room_ids:
             within = self._near.within(words)
             typed = Counter(word.text for word in words)
             same = [room for room in within if _words_of_room(room) == typed]
             if len(same) == 1:  # its words in another order
-                return Match((same[0].room_id,))
-            reordered = Unknown("", _ids(within, but=()))
-            return _as_one(shown_place(place), [reordered, *unknown]) if unknown else Match()
+                return PlaceMatch((same[0].room_id,))
+            reordered = UnknownPlace("", _ids(within, but=()))
+            return _as_one(shown_place(place), [reordered, *unknown]) if unknown else PlaceMatch()
 
         has_other_part = not all(each.may_mean for each in unknown)
         spare_numbers = [
@@ -199,19 +203,28 @@ class PlaceMatcher:
         ]
         near = self._near.of(spare_numbers, buildings, is_whole=False)
         more = _ids([*near, *self._in_ranges(text, rooms)], but=room_ids)
-        unknown.append(Unknown(shown_place(place), more, beside=room_ids))
-        return Match(room_ids, tuple(each for each in unknown if each.may_mean), has_other_part)
+        unknown.append(UnknownPlace(shown_place(place), more, beside=room_ids))
+        near_misses = tuple(each for each in unknown if each.may_mean)
+        return PlaceMatch(room_ids, near_misses, has_other_part)
 
     def _other_parts(
         self, words: Sequence[Word], parts: Sequence[str], matched: set[int]
     ) -> dict[int, list[str]]:
-        """The words of each part that names no room, and is not known to be none."""
+        """The words of each part that names no room, and is not known to be none.
+
+        `TBA` counts as a blank where it stands beside a known building or room number.
+        """
         found = {}
         for part, group in groupby(words, key=lambda word: word.part):
-            texts = [word.text for word in group]
-            if part not in matched and not self._is_no_room(parts[part], texts):
+            text, texts = parts[part], [word.text for word in group]
+            if (half := decided_half(text)) and self._is_building_or_number(key_of(half)):
+                text, texts = half, [word.text for word in words_of(half)]
+            if part not in matched and not self._is_no_room(text, texts):
                 found[part] = texts
         return found
+
+    def _is_building_or_number(self, key: str) -> bool:
+        return bool(key) and (key in self._buildings or any(key == n for _, n in self._in_building))
 
     def _named_rooms(self, words: Sequence[Word]) -> tuple[list[Room], set[int]]:
         """The rooms that the words name, and the places of the words that were used.
@@ -277,7 +290,7 @@ class PlaceMatcher:
                         yield room
 
 
-def _runs(words: Sequence[Word], names: Mapping[str, Found]) -> Iterator[tuple[int, int, Found]]:
+def _runs(words: Sequence[Word], names: Mapping[str, Named]) -> Iterator[tuple[int, int, Named]]:
     """Each longest run of words that is one of the names: its start, its end and what it names."""
     first = 0
     while first < len(words):
@@ -299,10 +312,10 @@ def _is_a_part(words: Sequence[Word], first: int, last: int) -> bool:
     return starts and (last == len(words) or words[last].part != words[last - 1].part)
 
 
-def _as_one(name: str, parts: Sequence[Unknown]) -> Match:
+def _as_one(name: str, parts: Sequence[UnknownPlace]) -> PlaceMatch:
     """One unknown place made of all its parts, so that one alias settles it."""
     may_mean = dict.fromkeys(room_id for part in parts for room_id in part.may_mean)
-    return Match((), (Unknown(name, tuple(may_mean)),))
+    return PlaceMatch((), (UnknownPlace(name, tuple(may_mean)),))
 
 
 def _ids(rooms: Sequence[Room], but: Sequence[str]) -> tuple[str, ...]:

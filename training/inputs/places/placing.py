@@ -15,9 +15,9 @@ from occupancy.bookings.source import KEPT_DAYS
 from occupancy.bookings.timetable import Timetable
 from occupancy.campus.rooms import Room
 from occupancy.wording import counted
-from training.inputs.events import Event, Window
-from training.inputs.places.matching import Match, PlaceMatcher
-from training.inputs.report import Outcome, Unknown
+from training.inputs.events import DayWindow, Event
+from training.inputs.places.matching import PlaceMatch, PlaceMatcher
+from training.inputs.report import FileReport, RowOutcome, UnknownPlace
 
 PLACEHOLDER_SIZE = 1
 """What organisers type when a form demands a size."""
@@ -34,35 +34,42 @@ class Stray(NamedTuple):
 
     key: str
     event: Event
-    place: Unknown | None
+    place: UnknownPlace | None
     """None if it is blank or undecided, or stands beside the name of a room."""
 
 
 @dataclass
 class Placement:
+    """What some events come to once their places are matched."""
+
     entries: list[Entry[Booking]] = field(default_factory=list)
     """One for each room and slot."""
     cancellations: list[Cancellation] = field(default_factory=list)
-    """Of the events that are cancelled, online or in one of `not_rooms`."""
+    """One for each event that is cancelled, online or in one of `not_rooms`."""
     doubts: list[DoubtfulRow] = field(default_factory=list)
-    unknown: Counter[Unknown] = field(default_factory=Counter)
+    unknown: Counter[UnknownPlace] = field(default_factory=Counter)
     """The places that name no room, with their bookings. They are printed, and never stored."""
     placeless: int = 0
     """Events that have no place, or an undecided one."""
-    outcomes: dict[tuple[int, int], Outcome] = field(default_factory=dict)
-    """By file and row."""
-    flaws: Counter[tuple[str, str]] = field(default_factory=Counter)
-    """By room id and flaw."""
+    outcomes: dict[tuple[int, int], RowOutcome] = field(default_factory=dict)
+    """What became of each event, by its file and row."""
+    flaws: set[tuple[str, str]] = field(default_factory=set)
+    """Each as a room's id, and the flaw of an event there."""
     strays: list[Stray] = field(default_factory=list)
     not_ours: list[Booking] = field(default_factory=list)
-    """Those that `not_rooms` may have left out."""
+    """The bookings that `not_rooms` may have left out."""
 
     @property
     def room_ids(self) -> set[str]:
         return {entry.what.room_id for entry in self.entries}
 
-    def note(self, file: int, row: int, outcome: Outcome) -> None:
+    def add_outcome(self, file: int, row: int, outcome: RowOutcome) -> None:
         self.outcomes[file, row] = max(outcome, self.outcomes.get((file, row), outcome))
+
+    def account(self, report: FileReport, file: int) -> None:
+        """Count what became of one file's rows in its report."""
+        outcomes = {row: outcome for (at, row), outcome in self.outcomes.items() if at == file}
+        report.account(list(outcomes), list(outcomes.values()))
 
     def notes(self) -> Iterator[str]:
         if self.placeless:
@@ -73,7 +80,7 @@ class Placement:
 
 def place_events(
     events: Iterable[Event],
-    window: Window,
+    window: DayWindow,
     timetable: Timetable,
     matcher: PlaceMatcher,
     only_room: Room | None = None,
@@ -85,14 +92,14 @@ def place_events(
         if booking.end <= window.start or booking.start >= window.end:
             continue
         if only_room:
-            match = Match((only_room.room_id,))
+            match = PlaceMatch((only_room.room_id,))
         else:
             match = matcher.match(event.place, event.other_name)
         if not (only_room or matcher.is_not_ours(event.place)):
             match = _with_mentions(event, match, matcher)
         if timetable.campus.files.not_rooms and not (match.room_ids or event.flaw):
             placement.not_ours.append(booking)
-        placement.note(event.file, event.row, _outcome(event, match))
+        placement.add_outcome(event.file, event.row, _outcome(event, match))
         if not event.is_repeat:
             event = event._replace(booking=_within_reach(booking, window))
             _place(event, match, placement, timetable.rooms, window)
@@ -101,28 +108,34 @@ def place_events(
     return placement
 
 
-def _with_mentions(event: Event, match: Match, matcher: PlaceMatcher) -> Match:
-    """Its resources may be further rooms. With no room, any of its other text may name one."""
+def _with_mentions(event: Event, match: PlaceMatch, matcher: PlaceMatcher) -> PlaceMatch:
+    """The match with the rooms that an event's resources name; with no room, any of its text."""
     text = event.resources if match.room_ids else event.mentions()
     named = [each for each in matcher.named_in(text) if each not in match.room_ids] if text else []
     if not named:
         return match
     if match.room_ids:
-        return match._replace(unknown=(*match.unknown, Unknown("", tuple(named))))
-    name, near, _ = match.unknown[0] if match.unknown else Unknown("", ())
-    return Match(unknown=(Unknown(name, tuple(dict.fromkeys([*named, *near]))),))
+        return match._replace(unknown=(*match.unknown, UnknownPlace("", tuple(named))))
+    name, near, _ = match.unknown[0] if match.unknown else UnknownPlace("", ())
+    return PlaceMatch(unknown=(UnknownPlace(name, tuple(dict.fromkeys([*named, *near]))),))
 
 
-def _outcome(event: Event, match: Match) -> Outcome:
-    if event.is_cancelled or not (match.room_ids or match.unknown):
-        return Outcome.CANCELLED if event.is_cancelled else Outcome.NO_ROOM
+def _outcome(event: Event, match: PlaceMatch) -> RowOutcome:
+    if event.is_cancelled:
+        return RowOutcome.CANCELLED
+    if not (match.room_ids or match.unknown):
+        return RowOutcome.NO_ROOM
     if event.flaw:
-        return Outcome.BROKEN
-    return Outcome.UNKNOWN_PLACE if match.unknown else Outcome.PLACED
+        return RowOutcome.BROKEN
+    return RowOutcome.UNKNOWN_PLACE if match.unknown else RowOutcome.PLACED
 
 
 def _place(
-    event: Event, match: Match, placement: Placement, rooms: Mapping[str, Room], window: Window
+    event: Event,
+    match: PlaceMatch,
+    placement: Placement,
+    rooms: Mapping[str, Room],
+    window: DayWindow,
 ) -> None:
     key, begins = private_key(event.key), event.booking.begins
     if event.is_cancelled:
@@ -138,8 +151,10 @@ def _place(
         placement.strays.append(Stray(key, event, None))
     for room_id in match.room_ids:
         if event.flaw:
-            placement.flaws[room_id, event.flaw] += 1
-            placement.doubts += (_of(event, d) for d in _doubts_of_a_flaw(event, room_id, window))
+            placement.flaws.add((room_id, event.flaw))
+            placement.doubts += (
+                _keyed(event, d) for d in _doubts_of_a_flaw(event, room_id, window)
+            )
         else:
             placement.entries.append(
                 booking_entry(_in_room(event, event.booking, rooms[room_id]), key)
@@ -152,13 +167,13 @@ def _place(
             placement.doubts += doubts_of_a_place(event, rooms[room_id], window)
 
 
-def file_window(today: dt.date, timetable: Timetable) -> Window:
+def file_window(today: dt.date, timetable: Timetable) -> DayWindow:
     """The days that are read of an .ics file: from `KEPT_DAYS` before a date to a year after it."""
-    return Window((today - dt.timedelta(KEPT_DAYS), today + _LONGEST), timetable.campus.zone)
+    return DayWindow((today - dt.timedelta(KEPT_DAYS), today + _LONGEST), timetable.campus.zone)
 
 
 def _in_room(event: Event, booking: Booking, room: Room) -> Booking:
-    """With its room, and the size that can be believed; or 0, which fills the seats.
+    """A booking with its room, and the size that can be believed; or 0, which fills the seats.
 
     More may come to an event than have signed up. For a class or an exam, sign-ups are its size.
     """
@@ -172,8 +187,8 @@ def _in_room(event: Event, booking: Booking, room: Room) -> Booking:
     return booking._replace(room_id=room.room_id, people=people, registered=registered)
 
 
-def _within_reach(booking: Booking, window: Window) -> Booking:
-    """A booking that lasts for years is cut down to those around the window."""
+def _within_reach(booking: Booking, window: DayWindow) -> Booking:
+    """The booking, cut down to the years around the window if it lasts longer than any may."""
     if booking.end - booking.start <= _LONGEST:
         return booking
     start = max(booking.start, dt.datetime(window.start.year, 1, 1))
@@ -182,21 +197,21 @@ def _within_reach(booking: Booking, window: Window) -> Booking:
     )
 
 
-def doubts_of_a_place(event: Event, room: Room, window: Window) -> Iterator[DoubtfulRow]:
-    """Those that an event casts on a room which its place may mean."""
+def doubts_of_a_place(event: Event, room: Room, window: DayWindow) -> Iterator[DoubtfulRow]:
+    """The doubts that an event casts on a room which its place may mean."""
     has_place = event.place or event.other_name
     evidence = _NEAR_MISS if has_place else "a booking without a place mentions this room"
     for booking in (event.booking, *_at_likely_times(event, window)):
         sized = _in_room(event, booking, room)
-        yield _of(event, doubt_during_booking(sized, room.room_id, "unclear_room", evidence))
+        yield _keyed(event, doubt_during_booking(sized, room.room_id, "unclear_room", evidence))
 
 
-def _of(event: Event, doubt: DoubtfulRow) -> DoubtfulRow:
+def _keyed(event: Event, doubt: DoubtfulRow) -> DoubtfulRow:
     return doubt._replace(key=private_key(event.key) or NO_ID)
 
 
-def _doubts_of_a_flaw(event: Event, room_id: str, window: Window) -> Iterator[DoubtfulRow]:
-    """One for all its days, and one at its likely times, since only that runs a fan at night."""
+def _doubts_of_a_flaw(event: Event, room_id: str, window: DayWindow) -> Iterator[DoubtfulRow]:
+    """A doubt for all of a flawed event's days, and one at its likely times, which runs fans."""
     first, last = event.booking.start.date(), event.booking.end.date()
     evidence = f"a booking {event.flaw}"
     yield DoubtfulRow(room_id, "unplaced_class", evidence, first_day=first, last_day=last)
@@ -204,7 +219,7 @@ def _doubts_of_a_flaw(event: Event, room_id: str, window: Window) -> Iterator[Do
         yield doubt_during_booking(booking.with_people(0), room_id, "unplaced_class", evidence)
 
 
-def _at_likely_times(event: Event, window: Window) -> Iterator[Booking]:
+def _at_likely_times(event: Event, window: DayWindow) -> Iterator[Booking]:
     if event.likely:
         start, end = max(event.likely[0], window.start), min(event.likely[1], window.end)
         if start < end:

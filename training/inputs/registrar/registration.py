@@ -11,7 +11,7 @@ import pandas as pd
 from occupancy.bookings.timetable import Timetable
 from occupancy.campus.settings.campus import CampusSettings
 from occupancy.campus.vocabulary import season_of
-from training.inputs.exports import Export
+from training.inputs.export_dates import Export
 
 # For a term with no dates: by when such a term has begun, and by when it has ended.
 _USUAL_DATES = {
@@ -78,7 +78,7 @@ def _uptake(rows: pd.DataFrame) -> _Uptake:
 
 
 def _half_registered(name: str, uptakes: dict[str, _Uptake]) -> str:
-    """Summers are often quiet, so a term is held against its own season where it can be."""
+    """Why a term looks half-registered, beside others of its season if any. Empty if not."""
     others = {other: uptake for other, uptake in uptakes.items() if other != name}
     alike = [uptake for other, uptake in others.items() if season_of(other) == season_of(name)]
     usual = _Uptake(*map(median, zip(*alike or others.values() or [_ORDINARY], strict=True)))

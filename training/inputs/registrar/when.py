@@ -36,19 +36,18 @@ _NO_WEEKS = [(-1, -1)]
 def read_dates(rows: Rows) -> None:
     table = rows.table
     cells = [*table["start_date"].cat.categories, *table["end_date"].cat.categories]
-    order = date_order(cells, rows.reading)
+    order = date_order(cells, rows.choices)
     if any(map(lacks_year, cells)):
         _read_dates_without_years(rows, order)
     else:
         for field in ("start_date", "end_date"):
-            days, codes = rows.read([field], lambda text: read_date(text, order), 0)
-            table[field] = np.array(days)[codes]
+            table[field] = rows.values([field], lambda text: read_date(text, order), 0)
     backwards = (table["end_date"] > 0) & (table["end_date"] < table["start_date"])
     rows.refuse(backwards.to_numpy(), "end_date", "is before the first date")
 
 
 def _read_dates_without_years(rows: Rows, order: str) -> None:
-    """The year comes from the row's other date, or else from its term."""
+    """Read dates whose year comes from the row's other date, or else from its term."""
     table = rows.table
     table["named_term"] = named_terms(table, rows.layout.sheet, rows.campus)
 
@@ -59,38 +58,36 @@ def _read_dates_without_years(rows: Rows, order: str) -> None:
         if not term and lacks_year(first or last):
             header = rows.layout.header("dates" if rows.layout.has("dates") else "start_date")
             why = f"the dates of {quoted(header)} have no year"
-            rows.reading.questions.append(ask_for_term(rows.layout.sheet, label, why))
+            rows.choices.questions.append(ask_for_term(rows.layout.sheet, label, why))
         near = middle_of(term, rows.campus) if term else dt.date.today().toordinal()
         start = read_date(first, order, near)
         return start, read_date(last, order, start + _HALF_A_YEAR if start else near)
 
-    spans, codes = rows.read(["start_date", "end_date", "named_term", "term"], read, (0, 0))
-    table["start_date"], table["end_date"] = np.array(spans)[codes].T
+    spans = rows.values(["start_date", "end_date", "named_term", "term"], read, (0, 0))
+    table["start_date"], table["end_date"] = spans.T
     del table["named_term"]
 
 
-def read_times(rows: Rows, read: Callable[[str, str], tuple[int, int]] = read_span) -> None:
-    """A row that has no end takes it from its duration."""
+def _read_times(rows: Rows, read: Callable[[str, str], tuple[int, int]] = read_span) -> None:
+    """Read the starts and ends as minutes. A row that has no end takes it from its duration."""
     table = rows.table
     for field in ("start_time", "end_time"):  # on its own first, so that a fault names the column
         rows.read([field], read_time, 0)
-    spans, codes = rows.read(["start_time", "end_time"], read, (NO_TIME, NO_TIME))
-    start, end = np.array(spans)[codes].T
+    start, end = rows.values(["start_time", "end_time"], read, (NO_TIME, NO_TIME)).T
     if not is_empty(table["duration"]):
         unit = _unit_minutes(rows)
-        durations, codes = rows.read(["duration"], lambda text: read_duration(text, unit), 0)
-        minutes = np.array(durations)[codes]
+        minutes = rows.values(["duration"], lambda text: read_duration(text, unit), 0)
         lasts = (end == NO_TIME) & (start != NO_TIME) & (minutes > 0)
         end = np.where(lasts, (start + minutes - 1) % MINUTES_A_DAY + 1, end)
     table["start_time"], table["end_time"] = start, end
 
 
 def read_class_times(rows: Rows) -> None:
-    """No class starts at 2:00 at night, so such a time has lost its PM."""
+    """Read the times of classes. None starts at 2:00 at night, so such a time has lost its PM."""
     table = rows.table
     is_marked, is_bare = _have_half_days(table), _are_bare(table, "start_time")
     has_colon = where(table["start_time"], lambda text: ":" in text)  # `600` is on a 24-hour clock
-    read_times(rows)
+    _read_times(rows)
     start = table["start_time"].to_numpy()
     is_early = (start >= _ONE_O_CLOCK) & (start < _DAWN) & ~is_marked
     if is_early.any() and not is_marked.any() and not _has_afternoons(table, ~is_marked):
@@ -103,12 +100,12 @@ def read_class_times(rows: Rows) -> None:
 
 
 def read_booking_times(rows: Rows) -> None:
-    """A booking at `7:00` may be in the evening, unless the sheet shows a 24-hour clock."""
+    """Read the times of bookings. `7:00` may be either, unless the sheet shows a 24-hour clock."""
     table = rows.table
     is_marked = _have_half_days(table)
     bare_start, bare_end = _are_bare(table, "start_time"), _are_bare(table, "end_time")
     has_zeros = where(table["start_time"], lambda text: text.startswith("0")) & ~is_marked
-    read_times(rows, _read_booking_span)
+    _read_times(rows, _read_booking_span)
     start, end = table["start_time"].to_numpy(), table["end_time"].to_numpy()
     is_24_hour = has_zeros.any() or _has_afternoons(table, ~is_marked)
     earliest = _EARLIEST_START if is_24_hour else _LATEST_EVENING_START + 1
@@ -121,7 +118,7 @@ def read_booking_times(rows: Rows) -> None:
 
 
 def _read_booking_span(start_text: str, end_text: str) -> tuple[int, int]:
-    """Unlike a class, a booking may end at any time of a later day."""
+    """As `read_span`, but a booking may end at any time of a later day."""
     start, end = read_time(start_text), read_time(end_text)
     try:
         return read_span(start_text, end_text) if start != end else (start, end)
@@ -144,7 +141,7 @@ def _has_afternoons(table: pd.DataFrame, among: Flags) -> bool:
 
 
 def _unit_minutes(rows: Rows) -> int:
-    """Of durations that are bare numbers: by the header, or else by their size."""
+    """The minutes in one unit of durations that are bare numbers: by the header, or their size."""
     words = header_words(rows.layout.header("duration"))
     if any(word.startswith("min") for word in words):
         return 1
@@ -162,14 +159,14 @@ def _unit_minutes(rows: Rows) -> int:
 
 
 def read_days(rows: Rows) -> None:
-    """In a sheet with neither days nor last dates, each row is on its first date alone."""
+    """Read the days as letters. With neither days nor last dates, a row is on its first date."""
     table = rows.table
     if (is_cut := table["days"] == CUT_SHORT).any():
         raise BadInput(
             f"{rows.layout.sheet}, row {table['row'][is_cut].iloc[0]}: {quoted(CUT_SHORT)} hides a "
             "section's other meetings. Export a row for each, with its days, times and room."
         )
-    letters, codes = rows.read(["days"], read := day_reader(table["days"], rows.reading), "")
+    letters, codes = rows.read(["days"], read := day_reader(table["days"], rows.choices), "")
     is_read = np.array(letters, bool)[codes]
     rows.count_values("day codes", table["days"][is_read], lambda code: f"{code} = {read(code)}")
     table["days"] = texts(letters, codes)
@@ -178,7 +175,7 @@ def read_days(rows: Rows) -> None:
 
 
 def place_single_dates(rows: Rows, are_weekly: bool) -> None:
-    """A row with one date is on that date, unless most rows' days show that it is no meeting's.
+    """Give a row with one date that date's weekday, unless most rows' days contradict their dates.
 
     `are_weekly` says that the rows are sections, which may meet every week.
     """
@@ -206,7 +203,7 @@ def place_single_dates(rows: Rows, are_weekly: bool) -> None:
 
 
 def apply_weeks(rows: Rows) -> None:
-    """Each unbroken run of a row's weeks becomes a row, with that run's first and last date."""
+    """Make a row of each unbroken run of a row's weeks, with that run's first and last date."""
     if is_empty(rows.table["weeks"]):
         return
     lists, codes = rows.read(["weeks"], lambda text: read_weeks(text) or _NO_WEEKS, _NO_WEEKS)
@@ -222,7 +219,7 @@ def apply_weeks(rows: Rows) -> None:
 
 
 def _week_one(rows: Rows, term: str, weeks: np.ndarray) -> int:
-    """The first day of week 1: a Monday, unless the setting is a Sunday. 0 asks for it."""
+    """The first day of week 1: a Monday, unless the setting is a Sunday. 0 if it is not known."""
     setting, sheet = rows.campus.files.week_one, rows.layout.sheet
     weeks, header = weeks[weeks >= 0], quoted(rows.layout.header("weeks"))
     day = setting.get(term) if isinstance(setting, dict) else setting
@@ -235,7 +232,7 @@ def _week_one(rows: Rows, term: str, weeks: np.ndarray) -> int:
         hint = (
             'the Monday of week 1, as YYYY-MM-DD. If they are not, put weeks = "" under [columns]'
         )
-        rows.reading.questions.append(Question(f"{doubt} When is week 1?", table, key, hint))
+        rows.choices.questions.append(Question(f"{doubt} When is week 1?", table, key, hint))
         return 0
     start = day.toordinal() - day.weekday() % 6
     usual = dt.date.fromordinal(start + 7 * int(np.median(weeks) - 1))

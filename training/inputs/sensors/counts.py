@@ -30,13 +30,13 @@ from occupancy.sensors.readings import (
 from occupancy.terminal import some_names
 from training.inputs.places.matching import PlaceMatcher
 from training.inputs.places.words import shown_place
-from training.inputs.records import as_meetings
-from training.inputs.report import Outcome, Report
-from training.inputs.rooms import SPARE_SEATS, UNKNOWN_ROOM_SEATS
+from training.inputs.records import as_meetings, split_option
+from training.inputs.report import Report, RowOutcome
+from training.inputs.room_register import SPARE_SEATS, UNKNOWN_ROOM_SEATS
 from training.inputs.sensors.columns import Points, field_of, read_columns
 from training.inputs.sensors.measured import Measured
-from training.inputs.sensors.sheets import Found, SheetReader, SheetReadings
-from training.inputs.sensors.trends import Place
+from training.inputs.sensors.sheet_reader import FoundSeries, SheetReader, SheetReadings
+from training.inputs.sensors.trends import TrendPlace
 from training.inputs.tables.cells.places import split_place
 from training.inputs.tables.columns.headers import HeaderLookup
 from training.inputs.tables.memory import Memory
@@ -44,7 +44,7 @@ from training.inputs.tables.opening import open_sheets
 from training.inputs.tables.questions import quoted
 
 _FAULTY_SHARE, _BROKEN_SHARE = 0.1, 0.9
-"""Of a trend's values that are impossible. Past the second, the rest are taken for noise too."""
+"""Shares of impossible values: past the first a trend is reported, past the second dropped."""
 
 
 @dataclass
@@ -64,9 +64,9 @@ class CountFiles:
             self.meeting_tables.append(path)
             return
         for each in [each for each in columns if each.time] or columns[:1]:
-            reading = self.memory.reading_of(each.sheet, "readings")
-            self.sheets.append(SheetReader(each, room, self.campus, reading).read())
-            self.memory.keep(reading)
+            choices = self.memory.choices_for(each.sheet, "readings")
+            self.sheets.append(SheetReader(each, room, self.campus, choices).read())
+            self.memory.keep(choices)
 
 
 def read_count_files(
@@ -74,12 +74,8 @@ def read_count_files(
 ) -> CountFiles:
     """Read the files of `--counts`, each given as `FILE` or `ROOM=FILE`. Nothing is stored."""
     files = CountFiles(campus, memory)
-    for option in dict.fromkeys(map(str, options)):
-        room, is_named, path = option.partition("=")
-        if is_named and not Path(option).exists():
-            files.read(Path(path).expanduser(), room.strip())
-        else:
-            files.read(Path(option))
+    for room, path in map(split_option, dict.fromkeys(map(str, options))):
+        files.read(path, room or "")
     return files
 
 
@@ -90,7 +86,7 @@ def place_counts(
     rooms = _Rooms(timetable, [found for sheet in files.sheets for found in sheet.found])
     measured = Measured(new_rooms=rooms.new, meetings=list(_counted_meetings(counted)))
     for sheet in files.sheets:
-        series = _possible(sheet, rooms, report)
+        series = _possible_series(sheet, rooms, report)
         _report_sheet(sheet, series)
         report.files.append(sheet.report)
         if sheet.on_campus_clock and not timetable.campus.timezone:
@@ -104,16 +100,15 @@ def place_counts(
         report.notes.append(
             f"Rooms known only from their readings: {some_names(sorted(rooms.new))}"
         )
-    report.notes += filter(
-        None, (clock_warning(each, timetable) for each in _whole(measured.series))
-    )
+    warnings = (clock_warning(each, timetable) for each in _by_room_and_kind(measured.series))
+    report.notes += filter(None, warnings)
     return measured
 
 
 class _Rooms:
     """Finds the room of each trend. Readings add rooms only to a campus that has none."""
 
-    def __init__(self, timetable: Timetable, found: Sequence[Found]) -> None:
+    def __init__(self, timetable: Timetable, found: Sequence[FoundSeries]) -> None:
         self._timetable, self.matcher = timetable, PlaceMatcher(timetable)
         self._ids: dict[str, str] = {}
         self.new: dict[str, Room] = {}
@@ -127,23 +122,20 @@ class _Rooms:
             if not (timetable.rooms or is_a_word or name.startswith(ZONE)):
                 self._add(each)
 
-    def of(self, place: Place) -> Room | None:
-        """A number with no building means the one room that has it."""
+    def of(self, place: TrendPlace) -> Room | None:
+        """The room of a place. A number with no building means the one room that has it."""
         if place.name.startswith(ZONE):
             return self.matcher.directory.sensed_place(place.name)
         if not self._timetable.rooms:
             return self.new.get(self._ids.get(match_key(place.name), ""))
-        room = self.matcher.directory.room_at(place.campus, place.name) or self.matcher.room(
-            place.name
-        )
+        room = self.matcher.directory.room_at(place.campus, place.name)
+        room = room or self.matcher.room(place.name)
         if room or place.building:
             return room
-        same = [
-            r for r in self._timetable.rooms.values() if match_key(r.room) == match_key(place.room)
-        ]
+        same = [r for r in self.matcher.rooms if match_key(r.room) == match_key(place.room)]
         return same[0] if len(same) == 1 else None
 
-    def _add(self, found: Found) -> None:
+    def _add(self, found: FoundSeries) -> None:
         place, series, *_ = found
         building, number = split_place(place.room) if place.named_by else place[:2]
         room_id = self._ids.setdefault(match_key(place.name), slug(place.name))
@@ -159,13 +151,12 @@ class _Rooms:
         self.new[room_id] = room
 
 
-def _possible(sheet: SheetReadings, rooms: _Rooms, report: Report) -> list[Series]:
+def _possible_series(sheet: SheetReadings, rooms: _Rooms, report: Report) -> list[Series]:
     """A sheet's series, without the values that are impossible or in the future."""
     kept, latest = [], int(time.time()) + CLOCK_SKEW_SECONDS
     if sheet.found and not any(rooms.of(each.place) for each in sheet.found):
-        names = some_names(
-            list(dict.fromkeys(quoted(shown_place(each.place.name)) for each in sheet.found))
-        )
+        shown = dict.fromkeys(quoted(shown_place(each.place.name)) for each in sheet.found)
+        names = some_names(list(shown))
         raise BadInput(
             f"{sheet.report.name} names no known room: {names}. If that is a room, add it to the "
             "room list or to [room_aliases]. A zone needs that list. "
@@ -175,10 +166,10 @@ def _possible(sheet: SheetReadings, rooms: _Rooms, report: Report) -> list[Serie
         room = None if rooms.matcher.is_not_ours(place.name) else rooms.of(place)
         if not room or (room.room_id.startswith(ZONE) and series.kind != AIRFLOW):
             unknown = rooms.matcher.match(place.name).unknown
-            sheet.outcomes[rows] = Outcome.UNKNOWN_PLACE if unknown else Outcome.NO_ROOM
+            sheet.outcomes[rows] = RowOutcome.UNKNOWN_PLACE if unknown else RowOutcome.NO_ROOM
             report.unknown_places.update(dict.fromkeys(unknown, len(rows)))
             continue
-        sheet.outcomes[rows] = sheet.outcomes[rows].clip(Outcome.PLACED)
+        sheet.outcomes[rows] = sheet.outcomes[rows].clip(RowOutcome.PLACED)
         possible = possible_values(series.kind, room)
         is_possible = (series.values >= possible.start) & (series.values < possible.stop)
         if (share := 1 - is_possible.mean()) > _FAULTY_SHARE:
@@ -203,7 +194,7 @@ def _counted_meetings(counted: pd.DataFrame | None) -> Iterator[CountedMeeting]:
                 yield CountedMeeting(meeting, headcount, sensor)
 
 
-def _whole(parts: Iterable[Series]) -> Iterator[Series]:
+def _by_room_and_kind(parts: Iterable[Series]) -> Iterator[Series]:
     sensors: dict[tuple[str, Kind], list[Series]] = defaultdict(list)
     for part in parts:
         sensors[part.room_id, part.kind].append(part)

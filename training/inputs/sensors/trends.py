@@ -12,18 +12,18 @@ from occupancy.campus.settings.campus import CampusSettings
 from occupancy.errors import BadInput
 from occupancy.meeting import PLACEHOLDERS
 from occupancy.names import ZONE
-from occupancy.sensors.readings import AIRFLOW, HAND, GivenKind, sensor_name, stored_kind
-from training.inputs.sensors.columns import Columns, Points, kind_of_name, trend_names
-from training.inputs.tables.categories import distinct, mapped, where
+from occupancy.sensors.readings import HAND, GivenKind, sensor_name
+from training.inputs.sensors.columns import Points, SensorColumns, kind_of_name, trend_names
+from training.inputs.sensors.values import is_airflow
+from training.inputs.tables.categories import distinct, where
 from training.inputs.tables.cells.numbers import read_people
 from training.inputs.tables.cells.places import is_elsewhere, read_place
-from training.inputs.tables.cells.text import tidy_cell
 from training.inputs.tables.questions import Question, Unanswered, one_of, quoted
 
 _SHOWN = 8
 
 
-class Place(NamedTuple):
+class TrendPlace(NamedTuple):
     """A room as a file or a setting names it."""
 
     building: str
@@ -42,7 +42,7 @@ class Trend(NamedTuple):
     """Where one sensor's values lie in a sheet."""
 
     name: str
-    place: Place
+    place: TrendPlace
     kind: GivenKind | None
     """None where only its values can tell."""
     column: int
@@ -53,23 +53,22 @@ class Trend(NamedTuple):
 
 
 class TrendFinder:
-    def __init__(self, columns: Columns, room: str, campus: CampusSettings) -> None:
+    def __init__(self, columns: SensorColumns, room: str, campus: CampusSettings) -> None:
         self._columns, self._sheet, self._room, self._campus = columns, columns.sheet, room, campus
         self._points = Points(campus)
         self._value = self._value_column()
-        self._has_airflow = any(stored_kind(each)[0] == AIRFLOW for each in columns.kinds)
+        self._has_airflow = any(map(is_airflow, columns.kinds))
         wanted = {at for each in columns.fields.values() for at in each} | columns.points.keys()
         if self._value is not None:  # any other column may name the point
             wanted = set(range(len(self._sheet.header)))
-        raw = self._sheet.text(sorted(wanted))
-        self.cells = pd.DataFrame({at: mapped(raw[at], tidy_cell) for at in raw}, raw.index)
+        self.cells = self._sheet.tidy_text(sorted(wanted))
         self._every_row: Ints = np.arange(len(self.cells))
 
     def trends(self) -> list[Trend]:
         return [own for trend in self._trends() for own in self._by_sensor(trend)]
 
     def _by_sensor(self, trend: Trend) -> Iterator[Trend]:
-        """A `sensor` column parts a trend's rows. All the doors of a room make one counter."""
+        """A trend parted by its `sensor` column. All the doors of a room make one counter."""
         column = self._columns.first("sensor")
         if column is None or trend.exits is not None:
             yield trend
@@ -108,15 +107,13 @@ class TrendFinder:
         return self._columns.first(*kinds) if len(kinds) == 1 and self._campus.points else None
 
     def _by_points(self) -> Iterator[Trend]:
-        names = trend_names(self._sheet)
-        found = [(names[at], at, self._every_row) for at in self._columns.points]
-        points = list(self._columns.points.values())
+        names, columns = trend_names(self._sheet), self._columns.points.items()
+        found = [(names[at], key, at, self._every_row) for at, key in columns]
         if not found and self._value is not None:
-            found = [(name, self._value, rows) for name, rows in self._named_rows()]
-            points = list(filter(None, (self._points.get(name) for name, _, _ in found)))
-        for (name, column, rows), key in zip(found, points, strict=True):
+            found = [(n, self._points.get(n), self._value, rows) for n, rows in self._named_rows()]
+        for name, key, column, rows in found:
             point = self._campus.points[key]
-            place = Place("", point.place, named_by=f"campus.toml, points.{quoted(name)}")
+            place = TrendPlace("", point.place, named_by=f"campus.toml, points.{quoted(name)}")
             yield Trend(name, place, point.kind, column, rows, sensor=sensor_name(key))
 
     def _named_rows(self) -> Iterator[tuple[str, Ints]]:
@@ -127,12 +124,8 @@ class TrendFinder:
             taken[mine] = True
             for (name,), rows in _groups(self.cells.iloc[mine], [at]):
                 yield name, mine[rows]
-        titles = (
-            self._sheet.name,
-            self._sheet.path.stem,
-            self._sheet.path.name,
-            *self._sheet.titles,
-        )
+        sheet = self._sheet
+        titles = (sheet.name, sheet.path.stem, sheet.path.name, *sheet.titles)
         if not taken.any() and (title := next(filter(self._points.get, titles), None)):
             yield title, self._every_row
 
@@ -170,7 +163,7 @@ class TrendFinder:
         return first
 
     def _by_value_column(self) -> Iterator[Trend]:
-        """A column of values, whose kind a column of names may give."""
+        """The trends of a column of values, whose kinds a column of names may give."""
         if self._value is None:
             return
         naming = [at for each in ("name", "sensor") for at in self._columns.fields.get(each, ())]
@@ -183,7 +176,7 @@ class TrendFinder:
                 if kind or len(groups) == 1:
                     yield Trend(name or self._sheet.path.stem, place, kind, self._value, rows[own])
 
-    def _places(self) -> Iterator[tuple[Place, Ints]]:
+    def _places(self) -> Iterator[tuple[TrendPlace, Ints]]:
         if self._room:
             room = self._columns.first("room")
             if room is not None and len(set(self.cells[room].unique()) - {""}) > 1:
@@ -201,16 +194,16 @@ class TrendFinder:
         for cells, rows in _groups(self.cells, list(present.values())):
             named = dict.fromkeys(fields, "") | dict(zip(present, cells, strict=True))
             if named["zone"] and not named["room"]:
-                yield Place("", ZONE + named["zone"]), rows
+                yield TrendPlace("", ZONE + named["zone"]), rows
                 continue
             split = read_place(named["building"], named["room"], "building" in present)
             if is_elsewhere(named["building"], named["room"], split):
                 split = "", ""
             building = self._campus.building(split[0])
-            yield Place(building, split[1], named["campus"], _seats(named["seats"])), rows
+            yield TrendPlace(building, split[1], named["campus"], _seats(named["seats"])), rows
 
-    def _given_place(self) -> Place:
-        return Place("", self._room, named_by=f"--counts {self._room}={self._sheet.path}")
+    def _given_place(self) -> TrendPlace:
+        return TrendPlace("", self._room, named_by=f"--counts {self._room}={self._sheet.path}")
 
     def _unplaced(self) -> BadInput:
         """The error for a sheet whose room is unknown, with `[points]` lines to paste."""

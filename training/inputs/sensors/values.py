@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 from occupancy.names import match_key
 from occupancy.sensors.readings import AIRFLOW, GivenKind, stored_kind
-from training.inputs.tables.cells.numbers import point_reader, read_amount
+from training.inputs.tables.cells.numbers import UnclearPoint, point_reader, read_amount
 
 _STATES = {
     1: "on, true, yes, y, occupied, occ, active, motion, detected, present, presence",
@@ -40,11 +40,12 @@ _OTHER_UNITS = re.compile(
 )
 
 
-class Value(NamedTuple):
+class CellValue(NamedTuple):
     state: Literal["read", "blank", "failed", "unreadable"]
     number: float = 0.0
     unit: str = ""
     is_word: bool = False
+    why_unreadable: str = "it is not a reading"
 
 
 def says_failed(text: str) -> bool:
@@ -52,33 +53,39 @@ def says_failed(text: str) -> bool:
     return bool(_FAILED.search(_DENIED.sub("", text.replace("-", " ").replace("_", " "))))
 
 
-def read_value(text: str, plain: Callable[[str], str]) -> Value:
+def read_value(text: str, plain: Callable[[str], str]) -> CellValue:
     """Read one cell. `plain` settles what the point in `1.200` means."""
     if not text:
-        return Value("blank")
+        return CellValue("blank")
     if says_failed(text):
-        return Value("failed")
+        return CellValue("failed")
     text = _STATUS.sub("", text)
     if (state := _STATE_OF.get(match_key(text))) is not None:
-        return Value("read", state, is_word=True)
+        return CellValue("read", state, is_word=True)
     if not (found := _NUMBER.fullmatch(text)):
-        return Value("unreadable")
+        return CellValue("unreadable")
     try:
         number = read_amount(plain(found[2]))
+    except UnclearPoint as error:
+        return CellValue("unreadable", why_unreadable=str(error))
     except ValueError:
-        return Value("unreadable")
-    return Value("read", -number if found[1] else number, found[3].strip())
+        return CellValue("unreadable")
+    return CellValue("read", -number if found[1] else number, found[3].strip())
 
 
-def read_values(texts: Sequence[str]) -> list[Value]:
+def read_values(texts: Sequence[str], are_airflows: bool = False) -> list[CellValue]:
     """Read a column's cells. Together they settle what a point means."""
-    plain = point_reader(map(bare_number, texts))
+    plain = point_reader(map(_bare_number, texts), are_airflows)
     return [read_value(text, plain) for text in texts]
 
 
-def bare_number(text: str) -> str:
+def _bare_number(text: str) -> str:
     found = _NUMBER.fullmatch(_STATUS.sub("", text))
     return found[2] if found else ""
+
+
+def is_airflow(kind: GivenKind | None) -> bool:
+    return kind is not None and stored_kind(kind)[0] == AIRFLOW
 
 
 def kind_of_unit(unit: str) -> GivenKind | None:
@@ -91,4 +98,4 @@ def is_foreign(unit: str, kind: GivenKind | None) -> bool:
     if not its_kind:
         return bool(_OTHER_UNITS.fullmatch(unit))
     # A flow may as well be of supply air, so it must be named as outdoor air.
-    return its_kind != kind if kind else stored_kind(its_kind)[0] == AIRFLOW
+    return its_kind != kind if kind else is_airflow(its_kind)

@@ -17,8 +17,8 @@ MAX_LAYOUTS = 200
 
 
 @dataclass
-class Reading:
-    """The choices made for one sheet, and its open questions. Each has a setting's key."""
+class SheetChoices:
+    """How one sheet was read, and its open questions. Each choice is under a setting's key."""
 
     source: str
     layout: str
@@ -26,7 +26,7 @@ class Reading:
     earlier: Mapping[str, list[str]]
     """The choices of earlier imports."""
     beside: Mapping[str, set[str]]
-    """Those made for this command's other files."""
+    """The choices for this command's other files."""
     chosen: dict[str, str] = field(default_factory=dict)
     questions: list[Question] = field(default_factory=list)
 
@@ -41,7 +41,7 @@ class Reading:
         return "" if choice in known else known[0]
 
     def decide(self, key: str, doubt: str, evidence: Mapping[str, bool]) -> str:
-        """A setting of [files]: as given, as the sheet shows, or as before. Otherwise it asks."""
+        """Settle a key of [files]: as it is set, as the sheet shows, or as before. Or else ask."""
         backed = [meaning for meaning, is_shown in evidence.items() if is_shown]
         choice = getattr(self.settings, key)
         if choice is None and len(backed) == 1:
@@ -62,21 +62,21 @@ class Memory:
         self._stored, self._settings = stored, settings
         self._seen: dict[str, dict[str, set[str]]] = defaultdict(lambda: defaultdict(set))
 
-    def reading_of(self, sheet: Sheet, given_as: str) -> Reading:
+    def choices_for(self, sheet: Sheet, given_as: str) -> SheetChoices:
         layout = private_key(repr((str(given_as), sorted(map(str.lower, sheet.header)))))
         earlier = self._stored.get(layout, {})
-        return Reading(str(sheet), layout, self._settings, earlier, self._seen[layout])
+        return SheetChoices(str(sheet), layout, self._settings, earlier, self._seen[layout])
 
-    def keep(self, reading: Reading) -> None:
-        for key, choice in reading.chosen.items():
-            self._seen[reading.layout][key].add(choice)
+    def keep(self, choices: SheetChoices) -> None:
+        for key, choice in choices.chosen.items():
+            self._seen[choices.layout][key].add(choice)
 
     @property
     def layouts(self) -> Layouts:
-        """The stored ones, with this command's choices laid over them."""
+        """The stored choices for each header, with this command's laid over them."""
         layouts = dict(self._stored)
-        for layout, choices in self._seen.items():
-            if choices:
-                own = {key: sorted(each) for key, each in choices.items()}
+        for layout, seen in self._seen.items():
+            if seen:
+                own = {key: sorted(each) for key, each in seen.items()}
                 layouts[layout] = layouts.pop(layout, {}) | own
         return dict(list(layouts.items())[-MAX_LAYOUTS:])

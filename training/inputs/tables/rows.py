@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import partial
 from itertools import islice
 from typing import Any, TypeVar
 
@@ -18,24 +17,33 @@ from occupancy.meeting import PLACEHOLDERS
 from occupancy.names import match_key
 from occupancy.ventilation.room import LABORATORY, M2_PER_FT2, space_type_of
 from training.inputs.places.matching import PlaceMatcher
-from training.inputs.places.words import shown_place
-from training.inputs.report import Outcome
-from training.inputs.tables.categories import distinct, either, exploded, mapped, texts, where
-from training.inputs.tables.cells.dates import date_order
+from training.inputs.places.words import has_digit, shown_place
+from training.inputs.report import RowOutcome
+from training.inputs.tables.categories import (
+    distinct,
+    either,
+    exploded,
+    first_rows,
+    mapped,
+    text_columns,
+    texts,
+    where,
+)
 from training.inputs.tables.cells.numbers import UNKNOWN, point_reader, read_amount, read_people
 from training.inputs.tables.cells.places import (
     BARE_NUMBER,
     SPREADSHEET_ERROR,
+    decided_half,
     is_elsewhere,
     is_laboratory,
     is_nowhere,
     on_campus,
     read_place,
 )
-from training.inputs.tables.cells.text import can_be_kept, is_name
+from training.inputs.tables.cells.text import can_be_kept, if_keepable, is_name
 from training.inputs.tables.cells.timestamps import campus_clock, says_utc
 from training.inputs.tables.columns.choosing import Content
-from training.inputs.tables.columns.headers import FieldSlot
+from training.inputs.tables.columns.headers import ColumnRole
 from training.inputs.tables.columns.layout import Layout
 from training.inputs.tables.fill_down import filled_down
 from training.inputs.tables.questions import quoted
@@ -46,7 +54,7 @@ Value = TypeVar("Value")
 _FEW_BROKEN_ROWS, _FEW_BROKEN_SHARE = 2, 0.05
 _SHOWN, _MAX_VALUES = 10, 60
 _CODE_OF_A_BUILDING = re.compile(r"[b-df-hj-np-tv-xz]{2,}", re.IGNORECASE)
-"""With no vowel, it is no name."""
+"""A word with no vowel, which is therefore no room's name."""
 _MAY_BE_A_ROOM = re.compile(r"\d|gym|aud|theat|chapel|library|pool|studio|ballroom", re.IGNORECASE)
 _LABELS = (
     *("term", "year", "subject", "section", "class_id", "acad_group", "level", "component"),
@@ -72,11 +80,11 @@ def refuse_if_many(broken: int, rows: int, explanations: Iterable[str]) -> None:
 
 
 class Rows:
-    """`table` starts as text. Each field is replaced by its values as it is read."""
+    """A sheet's rows while they are read. `table` starts as text, and becomes values by field."""
 
     def __init__(self, layout: Layout, campus: CampusSettings, known: PlaceMatcher) -> None:
         self.layout, self.campus, self.known = layout, campus, known
-        self.reading, self.report = layout.reading, layout.report
+        self.choices, self.report = layout.choices, layout.report
         cells, notes = filled_down(layout)
         self.report.notes += notes
         if layout.content == Content.ROOMS:
@@ -86,26 +94,24 @@ class Rows:
         self.fault = np.zeros(len(self.table), np.int32)
         self._faults: list[tuple[str, str]] = [("", "")]
         for field in _LABELS:
-            self.table[field] = mapped(
-                self.table[field], lambda cell: cell if can_be_kept(cell) else ""
-            )
+            self.table[field] = mapped(self.table[field], if_keepable)
 
-    def _on_campus_clock(self, cells: dict[FieldSlot, pd.Series]) -> dict[FieldSlot, pd.Series]:
-        """A date alone never moves."""
+    def _on_campus_clock(self, cells: dict[ColumnRole, pd.Series]) -> dict[ColumnRole, pd.Series]:
+        """The cells with timestamps of other zones on the campus's clock. A date alone stays."""
         headers, zone = self.layout.headers, self.campus.timezone
         timed = {header for (field, _), header in headers.items() if field.endswith("_time")}
-        for place, column in cells.items():
-            in_utc, stamps = says_utc(headers[place]), column.cat.categories.tolist()
-            if not (in_utc or headers[place] in timed):
+        for role, column in cells.items():
+            in_utc, stamps = says_utc(headers[role]), column.cat.categories.tolist()
+            if not (in_utc or headers[role] in timed):
                 continue
-            shown = campus_clock(stamps, zone, in_utc, partial(date_order, stamps, self.reading))
+            shown = campus_clock(stamps, zone, in_utc, self.choices)
             if in_utc and not (zone and shown.keys() >= set(stamps) - {""}):
                 raise BadInput(
-                    f"{self.layout.sheet}: {quoted(headers[place])} is in UTC. That needs "
+                    f"{self.layout.sheet}: {quoted(headers[role])} is in UTC. That needs "
                     "`timezone` in campus.toml, and cells like 2025-09-12 22:00. Otherwise export "
                     "the times on the campus's clock."
                 )
-            cells[place] = pd.Series(
+            cells[role] = pd.Series(
                 texts([shown.get(s, s) for s in stamps], column.cat.codes.to_numpy()), column.index
             )
         return cells
@@ -156,17 +162,23 @@ class Rows:
             self.fault = np.where(self.fault, self.fault, faults[codes])
         return values, codes
 
-    def numbers(self, field: str, read: Callable[[str], Any] = read_people) -> None:
-        plain = point_reader(self.table[field].cat.categories)
-        values, codes = self.read([field], lambda text: read(plain(text)), UNKNOWN)
-        self.table[field] = np.array(values).take(codes)
+    def values(self, fields: list[str], read: Callable[..., Any], unknown: Any) -> np.ndarray:
+        """As `read`, but gives the value of each row."""
+        values, codes = self.read(fields, read, unknown)
+        return np.array(values).take(codes, axis=0)
+
+    def numbers(
+        self, field: str, read: Callable[[str], Any] = read_people, are_airflows: bool = False
+    ) -> None:
+        plain = point_reader(self.table[field].cat.categories, are_airflows)
+        self.table[field] = self.values([field], lambda text: read(plain(text)), UNKNOWN)
 
     def refuse(self, wrong: Flags, field: str, why: str) -> None:
         self.fault = np.where(wrong & (self.fault == 0), len(self._faults), self.fault)
         self._faults.append((field, why))
 
     def read_rooms(self) -> None:
-        """The room that each row names, and what the row says about it.
+        """Read the room that each row names, and what the row says about it.
 
         `place` keeps its cells as written. A row `names_a_room` unless they are blank or say that
         it is elsewhere; its `room` may still be empty, beside a building or a fault.
@@ -184,8 +196,10 @@ class Rows:
         buildings = {match_key(building) for building, room in places if room}
         are_spaced = 2 * sum(" " in room for _, room in cells) > len(cells)
         places = [self._or_building(place, buildings, are_spaced) for place in places]
+        if self.layout.content != Content.ROOMS:
+            places = self._with_decided_halves(places, table["place"].iloc[first_rows(codes)])
         table["names_a_room"] = np.array(list(map(any, places)))[codes] | (self.fault > 0)
-        table["building"], table["room"] = (texts(n, codes) for n in zip(*places, strict=True))
+        table["building"], table["room"] = text_columns(places, codes)
         self.fault = np.where(self.fault, self.fault, earlier_faults)
         left_out = table["place"][(table["room"] == "") & where(table["place"], can_be_kept)]
         self.count_values("places left out", left_out, shown_place)
@@ -208,16 +222,16 @@ class Rows:
         table["space_type"] = mapped(table["space_type"], lambda code: space_type_of(code) or "")
 
     def _place(self, room: str, building: str, is_listed: bool) -> tuple[str, str]:
-        """Two empty names for no room. A known room, or a listed one with seats, is never that."""
+        """A row's building and room; both empty if it is elsewhere, as no known room ever is."""
         whole, apart = f"{building} {room}".strip(), self.layout.has("building")
         if SPREADSHEET_ERROR.search(whole) and not self.known.is_not_ours(whole):
             raise ValueError("it is a spreadsheet's error")
-        is_numbered = any(map(str.isdigit, room))
+        is_numbered = has_digit(room)
         if not all(
             can_be_kept(c) or (is_numbered and is_name(c) and "@" not in c)
             for c in (building, room)
         ):
-            if self.layout.content == Content.BOOKINGS and self.known.has_rooms:
+            if self.layout.content == Content.BOOKINGS and self.known.rooms:
                 return "", ""  # the matcher may still find a room in it
             raise ValueError("it is too long for a room, or may be a person's name")
         found = self.known.room(whole) if whole and self.layout.content != Content.ROOMS else None
@@ -237,7 +251,7 @@ class Rows:
     def _or_building(
         self, place: tuple[str, str], buildings: set[str], are_spaced: bool
     ) -> tuple[str, str]:
-        """One word is a room's name, unless it is a building's, as among such as `SCI 101`."""
+        """The place with a lone word as its building, if it is a known one or looks like a code."""
         building, room = place
         if building or self.layout.content == Content.ROOMS or self.known.directory.room(room):
             return place
@@ -246,17 +260,40 @@ class Rows:
         is_a_building = is_known or (are_spaced and _CODE_OF_A_BUILDING.fullmatch(room))
         return (name, "") if room and is_a_building and not _MAY_BE_A_ROOM.search(room) else place
 
+    def _with_decided_halves(
+        self, places: list[tuple[str, str]], written: Iterable[str]
+    ) -> list[tuple[str, str]]:
+        """Read `TBA` as a blank where it stands beside a known building or room number.
+
+        Such a class is not known to be elsewhere: it may be in any room that the other half fits.
+        """
+        halves = {
+            at: half
+            for at, text in enumerate(written)
+            if not any(places[at]) and match_key(half := decided_half(text))
+            if not (self.known.is_not_ours(text) or self.known.is_not_ours(half))
+        }
+        rooms = (*places, *((r.building, r.room) for r in self.known.rooms)) if halves else ()
+        known = {
+            match_key(" ".join(part)): part
+            for building, room in rooms
+            if room
+            for part in ((building, room), ("", room), (building, ""))
+        }
+        found = {at: known.get(match_key(self.campus.building(h))) for at, h in halves.items()}
+        return [found.get(at) or place for at, place in enumerate(places)]
+
     def broken(self, counted: Flags) -> Flags:
-        """Report the rows with a fault, among those that count. Many stop the work."""
+        """Report and return the broken rows, among those that count. Many stop the work."""
         broken: Flags = (counted & (self.fault > 0)) | self.is_damaged
         at = np.flatnonzero(broken).tolist()
         refuse_if_many(len(at), int(counted.sum()), map(self._explain, at))
         self.report.broken += dict.fromkeys(map(self._explain, at))
         return broken
 
-    def account(self, outcomes: Mapping[Outcome, Flags]) -> None:
+    def account(self, outcomes: Mapping[RowOutcome, Flags]) -> None:
         """Report what became of each row. Its meeting takes the first outcome that holds for it."""
-        chosen = np.select(list(outcomes.values()), list(outcomes), Outcome.PLACED)
+        chosen = np.select(list(outcomes.values()), list(outcomes), RowOutcome.PLACED)
         self.report.account(self.table["row"], chosen)
 
     def _explain(self, index: int) -> str:

@@ -9,6 +9,8 @@ import numpy as np
 import pandas as pd
 
 from occupancy.arrays import Flags, Ints
+from training.inputs.tables.categories import mapped
+from training.inputs.tables.cells.text import tidy_cell
 
 HEAD_ROWS = 100
 """The header is looked for in this many rows."""
@@ -29,15 +31,15 @@ class Sheet(ABC):
         at = find_header(head, known)
         self.path = path
         self.name = name
-        self.head = head
-        """The first rows as they are, the header and what lies above it included."""
         self.titles = [" ".join(row).strip() for row in head[:at]]
-        self.header = [tidy(cell) for cell in head[at]]
+        self.header = [" ".join(cell.split()) for cell in head[at]]
+        self.labels = [name or f"column {at + 1}" for at, name in enumerate(self.header)]
+        """What settings and messages call each column: its header, or else its position."""
         self.first_row = at + 2
         self.damaged: dict[int, str] = {}
         """Rows whose cells cannot be trusted, and why. Known once the cells are read."""
-        self.notes: list[int] = []
-        """Short rows that are like no row of data, such as a footer. Likewise."""
+        self.footers: list[int] = []
+        """Short rows that are like no row of data. Known once the cells are read."""
 
     def __str__(self) -> str:
         return f'{self.path}, sheet "{self.name}"' if self.name else str(self.path)
@@ -48,15 +50,18 @@ class Sheet(ABC):
 
     @abstractmethod
     def values(self) -> pd.DataFrame:
-        """Every column, as numbers where it plainly holds numbers, and labelled likewise."""
+        """Every column, as numbers where it plainly holds numbers, labelled as in `text`."""
 
+    def all_text(self) -> pd.DataFrame:
+        return self.text(range(len(self.header)))
 
-def tidy(cell: str) -> str:
-    return " ".join(cell.split())
+    def tidy_text(self, positions: Sequence[int]) -> pd.DataFrame:
+        raw = self.text(positions)
+        return pd.DataFrame({at: mapped(raw[at], tidy_cell) for at in raw}, raw.index)
 
 
 def filled_cells(table: pd.DataFrame) -> Ints:
-    """How many each row has."""
+    """How many filled cells each row has."""
     counts = np.zeros(len(table), int)
     for at in table:
         counts += (table[at] != "").to_numpy()
@@ -82,7 +87,7 @@ def looks_like_data(row: Sequence[str]) -> bool:
 
 
 def find_header(head: list[list[str]], known: Recogniser) -> int:
-    """The row with most known headers; without any, the first that is about as wide as the data."""
+    """The position of the row with most known headers, or else of the first as wide as the data."""
     scores = [sum(map(known, set(row))) for row in head]
     if max(scores) < _SURE_HEADERS:  # `Monday` and `Room 1` in a row of data are no headers
         scores = [0 if looks_like_data(row) else n for row, n in zip(head, scores, strict=True)]

@@ -35,7 +35,7 @@ class WorkbookSheet(Sheet):
         return pd.DataFrame(columns, index=pd.RangeIndex(len(self._rows)) + self.first_row)
 
     def values(self) -> pd.DataFrame:
-        return self.text(range(len(self.header))).astype(str)
+        return self.all_text().astype(str)
 
 
 def workbook_sheets(path: Path, known: Recogniser) -> list[Sheet]:
@@ -62,7 +62,7 @@ def workbook_sheets(path: Path, known: Recogniser) -> list[Sheet]:
 
 
 def _check_unpacked_size(path: Path) -> None:
-    """A few packed kilobytes can ask for more memory than the machine has."""
+    """Refuse a workbook that is too large once unpacked: a few kilobytes can fill the memory."""
     if not zipfile.is_zipfile(path):
         return
     with zipfile.ZipFile(path) as archive:

@@ -29,6 +29,9 @@ _NOWHERE = re.compile(
     r"|HYBRID|IND(EPENDENT)?-STUDY|INTERN(SHIP)?"
     r"|TRAVEL|COURSE|ABROAD|DOES-NOT-MEET|CANCELL?ED|GENERAL-ASSIGNMENT.*"
 )
+_TO_BE_ANNOUNCED = re.compile(
+    r"\b(TB[ACD]|to be (announced|arranged|assigned|confirmed|determined))\b", re.IGNORECASE
+)
 _NOWHERE_UNLESS_NUMBERED = {"WEB", "WWW", "NET", "NA", "OFF", "HOME", "FIELD", "RMT"}
 _NO_ROOM_IN_PARTICULAR = re.compile(r"[A-Z]+-CAMPUS|(UNIDENTIFIED|UNKNOWN|UNSPECIFIED)\D*")
 _ALTERNATIVES = re.compile(r" ?(?:[/&+,;()]| - |\b(?:and|or|via)\b) ?", re.IGNORECASE)
@@ -64,12 +67,18 @@ def is_nowhere(cell: str) -> bool:
     return bool(is_plain) or key in _NOWHERE_UNLESS_NUMBERED
 
 
+def decided_half(place: str) -> str:
+    """What stands beside a `TBA`: `SCI` in `SCI TBA`, `101` in `TBA 101`. Empty without one."""
+    rest, undecided = _TO_BE_ANNOUNCED.subn("", place)
+    return " ".join(re.sub(r"(?i)\b(room|rm)\b", "", rest).split()) if undecided else ""
+
+
 def is_laboratory(text: str) -> bool:
     return bool(LAB_WORD.search(text.replace("_", " "))) and not _COMPUTERS.search(text)
 
 
 def is_elsewhere(building: str, room: str, split: tuple[str, str]) -> bool:
-    """Likewise for a row's two cells, and what `read_place` made of them."""
+    """As `is_nowhere`, for a row's two cells and what `read_place` made of them."""
     is_unnumbered = match_key(split[0]) in _NOWHERE_UNLESS_NUMBERED and not has_digit(split[1])
     return (
         (building, room) == ("", "0")
@@ -80,7 +89,7 @@ def is_elsewhere(building: str, room: str, split: tuple[str, str]) -> bool:
 
 
 def split_place(cell: str) -> tuple[str, str]:
-    """The room is the last word, or the number in `320 Quarry Hall`."""
+    """A cell's building and room. The room is the last word, or the number in `320 Quarry Hall`."""
     cell = _ROOM_WORD.sub(" ", re.sub(r" [(\[].*[)\]]$", "", cell))
     if found := _NUMBER_FIRST.fullmatch(cell):
         return found[2], found[1]

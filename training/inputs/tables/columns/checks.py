@@ -17,7 +17,7 @@ from training.inputs.tables.columns.headers import (
     SLOT_FIELDS,
     Hint,
     header_words,
-    place_of,
+    role_of,
     setting_of,
 )
 from training.inputs.tables.columns.profile import Kind
@@ -39,7 +39,7 @@ _MIN_FIRST_DATES, _MAX_DAYS_OF_FIRST_DATES = 20, 21
 
 
 def check_columns(assigned: Assignment, content: Content, time_zone: str) -> None:
-    """`time_zone` is the name of the campus's, or empty."""
+    """Ask about what the chosen columns lack or miss. `time_zone` is the campus's, or empty."""
     if content == Content.READINGS:
         return
     _ask_for_room(assigned)
@@ -92,7 +92,7 @@ def _ask_for_room_facts(assigned: Assignment) -> None:
 
 
 def _ask_for_times(assigned: Assignment, are_bookings: bool) -> None:
-    """A timetable needs times and days. A booking may last all day, but needs its dates."""
+    """Ask for missing times or days. A booking may last all day, but needs its dates."""
     if assigned.has_times and assigned.lacks_end:
         doubt = "classes start, but no column reads as their `end_time`"
         if times := assigned.free(Kind.TIME, Kind.MOMENT):
@@ -118,7 +118,7 @@ def _ask_for_times(assigned: Assignment, are_bookings: bool) -> None:
 
 
 def _ask_about_misfits(assigned: Assignment) -> None:
-    """Columns of times or dates that cannot be read, where no other stands in for them."""
+    """Ask about columns of times or dates that cannot be read, where no other stands in."""
     clocks = ("times", "days", *DAYS) if assigned.patterns_give("end_time") else ("duration",)
     stand_ins = {"start_time": clocks, "end_time": clocks, "weeks": ("dates", "start_date")}
     stand_ins |= {"start_date": ("dates",), "end_date": ("dates",), "dates": ("start_date",)}
@@ -129,25 +129,25 @@ def _ask_about_misfits(assigned: Assignment) -> None:
 
 
 def _complete_slots(assigned: Assignment) -> None:
-    """Where `Days 1` has a `Room 1`, `Days 2` needs a room too."""
-    numbered = {place: c for place, c in assigned.taken.items() if 0 < place[1] < FURTHER_SLOTS}
+    """Ask for what a numbered meeting lacks: where `Days 1` has a `Room 1`, `Days 2` needs one."""
+    numbered = {role: c for role, c in assigned.taken.items() if 0 < role[1] < FURTHER_SLOTS}
     models = {field: column for (field, _), column in reversed(numbered.items())}
     headed = {(m.field, m.slot) for c in assigned.columns if (m := assigned.names.match(c.header))}
     for slot in sorted({slot for _, slot in numbered}):
         for field, model in models.items():
-            place = (field, slot)
+            role = (field, slot)
             settled = {*assigned.taken, *assigned.questions}
-            is_met = place in settled or (slot == 1 and (field, 0) in settled)
-            if is_met or assigned.names.is_off(place):
+            is_met = role in settled or (slot == 1 and (field, 0) in settled)
+            if is_met or assigned.names.is_off(role):
                 continue
             kinds = KINDS.get(field, (model.profile.kind,))
-            alike = [] if place in headed or field in DAYS else assigned.free(*kinds)
-            if alike or (place in assigned.misfits and field != "room_capacity"):
+            alike = [] if role in headed or field in DAYS else assigned.free(*kinds)
+            if alike or (role in assigned.misfits and field != "room_capacity"):
                 assigned.ask(field, alike, f"meeting {slot} of each row has no `{field}`", slot)
 
 
 def _doubt_unused_columns(assigned: Assignment, time_zone: str) -> None:
-    """They may change when or where a row meets."""
+    """Ask about the unused columns that may change when or where a row meets."""
     slot = max([1, *(at for _, at in assigned.taken if at < FURTHER_SLOTS)]) + 1
     stems = {_stem(column) for column in assigned.of(*SLOT_FIELDS)} - {""}
     if not assigned.questions:
@@ -210,7 +210,7 @@ def _says_that_rows_repeat(column: Column) -> bool:
 
 
 def _holds_further_rooms(column: Column, assigned: Assignment) -> bool:
-    """It holds the sheet's rooms, or is headed as rooms; and is no spelling of each row's own."""
+    """Whether an unused column holds rooms, and not just another spelling of each row's own."""
     if not assigned.has("room") or column.says(*Hint.about_a_room()):
         return False
     rooms = [each.raw for each in assigned.of("building", "room")]
@@ -223,7 +223,7 @@ def _holds_further_rooms(column: Column, assigned: Assignment) -> bool:
 
 
 def _names_other_rows_rooms(column: Column, assigned: Assignment) -> bool:
-    """As `Moved To` may. The first rows are judged."""
+    """Whether a column mostly holds the rooms of other rows, as `Moved To` may."""
     parts = [
         each.raw.head(_MAX_CLASSES) for f in ("building", "room") for each in assigned.of(f)[:1]
     ]
@@ -241,7 +241,7 @@ def _stem(column: Column) -> str:
 
 
 def _doubt_shared_rooms(assigned: Assignment, content: Content) -> None:
-    """Classes that crowd one place or a few dates show that a column was misread or missed."""
+    """Ask where classes crowd one place or a few dates, since a column was misread or missed."""
     room, dates = assigned.taken.get(("room", 0)), assigned.taken.get(("dates", 0))
     named, are_sections = assigned.names.named, content == Content.SECTIONS
     if are_sections and dates and dates.holds(Kind.DATE) and assigned.has("days", *DAYS):
@@ -275,7 +275,7 @@ def _doubt_shared_rooms(assigned: Assignment, content: Content) -> None:
 
 
 def _may_part_classes(column: Column) -> bool:
-    """Numbers of people and seats differ between cross-listed sections too."""
+    """Whether a column may hold terms, weeks or buildings: it has few values, and no sizes."""
     if column.says(Hint.PEOPLE, Hint.SEATS, Hint.NOT_A_MEETING):
         return False
     is_an_amount = column.holds(Kind.NUMBER) and not column.holds(Kind.TERM)
@@ -297,23 +297,23 @@ def _sharing(slots: pd.DataFrame) -> float:
 
 def _compare_with_earlier(assigned: Assignment) -> None:
     """Ask where a column that placed or sized earlier files' classes would no longer do so."""
-    reading, by_header = assigned.reading, {c.header: c for c in assigned.columns}
-    for key in reading.earlier:
-        place = place_of(key)
-        if not place or place in assigned.names.named or place in assigned.questions:
+    choices, by_header = assigned.choices, {c.header: c for c in assigned.columns}
+    for key in choices.earlier:
+        role = role_of(key)
+        if not role or role in assigned.names.named or role in assigned.questions:
             continue
-        now = assigned.taken.get(place)
-        was = by_header.get(reading.differs(key, now.header if now else ""))
-        if not (was and was.profile.cells and place[0] in (*SLOT_FIELDS, "enrollment", "term")):
+        now = assigned.taken.get(role)
+        was = by_header.get(choices.differs(key, now.header if now else ""))
+        if not (was and was.profile.cells and role[0] in (*SLOT_FIELDS, "enrollment", "term")):
             continue
-        if not now and was in assigned.free() and fits(place[0], was):
-            assigned.taken[place] = was
+        if not now and was in assigned.free() and fits(role[0], was):
+            assigned.taken[role] = was
         else:
             doubt = f"in earlier files with this header, {quoted(was.header)} was `{key}`"
-            assigned.ask(place[0], [was, now] if now else [was], doubt, place[1], may_recall=False)
-    reading.chosen |= {
-        setting_of(place): "" for place, own in assigned.names.named.items() if not own
+            assigned.ask(role[0], [was, now] if now else [was], doubt, role[1], may_recall=False)
+    choices.chosen |= {
+        setting_of(role): "" for role, own in assigned.names.named.items() if not own
     }
-    reading.chosen |= {
-        setting_of(place): c.header for place, c in assigned.taken.items() if c.profile.cells
+    choices.chosen |= {
+        setting_of(role): c.header for role, c in assigned.taken.items() if c.profile.cells
     }

@@ -47,7 +47,7 @@ KINDS: dict[str, tuple[Kind, ...]] = {
     "timestamp": (Kind.MOMENT, Kind.DATE, Kind.NUMBER),
     "enrollment": (*_NUMBERS, Kind.OUT_OF),
 } | dict.fromkeys(_AMOUNTS, _NUMBERS)
-"""The fields that hold values. The others hold labels."""
+"""The kinds of cell that fit each field of values. The other fields hold labels."""
 _NO_LABELS = (*_CLOCKS, Kind.DATES, Kind.PATTERN, Kind.TEXT)
 _NEVER_PEOPLE = (
     *("acad_group", "division", "subject", "level", "component", "status", "part", "section"),
@@ -71,10 +71,11 @@ def fits(field: str, column: Column) -> bool:
 
 
 def may_hold_names(field: str, column: Column) -> bool:
-    """A room may well be named after someone, where a department or a section is not.
+    """Whether a column may hold people's names, and so must not be taken for a field.
 
-    Under a standard header, only what is plainly a name counts. `Faculty` is a part of the
-    university at one campus, and who teaches at the next.
+    A room may well be named after someone, where a department or a section is not. Under a standard
+    header, only what is plainly a name counts. `Faculty` is a part of the university at one campus,
+    and who teaches at the next.
     """
     profile = column.profile
     if field == "acad_group" and "faculty" in header_words(column.header):
@@ -101,7 +102,7 @@ class Sign(NamedTuple):
     against: tuple[Hint, ...] = ()
 
 
-_ANY_CLOCK, _LABELS = (*_CLOCKS, Kind.CLOCK_NUMBER), (Kind.CODE, Kind.NUMBER, Kind.WORDS)
+_ANY_CLOCK, _LABELS = ((*_CLOCKS, Kind.CLOCK_NUMBER), (Kind.CODE, Kind.NUMBER, Kind.WORDS))
 SIGNS = {
     "start_time": Sign(Hint.START, _ANY_CLOCK, _ANY_CLOCK, (Hint.END, Hint.DURATION)),
     "end_time": Sign(Hint.END, _ANY_CLOCK, _ANY_CLOCK, (Hint.DURATION,)),
@@ -127,7 +128,7 @@ SIGNS = {
 
 
 def score(field: str, column: Column, assigned: Assignment) -> float:
-    """Infinite if the column cannot be the field."""
+    """How well a column fits a field that its header does not spell. Infinite if not at all."""
     sign = SIGNS[field]
     has_word = sign.word in column.hints and column.holds(*sign.kinds)
     kinds = sign.kinds if has_word else sign.alone
@@ -135,12 +136,12 @@ def score(field: str, column: Column, assigned: Assignment) -> float:
         return inf
     if not _is_plausible(field, column, assigned, has_word):
         return inf
-    place = next((at for at, kind in enumerate(kinds) if column.holds(kind)), 0)
-    return (BY_WORD if has_word else BY_CELLS) + place
+    rank = next((at for at, kind in enumerate(kinds) if column.holds(kind)), 0)
+    return (BY_WORD if has_word else BY_CELLS) + rank
 
 
 def _is_plausible(field: str, column: Column, assigned: Assignment, has_word: bool) -> bool:
-    """What a field asks of a whole column, beyond the kind of its cells."""
+    """Whether a whole column passes a field's own test, beyond the kind of its cells."""
     profile, cells = column.profile, column.profile.cells
     are_numbers = column.holds(Kind.NUMBER) and not column.holds(Kind.MOMENT)
     match field:
