@@ -1,7 +1,7 @@
 """What an operator may do to a timetable: forget a source, and rename or remove a room."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -72,6 +72,18 @@ def rename_room(timetable: Timetable, old: str, new: str) -> Timetable:
     if other and other.listed and room.listed:
         raise BadInput(f"{other.room_id} is another room of the room list. {_IF_ONE_ROOM}")
     return _renamed(timetable, {room.room_id: other or _called(room, slug(new))})
+
+
+def without_former_ids(timetable: Timetable, room_ids: Collection[str]) -> Timetable:
+    """Some rooms' former ids may be other rooms' again. None keeps a number that a room took."""
+    former, numbers = timetable.former_ids, timetable.numbers
+    freed = {old for old, now in former.items() if now in room_ids}
+    shared = {old for old in freed if numbers.get(old) == numbers[former[old]]}
+    return replace(
+        timetable,
+        former_ids={old: now for old, now in former.items() if old not in freed},
+        numbers={name: number for name, number in numbers.items() if name not in shared},
+    )
 
 
 def follow_aliases(timetable: Timetable, campus: CampusSettings) -> Timetable:

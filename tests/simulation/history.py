@@ -252,9 +252,11 @@ class History:
         for mishap in self.mishaps:
             mishap.settings(settings)
         rooms = self.campus.rooms + self.extra_rooms
-        files = {"campus": exports.toml(settings)}
-        if rooms != self._stored_rooms or self.must_force or self.skipped:
-            files["rooms"] = exports.room_list(rooms)
+        files, listed = {"campus": exports.toml(settings)}, list(rooms)
+        for mishap in self.mishaps:
+            mishap.room_list(listed)
+        if listed != self._stored_rooms or self.must_force or self.skipped:
+            files["rooms"] = exports.room_list(listed)
         writers = {REGISTRAR: exports.sections_file, EVENTS: exports.events_file}
         rows = {source: self._rows(source) for source in writers if not self._is_stopped(source)}
         rows = {source: own for source, own in rows.items() if own}

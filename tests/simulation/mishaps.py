@@ -37,6 +37,7 @@ class Mishap:
     def begin(self): ...
     def each_morning(self): ...
     def settings(self, settings): ...
+    def room_list(self, rooms): ...
     def rows(self, source, rows): ...
     def after_delivery(self, told_before): ...
     def mend(self): ...
@@ -385,6 +386,61 @@ class OlderDatabaseRestored(DatabaseLost):
         self.h.book()
         shutil.copy(backup, self.file)
         self.forget_bookings()
+
+
+class BackupRestored(_DatabaseMishap):
+    """`roomcast restore` goes back to before a booking, and before a closure was undone."""
+
+    longest_days = 1
+
+    def begin(self):
+        self.h.close()
+        self.h.product.back_up()
+        self.h.reopen()
+        self.h.book()
+        self.h.product.restore()
+
+
+class _SlipInSettings(Mishap):
+    """campus.toml says what is not so, and everybody comes as before."""
+
+    sources = (REGISTRAR,)
+
+    def can_happen(self):
+        return not self.h.mishaps and self.h.stored_settings["terms"]
+
+
+class TimeZoneSlips(_SlipInSettings):
+    def settings(self, settings):
+        settings["timezone"] = "America/Los_Angeles"
+
+
+class TermStartSlips(_SlipInSettings):
+    """The break before the term then seems to go on."""
+
+    def settings(self, settings):
+        term = settings["terms"].get(self.campus.term_on(self.h.today))
+        if term and term["start"] <= self.h.today < term["end"] and settings["periods"]:
+            pause = {"start": term["start"], "end": self.h.today, "sources": ["events"]}
+            settings["periods"]["pause"], term["start"] = pause, self.h.today + DAY
+
+
+class RateSlips(_SlipInSettings):
+    def settings(self, settings):
+        settings["ventilation"] = {"lecture_classroom": {"cfm_per_person": 0.75}}
+
+
+class RoomListedTwice(Mishap):
+    """Its second row has another zone."""
+
+    sources = (REGISTRAR,)
+
+    def begin(self):
+        self.room = self.random.choice(self.campus.rooms)
+
+    def room_list(self, rooms):
+        zones = {each.zone for each in self.campus.rooms} - {self.room.zone}
+        rooms.append(self.room._replace(zone=max(zones)))
 
 
 class SensorClockOff(Mishap):

@@ -12,6 +12,7 @@ from contextlib import contextmanager, redirect_stderr, redirect_stdout, suppres
 
 from occupancy.errors import RoomcastError
 from occupancy.forecast.snapshot import doubts_from
+from occupancy.storage import backup
 from occupancy.storage.database import Database
 from occupancy.storage.store import Store
 from service.answers.rooms import room_forecast
@@ -86,6 +87,15 @@ class Product:
     def accept(self):
         with self._at_work(), suppress(SystemExit):
             sources("accept", None, store=self.store.folder)
+
+    def back_up(self):
+        with self._at_work(), suppress(RoomcastError):
+            backup.back_up(self.store, Database(self.store.folder), self.folder / "backup.zip")
+
+    def restore(self):
+        with self._at_work(), suppress(RoomcastError):
+            backup.restore(self.folder / "backup.zip", self.store, Database(self.store.folder))
+        self.follow()
 
     def start_afresh(self):
         with self._at_work():

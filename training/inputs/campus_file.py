@@ -16,6 +16,8 @@ from training.inputs.events import FeedError
 from training.inputs.feeds.kinds import feed_of
 
 MAX_BYTES = 1_000_000
+MIN_CFM_A_PERSON = 3
+"""Under any of the standard's rates, and over any of them with its point slipped."""
 _SECRET = re.compile(
     r"private|secret|(token|key|auth|pass|pwd|sig|code|hash|[?&]k)\w*="
     r"|[0-9a-f]{8}-[0-9a-f]{4}-|(?=[a-z]*\d+[a-z]+\d)[a-z0-9]{12}|[a-z0-9]{24}",
@@ -58,6 +60,12 @@ def read_campus(path: Path | None) -> CampusSettings:
             raise BadInput(
                 f"{path}, periods.{name}: with `no_classes` it looks mistyped, since {why}. "
                 "Correct its dates, or the term's."
+            )
+    for name, rates in campus.rates.items():
+        if rates.cfm_per_person < MIN_CFM_A_PERSON:
+            raise BadInput(
+                f"{path}, ventilation.{name}: {rates.cfm_per_person:.2g} cfm a person looks "
+                f"mistyped. The least is {MIN_CFM_A_PERSON} cfm, or 1.5 L/s."
             )
     urls = {f"feeds.{name}": getattr(each, "url", "") for name, each in campus.feeds.items()}
     urls |= {f"collectors.{name}": each.url for name, each in campus.collectors.items()}

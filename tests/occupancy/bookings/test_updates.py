@@ -3,10 +3,14 @@
 from dataclasses import replace
 
 import pytest
+import time_machine
 
 from occupancy.bookings.deciding import decide, undecide
+from occupancy.bookings.editing import rename_room
 from occupancy.bookings.holds import freed_by
 from occupancy.campus.decisions import Decision
+from occupancy.errors import BadInput
+from tests.occupancy.forecast.one_room import moment
 from tests.training.inputs.importing.campus import CLASSES, HEADER, VACANT, Campus, sections
 from training.inputs.importing.importer import Inputs, store_import
 from training.inputs.tables.questions import Unanswered
@@ -55,3 +59,64 @@ def test_an_undone_answer_is_asked_for_again(campus):
     campus.change(undecide, answer.id)
     with pytest.raises(Unanswered):
         store_import(inputs, campus.store)
+
+
+BREAK = '[periods]\nbreak = { start = 2025-09-01, end = 2025-09-14, sources = ["events"] }'
+MAKE_UP = '[follows]\n2025-09-13 = "M"'
+
+
+def edit_settings(campus, old, new):
+    campus.write("campus.toml", (campus.folder / "campus.toml").read_text().replace(old, new))
+
+
+@pytest.mark.parametrize(
+    ("right", "slip", "cause"),
+    [
+        ("New_York", "Chicago", "changes `timezone`"),
+        ("start = 2025-08-25", "start = 2025-09-15", "changes the dates of 2025-fall"),
+        (MAKE_UP, "", "no longer has 2025-09-13"),
+    ],
+)
+@time_machine.travel(moment("09-08T08:00"))
+def test_settings_that_silently_free_coming_classes_need_force(campus, right, slip, cause):
+    campus.set(tables=f"{BREAK}\n{MAKE_UP}")
+    campus.load(sections(*CLASSES))
+    before = campus.timetable
+    edit_settings(campus, right, slip)
+    with pytest.raises(BadInput, match=cause):
+        campus.load()
+    assert campus.timetable == before
+    campus.load(force=True)
+    assert campus.timetable.campus != before.campus
+
+
+@time_machine.travel(moment("09-08T08:00"))
+def test_a_closed_day_and_a_shorter_term_need_no_force(campus):
+    campus.load(sections(*CLASSES))
+    campus.set(top="closed = [2025-09-10]")
+    edit_settings(campus, "12-05", "09-11")
+    campus.load()
+    assert campus.people("SCI-101", "09-10T09:30") == VACANT
+    assert campus.people("SCI-101", "09-12T09:30") == (200, "outside_term")
+
+
+def test_a_rate_whose_point_has_slipped_is_refused(campus):
+    campus.set(tables="[ventilation.classroom]\ncfm_per_person = 0.75")
+    with pytest.raises(BadInput, match=r"0\.75 cfm a person looks mistyped"):
+        campus.load(sections(*CLASSES))
+
+
+def test_a_room_in_two_zones_is_refused_and_force_parts_a_reused_id(campus):
+    rooms = "building,room,room_capacity,zone\nSCI,101,200,A\nHUM,1,30,B\nSCI,{},60,A\n"
+    campus.load(sections(*CLASSES), rooms.format(102))
+    for force in (False, True):
+        with pytest.raises(BadInput, match="puts SCI-102 in both A and B"):
+            campus.load(rooms=f"{rooms.format(102)}SCI,102,60,B\n", force=force)
+    campus.change(rename_room, "SCI-102", "SCI-110")
+    reused = f"{rooms.format(110)}SCI,102,60,B\n"
+    with pytest.raises(BadInput, match="puts SCI-110 in both"):
+        campus.load(rooms=reused)
+    campus.load(rooms=reused, force=True)
+    timetable, ids = campus.timetable, ("SCI-110", "SCI-102")
+    assert [timetable.rooms[each].zone for each in ids] == ["A", "B"]
+    assert len({timetable.numbers[each] for each in ids}) == 2

@@ -8,6 +8,7 @@ import pytest
 import time_machine
 
 from occupancy.bookings.deciding import decide, undecide
+from occupancy.bookings.editing import rename_room
 from occupancy.bookings.holds import accept, holds_by_source, undismissed
 from occupancy.campus.decisions import Decision
 from occupancy.errors import BadInput
@@ -17,6 +18,7 @@ from occupancy.storage.store import Store
 from tests.databases import empty_postgresql
 from tests.running import AS_WRITER, run, until
 from tests.sensing import every, iso, post
+from tests.service.console.reading import answer
 from tests.service.in_process import in_process
 from tests.training.inputs.importing.campus import CLASSES, sections
 
@@ -99,6 +101,21 @@ def test_a_restore_keeps_later_decisions_and_brings_back_no_dismissal(campus, tm
     assert restore(file, campus.store, database).outdated == []
     assert campus.timetable.decisions == (later,)
     assert campus.people("SCI-102", "09-09T03:00") == (60, "unplaced_class")
+
+
+def test_a_restore_keeps_a_rooms_new_id_its_booking_and_the_latest_readings(campus, tmp_path):
+    file, database = tmp_path / "backup.zip", Database(campus.store.folder)
+    with in_process(campus.store.folder) as api, time_machine.travel(api.clock()):
+        back_up(campus.store, database, file)
+        campus.change(rename_room, "SCI-102", "SCI-110")
+        api.live.follow_store()
+        put(api, "later", room_id="SCI-110", headcount=50)
+        post(api, {"room_id": "SCI-110", "at": iso(api.clock()), "headcount": 40})
+        assert restore(file, campus.store, database).outdated == []
+        api.live.follow_store()
+        api.live.follow_database()
+        now, later = (answer(api, "SCI-110", at) for at in ("09-08T09:31", "09-08T11:00"))
+        assert (now["upper_headcount"], later["upper_headcount"]) == (40, 50)
 
 
 def test_a_backup_that_is_cut_short_changes_nothing(campus, tmp_path):

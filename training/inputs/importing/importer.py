@@ -8,11 +8,12 @@ from pathlib import Path
 
 from occupancy.bookings.coverage import Coverage
 from occupancy.bookings.deciding import with_open_doubts, with_settings
-from occupancy.bookings.editing import drop_sources, without_rooms
+from occupancy.bookings.editing import drop_sources, without_former_ids, without_rooms
 from occupancy.bookings.freshness import freshness
 from occupancy.bookings.holds import accept
 from occupancy.bookings.laboratories import with_laboratories
 from occupancy.bookings.room_losses import held_room_facts, room_peaks
+from occupancy.bookings.setting_losses import refuse_unexplained_losses
 from occupancy.bookings.source import Source
 from occupancy.bookings.timetable import ROOM_LIST, Change, RoomFacts, Timetable
 from occupancy.campus.decisions import Decision
@@ -32,6 +33,7 @@ from training.inputs.importing.listings import term_listings
 from training.inputs.importing.sources import SourceUpdate, updated_source
 from training.inputs.places.matching import PlaceMatcher
 from training.inputs.records import Records, read_records
+from training.inputs.room_register import RoomsInTwoZones
 from training.inputs.sensors.counts import place_counts, read_count_files
 from training.inputs.sensors.measured import Measured
 from training.inputs.tables.memory import Memory
@@ -188,7 +190,19 @@ def _still_in_use(earlier: Timetable) -> set[str]:
 def read_import(inputs: Inputs, stored: Timetable) -> Import:
     """The timetable as it would be after the import. Nothing is stored."""
     written = read_campus(inputs.campus) if inputs.campus else None
-    campus = (stored := with_settings(stored, written, inputs.decisions)).campus
+    under_new_settings = with_settings(stored, written, inputs.decisions)
+    if written and not inputs.force:
+        refuse_unexplained_losses(stored, under_new_settings)
+    try:
+        return _read_files(inputs, under_new_settings)
+    except RoomsInTwoZones as error:
+        if not inputs.force:
+            raise
+        return _read_files(inputs, without_former_ids(under_new_settings, error.room_ids))
+
+
+def _read_files(inputs: Inputs, stored: Timetable) -> Import:
+    campus = stored.campus
     if inputs.as_of and (inputs.as_of - campus.today()).days > 1:
         raise BadInput(f"--as-of is {inputs.as_of}, in the future. Give the date of the export.")
     base = drop_sources(stored, inputs.dropped_terms)
