@@ -20,16 +20,12 @@ _CHUNK_ROWS = 64  # so that their bits fit in the processor's cache
 _ONE = np.uint64(1)
 
 
-def bins(features: Floats, edges: Floats) -> Ints:
-    """How many of its feature's edges each value is above. The last edge is infinite."""
-    above: Ints = (features[:, :, None] <= edges).argmax(axis=2)
-    return above
-
-
 @dataclass(frozen=True)
 class Trees:
+    """The splits of several trees, as bit sets."""
+
     edges: Floats
-    """A row for each feature: the upper edges of its bins."""
+    """A row for each feature: the upper edges of its bins. The last is infinite."""
     admits: Ints
     """A row for each feature and bin: 64-bit words of leaves, with no word shared by two trees."""
     count: int
@@ -37,7 +33,8 @@ class Trees:
     def leaves(self, features: Floats) -> Iterator[Ints]:
         """For some rows at a time, the bit of each tree's leaf (down) for each row (across)."""
         for start in range(0, len(features), _CHUNK_ROWS):
-            rows = bins(features[start : start + _CHUNK_ROWS], self.edges) + self._first_bins
+            bins = (features[start : start + _CHUNK_ROWS, :, None] <= self.edges).argmax(axis=2)
+            rows = bins + self._first_bins
             words = np.bitwise_and.reduce(self.admits.take(rows.T, axis=0)).ravel()
             (with_leaf,) = words.nonzero()
             bit_in_word = np.bitwise_count(words[with_leaf] - _ONE)

@@ -44,7 +44,7 @@ def cell(term: str, values: Variables) -> tuple[str, float]:
 
 
 @dataclass(frozen=True)
-class Stage:
+class RegressionStage:
     """One fit of a regression."""
 
     intercept: float
@@ -67,7 +67,7 @@ class Stage:
 class Regression:
     basis: Basis
     sizes: SizeClusters
-    stages: tuple[Stage, ...]
+    stages: tuple[RegressionStage, ...]
     """Fits of the published terms, then of ever fewer. The first that knows a meeting answers."""
     most: dict[str, float]
     """The highest value of each number that was seen.

@@ -87,10 +87,10 @@ def evaluate(
     from training.models.evaluation.printing import print_evaluation
 
     with redirect_stdout(sys.stderr) if as_json else nullcontext():
-        learned = evaluate_files(
+        facts = evaluate_files(
             Inputs(files or (), rooms, bookings or (), counts or (), campus, as_of), Store(store)
         )
     if as_json:
-        print(json.dumps(learned.facts, indent=1))
+        print(json.dumps(facts.as_json(), indent=1))
     else:
-        print_evaluation(learned.facts)
+        print_evaluation(facts)

@@ -7,11 +7,10 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from sklearn.ensemble import GradientBoostingRegressor
 from sklearn.tree import ExtraTreeRegressor
 
 from occupancy.arrays import Flags, Floats, Ints
-from occupancy.model.forest import CERTAIN, WORD_BITS, Boosted, Forest, Trees, bins
+from occupancy.model.forest import CERTAIN, WORD_BITS, Boosted, Forest, Trees
 
 BINS = 32
 MAX_LEAVES = 256
@@ -40,24 +39,24 @@ def grow_forest(
     columns, and count each row by its weight times its `importance`.
     """
     edges, binned = _binned(features)
+    grid = np.append(_GRID, max(ratios.max(), _GRID[-1] + 1))
+    cells = np.searchsorted(grid, ratios - 1e-9).clip(min=1)
+    split_weights = importance * weights
 
-    def grow(seed: int) -> Any:
+    def grow(seed: int) -> tuple[ExtraTreeRegressor, Ints]:
         tree = ExtraTreeRegressor(
             min_samples_leaf=min_leaf,
             max_features=0.5,
             max_leaf_nodes=MAX_LEAVES,
             random_state=seed,
-        )
-        return tree.fit(binned, split_on, sample_weight=importance * weights)
+        ).fit(binned, split_on, sample_weight=split_weights, check_input=False)
+        return tree, _leaf_cdfs(tree.tree_, binned, cells, weights, len(grid))
 
     # scikit-learn's own forest resets the process's warning filters in each of its threads. Those
     # race, and every later tree then prints a warning.
     seeds = np.random.RandomState(0).randint(np.iinfo(np.int32).max, size=trees)
     with ThreadPoolExecutor(os.cpu_count()) as threads:
-        grown = list(threads.map(grow, seeds.tolist()))
-    grid = np.append(_GRID, max(ratios.max(), _GRID[-1] + 1))
-    cells = np.searchsorted(grid, ratios - 1e-9).clip(min=1)
-    cdfs = [_leaf_cdfs(each.tree_, binned, cells, weights, len(grid)) for each in grown]
+        grown, cdfs = zip(*threads.map(grow, seeds.tolist()), strict=True)
     return Forest(_trees(grown, edges), tuple(grid.tolist()), _in_words(cdfs))
 
 
@@ -74,6 +73,8 @@ def boost_quantile(
     features: Floats, ratios: Floats, weights: Floats, quantile: float, trees: int
 ) -> Boosted:
     """Boosted trees for one quantile of `ratios`. More trees take smaller, steadier steps."""
+    from sklearn.ensemble import GradientBoostingRegressor  # only a fit with counts needs it
+
     edges, binned = _binned(features)
     grown = GradientBoostingRegressor(
         loss="quantile",
@@ -96,8 +97,9 @@ def boost_quantile(
 
 def _binned(features: Floats) -> tuple[Floats, Floats]:
     """Each feature's edges, and the features as bin numbers."""
-    edges = np.array([_edges(column) for column in features.T], np.float32)
-    return edges, bins(features, edges).astype(np.float32)
+    edges = np.array([_edges(column) for column in np.sort(features.T)], np.float32)
+    binned = list(map(np.searchsorted, edges, features.T))
+    return edges, np.column_stack(binned).astype(np.float32)
 
 
 def _in_words(leaves: Iterable[NDArray[Any]]) -> NDArray[Any]:
@@ -115,13 +117,12 @@ def _trees(estimators: Sequence[Any], edges: Floats) -> Trees:
     return Trees(edges, words, len(estimators))
 
 
-def _edges(column: Floats) -> Floats:
-    """A feature's bin edges: between its values, at shares of the rows that crowd in the tails."""
-    values = np.unique(column)
+def _edges(ordered: Floats) -> Floats:
+    """A feature's bin edges, from its values in rising order. Bins are narrowest in the tails."""
+    values = ordered[np.append(True, ordered[1:] > ordered[:-1])]
     shares = (1 - np.cos(np.linspace(0, np.pi, BINS + 1)[1:-1])) / 2
-    below = (
-        values if len(values) <= BINS else np.unique(np.quantile(column, shares, method="lower"))
-    )
+    at_shares = ordered[(shares * (len(ordered) - 1)).astype(int)]
+    below = values if len(values) <= BINS else np.unique(at_shares)
     at = np.searchsorted(values, below[below < values[-1]])
     return np.pad((values[at] + values[at + 1]) / 2, (0, BINS - len(at)), constant_values=np.inf)
 

@@ -3,20 +3,19 @@
 import datetime as dt
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import asdict
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from occupancy.campus.settings.campus import CampusSettings
 from occupancy.meeting import Forecast
-from occupancy.model.fitted import Model
-from training.models.attendance.backtest import Replayed
 from training.models.attendance.counts import KEPT_DAYS, CountedClass
-from training.models.evaluation.scores import score
+from training.models.evaluation.scores import ALL_SEATS, ROOMCAST, Score, Scorecard, score
 
 _BACKTEST = "backtest"
 
 
-class Entry(NamedTuple):
+class ShadowEntry(NamedTuple):
+    """One counted class, with the forecast that stood before. It is stored in this order."""
+
     day: dt.date
     room_id: str
     start_time: int
@@ -30,30 +29,23 @@ class Entry(NamedTuple):
     headcount: int
 
 
-def shadow_record(
-    earlier: Sequence[Entry],
-    classes: Sequence[CountedClass],
-    served: tuple[str, Model, dt.date] | None,
-    replayed: Iterable[Replayed],
-) -> list[Entry]:
-    """The earlier record, with entries added for the classes that it lacks.
+def shadow_entries(
+    forecasts: Iterable[tuple[CountedClass, Forecast]], version: str = _BACKTEST
+) -> list[ShadowEntry]:
+    """Entries for the forecasts of one model version, or else of the attendance backtest."""
+    return [_entry(counted, forecast, version) for counted, forecast in forecasts]
 
-    `served` is a version, its model, and the last date whose counts that model had learned.
-    """
-    entries = [_entry(counted, forecast, _BACKTEST) for counted, forecast in replayed]
-    if served:
-        version, model, learned_until = served
-        unseen = [each for each in classes if each.day > learned_until]
-        forecasts = model.forecast([each.meeting for each in unseen])
-        entries += [_entry(*pair, version) for pair in zip(unseen, forecasts, strict=True)]
-    by_class = {(each.day, each.room_id, each.start_time): each for each in (*entries, *earlier)}
+
+def shadow_record(entries: Iterable[ShadowEntry]) -> list[ShadowEntry]:
+    """The last entry given for each class, in order of time, without the oldest."""
+    by_class = {(each.day, each.room_id, each.start_time): each for each in entries}
     record = sorted(by_class.values())
     return [entry for entry in record if (record[-1].day - entry.day).days < KEPT_DAYS]
 
 
-def _entry(counted: CountedClass, forecast: Forecast, version: str) -> Entry:
+def _entry(counted: CountedClass, forecast: Forecast, version: str) -> ShadowEntry:
     meeting = counted.meeting
-    return Entry(
+    return ShadowEntry(
         day=counted.day,
         room_id=meeting.room_id,
         start_time=meeting.start_time,
@@ -67,22 +59,21 @@ def _entry(counted: CountedClass, forecast: Forecast, version: str) -> Entry:
     )
 
 
-def shadow_scores(record: Sequence[Entry], campus: CampusSettings) -> dict[str, Any]:
-    """The record's scores as plain data: beside the baselines, and by source, week and room."""
+def shadow_scores(record: Sequence[ShadowEntry], campus: CampusSettings) -> Scorecard | None:
+    """The record's scores: beside the baselines, and by source, week and room."""
     if not record:
-        return {}
+        return None
 
     def scored(
-        entries: Sequence[Entry], means: Sequence[float], uppers: Sequence[int]
-    ) -> dict[str, Any]:
+        entries: Sequence[ShadowEntry], means: Sequence[float], uppers: Sequence[int]
+    ) -> Score:
         people, seats = [e.headcount for e in entries], [e.seats for e in entries]
-        found = score(people, means, uppers, seats, campus.quantile, campus.safety_multiplier)
-        return asdict(found)
+        return score(people, means, uppers, seats, campus.quantile, campus.safety_multiplier)
 
-    def as_forecast(entries: Sequence[Entry]) -> dict[str, Any]:
+    def as_forecast(entries: Sequence[ShadowEntry]) -> Score:
         return scored(entries, [e.mean for e in entries], [e.upper for e in entries])
 
-    def by(label: Callable[[Entry], object]) -> dict[str, Any]:
+    def by(label: Callable[[ShadowEntry], object]) -> dict[str, Score]:
         groups = defaultdict(list)
         for entry in record:
             groups[str(label(entry))].append(entry)
@@ -90,13 +81,15 @@ def shadow_scores(record: Sequence[Entry], campus: CampusSettings) -> dict[str, 
 
     enrolled = [entry.enrollment or entry.seats for entry in record]
     all_seats = [entry.seats for entry in record]
-    return {
-        "overall": {
-            "Roomcast": as_forecast(record),
+    return Scorecard(
+        overall={
+            ROOMCAST: as_forecast(record),
             "enrolment": scored(record, enrolled, enrolled),
-            "all seats": scored(record, all_seats, all_seats),
+            ALL_SEATS: scored(record, all_seats, all_seats),
         },
-        "by_source": by(lambda entry: _BACKTEST if entry.version == _BACKTEST else "served"),
-        "by_week": by(lambda entry: entry.day - dt.timedelta(entry.day.weekday())),
-        "by_room": by(lambda entry: entry.room_id),
-    }
+        groups={
+            "source": by(lambda entry: _BACKTEST if entry.version == _BACKTEST else "served"),
+            "week": by(lambda entry: entry.day - dt.timedelta(entry.day.weekday())),
+            "room": by(lambda entry: entry.room_id),
+        },
+    )

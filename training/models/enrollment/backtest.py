@@ -2,13 +2,12 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import asdict
 from itertools import islice
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
 
+from occupancy.arrays import Flags
 from occupancy.campus.settings.campus import CampusSettings
 from occupancy.campus.vocabulary import term_order
 from occupancy.meeting import Forecast, Meeting
@@ -17,16 +16,22 @@ from occupancy.model.sizes import SizeClusters
 from training.models.enrollment.examples import course_fold
 from training.models.enrollment.forecaster import learn_enrollment
 from training.models.enrollment.regressions import Study, fit_rit
-from training.models.evaluation.scores import score
+from training.models.evaluation.scores import (
+    ALL_SEATS,
+    ROOMCAST,
+    CalibrationBand,
+    Score,
+    Scorecard,
+    score,
+)
 
-ROOMCAST = "Roomcast"
 MIN_MEETINGS = 20
 _FULL_TERM_SHARE = 0.4
 _COURSE_FOLDS = 4
 _CALIBRATION_BANDS = 10
 
 
-class Trial(NamedTuple):
+class BacktestTrial(NamedTuple):
     """Meetings, and a model that has not seen them."""
 
     label: str
@@ -36,14 +41,17 @@ class Trial(NamedTuple):
 
 def trials(
     meetings: Sequence[Meeting], sizes: SizeClusters, quantile: float, limit: int, trees: int
-) -> Iterator[Trial]:
-    """Up to `limit` of the latest full terms, newest first; with one, quarters of its courses."""
+) -> Iterator[BacktestTrial]:
+    """Holds out up to `limit` of the latest full terms in turn, newest first.
+
+    With only one full term, it holds out quarters of the courses.
+    """
     splits = _term_splits(meetings) if len(_full_terms(meetings)) > 1 else _course_splits(meetings)
     for label, known, unseen in islice(splits, limit):
         if len(known) >= MIN_MEETINGS and unseen:
-            rit, _ = fit_rit(Study.of_meetings(known, sizes))
+            rit = fit_rit(Study.of_meetings(known, sizes)).regression
             enrollment = learn_enrollment(known, sizes, quantile, trees)
-            yield Trial(label, unseen, Model(quantile, rit, enrollment=enrollment))
+            yield BacktestTrial(label, unseen, Model(quantile, rit, enrollment=enrollment))
 
 
 class _Split(NamedTuple):
@@ -53,7 +61,7 @@ class _Split(NamedTuple):
 
 
 def _full_terms(meetings: Sequence[Meeting]) -> list[str]:
-    """In order, without the small ones, such as summers."""
+    """The terms in order, without the small ones, such as summers."""
     sizes = Counter(meeting.term for meeting in meetings)
     enough = _FULL_TERM_SHARE * max(sizes.values())
     return sorted((term for term, size in sizes.items() if size > enough), key=term_order)
@@ -89,8 +97,8 @@ def class_profile(m: Meeting) -> Meeting:
     )
 
 
-def _forecasts(trial: Trial) -> dict[str, list[Forecast]]:
-    """By the name of each method that is scored."""
+def _forecasts(trial: BacktestTrial) -> dict[str, list[Forecast]]:
+    """Forecasts a trial's meetings by each method that is scored."""
 
     def asked(describe: Callable[[Meeting], Meeting]) -> list[Forecast]:
         return trial.model.forecast(list(map(describe, trial.meetings)))
@@ -104,16 +112,16 @@ def _forecasts(trial: Trial) -> dict[str, list[Forecast]]:
         f"{ROOMCAST}, seats only": asked(lambda m: Meeting(m.room_capacity)),
         "published regression": trial.model.published("rit", trial.meetings),
         "section cap": exactly(lambda m: min(m.enrollment_cap or m.room_capacity, m.room_capacity)),
-        "all seats": exactly(lambda m: m.room_capacity),
+        ALL_SEATS: exactly(lambda m: m.room_capacity),
     }
 
 
 def backtest_scores(
-    finished: Sequence[Trial], sizes: SizeClusters, campus: CampusSettings
-) -> dict[str, Any]:
-    """The trials' scores as plain data: beside the baselines, by group, and by size of forecast."""
+    finished: Sequence[BacktestTrial], sizes: SizeClusters, campus: CampusSettings
+) -> Scorecard | None:
+    """The trials' scores: beside the baselines, by group, and by size of forecast."""
     if not finished:
-        return {}
+        return None
     meetings = [meeting for trial in finished for meeting in trial.meetings]
     by_trial = list(map(_forecasts, finished))
     methods = {
@@ -122,31 +130,28 @@ def backtest_scores(
     }
     people, seats = np.array([(m.enrollment, m.room_capacity) for m in meetings]).T
 
-    def scored(method: str, rows: Any = slice(None)) -> dict[str, Any]:
+    def scored(method: str, rows: Flags | slice = slice(None)) -> Score:
         mean, upper = methods[method][rows].T
-        return asdict(
-            score(people[rows], mean, upper, seats[rows], campus.quantile, campus.safety_multiplier)
-        )
+        quantile, multiplier = campus.quantile, campus.safety_multiplier
+        return score(people[rows], mean, upper, seats[rows], quantile, multiplier)
 
-    def by(labels: Any) -> dict[Any, Any]:
-        groups = pd.Series(people).groupby(np.array(labels)).indices
-        return {label or "not given": scored(ROOMCAST, rows) for label, rows in groups.items()}
+    def by(labels: list[str]) -> dict[str, Score]:
+        each = np.array(labels)
+        return {name or "not given": scored(ROOMCAST, each == name) for name in sorted({*labels})}
 
     mean, upper = methods[ROOMCAST].T
     bands = np.array_split(np.argsort(mean), min(_CALIBRATION_BANDS, len(mean)))
     by_size = by([sizes.labels[sizes.of(n)] for n in seats])
-    return {
-        "overall": {name: scored(name) for name in methods},
-        "by_trial": by([trial.label for trial in finished for _ in trial.meetings]),
-        "by_size": {label: by_size[label] for label in sizes.labels if label in by_size},
-        "by_level": by([meeting.level for meeting in meetings]),
-        "by_building": by([meeting.building for meeting in meetings]),
-        "calibration": [
-            {
-                "predicted": mean[rows].mean(),
-                "observed": people[rows].mean(),
-                "cover": (people <= upper)[rows].mean(),
-            }
+    return Scorecard(
+        overall={name: scored(name) for name in methods},
+        groups={
+            "trial": by([trial.label for trial in finished for _ in trial.meetings]),
+            "size": {label: by_size[label] for label in sizes.labels if label in by_size},
+            "level": by([meeting.level for meeting in meetings]),
+            "building": by([meeting.building for meeting in meetings]),
+        },
+        calibration=[
+            CalibrationBand(mean[rows].mean(), people[rows].mean(), (people <= upper)[rows].mean())
             for rows in bands
         ],
-    }
+    )

@@ -37,6 +37,8 @@ _OPTIONAL_FIELDS: tuple[dict[str, Any], ...] = (
 
 
 class Examples(NamedTuple):
+    """What a rung's forest is grown on."""
+
     table: Floats
     """A row of features for each."""
     people: Floats
@@ -65,7 +67,7 @@ class RungData:
     """The meetings that one rung learns from, in the order of their terms."""
 
     def __init__(self, kind: RungKind, meetings: Sequence[Meeting]) -> None:
-        self._kind, self._meetings = kind, meetings
+        self._kind, self.meetings = kind, meetings
         described = list(map(kind.describe, meetings))
         self.numbers = len(described[0].numbers)
         """How many numbers describe a meeting."""
@@ -87,23 +89,23 @@ class RungData:
         self._penalty = self._choose_penalty()
 
     def history(self) -> Floats:
-        """Of all the meetings."""
+        """The history that is served, which holds all the meetings."""
         return history(self._sample, self._history_rows, self._penalty)
 
     def examples(self) -> Examples:
-        """Each meeting is seen as of a new term, of a new course, and of a known course.
+        """The examples: each meeting as if of a new term, a new course, and a known course.
 
         Half are seen once more with fields left out, as requests may leave them.
         """
         random = np.random.default_rng(0)
-        by_chance = random.integers(FOLDS, size=len(self._meetings))
+        by_chance = random.integers(FOLDS, size=len(self.meetings))
         if self._terms.any():
             main_folds, other_folds = self._terms % FOLDS, [self._courses, by_chance]
         else:
             main_folds, other_folds = by_chance, [self._courses]
         latest = self._all.where(slice(-MAX_EXAMPLE_MEETINGS, None))
         half = random.permutation(latest.meetings)[len(latest.meetings) // 2 :]
-        partial = [self._kind.describe(_with_gaps(self._meetings[at], random)) for at in half]
+        partial = [self._kind.describe(_with_gaps(self.meetings[at], random)) for at in half]
 
         parts = list(self._out_of_fold(main_folds, latest, self._requests(half, partial)))
         for folds in other_folds:
@@ -122,7 +124,7 @@ class RungData:
                     yield own.meetings, features(seen_rows, own.numbers, known)
 
     def _choose_penalty(self) -> float:
-        """By the latest term or, with only one, by a fold of the courses."""
+        """The ridge penalty that best forecasts the latest term or, with one, some courses."""
         if self._terms.any():
             is_tested = self._terms == self._terms[-1]
         else:

@@ -1,6 +1,7 @@
 """Learns the enrolment model: a history and a forest for each rung."""
 
 from collections.abc import Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from typing import NamedTuple
 
 import numpy as np
@@ -8,7 +9,7 @@ import numpy as np
 from occupancy.arrays import Floats
 from occupancy.campus.vocabulary import term_order
 from occupancy.meeting import Meeting
-from occupancy.model.enrollment.features import RUNG_KINDS, RungKind, Scaling, scales
+from occupancy.model.enrollment.features import RUNG_KINDS, Scaling, scales
 from occupancy.model.enrollment.model import FEW_MEETINGS, EnrollmentModel, Rung
 from occupancy.model.forest import Forest
 from occupancy.model.sizes import SizeClusters
@@ -44,20 +45,35 @@ _GROWTH = {
 def learn_enrollment(
     meetings: Sequence[Meeting], sizes: SizeClusters, quantile: float, trees: int = TREES
 ) -> EnrollmentModel:
-    """From meetings with a settled enrolment above 0."""
+    """Learns each rung that has enough meetings, from those with a settled enrolment above 0."""
+    return start_enrollment(meetings, sizes, quantile, trees).result()
+
+
+def start_enrollment(
+    meetings: Sequence[Meeting], sizes: SizeClusters, quantile: float, trees: int = TREES
+) -> Future[EnrollmentModel]:
+    """The same, but it returns once the examples are made, and leaves the trees growing."""
     meetings = sorted(meetings, key=lambda meeting: term_order(meeting.term))
-    rungs: dict[str, Rung] = {}
+    capped = sum(map(RUNG_KINDS["cap"].applies, meetings))
+    beside, growing = ThreadPoolExecutor(1), dict[str, Future[Rung]]()
     for name, kind in RUNG_KINDS.items():
         own = list(filter(kind.applies, meetings))
         if len(own) < min(FEW_MEETINGS, len(meetings)):
             continue
         growth = _GROWTH[name]
-        if name == "course" and "cap" in rungs and rungs["cap"].meetings > 0.9 * len(own):
+        if name == "course" and "cap" in growing and capped > 0.9 * len(own):
             # The cap's rung answers nearly every request.
             growth = growth._replace(share_of_trees=_SPARE_RUNG_SHARE_OF_TREES)
-        scaling = _scaling(name, own, quantile)
-        rungs[name] = _learn_rung(kind, own, scaling, growth, trees)
-    return EnrollmentModel(quantile, rungs, sizes, _max_fills(meetings, sizes))
+        data, scaling = RungData(kind, own), _scaling(name, own, quantile)
+        growing[name] = beside.submit(_grow_rung, data, data.examples(), scaling, growth, trees)
+
+    def assembled() -> EnrollmentModel:
+        rungs = {name: rung.result() for name, rung in growing.items()}
+        return EnrollmentModel(quantile, rungs, sizes, _max_fills(meetings, sizes))
+
+    model = beside.submit(assembled)
+    beside.shutdown(wait=False)
+    return model
 
 
 def _scaling(rung: str, meetings: Sequence[Meeting], quantile: float) -> Scaling:
@@ -92,18 +108,16 @@ def _max_fills(meetings: Sequence[Meeting], sizes: SizeClusters) -> tuple[float,
     return tuple(max(float(fill), 1) for fill in highest)
 
 
-def _learn_rung(
-    kind: RungKind, meetings: list[Meeting], scaling: Scaling, growth: _Growth, trees: int
+def _grow_rung(
+    data: RungData, examples: Examples, scaling: Scaling, growth: _Growth, trees: int
 ) -> Rung:
-    data = RungData(kind, meetings)
-    examples = data.examples()
     scale = scales(examples.table, data.numbers, scaling).astype(float)
     forest = _forest(examples, scale, growth, trees)
-    return Rung(data.rows, data.history(), forest, len(meetings), scaling)
+    return Rung(data.rows, data.history(), forest, len(data.meetings), scaling)
 
 
 def _forest(examples: Examples, scale: Floats, growth: _Growth, trees: int) -> Forest:
-    """A miss in a large class is more people, so large classes weigh more."""
+    """Grows a forest of the fill. A miss in a large class is more people, so those weigh more."""
     fills = examples.people / scale
     # This grows with the fill near 1, and with its log far above. So splits tell an overfull room
     # from a very overfull one, while a single wild fill does not steer them.

@@ -10,7 +10,7 @@ from scipy import sparse
 from occupancy.arrays import Floats, Ints
 from occupancy.campus.rooms import Room
 from occupancy.meeting import Basis, Meeting
-from occupancy.model.regressions import NUMBERS, Regression, Stage, cell, variables
+from occupancy.model.regressions import NUMBERS, Regression, RegressionStage, cell, variables
 from occupancy.model.sizes import SizeClusters
 from training.models.regression.design import INTERCEPT, Design, Observations
 from training.models.regression.families import Family, NegativeBinomial
@@ -24,7 +24,16 @@ MAX_CATEGORIES = 1000
 """A term with more is left out: solving would take minutes, and most would be seen once."""
 
 
+class FittedRegression(NamedTuple):
+    """A published regression as it is served, and the fit of its first, fullest stage."""
+
+    regression: Regression
+    fit: Fit
+
+
 class _Term(NamedTuple):
+    """One term of a regression: each meeting's category, and the number that multiplies it."""
+
     codes: Ints
     factors: Floats
     categories: list[str]
@@ -45,7 +54,10 @@ class Study:
         return cls(meetings, np.array([meeting.enrollment for meeting in meetings], float), sizes)
 
     def _term(self, term: str) -> _Term | None:
-        """None where a column is missing or never varies. The commonest level is the baseline."""
+        """Encodes a term, with each factor's commonest level as its baseline.
+
+        Gives None where a variable never varies, or there are too many categories.
+        """
         codes, factors = np.zeros(len(self.people), int), np.ones(len(self.people))
         names = [name for name in term.split(":") if name not in NUMBERS]
         for name in term.split(":"):
@@ -90,13 +102,14 @@ class Study:
         data = Observations.of(self.people, Design(matrix, names, owners))
         return fit(family or NegativeBinomial(), data)
 
-    def regression(self, basis: Basis, *stages: Sequence[str]) -> tuple[Regression, Fit]:
-        """With the fit of the first stage."""
+    def regression(self, basis: Basis, *stages: Sequence[str]) -> FittedRegression:
+        """Fits each stage's terms."""
         fits = [self.fit(terms) for terms in stages]
         most = {name: float(values.max()) for name, values in self._numbers.items()}
-        return Regression(basis, self.sizes, tuple(map(self._stage, stages, fits)), most), fits[0]
+        served = Regression(basis, self.sizes, tuple(map(self._stage, stages, fits)), most)
+        return FittedRegression(served, fits[0])
 
-    def _stage(self, terms: Sequence[str], found: Fit) -> Stage:
+    def _stage(self, terms: Sequence[str], found: Fit) -> RegressionStage:
         values = dict(zip(found.data.count.names, found.params.tolist(), strict=False))
         effects = {
             name: {
@@ -104,19 +117,20 @@ class Study:
             }
             for name, term in self._terms(terms).items()
         }
-        return Stage(values[INTERCEPT], effects, found.theta)
+        return RegressionStage(values[INTERCEPT], effects, found.theta)
 
 
 def _column(term: str, category: str) -> str:
     return term if term in NUMBERS else f"{term}[{category}]"
 
 
-def fit_rit(study: Study) -> tuple[Regression, Fit]:
+def fit_rit(study: Study) -> FittedRegression:
+    """Fits the RIT regression, of a meeting's enrolment."""
     return study.regression("class_profile", RIT_TERMS, _BY_GROUP, _BY_SIZE, _BY_SIZE[:1])
 
 
-def fit_suny(rooms: Sequence[Room], sizes: SizeClusters) -> tuple[Regression, Fit]:
-    """On rooms that have an average enrolment."""
+def fit_suny(rooms: Sequence[Room], sizes: SizeClusters) -> FittedRegression:
+    """Fits the SUNY regression, on rooms that have an average enrolment."""
     meetings = [
         Meeting(r.room_capacity, campus=r.campus, weekly_hours=r.weekly_hours) for r in rooms
     ]

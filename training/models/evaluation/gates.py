@@ -1,13 +1,13 @@
 """The gate that keeps a clearly worse model from being served."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import numpy as np
 
 from occupancy.meeting import Meeting
 from occupancy.model.fitted import Model
-from training.models.enrollment.backtest import Trial, before_registration
+from training.models.current_model import CurrentModel, Holdout
+from training.models.enrollment.backtest import BacktestTrial, before_registration
 from training.models.evaluation.scores import pinball_losses
 
 CLEARLY_WORSE = 1.15
@@ -15,32 +15,19 @@ _STANDARD_ERRORS = 3
 _MAX_KEPT = 3000
 
 
-class Holdout(NamedTuple):
-    """Meetings that a version's backtest had not seen, with the upper headcounts that it gave."""
-
-    label: str
-    meetings: list[Meeting]
-    uppers: list[int]
-
-
-def holdout(trial: Trial) -> Holdout:
+def holdout(trial: BacktestTrial) -> Holdout:
+    """An even sample of a trial's meetings, for the next model to be tried on."""
     meetings = trial.meetings[:: 1 + len(trial.meetings) // _MAX_KEPT]
     return Holdout(trial.label, meetings, _uppers(trial.model, meetings))
 
 
-def model_objection(
-    served: Model,
-    served_terms: Sequence[str],
-    kept: Holdout | None,
-    new: Model,
-    trial: Trial | None,
-) -> str | None:
+def model_objection(current: CurrentModel, new: Model, trial: BacktestTrial | None) -> str | None:
     """Why the new model should not replace the served one; None if it may.
 
-    Both are tried on the served one's holdout, and on a term that it has not seen.
-
-    Where the new model has seen the rows that it is tried on, that can only flatter it.
+    Both are tried on the served one's holdout, and on a term that it has not seen. Where the new
+    model has seen the rows that it is tried on, that can only flatter it.
     """
+    served, kept = current.model, current.holdout
     if served.enrollment and not new.enrollment:
         return "it has no settled enrolment to learn from, and the served model had"
     if served.quantile != new.quantile:
@@ -49,7 +36,7 @@ def model_objection(
     if kept:
         rival = trial.model if trial and trial.label == kept.label else new
         contests.append((kept, _uppers(rival, kept.meetings)))
-    if trial and trial.meetings[0].term not in served_terms:
+    if trial and trial.meetings[0].term not in current.terms:
         own = holdout(trial)
         contests.append((own._replace(uppers=_uppers(served, own.meetings)), own.uppers))
     for (label, meetings, old_uppers), new_uppers in contests:

@@ -4,11 +4,11 @@ from math import exp
 from typing import NamedTuple
 
 from occupancy.model.regressions import NUMBERS, Regression
-from training.models.evaluation.printing import Table
+from training.models.evaluation.printing import TextTable
 from training.models.regression import inference
 from training.models.regression.design import INTERCEPT
 from training.models.regression.fitting import Fit
-from training.reports.model.study import figure, p_value
+from training.reports.model.procedure import figure, p_value
 
 _STEP = 10
 _STEPS = {"room_capacity": "per 10 more seats", "weekly_hours": "per 10 more hours a week"}
@@ -22,8 +22,8 @@ class Coefficients(NamedTuple):
     references: dict[str, str]
     """The reference level of each factor."""
     aliased: int
-    tests: Table
-    ratios: Table
+    tests: TextTable
+    ratios: TextTable
 
 
 def coefficients(regression: Regression, found: Fit) -> Coefficients:
@@ -37,13 +37,13 @@ def coefficients(regression: Regression, found: Fit) -> Coefficients:
         theta=figure(found.theta) if found.theta else "infinite, so the fit is Poisson",
         references=_references(regression, found),
         aliased=len(found.data.count.aliased),
-        tests=Table("Wald tests", ("Term", "Chi-square", "Degrees of freedom", "p"), list(tests)),
-        ratios=Table("Rate ratios", ("Term", "Rate ratio", "95% from", "to", "p"), ratios),
+        tests=TextTable("Wald tests", ("Term", "Chi-square", "Degrees of freedom", "p"), tests),
+        ratios=TextTable("Rate ratios", ("Term", "Rate ratio", "95% from", "to", "p"), ratios),
     )
 
 
 def _references(regression: Regression, found: Fit) -> dict[str, str]:
-    """A factor's reference is the one level that has no column."""
+    """Each factor's reference level, which is the one that has no column."""
     columns = {*found.data.count.names, *found.data.count.aliased}
     return {
         term: level or "not given"
@@ -55,7 +55,7 @@ def _references(regression: Regression, found: Fit) -> dict[str, str]:
 
 
 def _ratio_row(coefficient: inference.Coefficient) -> tuple[str, ...]:
-    """With as many decimals as it takes to tell a ratio from its interval's ends."""
+    """A rate ratio's cells, with as many decimals as tell it from its interval's ends."""
     name, step = coefficient.name.replace("[]", "[not given]"), 1
     if name in _STEPS:
         name, step = f"{name}, {_STEPS[name]}", _STEP

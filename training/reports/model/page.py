@@ -1,21 +1,19 @@
 """Fills in the report's template."""
 
 import datetime as dt
-from collections.abc import Mapping
-from typing import Any, NamedTuple
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from occupancy.bookings.set_up import set_up_digest
+from occupancy.bookings.timetable import Timetable
 from occupancy.campus.settings.campus import CampusSettings
 from occupancy.ventilation.room import in_unit
-from training.models.data import TrainingData
-from training.models.evaluation.printing import Table, score_tables
-from training.models.regression.diagnostics import frequencies
+from training.models.evaluation.air import ALL_BUILDINGS, TermAir, saved_share
+from training.models.evaluation.printing import TextTable, score_tables
 from training.models.train import Learned
-from training.reports.model import plots, study
-from training.reports.model.coefficients import coefficients
-from training.reports.model.verdict import Coverage, Guesses, air_verdict, forecast_verdict
+from training.reports.model.headlines import CoveredShare, Guesses, air_headline, forecast_headline
+from training.reports.model.plots import calibration_plots
+from training.reports.model.regressions import RegressionsPart
 
 _TEMPLATES = Environment(
     loader=PackageLoader("training.reports.model", "."),
@@ -27,77 +25,44 @@ _TEMPLATES = Environment(
 _TEMPLATES.filters |= {"percent": "{:.1%}".format, "whole": "{:,.0f}".format}
 
 
-class _Procedure(NamedTuple):
-    """The published study's tables and plots, for this campus."""
-
-    verdict: str
-    tables: tuple[Table, ...]
-    frequencies: str
-    pearson: str
-    deviance: str
-    outliers: Table
-    outlier_share: float
-
-
-def report_page(evidence: TrainingData, learned: Learned) -> str:
-    timetable, facts, model = evidence.timetable, learned.facts, learned.model
-    backtest, shadow, air = (facts["scores"][key] for key in ("backtest", "shadow", "air"))
-    campus, guesses = timetable.campus, Guesses.of(timetable.directory.separate_rooms)
-    regressions = {"rit": model.rit, "suny": model.suny}
+def report_page(timetable: Timetable, learned: Learned, regressions: RegressionsPart) -> str:
+    facts, campus = learned.facts, timetable.campus
+    backtest, air = facts.backtest, facts.air
+    guesses = Guesses.of(timetable.directory.separate_rooms)
+    held_out = backtest.groups["trial"] if backtest else {}
     return _TEMPLATES.get_template("report.html").render(
         facts=facts,
         campus=campus,
         fitted=dt.datetime.now(campus.zone),
         set_up=set_up_digest(timetable),
         guesses=guesses,
-        air=air,
-        air_verdict=air_verdict(air, guesses),
+        total=air and air["by_building"][ALL_BUILDINGS],
+        air_headline=air_headline(air, guesses),
         air_table=air and _air_table(air, campus),
         in_unit=lambda cfm: in_unit(cfm, campus.airflow_unit),
-        forecast_verdict=forecast_verdict(backtest.get("overall"), campus.quantile, guesses),
-        coverage_of=Coverage.of,
-        is_out_of_term=any(name in timetable.terms for name in backtest.get("by_trial", ())),
+        forecast_headline=forecast_headline(backtest, campus.quantile, guesses),
+        covered_share=CoveredShare.of,
+        is_out_of_term=any(name in timetable.terms for name in held_out),
         backtest=list(score_tables(backtest, "Roomcast beside the baselines")),
-        calibration=backtest and plots.calibration_plots(backtest["calibration"], campus.quantile),
-        shadow=list(score_tables(shadow, "Against what was forecast beforehand")),
-        doubted_counters=model.doubted_counters,
-        procedure=_procedure(learned),
-        coefficients={
-            name: coefficients(regression, learned.fits[name])
-            for name, regression in regressions.items()
-            if regression
-        },
+        calibration=backtest and calibration_plots(backtest.calibration, campus.quantile),
+        shadow=list(score_tables(facts.shadow, "Against what was forecast beforehand")),
+        doubted_counters=learned.model.doubted_counters,
+        procedure=regressions.procedure,
+        coefficients=regressions.coefficients,
     )
 
 
-def _air_table(air: Mapping[str, Any], campus: CampusSettings) -> Table:
+def _air_table(air: TermAir, campus: CampusSettings) -> TextTable:
     unit = campus.airflow_unit
     rows = [
         (
             name or "No building",
-            *(f"{in_unit(ways[way], unit):,.0f}" for way in ("design_all_day", "roomcast")),
-            f"{round(100 * (1 - ways['roomcast'] / ways['design_all_day']))}%",
-            f"{ways['fallback_share']:.0%}",
+            f"{in_unit(mean['design_all_day'], unit):,.0f}",
+            f"{in_unit(mean['roomcast'], unit):,.0f}",
+            f"{round(100 * saved_share(mean))}%",
+            f"{mean['fallback_share']:.0%}",
         )
-        for name, ways in air["by_building"].items()
+        for name, mean in air["by_building"].items()
     ]
     header = ("Building", f"Design airflow, {unit}", f"Roomcast, {unit}", "Saved", "At full air")
-    return Table("Each building's mean outdoor air", header, list(rows))
-
-
-def _procedure(learned: Learned) -> _Procedure | None:
-    if not (meetings := learned.study):
-        return None
-    rit = learned.fits["rit"]
-    verdict, models = study.model_table(meetings, rit)
-    residuals = study.Residuals.of(rit)
-    means, is_outlier = residuals.means, residuals.is_outlier
-    return _Procedure(
-        verdict=verdict,
-        tables=(models, study.cluster_table(meetings), study.segment_table(meetings)),
-        frequencies=plots.frequency_plot(frequencies(rit)),
-        pearson=plots.residual_plot(means, residuals.pearson, is_outlier, "Pearson"),
-        deviance=plots.residual_plot(means, residuals.deviance, is_outlier, "Deviance"),
-        outliers=study.outlier_table(meetings, residuals),
-        outlier_share=float(is_outlier.mean()),
-    )
+    return TextTable("Each building's mean outdoor air", header, rows)

@@ -1,25 +1,32 @@
-"""The plots of the report and the trial, as PNG data URLs."""
+"""The plots of the report and the trial, as PNG data URLs.
+
+matplotlib is loaded by the first plot, so that a fit can load it while its trees grow.
+"""
 
 import base64
 import io
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
-from matplotlib.axes import Axes
-from matplotlib.dates import DateFormatter
-from matplotlib.figure import Figure
-from matplotlib.ticker import LogLocator, NullFormatter
 
 from occupancy.arrays import Flags, Floats
+from training.models.evaluation.scores import CalibrationBand
 from training.models.regression.diagnostics import Frequencies
-from training.reports.model.study import OUTLIER
+from training.reports.model.procedure import OUTLIER
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
 
 _INK, _ALERT, _GREY = "#1f6f8b", "#c2410c", "#9aa5ad"
 
 
-def _panel(across: str, up: str, inches: float = 4.4) -> tuple[Figure, Axes]:
-    """One to a picture, so that pictures can stand side by side, or stacked on a phone."""
+def _panel(across: str, up: str, inches: float = 4.4) -> "tuple[Figure, Axes]":
+    """A picture with one panel, so that pictures can stand side by side, or stack on a phone."""
+    from matplotlib.figure import Figure
+
     figure = Figure(figsize=(inches, 3.1), dpi=150)
     figure.subplots_adjust(left=0.7 / inches, right=0.97, bottom=0.16, top=0.96)
     panel = figure.subplots()
@@ -28,17 +35,15 @@ def _panel(across: str, up: str, inches: float = 4.4) -> tuple[Figure, Axes]:
     return figure, panel
 
 
-def _url(figure: Figure) -> str:
+def _url(figure: "Figure") -> str:
     out = io.BytesIO()
     figure.savefig(out, format="png", metadata={"Software": None})
     return f"data:image/png;base64,{base64.b64encode(out.getvalue()).decode()}"
 
 
-def calibration_plots(bands: Sequence[Mapping[str, float]], quantile: float) -> tuple[str, str]:
-    """Of the mean, and of the upper headcount."""
-    predicted, observed, cover = (
-        np.array([band[key] for band in bands]) for key in ("predicted", "observed", "cover")
-    )
+def calibration_plots(bands: Sequence[CalibrationBand], quantile: float) -> tuple[str, str]:
+    """Plots how right the mean is, and the upper headcount, for each size of forecast."""
+    predicted, observed, cover = np.array([(b.predicted, b.observed, b.cover) for b in bands]).T
     of_means, means = _panel("Predicted enrolment", "Mean enrolment")
     means.axline((0, 0), slope=1, color=_GREY)
     means.plot(predicted, observed, "o", color=_INK)
@@ -60,7 +65,9 @@ def frequency_plot(found: Frequencies) -> str:
 
 
 def residual_plot(means: Floats, values: Floats, is_outlier: Flags, name: str) -> str:
-    """Every meeting is drawn, however many there are."""
+    """Plots every meeting's residual against its prediction, however many there are."""
+    from matplotlib.ticker import LogLocator, NullFormatter
+
     figure, panel = _panel("Predicted enrolment, log scale", f"{name} residual")
     for points, colour in ((~is_outlier, _INK), (is_outlier, _ALERT)):
         panel.plot(means[points], values[points], ".", ms=2.5, alpha=0.5, color=colour)
@@ -74,7 +81,9 @@ def residual_plot(means: Floats, values: Floats, is_outlier: Flags, name: str) -
 
 
 def trial_plot(days: pd.DataFrame) -> str:
-    """`days` are those of a trial's `Comparison`."""
+    """Plots a meter's use on each day of a trial, beside that expected at design airflow."""
+    from matplotlib.dates import DateFormatter
+
     figure, panel = _panel("", "Use a day", inches=8.8)
     panel.plot(days["expected"], color=_GREY, linewidth=1, label="Expected at design airflow")
     for chosen, mark, colour, label in (

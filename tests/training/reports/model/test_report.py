@@ -8,11 +8,16 @@ import pytest
 from occupancy.meeting import Meeting
 from training.models.enrollment.regressions import Study, fit_rit
 from training.models.enrollment.size_clusters import cluster_rooms
+from training.models.evaluation.scores import Score, Scorecard
 from training.reports.model.coefficients import coefficients
-from training.reports.model.study import Residuals, outlier_table
-from training.reports.model.verdict import Coverage, Guesses, air_verdict, forecast_verdict
+from training.reports.model.headlines import CoveredShare, Guesses, air_headline, forecast_headline
+from training.reports.model.procedure import Residuals, outlier_table
 
 KNOWN, GUESSED = Guesses(rooms=50, seats=0, areas=0), Guesses(rooms=50, seats=50, areas=50)
+
+
+def scored(meetings, cover, pinball=1):
+    return Score(rows=meetings, pinball=pinball, mae=0, cover=cover, short=0, air=1)
 
 
 @pytest.mark.parametrize(
@@ -27,7 +32,7 @@ KNOWN, GUESSED = Guesses(rooms=50, seats=0, areas=0), Guesses(rooms=50, seats=50
 )
 def test_the_verdict_is_what_is_delivered_against_design(cfm, guesses, words, needs_caution):
     total = {"design_all_day": 1000, "roomcast": cfm}
-    found = air_verdict({"term": "2025-fall", "by_building": {"All buildings": total}}, guesses)
+    found = air_headline({"term": "2025-fall", "by_building": {"All buildings": total}}, guesses)
     assert (words in found.text, found.needs_caution) == (True, needs_caution)
 
 
@@ -43,14 +48,14 @@ def test_the_verdict_is_what_is_delivered_against_design(cfm, guesses, words, ne
     ],
 )
 def test_confidence_follows_the_evidence(meetings, cover, guesses, words):
-    own = {"rows": meetings, "cover": cover, "pinball": 1}
-    found = forecast_verdict({"Roomcast": own, "all seats": {"pinball": 2}}, 0.95, guesses)
+    overall = {"Roomcast": scored(meetings, cover, 1), "all seats": scored(meetings, 1, 2)}
+    found = forecast_headline(Scorecard(overall, {}), 0.95, guesses)
     assert words in found.text
 
 
 def test_the_interval_is_wilsons():
     """Newcombe (1998), Statistics in Medicine 17, table II: 81 of 263."""
-    found = Coverage.of({"rows": 263, "cover": 81 / 263})
+    found = CoveredShare.of(scored(263, 81 / 263))
     assert (found.low, found.high) == pytest.approx((0.2553, 0.3662), abs=1e-4)
 
 

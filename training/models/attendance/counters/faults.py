@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from statistics import fmean, median, quantiles
 
 from occupancy.model.counters import CounterDoubt, DoubtReason
-from training.models.attendance.counters.comparison import Compared
+from training.models.attendance.counters.expectations import Compared
 from training.models.attendance.counters.proof import fullest_classes, is_proof
 
 WEEK_DAYS = 7

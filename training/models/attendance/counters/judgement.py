@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from occupancy.model.counters import CounterDoubt
 from occupancy.sensors.hand_counts import Check
-from training.models.attendance.counters.comparison import (
+from training.models.attendance.counters.expectations import (
     Compared,
     compare_with_own,
     compare_with_peers,

@@ -7,7 +7,7 @@ import numpy as np
 
 from occupancy.arrays import Flags, Floats
 from training.models.enrollment.regressions import RIT_TERMS, Study
-from training.models.evaluation.printing import Table
+from training.models.evaluation.printing import TextTable
 from training.models.regression import diagnostics, inference
 from training.models.regression.comparison import best_fit, segments
 from training.models.regression.design import Observations
@@ -44,8 +44,8 @@ def _fit_cells(found: Fit) -> tuple[str, ...]:
 _FIT_HEADER = ("Parameters", "AIC", "Dispersion", "Theta", "SE of theta")
 
 
-def model_table(study: Study, rit: Fit) -> tuple[str, Table]:
-    """The verdict of the dispersion test, and the nine models."""
+def model_table(study: Study, rit: Fit) -> tuple[str, TextTable]:
+    """What the dispersion test finds, in words, and a table of the study's nine models."""
     poisson = study.fit(_MAIN, Poisson())
     fits = {"1. Poisson, all main terms": poisson, "2. NB, constant only": study.fit(())}
     terms: tuple[str, ...] = ()
@@ -54,9 +54,8 @@ def model_table(study: Study, rit: Fit) -> tuple[str, Table]:
         fits[f"{number}. + {' + '.join(added)}"] = study.fit(terms)
     main = list(fits.values())[-1]
     crossed = (*_MAIN, "acad_group:level", "acad_group:room_capacity")
-    fits["8. acad_group * (level + room_capacity) + time + days + size + building"] = study.fit(
-        crossed
-    )
+    eighth = "8. acad_group * (level + room_capacity) + time + days + size + building"
+    fits[eighth] = study.fit(crossed)
     fits["9. acad_group * (level + size) + room_capacity + time + building"] = rit
     ordered = list(fits.values())
     nested = [inference.likelihood_ratio(*pair).p for pair in pairwise(ordered[1:8])]
@@ -73,12 +72,12 @@ def model_table(study: Study, rit: Fit) -> tuple[str, Table]:
         f"likelihood-ratio p, halved for the boundary, is {p_value(against)}. "
         f"The lowest AIC is that of model {min(fits, key=lambda name: fits[name].aic)[0]}."
     )
-    return verdict, Table(
-        "The nine models", ("Model", *_FIT_HEADER, "LR p, against the row above"), list(rows)
+    return verdict, TextTable(
+        "The nine models", ("Model", *_FIT_HEADER, "LR p, against the row above"), rows
     )
 
 
-def cluster_table(study: Study) -> Table:
+def cluster_table(study: Study) -> TextTable:
     sizes, rows = study.sizes, []
     clusters = np.array([sizes.of(meeting.room_capacity) for meeting in study.meetings])
     for at, label in enumerate(sizes.labels):
@@ -88,21 +87,21 @@ def cluster_table(study: Study) -> Table:
             cells = _fit_cells(Study.of_meetings(own, sizes).fit(RIT_TERMS[:-2]))
         rows.append((label, figure(sizes.medoids[at], 0), f"{len(own):,}", *cells))
     header = ("Cluster", "Medoid", "Meetings", *_FIT_HEADER)
-    return Table("Each size cluster, fitted apart with the main terms", header, list(rows))
+    return TextTable("Each size cluster, fitted apart with the main terms", header, rows)
 
 
-def segment_table(study: Study) -> Table:
+def segment_table(study: Study) -> TextTable:
     sizes, meetings = np.unique(study.people, return_counts=True)
     data = Observations.of(sizes, weights=meetings.astype(float))
     most = min(_MAX_SEGMENTS, (len(sizes) + 1) // 2)
     best = best_fit([fit(LatentPoisson(k), data, starts=2) for k in range(1, most + 1)])
     rows = [(figure(rate, 1), f"{share:.1%}") for rate, share in segments(best)]
     title = f"Class sizes as Poisson segments: the best of 1 to {most} by BIC"
-    return Table(title, ("Mean class size", "Share of meetings"), list(rows))
+    return TextTable(title, ("Mean class size", "Share of meetings"), rows)
 
 
 class Residuals(NamedTuple):
-    """Standardised: each is divided by the root of one less its leverage."""
+    """A fit's means and residuals, each residual divided by the root of one less its leverage."""
 
     means: Floats
     pearson: Floats
@@ -121,11 +120,11 @@ class Residuals(NamedTuple):
 
     @property
     def is_outlier(self) -> Flags:
-        """By either residual. The plots and the table share this one rule."""
+        """Whether either residual is too large. The plots and the table share this one rule."""
         return self.sizes > OUTLIER
 
 
-def outlier_table(study: Study, residuals: Residuals) -> Table:
+def outlier_table(study: Study, residuals: Residuals) -> TextTable:
     outliers, rows = np.flatnonzero(residuals.is_outlier), []
     for at in outliers[np.argsort(-residuals.sizes[outliers])][:_SHOWN_OUTLIERS]:
         meeting = study.meetings[at]
@@ -134,4 +133,4 @@ def outlier_table(study: Study, residuals: Residuals) -> Table:
         rows.append((meeting.label, meeting.room_id, meeting.term, *people, *numbers))
     title = f"The {len(rows)} furthest of {len(outliers):,} outliers"
     header = ("Course", "Room", "Term", "Seats", "Enrolled", "Predicted", "Pearson", "Deviance")
-    return Table(title, header, list(rows))
+    return TextTable(title, header, rows)
