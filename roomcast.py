@@ -12,10 +12,10 @@ from occupancy.terminal import command_group, prepare_process
 from service.command import serve
 from service.publishing.schedules.command import schedules
 from training.cli.check import check
+from training.cli.copies import backup, restore, settings
 from training.cli.fetching import collect, sync
 from training.cli.fitting import compare, evaluate, fit
 from training.cli.importing import import_files, rooms_group, sources
-from training.cli.keeping import backup, restore, settings
 from training.cli.models import models
 from training.cli.sample import estimate_savings_soon, fit_sample, sample
 from training.cli.savings import savings, trial

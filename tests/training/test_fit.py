@@ -91,6 +91,19 @@ def test_a_clearly_worse_model_is_held_back_until_promoted(tmp_path):
     assert (served(store)[0], Store(store).models.numbers()) == (2, [2])
 
 
+def test_pruning_needs_no_model_but_makes_no_store(tmp_path):
+    store = tmp_path / "store"
+    assert run("models", "prune", "--store", store).returncode == 2
+    assert not store.exists()
+    store.mkdir()
+    assert run("models", "prune", "--store", store).returncode == 0
+    for sections in (SMALL_SECTIONS, SPRING):
+        assert run("import", *campuses.small(tmp_path, sections), "--store", store).returncode == 0
+    done = run("models", "prune", "--keep", 1, "--store", store)
+    assert (done.returncode, done.stdout) == (0, "Deleted 0 models and 1 timetables.\n")
+    assert list(served(store)[1].terms) == ["2025-spring", "2025-fall"]
+
+
 def test_two_fits_at_once_each_replace_only_their_own_term(store, tmp_path):
     jobs = []
     for season in ("spring", "summer"):

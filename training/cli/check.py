@@ -7,7 +7,7 @@ from typer import Option
 
 from occupancy.errors import BadInput
 from occupancy.terminal import errors_as_messages
-from training.cli.options import AsOf, Bookings, Campus, Counts, Files, FromConsole, Json, Rooms
+from training.cli.options import AsOf, Bookings, Campus, CountFiles, Files, FromConsole, Json, Rooms
 
 
 @errors_as_messages()
@@ -15,7 +15,7 @@ def check(
     files: Files = None,
     rooms: Rooms = None,
     bookings: Bookings = None,
-    counts: Counts = None,
+    counts: CountFiles = None,
     campus: Campus = None,
     as_of: AsOf = None,
     store: Annotated[

@@ -1,4 +1,4 @@
-"""`roomcast sync` and `collect`. Each imports its work only when it runs, for quick help."""
+"""`roomcast sync` and `collect`: fetch bookings and readings, once or again and again."""
 
 import datetime as dt
 import signal
@@ -19,6 +19,7 @@ from occupancy.terminal import (
     StoreOption,
     errors_as_messages,
 )
+from training.cli.stores import served_timetable
 from training.inputs.outcome import Outcome, sentence
 
 if TYPE_CHECKING:
@@ -32,7 +33,7 @@ MAX_MINUTES = 24 * 60
 Every = Annotated[
     float | None, Option(metavar="MINUTES", help="Keep running, and do it this often.")
 ]
-Campus = Annotated[Path | None, Option(metavar="FILE", help="A campus.toml to store first.")]
+CampusFirst = Annotated[Path | None, Option(metavar="FILE", help="A campus.toml to store first.")]
 
 
 @errors_as_messages()
@@ -41,7 +42,7 @@ def sync(
     force: Annotated[
         bool, Option("--force", help="Let go of the bookings that a feed has lost, this once.")
     ] = False,
-    campus: Campus = None,
+    campus: CampusFirst = None,
     store: StoreOption = DEFAULT_STORE,
 ) -> None:
     """Fetch the feeds of campus.toml and import them."""
@@ -66,7 +67,7 @@ def collect(
             "It stores nothing.",
         ),
     ] = "",
-    campus: Campus = None,
+    campus: CampusFirst = None,
     store: StoreOption = DEFAULT_STORE,
 ) -> None:
     """Read the BACnet points and Prometheus queries of campus.toml, and store their readings."""
@@ -84,13 +85,13 @@ def collect(
 
 
 def _print_points(target: str, campus: Path | None, store: "Store") -> None:
-    """It stores nothing, not even the settings."""
+    """Prints a controller's or a collector's points. It stores nothing, not even the settings."""
     import asyncio
 
     from training.inputs.campus_file import read_campus
     from training.inputs.collectors.listing import lines_to_paste
 
-    timetable = store.timetable(store.timetables.served())
+    timetable = served_timetable(store)
     timetable = replace(timetable, campus=read_campus(campus)) if campus else timetable
     try:
         print(*asyncio.run(lines_to_paste(target, timetable)), sep="\n")
@@ -102,6 +103,7 @@ def _print_points(target: str, campus: Path | None, store: "Store") -> None:
 
 
 def _run(job: "Syncer | Collector", every: float | None, log: "_Log") -> None:
+    """Runs a job until it is stopped; or else once, and exits with the worst outcome's code."""
     import asyncio
 
     if every is not None:
@@ -119,11 +121,11 @@ def _run(job: "Syncer | Collector", every: float | None, log: "_Log") -> None:
 def _store_settings(
     path: Path, store: "Store", check: Callable[["Timetable"], None] = lambda _: None
 ) -> None:
-    """As `roomcast import --campus` does, but only if they differ and pass a check."""
+    """Imports a campus.toml, if it passes a check and differs from the stored one."""
     from occupancy.campus.decisions import with_decisions
     from training.inputs.campus_file import read_campus
 
-    campus, stored = read_campus(path), store.timetable(store.timetables.served())
+    campus, stored = read_campus(path), served_timetable(store)
     check(replace(stored, campus=with_decisions(campus, stored.decisions)))
     if campus.model_dump() != stored.campus_file.model_dump():
         from training.cli.importing import import_files
@@ -132,9 +134,9 @@ def _store_settings(
 
 
 class _Log:
-    """Prints each outcome. Notes are printed again only when they change.
+    """Prints each outcome, and its notes when they change.
 
-    Without `repeats`, so is its line.
+    Without `repeats`, an outcome that is the same as the last is not printed at all.
     """
 
     def __init__(self, every: float | None, repeats: bool) -> None:

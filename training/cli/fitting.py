@@ -9,7 +9,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from occupancy.terminal import DEFAULT_STORE, HELD_BACK, StoreOption, errors_as_messages
-from training.cli.options import AsOf, Bookings, Campus, Counts, Files, Json, Rooms
+from training.cli.options import AsOf, Bookings, Campus, CountFiles, Files, Json, Rooms
 
 
 @errors_as_messages()
@@ -17,7 +17,7 @@ def fit(
     files: Files = None,
     rooms: Rooms = None,
     bookings: Bookings = None,
-    counts: Counts = None,
+    counts: CountFiles = None,
     campus: Campus = None,
     store: StoreOption = DEFAULT_STORE,
     as_of: AsOf = None,
@@ -71,7 +71,7 @@ def evaluate(
     files: Files = None,
     rooms: Rooms = None,
     bookings: Bookings = None,
-    counts: Counts = None,
+    counts: CountFiles = None,
     campus: Campus = None,
     store: StoreOption = DEFAULT_STORE,
     as_of: AsOf = None,

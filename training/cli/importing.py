@@ -2,7 +2,6 @@
 
 import datetime as dt
 import time
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
 from typer import Argument, Option
@@ -15,7 +14,8 @@ from occupancy.terminal import (
     command_group,
     errors_as_messages,
 )
-from training.cli.options import AsOf, Bookings, Campus, Counts, Files, FromConsole, Json, Rooms
+from training.cli.options import AsOf, Bookings, Campus, CountFiles, Files, FromConsole, Json, Rooms
+from training.cli.stores import served_timetable, store_with_timetable
 
 if TYPE_CHECKING:
     from occupancy.bookings.timetable import Timetable
@@ -29,7 +29,7 @@ def import_files(
     files: Files = None,
     rooms: Rooms = None,
     bookings: Bookings = None,
-    counts: Counts = None,
+    counts: CountFiles = None,
     campus: Campus = None,
     store: StoreOption = DEFAULT_STORE,
     as_of: AsOf = None,
@@ -80,20 +80,21 @@ def sources(
     from occupancy.bookings.holds import holds_by_source, source_label
     from training.inputs.importing.printing import print_held, print_sources
 
-    opened = _opened(store)
+    opened, names = store_with_timetable(store), names or []
     if only and action != "accept":
         raise BadInput("--only goes with `accept`.")
     if action == "drop" and not names:
         raise BadInput("Name the source to drop. `roomcast sources` lists them.")
     if action in ("accept", "drop"):
         with opened.locked():
-            print(*_settle(action, names or [], only or [], opened), sep="\n")
+            lines = _drop(opened, names) if action == "drop" else _accept(opened, names, only or [])
+        print(*lines, sep="\n")
         return
-    timetable = opened.timetable(opened.timetables.served())
+    timetable = served_timetable(opened)
     if action == "list":
         print_sources(timetable, opened.unstored.doubts())
         return
-    labels = {source_label(timetable, name) for name in names or ()}
+    labels = {source_label(timetable, name) for name in names}
     held = holds_by_source(timetable)
     shown = {name: holds for name, holds in held.items() if name in labels or not labels}
     for name, holds in shown.items():
@@ -102,36 +103,45 @@ def sources(
         print("Nothing is held or in doubt.")
 
 
-def _settle(action: str, names: list[str], only: list[str], store: "Store") -> list[str]:
-    """Accept or drop, and say what was done. The caller holds the lock."""
+def _drop(store: "Store", names: list[str]) -> list[str]:
+    """Forgets sources, even ones that could never be stored, and says so. It needs the lock."""
     from occupancy.bookings.editing import drop_sources
+    from occupancy.bookings.holds import source_label
+
+    timetable = served_timetable(store)
+    never_stored = set(names).intersection(store.unstored.names()).difference(_labels(timetable))
+    labels = [source_label(timetable, name) for name in names if name not in never_stored]
+    lines = [f"Dropped {label}." for label in (*labels, *never_stored)]
+    store.serve_timetable(_noting(drop_sources(timetable, labels), *lines))
+    store.unstored.clear([*labels, *never_stored])
+    return lines
+
+
+def _accept(store: "Store", names: list[str], only: list[str]) -> list[str]:
+    """Lets go of what the named sources hold, or else all, and says so. It needs the lock."""
     from occupancy.bookings.holds import (
         accept,
         holds_by_source,
         source_label,
         with_acceptance_noted,
     )
-    from occupancy.bookings.timetable import ROOM_LIST
     from occupancy.history import command_author
 
-    timetable, marks = store.timetable(store.timetables.served()), store.unstored.names()
-    labels = [*(source.label for source in timetable.sources.values()), ROOM_LIST]
-    if names:
-        never_stored = set(names if action == "drop" else ()).intersection(marks).difference(labels)
-        labels = [source_label(timetable, name) for name in names if name not in never_stored]
-    if action == "drop":
-        lines = [f"Dropped {label}." for label in (*labels, *never_stored)]
-        store.serve_timetable(_noting(drop_sources(timetable, labels), *lines))
-        store.unstored.clear([*labels, *never_stored])
-    else:
-        after = accept(timetable, labels, only)
-        store.serve_timetable(
-            with_acceptance_noted(after, timetable, int(time.time()), command_author())
-        )
-        was, now = (holds_by_source(each, dt.date.min) for each in (timetable, after))
-        let_go = {label: len(was.get(label, ())) - len(now.get(label, ())) for label in labels}
-        lines = [f"Accepted {label}: {n:,} let go." for label, n in let_go.items() if n or names]
+    before = served_timetable(store)
+    labels = [source_label(before, name) for name in names] or _labels(before)
+    after = accept(before, labels, only)
+    store.serve_timetable(with_acceptance_noted(after, before, int(time.time()), command_author()))
+    was, now = (holds_by_source(each, dt.date.min) for each in (before, after))
+    let_go = {label: len(was.get(label, ())) - len(now.get(label, ())) for label in labels}
+    lines = [f"Accepted {label}: {n:,} let go." for label, n in let_go.items() if n or names]
     return lines or ["Nothing is held."]
+
+
+def _labels(timetable: "Timetable") -> list[str]:
+    """The names of every source, and of the room list."""
+    from occupancy.bookings.timetable import ROOM_LIST
+
+    return [*(source.label for source in timetable.sources.values()), ROOM_LIST]
 
 
 @rooms_group.command()
@@ -147,8 +157,8 @@ def rename(
     """
     from occupancy.bookings.editing import rename_room
 
-    with (opened := _opened(store)).locked():
-        timetable = rename_room(opened.timetable(opened.timetables.served()), old, new)
+    with (opened := store_with_timetable(store)).locked():
+        timetable = rename_room(served_timetable(opened), old, new)
         opened.serve_timetable(_noting(timetable, f"Renamed {old} to {new}."))
     room = timetable.directory.room(new)
     assert room
@@ -158,17 +168,8 @@ def rename(
 
 
 def _noting(timetable: "Timetable", *lines: str) -> "Timetable":
+    """The timetable with these lines added to its history of changes."""
     from occupancy.bookings.timetable import Change
     from occupancy.history import command_author
 
     return timetable.noting(*(Change(int(time.time()), command_author(), each) for each in lines))
-
-
-def _opened(folder: Path) -> "Store":
-    from occupancy.storage.store import Store
-
-    if (store := Store(folder)).timetables.served() is None:
-        raise BadInput(
-            f"{folder} holds no timetable. Run `roomcast import`, or name the store with --store."
-        )
-    return store

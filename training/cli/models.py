@@ -1,7 +1,6 @@
 """`roomcast models`: manage the store."""
 
-from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Argument, Option
 
@@ -13,30 +12,18 @@ from occupancy.terminal import (
     errors_as_messages,
     print_table,
 )
-
-if TYPE_CHECKING:
-    from occupancy.storage.store import Store
+from training.cli.stores import existing_store, store_with_model
 
 models = command_group("List, promote, roll back and prune model versions.")
-
-
-def _opened(folder: Path) -> "Store":
-    from occupancy.storage.store import Store
-
-    if not (store := Store(folder)).models.numbers():
-        raise BadInput(
-            f"{folder} holds no model. Run `roomcast fit`, or name the store with --store."
-        )
-    return store
 
 
 @models.command("list")
 @errors_as_messages()
 def list_versions(store: StoreOption = DEFAULT_STORE) -> None:
     """Show every version, and which is served."""
-    from occupancy.storage.versions import Versions
+    from occupancy.storage.store import Store
 
-    versions, rows = Versions(store / "models", "model"), []
+    versions, rows = Store(store).models, []
     for number in versions.numbers():
         try:
             manifest = versions.manifest(number)
@@ -61,7 +48,7 @@ def promote(
     version: Annotated[int, Argument(metavar="V")], store: StoreOption = DEFAULT_STORE
 ) -> None:
     """Serve a version. The timetable stays as it is."""
-    with (opened := _opened(store)).locked():
+    with (opened := store_with_model(store)).locked():
         if version not in opened.models.numbers():
             raise BadInput(f"There is no version {version}. `roomcast models list` shows them.")
         opened.model(version)
@@ -73,7 +60,7 @@ def promote(
 @errors_as_messages()
 def rollback(store: StoreOption = DEFAULT_STORE) -> None:
     """Serve the version that was served before this one. The timetable stays as it is."""
-    with (opened := _opened(store)).locked():
+    with (opened := store_with_model(store)).locked():
         opened.model(version := opened.models.before_served())
         opened.models.roll_back()
     print(f"Version {version} is served.")
@@ -86,6 +73,6 @@ def prune(
     keep: Annotated[int, Option(min=1, help="Of the newest, and of those last served.")] = 5,
 ) -> None:
     """Delete old models and timetables. The served ones always stay."""
-    with (opened := _opened(store)).locked():
+    with (opened := existing_store(store)).locked():
         deleted = [len(versions.prune(keep)) for versions in (opened.models, opened.timetables)]
     print("Deleted {} models and {} timetables.".format(*deleted))

@@ -1,10 +1,12 @@
-"""The options that the commands which read files share."""
+"""The options that several commands share."""
 
 import datetime as dt
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
+
+from occupancy.errors import BadInput
 
 Files = Annotated[
     list[Path] | None, Argument(metavar="[FILE]...", help="Section exports: CSV, TSV or workbooks.")
@@ -14,7 +16,7 @@ Bookings = Annotated[
     list[str] | None,
     Option(metavar="[NAME=]FILE", help="Exams or events: a table or an .ics file. May repeat."),
 ]
-Counts = Annotated[
+CountFiles = Annotated[
     list[str] | None,
     Option(metavar="[ROOM=]FILE", help="Sensor readings or counted classes. May repeat."),
 ]
@@ -28,3 +30,11 @@ AsOf = Annotated[
 Json = Annotated[bool, Option("--json", help="Print JSON.")]
 FromConsole = Annotated[Path | None, Option("--decisions", hidden=True)]
 """The console's file of an upload: its `author`, and the `decisions` that go with it."""
+
+
+def write_out(out: Path, text: str) -> None:
+    """Writes the file that `--out` names."""
+    try:
+        out.write_text(text, "utf-8", newline="")
+    except OSError as error:
+        raise BadInput(f"{out} cannot be written: {error.strerror}.") from None

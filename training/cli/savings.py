@@ -1,4 +1,4 @@
-"""`roomcast savings` and `trial`. Each imports its work only when it runs, for quick help."""
+"""`roomcast savings` and `trial`: the estimate of what is saved, and the meters' test of it."""
 
 import datetime as dt
 import gzip
@@ -13,7 +13,7 @@ from typer import Option
 
 from occupancy.errors import BadInput
 from occupancy.terminal import DEFAULT_STORE, StoreOption, errors_as_messages
-from training.cli.options import Json
+from training.cli.options import Json, write_out
 
 _PAGE_SUFFIXES = (".html", ".htm")
 
@@ -68,8 +68,8 @@ def savings(
     page, figures = case_page(case), exports.as_json(case, by.value)
     if out:
         is_page = out.suffix.lower() in _PAGE_SUFFIXES
-        _write(out, page if is_page else exports.as_csv(case, by.value))
-    _keep(store, page, figures, weather)
+        write_out(out, page if is_page else exports.as_csv(case, by.value))
+    _keep_for_the_console(store, page, figures, weather)
     if as_json:
         print(figures)
     else:
@@ -108,7 +108,7 @@ def trial(
     figures, is_compared = output.as_json(result), any(m.comparison for m in result.meters)
     page = output.trial_page(result) if out or is_compared else ""
     if out:
-        _write(out, page)
+        write_out(out, page)
     if is_compared:
         with _if_the_store_allows(store):
             keep_files(store, {TRIAL_PAGE: page.encode(), TRIAL_FIGURES: figures.encode()})
@@ -127,17 +127,10 @@ def keep_estimate(store: Path, weather: Path) -> None:
     from training.reports.savings.weather import read_weather
 
     case = estimate_store(Store(store), read_weather(weather))
-    _keep(store, case_page(case), as_json(case, "room"), weather)
+    _keep_for_the_console(store, case_page(case), as_json(case, "room"), weather)
 
 
-def _write(out: Path, text: str) -> None:
-    try:
-        out.write_text(text, "utf-8", newline="")
-    except OSError as error:
-        raise BadInput(f"{out} cannot be written: {error.strerror}.") from None
-
-
-def _keep(store: Path, page: str, figures: str, weather: Path) -> None:
+def _keep_for_the_console(store: Path, page: str, figures: str, weather: Path) -> None:
     from occupancy.storage.savings import WEATHER, keep_files, keep_savings
     from training.reports.savings.weather import weather_bytes
 
@@ -148,6 +141,7 @@ def _keep(store: Path, page: str, figures: str, weather: Path) -> None:
 
 @contextmanager
 def _if_the_store_allows(store: Path) -> Iterator[None]:
+    """Turns a failure to write into a note, since the result has been worked out anyway."""
     try:
         yield
     except OSError as error:

@@ -19,11 +19,13 @@ from occupancy.terminal import (
     print_table,
 )
 from occupancy.wording import counted
+from training.cli.options import Json, write_out
+from training.cli.stores import existing_store, served_timetable, store_with_timetable
 
 if TYPE_CHECKING:
     from occupancy.audit.findings import Audit
     from occupancy.bookings.timetable import Timetable
-    from occupancy.sensors.readings import Kind
+    from occupancy.sensors.readings import Kind, Series
     from occupancy.sensors.stored import StoredReadings
     from occupancy.sensors.window import Window
     from occupancy.storage.database import Database
@@ -54,7 +56,7 @@ def audit(
     first: First = "",
     last: Last = "",
     building: Annotated[str, Option(metavar="NAME", help="Only this building.")] = "",
-    as_json: Annotated[bool, Option("--json", help="Print it as JSON.")] = False,
+    as_json: Json = False,
     out: Annotated[
         Path | None, Option(metavar="FILE", help="Write it as .html, .csv or .json.")
     ] = None,
@@ -65,7 +67,6 @@ def audit(
     from occupancy.audit.output import audit_csv, audit_report
     from occupancy.forecast.planner import Planner
     from occupancy.model.fitted import Model
-    from occupancy.storage.versions import as_storage_error
     from training.reports.audit.page import audit_page
     from training.reports.audit.printing import print_audit
 
@@ -75,14 +76,12 @@ def audit(
     writers = {".html": audit_page, ".htm": audit_page, ".csv": audit_csv, ".json": audit_json}
     if out and out.suffix.lower() not in writers:
         raise BadInput(f"--out is {out}. Give a name that ends in .html, .csv or .json.")
-    timetable = _timetable(store)
+    timetable = served_timetable(store_with_timetable(store))
     window = audit_window(*_ends(first, last), timetable.campus.zone, int(time.time()))
     planner = Planner(timetable, Model(timetable.campus.quantile))
     found = audit_campus(_existing_database(store), planner, window, building)
     if out:
-        text = writers[out.suffix.lower()](found)
-        with as_storage_error(f"write {out}"):
-            out.write_text(text, "utf-8", newline="")
+        write_out(out, writers[out.suffix.lower()](found))
     if as_json:
         print(audit_json(found))
     else:
@@ -101,38 +100,19 @@ def list_counts(
     store: StoreOption = DEFAULT_STORE,
 ) -> None:
     """Print a room's readings as CSV, in a form that `import --counts` reads."""
-    from occupancy.campus.moments import on_the_clock
-    from occupancy.sensors.stored import by_moment
-    from occupancy.spreadsheet import csv_text
-
-    timetable, kinds = _timetable(store), _kinds(kind)
+    timetable, kinds = served_timetable(store_with_timetable(store)), _kinds(kind)
     stored, window = _stored(store, timetable), _window(first, last, timetable)
-
-    def clock(at: int) -> str:
-        return on_the_clock(at, timetable.campus.zone).isoformat()
-
     if room:
         room_id = _room_id(room, stored, timetable)
-        series = stored.of_room(room_id, window, kinds, sensor)
-        kinds = [
-            k
-            for at, k in enumerate(kinds)
-            if at < _ALWAYS_LISTED or any(s.kind == k for s in series)
-        ]
-        columns = ["room_id", "at", *kinds] + ["sensor"] * any(each.sensor for each in series)
-        rows = (
-            [room_id, clock(at), *(read.get(k, "") for k in kinds), name][: len(columns)]
-            for at, name, read in by_moment(series)
-        )
-        print(csv_text(columns, rows).replace("\r\n", "\n"), end="")
+        _print_readings(room_id, stored.of_room(room_id, window, kinds, sensor), kinds, timetable)
         return
     sensors = [
         (
             room_id,
             f"{each.kind} ({each.sensor})" if each.sensor else each.kind,
             f"{len(each.at):,}",
-            clock(each.at[0]),
-            clock(each.at[-1]),
+            _on_the_clock(each.at[0], timetable),
+            _on_the_clock(each.at[-1], timetable),
             each.values.min(),
             each.values.max(),
         )
@@ -144,6 +124,29 @@ def list_counts(
         print_table(f"Readings in {store}", header, sensors)
     else:
         print(f"{store} holds no such readings.")
+
+
+def _print_readings(
+    room_id: str, series: "list[Series]", kinds: "list[Kind]", timetable: "Timetable"
+) -> None:
+    """Prints a room's readings as CSV, with a row for each moment and sensor."""
+    from occupancy.sensors.stored import by_moment
+    from occupancy.spreadsheet import csv_text
+
+    listed = {*kinds[:_ALWAYS_LISTED], *(each.kind for each in series)}
+    kinds = [kind for kind in kinds if kind in listed]
+    columns = ["room_id", "at", *kinds] + ["sensor"] * any(each.sensor for each in series)
+    rows = (
+        [room_id, _on_the_clock(at, timetable), *(read.get(kind, "") for kind in kinds), sensor]
+        for at, sensor, read in by_moment(series)
+    )
+    print(csv_text(columns, (row[: len(columns)] for row in rows)).replace("\r\n", "\n"), end="")
+
+
+def _on_the_clock(at: int, timetable: "Timetable") -> str:
+    from occupancy.campus.moments import on_the_clock
+
+    return on_the_clock(at, timetable.campus.zone).isoformat()
 
 
 @counts.command("delete")
@@ -159,7 +162,7 @@ def delete_counts(
     """Delete a room's readings. Without --from and --to, all of them."""
     from occupancy.history import command_author
 
-    timetable = _timetable(store)
+    timetable = served_timetable(store_with_timetable(store))
     stored, window = _stored(store, timetable), _window(first, last, timetable)
     room_id = _room_id(room, stored, timetable)
     deleted = stored.delete(
@@ -170,9 +173,9 @@ def delete_counts(
         print("The served model keeps what it learned from them until the next `roomcast fit`.")
 
 
-@database.command()
+@database.command("check")
 @errors_as_messages()
-def check(store: StoreOption = DEFAULT_STORE) -> None:
+def check_database(store: StoreOption = DEFAULT_STORE) -> None:
     """Say what the database holds, or why it cannot be used."""
     if found := _existing_database(store):
         overrides, readings = len(found.overrides.all()), found.readings.total()
@@ -188,24 +191,13 @@ def start_afresh(store: StoreOption = DEFAULT_STORE) -> None:
     """Go on without a lost database, or with another or an older one. Nothing is deleted."""
     from occupancy.storage.database import Database
 
-    if not store.is_dir():
-        raise BadInput(f"{store} is not a store. Name it with --store.")
-    if (opened := Database.of(store)).start_afresh():
+    if (opened := Database.of(existing_store(store).folder)).start_afresh():
         print("Made an empty database.")
     else:
         print("The database that is there is now this store's own, with all that it holds.")
     print("Enter again every booking that it lacks: until then, such a room is answered as vacant.")
     closures = [o.id for o in opened.overrides.all() if o.closed and time.time() < o.end]
     print_some("These closures stand. Delete any that had been undone", closures)
-
-
-def _timetable(folder: Path) -> "Timetable":
-    from occupancy.storage.store import Store
-
-    store = Store(folder)
-    if (version := store.timetables.served()) is None:
-        raise BadInput(f"{folder} holds no timetable. Run `roomcast import`, or give --store.")
-    return store.timetable(version)
 
 
 def _existing_database(store: Path) -> "Database | None":

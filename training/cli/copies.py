@@ -6,7 +6,6 @@ from zoneinfo import ZoneInfo
 
 from typer import Argument
 
-from occupancy.errors import BadInput
 from occupancy.terminal import (
     DEFAULT_STORE,
     HELD_BACK,
@@ -14,6 +13,7 @@ from occupancy.terminal import (
     errors_as_messages,
     some_names,
 )
+from training.cli.stores import served_timetable, store_with_timetable
 
 File = Annotated[Path, Argument(metavar="FILE")]
 
@@ -52,11 +52,7 @@ def settings(store: StoreOption = DEFAULT_STORE) -> None:
     """Print campus.toml and the decisions made in the console, together, as TOML."""
     import tomli_w
 
-    from occupancy.storage.store import Store
-
-    if (version := Store(store).timetables.served()) is None:
-        raise BadInput(f"{store} holds no timetable. Name the store with --store.")
-    campus = Store(store).timetable(version).campus
+    campus = served_timetable(store_with_timetable(store)).campus
     print(
         tomli_w.dumps(_for_toml(campus.model_dump(exclude_unset=True, exclude_none=True))), end=""
     )
