@@ -195,6 +195,7 @@ class AttendanceModel:
         return frozenset(self.proven_by_hand)
 
     def _chance_held(self, own: Turnout) -> float:
+        """The chance that a class takes place, drawn towards that of all classes."""
         held = own.held + _PRIOR_MEETINGS * self.held_share
         return held / (own.held + own.empty + _PRIOR_MEETINGS)
 
@@ -212,6 +213,7 @@ class AttendanceModel:
 
 
 def _headcount(turnout: float, meeting: Meeting, is_proven_by_hand: bool = False) -> int:
+    """A turnout in people, and never under the floor that guards against a poor counter."""
     floor = ceil(MIN_TURNOUT * meeting.enrollment)
     people = round(turnout * meeting.enrollment)
     return max(people, min(floor, _MIN_PEOPLE) if is_proven_by_hand else floor)

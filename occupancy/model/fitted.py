@@ -20,7 +20,7 @@ Published = Literal["rit", "suny"]
 
 @dataclass(frozen=True)
 class Model:
-    """A part is absent where the files held nothing to learn it from."""
+    """All that a fit has learned. A part is absent where the files held nothing to teach it."""
 
     quantile: float
     rit: Regression | None = None
@@ -34,14 +34,14 @@ class Model:
     """By room id."""
 
     def forecast(self, meetings: Sequence[Meeting]) -> list[Forecast]:
-        """Attendance where the enrolment is settled, and enrolment where it is not."""
+        """Forecasts attendance where the enrolment is settled, and enrolment where it is not."""
         meetings = list(map(self._with_group, meetings))
         attending = iter(self._attending([m for m in meetings if _is_enrolled(m)]))
         enrolling = iter(self._enrolling([m for m in meetings if not _is_enrolled(m)]))
         return [next(attending if _is_enrolled(m) else enrolling) for m in meetings]
 
     def published(self, name: Published, meetings: Sequence[Meeting]) -> list[Forecast]:
-        """A published regression with its plain NB quantile."""
+        """Forecasts by a published regression alone, with its plain NB quantile."""
         regression = self.rit if name == "rit" else self.suny
         if regression is None:
             raise BadInput(
@@ -61,6 +61,10 @@ class Model:
         return list(map(self._unless_doubted, meetings, self.attendance.forecast(meetings)))
 
     def _unless_doubted(self, meeting: Meeting, from_counts: Forecast | None) -> Forecast:
+        """The forecast from counts, or else everyone enrolled.
+
+        Where a counter is doubted but its fall may be real, the class's earlier peak stands.
+        """
         if not (doubt := self.doubted_counters.get(meeting.room_id)):
             return from_counts or _everyone(meeting)
         peak = self.attendance.earlier_peak(meeting) if self.attendance else None
@@ -88,6 +92,7 @@ def _is_enrolled(meeting: Meeting) -> bool:
 
 
 def _everyone(meeting: Meeting) -> Forecast:
+    """Everyone who is enrolled, and the teacher."""
     return exactly(meeting.enrollment + TEACHERS, "enrollment")
 
 
@@ -96,7 +101,7 @@ def _at_least_seats(forecast: Forecast, meeting: Meeting) -> Forecast:
 
 
 def _at_least_known(forecast: Forecast, meeting: Meeting) -> Forecast:
-    """Those who have enrolled so far only raise a forecast, and so does a placeholder cap."""
+    """Raises a forecast to those enrolled so far and, with a placeholder cap, to the seats."""
     if meeting.has_placeholder_cap:
         forecast = _at_least_seats(forecast, meeting)
     return forecast.at_least(_everyone(meeting)) if meeting.enrollment else forecast

@@ -18,6 +18,8 @@ def hour_cell(weekday: int, hour: int) -> int:
 
 @dataclass(frozen=True)
 class InformalUse:
+    """Each counted room's use outside its classes, by hour."""
+
     family: str
     """The name of the count model that fitted best."""
     rooms: dict[str, HourlyUse]

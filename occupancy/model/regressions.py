@@ -53,7 +53,7 @@ class RegressionStage:
     theta: float | None
 
     def log_mean(self, values: Variables) -> float | None:
-        """None if a category or combination was never seen, or a number is missing."""
+        """The log of the mean; None if a category was never seen, or a number is missing."""
         total = self.intercept
         for term, effects in self.effects.items():
             category, factor = cell(term, values)
@@ -65,6 +65,8 @@ class RegressionStage:
 
 @dataclass(frozen=True)
 class Regression:
+    """A published regression, with simpler fits for meetings unlike any that it has seen."""
+
     basis: Basis
     sizes: SizeClusters
     stages: tuple[RegressionStage, ...]

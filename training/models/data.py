@@ -28,7 +28,7 @@ class TrainingData:
 
     @cached_property
     def fingerprint(self) -> str:
-        """It stays the same for as long as training would give the same model."""
+        """A digest that stays the same for as long as training would give the same model."""
         settings = self.timetable.campus.model_dump_json()
         meetings = sorted(repr(tuple(meeting)) for meeting in self.meetings)
         parts = (version("roomcast"), settings, meetings, self.rooms, self.counts.fingerprint())
@@ -36,7 +36,7 @@ class TrainingData:
 
 
 def gather(imported: Import, timetable: Timetable, store: Path | None) -> TrainingData:
-    """With a store, the counts in its database are learned from too."""
+    """Collects what a fit learns from. With a store, that includes its database's counts."""
     counts = match_counts(imported.measured.history(timetable, store), timetable)
     terms = timetable.terms.values()
     meetings = [m for term in terms for m in term.meetings if m.settled and m.enrollment]

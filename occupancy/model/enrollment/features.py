@@ -33,6 +33,8 @@ Scaling = Literal["as_listed", "within_seats", "beyond_seats"]
 
 
 class Description(NamedTuple):
+    """A meeting as one rung sees it."""
+
     keys: tuple[str, ...]
     """Each names a group of similar meetings. An empty one is not known."""
     numbers: tuple[float, ...]
@@ -108,7 +110,7 @@ def _size_band(seats: int) -> int:
 
 
 def _length(meeting: Meeting) -> int:
-    """In minutes, and negative past midnight, as stored forests learned it."""
+    """The length in minutes, negative past midnight, as stored forests learned it."""
     return meeting.end_time - meeting.start_time if meeting.minutes else -1
 
 

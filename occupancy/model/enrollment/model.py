@@ -29,6 +29,8 @@ MAX_OVERFLOW = 3
 
 @dataclass(frozen=True)
 class Rung:
+    """The history and the forest that answer one kind of request."""
+
     rows: tuple[dict[str, int], ...]
     """For each of the rung's keys, the row of the history that each value has."""
     history: Floats
@@ -56,7 +58,7 @@ class EnrollmentModel:
         return [next(found[name]) for name in names]
 
     def _rung_for(self, meeting: Meeting) -> str:
-        """The best that applies. The last always does."""
+        """The name of the best rung that applies. The last always does."""
         return next(name for name in self.rungs if RUNG_KINDS[name].applies(meeting))
 
     def _forecast(self, name: str, meetings: Sequence[Meeting]) -> list[Forecast]:

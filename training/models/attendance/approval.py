@@ -30,7 +30,7 @@ class LearnedAttendance(NamedTuple):
 def learn_attendance(
     terms: Sequence[CountedTerm], campus: CampusSettings, uncounted_rooms: Sequence[str]
 ) -> LearnedAttendance:
-    """From the sound counts of each term, oldest first."""
+    """Learns from the sound counts of each term, oldest first, and backtests the result."""
     terms = [term for term in terms if any(each.headcount for each in term.classes)]
     if not terms:
         return LearnedAttendance(None, "not served: no counter has proved itself")

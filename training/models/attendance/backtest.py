@@ -24,7 +24,7 @@ BACKTEST_WEEKS = 4
 MIN_TESTED = 30
 MIN_ROOMS_TO_LEND = 5
 _FIRST_TESTED_WEEK = 2
-"""From 0. Earlier weeks have too little history to be like those that are served."""
+"""Counted from 0. Earlier weeks have too little history to be like those that are served."""
 _MIN_LEARNED = 30
 _WIDENINGS = (1.0, 1.03, 1.06, 1.1, 1.15, 1.2)
 _CAMPUS_CHANCE, _ROOM_CHANCE = 0.2, 0.01
@@ -48,9 +48,12 @@ class Replayed(NamedTuple):
 
 
 class Backtest(NamedTuple):
+    """The latest weeks, each forecast from those before it."""
+
     widening: float
     """The smallest factor that held the coverage, or else the largest that was tried."""
     widened: list[Replayed]
+    """Every week with that factor."""
     as_it_went: list[Replayed]
     """Each week with the factor that the weeks before it had set."""
 
@@ -72,11 +75,15 @@ def replay_weeks(weeks: Sequence[Week], quantile: float) -> Backtest:
 
 
 def holds_coverage(replayed: Sequence[Replayed], quantile: float) -> bool:
+    """Whether as many classes were covered as a right quantile could be expected to cover."""
     return _chance_of([each.is_covered for each in replayed], quantile) > _CAMPUS_CHANCE
 
 
 def rooms_not_covered(replayed: Iterable[Replayed], quantile: float) -> list[str]:
-    """Among many rooms, some miss often by chance, so only clear misses are held against one."""
+    """The rooms whose classes were too often clearly above their upper headcount.
+
+    Among many rooms, some miss often by chance, so a narrow miss is not held against one.
+    """
     rooms = defaultdict(list)
     for counted, forecast in replayed:
         rooms[counted.meeting.room_id].append(counted.headcount <= forecast.upper * _CLEAR_MISS)
@@ -109,6 +116,7 @@ def may_lend(term: CountedTerm, quantile: float, widening: float) -> bool:
 def _replay_rooms(
     term: CountedTerm, seen: set[str], left_out: set[str], quantile: float, widening: float
 ) -> list[Replayed]:
+    """Forecasts the latest weeks of the rooms that are left out, from those that are seen."""
     record, learned, tested = TurnoutRecord(), [], []
     for number, classes in by_week(term).items():
         own = [each for each in classes if each.meeting.room_id in seen]

@@ -76,6 +76,8 @@ class IdleHours(NamedTuple):
 
 @dataclass(frozen=True)
 class Counts:
+    """All that was counted, laid beside the timetable."""
+
     classes: list[CountedClass]
     """In order of time."""
     exams: list[CountedClass]
@@ -100,7 +102,7 @@ class Counts:
 
 
 def match_counts(history: History, timetable: Timetable) -> Counts:
-    """Reduces the readings a room at a time, so that memory does not grow with their number.
+    """Lays the readings beside the timetable, a room at a time so that memory stays small.
 
     Where a room has a counter, its hand counts only check it: they must not pass for its own.
     """
@@ -138,39 +140,40 @@ def _beside_a_counter(
 
     A table may be a survey, or the counter's own summary. So it can doubt it, but never prove it.
     """
-    by_slot, misses = {_slot(each): each for each in sensed}, []
+    sensed_at, misses = {_when_and_where(each): each for each in sensed}, []
     classes = list(sensed)
     for each in listed:
-        own = by_slot.get(_slot(each))
+        own = sensed_at.get(_when_and_where(each))
         proof = own.steady_turnout if own else 0.0
         classes.append(each._replace(steady_turnout=proof) if sensed else each)
         if own and each.headcount >= max(MIN_PEOPLE, own.headcount):
             minute = each.meeting.start_time + each.meeting.minutes // 2
             check = Check(each.day, minute, each.headcount, own.headcount)
-            misses += [check] * (not check.agrees)
+            if not check.agrees:
+                misses.append(check)
     return classes, misses
 
 
 def _one_for_each_class(classes: list[CountedClass]) -> list[CountedClass]:
-    """Where a class was both surveyed and sensed, the larger count stays."""
+    """The recent classes in order of time. Of one both surveyed and sensed, the larger count."""
     classes.sort(key=lambda each: (each.day, each.meeting.start_time, each.meeting.room_id))
     kept: list[CountedClass] = []
     for counted in classes:
         if (classes[-1].day - counted.day).days >= KEPT_DAYS:
             continue
-        if not kept or _slot(kept[-1]) != _slot(counted):
+        if not kept or _when_and_where(kept[-1]) != _when_and_where(counted):
             kept.append(counted)
         elif counted.headcount > kept[-1].headcount:
             kept[-1] = counted
     return kept
 
 
-def _slot(counted: CountedClass) -> tuple[dt.date, int, str]:
+def _when_and_where(counted: CountedClass) -> tuple[dt.date, int, str]:
     return counted.day, counted.meeting.start_time, counted.meeting.room_id
 
 
 def _planner(timetable: Timetable) -> Planner:
-    """One that only places bookings. Without a time zone, readings were read as UTC."""
+    """A planner that only places bookings. Without a time zone, readings were read as UTC."""
     every_room = {
         "only_listed_rooms": False,
         "timezone": timetable.campus.timezone or ZoneInfo("UTC"),

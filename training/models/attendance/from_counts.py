@@ -36,6 +36,7 @@ class LearnedFromCounts:
 
 
 def learn_from_counts(counts: Counts, timetable: Timetable) -> LearnedFromCounts:
+    """Judges the counters, and learns attendance and informal use from the sound ones."""
     campus, verdicts = timetable.campus, {}
     terms = counted_terms(counts.classes, campus)
     judgements = [judge_counters(term, counts) for term in terms]

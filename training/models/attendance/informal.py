@@ -49,7 +49,7 @@ class _Hours(NamedTuple):
 
 
 def learn_informal_use(rooms: Mapping[str, IdleHours], quantile: float) -> LearnedInformalUse:
-    """The last quarter of the days sets how wide the quantile must be."""
+    """Learns each room's use by hour. The last quarter of the days sets how wide it must be."""
     rooms = {room_id: own for room_id, own in rooms.items() if len(own.days)}
     too_few = LearnedInformalUse(None, "not served: too few hours outside classes were counted")
     if not rooms:
@@ -137,9 +137,8 @@ class _Habits:
         )
         count = asked.count.only(fitted.data.count.names)
         zero = asked.zero.only(fitted.data.zero.names)
-        etas = Problem(fitted.family, Observations.of(asked.y, count, zero=zero)).etas(
-            fitted.params
-        )
+        problem = Problem(fitted.family, Observations.of(asked.y, count, zero=zero))
+        etas = problem.etas(fitted.params)
         return fitted.family.mean(etas), fitted.family.quantile(level, etas)
 
     def _with_prior(self, values: Ints | Flags) -> Floats:
@@ -154,6 +153,7 @@ class _Habits:
 
 
 def _observations(headcounts: Ints, times_used: Floats, people: Floats, days: Ints) -> Observations:
+    """Headcounts, each with how often its cell is used, and by how many when it is."""
     chance_used = (times_used / (days + _PRIOR_DAYS)).clip(0.01, 0.99)
     people_when_used = people / (days + _PRIOR_DAYS) / chance_used
     often, busy = np.log(chance_used / (1 - chance_used)), np.log1p(people_when_used)

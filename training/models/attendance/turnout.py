@@ -90,6 +90,7 @@ def by_week(term: CountedTerm) -> dict[int, list[CountedClass]]:
 def week_of(
     term: CountedTerm, number: int, classes: Sequence[CountedClass], record: TurnoutRecord
 ) -> Week:
+    """A week's classes, with what the record knows of each. It must not yet hold that week."""
     held = [each for each in classes if each.headcount]
     known = [known_turnout(each.meeting, each.day, record.turnouts) for each in held]
     return Week(term, number, held, known, len(classes) - len(held))
@@ -141,7 +142,7 @@ def grow_model(
 
 
 def _weights(classes: Sequence[CountedClass]) -> Floats:
-    """Recent classes weigh more. So do large ones, whose turnout is less a matter of chance."""
+    """Each class's weight: more if recent, or large, so that its turnout owes less to chance."""
     ages = np.array([(classes[-1].day - each.day).days for each in classes])
     recency = 0.5 ** np.minimum(ages / _HALF_LIFE_DAYS, _MAX_HALVINGS)
     return np.asarray(recency * np.sqrt([each.meeting.enrollment for each in classes]))

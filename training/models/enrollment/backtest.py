@@ -82,6 +82,7 @@ def _course_splits(meetings: Sequence[Meeting]) -> Iterator[_Split]:
 
 
 def before_registration(meeting: Meeting) -> Meeting:
+    """The meeting with its enrolment hidden."""
     return meeting._replace(enrollment=0)
 
 

@@ -77,6 +77,7 @@ def start_enrollment(
 
 
 def _scaling(rung: str, meetings: Sequence[Meeting], quantile: float) -> Scaling:
+    """What a rung's forest answers with a share of."""
     if rung == "class":
         return "beyond_seats"
     return "within_seats" if rung == "cap" and _seats_bind(meetings, quantile) else "as_listed"

@@ -14,13 +14,13 @@ _MAX_DISTINCT = 2000
 
 
 def cluster_rooms(meetings: Iterable[Meeting], k: int | None) -> SizeClusters:
-    """Each room counts once. A meeting that names no room stands for one."""
+    """Clusters the meetings' rooms, each counted once. A meeting with no room stands for one."""
     rooms = {m.room_id or at: m.room_capacity for at, m in enumerate(meetings)}
     return size_clusters(np.array(list(rooms.values()), float), k)
 
 
 def size_clusters(seats: Floats, k: int | None = None) -> SizeClusters:
-    """With `k` clusters, or with the number from 2 to 6 that has the best silhouette."""
+    """Makes `k` clusters, or else the number from 2 to 6 that has the best silhouette."""
     if len(np.unique(seats)) > _MAX_DISTINCT:  # no campus has so many sizes; keep memory bounded
         seats = np.exp(np.log(seats).round(2)).round()
     values, counts = np.unique(seats, return_counts=True)

@@ -101,7 +101,7 @@ class Observations:
 
     @classmethod
     def of(cls, y: Floats, count: Design | None = None, **given: Any) -> "Observations":
-        """Unless they are given: constant designs, one case a row, no offset and no censoring."""
+        """Observations that by default have constant designs, one case a row and no offset."""
         rows = len(y)
         constant = Design.constant(rows)
         plain = cls(

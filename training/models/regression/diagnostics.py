@@ -20,7 +20,7 @@ class Dispersion(NamedTuple):
     """Of overdispersion. Only a Poisson fit has one."""
 
 
-class ChiSquare(NamedTuple):
+class GoodnessOfFit(NamedTuple):
     statistic: float
     df: int
     p: float | None
@@ -94,13 +94,13 @@ def frequencies(fit: Fit) -> Frequencies:
     return Frequencies(first, *with_tails)
 
 
-def chi_square(fit: Fit) -> ChiSquare:
+def chi_square(fit: Fit) -> GoodnessOfFit:
     """The goodness-of-fit test of `frequencies`."""
     _, observed, expected = frequencies(fit)
     statistic = float(((observed - expected) ** 2 / expected.clip(min=1e-12)).sum())
     df = len(observed) - fit.n_params - 1
     p = float(special.chdtrc(df, statistic)) if df > 0 else None
-    return ChiSquare(statistic, df, p, bool(df > 0 and (expected > 5).mean() >= 0.8))
+    return GoodnessOfFit(statistic, df, p, bool(df > 0 and (expected > 5).mean() >= 0.8))
 
 
 def quantile_residuals(fit: Fit, seed: int = 0) -> Floats:

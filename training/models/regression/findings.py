@@ -25,15 +25,11 @@ def findings(fits: Sequence[Fit]) -> Findings:
             continue
         if _is_boundary_case(small, large):
             test = inference.likelihood_ratio(small, large, on_boundary=True)
-            tests.append({"small": small.name, "large": large.name, **_fields(test, "name")})
+            tests.append({"small": small.name, "large": large.name, **test._asdict()})
         if not _is_poisson_twin(small, large) and (found := inference.vuong(large, small)):
             vuongs.append({"first": large.name, "second": small.name, **found._asdict()})
     models = list(map(_described, fits))
     return {"models": models, "best": best_fit(fits).name, "lr": tests, "vuong": vuongs}
-
-
-def _fields(record: Any, without: str = "") -> Findings:
-    return {name: value for name, value in record._asdict().items() if name != without}
 
 
 def _is_poisson_twin(small: Fit, large: Fit) -> bool:
@@ -66,15 +62,15 @@ def _described(found: Fit) -> Findings:
         "boundaries": found.boundaries,
         "dispersion": dispersion.ratio,
         "dispersion_p": dispersion.p,
-        "chi_square": _fields(diagnostics.chi_square(found)) if is_whole else None,
+        "chi_square": diagnostics.chi_square(found)._asdict() if is_whole else None,
         "shapiro_p": diagnostics.normality(found) if is_whole else None,
         "zero_deflated_share": diagnostics.zero_deflated_share(found),
-        "coefficients": [_fields(c) for c in inference.coefficients(found) if c.part != "theta"],
+        "coefficients": [c._asdict() for c in inference.coefficients(found) if c.part != "theta"],
         "aliased": list(found.data.count.aliased),
         "wald": [
-            {"part": part, **_fields(test)}
+            {"part": part, "name": term, **test._asdict()}
             for part in tested
-            for test in inference.wald_tests(found, part)
+            for term, test in inference.wald_tests(found, part).items()
         ],
     }
     if isinstance(family, LatentPoisson):

@@ -28,6 +28,8 @@ _VANISHING = 1e-6
 
 @dataclass(frozen=True)
 class Fit:
+    """A family at the maximum of its likelihood."""
+
     name: str
     problem: Problem
     """Its family is the Poisson twin of the named one where theta is infinite."""
@@ -66,7 +68,7 @@ class Fit:
 
     @property
     def theta(self) -> float | None:
-        """None where it is absent or infinite."""
+        """The NB's theta, or None where it is absent or infinite."""
         return float(np.exp(self.etas[1, 0])) if "theta" in self.family.parts else None
 
     @cached_property

@@ -20,8 +20,7 @@ class Coefficient(NamedTuple):
     high: float
 
 
-class Test(NamedTuple):
-    name: str
+class ChiSquareTest(NamedTuple):
     statistic: float
     df: int
     p: float
@@ -43,7 +42,7 @@ def _results(fit: Fit) -> Any:
 
 
 def _part_names(fit: Fit) -> list[str]:
-    """A mixture's parts are numbered by segment. Its first segment has no share of its own."""
+    """The names of a fit's parts. A mixture's are numbered, and its first has no share."""
     parts = fit.family.parts
     if "share" not in parts:
         return list(parts)
@@ -62,26 +61,27 @@ def coefficients(fit: Fit) -> list[Coefficient]:
 
 
 def theta_se(fit: Fit) -> float | None:
+    """The standard error of theta, by the delta method from that of its logarithm."""
     if fit.theta is None:
         return None
     at = fit.span("theta").start
     return fit.theta * float(np.sqrt(abs(fit.covariance[at, at])))
 
 
-def wald_tests(fit: Fit, part: Part = "count") -> list[Test]:
-    """For each term and interaction, that all its coefficients are zero."""
+def wald_tests(fit: Fit, part: Part = "count") -> dict[str, ChiSquareTest]:
+    """Tests each term and interaction, for whether all its coefficients are zero."""
     results, span = _results(fit), fit.span(part)
     terms = np.array(fit.problem.designs[fit.family.parts.index(part)].terms)
-    tests = []
+    tests = {}
     for term in dict.fromkeys(terms[terms != INTERCEPT].tolist()):
         picks = np.eye(len(fit.params))[span][terms == term]
         inverse = np.linalg.pinv(picks @ fit.covariance @ picks.T, hermitian=True)
         found = results.wald_test(picks, invcov=inverse, use_f=False, scalar=True)
-        tests.append(Test(term, float(found.statistic), len(picks), float(found.pvalue)))
+        tests[term] = ChiSquareTest(float(found.statistic), len(picks), float(found.pvalue))
     return tests
 
 
-def likelihood_ratio(small: Fit, large: Fit, on_boundary: bool = False) -> Test:
+def likelihood_ratio(small: Fit, large: Fit, on_boundary: bool = False) -> ChiSquareTest:
     """The likelihood-ratio test of a model against a larger one that contains it.
 
     Where the small model fixes one parameter on its boundary, the null is an even mixture of
@@ -90,7 +90,7 @@ def likelihood_ratio(small: Fit, large: Fit, on_boundary: bool = False) -> Test:
     statistic, df = max(2 * (large.loglik - small.loglik), 0), large.n_params - small.n_params
     tails = [float(special.chdtrc(n, statistic)) if n > 0 else 0.0 for n in (df, df - on_boundary)]
     p = float(np.mean(tails)) if df > 0 else 1.0
-    return Test(f"{small.name} against {large.name}", statistic, df, p)
+    return ChiSquareTest(statistic, df, p)
 
 
 def vuong(first: Fit, second: Fit) -> Vuong | None:

@@ -40,7 +40,7 @@ class LogProbability(NamedTuple):
 
 
 def logistic(eta: Floats, happened: Flags | bool) -> LogProbability:
-    """Of an event happening or not, where `eta` is the logit of its chance."""
+    """The log-probability that an event happened or not. `eta` is the logit of its chance."""
     chance = expit(eta)
     value = log_expit(np.where(happened, eta, -eta))
     return LogProbability(value, (happened - chance)[None], (chance * (chance - 1))[None, None])

@@ -28,8 +28,8 @@ class Coefficients(NamedTuple):
 
 def coefficients(regression: Regression, found: Fit) -> Coefficients:
     tests = [
-        (test.name, figure(test.statistic, 1), str(test.df), p_value(test.p))
-        for test in inference.wald_tests(found)
+        (term, figure(test.statistic, 1), str(test.df), p_value(test.p))
+        for term, test in inference.wald_tests(found).items()
     ]
     ratios = [_ratio_row(each) for each in inference.coefficients(found) if each.part == "count"]
     return Coefficients(

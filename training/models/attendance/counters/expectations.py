@@ -9,11 +9,11 @@ import numpy as np
 from scipy.spatial import KDTree
 
 from occupancy.arrays import Floats
+from training.models.attendance.counters.proof import MIN_ENROLLMENT
 from training.models.attendance.counts import CountedClass
 
 MAX_STRAY_PEOPLE = 2
 """So few in a class of ten or more are a cleaner or a fault, and not the class."""
-_MIN_ENROLLMENT = 10
 _COLLAPSED = 0.35
 """A count under this share of the class's usual one is never taken for its turnout."""
 _REFERENCE_MEETINGS = 3
@@ -43,7 +43,7 @@ class Compared:
     @property
     def is_stray(self) -> bool:
         """Whether too few were counted to be the class."""
-        is_large = self.counted.meeting.enrollment >= _MIN_ENROLLMENT
+        is_large = self.counted.meeting.enrollment >= MIN_ENROLLMENT
         return self.counted.headcount <= (MAX_STRAY_PEOPLE if is_large else 0)
 
     @property
@@ -54,11 +54,12 @@ class Compared:
 
     @property
     def kept_share(self) -> float:
+        """This turnout over the class's opening one."""
         return self.counted.turnout / (self.opening_turnout or 1)
 
 
 def compare_with_own(counted: CountedClass, earlier: Sequence[Compared]) -> Compared:
-    """`earlier` are the same class's held meetings this term."""
+    """Compares a count with `earlier`, the same class's held meetings this term."""
     turnouts = [each.counted.turnout for each in earlier if each.is_sound]
     if not turnouts:
         return Compared(counted)

@@ -49,6 +49,7 @@ def has_recovered(classes: Sequence[Compared], doubt: CounterDoubt) -> bool:
 
 
 def _dead_week(classes: Sequence[Compared]) -> CounterDoubt | None:
+    """Finds a counter by which no class was held, on more than one day running."""
     week = _latest(classes, _MIN_CLASSES)
     if len(week) < _MIN_CLASSES or not all(each.on_dead_day for each in week):
         return None
@@ -92,6 +93,7 @@ def _looks_stuck(week: Sequence[Compared], at: int) -> bool:
 
 
 def _dropped(classes: Sequence[Compared]) -> CounterDoubt | None:
+    """Finds a counter whose classes fell at once, against their own latest meetings."""
     week = _latest(_comparable(classes), _MIN_CLASSES)
     if len(week) < _MIN_CLASSES or (ratio := _to_usual(week)) >= DROPPED:
         return None
@@ -100,6 +102,7 @@ def _dropped(classes: Sequence[Compared]) -> CounterDoubt | None:
 
 
 def _drifting(classes: Sequence[Compared]) -> CounterDoubt | None:
+    """Finds a counter whose classes have shrunk more than similar ones in other rooms."""
     week = _latest(_comparable(classes), _MIN_CLASSES_FOR_DRIFT)
     if len(week) < _MIN_CLASSES_FOR_DRIFT or (ratio := _to_peers(week)) >= DRIFTING:
         return None
@@ -111,7 +114,7 @@ def _drifting(classes: Sequence[Compared]) -> CounterDoubt | None:
 
 
 def _doubt(reason: DoubtReason, classes: Sequence[Compared], evidence: str) -> CounterDoubt:
-    """It goes back at least a week, since a fault shows only in classes that have met before."""
+    """A doubt from at least a week back, since a fault shows only in classes that met before."""
     week_ago = classes[-1].counted.day - dt.timedelta(WEEK_DAYS - 1)
     return CounterDoubt(reason, min(classes[0].counted.day, week_ago), evidence)
 

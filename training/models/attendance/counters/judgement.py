@@ -44,7 +44,7 @@ class Judgement(NamedTuple):
 
 
 def judge_counters(term: CountedTerm, counts: Counts) -> Judgement:
-    """Judges by one term's classes, and by the exams, clocks and hand counts in `counts`."""
+    """Judges each counter by a term's classes, and by the exams, clocks and hand counts."""
     classes = term.classes
     doubts: dict[str, CounterDoubt] = {}
     for counted in classes:
@@ -58,7 +58,7 @@ def judge_counters(term: CountedTerm, counts: Counts) -> Judgement:
     counters = {room_id: _RoomCounter(counts.checks.get(room_id, []), term) for room_id in rooms}
     _follow(followed, counters)
     for room_id, counter in counters.items():
-        own, doubt = counter.verdict([e for e in counts.exams if e.meeting.room_id == room_id])
+        own, doubt = counter.conclude([e for e in counts.exams if e.meeting.room_id == room_id])
         sound += own
         if doubt:
             doubts[room_id] = doubt
@@ -94,7 +94,7 @@ class _RoomCounter:
         last_day = term.last_day + (0 if term.end else MAX_BREAK_DAYS)
         self._waiting = deque(each for each in checks if each.day.toordinal() <= last_day)
         self.checks = [each for each in self._waiting if each.day.toordinal() >= term.start]
-        """The term's own. A doubt that an earlier one began lasts into it."""
+        """The term's own hand counts. Earlier ones are applied too, since their doubts last."""
         self._falls: list[tuple[dt.date, Check]] = []
         """When each fall in its counts began, and the hand count that ended the doubt of it."""
         self._confirmed = dt.date.min
@@ -106,6 +106,7 @@ class _RoomCounter:
         """Classes from before the latest recovery are not held against the counter again."""
 
     def add_day(self, classes: Sequence[CountedClass]) -> list[Compared]:
+        """Adds one day's classes, and gives each beside its own earlier meetings."""
         self.apply_checks(before=classes[0].day)
         today = []
         for counted in classes:
@@ -120,7 +121,7 @@ class _RoomCounter:
         return today
 
     def apply_checks(self, before: dt.date) -> None:
-        """A hand count that agrees ends any doubt. One that does not begins one."""
+        """Applies the hand counts up to a day. One that agrees ends a doubt; others begin one."""
         while self._waiting and self._waiting[0].day < before:
             check = self._waiting.popleft()
             if not check.agrees:
@@ -132,12 +133,14 @@ class _RoomCounter:
                 self._doubt, self._falls = CounterDoubt("hand_count", since, evidence), []
                 continue
             if self._doubt:  # what it reads now is the truth, and no fall from what it read before
-                self._falls += [(self._doubt.since, check)] * self._doubt.may_be_real
+                if self._doubt.may_be_real:
+                    self._falls.append((self._doubt.since, check))
                 self._doubt, self._first_reviewed = None, len(self._classes)
                 self._held_by_class.clear()
             self._confirmed = check.day
 
     def review(self) -> None:
+        """Begins, ends or hardens a doubt by the latest classes. A hand count's doubt stays."""
         if self._doubt and self._doubt.reason == "hand_count":
             return
         latest = self._classes[self._first_reviewed :][-_REVIEWED_CLASSES:]
@@ -151,17 +154,11 @@ class _RoomCounter:
             elif self._doubt.may_be_real and not fault.may_be_real:
                 self._doubt = replace(fault, since=self._doubt.since)
 
-    def verdict(
+    def conclude(
         self, exams: Sequence[CountedClass]
     ) -> tuple[list[CountedClass], CounterDoubt | None]:
         """The counts that may teach, and the doubt that stands, if any."""
-        for since, check in self._falls:
-            later = [each for each in self._classes if each.counted.day >= since]
-            doubted = [each for each in later if _ends(each) <= (check.day, check.minute)]
-            if fall_was_real(doubted, later[len(doubted) :]):
-                for each in (each for each in later if each.counted.day <= check.day):
-                    each.is_sound, each.to_usual = True, None
-                    each.on_dead_day &= not each.was_held
+        self._restore_real_falls()
         sound = [each for each in self._classes if each.is_sound and not each.on_dead_day]
         sound_days = {each.counted.day for each in sound}
         evidence = [each.counted for each in sound if each.was_held]
@@ -177,6 +174,16 @@ class _RoomCounter:
             each.counted if each.was_held else each.counted._replace(headcount=0) for each in sound
         ]
         return counts, self._doubt
+
+    def _restore_real_falls(self) -> None:
+        """Trusts doubted counts again where a hand count shows that the classes truly shrank."""
+        for since, check in self._falls:
+            later = [each for each in self._classes if each.counted.day >= since]
+            doubted = [each for each in later if _ends(each) <= (check.day, check.minute)]
+            if fall_was_real(doubted, later[len(doubted) :]):
+                for each in (each for each in later if each.counted.day <= check.day):
+                    each.is_sound, each.to_usual = True, None
+                    each.on_dead_day &= not each.was_held
 
 
 def _ends(compared: Compared) -> tuple[dt.date, int]:
