@@ -32,24 +32,28 @@ def grow_forest(
     weights: Floats,
     min_leaf: int,
     trees: int,
+    rows_per_tree: int | None = None,
 ) -> Forest:
     """A forest of the distribution of `ratios`.
 
     Its leaves count each row by its weight. Its splits explain `split_on`, which may have several
-    columns, and count each row by its weight times its `importance`.
+    columns, and count each row by its weight times its `importance`. With more rows than
+    `rows_per_tree`, each tree is split on a sample of about so many. Its leaves count them all.
     """
     edges, binned = _binned(features)
     grid = np.append(_GRID, max(ratios.max(), _GRID[-1] + 1))
     cells = np.searchsorted(grid, ratios - 1e-9).clip(min=1)
-    split_weights = importance * weights
+    chances = _sampling_chances(importance * weights, rows_per_tree or len(ratios))
+    split_weights = importance * weights / chances
 
     def grow(seed: int) -> tuple[ExtraTreeRegressor, Ints]:
+        rows = np.flatnonzero(np.random.default_rng(seed).random(len(chances)) < chances)
         tree = ExtraTreeRegressor(
             min_samples_leaf=min_leaf,
             max_features=0.5,
             max_leaf_nodes=MAX_LEAVES,
             random_state=seed,
-        ).fit(binned, split_on, sample_weight=split_weights, check_input=False)
+        ).fit(binned[rows], split_on[rows], sample_weight=split_weights[rows], check_input=False)
         return tree, _leaf_cdfs(tree.tree_, binned, cells, weights, len(grid))
 
     # scikit-learn's own forest resets the process's warning filters in each of its threads. Those
@@ -58,6 +62,18 @@ def grow_forest(
     with ThreadPoolExecutor(os.cpu_count()) as threads:
         grown, cdfs = zip(*threads.map(grow, seeds.tolist()), strict=True)
     return Forest(_trees(grown, edges), tuple(grid.tolist()), _in_words(cdfs))
+
+
+def _sampling_chances(weights: Floats, wanted: int) -> Floats:
+    """Each row's chance of being among `wanted`: in proportion to its weight, and at most 1.
+
+    The rows that matter most are then always there, and a weight over its chance is unbiased.
+    """
+    if len(weights) <= wanted:
+        return np.ones(len(weights))
+    heavier_rows = np.arange(len(weights))[::-1]
+    factor = ((wanted - heavier_rows) / np.sort(weights).cumsum()).max()
+    return np.asarray(np.minimum(factor * weights, 1))
 
 
 def _leaf_cdfs(tree: Any, binned: Floats, cells: Ints, weights: Floats, grid_size: int) -> Ints:

@@ -19,6 +19,8 @@ from training.models.forests import grow_forest
 
 TREES = 64
 _MIN_TREES = 6
+_ROWS_PER_TREE = 12_000
+"""Nearly 50 for each leaf that a tree may have. More take longer, and split no better."""
 _SPARE_RUNG_SHARE_OF_TREES = 0.33
 _MAX_FILL_QUANTILE = 0.999
 _MIN_CAPS_OVER_SEATS = 30
@@ -133,4 +135,5 @@ def _forest(examples: Examples, scale: Floats, growth: _Growth, trees: int) -> F
         weights=examples.recency * np.sqrt(scale),
         min_leaf=max(growth.min_leaf, min_leaf_for_little_data),
         trees=max(round(trees * growth.share_of_trees), _MIN_TREES),
+        rows_per_tree=_ROWS_PER_TREE,
     )
