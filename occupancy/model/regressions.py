@@ -44,7 +44,7 @@ def cell(term: str, values: Variables) -> tuple[str, float]:
 
 
 @dataclass(frozen=True)
-class Stage:
+class RegressionStage:
     """One fit of a regression."""
 
     intercept: float
@@ -53,7 +53,7 @@ class Stage:
     theta: float | None
 
     def log_mean(self, values: Variables) -> float | None:
-        """None if a category or combination was never seen, or a number is missing."""
+        """The log of the mean; None if a category was never seen, or a number is missing."""
         total = self.intercept
         for term, effects in self.effects.items():
             category, factor = cell(term, values)
@@ -65,9 +65,11 @@ class Stage:
 
 @dataclass(frozen=True)
 class Regression:
+    """A published regression, with simpler fits for meetings unlike any that it has seen."""
+
     basis: Basis
     sizes: SizeClusters
-    stages: tuple[Stage, ...]
+    stages: tuple[RegressionStage, ...]
     """Fits of the published terms, then of ever fewer. The first that knows a meeting answers."""
     most: dict[str, float]
     """The highest value of each number that was seen.

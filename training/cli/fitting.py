@@ -9,7 +9,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from occupancy.terminal import DEFAULT_STORE, HELD_BACK, StoreOption, errors_as_messages
-from training.cli.options import AsOf, Bookings, Campus, Counts, Files, Json, Rooms
+from training.cli.options import AsOf, Bookings, Campus, CountFiles, Files, Json, Rooms
 
 
 @errors_as_messages()
@@ -17,7 +17,7 @@ def fit(
     files: Files = None,
     rooms: Rooms = None,
     bookings: Bookings = None,
-    counts: Counts = None,
+    counts: CountFiles = None,
     campus: Campus = None,
     store: StoreOption = DEFAULT_STORE,
     as_of: AsOf = None,
@@ -71,7 +71,7 @@ def evaluate(
     files: Files = None,
     rooms: Rooms = None,
     bookings: Bookings = None,
-    counts: Counts = None,
+    counts: CountFiles = None,
     campus: Campus = None,
     store: StoreOption = DEFAULT_STORE,
     as_of: AsOf = None,
@@ -87,10 +87,10 @@ def evaluate(
     from training.models.evaluation.printing import print_evaluation
 
     with redirect_stdout(sys.stderr) if as_json else nullcontext():
-        learned = evaluate_files(
+        facts = evaluate_files(
             Inputs(files or (), rooms, bookings or (), counts or (), campus, as_of), Store(store)
         )
     if as_json:
-        print(json.dumps(learned.facts, indent=1))
+        print(json.dumps(facts.as_json(), indent=1))
     else:
-        print_evaluation(learned.facts)
+        print_evaluation(facts)
