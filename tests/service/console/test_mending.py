@@ -3,10 +3,12 @@
 import re
 
 import pytest
+import time_machine
 
 from tests.service.console.reading import answer, confirmed, hidden, main_text, post, rows_of
 from tests.service.in_process import in_process
-from tests.training.inputs.importing.campus import CLASSES, sections
+from tests.training.inputs.importing.campus import CLASSES, ROOMS, sections
+from training.cli.importing import sources
 
 BOOKING = {"room_id": "SCI-101", "date": "2025-09-09", "start": "18:00", "end": "21:00"}
 EVENTS = "room,date,start,end,size\nHUM 1,2025-09-09,12:00,13:00,9\n"
@@ -157,3 +159,16 @@ def test_an_undone_place_leaves_no_name_in_the_store(api, campus):
     confirmed(api, "/place", place="Private office of Doe")
     post(api, "/history", **undo_form(api))
     assert "Doe" not in repr(campus.timetable)
+
+
+def test_a_room_with_a_coming_booking_cannot_be_let_go(api, campus):
+    campus.load(rooms=f"{ROOMS}HUM,2,30\n")
+    api.live.follow_store()
+    post(api, "/book", **BOOKING | {"room_id": "HUM-2"}, headcount="25")
+    campus.load(rooms=ROOMS)
+    asked = post(api, "/accept", source="rooms")
+    refused = post(api, "/accept", source="rooms", confirm=hidden(asked, "confirm"))
+    assert "HUM-2 has the coming booking" in main_text(refused)
+    with time_machine.travel(api.clock()), pytest.raises(SystemExit):
+        sources("accept", ["rooms"], store=campus.store.folder)
+    assert "HUM-2" in campus.timetable.rooms
