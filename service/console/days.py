@@ -7,9 +7,8 @@ from functools import lru_cache, partial
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
-from occupancy.bookings.overrides import Override
 from occupancy.bookings.timetable import Timetable
-from occupancy.campus.moments import ONE_DAY, on_the_clock, start_of
+from occupancy.campus.moments import on_the_clock, start_of
 from occupancy.campus.rooms import Room
 from occupancy.forecast.period import Period
 from occupancy.forecast.planner import Planner
@@ -82,12 +81,6 @@ class _Kept(NamedTuple):
 
 _KEPT: WeakKeyDictionary[Planner, Callable[[dt.date], _Kept]] = WeakKeyDictionary()
 _DAYS_KEPT = 4
-
-
-def overrides_on(room: Room, day: dt.date, snapshot: Snapshot) -> list[Override]:
-    zone = snapshot.planner.campus.zone
-    start, end = start_of(day, zone), start_of(day + ONE_DAY, zone)
-    return [o for o in overrides_near(room, start, snapshot) if o.start < end and start < o.end]
 
 
 def room_days(rooms: Iterable[Room], day: dt.date, snapshot: Snapshot) -> list[RoomDay]:

@@ -10,7 +10,7 @@ from occupancy.campus.rooms import Room
 from occupancy.forecast.rules import binding_closures
 from occupancy.forecast.snapshot import Snapshot, sensed_at
 from occupancy.ventilation.room import LABORATORY
-from service.console.agenda import Item, agenda
+from service.answers.agenda import Item, agenda
 from service.console.days import room_days
 from service.console.formats import Formats
 from service.state.live import LiveState
@@ -90,8 +90,8 @@ def closure_effect(closure: Override, now: int, snapshot: Snapshot) -> ClosureEf
     starts_at_once = closure.start <= now + _AT_ONCE_SECONDS
     return ClosureEffect(
         rooms=len(rooms),
-        losing_air=[each for each in within if not each.item.override_id],
-        keeping_air=[each for each in within if each.item.override_id],
+        losing_air=[each for each in within if not each.item.override],
+        keeping_air=[each for each in within if each.item.override],
         laboratories_closed=[] if spared else labs,
         laboratories_spared=spared,
         in_doubt=[

@@ -13,7 +13,7 @@ from occupancy.forecast import warnings
 from occupancy.names import slug
 from occupancy.wording import counted, full_day, short_day
 from service.console import formats, words
-from service.console.agenda import described, place_of
+from service.console.words import described, place_of
 from service.web.access import person_of
 
 if TYPE_CHECKING:

@@ -15,8 +15,8 @@ from occupancy.sensors.readings import Kind, Series, of_the_room
 from occupancy.sensors.record import Served
 from occupancy.ventilation.room import Air
 from occupancy.ventilation.spans import Span, joined_spans
+from service.answers.agenda import Item, agenda
 from service.answers.rooms import periods_of
-from service.console.agenda import Item, agenda
 from service.console.axis import Axis
 from service.console.chart import Chart, Step
 from service.console.words import BASES, State, cure_for, listed, state_of
@@ -41,7 +41,7 @@ class Cause(NamedTuple):
 def answers_on(room: Room, day: dt.date, snapshot: Snapshot) -> list[Answer]:
     """The day's periods, cut wherever a booking starts or ends, so that each has one reason."""
     items, is_closed_day = agenda(room, day, snapshot), snapshot.planner.campus.is_closed(day)
-    booked = [item for item in items if item.air and item.kind != "closed" and not item.is_repeat]
+    booked = [item for item in items if item.gets_air and not item.is_repeat]
     edges = {edge for item in booked for edge in (item.start, item.end)}
     margins = {item.air.start for item in booked if item.air}
     found: list[Answer] = []
@@ -161,4 +161,4 @@ def _reason(period: Period, state: State, needs: Sequence[Need], booked: Sequenc
 
 
 def _named(item: Item) -> str:
-    return "an operator's booking" if item.override_id else item.name
+    return "an operator's booking" if item.override else item.name

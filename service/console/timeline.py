@@ -18,8 +18,8 @@ from occupancy.forecast.snapshot import Snapshot
 from occupancy.forecast.warnings import DOUBTS
 from occupancy.names import match_key, slug
 from occupancy.sensors.readings import COUNT_FRESH_SECONDS
+from service.answers.agenda import Item, agenda, name_of
 from service.answers.rooms import periods_of
-from service.console.agenda import Item, agenda, name_of
 from service.console.axis import Axis
 from service.console.days import RoomNow, room_days, rooms_now
 from service.console.formats import Formats

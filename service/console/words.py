@@ -1,13 +1,16 @@
-"""The console's words for a room's state, and for why a room is at full air."""
+"""The console's words for a room's state, for why it is at full air, and for an override."""
 
 from collections.abc import Iterable
 from typing import Literal
 
+from occupancy.bookings.overrides import EVERY_BUILDING, Override
 from occupancy.campus.rooms import Room
 from occupancy.forecast.period import Period
 from occupancy.forecast.warnings import DOUBTS
 from occupancy.meeting import Basis
 from occupancy.sensors.readings import Kind
+from occupancy.wording import counted
+from service.console.formats import Formats
 
 State = Literal["class", "booked", "raised", "full", "closed", "fixed", "empty"]
 
@@ -109,3 +112,23 @@ def listed(names: list[str], most: int = 3) -> str:
     if len(names) > most + 1:
         names = [*names[:most], f"{len(names) - most:,} more"]
     return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
+
+
+def place_of(override: Override) -> str:
+    """Like `SCI-101`, `zone AHU-1` or `all of SCI except SCI-9`."""
+    if override.room_id or override.zone:
+        return override.room_id or f"zone {override.zone}"
+    is_campus = override.building == EVERY_BUILDING
+    whole = "the whole campus" if is_campus else f"all of {override.building}"
+    return f"{whole} except {listed(list(override.excepted))}" if override.excepted else whole
+
+
+def described(override: Override, show: Formats) -> str:
+    """Like `the closure of all of SCI, Mon 8 Sep 2025, all day`."""
+    if override.closed:
+        what = "the closure of"
+    elif override.full_air:
+        what = "the call for full air in"
+    else:
+        what = f"the booking for {counted(override.headcount, 'person', 'people')} in"
+    return f"{what} {place_of(override)}, {show.span(override.start, override.end)}"

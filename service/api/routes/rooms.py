@@ -1,6 +1,7 @@
 """Answers for one room, at a moment or through a day, and the list of rooms."""
 
 import datetime as dt
+from collections.abc import Sequence
 from typing import Annotated
 
 from fastapi import Body, Query, Request, Response
@@ -9,12 +10,12 @@ from occupancy.campus.moments import on_the_clock
 from occupancy.campus.rooms import Room
 from occupancy.forecast.snapshot import Snapshot
 from occupancy.ventilation.room import Space, design_air
+from service.answers.agenda import Item, agenda
 from service.answers.rooms import RoomForecast, ScheduledPeriod, room_forecast, room_schedule
 from service.api import examples
 from service.api.csv_responses import CSV_RESPONSE, csv_response, wants_csv
 from service.api.schemas.parameters import RoomId, When
 from service.api.schemas.rooms import Day, RoomFacts, RoomQuestion, Rooms, Schedule
-from service.console.agenda import agenda
 from service.monitoring.metrics import count_answer
 from service.requests.lookup import find_moment, find_room
 from service.web.access import Access
@@ -63,8 +64,9 @@ async def get_schedule(
     date = day.date or on_the_clock(now, snapshot.planner.campus.zone).date()
     periods = room_schedule(room, date, snapshot)
     if wants_csv(request, day.format):
+        items = [item for item in agenda(room, date, snapshot) if item.gets_air]
         rows = [
-            [room.room_id, *map(_csv_cell, each.values()), _booked_in(each, room, date, snapshot)]
+            [room.room_id, *map(_csv_cell, each.values()), _booked_in(each, items)]
             for each in periods
         ]
         return csv_response(f"{room.room_id}-{date}", ["room_id", *periods[0], "booked"], rows)
@@ -83,14 +85,13 @@ def get_rooms(snapshot: CampusSnapshot, now: Now) -> Rooms:
     return Rooms(rooms=rooms)
 
 
-def _booked_in(period: ScheduledPeriod, room: Room, day: dt.date, snapshot: Snapshot) -> str:
-    """The classes and bookings that get air in a period."""
+def _booked_in(period: ScheduledPeriod, items: Sequence[Item]) -> str:
+    """The names of the classes and bookings that get air in a period."""
     start, end = (
         dt.datetime.fromisoformat(each).timestamp() for each in (period["start"], period["end"])
     )
-    aired = (item for item in agenda(room, day, snapshot) if item.air and item.kind != "closed")
     names = (
-        e.name for e in aired if e.air and max(e.start, e.air.start) < end and start < e.air.end
+        e.name for e in items if e.air and max(e.start, e.air.start) < end and start < e.air.end
     )
     return "; ".join(dict.fromkeys(names))
 

@@ -9,8 +9,8 @@ from fastapi import Depends, Query, Request, Response
 from occupancy.campus.rooms import Room
 from occupancy.forecast.snapshot import Snapshot
 from occupancy.forecast.warnings import DOUBTS
+from service.answers.agenda import is_booked
 from service.console import attention
-from service.console.agenda import is_booked
 from service.console.days import room_days, rooms_now, totals
 from service.console.formats import Formats
 from service.console.forms import Day

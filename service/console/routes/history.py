@@ -15,11 +15,11 @@ from occupancy.errors import StorageError
 from occupancy.history import OverrideChange
 from service.changes.overrides import delete_override, put_override
 from service.console import lowering
-from service.console.agenda import described
 from service.console.formats import Formats
 from service.console.forms import Posted, Values, log_write
 from service.console.rendering import page, redirect
 from service.console.store_writes import change_timetable
+from service.console.words import described
 from service.state.live import LiveState
 from service.web.access import Access, operator_name
 from service.web.dependencies import CampusSnapshot, Live, Now

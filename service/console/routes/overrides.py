@@ -21,7 +21,6 @@ from service.changes.overrides import (
     put_override,
 )
 from service.console import lowering
-from service.console.agenda import described, place_of
 from service.console.effects import alike, closure_effect, just_stored
 from service.console.formats import Formats
 from service.console.forms import (
@@ -34,6 +33,7 @@ from service.console.forms import (
 )
 from service.console.rendering import page, redirect
 from service.console.timeline import by_number
+from service.console.words import described, place_of
 from service.requests import fields
 from service.requests.bodies import validated
 from service.requests.lookup import find_room

@@ -20,11 +20,11 @@ from occupancy.sensors.record import Served
 from occupancy.sensors.stored import StoredReadings
 from occupancy.sensors.window import Window
 from occupancy.ventilation.room import design_air, design_headcount
+from service.answers.agenda import agenda
 from service.answers.rooms import periods_of
 from service.changes import reading_schemas as schemas
 from service.changes.readings import take_batch
 from service.console import room_day
-from service.console.agenda import agenda
 from service.console.airflow import airflow_chart
 from service.console.axis import Axis
 from service.console.deciding import unknown_places
@@ -136,7 +136,6 @@ def _page(
         tracks=tracks,
         week_axes=shared_axes(tracks, campus),
         **just_stored(request, live),
-        overrides=live.overrides,
         holds=[
             h
             for own in holds_by_source(planner.timetable, today).values()

@@ -1,4 +1,4 @@
-"""Everything that is booked in a room on a day, whatever its source, in the console's words."""
+"""Everything that is booked in a room on a day, whatever its source, and when it gets air."""
 
 import datetime as dt
 from collections.abc import Sequence
@@ -6,19 +6,15 @@ from itertools import pairwise
 from typing import Literal, NamedTuple
 
 from occupancy.bookings.booking import Booking
-from occupancy.bookings.overrides import EVERY_BUILDING, Listed, Override
+from occupancy.bookings.overrides import Listed, Override
 from occupancy.campus.moments import ONE_DAY, start_of
 from occupancy.campus.rooms import Room
 from occupancy.forecast.booked import Booked
 from occupancy.forecast.needs import Need
 from occupancy.forecast.rules import binding_closures
-from occupancy.forecast.snapshot import FAULT, Snapshot, needs_at
+from occupancy.forecast.snapshot import FAULT, Snapshot, needs_at, overrides_near
 from occupancy.meeting import Forecast, Meeting, exactly
 from occupancy.ventilation.spans import Span, joined_spans
-from occupancy.wording import counted
-from service.console.days import overrides_on
-from service.console.formats import Formats
-from service.console.words import listed
 
 
 class Item(NamedTuple):
@@ -34,17 +30,20 @@ class Item(NamedTuple):
     """Whether it gets design airflow, or more if its forecast needs that."""
     source: str = ""
     """Empty for what an operator entered."""
-    override_id: str = ""
+    override: Override | None = None
+    """What the operator entered."""
     booked_as: str = ""
     """The combined room, or the part of one, that was booked, if not this room itself."""
     is_held: bool = False
     listed: tuple[Listed, ...] = ()
-    reason: str = ""
-    """An operator's."""
     air: Span | None = None
     """The first stretch for which it gets air, with its lead. None if closures take all of it."""
     is_repeat: bool = False
     """Whether it is a booking that only repeats one of the registrar's classes."""
+
+    @property
+    def gets_air(self) -> bool:
+        return self.kind != "closed" and self.air is not None
 
     @property
     def is_set_aside(self) -> bool:
@@ -52,7 +51,7 @@ class Item(NamedTuple):
 
     def is_behind(self, need: Need) -> bool:
         """Whether a need is this one's, alone or summed with others."""
-        if self.override_id:
+        if self.override:
             is_operators = need.kind == ("full_air" if self.is_at_design else "override")
             return is_operators and (need.end, need.forecast) == (self.end, self.forecast)
         return any(each in need.listed for each in self.listed)
@@ -61,7 +60,7 @@ class Item(NamedTuple):
 def agenda(room: Room, day: dt.date, snapshot: Snapshot) -> list[Item]:
     """A room's day in order of start, with whatever runs on from the night before."""
     planner = snapshot.planner
-    overrides = overrides_on(room, day, snapshot)
+    overrides = _overrides_on(room, day, snapshot)
     closures = [each for each in overrides if each.closed]
     try:
         booked = [b for each in (day - ONE_DAY, day) for b in planner.bookings(room.room_id, each)]
@@ -71,16 +70,16 @@ def agenda(room: Room, day: dt.date, snapshot: Snapshot) -> list[Item]:
     closures = binding_closures(closures, [*snapshot.faults, *doubts])
     start = start_of(day, planner.campus.zone)
     items = [_of_booking(each, room) for each in booked if each.need.end > start]
-    items += [_of_override(o, room) for o in overrides if not o.closed or o in closures]
+    items += [_of_override(o) for o in overrides if not o.closed or o in closures]
     items = [each._replace(air=_air(each, room, closures, snapshot)) for each in items]
     return sorted(items, key=lambda item: (item.start, item.end, item.is_repeat))
 
 
 def _air(item: Item, room: Room, closures: Sequence[Override], snapshot: Snapshot) -> Span | None:
-    """Under closures, the answers are asked when they rest on it."""
-    has_lead = not (item.override_id and item.is_at_design)
+    """The first stretch for which an item gets air. Under a closure, the answers' needs tell."""
+    has_lead = not (item.override and item.is_at_design)
     first = item.start - 60 * snapshot.planner.policies.of(room).lead_minutes * has_lead
-    if item.override_id or not closures:
+    if item.override or not closures:
         return Span(first, item.end)
     inner = (
         edge for each in closures for edge in (each.start, each.end) if first < edge < item.end
@@ -93,7 +92,7 @@ def _air(item: Item, room: Room, closures: Sequence[Override], snapshot: Snapsho
 def is_booked(room: Room, day: dt.date, snapshot: Snapshot) -> bool:
     """Whether anything starts in a room on a day. It forecasts nothing, and so is quick."""
     calendar = snapshot.planner.timetable.calendar
-    return any(each.headcount for each in overrides_on(room, day, snapshot)) or any(
+    return any(each.headcount for each in _overrides_on(room, day, snapshot)) or any(
         calendar.classes_on(room_id, day) or calendar.bookings_on(room_id, day)
         for room_id in snapshot.planner.directory.booked_as(room.room_id)
     )
@@ -106,7 +105,7 @@ def name_of(what: Meeting | Booking) -> str:
     return f"{what.subject} {what.course_number}".strip() or "Class"
 
 
-def size_of(what: Meeting | Booking) -> str:
+def _size_of(what: Meeting | Booking) -> str:
     if isinstance(what, Booking):
         return f"{what.people:,} expected" if what.people else "No size given"
     if what.enrollment:
@@ -114,20 +113,10 @@ def size_of(what: Meeting | Booking) -> str:
     return f"No enrolment; cap {what.enrollment_cap:,}" if what.enrollment_cap else "No size given"
 
 
-def place_of(override: Override) -> str:
-    if override.room_id or override.zone:
-        return override.room_id or f"zone {override.zone}"
-    is_campus = override.building == EVERY_BUILDING
-    whole = "the whole campus" if is_campus else f"all of {override.building}"
-    return f"{whole} except {listed(list(override.excepted))}" if override.excepted else whole
-
-
-def described(override: Override, show: Formats) -> str:
-    """Like `the closure of all of SCI, Mon 8 Sep 2025, all day`."""
-    people = counted(override.headcount, "person", "people")
-    what = "the closure of" if override.closed else f"the booking for {people} in"
-    what = "the call for full air in" if override.full_air else what
-    return f"{what} {place_of(override)}, {show.span(override.start, override.end)}"
+def _overrides_on(room: Room, day: dt.date, snapshot: Snapshot) -> list[Override]:
+    zone = snapshot.planner.campus.zone
+    start, end = start_of(day, zone), start_of(day + ONE_DAY, zone)
+    return [o for o in overrides_near(room, start, snapshot) if o.start < end and start < o.end]
 
 
 def _of_booking(booked: Booked, room: Room) -> Item:
@@ -138,7 +127,7 @@ def _of_booking(booked: Booked, room: Room) -> Item:
         end,
         name_of(what),
         "class" if is_class else "booked",
-        size_of(what),
+        _size_of(what),
         forecast,
         is_at_design=bool(booked.warning),
         source=booked.source.label,
@@ -149,8 +138,7 @@ def _of_booking(booked: Booked, room: Room) -> Item:
     )
 
 
-def _of_override(override: Override, room: Room) -> Item:
-    is_elsewhere = override.room_id != room.room_id
+def _of_override(override: Override) -> Item:
     name, size = "Booked", f"{override.headcount:,} expected"
     if override.closed or override.full_air:
         name, size = ("Closed", "Nobody") if override.closed else ("Full air", "Every seat")
@@ -162,7 +150,5 @@ def _of_override(override: Override, room: Room) -> Item:
         size,
         exactly(override.headcount, "override"),
         is_at_design=override.full_air,
-        override_id=override.id,
-        reason=override.reason,
-        booked_as=place_of(override) if is_elsewhere else "",
+        override=override,
     )
