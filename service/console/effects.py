@@ -1,5 +1,7 @@
 """What a closure would take away, and what else an override meets."""
 
+import datetime as dt
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from fastapi import Request
@@ -7,6 +9,7 @@ from fastapi import Request
 from occupancy.bookings.overrides import Override
 from occupancy.campus.moments import days_from, on_the_clock
 from occupancy.campus.rooms import Room
+from occupancy.forecast.planner import Planner
 from occupancy.forecast.rules import binding_closures
 from occupancy.forecast.snapshot import Snapshot, sensed_at
 from occupancy.ventilation.room import LABORATORY
@@ -74,8 +77,7 @@ def closure_effect(closure: Override, now: int, snapshot: Snapshot) -> ClosureEf
     show, start = Formats.of(planner.campus), max(closure.start, now)
     days = list(days_from(show.date(start), show.date(closure.end - 1)))
     room_ids = sorted(closure.room_ids(planner.directory))
-    labs = [i for i in room_ids if planner.space_on(i, days[0]).space_type == LABORATORY]
-    spared = [i for i in labs if not binding_closures([closure], planner.doubts(i, days[0]))]
+    closed_labs, spared = _laboratories(closure, room_ids, days, planner)
     rooms = [planner.timetable.rooms[i] for i in sorted(set(room_ids) - set(spared))]
     shown_days = days[: max(MAX_ROOM_DAYS // max(len(rooms), 1), 1)]
     within = [
@@ -92,7 +94,7 @@ def closure_effect(closure: Override, now: int, snapshot: Snapshot) -> ClosureEf
         rooms=len(rooms),
         losing_air=[each for each in within if not each.item.override],
         keeping_air=[each for each in within if each.item.override],
-        laboratories_closed=[] if spared else labs,
+        laboratories_closed=closed_labs,
         laboratories_spared=spared,
         in_doubt=[
             each.room.room_id
@@ -103,6 +105,23 @@ def closure_effect(closure: Override, now: int, snapshot: Snapshot) -> ClosureEf
         occupied_now=[r.room_id for r in rooms if starts_at_once and _has_people(r, now, snapshot)],
         days_shown=len(shown_days) if shown_days != days else None,
     )
+
+
+def _laboratories(
+    closure: Override, room_ids: Sequence[str], days: Sequence[dt.date], planner: Planner
+) -> tuple[list[str], list[str]]:
+    """The laboratories whose air a closure lowers, and those that keep it throughout.
+
+    Each is judged by itself: policies differ, and a room may be a laboratory in one term only.
+    """
+    closed, spared = [], []
+    for room_id in room_ids:
+        own = [day for day in days if planner.space_on(room_id, day).space_type == LABORATORY]
+        if own and binding_closures([closure], planner.doubts(room_id, own[0])):
+            closed.append(room_id)
+        elif len(own) == len(days):
+            spared.append(room_id)
+    return closed, spared
 
 
 def _has_people(room: Room, now: int, snapshot: Snapshot) -> bool:
