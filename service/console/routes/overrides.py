@@ -21,6 +21,7 @@ from service.changes.overrides import (
     put_override,
 )
 from service.console import lowering
+from service.console.airflow import TEST_PREFIX
 from service.console.effects import alike, closure_effect, just_stored
 from service.console.formats import Formats
 from service.console.forms import (
@@ -47,6 +48,7 @@ from service.web.routing import page_router
 router, writes = page_router(Access.READ), page_router(Access.WRITE)
 ROUTERS = (router, writes)
 
+_ID_PREFIX = "console-"
 _MAX_LISTED = 200
 _MAX_PAST = 10
 _GONE = "What you meant to edit has been undone."
@@ -87,6 +89,7 @@ def changes_page(request: Request, live: Live, _: CampusSnapshot, now: Now) -> R
         coming=coming[:_MAX_LISTED],
         unlisted=len(coming[_MAX_LISTED:]),
         past=[each for each in reversed(stored) if each.end <= now][:_MAX_PAST],
+        own_prefixes=(_ID_PREFIX, TEST_PREFIX),
         **just_stored(request, live),
     )
 
@@ -343,7 +346,7 @@ def _checked(
         if not (old := stored.get(values["id"])) or old.closed != new.closed:
             raise wrong_field("date", _GONE)
         return old, replace(new, id=old.id)
-    ids = (f"console-{fingerprint(_content(new), attempt)}" for attempt in count())
+    ids = (f"{_ID_PREFIX}{fingerprint(_content(new), attempt)}" for attempt in count())
     free = next(each for each in ids if _content(stored.get(each, new)) == _content(new))
     return None, replace(new, id=free)
 

@@ -157,3 +157,11 @@ def test_an_undone_place_leaves_no_name_in_the_store(api, campus):
     confirmed(api, "/place", place="Private office of Doe")
     post(api, "/history", **undo_form(api))
     assert "Doe" not in repr(campus.timetable)
+
+
+def test_a_zones_test_is_not_said_to_have_come_through_the_api(api, campus):
+    campus.load(rooms="building,room,room_capacity,zone\nSCI,101,200,AHU-1\nSCI,102,60,\nHUM,1,30,")
+    api.live.follow_store()
+    post(api, "/zones/AHU-1")
+    ((_, _, _, entered),) = rows_of(api.get("/changes"), "Now and to come")
+    assert entered.startswith("Here, by ops")
