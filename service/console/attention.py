@@ -13,13 +13,15 @@ from occupancy.forecast.snapshot import Snapshot
 from occupancy.forecast.warnings import CAUSES, DOUBTS, WARNINGS
 from occupancy.model.counters import CounterDoubt
 from occupancy.sensors.co2 import CO2_SILENCE_SECONDS, latest_co2
+from occupancy.sensors.readings import Reading
 from occupancy.wording import counted, full_day
 from service.answers.source_status import source_statuses
 from service.console.days import RoomDay
 from service.console.formats import Formats, duration
-from service.console.words import action_for, cure_for
+from service.console.words import Link, action_for, cure_for
 
 MAX_FINDINGS = 3
+_AUDIT = Link("audit", "See the audit")
 _SOON_SECONDS = 2 * SECONDS_A_DAY
 _UNPROVEN_DAYS = 21
 """A new term's counters have this long to prove themselves before they are a concern."""
@@ -28,11 +30,6 @@ _UNPROVEN_DAYS = 21
 class Finding(NamedTuple):
     text: str
     room_ids: Sequence[str] = ()
-
-
-class Link(NamedTuple):
-    path: str
-    label: str
 
 
 class Concern(NamedTuple):
@@ -44,8 +41,8 @@ class Concern(NamedTuple):
     cure: str
     link: Link | None = None
     cost_cfm: float = 0
-    action: tuple[str, str] | None = None
-    """The page on which it can be settled, and the words of its link."""
+    action: Link | None = None
+    """Where an operator can settle it."""
 
 
 def full_air(days: Sequence[RoomDay], now: int) -> list[Concern]:
@@ -79,6 +76,7 @@ def aging_sources(timetable: Timetable, now: int) -> Iterator[Concern]:
 
 
 def held(timetable: Timetable, today: dt.date) -> Iterator[Concern]:
+    """The sources that have dropped or shrunk something, which keeps its air meanwhile."""
     lost = {
         name: sum(hold.is_lost for hold in holds)
         for name, holds in holds_by_source(timetable, today).items()
@@ -119,25 +117,16 @@ def doubted_counters(doubts: Mapping[str, CounterDoubt], today: dt.date) -> Iter
 
 def high_co2(days: Sequence[RoomDay], now: int, snapshot: Snapshot) -> Iterator[Concern]:
     """The rooms whose latest reading is over the limit, whatever their state, the worst first."""
-    campus, over = snapshot.planner.campus, []
-    for day in days:
-        readings = snapshot.counts.get(day.room.room_id, ())
-        latest = latest_co2(readings)
-        if latest and now - latest.at < CO2_SILENCE_SECONDS:
-            limit = campus.co2_limit_ppm(day.space.space_type)
-            if latest.value > limit:
-                over.append(
-                    (limit - latest.value, latest._replace(room_id=day.room.room_id), limit)
-                )
-    high, stuck = [], []
-    for _, (room_id, at, ppm, _, seconds_late, _), limit in sorted(over):
-        taken = Formats.of(campus).clock(at - seconds_late)
-        text = f"{ppm:,} ppm at {taken}, against a limit of {limit:,}."
-        if room_id in snapshot.stuck_co2:
-            stuck.append(Finding(f"{text} It has been over for more than 12 hours.", [room_id]))
+    show, high, stuck = Formats.of(snapshot.planner.campus), [], []
+    over = sorted(_over_the_limit(days, now, snapshot), key=lambda e: (e[1] - e[0].value, e[0]))
+    for reading, limit in over:
+        taken, room_ids = show.clock(reading.at - reading.seconds_late), [reading.room_id]
+        text = f"{reading.value:,} ppm at {taken}, against a limit of {limit:,}."
+        if reading.room_id in snapshot.stuck_co2:
+            stuck.append(Finding(f"{text} It has been over for more than 12 hours.", room_ids))
         else:
-            high.append(Finding(text, [room_id]))
-    silent = sorted(snapshot.stuck_co2 - {reading.room_id for _, reading, _ in over})
+            high.append(Finding(text, room_ids))
+    silent = sorted(snapshot.stuck_co2 - {reading.room_id for reading, _ in over})
     if silent:
         stuck.append(Finding("Over the limit for more than 12 hours, and then silent.", silent))
     if high:
@@ -150,7 +139,6 @@ def high_co2(days: Sequence[RoomDay], now: int, snapshot: Snapshot) -> Iterator[
 
 def exceedances(audit: Audit, stuck_co2: frozenset[str], show: Formats) -> Iterator[Concern]:
     """What was measured above what was served, the worst first. Stuck sensors are left out."""
-    link = Link("audit", "See the audit")
     short = sorted(audit.shortfalls, key=lambda each: each.design_headcount - each.headcount)
     if short:
         findings = [
@@ -163,7 +151,7 @@ def exceedances(audit: Audit, stuck_co2: frozenset[str], show: Formats) -> Itera
         ]
         cure = "If the use is regular, get it into a source, or book the room here"
         yield Concern(
-            "alarm", "More people than air", _times_in_the_last_day(short), findings, cure, link
+            "alarm", "More people than air", _times_in_the_last_day(short), findings, cure, _AUDIT
         )
     believed = (each for each in audit.co2_exceedances if each.room_id not in stuck_co2)
     if high := sorted(believed, key=lambda each: each.limit_ppm - each.peak_ppm):
@@ -177,7 +165,7 @@ def exceedances(audit: Audit, stuck_co2: frozenset[str], show: Formats) -> Itera
         ]
         cure = "Check that the room gets the air that is asked for, and that its use is booked"
         yield Concern(
-            "alarm", "CO₂ went over the limit", _times_in_the_last_day(high), findings, cure, link
+            "alarm", "CO₂ went over the limit", _times_in_the_last_day(high), findings, cure, _AUDIT
         )
 
 
@@ -188,7 +176,7 @@ def short_of_air(audit: Audit, show: Formats) -> Iterator[Concern]:
             (f"Zone {each.zone}, " if each.zone else "")
             + f"{show.span(run.start, run.end)}: {show.air(run.measured_cfm)}, where "
             f"{show.air(run.asked_cfm)} was asked.",
-            [each.room_id] * bool(each.room_id),
+            [each.room_id] if each.room_id else [],
         )
         for each in audit.airflow
         for run in each.short_runs[-1:]
@@ -196,13 +184,23 @@ def short_of_air(audit: Audit, show: Formats) -> Iterator[Concern]:
     if findings:
         extent = f"{counted(len(findings), 'place')} in the last 24 hours"
         cure = "Check the damper and the fan, and that the controller takes Roomcast's value"
-        yield Concern(
-            "alarm", "Short of air", extent, findings, cure, Link("audit", "See the audit")
-        )
+        yield Concern("alarm", "Short of air", extent, findings, cure, _AUDIT)
 
 
 def in_order_of_urgency(concerns: Iterable[Concern]) -> list[Concern]:
     return sorted(concerns, key=lambda concern: ("alarm", "full", "notice").index(concern.tone))
+
+
+def _over_the_limit(
+    days: Sequence[RoomDay], now: int, snapshot: Snapshot
+) -> Iterator[tuple[Reading, int]]:
+    """Each room's latest CO2 reading and its limit in ppm, if it is recent and over that."""
+    for day in days:
+        latest = latest_co2(snapshot.counts.get(day.room.room_id, ()))
+        if latest and now - latest.at < CO2_SILENCE_SECONDS:
+            limit = snapshot.planner.campus.co2_limit_ppm(day.space.space_type)
+            if latest.value > limit:
+                yield latest._replace(room_id=day.room.room_id), limit
 
 
 def _times_in_the_last_day(events: Sequence[object]) -> str:

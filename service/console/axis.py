@@ -41,7 +41,7 @@ class Axis(NamedTuple):
         return (self.end - self.start) / _HOUR
 
     def left(self, moment: float) -> float:
-        """In percent of the width."""
+        """Where a moment is, in percent of the width."""
         share = (moment - self.start) / (self.end - self.start)
         return round(100 * min(max(share, 0), 1), 2)
 

@@ -43,7 +43,7 @@ class RoomDay(NamedTuple):
     design_cfm: float
     use: AirUse
     full_air: dict[str, FullAir]
-    """By warning code."""
+    """The day's doubts, by their warning."""
 
 
 class RoomNow(NamedTuple):
@@ -60,18 +60,18 @@ class Totals(NamedTuple):
     sent_cfm: float
     design_cfm: float
     share_today: float
-    """Of design airflow."""
+    """The air that is asked for today, as a share of design airflow."""
 
 
-class _Kept(NamedTuple):
-    """Of one day, by room id."""
+class _DayCache(NamedTuple):
+    """What has been worked out for one day, by room id."""
 
     clocks: dict[str, TimeClock]
     days: dict[str, tuple[object, RoomDay]]
     """Each with the overrides that it was made under."""
 
     @classmethod
-    def on(cls, timetable: Timetable, day: dt.date) -> "_Kept":
+    def on(cls, timetable: Timetable, day: dt.date) -> "_DayCache":
         handlers = air_handlers(timetable, [day])
         clocks = {room.room_id: each.clock for each in handlers for room in each.rooms}
         for whole, parts in timetable.directory.parts.items():
@@ -79,15 +79,15 @@ class _Kept(NamedTuple):
         return cls(clocks, {})
 
 
-_KEPT: WeakKeyDictionary[Planner, Callable[[dt.date], _Kept]] = WeakKeyDictionary()
+_CACHES: WeakKeyDictionary[Planner, Callable[[dt.date], _DayCache]] = WeakKeyDictionary()
 _DAYS_KEPT = 4
 
 
 def room_days(rooms: Iterable[Room], day: dt.date, snapshot: Snapshot) -> list[RoomDay]:
     """Each room's summary of a day. It is kept until its overrides or the timetable change."""
     planner = snapshot.planner
-    on_a_day = lru_cache(_DAYS_KEPT)(partial(_Kept.on, planner.timetable))
-    clocks, kept = _KEPT.setdefault(planner, on_a_day)(day)
+    on_a_day = lru_cache(_DAYS_KEPT)(partial(_DayCache.on, planner.timetable))
+    clocks, kept = _CACHES.setdefault(planner, on_a_day)(day)
     planned, midnight = replace(snapshot, counts={}), start_of(day, planner.campus.zone)
     found = []
     for room in rooms:
@@ -131,8 +131,8 @@ def _room_day(room: Room, day: dt.date, clock: TimeClock, snapshot: Snapshot) ->
     full_air: dict[str, FullAir] = {}
     for period in periods:
         for doubt in (each for each in period.doubts if each.is_a_concern):
-            *_, evidence = full_air.get(doubt.warning, (0, 0, ()))
-            evidence = tuple(dict.fromkeys([*evidence, doubt.evidence]))
+            earlier = full_air[doubt.warning].evidence if doubt.warning in full_air else ()
+            evidence = tuple(dict.fromkeys([*earlier, doubt.evidence]))
             cost = use.doubted_air.get(doubt.warning, 0) / (use.room_hours or 1)
             full_air[doubt.warning] = FullAir(period.end, cost, evidence)
     return RoomDay(room, space, design, use, full_air)

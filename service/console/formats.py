@@ -1,7 +1,9 @@
-"""Airflows in the campus's unit, and moments on its clock, as the pages show them."""
+"""How the pages show things: airflows in the campus's unit, moments on its clock, and numbers."""
 
 import datetime as dt
+import re
 from dataclasses import dataclass
+from functools import lru_cache
 
 from occupancy.campus.moments import SECONDS_A_DAY, on_the_clock
 from occupancy.campus.settings.campus import CampusSettings
@@ -82,6 +84,11 @@ def against(amount: float, baseline: float) -> str:
     return f"{abs(percent)}% {'more' if percent > 0 else 'less'}" if percent else "the same"
 
 
+def capital_first(text: str) -> str:
+    """Text with a capital first letter. Unlike `capitalize`, it leaves the rest as it is."""
+    return text[:1].upper() + text[1:]
+
+
 def month(year_and_month: str) -> str:
     return f"{dt.date.fromisoformat(f'{year_and_month}-01'):%b %Y}"
 
@@ -94,3 +101,9 @@ def roughly(number: float, unit: str) -> str:
     """To two significant figures, which is all that an estimate has. A sign like $ goes first."""
     sign, size = "\N{MINUS SIGN}" * (round(number) < 0), whole(float(f"{abs(number):.2g}"))
     return f"{sign}{size}\N{NO-BREAK SPACE}{unit}" if unit.isalpha() else f"{sign}{unit}{size}"
+
+
+@lru_cache(maxsize=65_536)
+def by_number(name: str) -> str:
+    """A sort key that puts room 9 before room 10."""
+    return re.sub(r"\d+", lambda digits: digits[0].zfill(9), name.casefold())

@@ -9,7 +9,7 @@ from typing import Annotated
 from fastapi import Depends, Query, Request
 from pydantic import TypeAdapter
 
-from service.console.formats import Formats
+from service.console.formats import Formats, capital_first
 from service.logs import log
 from service.requests import fields
 from service.requests.bodies import validated
@@ -68,7 +68,7 @@ def errors_by_box(problem: Problem, otherwise: str) -> Values:
 
 
 def fingerprint(*what: object) -> str:
-    """Names a change and its effect. A confirmation holds only while both stay as shown."""
+    """A digest of a change and its effect. A confirmation holds while both stay as shown."""
     return hashlib.sha256(repr(what).encode()).hexdigest()[:16]
 
 
@@ -79,4 +79,4 @@ def log_write(request: Request, action: str, **facts: object) -> None:
 def _in_plain_words(message: str) -> str:
     for jargon, plain in _PLAINER.items():
         message = message.replace(jargon, plain)
-    return message[:1].upper() + message[1:]
+    return capital_first(message)

@@ -18,17 +18,19 @@ from occupancy.forecast.snapshot import Snapshot, index_overrides
 from service.answers.rooms import periods_of
 from service.console.formats import Formats
 from service.console.forms import Values, fingerprint
+from service.console.reasons import explained_day
 from service.console.rendering import page
-from service.console.room_day import answers_on
 from service.state.live import LiveState
 from service.state.snapshot_updates import with_overrides_changed
 
-MAX_ROOM_DAYS = 2000
-"""A change of more is shown by its first days."""
+_MAX_ROOM_DAYS = 2000
+"""A change that touches more rooms and days is shown by its first days."""
 _NOTHING_CFM = 0.5
 
 
 class Loss(NamedTuple):
+    """A stretch of time in which a room would get less air."""
+
     room_id: str
     start: int
     end: int
@@ -53,11 +55,11 @@ class Lowering(NamedTuple):
 
 
 def by_override(old: Override | None, new: Override | None, now: int, live: LiveState) -> Lowering:
+    """What is lost by putting one override in place of another. Either may be None."""
     before = _as_if_fresh(live.snapshot.planner.timetable, live)
-    directory, both = before.planner.directory, [each for each in (old, new) if each]
-    index = with_overrides_changed(
-        before.overrides, both[: bool(old)], both[bool(old) :], directory
-    )
+    removed, added = [old] if old else [], [new] if new else []
+    directory, both = before.planner.directory, removed + added
+    index = with_overrides_changed(before.overrides, removed, added, directory)
     show = Formats.of(before.planner.campus)
     spans = ((show.date(max(each.start, now)), show.date(each.end - 1)) for each in both)
     days = sorted({day for span in spans for day in days_from(*span)})
@@ -69,9 +71,10 @@ def by_override(old: Override | None, new: Override | None, now: int, live: Live
 def by_timetable(
     timetable: Timetable, room_ids: Iterable[str], now: int, live: LiveState
 ) -> Lowering:
+    """What some rooms would lose if this timetable were served."""
     before, after = (_as_if_fresh(e, live) for e in (live.snapshot.planner.timetable, timetable))
     today = Formats.of(timetable.campus).date(now)
-    days = _telling_days(before.planner.campus, timetable.campus, today)
+    days = _one_day_of_each_kind(before.planner.campus, timetable.campus, today)
     return _lowering(before, after, room_ids, days, now)
 
 
@@ -88,7 +91,7 @@ def asked_first(
 
 
 def _as_if_fresh(timetable: Timetable, live: LiveState) -> Snapshot:
-    """Without readings, faults or staleness, each of which would hide a loss until it passed."""
+    """A snapshot without readings, faults or staleness, which would hide a loss for a time."""
     planner = Planner(timetable.as_if_fresh(), live.snapshot.planner.model)
     return Snapshot(planner, overrides=index_overrides(live.overrides.values(), planner.directory))
 
@@ -96,7 +99,7 @@ def _as_if_fresh(timetable: Timetable, live: LiveState) -> Snapshot:
 def _only_raises(
     old: Override | None, new: Override | None, now: int, directory: Directory
 ) -> bool:
-    """Judged by the overrides alone, since a doubt that now hides a loss may end."""
+    """Whether a change can only raise air. No answer is asked, since a doubt may hide a loss."""
     if not old or old.closed:
         return not (new and new.closed)
     return bool(
@@ -109,7 +112,9 @@ def _only_raises(
     )
 
 
-def _telling_days(before: CampusSettings, after: CampusSettings, today: dt.date) -> list[dt.date]:
+def _one_day_of_each_kind(
+    before: CampusSettings, after: CampusSettings, today: dt.date
+) -> list[dt.date]:
     """The first of each kind of day in the coming year. Those whose term changes come first."""
     kinds: dict[object, dt.date] = {}
     for day in days_from(today, today + 365 * ONE_DAY):
@@ -122,7 +127,7 @@ def _lowering(
     before: Snapshot, after: Snapshot, room_ids: Iterable[str], days: Sequence[dt.date], now: int
 ) -> Lowering:
     rooms = list(filter(None, map(before.planner.timetable.rooms.get, sorted(room_ids))))
-    shown = sorted(days[: max(MAX_ROOM_DAYS // max(len(rooms), 1), 1)])
+    shown = sorted(days[: max(_MAX_ROOM_DAYS // max(len(rooms), 1), 1)])
     losses = [each for room in rooms for day in shown for each in _losses(room, day, before, after)]
     coming = (each for each in losses if now < each.end)
     losses = sorted(coming, key=lambda each: (not each.has_people, *each[:2]))
@@ -133,7 +138,7 @@ def _losses(room: Room, day: dt.date, before: Snapshot, after: Snapshot) -> Iter
     if not (then := after.planner.directory.room(room.room_id)):
         return
     periods, found = periods_of(then, day, after), list[Loss]()
-    for was in answers_on(room, day, before):
+    for was in explained_day(room, day, before):
         for period in (each for each in periods if each.start < was.end and was.start < each.end):
             if period.air.cfm < was.air.cfm - _NOTHING_CFM:
                 start, end = max(was.start, period.start), min(was.end, period.end)

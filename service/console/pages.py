@@ -48,11 +48,9 @@ def error_page(request: Request, problem: Problem) -> Response:
     """The page for an error. It may be seen without a key, so it names nothing of the campus."""
     live, signs_in = request.app.state.live, request.app.state.keys.signs_in
     if problem.status == 401 and signs_in and not problem.headers and request.method == "GET":
-        path, query = (
-            request.scope["raw_path"].decode("latin-1").partition("?")[0],
-            request.url.query,
-        )
-        return redirect(request, "sign-in", to=path.lstrip("/") + f"?{query}" * bool(query))
+        path = request.scope["raw_path"].decode("latin-1").partition("?")[0].lstrip("/")
+        query = request.url.query
+        return redirect(request, "sign-in", to=f"{path}?{query}" if query else path)
     if problem.status == 503 and str(problem) == NOT_READY and live.timetable is None:
         is_damaged = bool(live.store.timetables.numbers())
         return page(request, "welcome", problem.status, is_damaged=is_damaged)

@@ -10,10 +10,10 @@ from occupancy.campus.moments import SECONDS_A_DAY
 from occupancy.errors import StorageError
 from occupancy.sensors.readings import AIRFLOW
 from occupancy.sensors.window import Window
+from service.console.database_reads import is_database_readable
 from service.logs import log_fault
 from service.state.live import LiveState
 
-WINDOW_SECONDS = SECONDS_A_DAY
 _FRESH_SECONDS = 60
 _SHOWN_SECONDS = 3600
 """An older result is not shown while a new one is worked out."""
@@ -51,7 +51,7 @@ class _RecentAudit:
 
     def _work(self, live: LiveState, now: int) -> None:
         began, snapshot = time.thread_time(), live.snapshot
-        database, window = live.database, Window(now - WINDOW_SECONDS, now + 1)
+        database, window = live.database, Window(now - SECONDS_A_DAY, now + 1)
         try:
             counted = database.readings.highest("headcount", *window)
             rooms = (snapshot.planner.directory.room(i) for i, most in counted.items() if most)
@@ -77,6 +77,6 @@ _OF_EACH_SERVICE: WeakKeyDictionary[LiveState, _RecentAudit] = WeakKeyDictionary
 
 def recent_audit(live: LiveState, now: int) -> Audit | None:
     """The latest audit. None while the first is under way, or the database cannot be read."""
-    if "database" in live.troubles or not live.knows_database:
+    if not is_database_readable(live):
         return None
     return _OF_EACH_SERVICE.setdefault(live, _RecentAudit()).get(live, now)

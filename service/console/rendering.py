@@ -1,6 +1,6 @@
 """Fills in the templates, with what every page needs."""
 
-import datetime as dt
+from collections.abc import Mapping
 from functools import cache
 from typing import TYPE_CHECKING, Any
 from urllib.parse import urlencode
@@ -9,11 +9,11 @@ from fastapi import Request
 from fastapi.responses import HTMLResponse, RedirectResponse
 from markupsafe import Markup, escape
 
+from occupancy.campus.moments import ONE_DAY
 from occupancy.forecast import warnings
 from occupancy.names import slug
 from occupancy.wording import counted, full_day, short_day
 from service.console import formats, words
-from service.console.words import described, place_of
 from service.web.access import person_of
 
 if TYPE_CHECKING:
@@ -48,13 +48,25 @@ def page(request: Request, template: str, status: int = 200, /, **values: Any) -
     return HTMLResponse(html, status, _HEADERS)
 
 
+def form_page(
+    request: Request,
+    template: str,
+    values: Mapping[str, str],
+    errors: Mapping[str, str],
+    /,
+    **shown: Any,
+) -> HTMLResponse:
+    """A page with a form, and the value and any error of each box. With an error it is a 422."""
+    return page(request, template, 422 if errors else 200, values=values, errors=errors, **shown)
+
+
 def stored_page(html: bytes) -> HTMLResponse:
     """A whole page that a command wrote."""
     return HTMLResponse(html, headers=_HEADERS)
 
 
 def redirect(request: Request, path: str, **query: object) -> RedirectResponse:
-    """To the page that follows a write, so that reloading it writes nothing."""
+    """Send the browser on to another page, as after a write, so that a reload writes nothing."""
     return RedirectResponse(f"{_home(request)}{path}?{urlencode(query)}", 303)
 
 
@@ -65,7 +77,7 @@ def _home(request: Request) -> str:
 
 
 def _with_code(text: str) -> Markup:
-    """Roomcast's own sentences mark a command or a setting with backticks."""
+    """Show as code what Roomcast's own sentences put in backticks: a command or a setting."""
     parts = map(escape, text.split("`"))
     code = Markup("<code>{}</code>")
     return Markup().join(code.format(part) if at % 2 else part for at, part in enumerate(parts))
@@ -91,15 +103,16 @@ def _templates() -> "Environment":
     )
     templates.globals |= {
         "words": words,
-        "described": described,
-        "place_of": place_of,
+        "described": words.described,
+        "place_of": words.place_of,
         "WARNINGS": warnings.WARNINGS,
         "CAUSES": warnings.CAUSES,
-        "ONE_DAY": dt.timedelta(1),
+        "ONE_DAY": ONE_DAY,
     }
     templates.filters |= {
         "against": formats.against,
         "as_options": lambda names: [(name, name) for name in names],
+        "capital_first": formats.capital_first,
         "changed": _changed_query,
         "counted": counted,
         "duration": formats.duration,

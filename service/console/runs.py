@@ -2,14 +2,13 @@
 
 import datetime as dt
 from collections.abc import Sequence
-from contextlib import suppress
 
 from occupancy.campus.moments import ONE_DAY, start_of
 from occupancy.campus.rooms import Room
-from occupancy.errors import StorageError
 from occupancy.ventilation.fans import planned_fan_hours
 from occupancy.ventilation.schedule import as_runs, runs_on
 from occupancy.ventilation.spans import Span, joined_spans
+from service.console.database_reads import raised_by_sensors
 from service.console.formats import Formats
 from service.console.timeline import Block, Track
 from service.console.words import listed
@@ -20,13 +19,12 @@ def runs_track(rooms: Sequence[Room], day: dt.date, now: int, live: LiveState) -
     """The planned runs, and those that the record says a sensor caused."""
     snapshot, campus = live.snapshot, live.snapshot.planner.campus
     midnight, show = start_of(day, campus.zone), Formats.of(campus)
-    sensed = _sensed(rooms, Span(midnight, min(start_of(day + ONE_DAY, campus.zone), now)), live)
+    past = Span(midnight, min(start_of(day + ONE_DAY, campus.zone), now))
+    sensed = raised_by_sensors(rooms, past, live)
     causes = [(span, f"a sensor in {room_id}") for room_id, span in sensed]
     for room in rooms:
-        settings, hours = (
-            campus.zone_settings(room.zone),
-            planned_fan_hours([room], [day], snapshot),
-        )
+        settings = campus.zone_settings(room.zone)
+        hours = planned_fan_hours([room], [day], snapshot)
         own = as_runs((each._replace(while_open=[]) for each in hours), settings)
         causes += ((span, room.room_id) for span in own)
     blocks = []
@@ -38,17 +36,3 @@ def runs_track(rooms: Sequence[Room], day: dt.date, now: int, live: LiveState) -
         times = show.times(*run, day)
         blocks.append(Block(*run, "run", times, f"Runs {times}, {why}"))
     return Track([], blocks)
-
-
-def _sensed(rooms: Sequence[Room], past: Span, live: LiveState) -> list[tuple[str, Span]]:
-    with suppress(StorageError):
-        if past.start < past.end and live.knows_database and "database" not in live.troubles:
-            record = live.database.record
-            spans = record.spans(*past)
-            return [
-                (room.room_id, Span(each.start, each.end))
-                for room in (rooms if spans else ())
-                for each in record.timeline([room.room_id], spans, *past).served()
-                if each.answer.basis.startswith("live_")
-            ]
-    return []

@@ -1,17 +1,26 @@
-"""How a page changes the store."""
+"""How a page stores an override, or changes the timetable."""
 
 import logging
 from collections.abc import Callable
 
-from fastapi import Response
+from fastapi import Request, Response
 
+from occupancy.bookings.overrides import Override
 from occupancy.bookings.timetable import Timetable
 from occupancy.errors import StorageError
+from service.changes.overrides import put_override
+from service.console.forms import log_write
 from service.logs import log
 from service.requests.problems import Problem
 from service.state.live import LiveState
+from service.web.access import operator_name
 
 _LOCK_WAIT_SECONDS = 10
+
+
+def store_override(request: Request, action: str, override: Override, live: LiveState) -> None:
+    """Store an override under the operator's name, and log that as `action`."""
+    log_write(request, action, **put_override(override, operator_name(request), live))
 
 
 def change_timetable(

@@ -1,34 +1,32 @@
-"""Rooms against hours: which rooms are shown, in what order, and the blocks of each."""
+"""Rooms against hours: a page of rooms, and the blocks that are drawn for each."""
 
 import datetime as dt
-import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from functools import lru_cache
 from itertools import groupby
 from math import ceil
 from typing import NamedTuple
 
-from occupancy.campus.directory import near
 from occupancy.campus.moments import start_of
 from occupancy.campus.rooms import Room
 from occupancy.campus.settings.campus import CampusSettings
 from occupancy.forecast.period import Period
 from occupancy.forecast.snapshot import Snapshot
 from occupancy.forecast.warnings import DOUBTS
-from occupancy.names import match_key, slug
 from occupancy.sensors.readings import COUNT_FRESH_SECONDS
-from service.answers.agenda import Item, agenda, name_of
+from service.answers.agenda import Item, agenda
 from service.answers.rooms import periods_of
 from service.console.axis import Axis
 from service.console.days import RoomNow, room_days, rooms_now
-from service.console.formats import Formats
+from service.console.formats import Formats, by_number
 from service.console.words import BASES, STATES, state_of, warnings_of
 
 ROOMS_A_PAGE = 60
 
 
 class Block(NamedTuple):
+    """A booking, a state or a run, as it is drawn on a track."""
+
     start: int
     end: int
     style: str
@@ -51,17 +49,17 @@ class Track(NamedTuple):
         return "; ".join(block.description for block in blocks)
 
 
-class Row(NamedTuple):
+class RoomTrack(NamedTuple):
     room: Room
     track: Track
     now: RoomNow | None
     """None on any day but today."""
 
 
-class Timeline(NamedTuple):
+class TimelinePage(NamedTuple):
     day: dt.date
     axis: Axis
-    rows: list[Row]
+    rows: list[RoomTrack]
     matches: int
     page: int
     pages: int
@@ -74,15 +72,16 @@ class Timeline(NamedTuple):
 
 def timeline(
     rooms: Iterable[Room], day: dt.date, page: int, now: int, snapshot: Snapshot
-) -> Timeline:
+) -> TimelinePage:
     """One page of rooms, by building and number whatever their state."""
-    campus, ordered = snapshot.planner.campus, in_order(rooms)
+    campus = snapshot.planner.campus
+    ordered = sorted(rooms, key=lambda room: (by_number(room.building), by_number(room.room_id)))
     pages = max(ceil(len(ordered) / ROOMS_A_PAGE), 1)
     page = min(max(page, 1), pages)
     shown = ordered[(page - 1) * ROOMS_A_PAGE : page * ROOMS_A_PAGE]
     planned = replace(snapshot, counts={})  # replaying every reading would be slow, and show little
     tracks = [track(room, day, planned) for room in shown]
-    moments = booked_moments(tracks)
+    moments = _booked_moments(tracks)
     answers: Sequence[RoomNow | None] = [None] * len(shown)
     if Axis.whole_day(day, campus.zone).holds(now):
         answers = rooms_now(room_days(shown, day, snapshot), now, snapshot)
@@ -90,8 +89,8 @@ def timeline(
         for its_track, answer in zip(tracks, answers, strict=True):
             if answer and answer.state == "raised":
                 its_track.states.append(_raised_block(answer.period, now))
-    rows = list(map(Row, shown, tracks, answers))
-    return Timeline(day, Axis.around(day, campus, moments), rows, len(ordered), page, pages)
+    rows = list(map(RoomTrack, shown, tracks, answers))
+    return TimelinePage(day, Axis.around(day, campus, moments), rows, len(ordered), page, pages)
 
 
 def track(room: Room, day: dt.date, snapshot: Snapshot) -> Track:
@@ -103,67 +102,15 @@ def track(room: Room, day: dt.date, snapshot: Snapshot) -> Track:
     return Track(list(states), [_booking_block(item, shown, day, show) for item in shown])
 
 
-def booked_moments(tracks: Iterable[Track]) -> list[int]:
+def _booked_moments(tracks: Iterable[Track]) -> list[int]:
     return [moment for each in tracks for block in each.bookings for moment in block[:2]]
 
 
 def shared_axes(tracks: Mapping[dt.date, Track], campus: CampusSettings) -> dict[dt.date, Axis]:
     """For one room's days: the same hours on each, wide enough for every booking."""
     midnights = {day: start_of(day, campus.zone) for day in tracks}
-    seconds = [at - midnights[day] for day in tracks for at in booked_moments([tracks[day]])]
+    seconds = [at - midnights[day] for day in tracks for at in _booked_moments([tracks[day]])]
     return {day: Axis.around(day, campus, (midnights[day] + s for s in seconds)) for day in tracks}
-
-
-def in_order(rooms: Iterable[Room]) -> list[Room]:
-    return sorted(rooms, key=lambda room: (by_number(room.building), by_number(room.room_id)))
-
-
-@lru_cache(maxsize=65_536)
-def by_number(name: str) -> str:
-    """A sort key that puts room 9 before room 10."""
-    return re.sub(r"\d+", lambda digits: digits[0].zfill(9), name.casefold())
-
-
-def matching(rooms: Sequence[Room], text: str, day: dt.date, snapshot: Snapshot) -> list[Room]:
-    """The rooms with the text in a name, an alias or a zone, or in a course held that day."""
-    if not (wanted := _squeezed(text)):
-        return [] if text.strip() else list(rooms)
-    directory, timetable = snapshot.planner.directory, snapshot.planner.timetable
-    named = [directory.room(text), *directory.building(text)]
-    for names, find in (
-        (timetable.campus.room_aliases, lambda name: [directory.room(name)]),
-        (timetable.campus.aliases, directory.building),
-    ):
-        own = (name for name, aliases in names.items() if wanted in _squeezed(" ".join(aliases)))
-        named += (room for name in own for room in find(name))
-    ids = {room.room_id for room in named if room}
-    for room in rooms:
-        if any(wanted in _squeezed(name) for name in (room.room_id, room.building, room.zone)):
-            ids.add(room.room_id)
-    pairs = (pair for term in timetable.terms.values() for pair in term.cross_listed)
-    hosts = {host for course, host in pairs if _squeezed(course).startswith(wanted)}
-    for room in rooms if not ids or any(map(str.isdigit, wanted)) else ():
-        courses = map(name_of, timetable.classes_on(room.room_id, day))
-        if any(course in hosts or _squeezed(course).startswith(wanted) for course in courses):
-            ids.add(room.room_id)
-    ids |= {room.room_id for room in rooms if match_key(text) == match_key(room.room)}
-    return [room for room in rooms if room.room_id in ids]
-
-
-def suggestions(text: str, day: dt.date, snapshot: Snapshot) -> list[str]:
-    """The rooms, buildings, zones, aliases and courses of a day that are spelt most like a text."""
-    directory, timetable = snapshot.planner.directory, snapshot.planner.timetable
-    aliases = *timetable.campus.aliases.values(), *timetable.campus.room_aliases.values()
-    courses = (
-        name_of(each) for room_id in timetable.rooms for each in timetable.classes_on(room_id, day)
-    )
-    places = *timetable.rooms, *directory.buildings(), *directory.zones()
-    return near(text, (*places, *(name for own in aliases for name in own), *courses))
-
-
-@lru_cache(maxsize=65_536)
-def _squeezed(name: str) -> str:
-    return slug(name).replace("-", "")
 
 
 def _state_blocks(

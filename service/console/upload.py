@@ -32,7 +32,7 @@ Report = dict[str, Any]
 
 
 class Job(BaseModel):
-    """It is also the file that the commands take the author and the decisions from."""
+    """An upload's state. The commands read the author and the decisions from its file."""
 
     author: str
     exports: list[str] = []
@@ -54,7 +54,8 @@ class Job(BaseModel):
     def arguments(self) -> list[str]:
         options = [f"--rooms={name}" for name in self.rooms]
         options += [f"--bookings={name}" for name in self.bookings]
-        options += [f"--as-of={self.as_of}"] * bool(self.as_of)
+        if self.as_of:
+            options.append(f"--as-of={self.as_of}")
         return ["--json", "--decisions=../job.json", *options, "--", *self.exports]
 
 
@@ -75,7 +76,7 @@ class Upload:
 
     @contextmanager
     def alone(self) -> Iterator[None]:
-        """Raises `StorageError` while a command is at work on the upload."""
+        """Hold the upload's lock. Raises `StorageError` while a command is at work on it."""
         with self._store.locked("upload", wait_seconds=0):
             yield
 
@@ -89,6 +90,7 @@ class Upload:
         shutil.rmtree(self._folder, ignore_errors=True)
 
     def expire(self) -> None:
+        """Discard an upload that has been left alone for `KEPT_SECONDS`."""
         with suppress(OSError, StorageError):
             if time.time() - self._folder.stat().st_mtime > KEPT_SECONDS:
                 with self.alone():
@@ -105,13 +107,14 @@ class Upload:
             with self._store.locked("upload", wait_seconds=2):
                 shown, job = job.report, self._save(job, "reading", message="")
                 has_begun.set()
-                report = self._run("check", *job.arguments)
-                if may_store and "error" not in report and report["freed"] == shown.get("freed"):
-                    self._store_and_train(self._save(job, "storing", report=report))
-                else:
-                    has_changed = may_store and "error" not in report
-                    message = "What it would free has changed. Check it again." * has_changed
+                report = self._report_of("check", *job.arguments)
+                if not may_store or "error" in report:
+                    self._save(job, "review", report=report)
+                elif report["freed"] != shown.get("freed"):
+                    message = "What it would free has changed. Check it again."
                     self._save(job, "review", report=report, message=message)
+                else:
+                    self._store_and_train(self._save(job, "storing", report=report))
         except StorageError as error:
             log("storage_failed", logging.ERROR, reason=str(error))
         except Exception:
@@ -120,7 +123,7 @@ class Upload:
             has_begun.set()
 
     def _store_and_train(self, job: Job) -> None:
-        if "error" in (report := self._run("import", *job.arguments)):
+        if "error" in (report := self._report_of("import", *job.arguments)):
             self._save(job, "review", report=report)
             return
         shutil.rmtree(self.files)
@@ -129,7 +132,7 @@ class Upload:
         has_failed = fit and fit.returncode not in (0, 3)
         self._save(job, "done", message="No model could be trained." if has_failed else "")
 
-    def _run(self, *arguments: str) -> Report:
+    def _report_of(self, *arguments: str) -> Report:
         done = self._command(*arguments)
         with suppress(ValueError):
             return dict(json.loads(done.stdout))
@@ -140,7 +143,7 @@ class Upload:
         }
 
     def _command(self, name: str, *arguments: str) -> subprocess.CompletedProcess[bytes]:
-        """-P keeps Python from importing anything that was uploaded."""
+        """Run a `roomcast` command. -P keeps Python from importing anything that was uploaded."""
         command = [sys.executable, "-P", "-m", "roomcast", name, f"--store={self._folder.parent}"]
         folder = self.files if arguments else self._folder
         return subprocess.run(

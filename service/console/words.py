@@ -1,7 +1,7 @@
 """The console's words for a room's state, for why it is at full air, and for an override."""
 
 from collections.abc import Iterable
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from occupancy.bookings.overrides import EVERY_BUILDING, Override
 from occupancy.campus.rooms import Room
@@ -13,6 +13,12 @@ from occupancy.wording import counted
 from service.console.formats import Formats
 
 State = Literal["class", "booked", "raised", "full", "closed", "fixed", "empty"]
+
+
+class Link(NamedTuple):
+    path: str
+    label: str
+
 
 STATES: dict[State, str] = {
     "class": "Class",
@@ -58,17 +64,16 @@ TROUBLES = {
     "record": "What is sent is not being recorded, so the audit will have a gap.",
 }
 
-_SETTINGS, _UPLOAD = ("settings", "Open the settings"), ("upload", "Upload files")
-_HELD = "sources#held", "Settle it"
-ACTIONS = {
+_SETTINGS, _UPLOAD = Link("settings", "Open the settings"), Link("upload", "Upload files")
+_HELD = Link("sources#held", "Settle it")
+_ACTIONS = {
     **dict.fromkeys(("timezone_not_set", "timetable_incomplete", "outside_term"), _SETTINGS),
     **dict.fromkeys(("term_not_loaded", "timetable_stale", "source_not_loaded"), _UPLOAD),
     **dict.fromkeys(("update_not_stored", "no_enrollment_model", "no_classes_in_term"), _UPLOAD),
     **dict.fromkeys(("unplaced_class", "hidden_from_feed", "group_missing", "room_renamed"), _HELD),
-    "unclear_room": ("sources#places", "Say what the place is"),
-    "laboratory": ("sources#laboratories", "Check the guesses"),
+    "unclear_room": Link("sources#places", "Say what the place is"),
+    "laboratory": Link("sources#laboratories", "Check the guesses"),
 }
-"""Where each doubt can be settled: a page, and the words of its link."""
 
 _STATE_OF_BASIS: dict[Basis, State] = {
     "fallback": "full",
@@ -95,16 +100,20 @@ def warnings_of(period: Period) -> list[str]:
     return list(dict.fromkeys(doubt.warning for doubt in period.doubts))
 
 
-def action_for(warning: str, rooms: Iterable[Room]) -> tuple[str, str] | None:
-    is_listed = warning == "laboratory" and all(room.space_type for room in rooms)
-    return None if is_listed else ACTIONS.get(warning)
+def action_for(warning: str, rooms: Iterable[Room]) -> Link | None:
+    """The link to where a doubt can be settled, if a page can settle it."""
+    return None if _are_listed_laboratories(warning, rooms) else _ACTIONS.get(warning)
 
 
 def cure_for(warning: str, rooms: Iterable[Room]) -> str:
     """The warning's own cure, unless the page can be more exact."""
-    if warning == "laboratory" and all(room.space_type for room in rooms):
+    if _are_listed_laboratories(warning, rooms):
         return "Usually nothing. Set `set_back_labs` only if exhaust and pressure rules allow"
     return DOUBTS[warning].cure
+
+
+def _are_listed_laboratories(warning: str, rooms: Iterable[Room]) -> bool:
+    return warning == "laboratory" and all(room.space_type for room in rooms)
 
 
 def listed(names: list[str], most: int = 3) -> str:

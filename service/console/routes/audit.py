@@ -10,10 +10,9 @@ from occupancy.audit.tables import airflow_table, finding_tables
 from occupancy.campus.moments import SECONDS_A_DAY
 from occupancy.errors import BadInput
 from occupancy.forecast.snapshot import Snapshot
-from service.console.formats import Formats
+from service.console.formats import Formats, by_number
 from service.console.forms import Values, date_in, errors_by_box, filled_in
-from service.console.rendering import page
-from service.console.timeline import by_number
+from service.console.rendering import form_page
 from service.console.words import BASES
 from service.requests.problems import Problem, unknown, wrong_field
 from service.state.live import LiveState
@@ -36,12 +35,11 @@ def audit_page(request: Request, live: Live, snapshot: CampusSnapshot, now: Now)
         audit = _audit(values, live, now, snapshot)
     except Problem as problem:
         errors = errors_by_box(problem, "from")
-    return page(
+    return form_page(
         request,
         "audit",
-        422 if errors else 200,
-        values=values,
-        errors=errors,
+        values,
+        errors,
         buildings=sorted(snapshot.planner.directory.buildings(), key=by_number),
         audit=audit,
         audit_words=words,

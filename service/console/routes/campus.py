@@ -16,7 +16,8 @@ from service.console.formats import Formats
 from service.console.forms import Day
 from service.console.recent_audit import recent_audit
 from service.console.rendering import page
-from service.console.timeline import matching, suggestions, timeline
+from service.console.search import matching, suggestions
+from service.console.timeline import timeline
 from service.requests import fields
 from service.requests.problems import wrong_field
 from service.web.access import Access
@@ -90,7 +91,7 @@ def rooms_page(request: Request, chosen: ChosenRooms) -> Response:
 def _at_full_air(
     rooms: Sequence[Room], cause: str, day: dt.date, now: int, snapshot: Snapshot
 ) -> list[Room]:
-    """At some time of the day. Today, what is already over does not count."""
+    """The rooms at full air at some time of a day. Today, what is over does not count."""
     since = now if Formats.of(snapshot.planner.campus).date(now) == day else 0
     return [
         each.room

@@ -10,17 +10,17 @@ from occupancy.bookings.timetable import Timetable
 from occupancy.campus.decisions import Decision
 from occupancy.errors import BadInput
 from service.console import lowering
-from service.console.deciding import (
+from service.console.decision_forms import (
     NOT_OURS,
     CalendarForm,
     no_laboratory,
     place_decision,
     unknown_places,
 )
+from service.console.formats import by_number
 from service.console.forms import Posted, Values, errors_by_box, log_write
-from service.console.rendering import page, redirect
+from service.console.rendering import form_page, redirect
 from service.console.store_writes import change_timetable
-from service.console.timeline import by_number
 from service.console.words import listed
 from service.requests import fields
 from service.requests.lookup import find_room
@@ -37,7 +37,7 @@ ROUTERS = (router, writes)
 @router.get("/settings")
 def settings_page(request: Request, snapshot: CampusSnapshot) -> Response:
     form = _calendar_form(snapshot.planner.timetable)
-    return page(request, "settings", calendar=form, values=form.values(), errors={})
+    return form_page(request, "settings", form.values(), {}, calendar=form)
 
 
 @writes.post("/settings")
@@ -50,7 +50,7 @@ def change_settings(
         decisions = list(form.decisions(values))
     except Problem as problem:
         errors = errors_by_box(problem, "timezone")
-        return page(request, "settings", 422, calendar=form, values=values, errors=errors)
+        return form_page(request, "settings", values, errors, calendar=form)
     if not decisions:
         return redirect(request, "settings", done="unchanged")
     asked = _decide(request, live, values, decisions, timetable.rooms, now, "settings")
@@ -72,8 +72,10 @@ def decide_place(
     if chosen != NOT_OURS:
         chosen = find_room(chosen, snapshot).room_id
     others = listed([each for each in meant if each != chosen])
-    others = others or "any room that it may mean" * (chosen == NOT_OURS)
-    notes = [f"Once its source is next read, its bookings bring no air to {others}."] * bool(others)
+    if chosen == NOT_OURS:
+        others = others or "any room that it may mean"
+    note = f"Once its source is next read, its bookings bring no air to {others}."
+    notes = [note] if others else []
     decisions = [place_decision(place, chosen)]
     asked = _decide(request, live, values, decisions, [*meant, place], now, "sources", *notes)
     return asked or redirect(request, "sources", done="decided" if room else "decided_for_later")

@@ -69,7 +69,8 @@ def _of_the_store(timetable: Timetable) -> Iterator[_Line]:
         line, is_latest = _Line(made, author, what), (decision_id, dismissal) not in seen
         seen.add((decision_id, dismissal))
         if is_latest and (decision := standing.get(decision_id)):
-            note = "campus.toml overrules it." * decision.is_overruled_by(timetable.campus_file)
+            is_overruled = decision.is_overruled_by(timetable.campus_file)
+            note = "campus.toml overrules it." if is_overruled else ""
             line = line._replace(note=note, undo={"decision": decision_id})
         elif is_latest and dismissal and undismissed(timetable, *dismissal) != timetable:
             line = line._replace(undo={"source": dismissal[0], "doubt": dismissal[1]})
@@ -80,7 +81,7 @@ def _of_models(live: LiveState) -> Iterator[_Line]:
     for version in reversed(live.store.models.numbers()):
         with suppress(StorageError):
             made = dt.datetime.fromisoformat(live.store.models.manifest(version)["created"])
-            note = "It is served." * bool(live.model and live.model.version == version)
+            note = "It is served." if live.model and live.model.version == version else ""
             yield _Line(int(made.timestamp()), "A fit", f"Trained model {version}.", note)
 
 
@@ -103,7 +104,7 @@ def _in_words(change: OverrideChange, show: Formats) -> str:
 
 
 def _can_undo(change: OverrideChange, stored: Mapping[str, Override], now: int) -> bool:
-    """It can while it is the override's last change, and the override is not over."""
+    """Whether this is still the override's last change, and the override is not over."""
     both = [each for each in change if each]
     return stored.get(both[0].id) == change.after and any(now < each.end for each in both)
 

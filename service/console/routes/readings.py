@@ -24,7 +24,7 @@ from service.console.forms import (
     fingerprint,
     log_write,
 )
-from service.console.rendering import page, redirect
+from service.console.rendering import form_page, page, redirect
 from service.requests import fields
 from service.requests.bodies import validated
 from service.requests.lookup import find_moment, find_room
@@ -91,12 +91,10 @@ def delete_readings(
     if not series:
         return _listing(request, room, values, [], {})
     newest = max(int(each.at[-1]) for each in series)
-    if values.get("confirm") != fingerprint(
-        room.room_id, kinds, sensor, window.start, _count(series)
-    ):
+    confirm = fingerprint(room.room_id, kinds, sensor, window.start, _count(series))
+    if values.get("confirm") != confirm:
         if window.end > now:  # a sensor that is still sending would outrun every confirmation
             values["last"] = dt.datetime.fromtimestamp(newest, show.zone).isoformat()
-        confirm = fingerprint(room.room_id, kinds, sensor, window.start, _count(series))
         shown = {"room": room, "series": series, "count": _count(series), "newest": newest}
         return page(request, "confirm_delete", values=values, confirm=confirm, **shown)
     with live.changing_database():
@@ -136,17 +134,16 @@ def _listing(
     number: int = 1,
     shared: Sequence[Series] = (),
 ) -> Response:
-    """`shared` are those of the combined rooms that it is a part of. They are only listed."""
+    """A page of a room's readings. `shared` are its combined rooms', which are only listed."""
     named = (each._replace(sensor=f"{each.room_id} {each.sensor}".strip()) for each in shared)
     series, last = [*own, *named], number * _ROWS_A_PAGE
     rows = by_moment([each.where(slice(last + 1)) for each in series])
-    return page(
+    return form_page(
         request,
         "readings",
-        422 if errors else 200,
+        values,
+        errors,
         room=room,
-        values=values,
-        errors=errors,
         rows=rows[last - _ROWS_A_PAGE : last],
         number=number,
         has_more=len(rows) > last,

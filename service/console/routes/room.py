@@ -1,8 +1,7 @@
 """A room's page."""
 
 import datetime as dt
-from collections.abc import Mapping
-from contextlib import suppress
+from itertools import chain
 
 from fastapi import Request, Response
 from pydantic import TypeAdapter
@@ -11,27 +10,24 @@ from typing_extensions import TypedDict
 from occupancy.bookings.holds import holds_by_source
 from occupancy.campus.moments import ONE_DAY
 from occupancy.campus.rooms import Room
-from occupancy.errors import StorageError
 from occupancy.forecast.snapshot import Snapshot
 from occupancy.forecast.warnings import NOTES
 from occupancy.sensors.presence import UNJUDGED
-from occupancy.sensors.readings import HAND, Kind, Series
-from occupancy.sensors.record import Served
-from occupancy.sensors.stored import StoredReadings
+from occupancy.sensors.readings import HAND
 from occupancy.sensors.window import Window
 from occupancy.ventilation.room import design_air, design_headcount
 from service.answers.agenda import agenda
 from service.answers.rooms import periods_of
 from service.changes import reading_schemas as schemas
 from service.changes.readings import take_batch
-from service.console import room_day
-from service.console.airflow import airflow_chart
+from service.console import day_charts, reasons
+from service.console.alike import just_stored
 from service.console.axis import Axis
-from service.console.deciding import unknown_places
-from service.console.effects import just_stored
+from service.console.database_reads import measured_and_served
+from service.console.decision_forms import unknown_places
 from service.console.formats import Formats
 from service.console.forms import Day, Posted, Values, errors_by_box, log_write
-from service.console.rendering import page, redirect
+from service.console.rendering import form_page, redirect
 from service.console.timeline import shared_axes, track
 from service.requests import fields
 from service.requests.bodies import validated
@@ -77,9 +73,8 @@ def take_hand_count(
             raise wrong_field("headcount", f"The room has {room.room_capacity:,} seats.")
     except Problem as problem:
         today = Formats.of(snapshot.planner.campus).date(now)
-        return _page(
-            request, room, today, live, snapshot, now, values, errors_by_box(problem, "headcount")
-        )
+        errors = errors_by_box(problem, "headcount")
+        return _page(request, room, today, live, snapshot, now, values, errors)
     log_write(request, "hand_count", room_id=room.room_id, headcount=people)
     return redirect(request, f"rooms/{room.room_id}", done="counted")
 
@@ -99,18 +94,18 @@ def _page(
     axis, today = Axis.whole_day(day, campus.zone), Formats.of(campus).date(now)
     periods, items = periods_of(room, day, snapshot), agenda(room, day, snapshot)
     policy = planner.policies.of(room)
-    readings, served = _measured_and_served(room, Window(axis.start, axis.end), live, snapshot)
-    answers = room_day.as_sent(room_day.answers_on(room, day, snapshot), served)
+    readings, served = measured_and_served(room, Window(axis.start, axis.end), live, snapshot)
+    answers = reasons.as_sent(reasons.explained_day(room, day, snapshot), served)
     limit_ppm, co2 = campus.co2_limit_ppm(space.space_type), readings.get("co2_ppm")
     warnings = (code for period in periods for code in period.forecast.warnings)
     week = [day + (n - day.weekday()) * ONE_DAY for n in range(7)]
+    holds = chain.from_iterable(holds_by_source(planner.timetable, today).values())
     tracks = {each: track(room, each, snapshot) for each in week}
-    return page(
+    return form_page(
         request,
         "room",
-        422 if errors else 200,
-        values=values,
-        errors=errors,
+        values,
+        errors,
         presence=snapshot.presence.get(room.room_id, UNJUDGED),
         room=room,
         space=space,
@@ -118,51 +113,27 @@ def _page(
         day=day,
         axis=axis,
         design_cfm=design_air(space).cfm,
-        current=_answer_now(room, today, now, snapshot),
+        current=next(
+            each for each in reasons.explained_day(room, today, snapshot) if now < each.end
+        ),
         items=items,
         air_for=lambda upper: design_headcount(upper, policy.safety_multiplier),
         answers=answers,
-        causes=room_day.causes(room, periods),
+        causes=reasons.causes(room, periods),
         notes=[code for code in dict.fromkeys([*warnings, *space.warnings]) if code in _GUESSES],
         is_co2_stuck=room.room_id in snapshot.stuck_co2,
         counter_doubt=planner.model.doubted_counters.get(room.room_id),
         readings=readings,
-        people_chart=room_day.people_chart(
+        people_chart=day_charts.people_chart(
             axis, room.room_capacity, answers, served, readings.get("headcount")
         ),
-        co2_chart=room_day.co2_chart(axis, co2, limit_ppm) if co2 else None,
+        co2_chart=day_charts.co2_chart(axis, co2, limit_ppm) if co2 else None,
         limit_ppm=limit_ppm,
-        airflow_chart=airflow_chart(room.room_id, axis, live, snapshot),
+        airflow_chart=day_charts.airflow_chart(room.room_id, axis, live, snapshot),
         tracks=tracks,
         week_axes=shared_axes(tracks, campus),
         **just_stored(request, live),
-        holds=[
-            h
-            for own in holds_by_source(planner.timetable, today).values()
-            for h in own
-            if room.room_id in h.room_ids
-        ],
+        holds=[hold for hold in holds if room.room_id in hold.room_ids],
         places=[p for p in unknown_places(planner.timetable) if room.room_id in p.may_mean],
         troubles=list(live.troubles),
     )
-
-
-def _answer_now(room: Room, today: dt.date, now: int, snapshot: Snapshot) -> room_day.Answer:
-    return next(each for each in room_day.answers_on(room, today, snapshot) if now < each.end)
-
-
-def _measured_and_served(
-    room: Room, window: Window, live: LiveState, snapshot: Snapshot
-) -> tuple[Mapping[Kind, Series], list[Served]]:
-    """A part of a combined room has the whole's readings of each kind that it lacks.
-
-    There is nothing while the database is failing: the page then shows the plan, and says so.
-    """
-    with suppress(StorageError):
-        if live.knows_database and "database" not in live.troubles:
-            stored = StoredReadings(live.database, snapshot.planner.timetable)
-            readings: dict[Kind, Series] = {}
-            for room_id in (*snapshot.planner.directory.wholes_of(room.room_id), room.room_id):
-                readings |= room_day.by_kind(stored.of_room(room_id, window))
-            return readings, live.database.record.served(room.room_id, *window)
-    return {}, []

@@ -10,12 +10,11 @@ from occupancy.bookings.overrides import refuse_to_strand
 from occupancy.bookings.source import DateRange
 from occupancy.bookings.timetable import Timetable
 from service.answers.source_status import SourceStatus, source_statuses
-from service.console.deciding import guessed_laboratories, unknown_places
-from service.console.formats import Formats
+from service.console.decision_forms import guessed_laboratories, unknown_places
+from service.console.formats import Formats, by_number
 from service.console.forms import Posted, fingerprint, log_write
 from service.console.rendering import page, redirect
 from service.console.store_writes import change_timetable
-from service.console.timeline import by_number
 from service.web.access import Access, operator_name
 from service.web.dependencies import CampusSnapshot, Live, Now
 from service.web.routing import page_router

@@ -16,10 +16,9 @@ from occupancy.forecast.warnings import NOTES
 from occupancy.meeting import exactly
 from occupancy.ventilation.room import design_air
 from service.answers.predictions import ClassQuestion, answer_classes
-from service.console.formats import Formats
+from service.console.formats import Formats, by_number
 from service.console.forms import errors_by_box, filled_in
-from service.console.rendering import page
-from service.console.timeline import by_number
+from service.console.rendering import form_page
 from service.requests.bodies import validated
 from service.requests.problems import Problem, unknown, wrong_field
 from service.web.access import Access
@@ -54,12 +53,11 @@ def try_page(request: Request, snapshot: ModelSnapshot, now: Now) -> Response:
         sent = _sent(room, day, question.get("start_time"), answer["upper_headcount"], snapshot)
         if "room_capacity" not in values:
             design_cfm = design_air(planner.spaces[room.room_id]).cfm
-    return page(
+    return form_page(
         request,
         "try",
-        422 if errors else 200,
-        values=values,
-        errors=errors,
+        values,
+        errors,
         answer=answer,
         notes=[code for code in answer["warnings"] if code in NOTES] if answer else [],
         room=room,
@@ -72,14 +70,15 @@ def try_page(request: Request, snapshot: ModelSnapshot, now: Now) -> Response:
 
 
 def _named_room(question: ClassQuestion, planner: Planner) -> Room | None:
-    """A name that is not known is taken for a slip, even when seats are given."""
-    name = question.get("room_id")
-    if name and not (room := planner.directory.room(name)):
+    """The room that the form names, if any. An unknown name is refused, even with seats."""
+    if name := question.get("room_id"):
+        if room := planner.directory.room(name):
+            return room
         missing = unknown("room", name, planner.timetable.rooms)
         raise wrong_field("room_id", f"{missing} For any other room, give only its seats.")
-    if not name and not question.get("room_capacity"):
+    if not question.get("room_capacity"):
         raise wrong_field("room_id", "Name a room, or give its seats.")
-    return room if name else None
+    return None
 
 
 def _sent(room: Room, day: dt.date, minute: str | None, people: int, snapshot: Snapshot) -> Period:

@@ -20,9 +20,9 @@ from occupancy.campus.decisions import Decision, with_decisions
 from occupancy.campus.vocabulary import SEASONS
 from occupancy.errors import BadInput, StorageError
 from occupancy.limits import MAX_FILE_BYTES
-from service.console.deciding import CalendarForm, place_decision
+from service.console.decision_forms import CalendarForm, place_decision
 from service.console.forms import Posted, Values, date_in, errors_by_box, filled_in, log_write
-from service.console.rendering import page, redirect
+from service.console.rendering import form_page, redirect
 from service.console.upload import Job, Upload
 from service.requests.problems import Problem, wrong_field
 from service.state.live import LiveState
@@ -41,8 +41,8 @@ _BUSY = "Another upload is being worked on. Wait until it is done."
 
 
 @writes.get("/upload")
-def upload_page(request: Request, live: Live, now: Now) -> Response:
-    """Only an operator sees it, since it shows the files' own cells."""
+def upload_page(request: Request, live: Live) -> Response:
+    """The upload as it stands. Only an operator sees it, since it shows the files' own cells."""
     job = Upload(live.store).job()
     if job and job.stage == "done":
         live.follow_store()
@@ -53,7 +53,7 @@ def upload_page(request: Request, live: Live, now: Now) -> Response:
 async def take_files(request: Request, live: Live) -> Response:
     async with request.form(max_files=_MAX_FILES) as form:
         try:
-            await run_in_threadpool(_keep, form, operator_name(request), live)
+            await run_in_threadpool(_keep_and_read, form, operator_name(request), live)
         except Problem as problem:
             return _page(request, live, None, filled_in(form), errors_by_box(problem, "exports"))
     return redirect(request, "upload")
@@ -83,7 +83,7 @@ def take_answers(request: Request, live: Live, now: Now, values: Posted) -> Resp
     return redirect(request, "upload")
 
 
-def _keep(form: FormData, author: str, live: LiveState) -> None:
+def _keep_and_read(form: FormData, author: str, live: LiveState) -> None:
     if not live.store.is_writable:
         raise Problem(409, "The store is read-only here.")
     files = {
@@ -115,7 +115,7 @@ def _keep(form: FormData, author: str, live: LiveState) -> None:
 
 
 def _safe_name(given: str) -> str:
-    """A file's own name is kept, since it may give the term, but never its folders."""
+    """A file's name, without folders or odd characters. It is kept, since it may give the term."""
     name = re.sub(r"[^\w .,()&+#-]", "_", PureWindowsPath(given).name).strip(" .-")
     return name[-100:] or "file"
 
@@ -131,7 +131,10 @@ def _as_decided(decisions: Sequence[Decision], live: LiveState) -> Timetable:
 
 
 def _calendar(job: Job, live: LiveState) -> CalendarForm:
-    """A new campus's whole calendar, or another's new terms. Settings asks before it lowers air."""
+    """The calendar's boxes: all of them for a new campus, and otherwise those of new terms.
+
+    Any other change belongs on the settings page, which asks before it lowers air.
+    """
     stored, report = live.snapshot.planner.timetable, job.report
     terms = set(report.get("terms", ())) - {*stored.terms, *stored.campus.terms}
     buildings = () if live.timetable else report.get("buildings", ())
@@ -140,14 +143,16 @@ def _calendar(job: Job, live: LiveState) -> CalendarForm:
 
 
 def _answers(job: Job, values: Values) -> Iterator[Decision]:
+    """A decision for each question and each unknown place that the form answers."""
     for at, question in enumerate(job.report["questions"]):
         setting, box = tuple(question["setting"]), f"answer-{at}"
         ticked = [each for n, each in enumerate(question["choices"]) if f"{box}-{n}" in values]
         answers: list[JsonValue] = []
         if setting == ("files", "ignore_columns"):
             answers += ticked
-        elif _is_a_list(question):
-            answers += [ticked] * (box in values or bool(ticked))
+        elif question["blank"].startswith("["):
+            if ticked or box in values:
+                answers.append(ticked)
         elif box in values:
             answers.append(_typed(values[box], question))
         for answer in answers:
@@ -158,12 +163,8 @@ def _answers(job: Job, values: Values) -> Iterator[Decision]:
             yield place_decision(place["name"], room_id)
 
 
-def _is_a_list(question: dict[str, Any]) -> bool:
-    return bool(question["blank"].startswith("["))
-
-
 def _typed(answer: str, question: dict[str, Any]) -> JsonValue:
-    """A form's text is trimmed, and a header may not be."""
+    """A box's text as its setting takes it. A header gets back the spaces that the form trimmed."""
     if not question["blank"].startswith('"') and answer.isdecimal():
         return int(answer[:9])
     choices = (each for each in question["choices"] if each.strip() == answer)
@@ -174,16 +175,17 @@ def _page(
     request: Request, live: LiveState, job: Job | None, values: Values | None, errors: Values
 ) -> Response:
     calendar = job and _calendar(job, live)
+    if calendar and values is None:
+        values = calendar.values()
     year = dt.date.fromisoformat(job.as_of).year if job and job.as_of else dt.date.today().year
-    return page(
+    return form_page(
         request,
         "upload",
-        422 if errors else 200,
+        values or {},
+        errors,
         job=job,
         seconds=job and time.time() - job.since,
         calendar=calendar,
-        values=calendar.values() if calendar and values is None else values or {},
-        errors=errors,
         has_campus=bool(live.timetable),
         terms=[f"{each}-{season}" for each in range(year + 1, year - 6, -1) for season in SEASONS],
         max_bytes=MAX_FILE_BYTES,

@@ -10,24 +10,22 @@ from occupancy.audit import words
 from occupancy.audit.campus import audit_campus, audit_window
 from occupancy.campus.moments import ONE_DAY
 from occupancy.campus.rooms import Room
-from occupancy.forecast.snapshot import Snapshot
 from occupancy.names import ZONE, slug
-from occupancy.ventilation.room import design_air
 from occupancy.ventilation.zone import answer_zone
-from service.answers.rooms import periods_of
-from service.changes.overrides import OverrideBody, checked_override, put_override
-from service.console.airflow import TEST_PREFIX, TEST_SECONDS, airflow_chart, latest_test
+from service.changes.overrides import OverrideBody, checked_override
 from service.console.axis import Axis
-from service.console.chart import Chart, Step, summed
+from service.console.day_charts import airflow_chart, zone_chart
 from service.console.days import Totals, totals_now
-from service.console.formats import Formats
-from service.console.forms import Day, fingerprint, log_write
+from service.console.formats import by_number
+from service.console.forms import Day, fingerprint
 from service.console.rendering import page, redirect
 from service.console.runs import runs_track
-from service.console.timeline import by_number, timeline
+from service.console.store_writes import store_override
+from service.console.timeline import timeline
+from service.console.zone_tests import TEST_PREFIX, TEST_SECONDS, latest_test
 from service.requests.lookup import find_building, find_zone
 from service.state.live import LiveState
-from service.web.access import Access, operator_name
+from service.web.access import Access
 from service.web.dependencies import CampusSnapshot, Live, Now
 from service.web.routing import page_router
 
@@ -86,7 +84,7 @@ def test_zone(
         start, end = (dt.datetime.fromtimestamp(at, dt.UTC) for at in (now, now + TEST_SECONDS))
         body = OverrideBody(zone=zone, start=start, end=end, full_air=True)
         override = checked_override(f"{TEST_PREFIX}{fingerprint(zone, now)}", body, snapshot)
-        log_write(request, "test_zone", **put_override(override, operator_name(request), live))
+        store_override(request, "test_zone", override, live)
     return redirect(request, f"zones/{slug(zone)}")
 
 
@@ -146,27 +144,9 @@ def _group_page(
         day=day,
         totals=totals_now(rooms, now, snapshot),
         answer=answer_zone(rooms, now, snapshot),
-        chart=_air_chart(rooms, day, snapshot),
+        chart=zone_chart(rooms, day, snapshot),
         tracks={each: runs_track(rooms, each, now, live) for each in week},
         week_axes={each: Axis.whole_day(each, campus.zone) for each in week},
         timeline=timeline(rooms, day, page_number, now, snapshot)._replace(axis=axis),
         **measured,
     )
-
-
-def _air_chart(rooms: Sequence[Room], day: dt.date, snapshot: Snapshot) -> Chart:
-    """In the campus's unit. The part that rooms at full air add is drawn on top of the rest."""
-    planner, show = snapshot.planner, Formats.of(snapshot.planner.campus)
-    every, valid = [], []
-    for room in rooms:
-        for period in periods_of(room, day, snapshot):
-            step = Step(period.start, period.end, show.in_unit(period.air.cfm))
-            every.append(step)
-            valid.append(step._replace(height=0) if period.forecast.basis == "fallback" else step)
-    design_cfm = sum(design_air(planner.space_on(room.room_id, day)).cfm for room in rooms)
-    total, design = summed(every), show.in_unit(design_cfm)
-    chart = Chart(Axis.whole_day(day, show.zone), max(design, *(step.height for step in total)))
-    chart.area("full", total if every != valid else [])
-    chart.area("air", summed(valid))
-    chart.limit("limit", design)
-    return chart

@@ -1,8 +1,8 @@
-"""One room's day in full: each answer with its reason, and the charts of people and CO2."""
+"""Why a room gets the air that it does, through one day."""
 
 import datetime as dt
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -11,18 +11,17 @@ from occupancy.forecast.needs import Need
 from occupancy.forecast.period import Period
 from occupancy.forecast.snapshot import Snapshot, needs_at
 from occupancy.forecast.warnings import DOUBTS
-from occupancy.sensors.readings import Kind, Series, of_the_room
 from occupancy.sensors.record import Served
 from occupancy.ventilation.room import Air
 from occupancy.ventilation.spans import Span, joined_spans
 from service.answers.agenda import Item, agenda
 from service.answers.rooms import periods_of
-from service.console.axis import Axis
-from service.console.chart import Chart, Step
 from service.console.words import BASES, State, cure_for, listed, state_of
 
 
-class Answer(NamedTuple):
+class Explained(NamedTuple):
+    """A stretch of a room's day with one answer, and one reason for it."""
+
     start: int
     end: int
     state: State
@@ -32,19 +31,21 @@ class Answer(NamedTuple):
 
 
 class Cause(NamedTuple):
+    """A warning that gives a room full air, and when it does."""
+
     code: str
     spans: list[Span]
     evidence: Sequence[str]
     cure: str
 
 
-def answers_on(room: Room, day: dt.date, snapshot: Snapshot) -> list[Answer]:
+def explained_day(room: Room, day: dt.date, snapshot: Snapshot) -> list[Explained]:
     """The day's periods, cut wherever a booking starts or ends, so that each has one reason."""
     items, is_closed_day = agenda(room, day, snapshot), snapshot.planner.campus.is_closed(day)
     booked = [item for item in items if item.gets_air and not item.is_repeat]
     edges = {edge for item in booked for edge in (item.start, item.end)}
     margins = {item.air.start for item in booked if item.air}
-    found: list[Answer] = []
+    found: list[Explained] = []
     for period in periods_of(room, day, snapshot):
         state = state_of(period, is_closed_day)
         is_booked = state in ("class", "booked")
@@ -53,22 +54,22 @@ def answers_on(room: Room, day: dt.date, snapshot: Snapshot) -> list[Answer]:
         for start, end in zip(starts, [*starts[1:], period.end], strict=True):
             needs = needs_at(room, start, snapshot) if is_booked else ()
             reason = _reason(period._replace(start=start), state, needs, booked)
-            answer = Answer(start, end, state, reason, period.forecast.mean, period.air)
+            answer = Explained(start, end, state, reason, period.forecast.mean, period.air)
             if found and found[-1][2:] == answer[2:] and not (is_booked and start in edges):
                 answer = answer._replace(start=found.pop().start)
             found.append(answer)
     return found
 
 
-def as_sent(planned: Sequence[Answer], served: Sequence[Served]) -> list[Answer]:
-    """With what the record says was sent wherever a sensor raised the air, which no plan shows."""
+def as_sent(planned: Sequence[Explained], served: Sequence[Served]) -> list[Explained]:
+    """The planned day, but with what the record says was sent wherever a sensor raised the air."""
     raised = [
-        Answer(start, end, "raised", BASES[sent.basis], sent.mean_headcount, air)
+        Explained(start, end, "raised", BASES[sent.basis], sent.mean_headcount, air)
         for start, end, sent in served
         if sent.basis.startswith("live_")
         for air in [Air(sent.design_headcount, 1, sent.outdoor_air_cfm, 0)]
     ]
-    found: list[Answer] = []
+    found: list[Explained] = []
     for start, end in pairwise(sorted({edge for each in (*planned, *raised) for edge in each[:2]})):
         own = next(each for each in planned if start < each.end)
         sent = (each for each in raised if each.start <= start < each.end and own.state != "raised")
@@ -93,50 +94,8 @@ def causes(room: Room, periods: Sequence[Period]) -> list[Cause]:
     ]
 
 
-def people_chart(
-    axis: Axis, seats: int, shown: Sequence[Answer], served: Sequence[Served], counts: Series | None
-) -> Chart:
-    recorded = [Step(each.start, each.end, each.answer.design_headcount) for each in served]
-    heights = [
-        seats,
-        *(each.air.design_headcount for each in shown),
-        *(step.height for step in recorded),
-    ]
-    chart = Chart(axis, max(*heights, counts.values.max() if counts else 0))
-    for name, is_full in (("air", False), ("full", True)):
-        own = [each for each in shown if (each.state == "full") == is_full]
-        chart.area(name, [Step(each.start, each.end, each.air.design_headcount) for each in own])
-    chart.limit("limit", seats)
-    expected = [each for each in shown if each.expected and each.state != "full"]
-    chart.levels("expected", [Step(each.start, each.end, each.expected) for each in expected])
-    chart.levels("recorded", [step for step in recorded if _differs(step, shown)])
-    if counts:
-        chart.dots("measured", counts)
-    return chart
-
-
-def co2_chart(axis: Axis, co2: Series, limit_ppm: int) -> Chart:
-    chart = Chart(axis, max(limit_ppm, co2.values.max()))
-    chart.limit("limit", limit_ppm)
-    chart.dots("measured", co2.where(co2.values <= limit_ppm))
-    chart.dots("over", co2.where(co2.values > limit_ppm))
-    return chart
-
-
-def by_kind(series: Sequence[Series]) -> Mapping[Kind, Series]:
-    """A room's sensors of each kind together."""
-    return {each.kind: of_the_room(each.room_id, each.kind, series) for each in series}
-
-
-def _differs(recorded: Step, shown: Sequence[Answer]) -> bool:
-    middle = (recorded.start + recorded.end) // 2
-    return any(
-        a.start <= middle < a.end and a.air.design_headcount != recorded.height for a in shown
-    )
-
-
 def _reason(period: Period, state: State, needs: Sequence[Need], booked: Sequence[Item]) -> str:
-    """In words, from the largest of the needs that the answer rests on."""
+    """The reason for an answer, in words. It comes from the largest need that it rests on."""
     basis, at = period.forecast.basis, period.start
     behind = [(need, [item for item in booked if item.is_behind(need)]) for need in needs]
     behind = [(need, items) for need, items in behind if items]
@@ -152,6 +111,7 @@ def _reason(period: Period, state: State, needs: Sequence[Need], booked: Sequenc
         return BASES[basis]
 
     def timing(item: Item) -> int:
+        """0 if it is over, 1 if it is to come, and 2 while it is under way."""
         return 2 if item.start <= at < item.end else int(at < item.start)
 
     _, items = max(behind, key=lambda each: (each[0].forecast.upper, max(map(timing, each[1]))))

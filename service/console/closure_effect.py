@@ -1,10 +1,8 @@
-"""What a closure would take away, and what else an override meets."""
+"""What a closure would take away, for the page that asks before it is made."""
 
 import datetime as dt
 from collections.abc import Sequence
-from typing import Any, NamedTuple
-
-from fastapi import Request
+from typing import NamedTuple
 
 from occupancy.bookings.overrides import Override
 from occupancy.campus.moments import days_from, on_the_clock
@@ -16,12 +14,10 @@ from occupancy.ventilation.room import LABORATORY
 from service.answers.agenda import Item, agenda
 from service.console.days import room_days
 from service.console.formats import Formats
-from service.state.live import LiveState
 
-MAX_ROOM_DAYS = 5000
+_MAX_ROOM_DAYS = 5000
 """A longer closure of many rooms is shown by its first days."""
-_AT_ONCE_SECONDS = _JUST_SECONDS = 15 * 60
-_MAX_ALIKE = 5
+_AT_ONCE_SECONDS = 15 * 60
 
 
 class Affected(NamedTuple):
@@ -47,39 +43,15 @@ class ClosureEffect(NamedTuple):
     """None if all its days were looked at."""
 
 
-def alike(override: Override, live: LiveState) -> list[Override]:
-    """The other overrides that one may have been meant to replace.
-
-    Those are of its kind and share a room with it; and overlap it, or were made just before.
-    """
-    directory, now = live.snapshot.planner.directory, live.clock()
-    room_ids = set(override.room_ids(directory))
-    return [
-        each
-        for each in sorted(live.overrides.values(), key=lambda each: (each.start, each.id))
-        if each.id != override.id and now < each.end
-        if (each.closed, each.full_air) == (override.closed, override.full_air)
-        if (each.start < override.end and override.start < each.end)
-        or now - each.made < _JUST_SECONDS
-        if not room_ids.isdisjoint(each.room_ids(directory))
-    ][:_MAX_ALIKE]
-
-
-def just_stored(request: Request, live: LiveState) -> dict[str, Any]:
-    """For the banner after a write: the override that the query names, and those like it."""
-    stored = live.overrides.get(request.query_params.get("id", ""))
-    return {"stored": stored, "alike": alike(stored, live) if stored else []}
-
-
 def closure_effect(closure: Override, now: int, snapshot: Snapshot) -> ClosureEffect:
-    """`snapshot` must not have the closure, or an earlier form of it."""
+    """Who loses air, and who keeps it. `snapshot` must hold no form of the closure."""
     planner = snapshot.planner
     show, start = Formats.of(planner.campus), max(closure.start, now)
     days = list(days_from(show.date(start), show.date(closure.end - 1)))
     room_ids = sorted(closure.room_ids(planner.directory))
     closed_labs, spared = _laboratories(closure, room_ids, days, planner)
     rooms = [planner.timetable.rooms[i] for i in sorted(set(room_ids) - set(spared))]
-    shown_days = days[: max(MAX_ROOM_DAYS // max(len(rooms), 1), 1)]
+    shown_days = days[: max(_MAX_ROOM_DAYS // max(len(rooms), 1), 1)]
     within = [
         Affected(room.room_id, item)
         for room in rooms

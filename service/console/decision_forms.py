@@ -32,7 +32,7 @@ class UnknownPlace(NamedTuple):
 
 
 def unknown_places(timetable: Timetable) -> list[UnknownPlace]:
-    """Those whose names are stored, and that nobody has yet decided."""
+    """The places that name no room, whose names are stored and that nobody has yet decided."""
     directory, not_rooms = timetable.directory, timetable.campus.files.not_room_keys
     rooms_by_evidence = {may_mean_this_room(room_id): room_id for room_id in timetable.rooms}
     found = []
@@ -102,7 +102,7 @@ class CalendarForm(NamedTuple):
             if zone not in self.zones:
                 raise wrong_field("timezone", "Choose a time zone from the list.")
             yield Decision(("timezone",), zone, f"The time zone is {zone}.")
-        for box in self.terms + ["new"] * self.is_whole:
+        for box in [*self.terms, "new"] if self.is_whole else self.terms:
             yield from self._term(box, values)
         was = [name for name in self.buildings if self.campus.is_complete(name)]
         every = "complete-all" in values
