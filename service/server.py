@@ -33,7 +33,7 @@ def run(settings: Settings) -> None:
     _check_address(settings)
     store = new_state(settings).store  # a wrong address stops the command, not each worker
     if settings.notify:
-        from service.notifications.notifier import addresses
+        from service.notifications.addresses import addresses
 
         addresses(settings)
     if not store.timetables.numbers():
@@ -52,7 +52,10 @@ def run(settings: Settings) -> None:
 
 
 def _with_a_password_to_begin(settings: Settings) -> Settings:
-    """Someone who starts an empty store by hand, on their own machine, can set it up at once."""
+    """Make up a write key, and print it, if there is no key and someone is at the terminal.
+
+    So whoever starts an empty store by hand can set it up at once.
+    """
     is_open = not (settings.write_key or settings.read_key or settings.oidc_issuer)
     if not (is_open and sys.stdout.isatty()):
         return settings

@@ -13,13 +13,13 @@ from service.console.days import room_days
 from service.console.formats import Formats, against
 from service.state.live import LiveState
 
-SENT_AT_HOUR = 7
-"""On Monday."""
+_MONDAY_HOUR = 7
+"""The hour at which last week's digest is due."""
 _MOST_COSTS = 3
 
 
 class _Air(NamedTuple):
-    """In cfm-hours, over the fan hours."""
+    """A week's outdoor air in cfm-hours, over the fan hours."""
 
     sent: float
     design: float
@@ -29,12 +29,12 @@ class _Air(NamedTuple):
 
 def last_week(now: int, zone: dt.tzinfo) -> dt.date:
     """The Monday of the latest week whose digest is due."""
-    day = (on_the_clock(now, zone) - dt.timedelta(hours=SENT_AT_HOUR)).date()
+    day = (on_the_clock(now, zone) - dt.timedelta(hours=_MONDAY_HOUR)).date()
     return day - (day.weekday() + 7) * ONE_DAY
 
 
 def digest(monday: dt.date, live: LiveState, now: int) -> str:
-    """Empty if the service did not run in that week."""
+    """The text of a week's digest. It is empty if the service did not run in that week."""
     snapshot, sunday = live.snapshot, monday + 6 * ONE_DAY
     show, air = Formats.of(snapshot.planner.campus), _air(list(days_from(monday, sunday)), live)
     if air.unrecorded >= 0.999 * air.design:
@@ -57,7 +57,7 @@ def digest(monday: dt.date, live: LiveState, now: int) -> str:
 
 
 def _air(days: list[dt.date], live: LiveState) -> _Air:
-    """What the record says was sent."""
+    """What the record says was sent on some days, beside design airflow."""
     planner, record = live.snapshot.planner, live.database.record
     zone = planner.campus.zone
     window = start_of(days[0], zone), start_of(days[-1] + ONE_DAY, zone)

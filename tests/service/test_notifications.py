@@ -3,7 +3,8 @@
 import pytest
 
 from occupancy.errors import BadInput
-from service.notifications.notifier import Notifier, addresses
+from service.notifications.addresses import addresses
+from service.notifications.notifier import Notifier
 from service.settings import Settings
 from service.state.live import new_state
 from tests import mail
@@ -76,6 +77,16 @@ def test_a_lost_database_is_told_once_though_it_cannot_note_that(campus, inbox):
     (campus.store.folder / "roomcast.db").rename(campus.folder / "moved.db")
     Replicas(campus, inbox).run(4, 200)
     assert inbox.subjects == ["The database is failing"]
+
+
+def test_a_database_that_is_back_is_told_once(campus, inbox):
+    Replicas(campus, inbox).run(1)
+    database = campus.store.folder / "roomcast.db"
+    moved = database.rename(campus.folder / "moved.db")
+    Replicas(campus, inbox).run(4, 200)
+    moved.replace(database)
+    Replicas(campus, inbox).run()
+    assert inbox.subjects == ["The database is failing", "no longer so: The database is failing"]
 
 
 def test_the_digest_gives_what_was_sent_against_design_airflow(campus, inbox):
