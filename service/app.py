@@ -7,7 +7,7 @@ from operator import attrgetter
 
 from fastapi import Depends, FastAPI
 
-from service.api import manual
+from service.api import docs_text
 from service.api.routes import (
     audit,
     docs,
@@ -56,8 +56,8 @@ def create_app(settings: Settings, live: LiveState) -> FastAPI:
         title="Roomcast",
         summary="How many people to ventilate each classroom for.",
         version=version("roomcast"),
-        description=manual.description(),
-        openapi_tags=manual.TAGS,
+        description=docs_text.description(),
+        openapi_tags=docs_text.TAGS,
         generate_unique_id_function=attrgetter("name"),
         # Traces would hold each request's path, which is the caller's text and may hold a key.
         telemetry={"tracing": False, "metrics": False, "logs": False},
@@ -82,6 +82,7 @@ def create_app(settings: Settings, live: LiveState) -> FastAPI:
 
 
 def _chores(settings: Settings, live: LiveState) -> Iterator[tuple[Callable[[], None], float]]:
+    """The jobs that the service repeats, each with the seconds between its runs."""
     yield Upload(live.store).expire, _EXPIRE_UPLOAD_SECONDS
     if settings.notify:
         from service.notifications.notifier import ROUND_SECONDS, Notifier

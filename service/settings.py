@@ -21,15 +21,13 @@ from occupancy.terminal import DEFAULT_STORE
 
 
 def _names(given: Any) -> Any:
-    return (
-        [each.strip() for each in given.split(",") if each.strip()]
-        if isinstance(given, str)
-        else given
-    )
+    if not isinstance(given, str):
+        return given
+    return [each.strip() for each in given.split(",") if each.strip()]
 
 
 Names = Annotated[tuple[str, ...], NoDecode, BeforeValidator(_names)]
-"""With commas between them."""
+"""A list of names, which a variable gives with commas between them."""
 
 
 class PublishingSettings(BaseModel):

@@ -141,7 +141,7 @@ def _forecast(model: Model, name: Published | None, meetings: list[Meeting]) -> 
 
 
 def _answer(forecast: Forecast, meeting: Meeting, room: Room, snapshot: Snapshot) -> Answer:
-    """Everyone enrolled gets air, unless the forecast rests on counted attendance."""
+    """A class's answer. All who are enrolled get air, unless counted attendance says fewer."""
     planner = snapshot.planner
     space, multiplier = planner.space_of(room), planner.policies.of(room).safety_multiplier
     everyone = exactly(meeting.enrollment and meeting.enrollment + TEACHERS, "enrollment")

@@ -21,11 +21,7 @@ from occupancy.forecast.snapshot import (
     period_from,
 )
 from occupancy.meeting import Basis, Forecast
-from occupancy.ventilation.room import (
-    LS_PER_CFM,
-    Air,
-    Space,
-)
+from occupancy.ventilation.room import LS_PER_CFM, Air, Space
 from service.logs import log_fault
 
 

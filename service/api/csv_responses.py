@@ -20,7 +20,7 @@ def wants_csv(request: Request, asked_format: str | None) -> bool:
 
 
 def csv_response(name: str, header: Sequence[str], rows: Iterable[Sequence[object]]) -> Response:
-    """`name` is what a browser calls the file."""
+    """A table as a download, which a browser saves as `name`.csv."""
     disposition = f"attachment; filename*=UTF-8''{quote(name, safe='')}.csv"
     headers = {"Content-Disposition": disposition}
     return Response(csv_text(header, rows), headers=headers, media_type="text/csv")

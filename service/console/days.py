@@ -18,10 +18,7 @@ from occupancy.replay.air_handlers import air_handlers
 from occupancy.replay.air_use import AirUse, air_use
 from occupancy.replay.clocks import TimeClock
 from occupancy.replay.stretches import Asked, Stretch, stretches_of
-from occupancy.ventilation.room import (
-    Space,
-    design_air,
-)
+from occupancy.ventilation.room import Space, design_air
 from service.answers.rooms import period_at, periods_of
 from service.console.words import State, state_of
 

@@ -47,15 +47,20 @@ def person_of(request: Request) -> Person | None:
     held = request.scope.get("session", {}).get(SESSION_KEY)
     if not held or "authorization" in request.headers:
         return None
-    return person if request.app.state.live.clock() < (person := Person(*held)).until else None
+    person = Person(*held)
+    return person if request.app.state.live.clock() < person.until else None
+
+
+def is_from_a_browser(request: Request) -> bool:
+    return "text/html" in request.headers.get("accept", "")
 
 
 class Keys:
     """The service's keys and groups, and the two checks that a request may have to pass."""
 
     def __init__(self, settings: Settings) -> None:
-        self._read_key = _stored(settings.read_key)
-        self._write_key = _stored(settings.write_key)
+        self._read_key = _digest_of_setting(settings.read_key)
+        self._write_key = _digest_of_setting(settings.write_key)
         self.signs_in = bool(settings.oidc_issuer)
         self._operators = frozenset(settings.oidc_operators)
         self._viewers = self._operators.union(settings.oidc_viewers)
@@ -93,7 +98,7 @@ class Keys:
         if compare_digest(sent, self._write_key):
             return
         # A browser asks its user for another password only after a 401.
-        if compare_digest(sent, self._read_key) and "text/html" not in headers.get("accept", ""):
+        if compare_digest(sent, self._read_key) and not is_from_a_browser(request):
             raise Problem(403, "This is the read key. Writes need the write key.")
         raise _key_wanted("write")
 
@@ -132,10 +137,9 @@ async def closed_by_default(request: Request) -> None:
 
 def _require_person(request: Request, groups: frozenset[str], refusal: str) -> None:
     if not (person := person_of(request)):
-        is_browser = "text/html" in request.headers.get("accept", "")
-        raise (
-            Problem(401, "Sign in to the console.") if is_browser else _key_wanted("read or write")
-        )
+        if is_from_a_browser(request):
+            raise Problem(401, "Sign in to the console.")
+        raise _key_wanted("read or write")
     if groups.isdisjoint(person.groups):
         raise Problem(403, refusal)
 
@@ -145,7 +149,7 @@ def _key_wanted(kind: str) -> Problem:
     return Problem(401, detail, headers=_CHALLENGE)
 
 
-def _stored(key: SecretStr) -> bytes:
+def _digest_of_setting(key: SecretStr) -> bytes:
     return _digest(key.get_secret_value().encode()) if key else b""
 
 

@@ -1,11 +1,11 @@
 """What routes are handed: the state, the settings and the time."""
 
-from typing import Annotated, Any
+from typing import Annotated
 
 from fastapi import Depends, Request
 
 from occupancy.forecast.snapshot import Snapshot
-from service.requests.problems import Problem, unknown, wrong_field
+from service.requests.problems import Problem
 from service.settings import Settings
 from service.state.live import LiveState
 
@@ -49,19 +49,8 @@ ServiceSettings = Annotated[Settings, Depends(_settings)]
 Now = Annotated[int, Depends(_now)]
 """Seconds since 1970, by the app's clock."""
 CampusSnapshot = Annotated[Snapshot, Depends(_campus_snapshot)]
-"""503 without a timetable. Rooms are answered even with no model: from enrolment, or as full."""
-Present = Annotated[tuple[Snapshot, int], Depends(_snapshot_and_now)]
+"""The snapshot, or a 503 without a timetable. With no model, rooms are still answered."""
+SnapshotAndNow = Annotated[tuple[Snapshot, int], Depends(_snapshot_and_now)]
 """`CampusSnapshot` and `Now` as one dependency, since each costs a polled route about 6%."""
 ModelSnapshot = Annotated[Snapshot, Depends(_model_snapshot)]
-"""Also 503 if the store has a model that cannot be loaded."""
-
-
-def only_parameters(*names: str) -> Any:
-    """A dependency that refuses other query parameters, so a misspelt `from` is not ignored."""
-
-    async def check(request: Request) -> None:
-        for name in request.query_params:
-            if name not in names:
-                raise wrong_field(name[:80], unknown("field", name, names))
-
-    return Depends(check)
+"""Like `CampusSnapshot`, but also a 503 if the store has a model that cannot be loaded."""

@@ -17,6 +17,7 @@ from occupancy.errors import BadInput, RoomcastError, StorageError
 from service.logs import log, log_fault
 from service.requests.bodies import field_names
 from service.requests.problems import FieldError, Problem, invalid
+from service.web.access import is_from_a_browser
 
 MEDIA_TYPE = "application/problem+json"
 HANDLED = (RoomcastError, HTTPException, RequestValidationError)
@@ -80,7 +81,7 @@ def _wants_a_page(request: Request) -> bool:
     """Whether to answer in HTML: for a page's route, or a browser's visit to an unknown address."""
     if route := request.scope.get("route"):
         return PAGES in getattr(route, "tags", ())
-    return "text/html" in request.headers.get("accept", "")
+    return is_from_a_browser(request)
 
 
 def _as_problem(request: Request, error: Exception) -> Problem:

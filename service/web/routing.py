@@ -19,7 +19,7 @@ class _LimitedRequest(Request):
     max_bytes: int
 
     async def stream(self) -> AsyncGenerator[bytes, None]:
-        """Read the body, and stop once it passes the limit. FastAPI's own answers in plain text."""
+        """Read the body, and stop at the limit. FastAPI's own limit would answer in plain text."""
         self._check_size(int(self.headers.get("content-length", 0)))
         size = 0
         async for chunk in super().stream():
@@ -72,9 +72,9 @@ def page_router(access: Access, max_bytes: int = SMALL_BYTES) -> APIRouter:
     return _router(access, max_bytes, tags=[PAGES], include_in_schema=False)
 
 
-def add_static_files(router: APIRouter, prefix: str, package: str, folder: str = "static") -> None:
-    """Serve a package's folder with the router's access, which a mounted app would not have."""
-    files = StaticFiles(packages=[(package, folder)])
+def add_static_files(router: APIRouter, prefix: str, package: str) -> None:
+    """Serve a package's static files with the router's access, which a mounted app would lack."""
+    files = StaticFiles(packages=[(package, "static")])
 
     @router.get(prefix + "/{name:path}", include_in_schema=False)
     async def static_file(request: Request, name: str) -> Response:

@@ -24,11 +24,14 @@ SESSION_SECONDS = 8 * 3600
 _GROUP_CLAIMS = ("groups", "roles")
 _FAILURES = (AuthlibBaseError, JoseError, LookupError, ValueError)
 
-router, leaving = page_router(Access.OPEN), page_router(Access.ASK)
+router, sign_out_router = page_router(Access.OPEN), page_router(Access.ASK)
 
 
 def add_sign_in(app: FastAPI, settings: Settings) -> None:
-    """Sessions are signed cookies. Replicas share their key, which comes from the client secret."""
+    """Add the sign-in pages, and sessions in signed cookies.
+
+    The cookies' key comes from the client secret, so replicas share it.
+    """
     secret, public = settings.oidc_client_secret.get_secret_value(), urlsplit(settings.public_url)
     app.state.provider = OAuth().register(
         "campus",
@@ -46,7 +49,7 @@ def add_sign_in(app: FastAPI, settings: Settings) -> None:
         https_only=public.scheme == "https" or bool(settings.ssl_certfile),
     )
     app.include_router(router)
-    app.include_router(leaving)
+    app.include_router(sign_out_router)
 
 
 @router.get("/sign-in")
@@ -57,7 +60,7 @@ async def sign_in(request: Request, settings: ServiceSettings, to: str = "") -> 
     request.session["to"] = to[:500]
     try:
         offered = (await provider.load_server_metadata()).get("scopes_supported") or ()
-        scope = "openid profile email" + " groups" * ("groups" in offered)
+        scope = "openid profile email" + (" groups" if "groups" in offered else "")
         back = f"{_console(request, settings)}/signed-in"
         redirect: Response = await provider.authorize_redirect(request, back, scope=scope)
     except (httpx2.HTTPError, *_FAILURES) as error:
@@ -90,7 +93,7 @@ async def signed_in(request: Request, settings: ServiceSettings, now: Now) -> Re
     return RedirectResponse(f"{_console(request, settings)}/{to}", 303)
 
 
-@leaving.post("/sign-out")
+@sign_out_router.post("/sign-out")
 async def sign_out(request: Request) -> Response:
     request.session.clear()
     page: Response = request.app.state.error_page(request, Problem(401, "You are signed out."))
@@ -107,10 +110,7 @@ def _groups(claims: dict[str, Any]) -> set[str]:
 
 
 def _failed(status: int, detail: str, error: Exception) -> Problem:
-    """Only the kind of error is logged, since its text may hold a code or a token."""
-    log(
-        "sign_in_failed",
-        logging.WARNING,
-        reason=str(getattr(error, "error", type(error).__name__))[:80],
-    )
+    """Log a failed sign-in. The error's text is left out, since it may hold a code or a token."""
+    kind = str(getattr(error, "error", type(error).__name__))[:80]
+    log("sign_in_failed", logging.WARNING, reason=kind)
     return Problem(status, detail)

@@ -7,11 +7,12 @@ from fastapi import Query
 from occupancy.audit.campus import audit_campus, audit_window
 from occupancy.audit.output import AuditReport, audit_report
 from occupancy.errors import BadInput
+from service.api.schemas.parameters import only_parameters
 from service.changes.reading_schemas import First, Last
 from service.requests import fields
 from service.requests.problems import Problem, wrong_field
 from service.web.access import Access
-from service.web.dependencies import CampusSnapshot, Live, Now, only_parameters
+from service.web.dependencies import CampusSnapshot, Live, Now
 from service.web.errors import documented
 from service.web.routing import api_router
 

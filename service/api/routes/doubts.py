@@ -9,7 +9,8 @@ from occupancy.forecast.snapshot import Snapshot, doubts_from
 from occupancy.forecast.warnings import DOUBTS
 from service.answers.rooms import clock_text
 from service.api.schemas.doubts import Doubts, DoubtsQuery, ListedDoubt
-from service.requests.lookup import find_building, find_moment, find_room, find_zone
+from service.api.schemas.parameters import moment_or_now
+from service.requests.lookup import find_building, find_room, find_zone
 from service.web.access import Access
 from service.web.dependencies import CampusSnapshot, Now
 from service.web.errors import documented
@@ -33,7 +34,7 @@ def get_doubts(
             rooms = [room for room in find(name, snapshot) if room in rooms]
     if query.room_id:
         rooms = [room for room in [find_room(query.room_id, snapshot)] if room in rooms]
-    at = find_moment("at", query.at, snapshot) if query.at else now
+    at = moment_or_now(query.at, snapshot, now)
     doubts = doubts_from(rooms, at, query.days, snapshot) if rooms else []
     return Doubts(doubts=[_listed(doubt, snapshot) for doubt in doubts])
 

@@ -15,7 +15,7 @@ from occupancy.sensors.stored import StoredReadings, by_moment
 from occupancy.sensors.window import Window
 from service.answers.rooms import clock_text
 from service.api import examples
-from service.api.schemas.parameters import ROOM_ID, DryRun
+from service.api.schemas.parameters import ROOM_ID, DryRun, only_parameters
 from service.changes import reading_schemas as schemas
 from service.changes.readings import take_batch
 from service.logs import log
@@ -25,7 +25,7 @@ from service.requests.lookup import find_room
 from service.requests.problems import MAX_ERRORS, Problem, wrong_field, wrong_fields
 from service.state.snapshot_updates import with_readings
 from service.web.access import Access, operator_name
-from service.web.dependencies import CampusSnapshot, Live, Now, only_parameters
+from service.web.dependencies import CampusSnapshot, Live, Now
 from service.web.errors import documented
 from service.web.routing import api_router
 
@@ -38,7 +38,7 @@ _EXAMPLE = {
     "dry_run": True,
 }
 
-RoomId = Annotated[
+OneRoom = Annotated[
     str,
     Query(
         max_length=fields.MAX_TEXT,
@@ -80,9 +80,8 @@ def post_counts(
     if intake.mistimed:
         accepted["warnings"] = list(map(clock_complaint, intake.mistimed[:MAX_ERRORS]))
     if is_dry:
-        accepted["effects"] = _effects(
-            [r for r in intake.readings if r.kind != AIRFLOW], snapshot, now
-        )
+        raising = [each for each in intake.readings if each.kind != AIRFLOW]
+        accepted["effects"] = _effects(raising, snapshot, now)
     return accepted
 
 
@@ -92,7 +91,7 @@ def post_counts(
     dependencies=[only_parameters("room_id", "from", "to", "kind", "sensor")],
 )
 def get_counts(
-    room_id: RoomId,
+    room_id: OneRoom,
     live: Live,
     snapshot: CampusSnapshot,
     first: schemas.First = None,
@@ -128,7 +127,7 @@ def get_counts(
 )
 def delete_counts(
     request: Request,
-    room_id: RoomId,
+    room_id: OneRoom,
     live: Live,
     snapshot: CampusSnapshot,
     first: schemas.First = None,

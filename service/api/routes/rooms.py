@@ -14,12 +14,12 @@ from service.answers.agenda import Item, agenda
 from service.answers.rooms import RoomForecast, ScheduledPeriod, room_forecast, room_schedule
 from service.api import examples
 from service.api.csv_responses import CSV_RESPONSE, csv_response, wants_csv
-from service.api.schemas.parameters import RoomId, When
-from service.api.schemas.rooms import Day, RoomFacts, RoomQuestion, Rooms, Schedule
+from service.api.schemas.parameters import MomentQuery, RoomId, moment_or_now
+from service.api.schemas.rooms import DayQuery, RoomFacts, RoomQuestion, Rooms, Schedule
 from service.monitoring.metrics import count_answer
-from service.requests.lookup import find_moment, find_room
+from service.requests.lookup import find_room
 from service.web.access import Access
-from service.web.dependencies import CampusSnapshot, Now, Present
+from service.web.dependencies import CampusSnapshot, Now, SnapshotAndNow
 from service.web.errors import documented
 from service.web.routing import api_router
 
@@ -33,18 +33,18 @@ async def forecast(
     question: Annotated[
         RoomQuestion, Body(openapi_examples=examples.example({"room_id": examples.ROOM}))
     ],
-    present: Present,
+    snapshot_and_now: SnapshotAndNow,
 ) -> RoomForecast:
     """A room's answer at a moment."""
-    return _one_room(question["room_id"], question.get("at"), *present)
+    return _one_room(question["room_id"], question.get("at"), *snapshot_and_now)
 
 
 @router.get("/v1/rooms/{room_id}/forecast", responses=documented(404))
 async def get_forecast(
-    room_id: RoomId, when: Annotated[When, Query()], present: Present
+    room_id: RoomId, when: Annotated[MomentQuery, Query()], snapshot_and_now: SnapshotAndNow
 ) -> RoomForecast:
     """The same answer as `POST /v1/forecast`."""
-    return _one_room(room_id, when.at, *present)
+    return _one_room(room_id, when.at, *snapshot_and_now)
 
 
 @router.get(
@@ -55,7 +55,7 @@ async def get_forecast(
 async def get_schedule(
     request: Request,
     room_id: RoomId,
-    day: Annotated[Day, Query()],
+    day: Annotated[DayQuery, Query()],
     snapshot: CampusSnapshot,
     now: Now,
 ) -> Schedule | Response:
@@ -121,7 +121,7 @@ def _facts(room: Room, space: Space, sources: list[str]) -> RoomFacts:
 
 def _one_room(room_id: str, at: dt.datetime | None, snapshot: Snapshot, now: int) -> RoomForecast:
     room = find_room(room_id, snapshot)
-    found = room_forecast(room, find_moment("at", at, snapshot) if at else now, snapshot)
+    found = room_forecast(room, moment_or_now(at, snapshot, now), snapshot)
     count_answer(found)
     return found
 

@@ -13,11 +13,11 @@ from service.answers.rooms import clock_text, room_forecast
 from service.answers.totals import Total, run_times, total
 from service.api import examples
 from service.api.csv_responses import CSV_RESPONSE, csv_response, wants_csv
-from service.api.schemas.parameters import When
-from service.api.schemas.totals import CampusForecast, Days, Run, RunTimes
+from service.api.schemas.parameters import MomentQuery, moment_or_now
+from service.api.schemas.totals import CampusForecast, DaysQuery, Run, RunTimes
 from service.monitoring.metrics import count_answers
 from service.requests import fields
-from service.requests.lookup import find_building, find_moment, find_zone
+from service.requests.lookup import find_building, find_zone
 from service.requests.problems import Problem
 from service.web.access import Access
 from service.web.dependencies import CampusSnapshot, Now
@@ -49,10 +49,10 @@ ZoneName = Annotated[
 
 @router.get("/v1/rooms/forecast")
 def get_campus_forecast(
-    when: Annotated[When, Query()], snapshot: CampusSnapshot, now: Now
+    when: Annotated[MomentQuery, Query()], snapshot: CampusSnapshot, now: Now
 ) -> CampusForecast:
     """Every room's answer in one request, for a supervisor that polls a whole campus."""
-    at, planner = _moment(when, snapshot, now), snapshot.planner
+    at, planner = moment_or_now(when.at, snapshot, now), snapshot.planner
     answers = [room_forecast(room, at, snapshot) for room in planner.timetable.rooms.values()]
     count_answers(answers)
     return CampusForecast(at=clock_text(at, planner.campus.zone), rooms=answers)
@@ -60,27 +60,30 @@ def get_campus_forecast(
 
 @router.get("/v1/zones/{zone:path}/forecast", responses=documented(404))
 def get_zone_forecast(
-    zone: ZoneName, when: Annotated[When, Query()], snapshot: CampusSnapshot, now: Now
+    zone: ZoneName, when: Annotated[MomentQuery, Query()], snapshot: CampusSnapshot, now: Now
 ) -> Total:
     """The total of the rooms that the room list puts in a zone, and whether it should run."""
     rooms = find_zone(zone, snapshot)
-    return _total(rooms[0].zone, rooms, _moment(when, snapshot, now), snapshot)
+    return _total(rooms[0].zone, rooms, moment_or_now(when.at, snapshot, now), snapshot)
 
 
 @router.get("/v1/buildings/{building:path}/forecast", responses=documented(404))
 def get_building_forecast(
-    building: BuildingName, when: Annotated[When, Query()], snapshot: CampusSnapshot, now: Now
+    building: BuildingName,
+    when: Annotated[MomentQuery, Query()],
+    snapshot: CampusSnapshot,
+    now: Now,
 ) -> Total:
     """A building's total, and whether any of its air handlers should run."""
     rooms = find_building(building, snapshot)
-    return _total(rooms[0].building, rooms, _moment(when, snapshot, now), snapshot)
+    return _total(rooms[0].building, rooms, moment_or_now(when.at, snapshot, now), snapshot)
 
 
 @router.get("/v1/zones/{zone:path}/schedule", response_model=RunTimes, responses=_CSV_TOO)
 def get_zone_schedule(
     request: Request,
     zone: ZoneName,
-    days: Annotated[Days, Query()],
+    days: Annotated[DaysQuery, Query()],
     snapshot: CampusSnapshot,
     now: Now,
 ) -> RunTimes | Response:
@@ -91,24 +94,20 @@ def get_zone_schedule(
     doubt's own. A laboratory, or a fault, runs it at all hours.
     """
     rooms = find_zone(zone, snapshot)
-    return _as_json_or_csv(_run_times(rooms[0].zone, rooms, days, snapshot, now), days, request)
+    return _schedule(request, rooms[0].zone, rooms, days, snapshot, now)
 
 
 @router.get("/v1/buildings/{building:path}/schedule", response_model=RunTimes, responses=_CSV_TOO)
 def get_building_schedule(
     request: Request,
     building: BuildingName,
-    days: Annotated[Days, Query()],
+    days: Annotated[DaysQuery, Query()],
     snapshot: CampusSnapshot,
     now: Now,
 ) -> RunTimes | Response:
     """When any of a building's air handlers should run, in JSON or CSV."""
     rooms = find_building(building, snapshot)
-    return _as_json_or_csv(_run_times(rooms[0].building, rooms, days, snapshot, now), days, request)
-
-
-def _moment(when: When, snapshot: Snapshot, now: int) -> int:
-    return find_moment("at", when.at, snapshot) if when.at else now
+    return _schedule(request, rooms[0].building, rooms, days, snapshot, now)
 
 
 def _total(name: str, rooms: list[Room], at: int, snapshot: Snapshot) -> Total:
@@ -117,7 +116,9 @@ def _total(name: str, rooms: list[Room], at: int, snapshot: Snapshot) -> Total:
     return found
 
 
-def _run_times(name: str, rooms: list[Room], days: Days, snapshot: Snapshot, now: int) -> RunTimes:
+def _schedule(
+    request: Request, name: str, rooms: list[Room], days: DaysQuery, snapshot: Snapshot, now: int
+) -> RunTimes | Response:
     zone = snapshot.planner.campus.zone
     if not snapshot.planner.campus.timezone:
         raise Problem(503, NEEDS_TIMEZONE)
@@ -126,13 +127,7 @@ def _run_times(name: str, rooms: list[Room], days: Days, snapshot: Snapshot, now
         Run(start=clock_text(start, zone), end=clock_text(end, zone))
         for start, end in run_times(rooms, first, days.days, snapshot)
     ]
-    return RunTimes(name=name, date=first, days=days.days, runs=runs)
-
-
-def _as_json_or_csv(times: RunTimes, days: Days, request: Request) -> RunTimes | Response:
     if wants_csv(request, days.format):
-        rows = [(times["name"], run["start"], run["end"]) for run in times["runs"]]
-        return csv_response(
-            f"{slug(times['name'])}-runs-{times['date']}", ("name", "start", "end"), rows
-        )
-    return times
+        rows = [(name, run["start"], run["end"]) for run in runs]
+        return csv_response(f"{slug(name)}-runs-{first}", ("name", "start", "end"), rows)
+    return RunTimes(name=name, date=first, days=days.days, runs=runs)

@@ -6,11 +6,11 @@ from pydantic import Field
 from typing_extensions import TypedDict
 
 from occupancy.forecast.warnings import Cause
-from service.api.schemas.parameters import When
+from service.api.schemas.parameters import MomentQuery
 from service.requests import fields
 
 
-class DoubtsQuery(When):
+class DoubtsQuery(MomentQuery):
     days: int = Field(7, ge=1, le=14, description="How many dates to look at, from that of `at`.")
     room_id: fields.Text | None = Field(None, description="Only this room's.")
     building: fields.Text | None = Field(None, description="Only this building's.")

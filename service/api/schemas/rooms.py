@@ -19,7 +19,7 @@ class RoomQuestion(TypedDict):
     at: NotRequired[Annotated[fields.DateAndTime | None, Field(description=AT)]]
 
 
-class Day(BaseModel, extra="forbid"):
+class DayQuery(BaseModel, extra="forbid"):
     date: fields.Date | None = Field(None, description="Like `2025-09-08`. Today if left out.")
     format: Literal["json", "csv"] | None = Field(
         None, description="`csv` gives a table, and so does the header `Accept: text/csv`."

@@ -8,10 +8,10 @@ from typing_extensions import TypedDict
 
 from occupancy.ventilation.schedule import MAX_DAYS
 from service.answers.rooms import RoomForecast
-from service.api.schemas.rooms import Day
+from service.api.schemas.rooms import DayQuery
 
 
-class Days(Day):
+class DaysQuery(DayQuery):
     days: int = Field(1, ge=1, le=MAX_DAYS, description="How many days, from `date` on.")
 
 
