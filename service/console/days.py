@@ -7,9 +7,8 @@ from functools import lru_cache, partial
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
-from occupancy.bookings.overrides import Override
 from occupancy.bookings.timetable import Timetable
-from occupancy.campus.moments import ONE_DAY, on_the_clock, start_of
+from occupancy.campus.moments import on_the_clock, start_of
 from occupancy.campus.rooms import Room
 from occupancy.forecast.period import Period
 from occupancy.forecast.planner import Planner
@@ -19,10 +18,7 @@ from occupancy.replay.air_handlers import air_handlers
 from occupancy.replay.air_use import AirUse, air_use
 from occupancy.replay.clocks import TimeClock
 from occupancy.replay.stretches import Asked, Stretch, stretches_of
-from occupancy.ventilation.room import (
-    Space,
-    design_air,
-)
+from occupancy.ventilation.room import Space, design_air
 from service.answers.rooms import period_at, periods_of
 from service.console.words import State, state_of
 
@@ -44,7 +40,7 @@ class RoomDay(NamedTuple):
     design_cfm: float
     use: AirUse
     full_air: dict[str, FullAir]
-    """By warning code."""
+    """The day's doubts, by their warning."""
 
 
 class RoomNow(NamedTuple):
@@ -61,18 +57,18 @@ class Totals(NamedTuple):
     sent_cfm: float
     design_cfm: float
     share_today: float
-    """Of design airflow."""
+    """The air that is asked for today, as a share of design airflow."""
 
 
-class _Kept(NamedTuple):
-    """Of one day, by room id."""
+class _DayCache(NamedTuple):
+    """What has been worked out for one day, by room id."""
 
     clocks: dict[str, TimeClock]
     days: dict[str, tuple[object, RoomDay]]
     """Each with the overrides that it was made under."""
 
     @classmethod
-    def on(cls, timetable: Timetable, day: dt.date) -> "_Kept":
+    def on(cls, timetable: Timetable, day: dt.date) -> "_DayCache":
         handlers = air_handlers(timetable, [day])
         clocks = {room.room_id: each.clock for each in handlers for room in each.rooms}
         for whole, parts in timetable.directory.parts.items():
@@ -80,21 +76,15 @@ class _Kept(NamedTuple):
         return cls(clocks, {})
 
 
-_KEPT: WeakKeyDictionary[Planner, Callable[[dt.date], _Kept]] = WeakKeyDictionary()
+_CACHES: WeakKeyDictionary[Planner, Callable[[dt.date], _DayCache]] = WeakKeyDictionary()
 _DAYS_KEPT = 4
-
-
-def overrides_on(room: Room, day: dt.date, snapshot: Snapshot) -> list[Override]:
-    zone = snapshot.planner.campus.zone
-    start, end = start_of(day, zone), start_of(day + ONE_DAY, zone)
-    return [o for o in overrides_near(room, start, snapshot) if o.start < end and start < o.end]
 
 
 def room_days(rooms: Iterable[Room], day: dt.date, snapshot: Snapshot) -> list[RoomDay]:
     """Each room's summary of a day. It is kept until its overrides or the timetable change."""
     planner = snapshot.planner
-    on_a_day = lru_cache(_DAYS_KEPT)(partial(_Kept.on, planner.timetable))
-    clocks, kept = _KEPT.setdefault(planner, on_a_day)(day)
+    on_a_day = lru_cache(_DAYS_KEPT)(partial(_DayCache.on, planner.timetable))
+    clocks, kept = _CACHES.setdefault(planner, on_a_day)(day)
     planned, midnight = replace(snapshot, counts={}), start_of(day, planner.campus.zone)
     found = []
     for room in rooms:
@@ -138,8 +128,8 @@ def _room_day(room: Room, day: dt.date, clock: TimeClock, snapshot: Snapshot) ->
     full_air: dict[str, FullAir] = {}
     for period in periods:
         for doubt in (each for each in period.doubts if each.is_a_concern):
-            *_, evidence = full_air.get(doubt.warning, (0, 0, ()))
-            evidence = tuple(dict.fromkeys([*evidence, doubt.evidence]))
+            earlier = full_air[doubt.warning].evidence if doubt.warning in full_air else ()
+            evidence = tuple(dict.fromkeys([*earlier, doubt.evidence]))
             cost = use.doubted_air.get(doubt.warning, 0) / (use.room_hours or 1)
             full_air[doubt.warning] = FullAir(period.end, cost, evidence)
     return RoomDay(room, space, design, use, full_air)

@@ -1,6 +1,7 @@
 """Answers for one room, at a moment or through a day, and the list of rooms."""
 
 import datetime as dt
+from collections.abc import Sequence
 from typing import Annotated
 
 from fastapi import Body, Query, Request, Response
@@ -9,16 +10,16 @@ from occupancy.campus.moments import on_the_clock
 from occupancy.campus.rooms import Room
 from occupancy.forecast.snapshot import Snapshot
 from occupancy.ventilation.room import Space, design_air
+from service.answers.agenda import Item, agenda
 from service.answers.rooms import RoomForecast, ScheduledPeriod, room_forecast, room_schedule
 from service.api import examples
 from service.api.csv_responses import CSV_RESPONSE, csv_response, wants_csv
-from service.api.schemas.parameters import RoomId, When
-from service.api.schemas.rooms import Day, RoomFacts, RoomQuestion, Rooms, Schedule
-from service.console.agenda import agenda
+from service.api.schemas.parameters import MomentQuery, RoomId, moment_or_now
+from service.api.schemas.rooms import DayQuery, RoomFacts, RoomQuestion, Rooms, Schedule
 from service.monitoring.metrics import count_answer
-from service.requests.lookup import find_moment, find_room
+from service.requests.lookup import find_room
 from service.web.access import Access
-from service.web.dependencies import CampusSnapshot, Now, Present
+from service.web.dependencies import CampusSnapshot, Now, SnapshotAndNow
 from service.web.errors import documented
 from service.web.routing import api_router
 
@@ -32,18 +33,18 @@ async def forecast(
     question: Annotated[
         RoomQuestion, Body(openapi_examples=examples.example({"room_id": examples.ROOM}))
     ],
-    present: Present,
+    snapshot_and_now: SnapshotAndNow,
 ) -> RoomForecast:
     """A room's answer at a moment."""
-    return _one_room(question["room_id"], question.get("at"), *present)
+    return _one_room(question["room_id"], question.get("at"), *snapshot_and_now)
 
 
 @router.get("/v1/rooms/{room_id}/forecast", responses=documented(404))
 async def get_forecast(
-    room_id: RoomId, when: Annotated[When, Query()], present: Present
+    room_id: RoomId, when: Annotated[MomentQuery, Query()], snapshot_and_now: SnapshotAndNow
 ) -> RoomForecast:
     """The same answer as `POST /v1/forecast`."""
-    return _one_room(room_id, when.at, *present)
+    return _one_room(room_id, when.at, *snapshot_and_now)
 
 
 @router.get(
@@ -54,7 +55,7 @@ async def get_forecast(
 async def get_schedule(
     request: Request,
     room_id: RoomId,
-    day: Annotated[Day, Query()],
+    day: Annotated[DayQuery, Query()],
     snapshot: CampusSnapshot,
     now: Now,
 ) -> Schedule | Response:
@@ -63,8 +64,9 @@ async def get_schedule(
     date = day.date or on_the_clock(now, snapshot.planner.campus.zone).date()
     periods = room_schedule(room, date, snapshot)
     if wants_csv(request, day.format):
+        items = [item for item in agenda(room, date, snapshot) if item.gets_air]
         rows = [
-            [room.room_id, *map(_csv_cell, each.values()), _booked_in(each, room, date, snapshot)]
+            [room.room_id, *map(_csv_cell, each.values()), _booked_in(each, items)]
             for each in periods
         ]
         return csv_response(f"{room.room_id}-{date}", ["room_id", *periods[0], "booked"], rows)
@@ -83,14 +85,13 @@ def get_rooms(snapshot: CampusSnapshot, now: Now) -> Rooms:
     return Rooms(rooms=rooms)
 
 
-def _booked_in(period: ScheduledPeriod, room: Room, day: dt.date, snapshot: Snapshot) -> str:
-    """The classes and bookings that get air in a period."""
+def _booked_in(period: ScheduledPeriod, items: Sequence[Item]) -> str:
+    """The names of the classes and bookings that get air in a period."""
     start, end = (
         dt.datetime.fromisoformat(each).timestamp() for each in (period["start"], period["end"])
     )
-    aired = (item for item in agenda(room, day, snapshot) if item.air and item.kind != "closed")
     names = (
-        e.name for e in aired if e.air and max(e.start, e.air.start) < end and start < e.air.end
+        e.name for e in items if e.air and max(e.start, e.air.start) < end and start < e.air.end
     )
     return "; ".join(dict.fromkeys(names))
 
@@ -120,7 +121,7 @@ def _facts(room: Room, space: Space, sources: list[str]) -> RoomFacts:
 
 def _one_room(room_id: str, at: dt.datetime | None, snapshot: Snapshot, now: int) -> RoomForecast:
     room = find_room(room_id, snapshot)
-    found = room_forecast(room, find_moment("at", at, snapshot) if at else now, snapshot)
+    found = room_forecast(room, moment_or_now(at, snapshot, now), snapshot)
     count_answer(found)
     return found
 

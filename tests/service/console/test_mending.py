@@ -172,3 +172,11 @@ def test_a_room_with_a_coming_booking_cannot_be_let_go(api, campus):
     with time_machine.travel(api.clock()), pytest.raises(SystemExit):
         sources("accept", ["rooms"], store=campus.store.folder)
     assert "HUM-2" in campus.timetable.rooms
+
+
+def test_a_zones_test_is_not_said_to_have_come_through_the_api(api, campus):
+    campus.load(rooms="building,room,room_capacity,zone\nSCI,101,200,AHU-1\nSCI,102,60,\nHUM,1,30,")
+    api.live.follow_store()
+    post(api, "/zones/AHU-1")
+    ((_, _, _, entered),) = rows_of(api.get("/changes"), "Now and to come")
+    assert entered.startswith("Here, by ops")

@@ -1,24 +1,23 @@
-"""What a closure would take away, and what else an override meets."""
+"""What a closure would take away, for the page that asks before it is made."""
 
-from typing import Any, NamedTuple
-
-from fastapi import Request
+import datetime as dt
+from collections.abc import Sequence
+from typing import NamedTuple
 
 from occupancy.bookings.overrides import Override
 from occupancy.campus.moments import days_from, on_the_clock
 from occupancy.campus.rooms import Room
+from occupancy.forecast.planner import Planner
 from occupancy.forecast.rules import binding_closures
 from occupancy.forecast.snapshot import Snapshot, sensed_at
 from occupancy.ventilation.room import LABORATORY
-from service.console.agenda import Item, agenda
+from service.answers.agenda import Item, agenda
 from service.console.days import room_days
 from service.console.formats import Formats
-from service.state.live import LiveState
 
-MAX_ROOM_DAYS = 5000
+_MAX_ROOM_DAYS = 5000
 """A longer closure of many rooms is shown by its first days."""
-_AT_ONCE_SECONDS = _JUST_SECONDS = 15 * 60
-_MAX_ALIKE = 5
+_AT_ONCE_SECONDS = 15 * 60
 
 
 class Affected(NamedTuple):
@@ -44,40 +43,15 @@ class ClosureEffect(NamedTuple):
     """None if all its days were looked at."""
 
 
-def alike(override: Override, live: LiveState) -> list[Override]:
-    """The other overrides that one may have been meant to replace.
-
-    Those are of its kind and share a room with it; and overlap it, or were made just before.
-    """
-    directory, now = live.snapshot.planner.directory, live.clock()
-    room_ids = set(override.room_ids(directory))
-    return [
-        each
-        for each in sorted(live.overrides.values(), key=lambda each: (each.start, each.id))
-        if each.id != override.id and now < each.end
-        if (each.closed, each.full_air) == (override.closed, override.full_air)
-        if (each.start < override.end and override.start < each.end)
-        or now - each.made < _JUST_SECONDS
-        if not room_ids.isdisjoint(each.room_ids(directory))
-    ][:_MAX_ALIKE]
-
-
-def just_stored(request: Request, live: LiveState) -> dict[str, Any]:
-    """For the banner after a write: the override that the query names, and those like it."""
-    stored = live.overrides.get(request.query_params.get("id", ""))
-    return {"stored": stored, "alike": alike(stored, live) if stored else []}
-
-
 def closure_effect(closure: Override, now: int, snapshot: Snapshot) -> ClosureEffect:
-    """`snapshot` must not have the closure, or an earlier form of it."""
+    """Who loses air, and who keeps it. `snapshot` must hold no form of the closure."""
     planner = snapshot.planner
     show, start = Formats.of(planner.campus), max(closure.start, now)
     days = list(days_from(show.date(start), show.date(closure.end - 1)))
     room_ids = sorted(closure.room_ids(planner.directory))
-    labs = [i for i in room_ids if planner.space_on(i, days[0]).space_type == LABORATORY]
-    spared = [i for i in labs if not binding_closures([closure], planner.doubts(i, days[0]))]
+    closed_labs, spared = _laboratories(closure, room_ids, days, planner)
     rooms = [planner.timetable.rooms[i] for i in sorted(set(room_ids) - set(spared))]
-    shown_days = days[: max(MAX_ROOM_DAYS // max(len(rooms), 1), 1)]
+    shown_days = days[: max(_MAX_ROOM_DAYS // max(len(rooms), 1), 1)]
     within = [
         Affected(room.room_id, item)
         for room in rooms
@@ -90,9 +64,9 @@ def closure_effect(closure: Override, now: int, snapshot: Snapshot) -> ClosureEf
     starts_at_once = closure.start <= now + _AT_ONCE_SECONDS
     return ClosureEffect(
         rooms=len(rooms),
-        losing_air=[each for each in within if not each.item.override_id],
-        keeping_air=[each for each in within if each.item.override_id],
-        laboratories_closed=[] if spared else labs,
+        losing_air=[each for each in within if not each.item.override],
+        keeping_air=[each for each in within if each.item.override],
+        laboratories_closed=closed_labs,
         laboratories_spared=spared,
         in_doubt=[
             each.room.room_id
@@ -103,6 +77,23 @@ def closure_effect(closure: Override, now: int, snapshot: Snapshot) -> ClosureEf
         occupied_now=[r.room_id for r in rooms if starts_at_once and _has_people(r, now, snapshot)],
         days_shown=len(shown_days) if shown_days != days else None,
     )
+
+
+def _laboratories(
+    closure: Override, room_ids: Sequence[str], days: Sequence[dt.date], planner: Planner
+) -> tuple[list[str], list[str]]:
+    """The laboratories whose air a closure lowers, and those that keep it throughout.
+
+    Each is judged by itself: policies differ, and a room may be a laboratory in one term only.
+    """
+    closed, spared = [], []
+    for room_id in room_ids:
+        own = [day for day in days if planner.space_on(room_id, day).space_type == LABORATORY]
+        if own and binding_closures([closure], planner.doubts(room_id, own[0])):
+            closed.append(room_id)
+        elif len(own) == len(days):
+            spared.append(room_id)
+    return closed, spared
 
 
 def _has_people(room: Room, now: int, snapshot: Snapshot) -> bool:
