@@ -30,7 +30,7 @@ spec:
       securityContext: { runAsNonRoot: true, runAsUser: 10001, fsGroup: 10001 }
       containers:
         - name: service
-          image: roomcast:0.2.0
+          image: roomcast:0.3.0
           ports: [{ name: http, containerPort: 8000 }]
           env:
             - { name: ROOMCAST_READ_KEY_FILE, value: /secrets/read_key }
@@ -67,7 +67,7 @@ spec:
           securityContext: { runAsNonRoot: true, runAsUser: 10001, fsGroup: 10001 }
           containers:
             - name: import
-              image: roomcast:0.2.0
+              image: roomcast:0.3.0
               command: [from-exports, import]
               env: [{ name: ROOMCAST_DATABASE_URL_FILE, value: /secrets/database_url }]
               resources: { requests: { cpu: 100m, memory: 256Mi }, limits: { memory: 2Gi } }
@@ -100,7 +100,7 @@ spec:
           securityContext: { runAsNonRoot: true, runAsUser: 10001, fsGroup: 10001 }
           containers:
             - name: fit
-              image: roomcast:0.2.0
+              image: roomcast:0.3.0
               command: [sh, -c, "from-exports fit; status=$?; roomcast models prune; exit $status"]
               env: [{ name: ROOMCAST_DATABASE_URL_FILE, value: /secrets/database_url }]
               resources: { requests: { cpu: "1", memory: 1Gi }, limits: { memory: 4Gi } }
@@ -131,7 +131,7 @@ spec:
       securityContext: { runAsNonRoot: true, runAsUser: 10001, fsGroup: 10001 }
       containers:
         - name: sync
-          image: roomcast:0.2.0
+          image: roomcast:0.3.0
           command: [roomcast, sync, --every, "5"]
           env: [{ name: ROOMCAST_DATABASE_URL_FILE, value: /secrets/database_url }]
           # The variables that campus.toml's password_env and url_env name.
@@ -162,7 +162,7 @@ spec:
       securityContext: { runAsNonRoot: true, runAsUser: 10001, fsGroup: 10001 }
       containers:
         - name: collect
-          image: roomcast:0.2.0
+          image: roomcast:0.3.0
           command: [roomcast, collect, --every, "1"]
           env: [{ name: ROOMCAST_DATABASE_URL_FILE, value: /secrets/database_url }]
           # The variables that campus.toml's password_env and url_env name.
@@ -194,7 +194,7 @@ spec:
       securityContext: { runAsNonRoot: true, runAsUser: 10001, fsGroup: 10001 }
       containers:
         - name: schedules
-          image: roomcast:0.2.0
+          image: roomcast:0.3.0
           command: [roomcast, schedules, push, --every, "5"]
           env: [{ name: ROOMCAST_DATABASE_URL_FILE, value: /secrets/database_url }]
           resources: { requests: { cpu: 100m, memory: 256Mi }, limits: { memory: 2Gi } }

@@ -14,23 +14,23 @@ _MARGIN_SECONDS = 15 * 60
 """People come early and stay on, so a booking explains at least this much before and after it."""
 
 
-def on_trial(planner: Planner) -> Planner:
+def as_if_complete(planner: Planner) -> Planner:
     """A planner for which every building is declared complete."""
     campus = planner.campus.model_copy(update={"timetable_complete": True})
-    trial = Planner(replace(planner.timetable, campus=campus), planner.model)
-    trial.bookings = planner.bookings  # they are the same, and the costly part of a plan
-    return trial
+    complete = Planner(replace(planner.timetable, campus=campus), planner.model)
+    complete.bookings = planner.bookings  # they are the same, and the costly part of a plan
+    return complete
 
 
 def served_answer(
-    room: Room, at: int, snapshot: Snapshot, trial: Snapshot
+    room: Room, at: int, snapshot: Snapshot, complete: Snapshot
 ) -> tuple[ServedAnswer, int]:
-    """The answer, and when it may next change. `trial` is the snapshot on `on_trial`'s planner."""
+    """The answer, and when it may next change. `complete` is the snapshot `as_if_complete`."""
     period = period_from(room, at, snapshot)
     booked, booked_until = _is_booked(room, at, snapshot)
     answer, end = _recorded(room, at, period, snapshot.planner)._replace(booked=booked), period.end
     if not snapshot.planner.campus.is_complete(room.building):
-        would_be = period_from(room, at, trial)
+        would_be = period_from(room, at, complete)
         answer = answer._replace(trial_headcount=would_be.air.design_headcount)
         end = min(end, would_be.end)
     return answer, min(end, booked_until)

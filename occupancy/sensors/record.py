@@ -32,7 +32,7 @@ class ServedAnswer(NamedTuple):
         return self.basis != "fallback"
 
 
-class Change(NamedTuple):
+class AnswerChange(NamedTuple):
     """A room's answer from a moment on."""
 
     room_id: str
@@ -66,7 +66,7 @@ _NONE = np.zeros(0, np.int64)
 NO_TIMELINE = Timeline(_NONE, _NONE, _NONE, [])
 
 
-class Span(NamedTuple):
+class RecordedSpan(NamedTuple):
     """A stretch that one process recorded. It opens with a change for every room."""
 
     start: int

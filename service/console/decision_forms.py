@@ -23,7 +23,7 @@ NOT_OURS = "-"
 """In a form, in place of the room that a place is."""
 
 
-class UnknownPlace(NamedTuple):
+class UndecidedPlace(NamedTuple):
     name: str
     may_mean: Sequence[str]
     source: str
@@ -31,7 +31,7 @@ class UnknownPlace(NamedTuple):
     """Whether a registrar's file has made it a room of its own."""
 
 
-def unknown_places(timetable: Timetable) -> list[UnknownPlace]:
+def unknown_places(timetable: Timetable) -> list[UndecidedPlace]:
     """The places that name no room, whose names are stored and that nobody has yet decided."""
     directory, not_rooms = timetable.directory, timetable.campus.files.not_room_keys
     rooms_by_evidence = {may_mean_this_room(room_id): room_id for room_id in timetable.rooms}
@@ -39,12 +39,12 @@ def unknown_places(timetable: Timetable) -> list[UnknownPlace]:
     for source in timetable.sources.values():
         for name, room_ids in source.misspelt_places:
             if not directory.room(name) and match_key(name) not in not_rooms:
-                found.append(UnknownPlace(name, room_ids, source.label, is_a_room=False))
+                found.append(UndecidedPlace(name, room_ids, source.label, is_a_room=False))
         meant: dict[str, set[str]] = {}
         for row in (row for row in source.doubts if row.id not in source.dismissed):
             if name := rooms_by_evidence.get(row.evidence, ""):
                 meant.setdefault(name, set()).add(row.room_id)
-        found += (UnknownPlace(n, sorted(ids), source.label, True) for n, ids in meant.items())
+        found += (UndecidedPlace(n, sorted(ids), source.label, True) for n, ids in meant.items())
     return found
 
 

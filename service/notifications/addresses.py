@@ -10,7 +10,7 @@ from service.logs import log
 from service.settings import Settings
 
 
-class Address:
+class MessageAddress:
     def __init__(self, target: apprise.NotifyBase) -> None:
         self._targets = apprise.Apprise(target)
         url: str = target.url()  # type: ignore[no-untyped-call]
@@ -30,10 +30,10 @@ class Address:
         return self.send(f"no longer so: {title}", "Nothing more needs to be done.")
 
 
-def addresses(settings: Settings) -> list[Address]:
+def addresses(settings: Settings) -> list[MessageAddress]:
     """The addresses to tell. If Apprise cannot read one, a `BadInput` that does not repeat it."""
     logging.getLogger("apprise").disabled = True  # its lines can hold an address
     targets = apprise.Apprise()
     if not targets.add(settings.notify.get_secret_value()):
         raise BadInput("ROOMCAST_NOTIFY takes Apprise addresses, like mailtos://user:pass@host.")
-    return [Address(target) for target in targets]
+    return [MessageAddress(target) for target in targets]

@@ -4,7 +4,7 @@ from contextlib import suppress
 
 from occupancy.storage.database.notices import CLAIM_SECONDS
 from occupancy.storage.store import Store
-from service.notifications.addresses import Address
+from service.notifications.addresses import MessageAddress
 
 
 class DatabaseFailure:
@@ -13,7 +13,7 @@ class DatabaseFailure:
     Where the store is read-only, each process tells.
     """
 
-    def __init__(self, address: Address, store: Store) -> None:
+    def __init__(self, address: MessageAddress, store: Store) -> None:
         self._address, self._store = address, store
         self._mark = store.folder / f".notified-{address.key}"
         self._has_told, self._retry_at = False, 0

@@ -6,7 +6,7 @@ from functools import cache, partial
 
 from occupancy.errors import StorageError
 from occupancy.storage.database.notices import Notices
-from service.notifications.addresses import Address, addresses
+from service.notifications.addresses import MessageAddress, addresses
 from service.notifications.alerts import Alert, alerts
 from service.notifications.database_failure import DatabaseFailure
 from service.notifications.digest import digest, last_week
@@ -65,7 +65,7 @@ class Notifier:
 
 
 def _send_new(
-    address: Address,
+    address: MessageAddress,
     notices: Notices,
     titles: dict[str, str],
     due: Mapping[str, Message],
@@ -78,7 +78,7 @@ def _send_new(
                 notices.mark_sent(key)
 
 
-def _send_over(address: Address, notices: Notices, now: int) -> None:
+def _send_over(address: MessageAddress, notices: Notices, now: int) -> None:
     for key, title in notices.unseen_since(now - OVER_SECONDS):
         if key.startswith(_DIGEST) or (
             notices.claim(key, now, is_sent=True) and address.send_over(title)

@@ -46,7 +46,7 @@ _OF_TOTALS = {
 SLOTS = _OF_EVERY_SUBJECT | _AIRFLOWS["cfm"] | _AIRFLOWS["ls"] | _OF_TOTALS
 
 
-class Point(NamedTuple):
+class PublishedPoint(NamedTuple):
     """One object, as a row of the point list."""
 
     name: str
@@ -64,20 +64,20 @@ class Point(NamedTuple):
         return self.object_type, self.instance
 
 
-HEARTBEAT = Point("heartbeat", ANALOG, 0, "no-units", "", "heartbeat")
+HEARTBEAT = PublishedPoint("heartbeat", ANALOG, 0, "no-units", "", "heartbeat")
 
 
-def _points_of(subject: Subject, unit: str) -> list[Point]:
+def _points_of(subject: Subject, unit: str) -> list[PublishedPoint]:
     slots = _OF_EVERY_SUBJECT | _AIRFLOWS[unit]
     if subject.kind != "room":
         slots |= _OF_TOTALS
     return [point_of(subject, object_type, digit) for object_type, digit in slots]
 
 
-def point_of(subject: Subject, object_type: str, digit: int) -> Point:
+def point_of(subject: Subject, object_type: str, digit: int) -> PublishedPoint:
     kind, name = subject.kind, subject.name
     key, units = SLOTS[object_type, digit]
-    return Point(
+    return PublishedPoint(
         name=f"{name}.{key}" if kind == "room" else f"{kind}:{name}.{key}",
         object_type=object_type,
         instance=NUMBERS_A_SUBJECT * subject.number + digit,
@@ -90,7 +90,7 @@ def point_of(subject: Subject, object_type: str, digit: int) -> Point:
     )
 
 
-def point_list(subjects: list[Subject], unit: str) -> list[Point]:
+def point_list(subjects: list[Subject], unit: str) -> list[PublishedPoint]:
     """The heartbeat, then the objects of each room, zone and building.
 
     Subjects that were merged keep both their numbers: one is listed under its former name.

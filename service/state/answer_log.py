@@ -3,19 +3,19 @@
 from dataclasses import replace
 
 from occupancy.campus.rooms import Room
-from occupancy.forecast.serving import answer_on_a_fault, on_trial, served_answer
+from occupancy.forecast.serving import answer_on_a_fault, as_if_complete, served_answer
 from occupancy.forecast.snapshot import VALID_SECONDS, Snapshot, overrides_near
-from occupancy.sensors.record import Change, ServedAnswer
+from occupancy.sensors.record import AnswerChange, ServedAnswer
 
 
-class Stretch:
+class UnwrittenAnswers:
     """Answers followed without a break, for one set of rooms, and not yet in the record."""
 
     def __init__(self, start: int) -> None:
         self.start = self.end = start
         self.opening: dict[str, ServedAnswer] = {}
         """Each room's answer just before `start`."""
-        self.changes: list[Change] = []
+        self.changes: list[AnswerChange] = []
 
     def drop_before(self, moment: int) -> None:
         """Forget the changes before a moment, but keep the answers that they left standing."""
@@ -24,9 +24,9 @@ class Stretch:
             self.opening |= {c.room_id: c.answer for c in self.changes if c.start < self.start}
             self.changes = [change for change in self.changes if change.start >= self.start]
 
-    def with_every_room(self) -> list[Change]:
+    def with_every_room(self) -> list[AnswerChange]:
         """The changes, with one for every room at `start`, as a span of the record needs."""
-        opening = {(i, self.start): Change(i, self.start, a) for i, a in self.opening.items()}
+        opening = {(i, self.start): AnswerChange(i, self.start, a) for i, a in self.opening.items()}
         return list((opening | {change[:2]: change for change in self.changes}).values())
 
 
@@ -34,9 +34,9 @@ class AnswerLog:
     """Follows every room's answer, and works one out again only when it may have changed."""
 
     def __init__(self) -> None:
-        self.stretches: list[Stretch] = []
+        self.stretches: list[UnwrittenAnswers] = []
         self._snapshot: Snapshot | None = None
-        self._trial: Snapshot | None = None
+        self._complete: Snapshot | None = None
         self._answers: dict[str, ServedAnswer] = {}
         self._due: dict[str, int] = {}
 
@@ -49,16 +49,16 @@ class AnswerLog:
             self._follow_until(now)
         rooms = snapshot.planner.timetable.rooms
         if not is_unbroken or self._due.keys() != rooms.keys():
-            self.stretches.append(Stretch(now))
+            self.stretches.append(UnwrittenAnswers(now))
             self._answers, self._due = {}, dict.fromkeys(rooms, now)
         elif before and snapshot is not before:
             self._due |= dict.fromkeys(_rooms_touched(before, snapshot, now), now)
         if snapshot is not before:
-            if before and self._trial and before.planner is snapshot.planner:
-                planner = self._trial.planner
+            if before and self._complete and before.planner is snapshot.planner:
+                planner = self._complete.planner
             else:
-                planner = on_trial(snapshot.planner)
-            self._snapshot, self._trial = snapshot, replace(snapshot, planner=planner)
+                planner = as_if_complete(snapshot.planner)
+            self._snapshot, self._complete = snapshot, replace(snapshot, planner=planner)
 
     def _follow_until(self, now: int) -> None:
         assert self._snapshot
@@ -68,14 +68,14 @@ class AnswerLog:
                 answer, self._due[room_id] = self._answer(rooms[room_id], at)
                 if answer != self._answers.get(room_id):
                     self._answers[room_id] = answer
-                    stretch.changes.append(Change(room_id, at, answer))
+                    stretch.changes.append(AnswerChange(room_id, at, answer))
                 at = self._due[room_id]
         stretch.end = now
 
     def _answer(self, room: Room, at: int) -> tuple[ServedAnswer, int]:
-        assert self._snapshot and self._trial
+        assert self._snapshot and self._complete
         try:
-            return served_answer(room, at, self._snapshot, self._trial)
+            return served_answer(room, at, self._snapshot, self._complete)
         except Exception:  # whoever asks for this answer meets the fault, and logs it
             return answer_on_a_fault(room, at, self._snapshot.planner)
 

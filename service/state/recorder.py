@@ -9,9 +9,9 @@ from collections.abc import Callable
 
 from occupancy.campus.moments import SECONDS_A_DAY
 from occupancy.forecast.snapshot import Snapshot
-from occupancy.sensors.record import Span
+from occupancy.sensors.record import RecordedSpan
 from occupancy.storage.database.record import Record
-from service.state.answer_log import AnswerLog, Stretch
+from service.state.answer_log import AnswerLog, UnwrittenAnswers
 
 WRITE_SECONDS = 5
 TAKE_OVER_SECONDS = 20
@@ -26,7 +26,7 @@ class Recorder:
     def __init__(self, record: Record) -> None:
         self._record, self._log = record, AnswerLog()
         self._following, self._writing = threading.Lock(), threading.Lock()
-        self._written: tuple[Stretch, Span] | None = None
+        self._written: tuple[UnwrittenAnswers, RecordedSpan] | None = None
         self._is_writer = False
         self._tried_at = 0
 
@@ -55,7 +55,7 @@ class Recorder:
                 if stretch.start < stretch.end:
                     self._write(stretch, now)
 
-    def _write(self, stretch: Stretch, now: int) -> None:
+    def _write(self, stretch: UnwrittenAnswers, now: int) -> None:
         end = stretch.end
         last = self._record.last_span(before=end)
         own = self._written
@@ -68,9 +68,9 @@ class Recorder:
                 return
             goes_on = own == (stretch, last) and last and last.end == stretch.start
             if last and goes_on and end - last.start < _SPAN_SECONDS:
-                span, changes = Span(last.start, end), stretch.changes
+                span, changes = RecordedSpan(last.start, end), stretch.changes
             else:
-                span, changes = Span(stretch.start, end), stretch.with_every_room()
+                span, changes = RecordedSpan(stretch.start, end), stretch.with_every_room()
             changes = [change for change in changes if change.start < end]
         if self._record.write(span, changes, after=last):
             self._written = stretch, span

@@ -10,7 +10,7 @@ import numpy as np
 import sqlalchemy as sql
 
 from occupancy.sensors.readings import FOREVER
-from occupancy.sensors.record import Change, Served, ServedAnswer, Span, Timeline
+from occupancy.sensors.record import AnswerChange, RecordedSpan, Served, ServedAnswer, Timeline
 from occupancy.storage.database.connection import Connector
 from occupancy.storage.database.tables import SERVED, SPANS, distinct_rooms
 
@@ -21,12 +21,14 @@ class Record:
     def __init__(self, connector: Connector) -> None:
         self._connector = connector
 
-    def last_span(self, before: int) -> Span | None:
+    def last_span(self, before: int) -> RecordedSpan | None:
         """The last span to start before a moment. One from a fast clock is thus passed over."""
         with self._connector.transaction() as connection:
             return _last_span(connection, before)
 
-    def write(self, span: Span, changes: Sequence[Change], after: Span | None) -> bool:
+    def write(
+        self, span: RecordedSpan, changes: Sequence[AnswerChange], after: RecordedSpan | None
+    ) -> bool:
         """Add a span or lengthen the last, unless another process has written since `after`."""
         with self._connector.writing() as (connection, revision):
             if _last_span(connection, span.end) != after:
@@ -44,10 +46,10 @@ class Record:
                 connection.execute(SERVED.insert().values(revision=revision), rows)
         return True
 
-    def spans(self, start: int = 0, end: int = FOREVER) -> list[Span]:
+    def spans(self, start: int = 0, end: int = FOREVER) -> list[RecordedSpan]:
         query = _SELECT_SPANS.where(SPANS.c.end > start, SPANS.c.start < end)
         with self._connector.transaction() as connection:
-            return list(map(Span._make, connection.execute(query.order_by(SPANS.c.start))))
+            return list(map(RecordedSpan._make, connection.execute(query.order_by(SPANS.c.start))))
 
     def room_ids(self, start: int = 0, end: int = FOREVER) -> list[str]:
         """The rooms that were served at some time from `start` up to `end`."""
@@ -65,7 +67,7 @@ class Record:
         return self.timeline([room_id], self.spans(start, end), start, end).served()
 
     def timeline(
-        self, room_ids: Sequence[str], spans: Sequence[Span], start: int, end: int
+        self, room_ids: Sequence[str], spans: Sequence[RecordedSpan], start: int, end: int
     ) -> Timeline:
         """A room's answers as arrays, given the time's `spans`. A renamed room has several ids."""
         first, last = (spans[0].start, min(end, spans[-1].end) - 1) if spans else (0, -1)
@@ -91,6 +93,6 @@ class Record:
         return Timeline(starts[kept], ends[kept], which[kept], answers)
 
 
-def _last_span(connection: sql.Connection, before: int) -> Span | None:
+def _last_span(connection: sql.Connection, before: int) -> RecordedSpan | None:
     query = _SELECT_SPANS.where(SPANS.c.start < before).order_by(SPANS.c.start.desc()).limit(1)
-    return next(map(Span._make, connection.execute(query).all()), None)
+    return next(map(RecordedSpan._make, connection.execute(query).all()), None)

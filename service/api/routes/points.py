@@ -3,7 +3,7 @@
 from fastapi import Response
 
 from service.api.csv_responses import CSV_RESPONSE, csv_response
-from service.publishing.points import Point, point_list
+from service.publishing.points import PublishedPoint, point_list
 from service.publishing.subjects import subjects
 from service.web.access import Access
 from service.web.dependencies import CampusSnapshot, ServiceSettings
@@ -18,4 +18,4 @@ def get_bacnet_points(snapshot: CampusSnapshot, settings: ServiceSettings) -> Re
     """Every object that `--bacnet` serves, with its type, number and units."""
     points = point_list(subjects(snapshot.planner), settings.bacnet_units)
     rows = ((settings.bacnet_device, *point) for point in points)
-    return csv_response("roomcast-points", ("device", *Point._fields), rows)
+    return csv_response("roomcast-points", ("device", *PublishedPoint._fields), rows)

@@ -23,7 +23,7 @@ from bacpypes3.primitivedata import Date, Enumerated, ObjectIdentifier, Real, Ti
 from pydantic_core import to_json
 
 from service.publishing.bacnet.values import Shown
-from service.publishing.points import ANALOG, BINARY, ObjectId, Point
+from service.publishing.points import ANALOG, BINARY, ObjectId, PublishedPoint
 from service.settings import PublishingSettings
 
 _NEVER_LISTED = ("objectIdentifier", "objectName", "objectType", "propertyList")
@@ -56,7 +56,7 @@ class Device(DeviceObject):  # type: ignore[misc]
     _object_ids: Sequence[ObjectId] = ()
     _built_list: Any = None
 
-    def list_objects(self, points: dict[ObjectId, Point]) -> None:
+    def list_objects(self, points: dict[ObjectId, PublishedPoint]) -> None:
         self._object_ids, self._built_list = list(points), None
         # The same objects give the same revision, so a restart asks nobody to discover them again.
         self.databaseRevision = zlib.crc32(to_json(list(points.values()))) >> 1
@@ -94,7 +94,7 @@ def new_device(settings: PublishingSettings) -> Device:
     )
 
 
-def new_object(point: Point) -> Any:
+def new_object(point: PublishedPoint) -> Any:
     common = {
         "objectIdentifier": point.object_id,
         "objectName": point.name,

@@ -7,7 +7,7 @@ from service.publishing.points import (
     NUMBERS_A_SUBJECT,
     SLOTS,
     ObjectId,
-    Point,
+    PublishedPoint,
     point_list,
     point_of,
 )
@@ -36,7 +36,7 @@ class Values:
         self._unit = unit
         self._subjects: list[Subject] = []
         self._round: Round | None = None
-        self.points: dict[ObjectId, Point] = {}
+        self.points: dict[ObjectId, PublishedPoint] = {}
 
     def update(self, latest: Round, subscribed: list[ObjectId]) -> bool:
         """Take up a round, and say whether the list of objects has changed."""
@@ -63,7 +63,7 @@ class Values:
         return Shown(answer[key], answer["valid"])
 
 
-def _unlisted_point(object_id: ObjectId) -> Point:
+def _unlisted_point(object_id: ObjectId) -> PublishedPoint:
     object_type, instance = object_id
     number, digit = divmod(instance, NUMBERS_A_SUBJECT)
     return point_of(Subject("room", f"unlisted:{number}", number, (), False), object_type, digit)

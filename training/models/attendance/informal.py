@@ -15,7 +15,7 @@ from training.models.regression.comparison import best_fit
 from training.models.regression.design import Design, Observations
 from training.models.regression.families import family_named
 from training.models.regression.fitting import Fit, fit
-from training.models.regression.solver import Problem
+from training.models.regression.solver import LikelihoodProblem
 
 FAMILIES = ("zinb", "hurdle_nb", "latent_poisson_2", "latent_poisson_3")
 MIN_DAYS = 5
@@ -137,7 +137,7 @@ class _Habits:
         )
         count = asked.count.only(fitted.data.count.names)
         zero = asked.zero.only(fitted.data.zero.names)
-        problem = Problem(fitted.family, Observations.of(asked.y, count, zero=zero))
+        problem = LikelihoodProblem(fitted.family, Observations.of(asked.y, count, zero=zero))
         etas = problem.etas(fitted.params)
         return fitted.family.mean(etas), fitted.family.quantile(level, etas)
 

@@ -18,7 +18,7 @@ from training.models.regression.families import (
     ZeroInflated,
     without_theta,
 )
-from training.models.regression.solver import MAX_LOG_THETA, Maximum, Problem, maximise
+from training.models.regression.solver import MAX_LOG_THETA, LikelihoodProblem, Maximum, maximise
 
 STARTS = 24
 """Random starts for a mixture, whose likelihood can have several peaks."""
@@ -31,7 +31,7 @@ class Fit:
     """A family at the maximum of its likelihood."""
 
     name: str
-    problem: Problem
+    problem: LikelihoodProblem
     """Its family is the Poisson twin of the named one where theta is infinite."""
     params: Floats
     loglik: float
@@ -119,7 +119,7 @@ def fit(family: Family, data: Observations, starts: int = STARTS) -> Fit:
     every = np.ones(len(data.y))
     counted = every * (data.y > 0) if isinstance(family, Hurdle) else every
     data = replace(data, count=data.count.independent(counted), zero=data.zero.independent(every))
-    problem = Problem(family, data)
+    problem = LikelihoodProblem(family, data)
     best = _highest(problem, starts)
     n_params = len(best.params)
     if "theta" in family.parts:
@@ -127,19 +127,21 @@ def fit(family: Family, data: Observations, starts: int = STARTS) -> Fit:
     return Fit(family.name, problem, best.params, best.loglik, n_params, best.converged)
 
 
-def _poisson_if_as_good(problem: Problem, best: Maximum) -> tuple[Problem, Maximum]:
+def _poisson_if_as_good(
+    problem: LikelihoodProblem, best: Maximum
+) -> tuple[LikelihoodProblem, Maximum]:
     """Where theta runs off towards infinity, the fit of the family's Poisson twin."""
     theta = problem.slices[1]
     log_theta = best.params[theta.start]
     if log_theta > MAX_LOG_THETA - 4:
-        twin = Problem(without_theta(problem.family), problem.data)
+        twin = LikelihoodProblem(without_theta(problem.family), problem.data)
         limit = maximise(twin, np.delete(best.params, theta))
         if limit.loglik > best.loglik - 1e-6 or log_theta > MAX_LOG_THETA:
             return twin, limit
     return problem, best
 
 
-def _highest(problem: Problem, starts: int) -> Maximum:
+def _highest(problem: LikelihoodProblem, starts: int) -> Maximum:
     """The highest peak that is found. A large table's peaks are first sought on a sample."""
     family, data = problem.family, problem.data
     is_mixture = "share" in family.parts or isinstance(family, ZeroInflated)
@@ -149,7 +151,7 @@ def _highest(problem: Problem, starts: int) -> Maximum:
     if len(data.y) <= _SAMPLE_ROWS:
         plain, best = _peaks(problem, starts, random)
         return best if best.loglik > plain.loglik + 1e-7 else plain
-    sample = Problem(family, data.take(random.permutation(len(data.y))[:_SAMPLE_ROWS]))
+    sample = LikelihoodProblem(family, data.take(random.permutation(len(data.y))[:_SAMPLE_ROWS]))
     plain, best = _peaks(sample, 1 + starts // 5, random)
     origins = [_start(problem)]
     if best.loglik > plain.loglik + 1e-4:
@@ -157,13 +159,15 @@ def _highest(problem: Problem, starts: int) -> Maximum:
     return max((maximise(problem, start) for start in origins), key=lambda peak: peak.loglik)
 
 
-def _peaks(problem: Problem, starts: int, random: np.random.Generator) -> tuple[Maximum, Maximum]:
+def _peaks(
+    problem: LikelihoodProblem, starts: int, random: np.random.Generator
+) -> tuple[Maximum, Maximum]:
     """The peak that the plain start leads to, and the highest that any random start does."""
     peaks = [maximise(problem, _start(problem, random)) for _ in range(starts)]
     return maximise(problem, _start(problem)), max(peaks, key=lambda peak: peak.loglik)
 
 
-def _start(problem: Problem, random: np.random.Generator | None = None) -> Floats:
+def _start(problem: LikelihoodProblem, random: np.random.Generator | None = None) -> Floats:
     """Starting parameters: one weighted least-squares step from the counts, as for any GLM.
 
     With `random`, all but a lone count part are scattered.

@@ -27,7 +27,7 @@ class Maximum(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Problem:
+class LikelihoodProblem:
     """A family and its data. Parameters are one vector: those of each part in turn."""
 
     family: Family
@@ -95,7 +95,7 @@ class Problem:
 
 
 @np.errstate(all="ignore")
-def maximise(problem: Problem, params: Floats) -> Maximum:
+def maximise(problem: LikelihoodProblem, params: Floats) -> Maximum:
     """Climb from some parameters to the nearest peak, halving any step that does not gain."""
     weights, parts = problem.data.weights, problem.family.parts
     theta_at = problem.slices[parts.index("theta")].start if "theta" in parts else None

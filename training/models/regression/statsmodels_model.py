@@ -5,13 +5,13 @@ from statsmodels.base.model import GenericLikelihoodModel, LikelihoodModelResult
 
 from occupancy.arrays import Floats
 from training.models.regression.fitting import Fit
-from training.models.regression.solver import Problem
+from training.models.regression.solver import LikelihoodProblem
 
 
 class CountModel(GenericLikelihoodModel):  # type: ignore[misc]
-    """Wraps a `Problem`, which keeps its own designs, since statsmodels takes no sparse ones."""
+    """Wraps a problem, which keeps its own designs, since statsmodels takes no sparse ones."""
 
-    def __init__(self, problem: Problem) -> None:
+    def __init__(self, problem: LikelihoodProblem) -> None:
         self.problem = problem
         names = [
             f"{part}{position}:{name}"

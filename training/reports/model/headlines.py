@@ -16,7 +16,7 @@ _TOLERANCE = 0.03
 _MANY_GUESSES = 0.2
 
 
-class Headline(NamedTuple):
+class ReportHeadline(NamedTuple):
     text: str
     needs_caution: bool
 
@@ -54,31 +54,39 @@ class Guesses(NamedTuple):
         return self.seats > _MANY_GUESSES * self.rooms
 
 
-def air_headline(air: TermAir | None, guesses: Guesses) -> Headline:
+def air_headline(air: TermAir | None, guesses: Guesses) -> ReportHeadline:
     if not air:
-        return Headline("No saving can be shown for this set-up.", True)
+        return ReportHeadline("No saving can be shown for this set-up.", True)
     over = f"Over {air['term']}, Roomcast"
     percent = round(100 * saved_share(air["by_building"][ALL_BUILDINGS]))
     if percent == 0:
-        return Headline(f"{over} saves no outdoor air against design airflow.", True)
+        return ReportHeadline(f"{over} saves no outdoor air against design airflow.", True)
     change = f"{abs(percent)}% {'less' if percent > 0 else 'more'} outdoor air than design airflow"
     if guesses.are_many:
-        return Headline(f"{over} asks for very roughly {change}: seats had to be guessed.", True)
-    return Headline(f"{over} asks for {change}.", percent < 0)
+        return ReportHeadline(
+            f"{over} asks for very roughly {change}: seats had to be guessed.", True
+        )
+    return ReportHeadline(f"{over} asks for {change}.", percent < 0)
 
 
-def forecast_headline(backtest: Scorecard | None, aim: float, guesses: Guesses) -> Headline:
+def forecast_headline(backtest: Scorecard | None, aim: float, guesses: Guesses) -> ReportHeadline:
     if not backtest:
-        return Headline("Not tested: there are too few settled meetings for a backtest.", True)
+        return ReportHeadline(
+            "Not tested: there are too few settled meetings for a backtest.", True
+        )
     coverage = CoveredShare.of(backtest.roomcast)
     if coverage.high < aim - 0.01:
-        return Headline("Use with care: the forecasts ran low.", True)
+        return ReportHeadline("Use with care: the forecasts ran low.", True)
     if coverage.meetings < MIN_MEETINGS:
-        return Headline(f"Too early to tell: only {coverage.meetings} meetings were tested.", True)
+        return ReportHeadline(
+            f"Too early to tell: only {coverage.meetings} meetings were tested.", True
+        )
     if coverage.low < aim - _TOLERANCE:
-        return Headline("Not yet clear: the forecasts may run somewhat low.", True)
+        return ReportHeadline("Not yet clear: the forecasts may run somewhat low.", True)
     if backtest.roomcast.pinball >= backtest.all_seats.pinball:
-        return Headline("The forecasts are safe, but no sharper than filling every seat.", True)
+        return ReportHeadline(
+            "The forecasts are safe, but no sharper than filling every seat.", True
+        )
     if guesses.are_many:
-        return Headline("The forecasts held, but guessed seats make the test too easy.", True)
-    return Headline("The forecasts held on meetings that the model had not seen.", False)
+        return ReportHeadline("The forecasts held, but guessed seats make the test too easy.", True)
+    return ReportHeadline("The forecasts held on meetings that the model had not seen.", False)

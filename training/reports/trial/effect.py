@@ -25,7 +25,7 @@ _DAYS_A_PREDICTOR = 4
 _MAX_CORRELATION = 0.9
 
 
-class Effect(NamedTuple):
+class MeterEffect(NamedTuple):
     """The saving over the days that have readings, had all been Roomcast's, in the meter's unit."""
 
     design: float
@@ -46,12 +46,12 @@ class Effect(NamedTuple):
     def is_shown(self) -> bool:
         return self.saved > self.margin
 
-    def times(self, factor: float) -> "Effect":
-        return Effect(*(each * factor for each in self))
+    def times(self, factor: float) -> "MeterEffect":
+        return MeterEffect(*(each * factor for each in self))
 
 
 class Comparison(NamedTuple):
-    effect: Effect
+    effect: MeterEffect
     days: pd.DataFrame
     """By date: `use`, `is_roomcast`, and the use that was `expected` at design airflow."""
 
@@ -80,17 +80,17 @@ def compare(use: pd.Series, is_roomcast: pd.Series, temperature: pd.Series) -> C
 
     design = (y - table[:, :ways] @ fitted.params[:ways]).sum()
     margin = stats.t.ppf((1 + LEVEL) / 2, fitted.df_resid) * error * len(y)
-    effect = Effect(float(design), float(-fitted.params[0] * len(y)), float(margin))
+    effect = MeterEffect(float(design), float(-fitted.params[0] * len(y)), float(margin))
     return Comparison(effect, days.assign(expected=table[:, ways:] @ fitted.params[ways:]))
 
 
-def together(effects: Sequence[Effect]) -> Effect:
+def together(effects: Sequence[MeterEffect]) -> MeterEffect:
     """The sum of buildings' effects. Each has lots of its own, so their errors are independent."""
     design, saved, margins = zip(*effects, strict=True)
-    return Effect(sum(design), sum(saved), hypot(*margins))
+    return MeterEffect(sum(design), sum(saved), hypot(*margins))
 
 
-def weeks_needed(placebo: Effect, weeks: float, saving: float) -> int:
+def weeks_needed(placebo: MeterEffect, weeks: float, saving: float) -> int:
     """The weeks needed to show a saving of this share, from a mock trial over some past weeks."""
     quantile, power = (float(stats.norm.ppf(each)) for each in ((1 + LEVEL) / 2, POWER))
     detectable = placebo.margin / placebo.design * (1 + power / quantile)

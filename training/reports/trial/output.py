@@ -9,7 +9,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from occupancy.terminal import print_some, print_table
 from occupancy.wording import counted, full_day
 from training.reports.savings.formatting import rounded
-from training.reports.trial.effect import MIN_DAYS_EACH_WAY, POWER, Effect
+from training.reports.trial.effect import MIN_DAYS_EACH_WAY, POWER, MeterEffect
 from training.reports.trial.result import MeterResult, TrialResult
 
 NOT_YET = "not yet shown"
@@ -149,10 +149,10 @@ def trial_page(result: TrialResult) -> str:
 
 
 class _Figures(NamedTuple):
-    share: Effect | None = None
-    kwh: Effect | None = None
-    cost: Effect | None = None
-    kg_co2: Effect | None = None
+    share: MeterEffect | None = None
+    kwh: MeterEffect | None = None
+    cost: MeterEffect | None = None
+    kg_co2: MeterEffect | None = None
     estimated_kwh: float | None = None
 
 
@@ -185,19 +185,19 @@ def _for_json(figures: _Figures) -> dict[str, Any]:
     return plain | {"estimated_kwh": figures.estimated_kwh and round(figures.estimated_kwh, 1)}
 
 
-def _ends(effect: Effect) -> list[float]:
+def _ends(effect: MeterEffect) -> list[float]:
     return [round(effect.saved + side * effect.margin, 2) for side in (0, -1, 1)]
 
 
-def _verdict(effect: Effect | None) -> str:
+def _verdict(effect: MeterEffect | None) -> str:
     return "shown" if effect and effect.is_shown else NOT_YET
 
 
-def _share(effect: Effect) -> str:
+def _share(effect: MeterEffect) -> str:
     return "{:.1%} ({:.1%} to {:.1%})".format(effect.share, *effect.shares)
 
 
-def _amount(effect: Effect | None, unit: str) -> str:
+def _amount(effect: MeterEffect | None, unit: str) -> str:
     if not effect:
         return ""
     saved, low, high = map(rounded, _ends(effect))

@@ -27,7 +27,7 @@ from training.reports.savings.weather import read_weather
 from training.reports.trial.departures import Departure, departures
 from training.reports.trial.effect import (
     Comparison,
-    Effect,
+    MeterEffect,
     compare,
     misfit,
     together,
@@ -70,7 +70,7 @@ class TrialResult:
     departures: list[Departure] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
 
-    def total(self, per_kwh: str = "") -> Effect | None:
+    def total(self, per_kwh: str = "") -> MeterEffect | None:
         """The sum of every meter that has been compared: in kWh, or by `price` or `kg_co2`.
 
         None if they have no common unit. A building's meters may err together, so theirs add up.
@@ -82,7 +82,7 @@ class TrialResult:
                     return None
                 by_building[each.building].append(each.comparison.effect.times(factor))
                 units.add(each.meter.is_energy)
-        sums = [Effect(*map(sum, zip(*own, strict=True))) for own in by_building.values()]
+        sums = [MeterEffect(*map(sum, zip(*own, strict=True))) for own in by_building.values()]
         return together(sums) if len(units) == 1 else None
 
 

@@ -10,7 +10,7 @@ from training.models.regression.comparison import best_fit, fit_families, segmen
 from training.models.regression.design import Design, Observations
 from training.models.regression.families import FAMILIES, family_named
 from training.models.regression.fitting import fit
-from training.models.regression.solver import Problem
+from training.models.regression.solver import LikelihoodProblem
 
 NAMES = [*FAMILIES, "latent_poisson_2"]
 seeds = st.integers(0, 10_000)
@@ -24,7 +24,7 @@ def simulated(name, rows, seed):
     if name.startswith("latent"):
         params[2:4] = 2.8, -0.2
     shell = Observations.of(np.zeros(rows), design, zero=design, offset=random.normal(0, 0.2, rows))
-    etas = Problem(family, shell).etas(params)
+    etas = LikelihoodProblem(family, shell).etas(params)
     cumulative = np.cumsum(list(islice(family.probabilities(etas), 200)), axis=0)
     y = (cumulative < random.random(rows)).sum(axis=0)
     return family, Observations.of(y, design, zero=design, offset=shell.offset), params
@@ -37,7 +37,7 @@ def test_analytic_derivatives_agree_with_numeric_ones(name, seed):
     family, data, params = simulated(name, 40, seed)
     weights, y = np.arange(40.0) % 3 + 1, data.y.clip(max=6)
     data = Observations(y, data.count, data.zero, weights, data.offset, censored=y == 6)
-    problem = Problem(family, data)
+    problem = LikelihoodProblem(family, data)
 
     def slope(function):
         steps = np.eye(len(params)) * 1e-5
@@ -65,7 +65,7 @@ def test_simulated_parameters_are_recovered(name, seed):
 @pytest.mark.parametrize("name", NAMES)
 def test_pmf_cdf_and_moments_describe_one_distribution(name):
     family, data, params = simulated(name, 5, 1)
-    etas = Problem(family, data).etas(params)
+    etas = LikelihoodProblem(family, data).etas(params)
     chances = np.array(list(islice(family.probabilities(etas), 400)))
     counts = np.arange(400.0)
     assert chances[3] == pytest.approx(np.exp(family.log_pmf(np.full(5, 3.0), etas).value))

@@ -11,7 +11,7 @@ from typer.testing import CliRunner
 
 from occupancy.bookings.overrides import Override
 from occupancy.campus.moments import start_of
-from occupancy.sensors.record import Change, ServedAnswer, Span
+from occupancy.sensors.record import AnswerChange, RecordedSpan, ServedAnswer
 from occupancy.storage.database import Database
 from occupancy.storage.savings import PAGE, latest_savings, savings_file
 from occupancy.storage.store import Store
@@ -168,10 +168,10 @@ def test_an_operators_booking_is_replayed(ask, folder):
 def test_served_counts_only_the_recorded_hours_with_a_valid_answer(ask, folder):
     vacant = ServedAnswer("vacant", 5, 7, 135, False, False, "SCI", 1600, 5, None)
     full = vacant._replace(basis="fallback", outdoor_air_cfm=565)
-    changes = [Change("SCI-1", moment(-2), vacant), Change("SCI-1", moment(10), full)]
+    changes = [AnswerChange("SCI-1", moment(-2), vacant), AnswerChange("SCI-1", moment(10), full)]
     with closing(Database(folder)) as database:
         database.open()
-        assert database.record.write(Span(moment(-2), moment(12)), changes, None)
+        assert database.record.write(RecordedSpan(moment(-2), moment(12)), changes, None)
     days = ("--from", MONDAY, "--to", MONDAY + dt.timedelta(1))
     found = json.loads(ask(*days, "--served", "--json").stdout)
     share = 3 * (DESIGN_CFM - 135) / (30 * DESIGN_CFM)
