@@ -63,8 +63,10 @@ class Calendar:
         sources: Mapping[str, Source],
         campus: CampusSettings,
         multiplier_of: Callable[[str], float],
+        earlier: CampusSettings | None = None,
     ) -> None:
-        """`multiplier_of` gives the safety multiplier for a room's id."""
+        """`multiplier_of` gives a room's safety multiplier. `earlier` may have had longer terms."""
+        self._earlier = earlier or campus
         self._sources, self._campus, self._multiplier_of = sources, campus, multiplier_of
         self._bookings_by_day: dict[str, _Bookings] = {}
         self._is_meant_for_days_off = cache(self._is_half_days_off)
@@ -82,8 +84,11 @@ class Calendar:
             if not (closed or (recess and meeting.days)) or self._is_meant_for_days_off(dates)
         ]
 
+    def has_undated_classes(self) -> bool:
+        return bool(self._undated)
+
     def undated_classes_on(self, room_id: str, day: dt.date) -> list[Placed[Meeting]]:
-        """The classes that may start in a room on a date, since their term has no dates."""
+        """The classes that may start in a room on a date that their term lacks, or has lost."""
         if room_id not in self._undated or self._campus.terms_on(day):
             return []
         weekday = "" if self._campus.is_closed(day) else self._campus.weekday(day)
@@ -178,6 +183,11 @@ class Calendar:
                 if entry.what.minutes and not meeting_dates(entry.what, self._campus):
                     placed = Placed(term.origin, entry, self._as_served(entry))
                     rooms[entry.what.room_id][days].append(placed)
+        for room_id, ranges in self._classes.items() if self._earlier is not self._campus else ():
+            for dates, classes in ranges.items():
+                for placed in classes:
+                    for days in _outside(meeting_dates(placed.what, self._earlier), dates):
+                        rooms[room_id][days].append(placed)
         return rooms
 
     @cached_property
@@ -229,6 +239,15 @@ def season_days(term: str) -> DateRange | None:
         return None
     year, (first, last) = int(term[:4]), _SEASON_MONTHS[season_of(term)]
     return dt.date(year, first, 1), dt.date(year + last // 12, last % 12 + 1, 1) - ONE_DAY
+
+
+def _outside(dates: DateRange | None, others: DateRange) -> list[DateRange]:
+    """The parts of some dates that lie before and after some others."""
+    if not dates:
+        return []
+    before = dates[0], min(dates[1], others[0] - ONE_DAY)
+    after = max(dates[0], others[1] + ONE_DAY), dates[1]
+    return [(first, last) for first, last in (before, after) if first <= last]
 
 
 def _on_the_day(meeting: Meeting, dates: DateRange, day: dt.date, weekday: str) -> Meeting | None:

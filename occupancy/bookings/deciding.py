@@ -4,8 +4,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from occupancy.bookings.doubtful_row import may_mean_this_room
-from occupancy.bookings.editing import follow_aliases, rename_room
+from occupancy.bookings.editing import follow_aliases
 from occupancy.bookings.laboratories import with_laboratories
+from occupancy.bookings.setting_losses import settings_to_keep
 from occupancy.bookings.source import Source
 from occupancy.bookings.timetable import Change, Timetable
 from occupancy.campus.decisions import NOT_ROOMS, Decision, with_decisions
@@ -22,7 +23,9 @@ def with_settings(
     decisions, written = (*earlier.decisions, *new), written or timetable.campus_file
     decided = replace(earlier, written=written if decisions else None, decisions=decisions)
     decided = decided.noting(*(Change(d.made, d.author, d.what, decision=d.id) for d in new))
-    return follow_aliases(decided, with_decisions(written, decisions))
+    campus = with_decisions(written, decisions)
+    decided = replace(decided, kept_settings=settings_to_keep(timetable, campus))
+    return follow_aliases(decided, campus)
 
 
 def decide(timetable: Timetable, decisions: Sequence[Decision]) -> Timetable:
@@ -47,28 +50,6 @@ def undecide(timetable: Timetable, decision_id: str) -> Timetable:
     )
     without = replace(_without(timetable, {decision_id}), layouts=layouts, history=history)
     return with_laboratories(with_settings(without, timetable.campus_file))
-
-
-def with_choices_of(timetable: Timetable, later: Timetable) -> Timetable:
-    """With a later timetable's decisions and rooms' ids, and no dismissal that it has undone."""
-    for each in timetable.decisions:
-        if each not in later.decisions:
-            timetable = undecide(timetable, each.id)
-    if new := [each for each in later.decisions if each not in timetable.decisions]:
-        timetable = decide(timetable, new)
-    for old_id, new_id in later.former_ids.items():
-        if old_id in timetable.rooms:
-            timetable = rename_room(timetable, old_id, new_id)
-    sources = {
-        name: replace(
-            source,
-            dismissed={key: n for key, n in source.dismissed.items() if key in now.dismissed},
-            dismissed_rooms=source.dismissed_rooms & now.dismissed_rooms,
-        )
-        for name, source in timetable.sources.items()
-        for now in [later.sources.get(name, source)]
-    }
-    return replace(timetable, sources=sources)
 
 
 def _without(timetable: Timetable, decision_ids: set[str]) -> Timetable:

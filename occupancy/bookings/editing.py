@@ -89,8 +89,8 @@ def without_former_ids(timetable: Timetable, room_ids: Collection[str]) -> Timet
 def follow_aliases(timetable: Timetable, campus: CampusSettings) -> Timetable:
     """With these settings. A stored room that they make an alias takes the name it stands for.
 
-    So does one like `SCI-SCI-101`, whose name repeats its building. A combined room that they
-    no longer combine is held.
+    So does one like `SCI-SCI-101`, whose name repeats its building. A combined room that loses
+    any part is held.
     """
     targets = {match_key(a): name for name, aliases in campus.room_aliases.items() for a in aliases}
     by_key = {match_key(room_id): room for room_id, room in timetable.rooms.items()}
@@ -117,7 +117,8 @@ def follow_aliases(timetable: Timetable, campus: CampusSettings) -> Timetable:
                 )
     if campus.combined_rooms != timetable.campus.combined_rooms:
         kept = replace(timetable, campus=campus, held_parts={}).directory.parts
-        lost = {i: parts for i, parts in timetable.directory.parts.items() if i not in kept}
+        before = timetable.directory.parts.items()
+        lost = {i: parts for i, parts in before if not set(parts) <= set(kept.get(i, ()))}
         timetable = replace(timetable, held_parts=lost)
     timetable = replace(timetable, campus=campus)
     return _renamed(timetable, renames) if renames else timetable

@@ -15,7 +15,6 @@ from occupancy.bookings.entry import Entry, people_in
 from occupancy.bookings.timetable import Timetable
 from occupancy.campus.directory import Directory
 from occupancy.campus.moments import ONE_DAY, days_from, on_the_clock
-from occupancy.errors import BadInput
 
 MAX_OVERRIDE_DAYS = 31
 EVERY_BUILDING = "*"
@@ -72,15 +71,6 @@ class Override:
         excepted = filter(None, map(directory.room, self.excepted))
         left_open = {each for room in excepted for each in directory.filled_by(room.room_id)}
         return [room.room_id for room in rooms if room.room_id not in left_open]
-
-
-def refuse_to_strand(overrides: Iterable[Override], before: Timetable, after: Timetable) -> None:
-    """Refuse a change that removes the room of one of these bookings, and so stops its fan."""
-    for each in (each for each in overrides if each.headcount):
-        if each.room_ids(before.directory) and not each.room_ids(after.directory):
-            raise BadInput(
-                f'{each.room_id} has the coming booking "{each.id}". Move or undo that first.'
-            )
 
 
 def with_what_is_known(closure: Override, timetable: Timetable) -> Override:

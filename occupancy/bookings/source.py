@@ -1,7 +1,7 @@
 """One origin of bookings: a term of the registrar's sections, a bookings file, or a feed."""
 
 import datetime as dt
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Literal, NamedTuple
@@ -9,6 +9,7 @@ from typing import Any, Literal, NamedTuple
 from occupancy.bookings.booking import Booking
 from occupancy.bookings.doubtful_row import DoubtfulRow
 from occupancy.bookings.entry import Entry, as_served
+from occupancy.campus.vocabulary import term_order
 from occupancy.meeting import Meeting
 
 DateRange = tuple[dt.date, dt.date]
@@ -130,3 +131,9 @@ class Source:
     @cached_property
     def origin(self) -> Origin:
         return Origin(self.name, self.label, not self.last_sound)
+
+
+def in_order(sources: Mapping[str, Source]) -> dict[str, Source]:
+    """The terms by date, and then the others by name."""
+    names = sorted(sources, key=lambda name: (sources[name].kind != "term", term_order(name), name))
+    return {name: sources[name] for name in names}

@@ -65,6 +65,8 @@ class Timetable:
     written: CampusSettings | None = None
     """campus.toml alone, where there are decisions."""
     history: tuple[Change, ...] = field(default=(), compare=False)
+    kept_settings: CampusSettings | None = None
+    """The last that had every coming class on the calendar, while the present ones do not."""
 
     @property
     def campus_file(self) -> CampusSettings:
@@ -138,7 +140,8 @@ class Timetable:
 
     @cached_property
     def calendar(self) -> Calendar:
-        return Calendar(self.sources, self.campus, cache(self._lowest_multiplier))
+        multiplier_of = cache(self._lowest_multiplier)
+        return Calendar(self.sources, self.campus, multiplier_of, self.kept_settings)
 
     def _lowest_multiplier(self, room_id: str) -> float:
         """Of the rooms that a booking under this id puts people in."""

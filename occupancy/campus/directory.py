@@ -31,7 +31,8 @@ class Directory:
         for name, names in held_parts.items():
             if held := self.room(name):
                 found = tuple(room.room_id for room in map(self.room, names) if room)
-                self.parts.setdefault(held.room_id, found)
+                listed = self.parts.get(held.room_id, ())
+                self.parts[held.room_id] = tuple(dict.fromkeys((*listed, *found)))
         """The ids of the parts of each combined room."""
         self._booked_as: dict[str, list[str]] = defaultdict(list)
         for whole, parts in self.parts.items():

@@ -11,6 +11,7 @@ from occupancy.bookings.source import Origin, Source
 from occupancy.bookings.timetable import Timetable
 from occupancy.campus.moments import ONE_DAY, on_the_clock, start_of
 from occupancy.campus.rooms import Room
+from occupancy.campus.settings.campus import CampusSettings
 from occupancy.forecast.booked import Booked
 from occupancy.forecast.doubt import Doubt
 from occupancy.meeting import MINUTES_A_DAY, minutes_between
@@ -138,7 +139,7 @@ class Checks:
         for each in booked:
             if each.warning:
                 start, end = self._with_margins(room, *each.need[:2])
-                facts = each.warning, _lack(each, self._campus.zone), each.source.label
+                facts = each.warning, _lack(each, self._campus), each.source.label
                 yield Doubt(*facts, (room.room_id,), start, end, True, each.need.listed)
 
     def _of_rows(self, room: Room, day: dt.date) -> Iterator[Doubt]:
@@ -163,13 +164,12 @@ def _has_no_dates(term: Origin) -> str:
     return f"campus.toml gives no dates for {term.label}."
 
 
-def _lack(booked: Booked, zone: dt.tzinfo) -> str:
+def _lack(booked: Booked, campus: CampusSettings) -> str:
     if booked.warning == "outside_term":
-        return _has_no_dates(booked.source)
+        lost = f"campus.toml has taken this day from {booked.source.label}."
+        return lost if booked.source.name in campus.terms else _has_no_dates(booked.source)
     lack = "no settled enrolment" if booked.warning == "no_enrollment_model" else "no usable size"
-    start, end = (
-        f"{on_the_clock(each, zone):%H:%M}" for each in (booked.need.start, booked.need.end)
-    )
+    start, end = (f"{on_the_clock(each, campus.zone):%H:%M}" for each in booked.need[:2])
     return f"In “{booked.source.label}”: {booked.what.label}, {start}\N{EN DASH}{end}, has {lack}."
 
 

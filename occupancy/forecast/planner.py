@@ -119,7 +119,7 @@ class Planner:
         """All that is or may be booked so near a day that it bears on its answers."""
         campus, days = self.campus, (day - ONE_DAY, day, day + ONE_DAY)
         booked = [each for date in days for each in self.bookings(room_id, date)]
-        if campus.timezone and self.timetable.calendar.undated_terms:
+        if campus.timezone and self.timetable.calendar.has_undated_classes():
             booked += (each for date in days for each in self._undated_classes(room_id, date))
         policy = self.policies.of(self.timetable.rooms[room_id])
         first = start_of(day, campus.zone) - 60 * max(policy.lead_minutes, policy.linger_minutes)

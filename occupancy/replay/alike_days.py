@@ -103,6 +103,7 @@ class AlikeDays:
         for dates in (*campus.terms.values(), *campus.periods.values()):
             yield dates.start, dates.end
         yield from campus.closures
+        yield from (planner.timetable.kept_settings or campus).term_dates.values()
         for term in campus.terms.values():  # a doubt between terms names the nearest
             yield term.start, dt.date.max
         for _, days in planner.timetable.calendar.undated_terms:

@@ -12,10 +12,12 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
-from occupancy.bookings.deciding import with_choices_of
+from occupancy.bookings.coming import Coming
 from occupancy.bookings.freshness import freshness
 from occupancy.bookings.overrides import Override
+from occupancy.bookings.restoring import holding_all_of, with_choices_of
 from occupancy.bookings.timetable import ROOM_LIST, Change, Timetable
+from occupancy.campus.moments import on_the_clock
 from occupancy.errors import BadInput, StorageError
 from occupancy.history import command_author
 from occupancy.sensors.co2 import CO2_HOLD_SECONDS, CO2_SILENCE_SECONDS
@@ -65,8 +67,8 @@ def back_up(store: Store, database: Database, path: Path) -> None:
 def restore(path: Path, store: Store, database: Database) -> Restored:
     """Put a backup in place of what a store and its database hold, without lowering any air.
 
-    So decisions, rooms' ids, coming overrides and the latest readings stay as they are, and
-    nothing that was undone comes back.
+    So decisions, rooms' ids, coming overrides and the latest readings stay as they are, later
+    bookings are held, and nothing that was undone comes back.
     """
     store.folder.mkdir(parents=True, exist_ok=True)
     with _scratch_beside(store.folder / "restore") as copy:
@@ -92,6 +94,9 @@ def restore(path: Path, store: Store, database: Database) -> Restored:
                 for name in (*_FOLDERS, feed_checks.FILE):
                     _swap(store.folder / name, copy.folder / name)
             restored = Change(now, command_author(), f"Restored the backup {path.name}.")
+            if present:
+                clock = on_the_clock(now, present.campus.zone).replace(tzinfo=None)
+                timetable = holding_all_of(timetable, present, Coming(present.campus, clock))
             store.serve_timetable(timetable.noting(restored))
     return Restored(replaced, kept, store.unstored.names())
 

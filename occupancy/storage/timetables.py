@@ -34,7 +34,7 @@ _DELETED = TypeAdapter(list[tuple[int, Booking]])
 
 def pack_timetable(timetable: Timetable) -> Plain:
     return {
-        "campus": timetable.campus.model_dump(mode="json", exclude_unset=True),
+        "campus": _pack_settings(timetable.campus),
         "rooms": [asdict(room) for room in timetable.rooms.values()],
         "numbers": timetable.numbers,
         "former_ids": timetable.former_ids,
@@ -44,8 +44,8 @@ def pack_timetable(timetable: Timetable) -> Plain:
         "held_parts": timetable.held_parts,
         "room_peaks": timetable.room_peaks,
         "layouts": timetable.layouts,
-        "written": timetable.written
-        and timetable.written.model_dump(mode="json", exclude_unset=True),
+        "written": _pack_settings(timetable.written),
+        "kept_settings": _pack_settings(timetable.kept_settings),
         "decisions": _DECISIONS.dump_json(timetable.decisions),
         "history": _HISTORY.dump_json(timetable.history),
         "sources": [zlib.compress(_SOURCE.dump_json(s), 1) for s in timetable.sources.values()],
@@ -72,9 +72,18 @@ def unpack_timetable(plain: Plain) -> Timetable:
         plain.get("room_peaks", {}),
         plain.get("layouts", {}),
         decisions=_DECISIONS.validate_json(plain.get("decisions", "[]")),
-        written=None if plain.get("written") is None else CampusSettings(**plain["written"]),
+        written=_unpack_settings(plain.get("written")),
+        kept_settings=_unpack_settings(plain.get("kept_settings")),
         history=_HISTORY.validate_json(plain.get("history", "[]")),
     )
+
+
+def _pack_settings(campus: CampusSettings | None) -> Plain | None:
+    return campus.model_dump(mode="json", exclude_unset=True) if campus else None
+
+
+def _unpack_settings(plain: Plain | None) -> CampusSettings | None:
+    return None if plain is None else CampusSettings.model_validate(plain)
 
 
 def _source_of_format_2(campus: CampusSettings, text: bytes) -> Source:

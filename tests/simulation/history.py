@@ -83,7 +83,7 @@ class History:
         self.hidden_rooms, self.failing_rooms, self.clock_error = [], {}, 0 * MINUTE
         self._change_the_campus()
         self._begin_and_mend_mishaps()
-        self._deliver()
+        self.deliver()
         self._wake_the_sensor()
         if self.random.random() < 0.15:
             self.product.restart()
@@ -136,7 +136,7 @@ class History:
             room = self.random.choice([each for each in closure.rooms if each != ROOM_TO_COME])
             self.campus.add_event(source, closure.day, room)
             self.must_export = True
-            self._deliver()
+            self.deliver()
             self.product.follow()
         elif action < 0.55:
             self.reopen()
@@ -234,7 +234,7 @@ class History:
     def _is_stopped(self, source):
         return source == self.skipped or any(each.stops(source) for each in self.mishaps)
 
-    def _deliver(self):
+    def deliver(self):
         told_before = {each: each.told for each in self.campus.gatherings}
         is_due = (
             min(self._heard.get(s, dt.date.min) for s in (REGISTRAR, EVENTS))

@@ -401,6 +401,26 @@ class BackupRestored(_DatabaseMishap):
         self.h.product.restore()
 
 
+class OlderExportAfterARestore(_StoreMishap):
+    """The job that follows a restore sends an export from before the backup's successor."""
+
+    sources = (REGISTRAR, EVENTS)
+    longest_days = 1
+
+    def begin(self):
+        self.h.product.back_up()
+        self.gathering, self.is_restored = self.new_gathering(), False
+
+    def after_delivery(self, told_before):
+        if not self.is_restored:
+            self.h.product.restore()
+            self.is_restored = self.h.must_export = True
+            self.h.deliver()
+
+    def rows(self, source, rows):
+        rows[:] = [row for row in rows if not (self.is_restored and row.truth is self.gathering)]
+
+
 class _SlipInSettings(Mishap):
     """campus.toml says what is not so, and everybody comes as before."""
 
@@ -423,6 +443,18 @@ class TermStartSlips(_SlipInSettings):
         if term and term["start"] <= self.h.today < term["end"] and settings["periods"]:
             pause = {"start": term["start"], "end": self.h.today, "sources": ["events"]}
             settings["periods"]["pause"], term["start"] = pause, self.h.today + DAY
+
+
+class TermStartSlipsInTwoEdits(TermStartSlips):
+    """The break is added a day later, as the doubt's cure suggests."""
+
+    def begin(self):
+        self.first_day = self.h.today
+
+    def settings(self, settings):
+        super().settings(settings)
+        if self.h.today == self.first_day:
+            settings["periods"].pop("pause", None)
 
 
 class RateSlips(_SlipInSettings):

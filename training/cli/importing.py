@@ -125,17 +125,14 @@ def _accept(store: "Store", names: list[str], only: list[str]) -> list[str]:
         source_label,
         with_acceptance_noted,
     )
-    from occupancy.bookings.overrides import refuse_to_strand
     from occupancy.history import command_author
+    from occupancy.storage.booked_rooms import refuse_to_strand
     from occupancy.storage.database import Database
 
     before = served_timetable(store)
     labels = [source_label(before, name) for name in names] or _labels(before)
     after = accept(before, labels, only)
-    database = Database.of(store.folder)
-    if before.rooms.keys() - after.rooms.keys() and database.exists():
-        coming = (each for each in database.overrides.all() if time.time() < each.end)
-        refuse_to_strand(coming, before, after)
+    refuse_to_strand(Database.of(store.folder), before, after, time.time())
     store.serve_timetable(with_acceptance_noted(after, before, int(time.time()), command_author()))
     was, now = (holds_by_source(each, dt.date.min) for each in (before, after))
     let_go = {label: len(was.get(label, ())) - len(now.get(label, ())) for label in labels}

@@ -28,12 +28,12 @@ _LISTED_FACTS = ("design_outdoor_air_cfm", "minimum_outdoor_air_cfm", "fixed_hea
 _WORDS = ("campus", "zone", "space_type")
 
 
-class RoomsInTwoZones(BadInput):
-    def __init__(self, room_ids: list[str], zones: list[str]) -> None:
+class RoomsListedTwice(BadInput):
+    def __init__(self, room_ids: list[str], ways: Iterable[str]) -> None:
         super().__init__(
-            f"The room list puts {room_ids[0]} in both {zones[0]} and {zones[1]}. Keep one row. If "
-            "they are two rooms that an alias or a renaming made one, take any alias out, and "
-            "import the list by itself with --force."
+            f"The room list has {room_ids[0]} twice: {' and '.join(sorted(ways)[:2])}. Keep one "
+            "row. If they are two rooms that an alias or a renaming made one, take any alias out, "
+            "and import the list by itself with --force."
         )
         self.room_ids = room_ids
 
@@ -113,7 +113,7 @@ class RoomRegister:
         if self.rooms.keys().isdisjoint(self.find(listed, keeps_unknown=True)["room_id"]):
             listed = self._by_whole_ids(listed)
         listed = self.identify(listed)
-        _refuse_two_zones(listed)
+        self._refuse_repeats(listed)
         needs_classes = listed["room_id"][listed["fixed_headcount"] < 0]
         if in_use and len(needs_classes) and in_use.isdisjoint(self._with_parts(listed["room_id"])):
             own, others = (", ".join(sorted(set(ids))[:3]) for ids in (needs_classes, in_use))
@@ -123,6 +123,17 @@ class RoomRegister:
                 "name its `building` and `room` under [columns]."
             )
         return listed
+
+    def _refuse_repeats(self, listed: pd.DataFrame) -> None:
+        """A room in two zones would run only one's fans. One under two names may be two rooms."""
+        ways: dict[tuple[str, str], dict[str, str]] = defaultdict(dict)
+        rows, _ = distinct(listed, ["room_id", "zone", "campus", "building", "room"])
+        for room_id, zone, *place in rows:
+            for how, name in (("in", zone), ("as", self._name(*place)[0])):
+                if name:
+                    ways[room_id, how][match_key(name)] = f"{how} {name}"
+        if twice := [(room_id, own) for (room_id, _), own in ways.items() if len(own) > 1]:
+            raise RoomsListedTwice([room_id for room_id, _ in twice], twice[0][1].values())
 
     def _with_parts(self, room_ids: Iterable[str]) -> set[str]:
         parts = replace(self._timetable, rooms=self.rooms).directory.parts
@@ -213,15 +224,6 @@ class RoomRegister:
                 self.rooms[room_id] = replace(
                     room, room_capacity=min(seats, MAX_PEOPLE), most_people=most_people
                 )
-
-
-def _refuse_two_zones(listed: pd.DataFrame) -> None:
-    """A room runs one zone's fans, so the other's could stop with people in it."""
-    zones: dict[str, dict[str, str]] = defaultdict(dict)
-    for room_id, zone in distinct(listed[listed["zone"] != ""], ["room_id", "zone"])[0]:
-        zones[room_id][match_key(zone)] = zone
-    if split := [room_id for room_id, own in zones.items() if len(own) > 1]:
-        raise RoomsInTwoZones(split, list(zones[split[0]].values()))
 
 
 def _with_places(table: pd.DataFrame, places: Sequence[Sequence[str]], codes: Ints) -> pd.DataFrame:

@@ -6,9 +6,9 @@ from typing import NamedTuple
 from fastapi import Request, Response
 
 from occupancy.bookings import holds
-from occupancy.bookings.overrides import refuse_to_strand
 from occupancy.bookings.source import DateRange
 from occupancy.bookings.timetable import Timetable
+from occupancy.storage.booked_rooms import refuse_to_strand
 from service.answers.source_status import SourceStatus, source_statuses
 from service.console.decision_forms import guessed_laboratories, unknown_places
 from service.console.formats import Formats, by_number
@@ -69,8 +69,7 @@ def accept(
         if values.get("confirm") != (confirm := fingerprint(chosen)):
             return page(request, "confirm_accept", values=values, confirm=confirm, chosen=chosen)
         accepted = holds.accept(timetable, [name], [only] if only else ())
-        coming = (each for each in live.stored_overrides().values() if now < each.end)
-        refuse_to_strand(coming, timetable, accepted)
+        refuse_to_strand(live.database, timetable, accepted, now)
         return holds.with_acceptance_noted(accepted, timetable, now, operator_name(request))
 
     command = shlex.join(["roomcast", "sources", "accept", name, *["--only", only] * bool(only)])

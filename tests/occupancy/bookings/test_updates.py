@@ -7,7 +7,7 @@ import time_machine
 
 from occupancy.bookings.deciding import decide, undecide
 from occupancy.bookings.editing import rename_room
-from occupancy.bookings.holds import freed_by
+from occupancy.bookings.holds import accept, freed_by
 from occupancy.campus.decisions import Decision
 from occupancy.errors import BadInput
 from tests.occupancy.forecast.one_room import moment
@@ -74,7 +74,8 @@ def edit_settings(campus, old, new):
     [
         ("New_York", "Chicago", "changes `timezone`"),
         ("start = 2025-08-25", "start = 2025-09-15", "changes the dates of 2025-fall"),
-        (MAKE_UP, "", "no longer has 2025-09-13"),
+        (MAKE_UP, "", "drops 2025-09-13"),
+        ('"M"', '"T"', "changes or drops 2025-09-13"),
     ],
 )
 @time_machine.travel(moment("09-08T08:00"))
@@ -100,23 +101,76 @@ def test_a_closed_day_and_a_shorter_term_need_no_force(campus):
     assert campus.people("SCI-101", "09-12T09:30") == (200, "outside_term")
 
 
+@time_machine.travel(moment("09-08T08:00"))
+def test_a_class_on_a_day_that_its_term_has_lost_keeps_its_air_until_that_is_forced(campus):
+    campus.load(sections(*CLASSES, "2025-fall,BIG,100,1,F,22:00,23:00,HUM,1,50"))
+    edit_settings(campus, "12-05", "09-11")
+    for _ in range(2):
+        campus.load()
+        assert campus.people("HUM-1", "09-12T22:30") == (51, "outside_term")
+    campus.load(force=True)
+    assert campus.people("HUM-1", "09-12T22:30") == (30, "outside_term")
+
+
+@pytest.mark.parametrize(
+    ("right", "withdrawn", "wrong"),
+    [
+        ('timezone = "America/New_York"', "#gone", 'timezone = "America/Chicago"'),
+        ("2025-08-25, end = 2025-12-05 }", "2025-09-15, end = 2025-12-05 }", BREAK),
+    ],
+)
+@time_machine.travel(moment("09-08T08:00"))
+def test_a_slip_made_in_two_edits_is_refused_too(campus, right, withdrawn, wrong):
+    campus.load(sections(*CLASSES))
+    edit_settings(campus, right, withdrawn)
+    campus.load()
+    assert campus.forecast("SCI-101", "09-10T09:30").basis == "fallback"
+    edit_settings(campus, withdrawn, f"{withdrawn}\n{wrong}")
+    with pytest.raises(BadInput, match="would lose its air"):
+        campus.load()
+    campus.set()
+    campus.load()
+    assert campus.timetable.kept_settings is None
+
+
+@time_machine.travel(moment("09-08T08:00"))
+def test_a_term_cannot_be_closed_by_ending_it_early(campus):
+    campus.load(sections(*CLASSES))
+    campus.set(top="closed = [[2025-09-12, 2025-12-31]]")
+    edit_settings(campus, "12-05", "09-11")
+    with pytest.raises(BadInput, match="changes the dates of 2025-fall"):
+        campus.load()
+
+
+def test_a_part_that_a_combined_room_loses_is_held(campus):
+    campus.set(tables='[combined_rooms]\nHall = ["SCI-101", "SCI-102"]')
+    events = "room,date,start,end,size\nHall,2025-09-09,19:00,20:00,55"
+    campus.load(sections(*CLASSES), events=events)
+    edit_settings(campus, "SCI-102", "HUM-1")
+    campus.load()
+    assert campus.people("SCI-102", "09-09T19:30") == (55, "booking")
+    campus.change(accept, ["rooms"])
+    assert campus.people("SCI-102", "09-09T19:30") == VACANT
+
+
 def test_a_rate_whose_point_has_slipped_is_refused(campus):
     campus.set(tables="[ventilation.classroom]\ncfm_per_person = 0.75")
     with pytest.raises(BadInput, match=r"0\.75 cfm a person looks mistyped"):
         campus.load(sections(*CLASSES))
 
 
-def test_a_room_in_two_zones_is_refused_and_force_parts_a_reused_id(campus):
+@pytest.mark.parametrize("zone", "AB")
+def test_a_room_listed_twice_is_refused_and_force_parts_a_reused_id(campus, zone):
     rooms = "building,room,room_capacity,zone\nSCI,101,200,A\nHUM,1,30,B\nSCI,{},60,A\n"
     campus.load(sections(*CLASSES), rooms.format(102))
     for force in (False, True):
-        with pytest.raises(BadInput, match="puts SCI-102 in both A and B"):
+        with pytest.raises(BadInput, match="has SCI-102 twice: in A and in B"):
             campus.load(rooms=f"{rooms.format(102)}SCI,102,60,B\n", force=force)
     campus.change(rename_room, "SCI-102", "SCI-110")
-    reused = f"{rooms.format(110)}SCI,102,60,B\n"
-    with pytest.raises(BadInput, match="puts SCI-110 in both"):
+    reused = f"{rooms.format(110)}SCI,102,60,{zone}\n"
+    with pytest.raises(BadInput, match="has SCI-110 twice"):
         campus.load(rooms=reused)
     campus.load(rooms=reused, force=True)
     timetable, ids = campus.timetable, ("SCI-110", "SCI-102")
-    assert [timetable.rooms[each].zone for each in ids] == ["A", "B"]
+    assert [timetable.rooms[each].zone for each in ids] == ["A", zone]
     assert len({timetable.numbers[each] for each in ids}) == 2

@@ -77,15 +77,19 @@ def test_a_restore_under_a_running_service_lowers_no_air(campus, url, tmp_path):
         assert (replaced.exists(), [each.id for each in kept]) == (True, ["later"])
         assert outdated == ["2025-fall"]
 
+        doubted = {"update_not_stored", "withdrawn"}
+
         def tonight():
             api.live.follow_store()
             api.live.follow_database()
-            return api.get("/v1/rooms/SCI-102/forecast?at=2025-09-08T22:30").json()["basis"]
+            found = answer(api, "SCI-102", "09-08T22:30")
+            return found["upper_headcount"], doubted & set(found["warnings"])
 
-        assert (tonight(), list(api.live.overrides)) == ("fallback", ["later"])
+        assert tonight() == (51, doubted)
+        assert list(api.live.overrides) == ["later"]
         assert len(api.get("/v1/counts?room_id=SCI-101").json()["counts"]) == 3
         campus.load(later)
-        assert tonight() == "enrollment"
+        assert tonight() == (51, set())
 
 
 def test_a_restore_keeps_later_decisions_and_brings_back_no_dismissal(campus, tmp_path):
@@ -116,6 +120,21 @@ def test_a_restore_keeps_a_rooms_new_id_its_booking_and_the_latest_readings(camp
         api.live.follow_database()
         now, later = (answer(api, "SCI-110", at) for at in ("09-08T09:31", "09-08T11:00"))
         assert (now["upper_headcount"], later["upper_headcount"]) == (40, 50)
+
+
+@time_machine.travel("2025-09-08T12:00Z")
+def test_the_backups_own_files_do_not_undo_what_came_after_it(campus, tmp_path):
+    file, database = tmp_path / "backup.zip", Database(campus.store.folder)
+    back_up(campus.store, database, file)
+    campus.set(tables='[follows]\n2025-09-13 = "M"')
+    campus.load(sections(*CLASSES, "2025-fall,NEW,100,1,M,22:00,23:00,SCI,999,50"))
+    assert restore(file, campus.store, database).outdated == ["2025-fall", "campus.toml"]
+    campus.load(sections(*CLASSES))
+    assert campus.people("SCI-999", "09-08T22:30") == (51, "withdrawn")
+    restore(file, campus.store, database)
+    campus.set()
+    with pytest.raises(BadInput, match="drops 2025-09-13"):
+        campus.load()
 
 
 def test_a_backup_that_is_cut_short_changes_nothing(campus, tmp_path):

@@ -5,6 +5,7 @@ import re
 import pytest
 import time_machine
 
+from occupancy.errors import BadInput
 from tests.service.console.reading import answer, confirmed, hidden, main_text, post, rows_of
 from tests.service.in_process import in_process
 from tests.training.inputs.importing.campus import CLASSES, ROOMS, sections
@@ -171,6 +172,8 @@ def test_a_room_with_a_coming_booking_cannot_be_let_go(api, campus):
     assert "HUM-2 has the coming booking" in main_text(refused)
     with time_machine.travel(api.clock()), pytest.raises(SystemExit):
         sources("accept", ["rooms"], store=campus.store.folder)
+    with time_machine.travel(api.clock()), pytest.raises(BadInput, match="coming booking"):
+        campus.load(rooms=ROOMS, force=True)
     assert "HUM-2" in campus.timetable.rooms
 
 

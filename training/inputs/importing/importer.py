@@ -14,12 +14,11 @@ from occupancy.bookings.holds import accept
 from occupancy.bookings.laboratories import with_laboratories
 from occupancy.bookings.room_losses import held_room_facts, room_peaks
 from occupancy.bookings.setting_losses import refuse_unexplained_losses
-from occupancy.bookings.source import Source
+from occupancy.bookings.source import Source, in_order
 from occupancy.bookings.timetable import ROOM_LIST, Change, RoomFacts, Timetable
 from occupancy.campus.decisions import Decision
 from occupancy.campus.moments import on_the_clock
 from occupancy.campus.rooms import Room, numbered, with_group_numbers
-from occupancy.campus.vocabulary import term_order
 from occupancy.errors import BadInput, StorageError
 from occupancy.forecast.doubt import Doubt
 from occupancy.history import command_author
@@ -33,7 +32,7 @@ from training.inputs.importing.listings import term_listings
 from training.inputs.importing.sources import SourceUpdate, updated_source
 from training.inputs.places.matching import PlaceMatcher
 from training.inputs.records import Records, read_records
-from training.inputs.room_register import RoomsInTwoZones
+from training.inputs.room_register import RoomsListedTwice
 from training.inputs.sensors.counts import place_counts, read_count_files
 from training.inputs.sensors.measured import Measured
 from training.inputs.tables.memory import Memory
@@ -110,6 +109,11 @@ def store_import(inputs: Inputs, store: Store) -> Import:
             latest, stored = stored_timetable(store, force)
             if latest != version:
                 result = read_import(inputs, stored)
+        if inputs.force and inputs.rooms:  # the database's library is slow to load
+            from occupancy.storage.booked_rooms import refuse_to_strand
+            from occupancy.storage.database import Database
+
+            refuse_to_strand(Database.of(store.folder), stored, result.timetable, time.time())
         parts = _part_names((each.source for each in result.updates), inputs.campus, inputs.rooms)
         if version is None:
             store.unstored.mark(_still_in_use(stored) - parts)
@@ -191,11 +195,13 @@ def read_import(inputs: Inputs, stored: Timetable) -> Import:
     """The timetable as it would be after the import. Nothing is stored."""
     written = read_campus(inputs.campus) if inputs.campus else None
     under_new_settings = with_settings(stored, written, inputs.decisions)
-    if written and not inputs.force:
+    if written and inputs.force:
+        under_new_settings = replace(under_new_settings, kept_settings=None)
+    elif written:
         refuse_unexplained_losses(stored, under_new_settings)
     try:
         return _read_files(inputs, under_new_settings)
-    except RoomsInTwoZones as error:
+    except RoomsListedTwice as error:
         if not inputs.force:
             raise
         return _read_files(inputs, without_former_ids(under_new_settings, error.room_ids))
@@ -258,8 +264,7 @@ def _with_updates(base: Timetable, updates: Sequence[SourceUpdate], records: Rec
     is_sound = not any(update.source.last_sound for update in updates)
     rooms, held_rooms = _with_held_facts(records, base, sources.values(), is_sound)
     sources = {name: _with_known_seats(source, rooms) for name, source in sources.items()}
-    order = sorted(sources, key=lambda name: (name not in terms, term_order(name), name))
-    timetable = replace(base, rooms=rooms, sources={name: sources[name] for name in order})
+    timetable = replace(base, rooms=rooms, sources=in_order(sources))
 
     renames = likely_renames(base, timetable)
     in_use = records.current_rooms.union(
