@@ -10,7 +10,7 @@ from tests import campuses
 from tests.running import run, serving, until
 
 EVERY_ROOM, ONE_ROOM = "/v1/rooms/forecast", "/v1/rooms/B7-450/forecast"
-ROUNDS = 8
+ROUNDS = 4
 
 
 def main(folder):

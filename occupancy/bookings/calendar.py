@@ -3,13 +3,14 @@
 import datetime as dt
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
-from functools import cache, cached_property
+from functools import cached_property
 from typing import Generic, NamedTuple
 
 from occupancy.bookings.booking import Booking
 from occupancy.bookings.doubtful_row import DoubtfulRow, doubt_during_class
 from occupancy.bookings.entry import Entry, What, as_served
 from occupancy.bookings.source import DateRange, Origin, Source
+from occupancy.caching import cache_of
 from occupancy.campus.moments import ONE_DAY, days_from
 from occupancy.campus.settings.campus import CampusSettings
 from occupancy.campus.vocabulary import season_of
@@ -51,7 +52,8 @@ def meeting_dates(meeting: Meeting, campus: CampusSettings) -> DateRange | None:
 
 def is_far_from_its_term(meeting: Meeting, campus: CampusSettings) -> bool:
     """Whether its own dates look mistyped, as with a wrong year."""
-    dates, term = meeting_dates(meeting, campus), campus.term_dates.get(meeting.term)
+    dates = meeting_dates(meeting, campus) if meeting.start_date or meeting.end_date else None
+    term = campus.term_dates.get(meeting.term)
     if not (dates and term):
         return False
     return dates[1] < term[0] - _NEAR_TERM or dates[0] > term[1] + _NEAR_TERM
@@ -69,7 +71,7 @@ class Calendar:
         self._earlier = earlier or campus
         self._sources, self._campus, self._multiplier_of = sources, campus, multiplier_of
         self._bookings_by_day: dict[str, _Bookings] = {}
-        self._is_meant_for_days_off = cache(self._is_half_days_off)
+        self._is_meant_for_days_off = cache_of(self._is_half_days_off)
 
     def classes_on(self, room_id: str, day: dt.date) -> list[Placed[Meeting]]:
         """The classes that start in a room on a date."""

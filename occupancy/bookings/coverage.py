@@ -1,11 +1,12 @@
 """Which sources speak for a room on a day, and until when each is trusted."""
 
 import datetime as dt
-from functools import cache, cached_property
+from functools import cached_property
 from itertools import islice, product
 
 from occupancy.bookings.source import DateRange, Source
 from occupancy.bookings.timetable import Timetable
+from occupancy.caching import cache_of
 from occupancy.campus.moments import ONE_DAY, days_from, start_of
 from occupancy.campus.rooms import Room
 from occupancy.campus.settings.feeds import DEFAULT_MAX_AGE_HOURS
@@ -17,7 +18,7 @@ NEVER = 2**62
 class Coverage:
     def __init__(self, timetable: Timetable) -> None:
         self._timetable, self._campus = timetable, timetable.campus
-        self._lacks_classes = cache(self._lists_few_known_classes)
+        self._lacks_classes = cache_of(self._lists_few_known_classes)
 
     def buildings(self, source: Source) -> set[str]:
         """The buildings in which a source has ever booked a room."""

@@ -43,7 +43,8 @@ class Laboratories:
         dates = self._timetable.campus.term_dates.get(term.name)
         term_weeks = ((dates[1] - dates[0]).days + 1) / 7 if dates else _USUAL_TERM_WEEKS
         taught, labs = Counter[str](), Counter[str]()
-        for entry in term.classes:
+        with_labs = {e.what.room_id for e in term.classes if _component(e, term) in LAB_SHARES}
+        for entry in (each for each in term.classes if each.what.room_id in with_labs):
             meeting = entry.what
             first, last = meeting.start_date, meeting.end_date
             weeks = max(((last - first).days + 1) / 7, 1) if first and last else term_weeks

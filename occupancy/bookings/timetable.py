@@ -2,7 +2,7 @@
 
 import datetime as dt
 from dataclasses import dataclass, field, replace
-from functools import cache, cached_property
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from occupancy.bookings.calendar import Calendar
@@ -140,15 +140,8 @@ class Timetable:
 
     @cached_property
     def calendar(self) -> Calendar:
-        multiplier_of = cache(self._lowest_multiplier)
+        multiplier_of = self.policies.lowest_multiplier
         return Calendar(self.sources, self.campus, multiplier_of, self.kept_settings)
-
-    def _lowest_multiplier(self, room_id: str) -> float:
-        """Of the rooms that a booking under this id puts people in."""
-        ids = self.directory.filled_by(room_id) if self.campus.policies else ()
-        own = (self.policies.of(self.rooms[each]) for each in ids if each in self.rooms)
-        lowest = min((each.safety_multiplier for each in own), default=None)
-        return float(lowest or self.campus.safety_multiplier)
 
     def classes_on(self, room_id: str, day: dt.date) -> list[Meeting]:
         """The meetings that start in a room on a date, each with that `date`."""

@@ -3,8 +3,8 @@
 import datetime as dt
 from collections import defaultdict
 from collections.abc import Iterator
-from functools import cache, lru_cache
 
+from occupancy.caching import cache_of
 from occupancy.campus.clock import minute_ranges
 from occupancy.campus.directory import Directory, near
 from occupancy.campus.moments import ONE_DAY
@@ -30,9 +30,9 @@ class Policies:
                 places += [("room", room_id) for room_id in (room.room_id, *parts)]
             for kind, name in places:
                 self._naming[kind, match_key(name)].append(at)
-        self._layered = cache(self._with_layers)
-        self.on = lru_cache(maxsize=1 << 14)(self._on)
-        self._minutes = lru_cache(maxsize=1 << 14)(self._open_minutes)
+        self._layered = cache_of(self._with_layers)
+        self._minutes = cache_of(self._open_minutes, 1 << 14)
+        self._lowest = cache_of(self._lowest_multiplier)
 
     def of(self, room: Room) -> Policy:
         """A room's policy outside the periods. Only its hours can differ within one."""
@@ -52,6 +52,10 @@ class Policies:
         """The minutes of a day in which a room may be in informal use, unless the day is closed."""
         return self._minutes(self.own(room), day)
 
+    def lowest_multiplier(self, room_id: str) -> float:
+        """The lowest safety multiplier of the rooms that a booking under this id puts people in."""
+        return self._lowest(room_id)
+
     def unknown_names(self) -> Iterator[str]:
         """A sentence for each name in `[[policies]]` or `[trial]` that stands for no room."""
         directory, trial = self._directory, self._campus.trial
@@ -70,9 +74,14 @@ class Policies:
                     cure = f"Did you mean {like}?" if like else "Import the room list with it."
                     yield f'{table}: there is no {kind} "{name[:80]}". {cure}'
 
-    def _on(self, own: Own, day: dt.date) -> Policy:
+    def on(self, own: Own, day: dt.date) -> Policy:
         """The policy of some rooms on a day."""
         return self._layered(tuple(self._campus.periods_on(day)), own)
+
+    def _lowest_multiplier(self, room_id: str) -> float:
+        ids = self._directory.filled_by(room_id) if self._naming else ()
+        own = (self.of(room).safety_multiplier for room in map(self._directory.room, ids) if room)
+        return float(min(own, default=self._campus.safety_multiplier))
 
     def _with_layers(self, periods: tuple[str, ...], own: Own) -> Policy:
         campus = self._campus

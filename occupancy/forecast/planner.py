@@ -13,6 +13,7 @@ from occupancy.bookings.coverage import Coverage
 from occupancy.bookings.doubtful_row import DoubtfulRow
 from occupancy.bookings.laboratories import Laboratories
 from occupancy.bookings.timetable import Timetable
+from occupancy.caching import cache_of
 from occupancy.campus.moments import ONE_DAY, days_from, on_the_clock, start_of
 from occupancy.campus.rooms import Room
 from occupancy.campus.settings.policy import Policy
@@ -42,9 +43,23 @@ class Planner:
         self._laboratories = Laboratories(timetable)
         self._checks = Checks(timetable, self.coverage)
         rooms = len(timetable.rooms)
-        self.day = lru_cache(maxsize=3 * rooms + 500)(self._day)
-        self.bookings = lru_cache(maxsize=12 * rooms + 500)(self._bookings)
+        self._days = cache_of(self._day, 3 * rooms + 500)
+        self._booked = cache_of(self._bookings, 12 * rooms + 500)
         self._earlier: dict[str, Planner] = {}
+
+    def day(self, room_id: str, day: dt.date) -> DayPlan:
+        return self._days(room_id, day)
+
+    def bookings(self, room_id: str, day: dt.date) -> list[Booked]:
+        """The classes and bookings that start in a room on a date, in order of start."""
+        return self._booked(room_id, day)
+
+    def as_if_complete(self) -> "Planner":
+        """A planner for which every building is declared complete."""
+        campus = self.campus.model_copy(update={"timetable_complete": True})
+        complete = Planner(replace(self.timetable, campus=campus), self.model)
+        complete._booked = self.bookings  # they are the same, and the costly part of a plan
+        return complete
 
     @contextmanager
     def following(self, earlier: "Planner") -> Iterator[None]:
@@ -81,7 +96,6 @@ class Planner:
         return self._checks.doubts(room, day, self.space_on(room_id, day), booked)
 
     def _bookings(self, room_id: str, day: dt.date) -> list[Booked]:
-        """The classes and bookings that start in a room on a date, in order of start."""
         if not self.campus.timezone:
             return []
         if earlier := self._earlier.get(room_id):

@@ -1,7 +1,5 @@
 """What the record keeps of a room's answer at a moment."""
 
-from dataclasses import replace
-
 from occupancy.campus.moments import ONE_DAY, SECONDS_A_DAY, on_the_clock
 from occupancy.campus.rooms import Room
 from occupancy.forecast.period import Period
@@ -12,14 +10,6 @@ from occupancy.sensors.record import ServedAnswer
 
 _MARGIN_SECONDS = 15 * 60
 """People come early and stay on, so a booking explains at least this much before and after it."""
-
-
-def as_if_complete(planner: Planner) -> Planner:
-    """A planner for which every building is declared complete."""
-    campus = planner.campus.model_copy(update={"timetable_complete": True})
-    complete = Planner(replace(planner.timetable, campus=campus), planner.model)
-    complete.bookings = planner.bookings  # they are the same, and the costly part of a plan
-    return complete
 
 
 def served_answer(

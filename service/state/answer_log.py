@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from occupancy.campus.rooms import Room
-from occupancy.forecast.serving import answer_on_a_fault, as_if_complete, served_answer
+from occupancy.forecast.serving import answer_on_a_fault, served_answer
 from occupancy.forecast.snapshot import VALID_SECONDS, Snapshot, overrides_near
 from occupancy.sensors.record import AnswerChange, ServedAnswer
 
@@ -57,7 +57,7 @@ class AnswerLog:
             if before and self._complete and before.planner is snapshot.planner:
                 planner = self._complete.planner
             else:
-                planner = as_if_complete(snapshot.planner)
+                planner = snapshot.planner.as_if_complete()
             self._snapshot, self._complete = snapshot, replace(snapshot, planner=planner)
 
     def _follow_until(self, now: int) -> None:

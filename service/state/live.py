@@ -1,5 +1,6 @@
 """Keeps one process's snapshot in step with the store and the database."""
 
+import gc
 import logging
 import threading
 import time
@@ -36,6 +37,8 @@ POLL_SECONDS = 0.25
 _WAIT_SECONDS = 3
 _EXPIRE_SECONDS = 3600
 _JUDGING_SECONDS = 0.05
+_GC_THRESHOLDS = 5000, 5, 2000
+"""A collection stops every request. So young ones are kept small, and full ones rare."""
 
 _DATABASE_UNREAD = Doubt(
     "database_unavailable", "The service's log has the reason, under database_unavailable."
@@ -84,6 +87,7 @@ class LiveState:
         So has each of `chores`, which comes with the seconds between its runs.
         """
         stop = threading.Event()
+        gc.set_threshold(*_GC_THRESHOLDS)
         self.follow_store()
         _in_thread(self.follow_database).join(_WAIT_SECONDS)
         self._follow_answers()

@@ -1,13 +1,17 @@
 """A planner that takes over an earlier one's work answers as a new one does."""
 
 import datetime as dt
+import gc
 import random
+import weakref
 
 import pytest
 
 from occupancy.forecast.planner import Planner
 from occupancy.forecast.snapshot import Snapshot, answer_room
 from occupancy.model.fitted import Model
+from occupancy.storage.database import Database
+from service.state.live import LiveState
 from tests.occupancy.forecast.one_room import moment
 from tests.training.inputs.importing.campus import CLASSES, ROOMS, Campus, sections
 
@@ -60,3 +64,23 @@ def test_only_the_room_that_was_booked_is_planned_again(tmp_path):
     with planner.following(earlier):
         rooms = planner.timetable.rooms
         assert [i for i in rooms if planner.day(i, day) is not earlier.day(i, day)] == ["HUM-1"]
+
+
+def test_a_replaced_timetable_is_freed_with_no_garbage_collection(tmp_path):
+    campus = Campus(tmp_path)
+    campus.set(complete="false", tables='[[policies]]\nrooms = ["HUM-1"]\nlead_minutes = 30')
+    campus.load(sections(*CLASSES))
+    live = LiveState(campus.store, Database(campus.store.folder), lambda: MOMENTS[9])
+    gc.disable()
+    try:
+        live.follow_store()
+        answers(live.snapshot.planner.as_if_complete())
+        planner = live.snapshot.planner
+        parts = planner, planner.timetable, planner.timetable.calendar, planner.policies
+        alive = weakref.WeakValueDictionary(enumerate([*parts, planner.coverage]))
+        del planner, parts
+        campus.load(sections(*CLASSES[1:]))
+        live.follow_store()
+        assert not alive
+    finally:
+        gc.enable()
