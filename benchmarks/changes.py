@@ -3,6 +3,8 @@
 import datetime as dt
 import threading
 import time
+from functools import partial
+from statistics import median
 
 from benchmarks.measure import best_seconds, show
 from benchmarks.zones import large_campus
@@ -23,13 +25,14 @@ def main(folder):
         time.sleep(5)
         for name, change in (("an event", _change_an_event), ("a class", _change_a_class)):
             for step, (polled, path) in enumerate((("one", ONE_ROOM), ("every", EVERY_ROOM))):
-                usual = best_seconds(lambda path=path: client.get(path))
+                usual = median(best_seconds(partial(client.get, path), 1) for _ in range(9))
                 sizes = range(100 + step * ROUNDS, 100 + (step + 1) * ROUNDS)
                 rounds = [_round(client, path, store, *change(folder, n), n) for n in sizes]
-                served, slowest = map(max, zip(*rounds, strict=True))
+                written, ended, slowest = map(max, zip(*rounds, strict=True))
                 show(
                     f"{name} changes {ROUNDS} times while {polled} room is polled",
-                    f"served within {served:.2f} s; a poll waits {(slowest - usual) * 1e3:.0f} ms",
+                    f"served {written:.2f} s after it is stored, and {ended:.2f} s after `import` "
+                    f"ends; a poll waits {(slowest - usual) * 1e3:.0f} ms more",
                 )
 
 
@@ -51,7 +54,7 @@ def _change_a_class(folder, people):
 
 
 def _round(client, path, store, files, at, teachers, people):
-    """Seconds from the store's new version until it is served, and of the slowest poll."""
+    """Seconds until a change is served, from its storing and its import's end; and of any poll."""
     stop, waits = threading.Event(), []
 
     def poll():
@@ -64,9 +67,10 @@ def _round(client, path, store, files, at, teachers, people):
 
     (polling := threading.Thread(target=poll)).start()
     run("import", *files, "--store", store).check_returncode()
+    ended, written = time.time(), (store / "timetables/served.json").stat().st_mtime
     until(is_served)
-    served = time.time() - (store / "timetables/served.json").stat().st_mtime
+    served = time.time()
     time.sleep(3)
     stop.set()
     polling.join()
-    return served, max(waits)
+    return served - written, served - ended, max(waits)

@@ -34,6 +34,8 @@ from service.state.troubles import Troubles
 from service.state.unstored_readings import UnstoredReadings
 
 POLL_SECONDS = 0.25
+_STORE_POLL_SECONDS = 0.1
+"""Shorter, since a large timetable takes over half a second to load and plan."""
 _WAIT_SECONDS = 3
 _EXPIRE_SECONDS = 3600
 _JUDGING_SECONDS = 0.05
@@ -91,7 +93,8 @@ class LiveState:
         self.follow_store()
         _in_thread(self.follow_database).join(_WAIT_SECONDS)
         self._follow_answers()
-        _in_thread(_repeat, stop, self.follow_store, self._plan_ahead, self._watch_outage)
+        of_the_store = self.follow_store, self._plan_ahead, self._watch_outage
+        _in_thread(partial(_repeat, stop, *of_the_store, seconds=_STORE_POLL_SECONDS))
         _in_thread(_repeat, stop, self.follow_database)
         _in_thread(_repeat, stop, self._follow_unstored, self._follow_answers)
         _in_thread(_repeat, stop, self._write_record_if_due)
@@ -308,7 +311,7 @@ class LiveState:
                     self._expired_at = now
 
     def _plan_ahead(self) -> None:
-        self._planning.work(self.snapshot.planner, self.clock(), POLL_SECONDS / 2)
+        self._planning.work(self.snapshot.planner, self.clock(), _STORE_POLL_SECONDS / 4)
 
 
 def new_state(settings: Settings, clock: Clock = time.time) -> LiveState:
