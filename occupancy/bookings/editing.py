@@ -109,11 +109,10 @@ def follow_aliases(timetable: Timetable, campus: CampusSettings) -> Timetable:
             continue
         if match_key(named.room_id) != key:
             renames[room.room_id] = other = by_key.get(match_key(named.room_id), named)
-            differ = (room.zone, room.room_capacity) != (other.zone, other.room_capacity)
-            if room.listed and other.listed and differ:
+            if room.listed and other is not named and other.listed:
                 raise BadInput(
                     f"campus.toml makes {room.room_id} another name of {other.room_id}, but the "
-                    f"room list gives them other zones or seats. {_IF_ONE_ROOM}"
+                    f"room list has both. {_IF_ONE_ROOM}"
                 )
     if campus.combined_rooms != timetable.campus.combined_rooms:
         kept = replace(timetable, campus=campus, held_parts={}).directory.parts

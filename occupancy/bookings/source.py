@@ -87,6 +87,8 @@ class Source:
     """The rooms that a feed has said it can see, booked or not."""
     former_labs: dict[str, str] = field(default_factory=dict)
     """The component of each class that it still lists, but no longer as a lab."""
+    address: str = ""
+    """A digest of the address at which a feed last answered."""
 
     def entries(self) -> Iterator[Entry[Any]]:
         yield from self.classes

@@ -13,6 +13,7 @@ from occupancy.campus.policies import Policies
 from occupancy.campus.rooms import Room
 from occupancy.campus.settings.campus import CampusSettings
 from occupancy.meeting import Meeting
+from occupancy.names import match_key
 
 ROOM_LIST = "room list"
 RoomFacts = dict[str, Any]
@@ -96,6 +97,16 @@ class Timetable:
         """A fixed headcount stands in for one, unless it is only held."""
         is_held = "fixed_headcount" in self.held_rooms.get(room.room_id, ())
         return room.fixed_headcount is not None and not is_held
+
+    def merged_room(self, name: str) -> str:
+        """The id that a name had, if it was a room of its own until it joined another."""
+        return self._merged_rooms.get(match_key(name), "")
+
+    @cached_property
+    def _merged_rooms(self) -> dict[str, str]:
+        """A room that was only renamed has passed its number on."""
+        number = self.numbers.get
+        return {match_key(a): a for a, b in self.former_ids.items() if number(a) != number(b)}
 
     def as_if_fresh(self) -> "Timetable":
         """For replays: as if every source had been exported daily."""

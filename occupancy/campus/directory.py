@@ -11,7 +11,7 @@ from occupancy.names import ZONE, match_key, slug
 
 
 class Directory:
-    """A combined room can be asked about, but only its parts are in a building or zone."""
+    """A combined room can be asked about, but its parts stand for it in its building and zone."""
 
     def __init__(
         self,
@@ -47,11 +47,13 @@ class Directory:
         self._buildings: dict[str, list[Room]] = defaultdict(list)
         self._zones: dict[str, list[Room]] = defaultdict(list)
         for room_id, room in sorted(rooms.items()):
-            if len(self.parts.get(room_id, ())) < 2:
+            zones = [match_key(rooms[each].zone) for each in self.parts.get(room_id, ())]
+            is_in_another_zone = room.zone and all(zones) and match_key(room.zone) not in zones
+            if len(zones) < 2 or is_in_another_zone:
                 self._buildings[match_key(room.building)].append(room)
                 self._zones[match_key(room.zone)].append(room)
         self.separate_rooms = [room for each in self._buildings.values() for room in each]
-        """Every room but the wholes, so that a sum over them counts no floor twice."""
+        """Every room but such wholes, so that a sum over them counts no floor twice."""
         self._buildings.pop("", None)
         self._zones.pop("", None)
 

@@ -109,7 +109,8 @@ class _BatchChecker:
         room, at = self._room(place, item), self._moment(place, item)
         if room is None or at is None:
             return []
-        readings, sensor = [], sensor_name(item.get("sensor") or "")
+        named = item.get("sensor") or self._planner.timetable.merged_room(item.get("room_id") or "")
+        readings, sensor = [], sensor_name(named)
         for field, number in given.items():
             kind, value = whole_value(field, number)
             if kind != AIRFLOW and room.room_id.startswith(ZONE):

@@ -63,10 +63,12 @@ def with_readings(
 
 
 def under_present_ids(held: RoomReadings, directory: Directory) -> RoomReadings:
-    """The same readings, regrouped under the rooms' ids after any renaming."""
+    """The same readings, regrouped after rooms have been renamed, combined or parted."""
     rooms: dict[str, list[Reading]] = defaultdict(list)
     for room_id, readings in held.items():
-        rooms[present_id(room_id, directory)] += (_renamed(each, directory) for each in readings)
+        own = [_renamed(each, directory) for each in readings if each.room_id == room_id]
+        for each in directory.filled_by(present_id(room_id, directory)) if own else ():
+            rooms[each] += own
     return {room_id: sorted(readings, key=_WHEN) for room_id, readings in rooms.items()}
 
 

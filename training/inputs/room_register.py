@@ -127,9 +127,9 @@ class RoomRegister:
     def _refuse_repeats(self, listed: pd.DataFrame) -> None:
         """A room in two zones would run only one's fans. One under two names may be two rooms."""
         ways: dict[tuple[str, str], dict[str, str]] = defaultdict(dict)
-        rows, _ = distinct(listed, ["room_id", "zone", "campus", "building", "room"])
+        rows, _ = distinct(listed, ["room_id", "zone", "building", "room"])
         for room_id, zone, *place in rows:
-            for how, name in (("in", zone), ("as", self._name(*place)[0])):
+            for how, name in (("in", zone), ("as", slug(*place))):
                 if name:
                     ways[room_id, how][match_key(name)] = f"{how} {name}"
         if twice := [(room_id, own) for (room_id, _), own in ways.items() if len(own) > 1]:

@@ -11,6 +11,9 @@ from occupancy.bookings.holds import accept, freed_by
 from occupancy.campus.decisions import Decision
 from occupancy.errors import BadInput
 from tests.occupancy.forecast.one_room import moment
+from tests.sensing import iso, post
+from tests.service.console.reading import answer
+from tests.service.in_process import in_process
 from tests.training.inputs.importing.campus import CLASSES, HEADER, VACANT, Campus, sections
 from training.inputs.importing.importer import Inputs, store_import
 from training.inputs.tables.questions import Unanswered
@@ -174,3 +177,42 @@ def test_a_room_listed_twice_is_refused_and_force_parts_a_reused_id(campus, zone
     timetable, ids = campus.timetable, ("SCI-110", "SCI-102")
     assert [timetable.rooms[each].zone for each in ids] == ["A", zone]
     assert len({timetable.numbers[each] for each in ids}) == 2
+
+
+ZONED = "building,room,room_capacity,zone\nSCI,101,60,A\nSCI,102,60,A\nHUM,1,60,B\n"
+
+
+def test_a_combined_room_stays_in_a_zone_that_has_none_of_its_parts(campus):
+    campus.set(tables='[combined_rooms]\nHUM-1 = ["SCI-101", "SCI-102"]')
+    campus.load(sections(*CLASSES), ZONED)
+    assert [room.room_id for room in campus.timetable.directory.zone("B")] == ["HUM-1"]
+
+
+@pytest.mark.parametrize("is_stored", [True, False])
+def test_no_alias_joins_two_rooms_of_the_list(campus, is_stored):
+    if is_stored:
+        campus.load(sections(*CLASSES), ZONED)
+    campus.set(tables='[room_aliases]\nSCI-101 = ["SCI-102"]')
+    with pytest.raises(BadInput, match="room list has"):
+        campus.load(sections(*CLASSES), ZONED)
+
+
+@pytest.mark.parametrize("second", ["+ overflow in 102", "with 102", "(also 102)"])
+def test_a_bookings_second_room_is_found_behind_other_words(campus, second):
+    campus.load(sections(*CLASSES))
+    campus.load(events=f"room,date,start,end,size\nSCI 101 {second},2025-09-09,19:00,20:00,50")
+    assert campus.people("SCI-102", "09-09T19:30")[0] >= 50
+
+
+def test_the_counters_of_merged_rooms_are_summed_and_new_parts_have_the_wholes_count(campus):
+    campus.load(sections(*CLASSES), ZONED)
+    campus.load(rooms=ZONED.replace("SCI,102,60,A\n", ""))
+    campus.change(rename_room, "SCI-102", "SCI-101")
+    with in_process(campus.store.folder, "2025-09-08T20:00-04:00") as api:
+        count = {"at": iso(api.clock()), "headcount": 50}
+        post(api, *(count | {"room_id": each} for each in ("SCI-101", "SCI-102")))
+        assert answer(api, "SCI-101", "09-08T20:01")["upper_headcount"] == 100
+        campus.set(tables='[combined_rooms]\nSCI-101 = ["SCI-1", "SCI-2"]')
+        campus.load(rooms="building,room,room_capacity\nSCI,1,30\nSCI,2,30\nHUM,1,60")
+        api.live.follow_store()
+        assert answer(api, "SCI-1", "09-08T20:01")["upper_headcount"] == 100

@@ -21,6 +21,7 @@ from occupancy.campus.rooms import Room
 from occupancy.campus.settings.feeds import FeedSettings
 from occupancy.storage.feed_checks import FeedCheck, Validators
 from training.inputs.events import DayWindow, FeedError
+from training.inputs.feeds.kinds import feed_of
 from training.inputs.feeds.protocol import Listing
 from training.inputs.feeds.summary import holding_notes, summary_line, unread_line
 from training.inputs.feeds.unseen_rooms import Sight, sight_of, with_sight
@@ -105,9 +106,12 @@ def updated_feed(
         _check_all_is_cancelled(listed, listing, old, window, timetable)
     last_sync = on_the_clock(old.synced, zone).replace(tzinfo=None)
     stray_ids = {each.key for each in listed.strays}
+    address = feed_of(fetched.settings).address().digest
 
     def is_deleted(key: str, booking: Any) -> bool:
         """Whether a missing booking is gone, and not just out of sight or hidden as it begins."""
+        if old.address not in ("", address):  # it may be another calendar's
+            return False
         if booking is None:
             return key not in stray_ids
         is_in_sight = (
@@ -121,6 +125,7 @@ def updated_feed(
     source, counts, _ = judge(old, Listed(*facts, coming, fetched.moment, is_deleted))
     source = replace(
         with_sight(source, sight, listing),
+        address=address,
         former_places=places,
         misspelt_places=misspelt_places(listed.unknown, timetable),
         bookings=_with_past(source.bookings, old, coming),

@@ -26,6 +26,7 @@ from occupancy.sensors.readings import (
     Series,
     of_the_room,
     possible_values,
+    sensor_name,
 )
 from occupancy.terminal import some_names
 from training.inputs.places.matching import PlaceMatcher
@@ -109,7 +110,7 @@ class _Rooms:
     """Finds the room of each trend. Readings add rooms only to a campus that has none."""
 
     def __init__(self, timetable: Timetable, found: Sequence[FoundSeries]) -> None:
-        self._timetable, self.matcher = timetable, PlaceMatcher(timetable)
+        self.timetable, self.matcher = timetable, PlaceMatcher(timetable)
         self._ids: dict[str, str] = {}
         self.new: dict[str, Room] = {}
         places = {each.place[:2] for each in found}
@@ -126,7 +127,7 @@ class _Rooms:
         """The room of a place. A number with no building means the one room that has it."""
         if place.name.startswith(ZONE):
             return self.matcher.directory.sensed_place(place.name)
-        if not self._timetable.rooms:
+        if not self.timetable.rooms:
             return self.new.get(self._ids.get(match_key(place.name), ""))
         room = self.matcher.directory.room_at(place.campus, place.name)
         room = room or self.matcher.room(place.name)
@@ -181,7 +182,10 @@ def _possible_series(sheet: SheetReadings, rooms: _Rooms, report: Report) -> lis
         is_past = series.at <= latest
         sheet.left_out["impossible"] += int((~is_possible).sum())
         sheet.left_out["in the future"] += int((is_possible & ~is_past).sum())
-        kept.append(series._replace(room_id=room.room_id).where(is_possible & is_past))
+        sensor = series.sensor or sensor_name(rooms.timetable.merged_room(place.name))
+        kept.append(
+            series._replace(room_id=room.room_id, sensor=sensor).where(is_possible & is_past)
+        )
     return [series for series in kept if len(series.at)]
 
 

@@ -269,7 +269,12 @@ def _rooms(cell: str, others: set[str], known: PlaceMatcher) -> list[tuple[str]]
     if (tagged := _TAGGED_ROOM.fullmatch(cell)) and day_readings(tagged[1]):
         cell = tagged[2] if re.match(r"[^\W\d]{2}", tagged[2]) else cell  # `MON:101` is in MON
     cells = [pattern.room for pattern in read_patterns(cell)] if has_clock_range(cell) else [cell]
-    return [(room,) for each in cells for room in listed_rooms(each, others)]
+    rooms = [room for each in cells for room in listed_rooms(each, others)]
+    if cells == [cell] and rooms[1:] and known.rooms:
+        apart = {room_id for room in rooms for room_id in known.match(room).all_ids}
+        if not apart.issuperset(known.match(cell).all_ids):  # as in `SCI 101 + overflow in 201`
+            return [(cell,)]
+    return [(room,) for room in rooms]
 
 
 def _split_enrollment(table: pd.DataFrame) -> pd.DataFrame:

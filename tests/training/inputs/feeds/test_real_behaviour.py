@@ -43,6 +43,15 @@ def test_a_calendar_vouches_only_as_far_as_it_is_published(tmp_path, server, lim
     assert campus.people("SCI-101", at(0, 19)) == ("booking", 200)
 
 
+def test_a_booking_that_vanishes_as_the_address_changes_was_not_deleted(tmp_path, server):
+    server.body = calendar(BOOKED, event(2, "SCI 101", at(9, 23)))
+    campus = Campus(tmp_path, feed(server.url))
+    campus.sync()
+    server.body = calendar(BOOKED)
+    campus.set(feed(f"{server.url}?other"))
+    assert campus.sync(1).held == 1
+
+
 def test_a_booking_that_falls_beyond_the_limit_was_not_deleted(tmp_path, server):
     server.body = calendar(BOOKED, event(2, "SCI 101", at(9, 23)))
     campus = Campus(tmp_path, feed(server.url, more=LONG_LIVED))
