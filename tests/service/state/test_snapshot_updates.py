@@ -18,11 +18,10 @@ def test_a_sensor_in_a_combined_room_reaches_its_parts_and_one_in_a_part_the_who
     assert rooms_reached("B-5") == {"B-5", "B-56"}
 
 
-def test_fresh_readings_follow_a_renamed_room():
+def test_fresh_readings_follow_a_renamed_room_and_reach_its_whole():
     held = with_readings(
         {}, [Series.of("OLD-5", "headcount", [9], [70])], (), Timetable().directory, 9
     )
     renamed = Timetable(CAMPUS, ROOMS, former_ids={"OLD-5": "B-5"})
-    assert under_present_ids(held, renamed.directory) == {
-        "B-5": [held["OLD-5"][0]._replace(room_id="B-5")]
-    }
+    readings = [held["OLD-5"][0]._replace(room_id="B-5")]
+    assert under_present_ids(held, renamed.directory) == {"B-5": readings, "B-56": readings}
