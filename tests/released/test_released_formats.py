@@ -2,7 +2,8 @@
 
 format_1 is a synthetic campus of one building, fitted with counts, after one override and one
 posted count. format_2 adds an events file, a feed, a held class, a renamed room, a closed building,
-CO2 and motion. Each answers.json holds requests, and what that release answered.
+CO2 and motion. format_3 adds a decision, a policy, a trial, full air, a closure's exception, named
+sensors and airflow. Each answers.json holds requests, and what that release answered.
 """
 
 import json
@@ -21,7 +22,7 @@ CHANGED = {
     ("format_2", FEED): {"warnings": ["outside_term", "class_size_unknown"]},
 }
 """As CHANGELOG.md says: a laboratory gets no 30%, and an answer names every doubt."""
-READINGS = {"format_1": "1", "format_2": "4,763"}
+READINGS = {"format_1": "1", "format_2": "4,763", "format_3": "2,387"}
 
 
 @pytest.mark.parametrize("released", FORMATS, ids=lambda path: path.name)
@@ -31,7 +32,8 @@ def test_a_released_store_opens_whole_and_can_be_fitted_on(released, tmp_path):
         for path, body, answer in json.loads((released / "answers.json").read_text()):
             found = client.request("POST" if body else "GET", path, json=body).json()
             answer |= CHANGED.get((released.name, path.removeprefix("/v1/rooms/")), {})
-            if found.get("valid") and "outdoor_air_cfm" in answer:  # the area had 30% more
+            had_more_for_area = released.name in ("format_1", "format_2")
+            if had_more_for_area and found.get("valid") and "outdoor_air_cfm" in answer:
                 less = answer["outdoor_air_cfm"] - 0.3 * found["outdoor_air_area_cfm"]
                 answer["outdoor_air_cfm"] = pytest.approx(less, abs=0.15)
             assert {key: found.get(key) for key in answer} == answer
