@@ -21,6 +21,8 @@ MAX_UNBROKEN_DAYS = 7
 _SEASON_MONTHS = {"winter": (1, 3), "spring": (1, 6), "summer": (5, 9), "fall": (8, 12)}
 """The first and last month in which a term of each season may have classes."""
 _NEAR_TERM = dt.timedelta(days=90)
+_MAKE_UP_DAYS = dt.timedelta(days=14)
+"""A day that `follows` another also has the weekly classes that ended so recently."""
 
 
 class Placed(NamedTuple, Generic[What]):
@@ -77,11 +79,13 @@ class Calendar:
         """The classes that start in a room on a date."""
         campus = self._campus
         weekday, closed, recess = campus.weekday(day), campus.is_closed(day), campus.is_recess(day)
+        reach = day - _MAKE_UP_DAYS if day in campus.follows else day
         return [
             Placed(source, entry, todays)
             for dates, classes in self.class_ranges(room_id).items()
-            if dates[0] <= day <= dates[1]
+            if dates[0] <= day and reach <= dates[1]
             for source, entry, meeting in classes
+            if day <= dates[1] or (meeting.days and not meeting.is_one_off)
             if (todays := _on_the_day(meeting, dates, day, weekday))
             if not (closed or (recess and meeting.days)) or self._is_meant_for_days_off(dates)
         ]

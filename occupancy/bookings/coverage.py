@@ -112,7 +112,8 @@ class Coverage:
 
     def _was_synced_for(self, room: Room, feed: str) -> bool:
         """A sync from before a room was added or got a new name may have missed its bookings."""
-        if not (source := self._timetable.sources.get(feed)):
+        source = self._timetable.sources.get(feed)
+        if not source or (feed in self._campus.feeds and source.kind != "feed"):
             return False
         names = self._timetable.directory.names_booking(room.room_id)
         return source.matched_names is None or names <= source.matched_names

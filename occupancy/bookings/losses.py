@@ -125,7 +125,8 @@ def judge(old: Source, listed: Listed) -> Verdict:
         former_labs=former_labs(old, entries),
         last_sound=(old.last_sound or (old.exported, old.synced)) if is_broken else None,
     )
-    return Verdict(source, _counts(stored, new, reasons), _abandoned(stored, before, reasons))
+    counts = _counts({each.what.slot for each in old.entries()}, new, reasons)
+    return Verdict(source, counts, _abandoned(stored, before, reasons))
 
 
 _LOST_ALL = "this room lost all its bookings at once, and may have a new name"
@@ -373,9 +374,7 @@ def _abandoned(stored: BySlot, before: BySlot, reasons: Mapping[Piece, _Reason])
     }
 
 
-def _counts(stored: BySlot, new: BySlot, reasons: Mapping[Piece, _Reason]) -> Counter[str]:
+def _counts(known: set[Slot], new: BySlot, reasons: Mapping[Piece, _Reason]) -> Counter[str]:
     slots = {(reason.name, reason.to or slot) for (_, slot), reason in reasons.items()}
     targets = {slot for name, slot in slots if name == "moved"}
-    return Counter(name for name, _ in slots) + Counter(
-        added=len(new.keys() - stored.keys() - targets)
-    )
+    return Counter(name for name, _ in slots) + Counter(added=len(new.keys() - known - targets))

@@ -50,7 +50,7 @@ def moves_of_one_id(
         if not (lost := _not_within(old, has, coming)):
             moves[old.slot] = Move(nearest[0].slot, frees=not coming.occurrences(old))
             continue
-        offered = [new for new in nearest if gains[new.slot] and _may_be(old, new, before)]
+        offered = [n for n in nearest if gains[n.slot] and _may_be(old, n, before, coming)]
         if offered and sum(gains[new.slot] for new in offered) + _slack(old, offered[0]) >= lost:
             moves[old.slot] = Move(offered[0].slot, frees=True)
             for new in offered:
@@ -97,14 +97,18 @@ def _slack(old: Meeting | Booking, new: Meeting | Booking) -> int:
     return 0
 
 
-def _may_be(old: Meeting | Booking, new: Meeting | Booking, before: Sequence[Any]) -> bool:
+def _may_be(
+    old: Meeting | Booking, new: Meeting | Booking, before: Sequence[Any], coming: Coming
+) -> bool:
     """Whether a new meeting may stand for an old one, rather than be another under the same id."""
     if isinstance(old, Booking) and isinstance(new, Booking):
         # Many events share a name, and a series goes on past its last date.
         is_alike = (old.people, old.end - old.start) == (new.people, new.end - new.start)
         goes_on = len(before) > 1 and all(each.start < new.start for each in before)
         is_near = abs(new.start - old.start) <= MAX_DELAY
-        return old.start.date() == new.start.date() or (is_alike and is_near and not goes_on)
+        may_have_begun = old.start.date() <= coming.since.date()
+        is_put_off = is_alike and is_near and not (goes_on or may_have_begun)
+        return old.start.date() == new.start.date() or is_put_off
     is_cut_short = old.room_id.startswith(new.room_id) and old.slot[1:] == new.slot[1:]
     return not is_cut_short and (len(before) <= 1 or old.kind == new.kind)
 

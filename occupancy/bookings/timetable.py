@@ -145,8 +145,14 @@ class Timetable:
 
     @cached_property
     def directory(self) -> Directory:
+        held_zones = {i: facts["zone"] for i, facts in self.held_rooms.items() if "zone" in facts}
         return Directory(
-            self.rooms, self.campus, self.former_ids, self.likely_renames, self.held_parts
+            self.rooms,
+            self.campus,
+            self.former_ids,
+            self.likely_renames,
+            self.held_parts,
+            held_zones,
         )
 
     @cached_property

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from difflib import get_close_matches
 
 from occupancy.campus.combined import parts_of_rooms
@@ -20,7 +21,9 @@ class Directory:
         former_ids: Mapping[str, str],
         likely_renames: Mapping[str, str],
         held_parts: Mapping[str, tuple[str, ...]],
+        held_zones: Mapping[str, str],
     ) -> None:
+        """A room whose move to a zone is held is in that zone too, since the move may be true."""
         self._campus = campus
         self.by_name = _by_every_name(rooms, campus, former_ids)
         """By the `match_key` of every id, alias and former id."""
@@ -52,6 +55,10 @@ class Directory:
             if len(zones) < 2 or is_in_another_zone:
                 self._buildings[match_key(room.building)].append(room)
                 self._zones[match_key(room.zone)].append(room)
+        for room_id, zone in sorted(held_zones.items()):
+            others = self._zones.get(match_key(zone))
+            if others and room_id in rooms and len(self.parts.get(room_id, ())) < 2:
+                others.append(replace(rooms[room_id], zone=others[0].zone))
         self.separate_rooms = [room for each in self._buildings.values() for room in each]
         """Every room but such wholes, so that a sum over them counts no floor twice."""
         self._buildings.pop("", None)

@@ -41,7 +41,11 @@ def air_handlers(timetable: Timetable, days: Sequence[dt.date]) -> list[AirHandl
             clocks[key] = time_clock(timetable, plant, own, days)
         return AirHandler(name, rooms, zone, plant, clocks[key])
 
-    zones, others = directory.zones(), defaultdict(list)
+    zones = {  # a room whose move is held is counted once, where it was
+        name: [room for room in rooms if room == timetable.rooms[room.room_id]]
+        for name, rooms in directory.zones().items()
+    }
+    others = defaultdict(list)
     zoned = {room.room_id for rooms in zones.values() for room in rooms}
     for room in directory.separate_rooms:
         if room.room_id not in zoned:

@@ -1,5 +1,6 @@
 """What an update may not do unseen, and what an undone decision leaves."""
 
+import datetime as dt
 from dataclasses import replace
 
 import pytest
@@ -10,10 +11,12 @@ from occupancy.bookings.editing import rename_room
 from occupancy.bookings.holds import accept, freed_by
 from occupancy.campus.decisions import Decision
 from occupancy.errors import BadInput
+from occupancy.replay.air_handlers import air_handlers
 from tests.occupancy.forecast.one_room import moment
 from tests.sensing import iso, post
 from tests.service.console.reading import answer
 from tests.service.in_process import in_process
+from tests.training.inputs.feeds.campus import calendar, vevent
 from tests.training.inputs.importing.campus import CLASSES, HEADER, VACANT, Campus, sections
 from training.inputs.importing.importer import Inputs, store_import
 from training.inputs.tables.questions import Unanswered
@@ -216,3 +219,48 @@ def test_the_counters_of_merged_rooms_are_summed_and_new_parts_have_the_wholes_c
         campus.load(rooms="building,room,room_capacity\nSCI,1,30\nSCI,2,30\nHUM,1,60")
         api.live.follow_store()
         assert answer(api, "SCI-1", "09-08T20:01")["upper_headcount"] == 100
+
+
+def test_todays_event_is_held_when_next_weeks_takes_its_place(campus):
+    events = "title,room,date,start,end,size\nStudy,SCI 102,2025-09-{},17:00,21:00,50"
+    campus.load(sections(*CLASSES), events=events.format("08"))
+    campus.load(events=events.format("15"))
+    assert campus.people("SCI-102", "09-08T20:00") == (50, "withdrawn")
+
+
+def test_a_room_whose_move_is_held_runs_both_zones(campus):
+    campus.load(sections(*CLASSES), ZONED)
+    campus.load(rooms=ZONED.replace("SCI,102,60,A", "SCI,102,60,C\nSCI,103,10,C"))
+    directory = campus.timetable.directory
+    assert [[room.room for room in directory.zone(name)] for name in "AC"] == [
+        ["101", "102"],
+        ["103", "102"],
+    ]
+    handlers = air_handlers(campus.timetable, [dt.date(2025, 9, 8)])
+    assert sum(len(each.rooms) for each in handlers) == 4
+
+
+def test_a_make_up_day_after_the_term_has_its_classes(campus):
+    exams = '[periods]\nexams = { start = 2025-12-06, end = 2025-12-12, sources = ["events"] }'
+    campus.set(tables=f'{exams}\n[follows]\n2025-12-09 = "M"')
+    events = "room,date,start,end,size\nHUM 1,2025-12-10,17:00,21:00,20"
+    campus.load(sections(*CLASSES), as_of="12-04", events=events)
+    assert campus.people("SCI-101", "12-09T09:30") == (83, "enrollment")
+    assert campus.forecast("SCI-101", "12-08T09:30").upper < 83
+
+
+def test_a_feed_with_a_files_name_is_not_taken_for_loaded(campus):
+    campus.load(sections(*CLASSES), events="room,date,start,end\nHUM 1,2025-09-10,17:00,21:00")
+    campus.set(tables='[feeds.events]\nkind = "icalendar"\nurl = "https://example.edu/a.ics"')
+    campus.load()
+    assert campus.people("SCI-102", "09-09T20:00") == (60, "source_not_loaded")
+
+
+def test_a_rooms_calendar_file_places_the_events_that_have_no_place(campus):
+    campus.load(sections(*CLASSES))
+    times = "DTSTART:20250909T{0}0000\r\nDTEND:20250909T{0}5000"
+    events = [vevent("UID:1", times.format(19), "LOCATION:SCI 102")]
+    events.append(vevent("UID:2", times.format(21)))
+    file = campus.write("SCI-102.ics", calendar(*events).decode())
+    store_import(Inputs(bookings=[str(file)], as_of=dt.date(2025, 9, 8)), campus.store)
+    assert campus.forecast("SCI-102", "09-09T21:30").basis == "booking"

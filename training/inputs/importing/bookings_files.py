@@ -191,11 +191,11 @@ def _events(
     except FeedError as error:
         raise BadInput(f"{path} cannot be read: {error}.") from None
     _, last_day = published_days(body)
-    if not events or any(event.place for event in events):
-        return events, count, last_day
-    if len(matcher.match(path.stem).room_ids) != 1:
+    if len(matcher.match(path.stem).room_ids) == 1:
+        events = [event._replace(place=event.place or path.stem) for event in events]
+    elif events and not any(event.place for event in events):
         raise BadInput(
             f"{path}: no event has a LOCATION. If it is one room's calendar, name the file after "
             "the room, as in SCI-101.ics."
         )
-    return [event._replace(place=path.stem) for event in events], count, last_day
+    return events, count, last_day

@@ -48,7 +48,7 @@ def updated_source(
     if old.kind != listing.kind or listing.name in stored.campus.feeds:
         raise BadInput(
             f'"{listing.name}" is the name of another kind of source. Name the file\'s own, as in '
-            "--bookings events=FILE."
+            "--bookings NAME=FILE."
         )
     if export.date < old.exported and not (force or is_same_export):
         raise BadInput(
