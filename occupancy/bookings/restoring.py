@@ -39,7 +39,9 @@ def holding_all_of(timetable: Timetable, later: Timetable, coming: Coming) -> Ti
 
 
 def _holding(source: Source, later: Source, coming: Coming) -> Source:
-    """A dismissal that has since been undone does not come back."""
+    """A dismissal that has since been undone does not come back, and a broken budget stays so."""
+    if later.is_over_budget:
+        return later
     source = replace(
         source,
         dismissed={key: n for key, n in source.dismissed.items() if key in later.dismissed},

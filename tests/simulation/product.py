@@ -10,6 +10,7 @@ import shutil
 import time
 from contextlib import contextmanager, redirect_stderr, redirect_stdout, suppress
 
+from occupancy.bookings.holds import holds_by_source
 from occupancy.errors import RoomcastError
 from occupancy.forecast.snapshot import doubts_from
 from occupancy.storage import backup
@@ -87,6 +88,10 @@ class Product:
     def accept(self):
         with self._at_work(), suppress(SystemExit):
             sources("accept", None, store=self.store.folder)
+            # A room that has lost one of its calendars is accepted only by its id.
+            held = holds_by_source(self.store.timetable(self.store.timetables.served()))
+            if ids := [each.id for each in held.get("feed", ()) if "fewer of" in each.state]:
+                sources("accept", ["feed"], ids, store=self.store.folder)
 
     def back_up(self):
         with self._at_work(), suppress(RoomcastError):

@@ -264,3 +264,9 @@ def test_a_rooms_calendar_file_places_the_events_that_have_no_place(campus):
     file = campus.write("SCI-102.ics", calendar(*events).decode())
     store_import(Inputs(bookings=[str(file)], as_of=dt.date(2025, 9, 8)), campus.store)
     assert campus.forecast("SCI-102", "09-09T21:30").basis == "booking"
+
+
+def test_a_letter_does_not_cancel_a_class_whose_size_cannot_be_read(campus):
+    rows = [f"{row},A" for row in CLASSES] + ["2025-fall,NEW,100,1,T,19:00,20:00,SCI,102,1OO,X"]
+    campus.load(sections(*rows, header=f"{HEADER},status"))
+    assert campus.forecast("SCI-102", "09-09T19:30").basis == "fallback"

@@ -137,6 +137,18 @@ def test_the_backups_own_files_do_not_undo_what_came_after_it(campus, tmp_path):
         campus.load()
 
 
+@time_machine.travel("2025-09-08T12:00Z")
+def test_a_spoilt_export_that_comes_again_after_a_restore_frees_nothing(campus, tmp_path):
+    file, database = tmp_path / "backup.zip", Database(campus.store.folder)
+    shifted = sections(*(row.replace(",09:", ",04:") for row in CLASSES))
+    shifted = shifted.replace("11:", "06:").replace("13:00,14", "18:00,19")
+    back_up(campus.store, database, file)
+    assert campus.load(shifted).needs_an_operator
+    restore(file, campus.store, database)
+    assert campus.load(shifted, as_of="09-09").needs_an_operator
+    assert campus.people("SCI-101", "09-10T09:30") == (83, "withdrawn")
+
+
 def test_a_backup_that_is_cut_short_changes_nothing(campus, tmp_path):
     file, database = tmp_path / "backup.zip", Database(campus.store.folder)
     back_up(campus.store, database, file)

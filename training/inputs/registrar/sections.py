@@ -203,4 +203,5 @@ def read_status(rows: Rows) -> RowStatus:
     if is_closed or 2 * enrolled[letter].sum() > letter.sum():
         letter[:] = False
     letter |= where(status, lambda code: code.upper() == "X")
-    return RowStatus(where(status, _CANCELLED.fullmatch) | (letter & ~enrolled), letter & enrolled)
+    is_empty = ~enrolled & (rows.fault == 0)  # a size that cannot be read is no zero
+    return RowStatus(where(status, _CANCELLED.fullmatch) | (letter & is_empty), letter & ~is_empty)
