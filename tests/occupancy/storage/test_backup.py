@@ -1,5 +1,6 @@
 """`roomcast backup` and `restore`, under a running service, on SQLite and PostgreSQL."""
 
+import re
 import threading
 import time
 from itertools import count
@@ -140,8 +141,7 @@ def test_the_backups_own_files_do_not_undo_what_came_after_it(campus, tmp_path):
 @time_machine.travel("2025-09-08T12:00Z")
 def test_a_spoilt_export_that_comes_again_after_a_restore_frees_nothing(campus, tmp_path):
     file, database = tmp_path / "backup.zip", Database(campus.store.folder)
-    shifted = sections(*(row.replace(",09:", ",04:") for row in CLASSES))
-    shifted = shifted.replace("11:", "06:").replace("13:00,14", "18:00,19")
+    shifted = re.sub(r"(\d\d):", lambda hour: f"{int(hour[1]) + 5}:", sections(*CLASSES))
     back_up(campus.store, database, file)
     assert campus.load(shifted).needs_an_operator
     restore(file, campus.store, database)
