@@ -45,7 +45,8 @@ class Coverage:
     def covering(self, room: Room, day: dt.date) -> list[Source]:
         """The sources that must be fresh for a room's answer to be valid on a day."""
         campus, sources = self._campus, self._timetable.sources
-        named = {*campus.terms_on(day), *campus.period_sources(day)}
+        terms = campus.terms_on(day) or [term.name for term in self._undated_terms_on(day)]
+        named = {*terms, *campus.period_sources(day)}
         near = self.near(room)
         found = [sources[name] for name in sorted(named) if name in sources]
         found += [each for each in near if each.name not in named and self._reaches(each, day)]
@@ -105,10 +106,12 @@ class Coverage:
     def undated_term(self, room: Room, day: dt.date) -> Source | None:
         """A term without dates that uses the room, and that may hold the day."""
         room_ids = self._timetable.directory.booked_as(room.room_id)
-        for term, (first, last) in self._timetable.calendar.undated_terms:
-            if first <= day <= last and not term.room_ids.isdisjoint(room_ids):
-                return term
-        return None
+        terms = self._undated_terms_on(day)
+        return next((term for term in terms if not term.room_ids.isdisjoint(room_ids)), None)
+
+    def _undated_terms_on(self, day: dt.date) -> list[Source]:
+        terms = self._timetable.calendar.undated_terms
+        return [term for term, (first, last) in terms if first <= day <= last]
 
     def _was_synced_for(self, room: Room, feed: str) -> bool:
         """A sync from before a room was added or got a new name may have missed its bookings."""

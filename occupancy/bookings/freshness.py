@@ -40,5 +40,5 @@ def _is_past(source: Source, timetable: Timetable, today: dt.date) -> bool:
     is_latest_term = source.name == next(reversed(timetable.terms), None)
     if is_latest_term and source.name not in campus.terms:  # nothing says when it ends
         return False
-    days = timetable.calendar.days_of(source)
+    days = timetable.calendar.possible_days(source)
     return days is None or days[1] < today

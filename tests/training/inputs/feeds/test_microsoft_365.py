@@ -266,6 +266,17 @@ def test_a_building_with_no_booking_yet_still_needs_the_feed_fresh_and_whole(cam
     assert campus.forecast("CASE-134", at(1, 23)).warnings[0] == "timetable_stale"
 
 
+@pytest.mark.parametrize("dates", [TERM, ""], ids=["dated", "undated"])
+def test_a_stale_term_gives_full_air_beside_a_complete_feed(campus, graph, dates):
+    with_classes(campus, graph, "SCI-102")
+    campus.set(dates + graph.feed())
+    campus.sync()
+    assert campus.people("SCI-103", NIGHT) == ("vacant", 0)
+    campus.sync(20 * 24)
+    answer = campus.forecast("SCI-103", at(20, 23))
+    assert (answer.basis, answer.warnings) == ("fallback", ("timetable_stale",))
+
+
 def test_a_tenant_whose_names_match_no_room_never_loads(campus, graph):
     graph.calendars = {"Everest": [], "Denali": []}
     outcome = campus.sync()
