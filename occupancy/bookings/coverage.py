@@ -81,8 +81,9 @@ class Coverage:
         return source.name in self._going_on
 
     def has_complete_feed(self, room: Room, day: dt.date) -> bool:
-        """One that lacks an imported term's classes does not stand in for another term."""
-        lacks_a_term = not self._timetable.sources.keys() >= set(self._campus.terms_on(day))
+        """One that lacks an imported term's classes vouches for no day outside such terms."""
+        terms = set(self._campus.terms_on(day))
+        lacks_a_term = not (terms and self._timetable.sources.keys() >= terms)
         feeds = (each for each in self.near(room) if self._is_complete_feed(each))
         return any(
             _spans(f, day) and not (lacks_a_term and self._lacks_classes(f.name))
@@ -156,8 +157,14 @@ class Coverage:
         return bool(source.kind == "feed" and feed and feed.complete)
 
     def _lists_few_known_classes(self, name: str) -> bool:
-        """Whether a feed has under half of the terms' classes, in a week shared with each."""
-        calendar, shown = self._timetable.calendar, self._timetable.sources[name].days
+        """Whether a feed has under half of its rooms' classes, in a week shared with each term."""
+        calendar, feed = self._timetable.calendar, self._timetable.sources[name]
+        shown, hidden = feed.days, feed.hidden_rooms | feed.dismissed_rooms
+        room_ids = [
+            room_id
+            for room_id, room in self._timetable.rooms.items()
+            if room_id not in hidden and any(each is feed for each in self.near(room))
+        ]
         is_listed = []
         for dates in map(calendar.days_of, self._timetable.terms.values()):
             shared = (
@@ -165,7 +172,7 @@ class Coverage:
                 if dates and shown
                 else ()
             )
-            for day, room_id in product(islice(shared, 7), self._timetable.rooms):
+            for day, room_id in product(islice(shared, 7), room_ids):
                 booked = [
                     b.what for b in calendar.bookings_on(room_id, day) if b.source.name == name
                 ]

@@ -218,15 +218,21 @@ def test_a_complete_calendar_does_not_make_vacant_a_room_that_it_has_never_named
     assert campus.forecast("SCI-102", feeds.at(0, 12)).warnings == ("no_classes_in_term",)
 
 
-@pytest.mark.parametrize(("hour", "warnings"), [(9, ()), (19, ("term_not_loaded",))])
+FALL = "2025-fall = { start = 2025-10-27, end = 2025-12-19 }\n"
+
+
+@pytest.mark.parametrize(
+    ("hour", "next_term", "warnings"),
+    [(9, FALL, ()), (19, FALL, ("term_not_loaded",)), (9, "", ()), (19, "", ("outside_term",))],
+)
 def test_a_complete_feed_stands_in_for_a_term_only_if_it_had_the_last_ones_classes(
-    tmp_path, hour, warnings
+    tmp_path, hour, next_term, warnings
 ):
-    terms = "[terms]\n2025-summer = { start = 2025-08-01, end = 2025-10-22 }\n"
-    terms += "2025-fall = { start = 2025-10-27, end = 2025-12-19 }\n"
+    terms = "[terms]\n2025-summer = { start = 2025-08-01, end = 2025-10-22 }\n" + next_term
     meeting = Meeting(200, room_id="SCI-101", days="MT", start_time=540, end_time=590, enrollment=9)
     entry = Entry(meeting._replace(term="2025-summer"))
-    term = Source("2025-summer", "term", feeds.NOW.date(), classes=(entry,))
+    elsewhere = (Entry(entry.what._replace(room_id=each)) for each in ("CASE-134", "COM-251"))
+    term = Source("2025-summer", "term", feeds.NOW.date(), classes=(entry, *elsewhere))
     events = (feeds.event(day, "SCI 101", feeds.at(day, hour)) for day in (0, 1))
     with Server(feeds.calendar(*events)) as server:
         campus = feeds.Campus(
