@@ -10,7 +10,7 @@ from occupancy.meeting import MINUTES_A_DAY, NO_TIME, Meeting
 
 NO_ID = "?"
 ANY_ROOM = "*"
-"""The key of a row so damaged that neither its id nor its room is known."""
+"""The key of a row that may be in any room. Its id, if it has one, is in `roomless_ids`."""
 _HALF_A_DAY = MINUTES_A_DAY // 2
 _LATEST_EVENING_START = 8 * 60 + 30
 
@@ -47,12 +47,20 @@ class DoubtfulRow(NamedTuple):
 
     def may_be(self, what: Meeting | Booking) -> bool:
         """Whether a class or booking starts when this row does, as far as that is known."""
-        start = (
-            what.start_time
-            if isinstance(what, Meeting)
-            else what.start.hour * 60 + what.start.minute
-        )
-        return self.start_time <= 0 or (start - self.start_time) % _HALF_A_DAY == 0
+        if isinstance(what, Booking):
+            start = what.start.hour * 60 + what.start.minute
+        elif self.days and what.days and set(self.days).isdisjoint(what.days):
+            return False
+        else:
+            start = what.start_time
+        is_at_its_time = self.start_time <= 0 or (start - self.start_time) % _HALF_A_DAY == 0
+        return is_at_its_time and self.shares_a_date(what)
+
+    def shares_a_date(self, what: Meeting | Booking) -> bool:
+        """False only for a booking that is outside this row's dates."""
+        if isinstance(what, Meeting) or not (self.first_day and self.last_day):
+            return True
+        return what.start.date() <= self.last_day and self.first_day <= what.end.date()
 
     @property
     def description(self) -> str:

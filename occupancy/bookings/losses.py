@@ -59,6 +59,7 @@ class Listed:
     is_deleted: Callable[[str, Meeting | Booking | None], bool] = lambda _, __: False
     """For a feed: whether an id that is missing, from a booking or a doubt, was deleted."""
     may_free: bool = True
+    roomless_ids: frozenset[str] = frozenset()
 
 
 class Verdict(NamedTuple):
@@ -113,13 +114,15 @@ def judge(old: Source, listed: Listed) -> Verdict:
         earlier += () if is_frozen else _as_they_were(before, earlier, is_held)
 
     freed = [piece_of(before[slot], key) for (key, slot), why in reasons.items() if why.frees]
-    doubts = [*listed.doubts, *_vanished_doubts(old, stored, new, listed, is_broken)]
+    vanished, awaited_ids = _vanished_doubts(old, stored, new, listed, is_broken)
+    doubts = [*listed.doubts, *vanished]
     doubts += (DoubtfulRow(i, EMPTIED, _LOST_ALL) for i in sorted(emptied | newly_emptied))
     source = replace(
         old,
         classes=tuple(entries) if old.kind == "term" else (),
         bookings=() if old.kind == "term" else tuple(entries),
         doubts=tuple(dict.fromkeys(doubts)),
+        roomless_ids=listed.roomless_ids | awaited_ids,
         freed=(*recent, *((listed.moment, piece) for piece in freed)),
         earlier=earlier,
         former_labs=former_labs(old, entries),
@@ -200,38 +203,43 @@ def _laid_over(
 
 def _vanished_doubts(
     old: Source, stored: BySlot, new: BySlot, listed: Listed, is_frozen: bool
-) -> list[DoubtfulRow]:
-    """The doubtful rows that are gone, unless they are now placed, cancelled or deleted."""
+) -> tuple[list[DoubtfulRow], frozenset[str]]:
+    """The doubtful rows that are gone, unless they are now placed, cancelled or deleted.
+
+    With them come the ids of the rows without a room that are still awaited.
+    """
     today = listed.coming.since.date()
     rows = [row for row in old.doubts if row.key and (row.last_day or today) >= today]
     rows = [row for row in rows if row.id not in old.dismissed] if old.dismissed else rows
     if not rows:
-        return []
+        return [], frozenset()
     unchanged = {row._replace(evidence="") for row in listed.doubts}  # it has the row's number
     moved = {(row.key, day) for row in listed.doubts for day in (row.first_day, None)}
     unnamed = {(row.room_id, row.first_day) for row in listed.doubts}
-    gained = [
-        (key, entry.what)
-        for slot, entry in new.items()
-        for key in listed_ids(entry) - listed_ids(stored.get(slot))
-    ]
-    gained_ids, gained_rooms = {key for key, _ in gained}, {what.room_id for _, what in gained}
-    arrivals = [what for _, what in gained]
+    gained, gained_in = defaultdict(list), defaultdict(list)
+    for slot, entry in new.items():
+        for key in listed_ids(entry) - listed_ids(stored.get(slot)):
+            gained[key].append(entry.what)
+            gained_in[entry.what.room_id].append(entry.what)
     cancelled = {each.key for each in listed.cancellations}
+    roomless = old.roomless_ids if any(row.key == ANY_ROOM for row in rows) else frozenset()
+    awaited = roomless if is_frozen else roomless.difference(gained, cancelled)
+    arrivals = [what for each in gained.values() for what in each]
 
     def is_answered(row: DoubtfulRow) -> bool:
         if row.key == NO_ID:
-            return row.room_id in gained_rooms or (row.room_id, row.first_day) in unnamed
+            is_placed = any(map(row.may_be, gained_in[row.room_id]))
+            return is_placed or (row.room_id, row.first_day) in unnamed
         is_unchanged = row._replace(evidence="", is_held=False) in unchanged
         if is_frozen or is_unchanged:
             return is_unchanged
-        if (row.key, row.first_day) in moved and row.key != ANY_ROOM:
-            return True
+        if row.key == ANY_ROOM:
+            return awaited <= listed.roomless_ids and any(map(row.may_be, arrivals))
+        is_placed = any(map(row.shares_a_date, gained[row.key]))
         is_deleted = not row.is_held and listed.is_deleted(row.key, None)
-        is_placed = any(map(row.may_be, arrivals)) if row.key == ANY_ROOM else row.key in gained_ids
-        return is_placed or row.key in cancelled or is_deleted
+        return is_placed or (row.key, row.first_day) in moved or row.key in cancelled or is_deleted
 
-    return [row._replace(is_held=True) for row in rows if not is_answered(row)]
+    return [row._replace(is_held=True) for row in rows if not is_answered(row)], awaited
 
 
 # The budget

@@ -58,4 +58,5 @@ def _holding(source: Source, later: Source, coming: Coming) -> Source:
         classes=entries if source.kind == "term" else (),
         bookings=() if source.kind == "term" else entries,
         doubts=(*source.doubts, *(row for row in doubts if row.key)),
+        roomless_ids=source.roomless_ids | later.roomless_ids,
     )

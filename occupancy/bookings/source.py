@@ -89,6 +89,8 @@ class Source:
     """The component of each class that it still lists, but no longer as a lab."""
     address: str = ""
     """A digest of the address at which a feed last answered."""
+    roomless_ids: frozenset[str] = frozenset()
+    """The ids of the rows that may be in any room, and that have yet to be placed."""
 
     def entries(self) -> Iterator[Entry[Any]]:
         yield from self.classes

@@ -491,3 +491,48 @@ def test_the_doubt_of_a_row_without_a_room_outlasts_an_export_that_only_gains_an
     campus.load(sections(*CLASSES, CLASS.replace("102", "#REF!")))
     campus.load(sections(*CLASSES, MORE[0]))
     assert campus.forecast("SCI-102", EVENING).basis == "fallback"
+
+
+@pytest.mark.parametrize("nights_between", [0, 2])
+def test_a_row_without_a_room_is_not_answered_by_another_class_at_its_time(campus, nights_between):
+    other = "2025-fall,GEO,300,1,M,19:00,21:00,HUM,1,12"
+    campus.load(sections(*CLASSES, CLASS.replace("102", "#REF!")))
+    for count in range(nights_between):
+        campus.load(sections(*CLASSES, *MORE[: count + 1]))
+    campus.load(sections(*CLASSES, *MORE, other))
+    assert campus.forecast("SCI-102", EVENING).basis == "fallback"
+    campus.load(sections(*CLASSES, *MORE, other, CLASS))
+    assert campus.people("SCI-101", EVENING) == VACANT
+
+
+@pytest.mark.parametrize(
+    ("broken", "other"),
+    [
+        ("Gala,2025-09-15,19:00,21:00,50,#REF!", "Talk,2025-09-15,19:00,21:00,9,HUM 1"),
+        ("Gala,2025-09-15,19:00,21:00,50,#REF!", "Gala,2025-09-22,19:00,21:00,9,HUM 1"),
+        ("Gala,2025-09-15,19:00,21:00,5O,SCI 102", "Gala,2025-09-22,19:00,21:00,9,SCI 102"),
+        (",2025-09-15,19:00,21:00,50,#REF!", ",2025-09-22,19:00,21:00,9,HUM 1"),
+        (",2025-09-15,19:00,21:00,5O,SCI 102", ",2025-09-22,19:00,21:00,9,SCI 102"),
+        (",2025-09-15,19:00,21:00,5O,SCI 102", ",2025-09-15,07:30,08:00,9,SCI 102"),
+    ],
+)
+def test_a_broken_booking_is_answered_only_by_one_that_may_be_it(campus, broken, other):
+    def load(*rows):
+        usual = (f"Club,2025-09-{day},10:00,11:00,9,HUM 1" for day in range(16, 22))
+        campus.load(events="\n".join([f"title,{EVENTS.strip()}", *usual, *rows, ""]))
+
+    load(broken)
+    load(other)
+    assert campus.forecast("SCI-102", EVENING).basis == "fallback"
+    load(other, broken.replace("#REF!", "SCI 102").replace("5O", "50"))
+    assert campus.forecast("SCI-102", EVENING).basis == "booking"
+    assert campus.people("SCI-101", EVENING) == VACANT
+
+
+def test_a_broken_class_without_an_id_is_not_answered_on_another_weekday(campus):
+    nameless = CLASS.replace("LAW,500,1", ",,")
+    campus.load(sections(*CLASSES, nameless.replace(",100", ",1OO")))
+    campus.load(sections(*CLASSES, nameless.replace(",M,", ",T,")))
+    assert campus.forecast("SCI-102", EVENING).basis == "fallback"
+    campus.load(sections(*CLASSES, nameless.replace(",M,", ",T,"), nameless))
+    assert campus.forecast("SCI-102", EVENING).basis != "fallback"

@@ -65,6 +65,8 @@ def bookings_listings(
         placed = _placed_rows(name, table, window, timetable, matcher)
         listing = _listing(name, records.booking_exports[name], placed, window, timetable, report)
         listing.doubts += stray_bookings(listing)
+        roomless = table[table["is_broken"] & table["lacks_its_place"] & ~table["has_shifted"]]
+        listing.roomless_ids = frozenset(map(private_key, section_keys(roomless))) - {""}
         listings.append(listing)
         for at in table["source"].unique().tolist():
             placed.account(report.files[at], at)

@@ -37,7 +37,8 @@ class FileListing:
     former_places: frozenset[tuple[str, str]] = frozenset()
     misspelt_places: tuple[tuple[str, tuple[str, ...]], ...] = ()
     cross_listed: set[tuple[str, str]] = field(default_factory=set)
-    """These three become the `Source`'s fields of the same names."""
+    roomless_ids: frozenset[str] = frozenset()
+    """These four become the `Source`'s fields of the same names."""
     last_day: dt.date = dt.date.max
     """The last day for which a calendar says that it is published."""
     unknown_on: Sequence[dt.date] = ()
@@ -72,8 +73,11 @@ def term_listings(records: Records) -> list[FileListing]:
     for term, doubt in _row_doubts(records):
         for listing in [terms[term]] if term in terms else terms.values():
             listing.doubts.append(doubt)
-    for listing in terms.values():
+    rows = records.unplaced
+    roomless = rows[(rows["why"] != SHIFTED) & (rows["room_id"] == "") & (rows["building"] == "")]
+    for name, listing in terms.items():
         listing.entries = by_slot(listing.entries)
+        listing.roomless_ids = frozenset(section_keys(roomless[roomless["term"] == name])) - {""}
     return list(terms.values())
 
 

@@ -65,6 +65,7 @@ def updated_source(
         _coming(old, listing, stored.campus),
         moment=export.date.toordinal() * SECONDS_A_DAY,
         may_free=not (has_come_back and export.date <= old.exported),
+        roomless_ids=listing.roomless_ids,
     )
     source, counts, abandoned = judge(old, listed)
     doubts = (*source.doubts, *unclear_rooms(list(source.entries()), may_mean))
