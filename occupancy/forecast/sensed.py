@@ -172,7 +172,8 @@ def _quiet_span(
     for kind, name in presence.proven:
         if kind == "headcount" and (presence.undercounts or (doubt and doubt.reason != "unproven")):
             return 0, 0
-        idle, own = presence.idle_level(kind, name), sensors.get((room.room_id, kind, name), [])
+        own = sensors.get((room.room_id, kind, name), [])
+        idle = presence.idle_level(kind, name, min((each.value for each in own), default=0))
         last_seen = max((each.at for each in own if each.value > idle), default=0)
         nobody = [each.at for each in own if each.at > last_seen and not each.seconds_late]
         if not nobody:

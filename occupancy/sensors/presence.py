@@ -63,7 +63,9 @@ class SensorVerdict(NamedTuple):
     """What a sensor's past says of it."""
 
     idle_level: int
-    """What it reads with nobody there: for Wi-Fi, the printers and the like."""
+    """What it reads at night: for Wi-Fi, the printers and the like."""
+    lowest: int
+    """The least that it has read in the last day."""
     classes_seen: int
     saw_somebody: bool
     """Whether it did in the last `RECENT_DAYS`."""
@@ -89,9 +91,14 @@ class Presence(NamedTuple):
         return [key for key, verdict in verdicts if verdict.is_proven and key[0] not in failed]
 
     def idle_level(self, kind: Kind, sensor: str, lowest: int = FOREVER) -> int:
-        """What a sensor reads with nobody there, given the lowest that it has read of late."""
-        verdict = self.verdicts.get((kind, sensor))
-        return min(verdict.idle_level, lowest + STRAY_DEVICES) if verdict else 0
+        """What a sensor reads with nobody there, given the lowest that it has read of late.
+
+        Nights that are well above its lowest were not empty, and so prove nothing.
+        """
+        if not (verdict := self.verdicts.get((kind, sensor))):
+            return 0
+        lowest = min(lowest, verdict.lowest)
+        return verdict.idle_level if verdict.idle_level <= lowest + STRAY_DEVICES else lowest
 
 
 UNJUDGED = Presence({}, 0)
@@ -146,8 +153,8 @@ def judge(
         is_sure = is_alive and sum(alike) <= _MAX_IDLE_SHARE * seats
         is_proven = is_sure and seen >= _CLASSES_JUDGED - MAX_MISSED
         lowest = own.between(at - SECONDS_A_DAY, at + 1).values.min(initial=level)
-        idle_now = min(level, int(lowest) + STRAY_DEVICES)
-        verdicts[own.kind, own.sensor] = SensorVerdict(idle_now, seen, saw_somebody, is_proven)
+        verdict = SensorVerdict(level, int(lowest), seen, saw_somebody, is_proven)
+        verdicts[own.kind, own.sensor] = verdict
     return verdicts
 
 

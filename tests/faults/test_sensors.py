@@ -186,7 +186,13 @@ def test_a_printer_or_a_forgotten_phone_starts_no_fan(api, devices, runs):
 def test_devices_that_stay_overnight_and_then_leave_hide_nobody(api):
     night = every(60, "2025-09-08T01:30", 3, devices=18)
     given(api, *night, *every(5, "2025-09-08T09:00", 2, devices=0))
-    assert given(api, *every(5, "2025-09-08T14:00", 1, devices=18))["upper_headcount"] == 16
+    assert given(api, *every(5, "2025-09-08T14:00", 1, devices=18))["upper_headcount"] == 18
+
+
+def test_nights_that_were_not_empty_let_no_two_people_pass_for_a_quiet_room(api):
+    night = every(60, "2025-09-08T01:35", 3, devices=10)
+    given(api, *past("devices"), *night, *every(5, "2025-09-08T13:40", 5, devices=5))
+    assert headcount(api) == ALLOWANCE
 
 
 @pytest.mark.parametrize(
