@@ -24,7 +24,7 @@ from occupancy.sensors.co2 import CO2_HOLD_SECONDS, CO2_SILENCE_SECONDS
 from occupancy.storage import feed_checks
 from occupancy.storage.database import Database
 from occupancy.storage.store import Store
-from occupancy.storage.unstored import SETTINGS
+from occupancy.storage.unstored import SETTINGS, parts_in_use
 from occupancy.storage.versions import as_storage_error
 
 _FOLDERS = ("models", "savings")
@@ -80,13 +80,15 @@ def restore(path: Path, store: Store, database: Database) -> Restored:
             raise BadInput(f"{path} is not a whole backup. {str(error).rstrip('.')}.") from None
         saved, now = Database(copy.folder), int(time.time())
         saved.open()
-        present, replaced = _keep_the_present(store, database)
+        replaced = _keep_the_present(store, database)
+        present, lost = _present(store, copy, timetable, now)
         if present:
             with suppress(BadInput):  # the settings then differ, which is a doubt
                 timetable = with_choices_of(timetable, present)
         with store.locked():
             overrides, kept = _overrides_to_restore(saved, database, now)
-            store.unstored.mark([*copy.unstored.names(), *_outdated(timetable, present, now)])
+            outdated = _outdated(timetable, present, now)
+            store.unstored.mark([*copy.unstored.names(), *lost, *outdated])
             with suppress(StorageError):  # damage is a reason to restore
                 saved.readings.add(database.readings.latest(_KEPT_READINGS_SECONDS, now))
             database.take_rows_of(saved, overrides)
@@ -117,13 +119,27 @@ def _check_is_whole(store: Store) -> Timetable:
     return store.timetable(version)
 
 
-def _keep_the_present(store: Store, database: Database) -> tuple[Timetable | None, Path | None]:
-    """The timetable that is about to be replaced, and a backup of it all, where they can be had."""
-    present = store.last_whole_timetable()
+def _keep_the_present(store: Store, database: Database) -> Path | None:
+    """A backup of what is about to be replaced, if one can be made."""
     path = store.folder / f"before-restore-{dt.datetime.now(dt.UTC):%Y%m%dT%H%M%SZ}.zip"
     with suppress(StorageError, BadInput):  # damage is a reason to restore
         back_up(store, database, path)
-    return present and present[1], path if path.exists() else None
+    return path if path.exists() else None
+
+
+def _present(
+    store: Store, backup: Store, saved: Timetable, now: int
+) -> tuple[Timetable | None, set[str]]:
+    """The latest timetable that can be had, and the parts that a damaged one may have changed."""
+    served = store.timetables.served()
+    version, whole = store.last_whole_timetable() or (None, None)
+    if served is None or served == version:
+        return whole, set()
+    with suppress(StorageError):
+        is_saved = served == backup.timetables.served()
+        if is_saved and store.timetables.manifest(served) == backup.timetables.manifest(served):
+            return saved, set()
+    return whole, parts_in_use(whole or saved, now)
 
 
 def _overrides_to_restore(

@@ -9,6 +9,9 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from urllib.parse import quote, unquote
 
+from occupancy.bookings.freshness import freshness
+from occupancy.bookings.source import Source
+from occupancy.bookings.timetable import ROOM_LIST, Timetable
 from occupancy.errors import StorageError
 from occupancy.forecast.doubt import Doubt
 from occupancy.storage.versions import as_storage_error
@@ -16,6 +19,19 @@ from occupancy.storage.versions import as_storage_error
 SETTINGS = "campus.toml"
 _PREFIX = "unstored-"
 _MAX_NAME = 200
+
+
+def part_names(sources: Iterable[Source], settings: object, room_list: object) -> set[str]:
+    """The marks' names for some sources, and for the settings and the room list where given."""
+    others = {SETTINGS: settings, ROOM_LIST: room_list}
+    return {each.label for each in sources} | set(filter(others.get, others))
+
+
+def parts_in_use(earlier: Timetable, now: int) -> set[str]:
+    """The parts of an earlier timetable that a lost version may have changed."""
+    running = (e for e in earlier.sources.values() if not freshness(e, earlier, now).is_past)
+    has_room_list = any(room.listed for room in earlier.rooms.values())
+    return part_names(running, earlier.campus.model_fields_set, has_room_list)
 
 
 class Unstored:

@@ -261,7 +261,9 @@ class History:
         rows = {source: self._rows(source) for source in writers if not self._is_stopped(source)}
         rows = {source: own for source, own in rows.items() if own}
         files |= {"sections" if s == REGISTRAR else s: writers[s](rows[s]) for s in rows}
-        error = self.product.load(files, self.must_force)
+        error = self.product.load(files)
+        if self.must_force and "--force" in str(error):
+            error = self.product.load(files, force=True)
         if error is None:
             self.stored_settings, self._stored_rooms, self.must_force = settings, rooms, False
         elif not self.mishaps:

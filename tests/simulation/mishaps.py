@@ -316,7 +316,10 @@ class DiskFull(_StoreMishap):
 
 
 class TimetableDamaged(_StoreMishap):
+    """It is mended by a forced import, or in every other history by a restore."""
+
     def begin(self):
+        self.h.product.back_up()
         self.new_gathering()
         self.version = self.h.product.store.timetables.served()
 
@@ -333,6 +336,9 @@ class TimetableDamaged(_StoreMishap):
 
     def mend(self):
         self.h.must_force |= self.version is None
+        if self.version is None and self.h.seed % 2:
+            self.h.product.restore()
+            self.h.skipped = self.source
 
 
 class PointerDeleted(_StoreMishap):

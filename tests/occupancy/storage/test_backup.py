@@ -17,11 +17,12 @@ from occupancy.storage.backup import back_up, restore
 from occupancy.storage.database import Database
 from occupancy.storage.store import Store
 from tests.databases import empty_postgresql
+from tests.faults.test_doubt import asked, events
 from tests.running import AS_WRITER, run, until
 from tests.sensing import every, iso, post
 from tests.service.console.reading import answer
 from tests.service.in_process import in_process
-from tests.training.inputs.importing.campus import CLASSES, sections
+from tests.training.inputs.importing.campus import CLASSES, ROOMS, sections
 
 
 def put(api, name, **facts):
@@ -147,6 +148,26 @@ def test_a_spoilt_export_that_comes_again_after_a_restore_frees_nothing(campus, 
     restore(file, campus.store, database)
     assert campus.load(shifted, as_of="09-09").needs_an_operator
     assert campus.people("SCI-101", "09-10T09:30") == (83, "withdrawn")
+
+
+@time_machine.travel("2025-09-08T12:00Z")
+@pytest.mark.parametrize("damaged", [slice(-1, None), slice(None)], ids=["newest", "all"])
+@pytest.mark.parametrize("is_in_the_backup", [True, False])
+def test_what_only_a_damaged_timetable_held_is_a_doubt_after_a_restore(
+    campus, tmp_path, damaged, is_in_the_backup
+):
+    file, database = tmp_path / "backup.zip", Database(campus.store.folder)
+    versions, gala = campus.store.timetables, events("101,2025-09-08,15:00,16:00,110")
+    back_up(campus.store, database, file)
+    campus.load(events=gala)
+    if is_in_the_backup:
+        back_up(campus.store, database, file)
+    for version in versions.numbers()[damaged]:
+        (versions.folder / str(version) / "timetable.joblib").write_text("damaged")
+    assert bool(restore(file, campus.store, database).outdated) != is_in_the_backup
+    assert asked(campus, "SCI-101", "2025-09-08T15:30")["upper_headcount"] >= 110
+    campus.load(sections(*CLASSES), ROOMS, events=gala)
+    assert not campus.store.unstored.names()
 
 
 def test_a_backup_that_is_cut_short_changes_nothing(campus, tmp_path):

@@ -23,7 +23,7 @@ from occupancy.errors import BadInput, StorageError
 from occupancy.forecast.doubt import Doubt
 from occupancy.history import command_author
 from occupancy.storage.store import Store
-from occupancy.storage.unstored import SETTINGS
+from occupancy.storage.unstored import SETTINGS, part_names, parts_in_use
 from training.inputs.campus_file import read_campus
 from training.inputs.importing.bookings_files import bookings_listings, split_calendars
 from training.inputs.importing.combined_rooms import combined_rooms, parts_in_their_zones
@@ -114,9 +114,9 @@ def store_import(inputs: Inputs, store: Store) -> Import:
             from occupancy.storage.database import Database
 
             refuse_to_strand(Database.of(store.folder), stored, result.timetable, time.time())
-        parts = _part_names((each.source for each in result.updates), inputs.campus, inputs.rooms)
+        parts = part_names((each.source for each in result.updates), inputs.campus, inputs.rooms)
         if version is None:
-            store.unstored.mark(_still_in_use(stored) - parts)
+            store.unstored.mark(parts_in_use(stored, int(time.time())) - parts)
         is_changed = result.timetable != stored or version is None
         with store.unstored.marked_on_failure(parts if is_changed else ()):
             result.records.report.notes += result.measured.store(store.folder)
@@ -168,27 +168,12 @@ def stored_timetable(store: Store, force: bool) -> tuple[int | None, Timetable]:
         return None, whole[1] if whole else Timetable()
 
 
-def _part_names(sources: Iterable[Source], settings: object, room_list: object) -> set[str]:
-    """The names under which the store marks unstored updates: of some sources, and of the
-    settings and the room list where these are given."""
-    others = {SETTINGS: settings, ROOM_LIST: room_list}
-    return {each.label for each in sources} | set(filter(others.get, others))
-
-
 def _no_longer_missing(parts: set[str], timetable: Timetable) -> set[str]:
     """The parts whose unstored updates no longer matter: they are now imported, or are over."""
     now, sources = int(time.time()), timetable.sources.values()
     dated = (term for name, term in timetable.terms.items() if name in timetable.campus.terms)
     over = {term.label for term in dated if freshness(term, timetable, now).is_past}
     return over | (parts - {each.label for each in sources if each.last_sound})
-
-
-def _still_in_use(earlier: Timetable) -> set[str]:
-    """The parts of an earlier timetable that a lost version may have changed."""
-    now, sources = int(time.time()), earlier.sources.values()
-    running = (each for each in sources if not freshness(each, earlier, now).is_past)
-    has_room_list = any(room.listed for room in earlier.rooms.values())
-    return _part_names(running, earlier.campus.model_fields_set, has_room_list)
 
 
 def read_import(inputs: Inputs, stored: Timetable) -> Import:
