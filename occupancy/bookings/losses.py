@@ -206,7 +206,8 @@ def _vanished_doubts(
 ) -> tuple[list[DoubtfulRow], frozenset[str]]:
     """The doubtful rows that are gone, unless they are now placed, cancelled or deleted.
 
-    With them come the ids of the rows without a room that are still awaited.
+    Like a meeting, one may move only to a room that was known before. With them come the ids of
+    the rows without a room that are still awaited.
     """
     today = listed.coming.since.date()
     rows = [row for row in old.doubts if row.key and (row.last_day or today) >= today]
@@ -214,7 +215,11 @@ def _vanished_doubts(
     if not rows:
         return [], frozenset()
     unchanged = {row._replace(evidence="") for row in listed.doubts}  # it has the row's number
-    moved = {(row.key, day) for row in listed.doubts for day in (row.first_day, None)}
+    was_in = {(row.key, row.room_id) for row in old.doubts if not row.is_held}
+    now_in = defaultdict(set)
+    for row in listed.doubts:
+        for day in (row.first_day, None):
+            now_in[row.key, day].add(row.room_id)
     unnamed = {(row.room_id, row.first_day) for row in listed.doubts}
     gained, gained_in = defaultdict(list), defaultdict(list)
     for slot, entry in new.items():
@@ -226,6 +231,9 @@ def _vanished_doubts(
     awaited = roomless if is_frozen else roomless.difference(gained, cancelled)
     arrivals = [what for each in gained.values() for what in each]
 
+    def is_found(row: DoubtfulRow, room_ids: set[str]) -> bool:
+        return any(each == row.room_id or each in listed.known_rooms for each in room_ids)
+
     def is_answered(row: DoubtfulRow) -> bool:
         if row.key == NO_ID:
             is_placed = any(map(row.may_be, gained_in[row.room_id]))
@@ -234,10 +242,14 @@ def _vanished_doubts(
         if is_frozen or is_unchanged:
             return is_unchanged
         if row.key == ANY_ROOM:
-            return awaited <= listed.roomless_ids and any(map(row.may_be, arrivals))
-        is_placed = any(map(row.shares_a_date, gained[row.key]))
+            went_to = {what.room_id for what in arrivals if row.may_be(what)}
+            return awaited <= listed.roomless_ids and is_found(row, went_to)
+        still_in = now_in[row.key, row.first_day]
+        went_to = {room_id for room_id in still_in if (row.key, room_id) not in was_in}
+        went_to |= {what.room_id for what in gained[row.key] if row.shares_a_date(what)}
+        is_placed = row.room_id in still_in or is_found(row, went_to)
         is_deleted = not row.is_held and listed.is_deleted(row.key, None)
-        return is_placed or (row.key, row.first_day) in moved or row.key in cancelled or is_deleted
+        return is_placed or row.key in cancelled or is_deleted
 
     return [row._replace(is_held=True) for row in rows if not is_answered(row)], awaited
 

@@ -261,6 +261,15 @@ def test_a_newer_timetable_that_will_not_load_is_a_doubt_in_old_and_new_processe
     assert asked(campus, "SCI-102", "2025-09-08T11:30")["design_headcount"] == 93
 
 
+@pytest.mark.parametrize("times", ["TBA,TBA", "16:00,16:50"])
+@pytest.mark.parametrize(("room", "basis"), [("LIB,7", "fallback"), ("SCI,102", "vacant")])
+def test_a_doubtful_row_leaves_its_room_only_for_one_that_was_known(campus, times, room, basis):
+    campus.load(sections(*CLASSES, "2025-fall,LAW,1,1,MW,TBA,TBA,SCI,101,100"))
+    for day in ("09-09", "09-10"):
+        campus.load(sections(*CLASSES, f"2025-fall,LAW,1,1,MW,{times},{room},100"), as_of=day)
+        assert campus.forecast("SCI-101", "09-10T16:20").basis == basis
+
+
 @time_machine.travel(dt.datetime(2025, 9, 8, 12, tzinfo=dt.UTC))
 def test_a_forced_import_over_a_damaged_timetable_keeps_the_other_sources_in_doubt(campus, capsys):
     gala = events("101,2025-09-08,15:00,16:00,110")
@@ -275,6 +284,23 @@ def test_a_forced_import_over_a_damaged_timetable_keeps_the_other_sources_in_dou
     assert_design(asked(campus, "SCI-101", "2025-09-08T19:00"), "update_not_stored")
     campus.load(events=gala)
     assert asked(campus, "SCI-101", "2025-09-08T19:00")["basis"] == "vacant"
+
+
+def test_a_lost_update_stays_a_doubt_past_its_terms_end_until_a_term_is_imported(campus):
+    campus.set(tables=SPRING)
+    gala, spring = (
+        events("101,2026-01-20,15:00,16:00,110"),
+        CLASSES[0].replace("5-fall", "6-spring"),
+    )
+    with time_machine.travel("2025-12-01T12:00Z") as clock:
+        campus.load(sections(*CLASSES, spring), as_of="12-01")
+        damage_the_newest_timetable(campus)
+        campus.load(rooms=ROOMS, force=True, as_of="12-01", events=gala)
+        clock.move_to("2026-01-12T12:00Z")
+        campus.load(as_of="2026-01-12", events=gala)
+        assert campus.store.unstored.names() == ["2025-fall"]
+        campus.load(sections(spring), as_of="2026-01-12")
+        assert campus.store.unstored.names() == []
 
 
 def test_a_reply_that_a_full_disk_cannot_take_is_a_doubt_until_it_is_stored(tmp_path):

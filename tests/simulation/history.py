@@ -262,7 +262,7 @@ class History:
         rows = {source: own for source, own in rows.items() if own}
         files |= {"sections" if s == REGISTRAR else s: writers[s](rows[s]) for s in rows}
         error = self.product.load(files)
-        if self.must_force and "--force" in str(error):
+        if self.must_force and isinstance(error, StorageError):
             error = self.product.load(files, force=True)
         if error is None:
             self.stored_settings, self._stored_rooms, self.must_force = settings, rooms, False

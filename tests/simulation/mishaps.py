@@ -343,7 +343,7 @@ class TimetableDamaged(_StoreMishap):
 
 class PointerDeleted(_StoreMishap):
     def begin(self):
-        (self.h.product.store.timetables.folder / "served.json").unlink()
+        (self.h.product.store.timetables.folder / "served.json").unlink(missing_ok=True)
         self.h.skipped = self.random.choice([REGISTRAR, EVENTS])
 
 

@@ -169,10 +169,14 @@ def stored_timetable(store: Store, force: bool) -> tuple[int | None, Timetable]:
 
 
 def _no_longer_missing(parts: set[str], timetable: Timetable) -> set[str]:
-    """The parts whose unstored updates no longer matter: they are now imported, or are over."""
+    """The parts whose unstored updates no longer matter: they are now imported, or are over.
+
+    One that is over waits for any term's import, since its update may have held the next term.
+    """
     now, sources = int(time.time()), timetable.sources.values()
     dated = (term for name, term in timetable.terms.items() if name in timetable.campus.terms)
     over = {term.label for term in dated if freshness(term, timetable, now).is_past}
+    over = over if any(term.label in parts for term in timetable.terms.values()) else set()
     return over | (parts - {each.label for each in sources if each.last_sound})
 
 
