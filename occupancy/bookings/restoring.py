@@ -2,11 +2,13 @@
 
 from dataclasses import replace
 from operator import gt
+from typing import Any
 
-from occupancy.bookings.changes import by_slot, has_a_slot, laid_over
+from occupancy.bookings.changes import BySlot, by_slot, has_a_slot, ids_of, laid_over, listed_ids
 from occupancy.bookings.coming import Coming
 from occupancy.bookings.deciding import decide, undecide
 from occupancy.bookings.editing import rename_room
+from occupancy.bookings.entry import Entry
 from occupancy.bookings.source import Source, in_order
 from occupancy.bookings.timetable import Timetable
 
@@ -51,7 +53,7 @@ def _holding(source: Source, later: Source, coming: Coming) -> Source:
         return source
     to_come = (each for each in later.entries() if has_a_slot(each) and coming.includes(each.what))
     before = {each.what.slot: each for each in by_slot(to_come)}
-    entries = tuple(laid_over(before, list(source.entries()), {}, gt))
+    entries = tuple(laid_over(before, [*source.entries(), *_stand_ins(source, before)], {}, gt))
     doubts = (row._replace(is_held=True) for row in later.doubts if row not in source.doubts)
     return replace(
         source,
@@ -60,3 +62,13 @@ def _holding(source: Source, later: Source, coming: Coming) -> Source:
         doubts=(*source.doubts, *(row for row in doubts if row.key)),
         roomless_ids=source.roomless_ids | later.roomless_ids,
     )
+
+
+def _stand_ins(source: Source, later: BySlot) -> list[Entry[Any]]:
+    """What was later listed in place of something held.
+
+    It stays listed, or else the same wrong export would pass for its return, and free the other.
+    """
+    held = {key for each in later.values() for key in ids_of(each) - listed_ids(each)}
+    slots = {each.what.slot for each in source.entries()}
+    return [each for slot, each in later.items() if slot not in slots and listed_ids(each) & held]

@@ -255,7 +255,8 @@ class History:
         files, listed = {"campus": exports.toml(settings)}, list(rooms)
         for mishap in self.mishaps:
             mishap.room_list(listed)
-        if listed != self._stored_rooms or self.must_force or self.skipped:
+        is_asked_for = self.must_force or "room list" in self.product.store.unstored.names()
+        if listed != self._stored_rooms or is_asked_for or self.skipped:
             files["rooms"] = exports.room_list(listed)
         writers = {REGISTRAR: exports.sections_file, EVENTS: exports.events_file}
         rows = {source: self._rows(source) for source in writers if not self._is_stopped(source)}

@@ -151,6 +151,17 @@ def test_a_spoilt_export_that_comes_again_after_a_restore_frees_nothing(campus, 
 
 
 @time_machine.travel("2025-09-08T12:00Z")
+def test_a_renumbered_room_that_comes_again_after_a_restore_frees_nothing(campus, tmp_path):
+    file, database = tmp_path / "backup.zip", Database(campus.store.folder)
+    renumbered = sections(*CLASSES).replace("HUM,1,", "LIB,77,")
+    back_up(campus.store, database, file)
+    campus.load(renumbered)
+    restore(file, campus.store, database)
+    campus.load(renumbered, as_of="09-09")
+    assert campus.people("HUM-1", "09-10T09:30")[1] == "withdrawn"
+
+
+@time_machine.travel("2025-09-08T12:00Z")
 @pytest.mark.parametrize("damaged", [slice(-1, None), slice(None)], ids=["newest", "all"])
 @pytest.mark.parametrize("is_in_the_backup", [True, False])
 def test_what_only_a_damaged_timetable_held_is_a_doubt_after_a_restore(
