@@ -18,6 +18,7 @@ import time_machine
 
 from occupancy.bookings.entry import Entry
 from occupancy.bookings.source import Source
+from occupancy.campus.rooms import Room
 from occupancy.errors import BadInput, StorageError
 from occupancy.meeting import Meeting
 from occupancy.storage.database import Database
@@ -301,6 +302,19 @@ def test_a_lost_update_stays_a_doubt_past_its_terms_end_until_a_term_is_imported
         assert campus.store.unstored.names() == ["2025-fall"]
         campus.load(sections(spring), as_of="2026-01-12")
         assert campus.store.unstored.names() == []
+
+
+def test_a_feeds_booking_in_a_misspelt_room_that_was_stored_doubts_the_real_one(tmp_path):
+    with Server(feeds.calendar(feeds.event(1, "SCI 1O1", feeds.at(0, 19)))) as server:
+        campus, misspelt = (
+            feeds.Campus(tmp_path, feeds.feed(server.url)),
+            Room("SCI-1O1", "SCI", "1O1", 9),
+        )
+        campus.change(lambda was: replace(was, rooms=was.rooms | {misspelt.room_id: misspelt}))
+        campus.sync()
+    at = feeds.at(0, 19, 30).isoformat()
+    with in_process(campus.store.folder, feeds.NOW.isoformat()) as api:
+        assert "unclear_room" in ask(api, "SCI-101", at)["warnings"]
 
 
 def test_a_reply_that_a_full_disk_cannot_take_is_a_doubt_until_it_is_stored(tmp_path):

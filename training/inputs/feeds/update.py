@@ -25,6 +25,7 @@ from training.inputs.feeds.kinds import feed_of
 from training.inputs.feeds.protocol import Listing
 from training.inputs.feeds.summary import holding_notes, summary_line, unread_line
 from training.inputs.feeds.unseen_rooms import Sight, sight_of, with_sight
+from training.inputs.importing.doubts import doubts_of_unclear_rooms, unclear_rooms
 from training.inputs.outcome import Outcome
 from training.inputs.places.advice import advice_on_places, misspelt_places
 from training.inputs.places.matching import PlaceMatcher
@@ -121,15 +122,17 @@ def updated_feed(
         return is_in_sight and not has_just_begun and booking not in strayed
 
     entries, doubts = _with_unread_rooms(listed, sight, old, coming)
+    doubts += doubts_of_unclear_rooms(listed.doubts, matcher.may_mean)
     facts = entries, doubts, listed.cancellations, timetable.rooms
     source, counts, _ = judge(old, Listed(*facts, coming, fetched.moment, is_deleted))
+    doubts = [*source.doubts, *unclear_rooms(source.bookings, matcher.may_mean)]
     source = replace(
         with_sight(source, sight, listing),
         address=address,
         former_places=places,
         misspelt_places=misspelt_places(listed.unknown, timetable),
         bookings=_with_past(source.bookings, old, coming),
-        doubts=_with_past_doubts(source.doubts, old, window),
+        doubts=_with_past_doubts(doubts, old, window),
         not_rooms=timetable.campus.files.not_room_keys,
         matched_names=_names_in_reach(name, timetable),
     )

@@ -119,6 +119,11 @@ class PlaceMatcher:
         words = words_of(text)
         return _ids([*self._named_rooms(words)[0], *self._near.within(words)], but=())
 
+    @cached_property
+    def may_mean(self) -> MayMean:
+        """`guesser_of_unlisted`, by the stored classes alone."""
+        return self.guesser_of_unlisted(())
+
     def guesser_of_unlisted(self, taught_in: Iterable[str]) -> MayMean:
         """A function that finds which known rooms an unlisted room may be a misspelling of.
 
