@@ -62,7 +62,7 @@ class HeldClass(NamedTuple):
 class SensorVerdict(NamedTuple):
     """What a sensor's past says of it."""
 
-    idle_level: int
+    night_level: int
     """What it reads at night: for Wi-Fi, the printers and the like."""
     lowest: int
     """The least that it has read in the last day."""
@@ -98,7 +98,7 @@ class Presence(NamedTuple):
         if not (verdict := self.verdicts.get((kind, sensor))):
             return 0
         lowest = min(lowest, verdict.lowest)
-        return verdict.idle_level if verdict.idle_level <= lowest + STRAY_DEVICES else lowest
+        return verdict.night_level if verdict.night_level <= lowest + STRAY_DEVICES else lowest
 
 
 UNJUDGED = Presence({}, 0)

@@ -174,10 +174,11 @@ def _no_longer_missing(parts: set[str], timetable: Timetable) -> set[str]:
     One that is over waits for any term's import, since its update may have held the next term.
     """
     now, sources = int(time.time()), timetable.sources.values()
+    imported = parts - {each.label for each in sources if each.last_sound}
+    if not any(term.label in parts for term in timetable.terms.values()):
+        return imported
     dated = (term for name, term in timetable.terms.items() if name in timetable.campus.terms)
-    over = {term.label for term in dated if freshness(term, timetable, now).is_past}
-    over = over if any(term.label in parts for term in timetable.terms.values()) else set()
-    return over | (parts - {each.label for each in sources if each.last_sound})
+    return imported | {term.label for term in dated if freshness(term, timetable, now).is_past}
 
 
 def read_import(inputs: Inputs, stored: Timetable) -> Import:
