@@ -73,6 +73,7 @@ class Calendar:
         self._earlier = earlier or campus
         self._sources, self._campus, self._multiplier_of = sources, campus, multiplier_of
         self._bookings_by_day: dict[str, _Bookings] = {}
+        self._classes_by_dates: dict[str, _Classes] = {}
         self._is_meant_for_days_off = cache_of(self._is_half_days_off)
 
     def classes_on(self, room_id: str, day: dt.date) -> list[Placed[Meeting]]:
@@ -123,11 +124,19 @@ class Calendar:
 
     def all_in(self, room_id: str) -> object:
         """All that the sources list in a room, to compare with another calendar's."""
-        return tuple(each.get(room_id) for each in (self._classes, self._undated, self._bookings))
+        listed = [each.get(room_id) for each in (self._classes, self._undated, self._bookings)]
+        return listed, self._multiplier_of(room_id)
 
     def class_ranges(self, room_id: str) -> _Classes:
         """A room's classes, by the dates between which they run."""
-        return self._classes.get(room_id, {})
+        if room_id not in self._classes_by_dates:
+            ranges: _Classes = defaultdict(list)
+            for source, entries in self._classes.get(room_id, ()):
+                for entry in entries:
+                    if dates := meeting_dates(entry.what, self._campus):
+                        ranges[dates].append(Placed(source, entry, self._as_served(entry)))
+            self._classes_by_dates[room_id] = dict(ranges)
+        return self._classes_by_dates[room_id]
 
     def booking_days(self, room_id: str) -> _Bookings:
         """A room's bookings, by the date on which they start."""
@@ -172,13 +181,15 @@ class Calendar:
         return as_served(entry, self._multiplier_of(what.room_id)) if entry.peak else what
 
     @cached_property
-    def _classes(self) -> dict[str, _Classes]:
-        rooms: dict[str, _Classes] = defaultdict(lambda: defaultdict(list))
+    def _classes(self) -> dict[str, list[tuple[Origin, list[Entry[Meeting]]]]]:
+        """What each source lists in each room."""
+        rooms = defaultdict(list)
         for source in self._sources.values():
+            own = defaultdict(list)
             for entry in source.classes:
-                if dates := meeting_dates(entry.what, self._campus):
-                    placed = Placed(source.origin, entry, self._as_served(entry))
-                    rooms[entry.what.room_id][dates].append(placed)
+                own[entry.what.room_id].append(entry)
+            for room_id, entries in own.items():
+                rooms[room_id].append((source.origin, entries))
         return rooms
 
     @cached_property
@@ -189,8 +200,8 @@ class Calendar:
                 if entry.what.minutes and not meeting_dates(entry.what, self._campus):
                     placed = Placed(term.origin, entry, self._as_served(entry))
                     rooms[entry.what.room_id][days].append(placed)
-        for room_id, ranges in self._classes.items() if self._earlier is not self._campus else ():
-            for dates, classes in ranges.items():
+        for room_id in self._classes if self._earlier is not self._campus else ():
+            for dates, classes in self.class_ranges(room_id).items():
                 for placed in classes:
                     for days in _outside(meeting_dates(placed.what, self._earlier), dates):
                         rooms[room_id][days].append(placed)

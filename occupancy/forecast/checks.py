@@ -2,6 +2,7 @@
 
 import datetime as dt
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from occupancy.bookings.coverage import Coverage
@@ -169,8 +170,13 @@ def _lack(booked: Booked, campus: CampusSettings) -> str:
         lost = f"campus.toml has taken this day from {booked.source.label}."
         return lost if booked.source.name in campus.terms else _has_no_dates(booked.source)
     lack = "no settled enrolment" if booked.warning == "no_enrollment_model" else "no usable size"
-    start, end = (f"{on_the_clock(each, campus.zone):%H:%M}" for each in booked.need[:2])
-    return f"In “{booked.source.label}”: {booked.what.label}, {start}\N{EN DASH}{end}, has {lack}."
+    times = _clock_times(booked.need.start, booked.need.end, campus.zone)
+    return f"In “{booked.source.label}”: {booked.what.label}, {times}, has {lack}."
+
+
+@lru_cache(maxsize=1024)
+def _clock_times(start: int, end: int, zone: dt.tzinfo) -> str:
+    return f"{on_the_clock(start, zone):%H:%M}\N{EN DASH}{on_the_clock(end, zone):%H:%M}"
 
 
 def _flaw(row: DoubtfulRow, source: Source) -> str:
