@@ -23,6 +23,8 @@ from occupancy.history import command_author
 from occupancy.sensors.co2 import CO2_HOLD_SECONDS, CO2_SILENCE_SECONDS
 from occupancy.storage import feed_checks
 from occupancy.storage.database import Database
+from occupancy.storage.database.marker import read_marker
+from occupancy.storage.database_settings import MARKER_FILE
 from occupancy.storage.store import Store
 from occupancy.storage.unstored import SETTINGS, parts_in_use
 from occupancy.storage.versions import as_storage_error
@@ -40,9 +42,11 @@ class Restored(NamedTuple):
     """The coming overrides that the backup lacked, or had otherwise."""
     outdated: list[str]
     """What the store had a later update of. Each is a doubt until it is imported again."""
+    may_lack_overrides: bool
+    """Whether the store's database was lost. That stays a doubt until `start_afresh`."""
 
 
-def back_up(store: Store, database: Database, path: Path) -> None:
+def back_up(store: Store, database: Database | None, path: Path) -> None:
     """The file appears whole or not at all, and only its owner may read it."""
     if store.timetables.served() is None:
         raise BadInput(f"{store.folder} holds no timetable. Name the store with --store.")
@@ -55,7 +59,7 @@ def back_up(store: Store, database: Database, path: Path) -> None:
                     )
             copy.unstored.mark(store.unstored.names())
         _check_is_whole(copy)
-        if database.exists():
+        if database and database.exists():
             Database(copy.folder).take_rows_of(database)
         archive = Path(shutil.make_archive(str(copy.folder), "zip", copy.folder))
         archive.chmod(0o600)
@@ -80,18 +84,20 @@ def restore(path: Path, store: Store, database: Database) -> Restored:
             raise BadInput(f"{path} is not a whole backup. {str(error).rstrip('.')}.") from None
         saved, now = Database(copy.folder), int(time.time())
         saved.open()
-        replaced = _keep_the_present(store, database)
+        whole = _whole_database(store, database)
+        may_lack_overrides = not whole and (store.folder / MARKER_FILE).exists()
+        replaced = _keep_the_present(store, whole)
         present, lost = _present(store, copy, timetable, now)
         if present:
             with suppress(BadInput):  # the settings then differ, which is a doubt
                 timetable = with_choices_of(timetable, present)
         with store.locked():
-            overrides, kept = _overrides_to_restore(saved, database, now)
+            overrides, kept = _overrides_to_restore(saved, whole or database, now)
             outdated = _outdated(timetable, present, now)
             store.unstored.mark([*copy.unstored.names(), *lost, *outdated])
             with suppress(StorageError):  # damage is a reason to restore
-                saved.readings.add(database.readings.latest(_KEPT_READINGS_SECONDS, now))
-            database.take_rows_of(saved, overrides)
+                saved.readings.add((whole or database).readings.latest(_KEPT_READINGS_SECONDS, now))
+            database.take_rows_of(saved, overrides, is_whole=not may_lack_overrides)
             with as_storage_error(f"write to {store.folder}"):
                 for name in (*_FOLDERS, feed_checks.FILE):
                     _swap(store.folder / name, copy.folder / name)
@@ -100,7 +106,7 @@ def restore(path: Path, store: Store, database: Database) -> Restored:
                 clock = on_the_clock(now, present.campus.zone).replace(tzinfo=None)
                 timetable = holding_all_of(timetable, present, Coming(present.campus, clock))
             store.serve_timetable(timetable.noting(restored))
-    return Restored(replaced, kept, store.unstored.names())
+    return Restored(replaced, kept, store.unstored.names(), may_lack_overrides)
 
 
 @contextmanager
@@ -119,7 +125,20 @@ def _check_is_whole(store: Store) -> Timetable:
     return store.timetable(version)
 
 
-def _keep_the_present(store: Store, database: Database) -> Path | None:
+def _whole_database(store: Store, database: Database) -> Database | None:
+    """The database that has all the store's overrides: in a move to a server, its own file."""
+    with suppress(StorageError):
+        marker = read_marker(store.folder)
+        is_in_its_file = marker and marker.backend == "sqlite"
+        for each in (Database(store.folder), database) if is_in_its_file else (database,):
+            with suppress(StorageError):
+                if each.exists():
+                    each.overrides.all()
+                    return each
+    return None
+
+
+def _keep_the_present(store: Store, database: Database | None) -> Path | None:
     """A backup of what is about to be replaced, if one can be made."""
     path = store.folder / f"before-restore-{dt.datetime.now(dt.UTC):%Y%m%dT%H%M%SZ}.zip"
     with suppress(StorageError, BadInput):  # damage is a reason to restore

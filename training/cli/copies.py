@@ -36,7 +36,7 @@ def restore(file: File, store: StoreOption = DEFAULT_STORE) -> None:
     from occupancy.storage.database import Database
     from occupancy.storage.store import Store
 
-    replaced, kept, outdated = backup.restore(file, Store(store), Database.of(store))
+    replaced, kept, outdated, is_lacking = backup.restore(file, Store(store), Database.of(store))
     print(f"Restored {file}.")
     if replaced:
         print(f"What it replaced is in {replaced}.")
@@ -44,6 +44,12 @@ def restore(file: File, store: StoreOption = DEFAULT_STORE) -> None:
         print(f"These later overrides were kept: {some_names([each.id for each in kept])}.")
     if outdated:
         print(f"Every room gets full air until you import or sync again: {some_names(outdated)}.")
+    if is_lacking:
+        print(
+            "The database was lost, and with it any override made since the backup. Every room "
+            "gets full air until you run `roomcast database start-afresh`."
+        )
+    if outdated or is_lacking:
         raise SystemExit(HELD_BACK)
 
 

@@ -27,6 +27,9 @@ from occupancy.storage.database_settings import (
 )
 from occupancy.storage.store import Store
 
+_FAR_AHEAD = 3600 * 10**6
+"""An hour, in the microseconds by which `revision_beyond` counts."""
+
 
 class Database:
     """The readings, counted meetings, overrides and record of one store.
@@ -102,11 +105,21 @@ class Database:
         write_marker(self._store, self._marker(self.state()))
         return was_missing
 
-    def take_rows_of(self, other: "Database", overrides: Sequence[Override] | None = None) -> None:
-        """Become a copy of another database, and the store's own, whatever was here before."""
+    def take_rows_of(
+        self, other: "Database", overrides: Sequence[Override] | None = None, is_whole: bool = True
+    ) -> None:
+        """Become a copy of another database, and the store's own, whatever was here before.
+
+        Unless it `is_whole`, it counts as an older state until `start_afresh`.
+        """
         self._set_up(uuid4().hex)
+        if not is_whole:
+            unreached = revision_beyond(other.state().revision, self.state().revision) + _FAR_AHEAD
+            state = self.state()._replace(overrides_revision=unreached)
+            write_marker(self._store, self._marker(state))
         copy_rows(other._connector, self._connector, overrides)
-        write_marker(self._store, self._marker(self.state()))
+        if is_whole:
+            write_marker(self._store, self._marker(self.state()))
 
     def notices(self, address: str) -> Notices:
         return Notices(self._connector, address)

@@ -75,7 +75,7 @@ def test_a_restore_under_a_running_service_lowers_no_air(campus, url, tmp_path):
         campus.load(later)
 
         with time_machine.travel(api.clock()):
-            replaced, kept, outdated = restore(file, campus.store, database)
+            replaced, kept, outdated, _ = restore(file, campus.store, database)
         assert (replaced.exists(), [each.id for each in kept]) == (True, ["later"])
         assert outdated == ["2025-fall"]
 
@@ -189,3 +189,32 @@ def test_a_backup_that_is_cut_short_changes_nothing(campus, tmp_path):
     with pytest.raises(BadInput, match="not a whole backup"):
         restore(file, campus.store, database)
     assert sorted(campus.store.folder.rglob("*")) == before
+
+
+def test_a_restore_after_the_database_is_lost_leaves_every_room_in_doubt(campus, tmp_path):
+    file, folder = tmp_path / "backup.zip", campus.store.folder
+    with in_process(folder) as api:
+        put(api, "snow", closed=True)
+        back_up(campus.store, Database(folder), file)
+        put(api, "later", headcount=50)
+        (folder / "roomcast.db").unlink()
+
+        def is_in_doubt():
+            api.live.follow_database()
+            return "database_unavailable" in answer(api, "SCI-102", "09-08T20:00")["warnings"]
+
+        done = run("restore", file, "--store", folder)
+        assert (done.returncode, "start-afresh" in done.stdout, is_in_doubt()) == (3, True, True)
+        assert len(list(folder.glob("before-restore-*.zip"))) == 1
+        Database(folder).start_afresh()
+        assert (is_in_doubt(), list(api.live.overrides)) == (False, ["snow"])
+
+
+def test_a_move_to_a_server_keeps_the_overrides_made_since_the_backup(campus, url, tmp_path):
+    file, folder = tmp_path / "backup.zip", campus.store.folder
+    with in_process(folder) as api:
+        back_up(campus.store, Database(folder), file)
+        put(api, "later", headcount=50)
+    assert not restore(file, campus.store, moved := Database(folder, url)).may_lack_overrides
+    moved.open()
+    assert [each.id for each in moved.overrides.all()] == ["later"]
