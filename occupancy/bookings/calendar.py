@@ -14,6 +14,7 @@ from occupancy.caching import cache_of
 from occupancy.campus.moments import ONE_DAY, days_from
 from occupancy.campus.settings.campus import CampusSettings
 from occupancy.campus.vocabulary import season_of
+from occupancy.campus.weekdays import DAYS
 from occupancy.meeting import MINUTES_A_DAY, Meeting
 
 MAX_UNBROKEN_DAYS = 7
@@ -22,7 +23,8 @@ _SEASON_MONTHS = {"winter": (1, 3), "spring": (1, 6), "summer": (5, 9), "fall": 
 """The first and last month in which a term of each season may have classes."""
 _NEAR_TERM = dt.timedelta(days=90)
 _MAKE_UP_DAYS = dt.timedelta(days=14)
-"""A day that `follows` another also has the weekly classes that ended so recently."""
+"""A day that `follows` another also has the weekly classes that ended so recently. A class that
+runs for no longer than this may keep to its own days."""
 
 
 class Placed(NamedTuple, Generic[What]):
@@ -271,7 +273,9 @@ def _on_the_day(meeting: Meeting, dates: DateRange, day: dt.date, weekday: str) 
     """The part of a meeting that starts on a day within its dates, if any does."""
     first, last = dates
     is_overnight = meeting.end_time <= meeting.start_time and last == first + ONE_DAY
-    if first == last or weekday in meeting.days or (is_overnight and day == first):
+    is_short = last - first <= _MAKE_UP_DAYS
+    is_own_day = is_short and day <= last and DAYS[day.weekday()] in meeting.days
+    if first == last or weekday in meeting.days or is_own_day or (is_overnight and day == first):
         return meeting._replace(date=day)
     if meeting.days or is_overnight:
         return None

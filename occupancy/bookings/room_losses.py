@@ -21,12 +21,12 @@ def held_room_facts(
     """What is now said of rooms that would take air from them, and so is held.
 
     That is a size that falls too far from its peak; a room of seats that is said to have nobody; a
-    booked room that loses its fixed headcount; a room that leaves a zone which goes on, for one
-    that was not known; and, over the budget, rooms that change zone or cease to be laboratories.
+    booked room that loses its fixed headcount; a room that leaves a zone which goes on; and, over
+    the budget, rooms whose zone ends or that cease to be laboratories.
     """
     listed = [room for room in now.values() if room.listed]
     has_blanks = any(room.fixed_headcount is None for room in listed)
-    old_zones, zones = ({match_key(r.zone) for r in each.values()} for each in (before.rooms, now))
+    zones = {match_key(room.zone) for room in now.values()}
     held: dict[str, RoomFacts] = defaultdict(dict)
     regrouped: dict[str, RoomFacts] = defaultdict(dict)
     for room_id, room in now.items():
@@ -41,9 +41,8 @@ def held_room_facts(
             size = getattr(room, name)
             if room_id in booked if size is None else has_fallen(peak, size):
                 held[room_id][name] = size
-        if was.zone and (left := match_key(was.zone)) != (zone := match_key(room.zone)):
-            is_a_stray = left in zones and zone not in old_zones
-            (held if is_a_stray else regrouped)[room_id]["zone"] = room.zone
+        if was.zone and (left := match_key(was.zone)) != match_key(room.zone):
+            (held if left in zones else regrouped)[room_id]["zone"] = room.zone
         if was.space_type == LABORATORY != room.space_type:
             regrouped[room_id]["space_type"] = room.space_type
     if is_over_budget(len(regrouped), len(listed), len(regrouped)):

@@ -27,6 +27,7 @@ STRICT = ConfigDict(extra="forbid", allow_inf_nan=False, coerce_numbers_to_str=T
 
 _YEARS = range(1972, 2200)
 _DATE_AND_TIME = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d", re.IGNORECASE)
+_THOUSANDS = re.compile(r"[1-9]\d?\.000")
 # In a query string, an offset's unescaped "+" arrives as a space.
 _LOST_PLUS = re.compile(r"(:\d\d(?:\.\d+)?) (\d\d:?\d\d)$")
 
@@ -35,6 +36,12 @@ def _not_a_boolean(value: Any) -> Any:
     if value is True or value is False:
         raise ValueError("Give a number, not true or false")
     return value
+
+
+def _not_in_thousands(value: Any) -> Any:
+    if isinstance(value, str) and _THOUSANDS.fullmatch(value.strip()):
+        raise ValueError("Give a whole number, without a point")
+    return _not_a_boolean(value)
 
 
 def _date(text: Any) -> dt.date:
@@ -81,8 +88,8 @@ def moment(clock: dt.datetime, zone: dt.tzinfo) -> int:
 
 
 Text = Annotated[str, StringConstraints(strip_whitespace=True, max_length=MAX_TEXT)]
-People = Annotated[int, Field(ge=0, le=MAX_PEOPLE), BeforeValidator(_not_a_boolean)]
-Seats = Annotated[int, Field(ge=1, le=MAX_PEOPLE), BeforeValidator(_not_a_boolean)]
+People = Annotated[int, Field(ge=0, le=MAX_PEOPLE), BeforeValidator(_not_in_thousands)]
+Seats = Annotated[int, Field(ge=1, le=MAX_PEOPLE), BeforeValidator(_not_in_thousands)]
 Area = Annotated[float, Field(gt=0, le=10_000_000), BeforeValidator(_not_a_boolean)]
 WeeklyHours = Annotated[float, Field(ge=0, le=1000), BeforeValidator(_not_a_boolean)]
 Date = Annotated[dt.date, PlainValidator(_date, json_schema_input_type=dt.date)]

@@ -85,6 +85,7 @@ class Campus:
             names[0]: (last - 50 * DAY, last),
             names[1]: (last + 4 * DAY, last + 80 * DAY),
         }
+        self.follows = {}
         self.feed_kind = random.choice(["", "25live", "microsoft365", "icalendar"])
         self.feed_is_complete = bool(self.feed_kind) and random.random() < 0.4
         self.max_age_days = random.choice([3, 4, 14])
@@ -146,6 +147,8 @@ class Campus:
         if gathering.is_cancelled or gathering.date:
             return not gathering.is_cancelled and gathering.date == day
         first, last = self.terms[gathering.term]
+        if day in self.follows:
+            return first <= day <= last + 2 * DAY and self.follows[day] in gathering.days
         return first <= day <= last and WEEKDAYS[day.weekday()] in gathering.days
 
     def _gathering(self, source, room, **when):

@@ -29,6 +29,8 @@ class Row:
     """What a careful reader learns of the truth: `all`, `times`, `room` or nothing."""
     is_cut: bool = False
     """Whether it ends after its times."""
+    has_title: bool = True
+    moved_to: str = ""
 
     def damage(self, tells, **cells):
         order = ["", "room", "times", "all"]
@@ -70,15 +72,16 @@ def sections_file(rows):
 
 
 def events_file(rows):
+    has_moves = any(row.moved_to for row in rows)
     return _csv(
-        "title,date,start_time,end_time,building,room,expected,status",
+        "title,date,start_time,end_time,building,room,expected,status" + ",moved to" * has_moves,
         (
-            (f"Event {r.truth.number}", r.date, *_times(r), r.building, r.room, r.people, r.status)[
-                : 4 if r.is_cut else None
-            ]
-            for r in rows
+            (f"Event {row.truth.number}" * row.has_title, row.date, *_times(row), row.building,
+             row.room, row.people, row.status, *[row.moved_to] * has_moves)
+            [: 4 if row.is_cut else None]
+            for row in rows
         ),
-    )
+    )  # fmt: skip
 
 
 def reservations(rows):
@@ -126,6 +129,7 @@ def true_settings(campus, server):
         "timetable_complete": sorted({room.building for room in campus.rooms}),
         "max_timetable_age_days": campus.max_age_days,
         "closed": [campus.closed],
+        "follows": dict(campus.follows),
         "terms": {name: {"start": a, "end": b} for name, (a, b) in campus.terms.items()},
         "periods": {
             "exams": {"start": campus.exams[0], "end": campus.exams[1], "sources": ["events"]}

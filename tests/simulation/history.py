@@ -11,7 +11,7 @@ from unittest import mock
 import time_machine
 
 from occupancy.errors import StorageError
-from tests.simulation import exports, losses, oracle  # noqa: F401 (`losses` adds to `MISHAPS`)
+from tests.simulation import edits, exports, losses, oracle  # noqa: F401 (two add to `MISHAPS`)
 from tests.simulation.campus import (
     DAY,
     DAYS,
@@ -69,6 +69,7 @@ class History:
         self.findings, self.mishaps, self.happened, self.probes = [], [], [], 0
         self.extra_rooms, self.stored_settings, self.has_next_term = [], {}, False
         self._stored_rooms, self._heard, self._undone, self._is_mended = [], {}, [], True
+        self._stored_list = []
         self.must_force, self.quiet_probes, self.design_probes = False, 0, 0
         self.sensor = None if seed % SENSED_EVERY else Sensor(seed, self.campus)
 
@@ -256,7 +257,7 @@ class History:
         for mishap in self.mishaps:
             mishap.room_list(listed)
         is_asked_for = self.must_force or "room list" in self.product.store.unstored.names()
-        if listed != self._stored_rooms or is_asked_for or self.skipped:
+        if listed != self._stored_list or is_asked_for or self.skipped:
             files["rooms"] = exports.room_list(listed)
         writers = {REGISTRAR: exports.sections_file, EVENTS: exports.events_file}
         rows = {source: self._rows(source) for source in writers if not self._is_stopped(source)}
@@ -267,6 +268,7 @@ class History:
             error = self.product.load(files, force=True)
         if error is None:
             self.stored_settings, self._stored_rooms, self.must_force = settings, rooms, False
+            self._stored_list = listed
         elif not self.mishaps:
             self._find("the import", [f"refused: {error}"])
         for source, own in rows.items():
@@ -399,7 +401,8 @@ class History:
     def _check_figures(self, name, zone):
         rooms = [room for room in self._stored_rooms if room.zone == name and self._is_known(room)]
         answers = [self.product.room(room, self.now) for room in rooms]
-        self._find(answers, oracle.inconsistencies(rooms, answers, zone))
+        if all(room in self._stored_rooms for room in self._stored_list if room.zone == name):
+            self._find(answers, oracle.inconsistencies(rooms, answers, zone))
         drawn = self.product.live.snapshot.planner.campus
         for room, answer in zip(rooms, answers, strict=True):
             if drawn.is_design_day(room.building, self.today):

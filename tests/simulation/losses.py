@@ -47,6 +47,27 @@ class TimesShifted(_WrongRows):
                 row.start, row.end = row.start + self.minutes, row.end + self.minutes
 
 
+class SpoiltExportAgainAfterARestore(TimesShifted):
+    """The operator restores the last backup, and the job goes on sending the same."""
+
+    sources = (REGISTRAR, EVENTS)
+
+    def can_happen(self):
+        return not self.h.mishaps
+
+    def begin(self):
+        super().begin()
+        self.h.product.back_up()
+        self.is_restored = False
+
+    def after_delivery(self, told_before):
+        if not self.is_restored and self.h.mishaps == [self]:
+            self.is_restored = True
+            self.h.product.restore()
+            self.h.deliver()
+        self.is_restored = True
+
+
 class DaysShifted(_WrongRows):
     def begin(self):
         self.days = self.random.choice([1, 2, 6])
@@ -142,3 +163,39 @@ class DoubtLost(Mishap):
                 rows.remove(row)
             elif not self.victim.is_cancelled:
                 self.kind.damage(self, row)
+
+
+class TodaysEventSeemsToMove(Mishap):
+    """The export begins tomorrow, and lists next week's event of the same name."""
+
+    sources = (EVENTS,)
+    longest_days = 1
+
+    def rows(self, source, rows):
+        todays = [row for row in rows if row.date == self.h.today and row.truth.told]
+        for row in todays[:1] if source == EVENTS else ():
+            row.damage("", date=row.date + 7 * DAY)
+
+
+class FeedGetsANarrowerAddress(Mishap):
+    """The calendar at its new address lacks a booking that still stands."""
+
+    sources = (FEED,)
+
+    def can_happen(self):
+        return self.campus.feed_kind == "icalendar" and not (self.h.mishaps or self.is_in_force)
+
+    @property
+    def is_in_force(self):
+        return "narrower" in self.h.stored_settings["feeds"]["feed"]["url"]
+
+    def begin(self):
+        own = [g for g in self.campus.gatherings if g.source == FEED and g.date >= self.h.today]
+        self.missing = min(own, key=lambda each: each.date)
+
+    def settings(self, settings):
+        settings["feeds"]["feed"]["url"] += "?narrower"
+
+    def rows(self, source, rows):
+        if source == FEED and self.is_in_force:
+            rows[:] = [row for row in rows if row.truth is not self.missing]

@@ -95,6 +95,13 @@ class UnclearStatus(_DamagedRows):
         row.damage("times", status="X")
 
 
+class UnclearStatusAndSize(_DamagedRows):
+    sources = (REGISTRAR,)
+
+    def damage(self, row):
+        row.damage("times", status="X", people="1OO")
+
+
 class MisspeltRoom(_DamagedRows):
     def damage(self, row):
         row.damage("times", room=row.room.replace("0", "O").replace("115", "1I5"))
@@ -126,6 +133,52 @@ class RoomDescribed(_DamagedRows):
     def damage(self, row):
         if row.room == row.truth.room.number:
             row.room += " - Seminar Room"
+
+
+class SecondRoomBehindOtherWords(Mishap):
+    sources = (EVENTS,)
+
+    def begin(self):
+        self.first, second = self.random.sample(self.campus.rooms[:2], 2)
+        self.event = self.new_gathering(second)
+        self.words = self.random.choice(["+ overflow in {}", "with {}", "(also {})"])
+
+    def rows(self, source, rows):
+        for row in rows:
+            if row.truth is self.event and row.building == self.first.building:
+                row.room = f"{self.first.number} {self.words.format(row.room)}"
+
+
+class EventWithoutNameOrSize(Mishap):
+    """The row above it is a small event, or a cancelled one."""
+
+    sources = (EVENTS,)
+
+    def begin(self):
+        above, self.event = self.new_gathering(), self.new_gathering()
+        above.people, above.is_cancelled = 3, above.is_cancelled or self.random.random() < 0.5
+        self.event.people = self.event.room.seats
+
+    def rows(self, source, rows):
+        for row in rows:
+            if row.truth is self.event and not self.event.is_cancelled:
+                row.has_title, row.people, row.status = False, "", ""
+
+
+class MoveInANewColumn(Mishap):
+    """A new event's row has the room that was first meant, and beside it the true one."""
+
+    sources = (EVENTS,)
+
+    def begin(self):
+        self.first, room = self.random.sample(self.campus.rooms, 2)
+        self.event = self.new_gathering(room)
+
+    def rows(self, source, rows):
+        for row in rows:
+            if row.truth is self.event and row.truth.room != self.first:
+                row.moved_to = f"{row.truth.room.building} {row.truth.room.number}"
+                row.building, row.room = self.first[:2]
 
 
 class ExportsStop(Mishap):
@@ -207,14 +260,20 @@ class CalendarLeftOut(_BlindSpot):
 class FeedNeverSynced(_BlindSpot):
     """It holds guest lectures, which fill the room of a class."""
 
+    name = "guests"
+
     def settings(self, settings):
-        settings["feeds"]["guests"] = {"kind": "icalendar", "url_env": "NOT_SET_YET"}
+        settings["feeds"][self.name] = {"kind": "icalendar", "url_env": "NOT_SET_YET"}
 
     def each_morning(self):
         for each in [g for g in self.campus.on(self.h.today) if g.source == REGISTRAR][:2]:
             crowd = self.campus.add_event(NOBODY, self.h.today, each.room)
             crowd.start, crowd.end, crowd.people = each.start, each.end, each.room.seats
             crowd.hint = "room"
+
+
+class FeedWithAFilesName(FeedNeverSynced):
+    name = EVENTS
 
 
 class RoomThatNoSourceNames(_BlindSpot):
@@ -407,6 +466,15 @@ class BackupRestored(_DatabaseMishap):
         self.h.product.restore()
 
 
+class BackupRestoredAfterALoss(DatabaseLost):
+    def begin(self):
+        self.h.close()
+        self.h.product.back_up()
+        self.h.reopen()
+        super().begin()
+        self.h.product.restore()
+
+
 class OlderExportAfterARestore(_StoreMishap):
     """The job that follows a restore sends an export from before the backup's successor."""
 
@@ -425,60 +493,6 @@ class OlderExportAfterARestore(_StoreMishap):
 
     def rows(self, source, rows):
         rows[:] = [row for row in rows if not (self.is_restored and row.truth is self.gathering)]
-
-
-class _SlipInSettings(Mishap):
-    """campus.toml says what is not so, and everybody comes as before."""
-
-    sources = (REGISTRAR,)
-
-    def can_happen(self):
-        return not self.h.mishaps and self.h.stored_settings["terms"]
-
-
-class TimeZoneSlips(_SlipInSettings):
-    def settings(self, settings):
-        settings["timezone"] = "America/Los_Angeles"
-
-
-class TermStartSlips(_SlipInSettings):
-    """The break before the term then seems to go on."""
-
-    def settings(self, settings):
-        term = settings["terms"].get(self.campus.term_on(self.h.today))
-        if term and term["start"] <= self.h.today < term["end"] and settings["periods"]:
-            pause = {"start": term["start"], "end": self.h.today, "sources": ["events"]}
-            settings["periods"]["pause"], term["start"] = pause, self.h.today + DAY
-
-
-class TermStartSlipsInTwoEdits(TermStartSlips):
-    """The break is added a day later, as the doubt's cure suggests."""
-
-    def begin(self):
-        self.first_day = self.h.today
-
-    def settings(self, settings):
-        super().settings(settings)
-        if self.h.today == self.first_day:
-            settings["periods"].pop("pause", None)
-
-
-class RateSlips(_SlipInSettings):
-    def settings(self, settings):
-        settings["ventilation"] = {"lecture_classroom": {"cfm_per_person": 0.75}}
-
-
-class RoomListedTwice(Mishap):
-    """Its second row has another zone."""
-
-    sources = (REGISTRAR,)
-
-    def begin(self):
-        self.room = self.random.choice(self.campus.rooms)
-
-    def room_list(self, rooms):
-        zones = {each.zone for each in self.campus.rooms} - {self.room.zone}
-        rooms.append(self.room._replace(zone=max(zones)))
 
 
 class SensorClockOff(Mishap):

@@ -81,7 +81,9 @@ class SheetTables:
 
     def _layout(self, sheet: Sheet, file: GivenFile) -> Layout:
         choices = self._memory.choices_for(sheet, file.given_as)
-        return read_layout(sheet, self._stored.campus, file.given_as, choices)
+        return read_layout(
+            sheet, self._stored.campus, file.given_as, choices, self._known.directory
+        )
 
     def _add(self, layout: Layout, file: GivenFile) -> bool:
         """Keep a sheet's rows and return True; or return False if it has questions."""
@@ -112,17 +114,19 @@ class SheetTables:
     def _layouts(self, file: GivenFile) -> Iterator[Layout]:
         """The layouts of a file's sheets. One of notes is passed over if others hold something."""
         names, notes = HeaderLookup(self._stored.campus, file.path), self._report.notes
-        sheets = open_sheets(file.path, lambda cell: bool(names.match(cell)))
+        with_hidden = file.given_as != Content.ROOMS
+        sheets = open_sheets(file.path, lambda cell: bool(names.match(cell)), with_hidden)
         headers = {header_key(header) for sheet in sheets for header in sheet.header}
         for header in names.named.values():  # it may be meant for another file, so it stops nothing
             if header and header_key(header) not in headers and not header.startswith("column "):
                 notes.append(f"[columns] names {quoted(header)}, which {file.path} has not got.")
         layouts = [self._layout(sheet, file) for sheet in sheets]
         used = [layout for layout in layouts if layout.is_plain and layout.report.rows]
-        used = used or [max(layouts, key=lambda each: (each.report.rows, len(each.sheet.header)))]
+        used = used or [max(layouts, key=_likelihood)]
         for layout in layouts:
             is_used, asks = any(layout is each for each in used), layout.choices.questions
-            _refuse_missing_header(layout.sheet, _VALUES if is_used and asks else _TIMES)
+            if is_used or not layout.sheet.is_hidden:
+                _refuse_missing_header(layout.sheet, _VALUES if is_used and asks else _TIMES)
             if not is_used:
                 notes.append(f"{layout.sheet} is passed over: it holds no {file.given_as}.")
             elif layout.report.rows or asks:
@@ -131,6 +135,11 @@ class SheetTables:
                 are_bookings = file.given_as == Content.BOOKINGS
                 cure = _EXPORT_PAST_BOOKINGS if are_bookings else "Export it again."
                 raise BadInput(f"{layout.sheet} has a header but no rows of several cells. {cure}")
+
+
+def _likelihood(layout: Layout) -> tuple[bool, int, int]:
+    """Ranks sheets of which none plainly holds what is wanted."""
+    return not layout.sheet.is_hidden, layout.report.rows, len(layout.sheet.header)
 
 
 def _tables(rows: Rows) -> dict[str, pd.DataFrame]:

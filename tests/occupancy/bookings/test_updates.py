@@ -45,7 +45,7 @@ def test_a_lab_that_is_relabelled_keeps_its_room_a_laboratory_until_a_person_say
 
 
 def test_a_room_that_changes_zone_is_among_what_is_freed(campus):
-    rooms = "building,room,room_capacity,zone\nSCI,101,200,{}\nSCI,102,60,A\nHUM,1,30,B\n"
+    rooms = "building,room,room_capacity,zone\nSCI,101,200,{}\nSCI,102,60,B\nHUM,1,30,B\n"
     campus.load(sections(*CLASSES), rooms.format("A"))
     before = campus.timetable
     campus.load(rooms=rooms.format("B"))
@@ -270,3 +270,17 @@ def test_a_letter_does_not_cancel_a_class_whose_size_cannot_be_read(campus):
     rows = [f"{row},A" for row in CLASSES] + ["2025-fall,NEW,100,1,T,19:00,20:00,SCI,102,1OO,X"]
     campus.load(sections(*rows, header=f"{HEADER},status"))
     assert campus.forecast("SCI-102", "09-09T19:30").basis == "fallback"
+
+
+def test_a_room_that_moves_to_a_known_zone_still_runs_its_old_one(campus):
+    campus.load(sections(*CLASSES), ZONED)
+    assert campus.load(rooms=ZONED.replace("SCI,102,60,A", "SCI,102,60,B")).needs_an_operator
+    assert [room.room for room in campus.timetable.directory.zone("A")] == ["101", "102"]
+
+
+def test_a_short_class_keeps_its_own_days_when_one_follows_another(campus):
+    campus.set(tables='[follows]\n2025-09-10 = "M"')
+    rows = [f"{row},," for row in CLASSES]
+    rows.append("2025-fall,NEW,100,1,TWR,19:00,21:00,SCI,102,50,2025-09-09,2025-09-11")
+    campus.load(sections(*rows, header=f"{HEADER},start_date,end_date"))
+    assert campus.people("SCI-102", "09-10T19:30") == (51, "enrollment")

@@ -9,11 +9,12 @@ from occupancy.arrays import Flags
 from occupancy.campus.weekdays import DAYS
 from training.inputs.tables.categories import where
 from training.inputs.tables.columns.choosing import Content
-from training.inputs.tables.columns.headers import ColumnRole
+from training.inputs.tables.columns.headers import SLOT_FIELDS, ColumnRole
 from training.inputs.tables.columns.layout import Layout
 
 _IDENTITY = ("term", "class_id", "subject", "course_number", "section")
 _OF_THE_SECTION = (*_IDENTITY, "year", "acad_group", "level", "campus", "part")
+_PLACE = (("building", 0), ("room", 0))
 _SIZES = ("enrollment", "enrollment_cap")
 _PEOPLE = ("enrollment", "expected", "headcount")
 _DITTO = re.compile(r'["\u201c\u201d\u3003]{1,2}|ditto|(same )?as above|idem', re.IGNORECASE)
@@ -29,8 +30,16 @@ def filled_down(layout: Layout) -> tuple[dict[ColumnRole, pd.Series], list[str]]
                 cells[role] = _from_above(cells[role], further)
         notes.append(f"Rows without a course belong to the section above ({further.sum():,}).")
     if (further := _further_bookings(layout)).any():
-        cells = {p: _from_above(c, further & (c == "").to_numpy()) for p, c in cells.items()}
+        has_no_room = np.all(
+            [c == "" for (field, _), c in cells.items() if field == "room"], axis=0
+        )
+        for role, column in cells.items():
+            takes = further if role[0] in SLOT_FIELDS else further & has_no_room
+            cells[role] = _from_above(column, takes & (column == "").to_numpy())
         notes.append(f"Rows without a name continue the booking above ({further.sum():,}).")
+    if (below := _below_a_place(cells, layout)).any():
+        cells |= {role: _from_above(cells[role], below) for role in _PLACE if role in cells}
+        notes.append(f"Rows without a place are in the one above ({below.sum():,}).")
     for role, column in cells.items():
         if (is_ditto := where(column, _DITTO.fullmatch)).any():
             cells[role] = _from_above(column, is_ditto)
@@ -51,11 +60,24 @@ def _further_meetings(layout: Layout) -> Flags:
 
 
 def _further_bookings(layout: Layout) -> Flags:
-    """The rows that continue the booking above: they have no name or size."""
+    """The rows that continue the booking above: they have no name or size.
+
+    One with a room of its own may be another booking, so it takes only its times and building.
+    """
     own = [c != "" for (field, _), c in layout.cells.items() if field in (*_IDENTITY, *_PEOPLE)]
     is_named = np.any([*own, layout.titles != ""], axis=0) & (layout.content == Content.BOOKINGS)
     further: Flags = ~is_named & np.logical_or.accumulate(is_named)
     return further if 2 * further.sum() <= len(further) else np.zeros_like(further)
+
+
+def _below_a_place(cells: dict[ColumnRole, pd.Series], layout: Layout) -> Flags:
+    """The bookings with no place, where each place is named once, as in a report by room."""
+    if layout.content != Content.BOOKINGS or ("room", 0) not in cells:
+        return np.zeros(len(layout.titles), bool)
+    places = pd.DataFrame({role[0]: cells[role] for role in _PLACE if role in cells})
+    is_named = (places != "").any(axis=1).to_numpy()
+    below: Flags = ~is_named & is_named[0] & (not places[is_named].duplicated().any())
+    return below
 
 
 def _grouping_roles(layout: Layout) -> list[ColumnRole]:

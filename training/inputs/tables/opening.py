@@ -14,7 +14,9 @@ _BLANKS = ["", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null"]
 _DECIMAL_COMMA = r"-?(?:0,\d+|\d+,(?:\d{1,2}|\d{4,})|\d{4,},\d+)"
 
 
-def open_sheets(path: Path, known: Recogniser = lambda _: False) -> list[Sheet]:
+def open_sheets(
+    path: Path, known: Recogniser = lambda _: False, with_hidden: bool = False
+) -> list[Sheet]:
     """The tables in a file. Its first bytes say what it is, since names often mislead."""
     try:
         check_limit(path, path.stat().st_size, MAX_BYTES, "bytes")
@@ -22,7 +24,9 @@ def open_sheets(path: Path, known: Recogniser = lambda _: False) -> list[Sheet]:
             raise BadInput(f"{path} is not a file. Name the CSV files or workbooks themselves.")
         with path.open("rb") as file:
             is_workbook = file.read(4) in SIGNATURES
-        return workbook_sheets(path, known) if is_workbook else [TextSheet(path, known)]
+        return (
+            workbook_sheets(path, known, with_hidden) if is_workbook else [TextSheet(path, known)]
+        )
     except OSError as error:
         raise BadInput(
             f"{path} cannot be read: {error.strerror}. Check its name and permissions."

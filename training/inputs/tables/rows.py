@@ -43,7 +43,7 @@ from training.inputs.tables.cells.places import (
 from training.inputs.tables.cells.text import can_be_kept, if_keepable, is_name
 from training.inputs.tables.cells.timestamps import campus_clock, says_utc
 from training.inputs.tables.columns.choosing import Content
-from training.inputs.tables.columns.headers import ColumnRole
+from training.inputs.tables.columns.headers import ColumnRole, match_header
 from training.inputs.tables.columns.layout import Layout
 from training.inputs.tables.fill_down import filled_down
 from training.inputs.tables.questions import quoted
@@ -77,6 +77,10 @@ def refuse_if_many(broken: int, rows: int, explanations: Iterable[str]) -> None:
             "right columns under [columns] in campus.toml.\n"
             + "\n".join(islice(explanations, _SHOWN))
         )
+
+
+def _is_a_header(cell: str) -> bool:
+    return not has_digit(cell) and bool(match_header(cell))
 
 
 class Rows:
@@ -288,8 +292,20 @@ class Rows:
         broken: Flags = (counted & (self.fault > 0)) | self.is_damaged
         at = np.flatnonzero(broken).tolist()
         refuse_if_many(len(at), int(counted.sum()), map(self._explain, at))
+        self._refuse_another_header()
         self.report.broken += dict.fromkeys(map(self._explain, at))
         return broken
+
+    def _refuse_another_header(self) -> None:
+        """The rows below one would be read by the wrong columns."""
+        faulty = self.table["row"][self.fault > 0].unique()
+        cells = (each[faulty].cat.remove_unused_categories() for each in self.layout.cells.values())
+        headers = sum(where(each, _is_a_header) for each in cells)
+        for row in faulty[headers > max(len(self.layout.cells) / 2, 2)][:1]:
+            raise BadInput(
+                f"{self.layout.sheet}, row {row}: a second table begins, with other columns. "
+                "Give it a sheet or a file of its own."
+            )
 
     def account(self, outcomes: Mapping[RowOutcome, Flags]) -> None:
         """Report what became of each row. Its meeting takes the first outcome that holds for it."""

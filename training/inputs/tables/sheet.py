@@ -27,6 +27,8 @@ Recogniser = Callable[[str], bool]
 class Sheet(ABC):
     """A text file or one sheet of a workbook. Rows are numbered as a spreadsheet shows them."""
 
+    is_hidden = False
+
     def __init__(self, path: Path, name: str, head: list[list[str]], known: Recogniser) -> None:
         at = find_header(head, known)
         self.path = path

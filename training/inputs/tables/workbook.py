@@ -24,8 +24,11 @@ _FILLED_ROW = re.compile(rb'(?s:.*) r="[A-Z]{1,3}(\d{1,9})"[^>/]*>')
 
 
 class WorkbookSheet(Sheet):
-    def __init__(self, path: Path, name: str, rows: list[list[Any]], known: Recogniser) -> None:
+    def __init__(
+        self, path: Path, name: str, rows: list[list[Any]], known: Recogniser, is_hidden: bool
+    ) -> None:
         super().__init__(path, name, [list(map(_as_text, row)) for row in rows[:HEAD_ROWS]], known)
+        self.is_hidden = is_hidden
         self._rows = rows[self.first_row - 1 :]
 
     def text(self, positions: Sequence[int]) -> pd.DataFrame:
@@ -38,21 +41,22 @@ class WorkbookSheet(Sheet):
         return self.all_text().astype(str)
 
 
-def workbook_sheets(path: Path, known: Recogniser) -> list[Sheet]:
-    """The visible sheets that hold anything."""
+def workbook_sheets(path: Path, known: Recogniser, with_hidden: bool) -> list[Sheet]:
+    """The sheets that hold anything."""
     try:
         _check_unpacked_size(path)
         with path.open("rb") as file:
             book = CalamineWorkbook.from_filelike(file)
-        visible = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
-        grids = {name: _grid(path, book, name) for name in visible}
+        hidden = {s.name for s in book.sheets_metadata if s.visible != SheetVisibleEnum.Visible}
+        names = (name for name in book.sheet_names if with_hidden or name not in hidden)
+        grids = {name: _grid(path, book, name) for name in names}
     except (CalamineError, zipfile.BadZipFile, zlib.error, RuntimeError, EOFError) as error:
         raise BadInput(
             f"{path} cannot be opened as a workbook ({error}). "
             "Save it again as XLSX or CSV, without a password."
         ) from None
     sheets: list[Sheet] = [
-        WorkbookSheet(path, name, rows, known)
+        WorkbookSheet(path, name, rows, known, name in hidden)
         for name, rows in grids.items()
         if any(str(cell).strip() for row in rows[:HEAD_ROWS] for cell in row)
     ]

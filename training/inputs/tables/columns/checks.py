@@ -1,9 +1,11 @@
 """Asks about the chosen columns: what a sheet still needs, and what it may have passed over."""
 
 import re
+from functools import cache
 
 import pandas as pd
 
+from occupancy.campus.directory import Directory
 from occupancy.campus.weekdays import DAYS
 from occupancy.names import match_key
 from training.inputs.tables.categories import where
@@ -35,10 +37,11 @@ _MIN_CLASSES, _MAX_CLASSES, _MIN_ROWS_A_VALUE = 60, 20_000, 10
 _MAX_SHARING, _MAX_CROWDED = 0.5, 0.3
 """Cross-listing puts fewer classes than these in a room with one other, and with two."""
 _MAX_REPEATED_ROOMS = 0.7
+_SAMPLED_CELLS = 1000
 _MIN_FIRST_DATES, _MAX_DAYS_OF_FIRST_DATES = 20, 21
 
 
-def check_columns(assigned: Assignment, content: Content, time_zone: str) -> None:
+def check_columns(assigned: Assignment, content: Content, time_zone: str, known: Directory) -> None:
     """Ask about what the chosen columns lack or miss. `time_zone` is the campus's, or empty."""
     if content == Content.READINGS:
         return
@@ -47,7 +50,7 @@ def check_columns(assigned: Assignment, content: Content, time_zone: str) -> Non
         _ask_for_room_facts(assigned)
     else:
         _ask_for_times(assigned, content == Content.BOOKINGS)
-        _doubt_unused_columns(assigned, time_zone)
+        _doubt_unused_columns(assigned, time_zone, known)
         _doubt_shared_rooms(assigned, content)
     _compare_with_earlier(assigned)
 
@@ -146,7 +149,7 @@ def _complete_slots(assigned: Assignment) -> None:
                 assigned.ask(field, alike, f"meeting {slot} of each row has no `{field}`", slot)
 
 
-def _doubt_unused_columns(assigned: Assignment, time_zone: str) -> None:
+def _doubt_unused_columns(assigned: Assignment, time_zone: str, known: Directory) -> None:
     """Ask about the unused columns that may change when or where a row meets."""
     slot = max([1, *(at for _, at in assigned.taken if at < FURTHER_SLOTS)]) + 1
     stems = {_stem(column) for column in assigned.of(*SLOT_FIELDS)} - {""}
@@ -170,7 +173,11 @@ def _doubt_unused_columns(assigned: Assignment, time_zone: str) -> None:
         "or with offsets, as in 2025-09-12T22:00Z",
     )
     assigned.ask_to_ignore(
-        [column for column in assigned.free(Kind.CODE) if _holds_further_rooms(column, assigned)],
+        [
+            c
+            for c in assigned.free(Kind.CODE, Kind.WORDS)
+            if _holds_further_rooms(c, assigned, known)
+        ],
         "has other rooms than those that are read. If they are used too, name it under [columns], "
         f"as `room_{slot}`",
     )
@@ -209,28 +216,40 @@ def _says_that_rows_repeat(column: Column) -> bool:
     return not column.says(Hint.TITLE) and column.profile.share_where(_REPEATS.fullmatch) > 0.5
 
 
-def _holds_further_rooms(column: Column, assigned: Assignment) -> bool:
+def _holds_further_rooms(column: Column, assigned: Assignment, known: Directory) -> bool:
     """Whether an unused column holds rooms, and not just another spelling of each row's own."""
     if not assigned.has("room") or column.says(*Hint.about_a_room()):
         return False
+    if not column.says(Hint.COURSE) and _names_other_rooms(column, assigned, known):
+        return True
+    is_headed = column.says(Hint.ROOM) or LAB_WORD.fullmatch(column.header)
+    if not (is_headed and column.holds(Kind.CODE)):
+        return False
     rooms = [each.raw for each in assigned.of("building", "room")]
-    if not (column.says(Hint.ROOM) or LAB_WORD.fullmatch(column.header)):
-        return not column.says(Hint.COURSE) and _names_other_rows_rooms(column, assigned)
     filled, own = column.cells[column.cells != ""].astype(str), assigned.of("room")[0].cells
     is_another = filled.isin(own) & (filled != own[filled.index].astype(str))
     varies = filled.groupby(rooms, observed=True).transform("nunique") > 1
     return bool((is_another | varies).mean() > 0.5)
 
 
-def _names_other_rows_rooms(column: Column, assigned: Assignment) -> bool:
-    """Whether a column mostly holds the rooms of other rows, as `Moved To` may."""
-    parts = [
-        each.raw.head(_MAX_CLASSES) for f in ("building", "room") for each in assigned.of(f)[:1]
-    ]
-    rooms = [match_key(" ".join(row)) for row in zip(*parts, strict=True)]
-    known, cells = set(rooms), map(match_key, column.raw.head(_MAX_CLASSES))
-    others = [cell in known and cell != own for cell, own in zip(cells, rooms, strict=True) if cell]
-    return 2 * sum(others) > len(others)
+def _names_other_rooms(column: Column, assigned: Assignment, known: Directory) -> bool:
+    """Whether a column mostly holds rooms of the campus or of other rows, as `Moved To` may."""
+
+    @cache
+    def key(name: str) -> str:
+        room = known.room(name)
+        return match_key(room.room_id if room else name)
+
+    filled = column.cells[column.cells != ""].head(_SAMPLED_CELLS)
+    parts = [each.cells for f in ("building", "room") for each in assigned.of(f)[:1]]
+    own = zip(*(each[filled.index].tolist() for each in parts), strict=True)
+    listed = zip(*(each.head(_MAX_CLASSES).tolist() for each in parts), strict=True)
+    rooms = {key(" ".join(row)) for row in set(listed)} | known.by_name.keys()
+    others = sum(
+        key(cell) in rooms and key(cell) != key(" ".join(row))
+        for cell, row in zip(filled.tolist(), own, strict=True)
+    )
+    return 2 * others > len(filled)
 
 
 def _stem(column: Column) -> str:

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from occupancy.arrays import Flags
+from occupancy.campus.directory import Directory
 from occupancy.campus.settings.campus import CampusSettings
 from training.inputs.report import FileReport
 from training.inputs.tables.categories import constant, mapped, where
@@ -49,7 +50,7 @@ class Layout:
 
 
 def read_layout(
-    sheet: Sheet, campus: CampusSettings, given_as: Content, choices: SheetChoices
+    sheet: Sheet, campus: CampusSettings, given_as: Content, choices: SheetChoices, known: Directory
 ) -> Layout:
     whole = sheet.all_text()
     filled = filled_cells(whole)
@@ -59,7 +60,7 @@ def read_layout(
     content = given_as
     if len(table):
         content = choose_columns(assigned, given_as)
-        check_columns(assigned, content, campus.timezone.key if campus.timezone else "")
+        check_columns(assigned, content, campus.timezone.key if campus.timezone else "", known)
     if not (content == Content.SECTIONS and _is_all_elsewhere(assigned)):
         choices.questions += assigned.questions.values()
     if assigned.is_room_list:
@@ -105,6 +106,8 @@ def _says_enough(cells: pd.DataFrame, assigned: Assignment, content: Content) ->
 
 
 def _is_plain(assigned: Assignment, content: Content) -> bool:
+    if assigned.sheet.is_hidden:  # it may only hold the choices of a drop-down list
+        return assigned.has_times and assigned.has("room")
     if content == Content.ROOMS:
         return assigned.has("room") and not assigned.choices.questions
     is_placed = assigned.has("room", "room_capacity")
@@ -144,14 +147,15 @@ def _holds_data(table: pd.DataFrame, filled: np.ndarray, sheet: Sheet, given_as:
 
     One cell is no heading if it is a whole meeting; or, in a room list, like others in its column.
     """
-    headers, keep = np.zeros(len(table), int), filled > 1
+    headers, moved, keep = np.zeros(len(table), int), np.zeros(len(table), int), filled > 1
     for at, name in enumerate(sheet.header):
         headers += (table[at] == name).to_numpy() & bool(name)
+        moved += table[at].isin(set(sheet.header) - {name, ""}).to_numpy()
         is_alone = (filled == 1) & (table[at] != "").to_numpy()
         if given_as == Content.ROOMS or (at and given_as == Content.BOOKINGS):
             keep |= are_like_the_rest(table[at], is_alone, filled > 1)
         keep[is_alone] |= np.array(list(map(has_clock_range, table[at][is_alone])), bool)
-    keep &= (headers < 2) | (2 * headers < filled)
+    keep &= (headers < 2) | (2 * headers < filled) | (moved > 1)
     for at in range(min(3, len(sheet.header))):
         if (is_total := where(table[at], _TOTAL.fullmatch)).any():
             keep &= ~is_total | (filled >= max(np.median(filled[filled > 0]), 4))
