@@ -33,6 +33,11 @@ def test_the_worked_example_of_40_people_in_1000_square_feet(sample):
     assert found["outdoor_air_ls"] == 212.4
 
 
+def test_a_point_that_may_mark_thousands_is_refused(sample):
+    reply = sample.post("/v1/predict", json={"room_capacity": 900, "enrollment": "1.000"})
+    assert (reply.status_code, "without a point" in reply.text) == (422, True)
+
+
 @pytest.mark.parametrize(
     ("question", "basis"),
     [

@@ -215,6 +215,7 @@ def test_a_move_to_a_server_keeps_the_overrides_made_since_the_backup(campus, ur
     with in_process(folder) as api:
         back_up(campus.store, Database(folder), file)
         put(api, "later", headcount=50)
-    assert not restore(file, campus.store, moved := Database(folder, url)).may_lack_overrides
+    moved = Database(folder, url)
+    assert not restore(file, campus.store, moved).may_lack_overrides
     moved.open()
     assert [each.id for each in moved.overrides.all()] == ["later"]
