@@ -109,7 +109,8 @@ class AlikeDays:
         for _, days in planner.timetable.calendar.undated_terms:
             yield days
         for source in planner.timetable.sources.values():
-            yield source.exported, dt.date.max
+            if planner.coverage.goes_on(source):
+                yield source.exported, dt.date.max
             if source.days:
                 yield source.days
             if not planner.timetable.is_replay:
