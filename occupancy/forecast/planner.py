@@ -33,7 +33,8 @@ _NOBODY = Forecast(0.0, 0, "vacant")
 class Planner:
     """Plans depend on nothing but the timetable and the model, so each is worked out once."""
 
-    def __init__(self, timetable: Timetable, model: Model) -> None:
+    def __init__(self, timetable: Timetable, model: Model, rooms_at_once: int = 0) -> None:
+        """`rooms_at_once` is how many rooms' plans to keep, if not all."""
         timetable = timetable.in_service()
         self.timetable, self.campus, self.model = timetable, timetable.campus, model
         self.directory, self.coverage = timetable.directory, Coverage(timetable)
@@ -42,7 +43,7 @@ class Planner:
         """As in each room's latest term. `space_on` gives it for any date."""
         self._laboratories = Laboratories(timetable)
         self._checks = Checks(timetable, self.coverage)
-        rooms = len(timetable.rooms)
+        rooms = rooms_at_once or len(timetable.rooms)
         self._days = cache_of(self._day, 3 * rooms + 500)
         self._booked = cache_of(self._bookings, 12 * rooms + 500)
         self._earlier: dict[str, Planner] = {}

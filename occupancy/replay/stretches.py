@@ -2,7 +2,6 @@
 
 import datetime as dt
 from collections.abc import Iterable, Iterator
-from itertools import pairwise
 from typing import NamedTuple
 
 from occupancy.campus.moments import ONE_DAY
@@ -50,16 +49,28 @@ def stretches_of(
     multiplier = planner.policies.of(room).safety_multiplier
     days = (day - ONE_DAY, day)
     meeting = [booked.need for each in days for booked in planner.bookings(room.room_id, each)]
-    idle = [need for need in plan.needs if need.forecast.basis == "vacant" and need.forecast.upper]
+    idle = [
+        (need.start, need.end, design_headcount(need.forecast.upper, multiplier))
+        for need in plan.needs
+        if need.forecast.basis == "vacant" and need.forecast.upper
+    ]
     for period in periods:
-        air, warnings = period.air, [doubt.warning for doubt in period.doubts]
-        reason = "laboratory" if "laboratory" in warnings else next(iter(warnings), "")
+        air, occupied, reason = period.air, period.occupied, _reason(period)
         enrolled_cfm = air.people_cfm if period.forecast.basis == "enrollment" and not reason else 0
+        facts = plan.space, air.cfm, reason, occupied
         for start, end, people, upper in _people_during(period, meeting):
-            drop_in = max((n.forecast.upper for n in idle if n.start <= start < n.end), default=0)
-            headcounts = design_headcount(upper, multiplier), design_headcount(drop_in, multiplier)
-            facts = plan.space, air.cfm, reason, period.occupied, people, *headcounts, enrolled_cfm
-            yield Stretch(position, minute(start), minute(end), Asked(*facts))
+            drop_in = max([0, *[most for first, last, most in idle if first <= start < last]])
+            headcount = upper and design_headcount(upper, multiplier)
+            asked = Asked(*facts, people, headcount, drop_in, enrolled_cfm)
+            yield Stretch(position, minute(start), minute(end), asked)
+
+
+def _reason(period: Period) -> str:
+    """The warning that holds a room at design airflow, if any does. A laboratory's comes first."""
+    if not period.doubts:
+        return ""
+    warnings = [doubt.warning for doubt in period.doubts]
+    return "laboratory" if "laboratory" in warnings else warnings[0]
 
 
 def _people_during(period: Period, meeting: list[Need]) -> Iterator[tuple[int, int, float, int]]:
@@ -71,8 +82,12 @@ def _people_during(period: Period, meeting: list[Need]) -> Iterator[tuple[int, i
         yield start, end, forecast.mean, forecast.upper
     else:
         near = [each for each in meeting if each.start < end and start < each.end]
-        edges = {edge for each in near for edge in each[:2] if start < edge < end}
-        for first, last in pairwise([start, *sorted(edges), end]):
-            present = [each.forecast for each in near if each.start <= first < each.end]
-            mean, upper = sum(each.mean for each in present), sum(each.upper for each in present)
-            yield first, last, min(mean, forecast.mean), min(upper, forecast.upper)
+        while start < end:
+            until, mean, upper = end, 0.0, 0
+            for first, last, present, _, _ in near:
+                if first <= start < last:
+                    until, mean, upper = min(until, last), mean + present.mean, upper + present.upper
+                elif start < first < until:
+                    until = first
+            yield start, until, min(mean, forecast.mean), min(upper, forecast.upper)
+            start = until

@@ -1,8 +1,8 @@
 """The answers that Roomcast would have served, had the timetable been exported daily."""
 
 import datetime as dt
-from collections.abc import Iterable, Sequence
-from functools import cached_property, lru_cache, partial
+from collections.abc import Sequence
+from functools import cached_property, lru_cache
 from itertools import chain
 
 import numpy as np
@@ -13,6 +13,7 @@ from occupancy.bookings.timetable import Timetable
 from occupancy.campus.moments import SECONDS_A_DAY
 from occupancy.campus.rooms import Room
 from occupancy.campus.settings.plant import ZoneSettings
+from occupancy.forecast.period import Period
 from occupancy.forecast.planner import Planner
 from occupancy.forecast.snapshot import Snapshot, day_schedule, index_overrides
 from occupancy.model.fitted import Model
@@ -22,7 +23,7 @@ from occupancy.replay.room_hours import RoomYear
 from occupancy.replay.stretches import Stretch, stretches_of
 from occupancy.ventilation.fans import FanHours, fan_hours
 from occupancy.ventilation.schedule import as_runs
-from occupancy.ventilation.spans import Span, joined_spans
+from occupancy.ventilation.spans import Span
 
 _ROOMS_REMEMBERED, _DAYS_REMEMBERED = 200, 5000
 """Rooms and room-days: enough for a zone's run times to reuse its rooms' answers."""
@@ -36,11 +37,11 @@ class Replay:
     def __init__(
         self, timetable: Timetable, model: Model, overrides: Sequence[Override], days: list[dt.date]
     ) -> None:
-        self.planner, self.days = Planner(timetable.as_if_fresh(), model), days
-        self._overrides = overrides
+        self.planner = Planner(timetable.as_if_fresh(), model, _ROOMS_REMEMBERED)
+        self.days, self._overrides = days, overrides
         index = index_overrides(overrides, self.planner.directory)
         self._snapshot = Snapshot(self.planner, overrides=index)
-        self._periods = lru_cache(_DAYS_REMEMBERED)(partial(day_schedule, snapshot=self._snapshot))
+        self._periods = lru_cache(_DAYS_REMEMBERED)(self._periods_of)
         self._alike = AlikeDays(self.planner, days)
         self._clocks = [WallClock(day, timetable.campus.zone) for day in days]
         self._midnights = np.array([clock.start for clock in self._clocks])
@@ -58,26 +59,21 @@ class Replay:
         stretches: list[Stretch] = []
         for position in examples:
             day = self.days[position]
-            stretches += stretches_of(room, day, self._periods(room, day), self.planner, position)
+            stretches += stretches_of(room, day, self._periods(room.room_id, day), self.planner, position)
         return RoomYear(stretches, day_kinds, clock)
 
     def run_times(self, rooms: list[Room], settings: ZoneSettings) -> Floats:
         """By day and hour, the share for which Roomcast runs a zone's fans."""
         by_room, room_kinds = zip(*map(self._fan_hours, rooms), strict=True)
         examples, day_kinds = kinds_of(combined(room_kinds))
-        needed = [
-            _together(own[kinds[position]] for own, kinds in zip(by_room, room_kinds, strict=True))
-            for position in examples
+        runs_by_kind = [
+            as_runs((own[kinds[at]] for own, kinds in zip(by_room, room_kinds, strict=True)), settings)
+            for at in examples
         ]
-        each_day = (
-            _moved(needed[kind], clock.start)
-            for kind, clock in zip(day_kinds, self._clocks, strict=True)
-        )
-        edges = self._hour_edges
-        runs = as_runs(each_day, settings) or [Span(0, 0)]
-        seconds_run = np.cumsum([(0, run.end - run.start) for run in runs])
-        by_each_edge = np.interp(edges, np.ravel(runs), seconds_run)
-        shares = np.diff(by_each_edge) / np.maximum(np.diff(edges), 1)
+        runs = _on_each_day(runs_by_kind, day_kinds, self._midnights, 60 * settings.min_off_minutes)
+        seconds_run = np.diff(runs, prepend=runs[:, :1]).cumsum()
+        by_each_edge = np.interp(self._hour_edges, runs.ravel(), seconds_run)
+        shares = np.diff(by_each_edge) / np.maximum(np.diff(self._hour_edges), 1)
         return np.asarray(shares, np.float32).reshape(-1, 24)
 
     def days_covered(self) -> Flags:
@@ -107,9 +103,14 @@ class Replay:
         hours = []
         for position in examples:
             day, midnight = self.days[position], self._clocks[position].start
-            own = fan_hours(room, day, self._periods(room, day), self.planner)
+            own = fan_hours(room, day, self._periods(room.room_id, day), self.planner)
             hours.append(_moved(own, -midnight))
         return hours, day_kinds
+
+    def _periods_of(self, room_id: str, day: dt.date) -> list[Period]:
+        if room_id in self._overridden:
+            return day_schedule(self.planner.timetable.rooms[room_id], day, self._snapshot)
+        return self.planner.day(room_id, day).periods
 
     def _keys_of(self, room_id: str) -> Ints:
         """A key for each day; equal keys mean equal answers. A day near an override has its own."""
@@ -121,8 +122,16 @@ class Replay:
         return np.where(is_overridden, keys.max() + 1 + np.arange(len(keys)), keys)
 
 
-def _together(hours: Iterable[FanHours]) -> FanHours:
-    return FanHours(*(joined_spans(chain(*spans)) for spans in zip(*hours, strict=True)))
+def _on_each_day(runs_by_kind: list[list[Span]], kinds: Ints, midnights: Ints, min_off: int) -> Ints:
+    """The start and end of each run, where each day has its kind's. Short stops are run through."""
+    of_each_kind = [np.array(runs, int).reshape(-1, 2) for runs in runs_by_kind]
+    of_each_day = [of_each_kind[kind] for kind in kinds.tolist()]
+    runs = np.concatenate(of_each_day) + midnights.repeat([*map(len, of_each_day)])[:, None]
+    if not runs.size:
+        return np.zeros((1, 2), int)
+    starts, ends = np.sort(runs, axis=0).T
+    is_stop = starts[1:] - ends[:-1] >= max(min_off, 1)
+    return np.column_stack([starts[np.append(True, is_stop)], ends[np.append(is_stop, True)]])
 
 
 def _moved(hours: FanHours, seconds: int) -> FanHours:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 from occupancy.campus.clock import minute_ranges
-from occupancy.campus.moments import on_the_clock, span_of
+from occupancy.campus.moments import on_the_clock, span_on
 from occupancy.campus.rooms import Room
 from occupancy.forecast.period import Period
 from occupancy.forecast.planner import Planner
@@ -56,11 +56,7 @@ def fan_hours(room: Room, day: dt.date, periods: Iterable[Period], planner: Plan
 
 def spans_on(day: dt.date, minutes: Iterable[range], zone: dt.tzinfo) -> list[Span]:
     """Some minutes of a day as moments. A clock change only lengthens them."""
-    midnight, minute = dt.datetime.combine(day, dt.time()), dt.timedelta(minutes=1)
-    return [
-        Span(*span_of(midnight + each.start * minute, midnight + each.stop * minute, zone))
-        for each in minutes
-    ]
+    return [Span(*span_on(day, each.start, each.stop, zone)) for each in minutes]
 
 
 def sensed_spans(room: Room, window: Span, snapshot: Snapshot) -> list[Span]:
