@@ -86,7 +86,11 @@ def _people_during(period: Period, meeting: list[Need]) -> Iterator[tuple[int, i
             until, mean, upper = end, 0.0, 0
             for first, last, present, _, _ in near:
                 if first <= start < last:
-                    until, mean, upper = min(until, last), mean + present.mean, upper + present.upper
+                    until, mean, upper = (
+                        min(until, last),
+                        mean + present.mean,
+                        upper + present.upper,
+                    )
                 elif start < first < until:
                     until = first
             yield start, until, min(mean, forecast.mean), min(upper, forecast.upper)

@@ -59,7 +59,9 @@ class Replay:
         stretches: list[Stretch] = []
         for position in examples:
             day = self.days[position]
-            stretches += stretches_of(room, day, self._periods(room.room_id, day), self.planner, position)
+            stretches += stretches_of(
+                room, day, self._periods(room.room_id, day), self.planner, position
+            )
         return RoomYear(stretches, day_kinds, clock)
 
     def run_times(self, rooms: list[Room], settings: ZoneSettings) -> Floats:
@@ -67,7 +69,9 @@ class Replay:
         by_room, room_kinds = zip(*map(self._fan_hours, rooms), strict=True)
         examples, day_kinds = kinds_of(combined(room_kinds))
         runs_by_kind = [
-            as_runs((own[kinds[at]] for own, kinds in zip(by_room, room_kinds, strict=True)), settings)
+            as_runs(
+                (own[kinds[at]] for own, kinds in zip(by_room, room_kinds, strict=True)), settings
+            )
             for at in examples
         ]
         runs = _on_each_day(runs_by_kind, day_kinds, self._midnights, 60 * settings.min_off_minutes)
@@ -122,7 +126,9 @@ class Replay:
         return np.where(is_overridden, keys.max() + 1 + np.arange(len(keys)), keys)
 
 
-def _on_each_day(runs_by_kind: list[list[Span]], kinds: Ints, midnights: Ints, min_off: int) -> Ints:
+def _on_each_day(
+    runs_by_kind: list[list[Span]], kinds: Ints, midnights: Ints, min_off: int
+) -> Ints:
     """The start and end of each run, where each day has its kind's. Short stops are run through."""
     of_each_kind = [np.array(runs, int).reshape(-1, 2) for runs in runs_by_kind]
     of_each_day = [of_each_kind[kind] for kind in kinds.tolist()]

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from occupancy.arrays import Floats
+from occupancy.arrays import Flags, Floats
 from occupancy.campus.settings.energy import EnergySettings
 from training.reports.savings import moist_air
 from training.reports.savings.moist_air import EVAPORATION_J_PER_KG, enthalpy, specific_heat
@@ -17,7 +17,7 @@ COIL_RELATIVE_HUMIDITY = 0.95
 REFRIGERANT_COIL_J_PER_KG = 32_500.0
 """How far a refrigerant coil's surface lies under the entering air, in enthalpy: from the usual
 rating point (80 °F, 67 °F wet bulb) down to saturation at 45 °F."""
-FAN_CURVE = np.array([0.945, -0.073, 0.088, 0.04], np.float32)
+FAN_CURVE = (0.945, -0.073, 0.088, 0.04)
 """Share of full power by share of full flow, from the cube down, on a variable-speed drive."""
 
 
@@ -45,6 +45,8 @@ def recovered(outdoors: Outdoors, plant: EnergySettings) -> AirState:
     is taken at the nearer setpoint, so mild air passes unchanged.
     """
     outdoor_c, humidity = outdoors.temperature_c, outdoors.humidity
+    if not (plant.heat_recovery or plant.moisture_recovery):
+        return AirState(outdoor_c, humidity)
     exhaust_c = np.clip(outdoor_c, plant.heating_setpoint_c, plant.cooling_setpoint_c)
     too_wet = positive(humidity - humidity_limit(outdoors, plant))
     return AirState(
@@ -56,7 +58,8 @@ def recovered(outdoors: Outdoors, plant: EnergySettings) -> AirState:
 def fan_w(cfm: Floats, full_cfm: float, plant: EnergySettings) -> Floats:
     """A fan's power, all of which heats the air. In full, it is flow * pressure / efficiency."""
     full_w = full_cfm * moist_air.M3S_PER_CFM * plant.fan_pressure_pa / plant.fan_efficiency
-    return full_w * np.polyval(FAN_CURVE, cfm / full_cfm)
+    flow, (cube, square, linear, constant) = cfm / full_cfm, FAN_CURVE
+    return full_w * (((cube * flow + square) * flow + linear) * flow + constant)
 
 
 def before_fan_c(supply_c: Floats | float, fan: Floats, kg_s: Floats) -> Floats:
@@ -83,7 +86,10 @@ def mixed_air_coils(
     if plant.economizer:
         humidity = _return_humidity(returning, outdoors.humidity, share, off_coil)
         room_air = AirState(returning.temperature_c, humidity)
-        share, intake = _economized(share, intake, room_air, leaving_c, outdoors)
+        helps, share = _economized(share, room_air, leaving_c, outdoors)
+        if plant.heat_recovery or plant.moisture_recovery:
+            enough_c = room_air.temperature_c - (room_air.temperature_c - leaving_c) / share
+            intake = _bypassed(intake, helps, enough_c, outdoors)
     return_humidity = _return_humidity(returning, intake.humidity, share, off_coil)
     mixed = AirState(
         share * intake.temperature_c + (1 - share) * returning.temperature_c,
@@ -133,17 +139,20 @@ def _return_humidity(
 
 
 def _economized(
-    least_share: Floats, intake: AirState, room_air: AirState, leaving_c: Floats, outdoors: Outdoors
-) -> tuple[Floats, AirState]:
-    """The outdoor air's share and state, where it may be taken in for free cooling."""
+    least_share: Floats, room_air: AirState, leaving_c: Floats, outdoors: Outdoors
+) -> tuple[Flags, Floats]:
+    """When outdoor air is taken in for free cooling, and its share of the mix."""
     outdoor_c, return_c = outdoors.temperature_c, room_air.temperature_c
     helps = outdoor_c < np.minimum(return_c, ECONOMIZER_LIMIT_C)
     helps &= enthalpy(outdoor_c, outdoors.humidity) < enthalpy(*room_air)
     wanted = (return_c - leaving_c) / at_least(return_c - outdoor_c, TINY)
-    share = np.where(helps, np.clip(wanted, least_share, 1), least_share)
-    # A heat exchanger is bypassed, as far as it would warm the mix past what is wanted.
-    enough_c = np.maximum(return_c - (return_c - leaving_c) / share, outdoor_c)
-    return share, AirState(
+    return helps, np.minimum(np.maximum(wanted * helps, least_share), 1)
+
+
+def _bypassed(intake: AirState, helps: Flags, enough_c: Floats, outdoors: Outdoors) -> AirState:
+    """The intake, with a heat exchanger bypassed as far as it would hinder free cooling."""
+    enough_c = np.maximum(enough_c, outdoors.temperature_c)
+    return AirState(
         np.where(helps, np.minimum(intake.temperature_c, enough_c), intake.temperature_c),
         np.where(helps, outdoors.humidity, intake.humidity),
     )
@@ -162,4 +171,4 @@ def _refrigerant_coil(
         enthalpy(*entering) - REFRIGERANT_COIL_J_PER_KG, pressure_pa
     )
     reach = at_least(entering.temperature_c - surface_c, TINY)
-    return np.clip((entering.temperature_c - leaving_c) / reach, 0, 1), surface_humidity
+    return ((entering.temperature_c - leaving_c) / reach).clip(0, 1), surface_humidity

@@ -78,7 +78,9 @@ def handler_figures(
     design = np.array([year.daily_design() for year in outcome.years])
     alternatives, changes = [saving] * len(OTHER_WAYS), {}
     if outcome.days.size:
-        alternatives = [balance.saving_on_the_clock(w.cfm(balance.hours)) for w in OTHER_WAYS]
+        alternatives = [
+            balance.saving_with(w.cfm(balance.hours), balance.clock) for w in OTHER_WAYS
+        ]
         changes = uncertainty.changes(outcome.handler, balance, saving)
     return HandlerFigures(
         rooms=[

@@ -30,16 +30,14 @@ class HandlerSaving:
         outdoors: Outdoors,
         run_times: Floats | None,
     ) -> None:
-        self.handler, self.years = handler, years
+        self.handler, self.years, self._outdoors = handler, years, outdoors
         clock = handler.clock.running
         has_fans = (clock if run_times is None else clock + run_times).any(axis=1)
         self.days = np.flatnonzero(has_fans & np.any([y.may_differ() for y in years], axis=0))
         """The positions of the days on which anything can be saved or spent."""
         hours = RoomHours.of_rooms(years, self.days)
-        running = clock = clock[self.days]
-        if run_times is not None:
-            # An answer that is not valid saves nothing, so no stop counts while there is one.
-            running = np.maximum(run_times[self.days], clock * (1 - hours.valid.min(axis=0)))
+        clock = clock[self.days]
+        running = clock if run_times is None else _credited(run_times[self.days], clock, hours)
         areas = np.array([year.area_ft2 for year in years], np.float32)[:, None, None]
         weather = outdoors.take(self.days, axis=0)
         self.balance = HeatBalance(hours, areas, weather, handler.plant, clock, running)
@@ -59,8 +57,23 @@ class HandlerSaving:
         figures = self._by_room_and_day[..., first:last].sum(axis=(1, 2), dtype=float)
         return priced(figures.tolist(), self.handler.plant)
 
+    def saving_with(self, run_times: Floats) -> Saving:
+        """The saving with other run times. Any outside today's fan hours need a new balance."""
+        if run_times[self.handler.clock.running == 0].any():
+            return HandlerSaving(
+                self.handler, self.years, self._outdoors, run_times
+            ).balance.saving()
+        balance, hours = self.balance, self.balance.hours
+        running = _credited(run_times[self.days], balance.clock, hours)
+        return balance.saving_with(hours.roomcast_cfm, running)
+
     @cached_property
     def _by_room_and_day(self) -> Floats:
         if not self.days.size:
             return np.zeros((4, len(self.years), 0), np.float32)
         return self.balance.saved_by_room_and_day()
+
+
+def _credited(run_times: Floats, clock: Floats, hours: RoomHours) -> Floats:
+    """The run times, without the stops while some answer is not valid: those save nothing."""
+    return np.maximum(run_times, clock * (1 - hours.valid.min(axis=0)))

@@ -54,15 +54,18 @@ class HeatBalance:
             self.running[days],
         )
 
-    def saving(self, cfm: Floats | None = None) -> Saving:
-        """Roomcast's saving for the air handler as a whole; or with other air in its run times."""
-        if cfm is None:
-            return self._saving(self._roomcast)
-        return self._saving(self._roomcast._replace(cfm=self._in_fan_hours(cfm)))
+    def saving(self) -> Saving:
+        """Roomcast's saving for the air handler as a whole, from one pass over it and design."""
+        both = self._loads(
+            Operation(*map(np.array, zip(self._design, self._roomcast, strict=True)))
+        )
+        before, after = (Loads(both.rooms[:, way], both.shared[:, way]) for way in (0, 1))
+        return self._difference(before, after, self._roomcast)
 
-    def saving_on_the_clock(self, cfm: Floats) -> Saving:
-        """The saving with some other outdoor air, on today's time clock."""
-        return self._saving(self._design._replace(cfm=self._in_fan_hours(cfm)))
+    def saving_with(self, cfm: Floats, running: Floats) -> Saving:
+        """The saving with other air or run times, within the hours in which a fan ever runs."""
+        operation = Operation(self._in_fan_hours(cfm), self._in_fan_hours(running))
+        return self._difference(self._design_loads, self._loads(operation), operation)
 
     def saved_by_room_and_day(self) -> Floats:
         """The kWh of heating, cooling and fans, then the cfm-hours, that Roomcast saves.
@@ -80,8 +83,8 @@ class HeatBalance:
             figures += _shared_out(design, self._design_loads, raised, raised_loads)
         return figures
 
-    def _saving(self, operation: Operation) -> Saving:
-        before, after = self._design_loads, self._loads(operation)
+    def _difference(self, before: Loads, after: Loads, operation: Operation) -> Saving:
+        """The saving from the loads at design airflow to those of an operation."""
         wh = (before.shared - after.shared).sum(axis=(1, 2), dtype=float)
         wh[:2] += (before.rooms - after.rooms).sum(axis=(1, 2, 3))
         cfm_hours = float((self._design.mean_cfm - operation.mean_cfm).sum())
@@ -91,8 +94,8 @@ class HeatBalance:
         """Without the loads of the time for which today's clock stops the fans: those cancel."""
         loads = system_loads(self._rooms, *operation, self._weather, self.plant)
         if (also_stopped := self._design.running - operation.running).any():
-            stopped = np.stack(setback_loads(self._rooms, self._weather, self.plant))
-            return loads._replace(rooms=loads.rooms + also_stopped * stopped)
+            for use, watts in enumerate(setback_loads(self._rooms, self._weather, self.plant)):
+                loads.rooms[use] += also_stopped[..., None, :, :] * watts
         return loads
 
     def _in_fan_hours(self, values: Floats) -> Floats:

@@ -159,7 +159,9 @@ class Opportunities:
             absent = (1 - turnout) * counted * (hours.enrolled_cfm > 0)
             emptier = replace(balance, hours=hours._replace(people=hours.people * (1 - absent)))
             lowered = hours.roomcast_cfm - (1 - turnout) * enrolled_cfm
-            return emptier.saving(lowered).less(emptier.saving())
+            return emptier.saving_with(lowered, balance.running).less(
+                emptier.saving_with(hours.roomcast_cfm, balance.running)
+            )
 
         least, most = map(gain, TURNOUT)
         weights = [float(enrolled_cfm[at].sum()) for at in halls]
@@ -171,8 +173,7 @@ class Opportunities:
             return
         stopping = handler.zone.model_copy(update={"stop_when_vacant": True})
         if (run_times := self._answers.run_times(handler.rooms, stopping)) is not None:
-            stopped = HandlerSaving(handler, outcome.years, self._outdoors, run_times)
-            gain = stopped.balance.saving().less(outcome.saving)
+            gain = outcome.saving_with(run_times).less(outcome.saving)
             yield Gain(RUN_TIMES, None, [(handler.name, gain)])
 
 
@@ -210,7 +211,9 @@ def _of_presence(outcome: HandlerSaving) -> Iterator[Gain]:
     drop_in_cfm = hours.drop_in_cfm * hours.in_use.any(axis=(1, 2), keepdims=True)
     if drop_in_cfm.any():
         least, most = (
-            balance.saving(hours.roomcast_cfm - share * drop_in_cfm).less(outcome.saving)
+            balance.saving_with(hours.roomcast_cfm - share * drop_in_cfm, balance.running).less(
+                outcome.saving
+            )
             for share in QUIET
         )
         buildings = (room.building for room in outcome.handler.rooms)

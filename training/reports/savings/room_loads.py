@@ -96,7 +96,9 @@ def positive(values: Floats) -> Floats:
 
 
 def _daily(watts: Floats) -> Floats:
-    return np.asarray(np.einsum("rdh->rd", watts))[..., None]  # quicker than sum() on a short axis
+    return np.asarray(np.einsum("...h->...", watts))[
+        ..., None
+    ]  # quicker than sum() on a short axis
 
 
 def _less(watts: Floats, wh_a_day: Floats) -> Floats:

@@ -1,6 +1,7 @@
 """The hourly loads of the rooms on one air handler, for each kind of system.
 
-Loads are those of the coils and the fan, in watts, before any efficiency.
+Loads are those of the coils and the fan, in watts, before any efficiency. Several ways of
+ventilating may be given at once, on an axis before the rooms'.
 """
 
 from collections.abc import Callable
@@ -57,7 +58,9 @@ def system_loads(
     They are means over the hour, and `running` is the share of it for which the fans run.
     """
     loads = _SYSTEMS[plant.system](rooms, at_least(cfm, MIN_CFM), outdoors, plant)
-    return loads if running.min() == 1 else Loads(running * loads.rooms, running * loads.shared)
+    if running.min() == 1:
+        return loads
+    return Loads(running[..., None, :, :] * loads.rooms, running * loads.shared)
 
 
 def _single_zone(rooms: RoomGains, cfm: Floats, outdoors: Outdoors, plant: EnergySettings) -> Loads:
@@ -82,7 +85,7 @@ def _single_zone(rooms: RoomGains, cfm: Floats, outdoors: Outdoors, plant: Energ
         wet = positive(opened * (outdoors.humidity - wettest) + rooms.moisture_kg_s)
         cooling, drying = np.where(helps, left, cooling), np.where(helps, wet, drying)
 
-    nothing_shared = np.zeros((3, *outdoors.temperature_c.shape), np.float32)
+    nothing_shared = np.zeros((3, *heating[..., 0, :, :].shape), np.float32)
     return Loads(np.stack([heating, cooling + EVAPORATION_J_PER_KG * drying]), nothing_shared)
 
 
@@ -107,24 +110,24 @@ def _vav(rooms: RoomGains, cfm: Floats, outdoors: Outdoors, plant: EnergySetting
     room_loads = np.zeros((2, *room_c.shape), np.float32)
     room_loads[0] = w_per_k * (room_c - floating_c)
 
-    total_cfm = box_cfm.sum(axis=0)
+    total_cfm = box_cfm.sum(axis=-3)
     kg_s = kg_per_cfm * total_cfm
     returning = ReturnAir(
         kg_s,
-        temperature_c=(box_cfm * room_c).sum(axis=0) / total_cfm,
-        picked_up=rooms.moisture_kg_s.sum(axis=0) / kg_s,
+        temperature_c=(box_cfm * room_c).sum(axis=-3) / total_cfm,
+        picked_up=rooms.moisture_kg_s.sum(axis=-3) / kg_s,
     )
     fan = fan_w(total_cfm, float(full_cfm.sum()), plant)
     leaving_c = before_fan_c(supply_c, fan, kg_s)
-    coils = mixed_air_coils(returning, cfm.sum(axis=0) / total_cfm, leaving_c, outdoors, plant)
-    return Loads(room_loads, np.stack([*coils, fan]))
+    coils = mixed_air_coils(returning, cfm.sum(axis=-3) / total_cfm, leaving_c, outdoors, plant)
+    return Loads(room_loads, np.array([*coils, fan]))
 
 
 def _outdoor_air_unit(
     rooms: RoomGains, cfm: Floats, outdoors: Outdoors, plant: EnergySettings
 ) -> Loads:
     """One unit brings all-outdoor air to room temperature. The rooms' own units do the rest."""
-    kg_per_cfm, total_cfm = kg_per_s_per_cfm(outdoors.pressure_pa), cfm.sum(axis=0)
+    kg_per_cfm, total_cfm = kg_per_s_per_cfm(outdoors.pressure_pa), cfm.sum(axis=-3)
     kg_s = kg_per_cfm * total_cfm
     supply_c = np.clip(outdoors.temperature_c, plant.heating_setpoint_c, plant.cooling_setpoint_c)
     fan = fan_w(total_cfm, float(rooms.design_cfm.sum()), plant)
