@@ -1,6 +1,7 @@
 """A room's day in stretches, each with one answer and one number of people present."""
 
 import datetime as dt
+from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
@@ -49,17 +50,15 @@ def stretches_of(
     multiplier = planner.policies.of(room).safety_multiplier
     days = (day - ONE_DAY, day)
     meeting = [booked.need for each in days for booked in planner.bookings(room.room_id, each)]
-    idle = [
-        (need.start, need.end, design_headcount(need.forecast.upper, multiplier))
-        for need in plan.needs
-        if need.forecast.basis == "vacant" and need.forecast.upper
-    ]
+    idle = [need for need in plan.needs if need.forecast.basis == "vacant"]
+    idle_ends = [need.end for need in idle]  # they fill the day in order, or there are none
+    dropping_in = [*(design_headcount(need.forecast.upper, multiplier) for need in idle), 0]
     for period in periods:
         air, occupied, reason = period.air, period.occupied, _reason(period)
         enrolled_cfm = air.people_cfm if period.forecast.basis == "enrollment" and not reason else 0
         facts = plan.space, air.cfm, reason, occupied
         for start, end, people, upper in _people_during(period, meeting):
-            drop_in = max([0, *[most for first, last, most in idle if first <= start < last]])
+            drop_in = dropping_in[bisect_right(idle_ends, start)]
             headcount = upper and design_headcount(upper, multiplier)
             asked = Asked(*facts, people, headcount, drop_in, enrolled_cfm)
             yield Stretch(position, minute(start), minute(end), asked)
