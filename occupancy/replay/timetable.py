@@ -59,22 +59,15 @@ class Replay:
         stretches: list[Stretch] = []
         for position in examples:
             day = self.days[position]
-            stretches += stretches_of(
-                room, day, self._periods(room.room_id, day), self.planner, position
-            )
+            stretches += stretches_of(room, day, self._periods(room, day), self.planner, position)
         return RoomYear(stretches, day_kinds, clock)
 
     def run_times(self, rooms: list[Room], settings: ZoneSettings) -> Floats:
         """By day and hour, the share for which Roomcast runs a zone's fans."""
-        by_room, room_kinds = zip(*map(self._fan_hours, rooms), strict=True)
-        examples, day_kinds = kinds_of(combined(room_kinds))
-        runs_by_kind = [
-            as_runs(
-                (own[kinds[at]] for own, kinds in zip(by_room, room_kinds, strict=True)), settings
-            )
-            for at in examples
-        ]
-        runs = _on_each_day(runs_by_kind, day_kinds, self._midnights, 60 * settings.min_off_minutes)
+        by_room = [self._fan_hours(room) for room in rooms]
+        examples, day_kinds = kinds_of(combined([kinds for _, kinds in by_room]))
+        by_kind = [as_runs((own[kinds[at]] for own, kinds in by_room), settings) for at in examples]
+        runs = _on_each_day(by_kind, day_kinds, self._midnights, 60 * settings.min_off_minutes)
         seconds_run = np.diff(runs, prepend=runs[:, :1]).cumsum()
         by_each_edge = np.interp(self._hour_edges, runs.ravel(), seconds_run)
         shares = np.diff(by_each_edge) / np.maximum(np.diff(self._hour_edges), 1)
@@ -107,14 +100,14 @@ class Replay:
         hours = []
         for position in examples:
             day, midnight = self.days[position], self._clocks[position].start
-            own = fan_hours(room, day, self._periods(room.room_id, day), self.planner)
+            own = fan_hours(room, day, self._periods(room, day), self.planner)
             hours.append(_moved(own, -midnight))
         return hours, day_kinds
 
-    def _periods_of(self, room_id: str, day: dt.date) -> list[Period]:
-        if room_id in self._overridden:
-            return day_schedule(self.planner.timetable.rooms[room_id], day, self._snapshot)
-        return self.planner.day(room_id, day).periods
+    def _periods_of(self, room: Room, day: dt.date) -> list[Period]:
+        if room.room_id in self._overridden:
+            return day_schedule(room, day, self._snapshot)
+        return self.planner.day(room.room_id, day).periods
 
     def _keys_of(self, room_id: str) -> Ints:
         """A key for each day; equal keys mean equal answers. A day near an override has its own."""
@@ -126,11 +119,12 @@ class Replay:
         return np.where(is_overridden, keys.max() + 1 + np.arange(len(keys)), keys)
 
 
-def _on_each_day(
-    runs_by_kind: list[list[Span]], kinds: Ints, midnights: Ints, min_off: int
-) -> Ints:
-    """The start and end of each run, where each day has its kind's. Short stops are run through."""
-    of_each_kind = [np.array(runs, int).reshape(-1, 2) for runs in runs_by_kind]
+def _on_each_day(by_kind: list[list[Span]], kinds: Ints, midnights: Ints, min_off: int) -> Ints:
+    """The start and end of every run, when each day has the runs of its kind.
+
+    Stops of under `min_off` seconds between one day's runs and the next's are run through.
+    """
+    of_each_kind = [np.array(runs, int).reshape(-1, 2) for runs in by_kind]
     of_each_day = [of_each_kind[kind] for kind in kinds.tolist()]
     runs = np.concatenate(of_each_day) + midnights.repeat([*map(len, of_each_day)])[:, None]
     if not runs.size:

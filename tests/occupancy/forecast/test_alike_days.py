@@ -8,6 +8,8 @@ from occupancy.bookings.booking import Booking
 from occupancy.bookings.entry import Entry
 from occupancy.bookings.source import Source
 from occupancy.campus.moments import days_from
+from occupancy.forecast.planner import Planner
+from occupancy.model.fitted import Model
 from occupancy.replay.alike_days import AlikeDays, combined
 from tests.occupancy.forecast.one_room import ROOM, meeting, snapshot
 
@@ -72,6 +74,12 @@ def test_a_term_of_daytime_classes_takes_few_plans():
     """Class days, other weekdays, weekends, and the Sunday on which the clocks change."""
     planner = snapshot(meeting("MWF", "10:00", "11:00", 30)).planner
     assert len(set(AlikeDays(planner, DAYS[:60]).keys(ROOM.room_id))) == 4
+
+
+def test_a_replay_plans_no_more_days_for_a_term_exported_part_way_through():
+    timetable = snapshot(meeting("MWF", "10:00", "11:00", 30)).planner.timetable.as_if_fresh()
+    september = list(days_from(dt.date(2025, 8, 27), dt.date(2025, 9, 30)))  # exported on the 1st
+    assert len(set(AlikeDays(Planner(timetable, Model(0.95)), september).keys(ROOM.room_id))) == 3
 
 
 def test_keys_of_many_columns_do_not_overflow():

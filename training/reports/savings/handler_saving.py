@@ -60,9 +60,8 @@ class HandlerSaving:
     def saving_with(self, run_times: Floats) -> Saving:
         """The saving with other run times. Any outside today's fan hours need a new balance."""
         if run_times[self.handler.clock.running == 0].any():
-            return HandlerSaving(
-                self.handler, self.years, self._outdoors, run_times
-            ).balance.saving()
+            other = HandlerSaving(self.handler, self.years, self._outdoors, run_times)
+            return other.balance.saving()
         balance, hours = self.balance, self.balance.hours
         running = _credited(run_times[self.days], balance.clock, hours)
         return balance.saving_with(hours.roomcast_cfm, running)
@@ -76,4 +75,4 @@ class HandlerSaving:
 
 def _credited(run_times: Floats, clock: Floats, hours: RoomHours) -> Floats:
     """The run times, without the stops while some answer is not valid: those save nothing."""
-    return np.maximum(run_times, clock * (1 - hours.valid.min(axis=0)))
+    return np.asarray(np.maximum(run_times, clock * (1 - hours.valid.min(axis=0))))

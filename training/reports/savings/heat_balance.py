@@ -55,15 +55,15 @@ class HeatBalance:
         )
 
     def saving(self) -> Saving:
-        """Roomcast's saving for the air handler as a whole, from one pass over it and design."""
-        both = self._loads(
-            Operation(*map(np.array, zip(self._design, self._roomcast, strict=True)))
-        )
+        """Roomcast's saving for the air handler as a whole. One pass balances it and design."""
+        stacked = map(np.array, zip(self._design, self._roomcast, strict=True))
+        both = self._loads(Operation(*stacked))
         before, after = (Loads(both.rooms[:, way], both.shared[:, way]) for way in (0, 1))
         return self._difference(before, after, self._roomcast)
 
-    def saving_with(self, cfm: Floats, running: Floats) -> Saving:
-        """The saving with other air or run times, within the hours in which a fan ever runs."""
+    def saving_with(self, cfm: Floats, running: Floats | None = None) -> Saving:
+        """The saving with other air; and with other run times, if any, within the fan hours."""
+        running = self.running if running is None else running
         operation = Operation(self._in_fan_hours(cfm), self._in_fan_hours(running))
         return self._difference(self._design_loads, self._loads(operation), operation)
 

@@ -159,9 +159,7 @@ class Opportunities:
             absent = (1 - turnout) * counted * (hours.enrolled_cfm > 0)
             emptier = replace(balance, hours=hours._replace(people=hours.people * (1 - absent)))
             lowered = hours.roomcast_cfm - (1 - turnout) * enrolled_cfm
-            return emptier.saving_with(lowered, balance.running).less(
-                emptier.saving_with(hours.roomcast_cfm, balance.running)
-            )
+            return emptier.saving_with(lowered).less(emptier.saving_with(hours.roomcast_cfm))
 
         least, most = map(gain, TURNOUT)
         weights = [float(enrolled_cfm[at].sum()) for at in halls]
@@ -211,9 +209,7 @@ def _of_presence(outcome: HandlerSaving) -> Iterator[Gain]:
     drop_in_cfm = hours.drop_in_cfm * hours.in_use.any(axis=(1, 2), keepdims=True)
     if drop_in_cfm.any():
         least, most = (
-            balance.saving_with(hours.roomcast_cfm - share * drop_in_cfm, balance.running).less(
-                outcome.saving
-            )
+            balance.saving_with(hours.roomcast_cfm - share * drop_in_cfm).less(outcome.saving)
             for share in QUIET
         )
         buildings = (room.building for room in outcome.handler.rooms)

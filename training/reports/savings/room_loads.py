@@ -96,9 +96,8 @@ def positive(values: Floats) -> Floats:
 
 
 def _daily(watts: Floats) -> Floats:
-    return np.asarray(np.einsum("...h->...", watts))[
-        ..., None
-    ]  # quicker than sum() on a short axis
+    daily = np.einsum("...h->...", watts)  # quicker than sum() on a short axis
+    return np.asarray(daily)[..., None]
 
 
 def _less(watts: Floats, wh_a_day: Floats) -> Floats:

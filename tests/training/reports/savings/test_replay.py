@@ -82,6 +82,16 @@ def test_run_times_are_those_that_a_controller_is_given():
             assert shares.sum() == pytest.approx(sum(end - start for start, end in runs) / 3600)
 
 
+def test_a_short_stop_over_midnight_is_run_through():
+    """Monday's class ends at 23:30, and Tuesday's starts at 00:30."""
+    classes = [meeting(ROOM, start=22 * 60, end=23 * 60 + 30), meeting(ROOM, 19, "T", 30, 120)]
+    for min_off, share in ((60, 0.5), (61, 1)):
+        zones = {"AHU": {"stop_when_vacant": True, "min_off_minutes": min_off}}
+        answers = replay(timetable([ROOM], classes, zones=zones), MONDAY, 2)
+        running = answers.run_times([ROOM], answers.planner.campus.zone_settings("AHU"))
+        assert running.ravel()[21:27].tolist() == [0, 1, share, share, 1, 0]
+
+
 def test_lead_time_has_air_but_no_people():
     hours = hours_of(replay(timetable(lead_minutes=15)))
     assert hours.roomcast_cfm[0, 8] == pytest.approx(0.75 * VACANT_CFM + 0.25 * CLASS_CFM)
