@@ -23,7 +23,7 @@ from occupancy.replay.room_hours import RoomYear
 from occupancy.replay.stretches import Stretch, stretches_of
 from occupancy.ventilation.fans import FanHours, fan_hours
 from occupancy.ventilation.schedule import as_runs
-from occupancy.ventilation.spans import Span
+from occupancy.ventilation.spans import Span, joined_spans
 
 _ROOMS_REMEMBERED, _DAYS_REMEMBERED = 200, 5000
 """Rooms and room-days: enough for a zone's run times to reuse its rooms' answers."""
@@ -67,7 +67,13 @@ class Replay:
         by_room = [self._fan_hours(room) for room in rooms]
         examples, day_kinds = kinds_of(combined([kinds for _, kinds in by_room]))
         by_kind = [as_runs((own[kinds[at]] for own, kinds in by_room), settings) for at in examples]
-        runs = _on_each_day(by_kind, day_kinds, self._midnights, 60 * settings.min_off_minutes)
+        each_day = (
+            Span(midnight + start, midnight + end)
+            for kind, midnight in zip(day_kinds.tolist(), self._midnights.tolist(), strict=True)
+            for start, end in by_kind[kind]
+        )
+        joined = joined_spans(each_day, 60 * settings.min_off_minutes) or [Span(0, 0)]
+        runs = np.fromiter(chain.from_iterable(joined), int).reshape(-1, 2)
         seconds_run = np.diff(runs, prepend=runs[:, :1]).cumsum()
         by_each_edge = np.interp(self._hour_edges, runs.ravel(), seconds_run)
         shares = np.diff(by_each_edge) / np.maximum(np.diff(self._hour_edges), 1)
@@ -117,21 +123,6 @@ class Replay:
             near = override.start - 2 * SECONDS_A_DAY, override.end + SECONDS_A_DAY
             is_overridden |= (near[0] <= self._midnights) & (self._midnights <= near[1])
         return np.where(is_overridden, keys.max() + 1 + np.arange(len(keys)), keys)
-
-
-def _on_each_day(by_kind: list[list[Span]], kinds: Ints, midnights: Ints, min_off: int) -> Ints:
-    """The start and end of every run, when each day has the runs of its kind.
-
-    Stops of under `min_off` seconds between one day's runs and the next's are run through.
-    """
-    of_each_kind = [np.array(runs, int).reshape(-1, 2) for runs in by_kind]
-    of_each_day = [of_each_kind[kind] for kind in kinds.tolist()]
-    runs = np.concatenate(of_each_day) + midnights.repeat([*map(len, of_each_day)])[:, None]
-    if not runs.size:
-        return np.zeros((1, 2), int)
-    starts, ends = np.sort(runs, axis=0).T
-    is_stop = starts[1:] - ends[:-1] >= max(min_off, 1)
-    return np.column_stack([starts[np.append(True, is_stop)], ends[np.append(is_stop, True)]])
 
 
 def _moved(hours: FanHours, seconds: int) -> FanHours:

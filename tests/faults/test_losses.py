@@ -265,11 +265,13 @@ def test_a_fixed_headcount_that_vanishes_is_held_and_ends_no_doubt(campus, then)
     assert campus.timetable.rooms["SCI-101"].fixed_headcount is None
 
 
-@pytest.mark.parametrize(("zone", "served"), [("AHU-", "AHU-1"), ("AHU-2", "AHU-2")])
-def test_a_room_leaves_its_zone_only_for_a_known_one(campus, zone, served):
+@pytest.mark.parametrize("zone", ["AHU-", "AHU-2"])
+def test_a_room_leaves_its_zone_only_once_that_is_accepted(campus, zone):
     campus.load(rooms=room_list())
-    assert campus.load(rooms=room_list(zone=zone)).needs_an_operator == (zone != served)
-    assert campus.timetable.rooms["SCI-101"].zone == served
+    assert campus.load(rooms=room_list(zone=zone)).needs_an_operator
+    assert campus.timetable.rooms["SCI-101"].zone == "AHU-1"
+    campus.change(accept, ["rooms"])
+    assert campus.timetable.rooms["SCI-101"].zone == zone
 
 
 def test_an_alias_does_not_merge_two_rooms_of_the_list(campus):
