@@ -7,6 +7,7 @@ import datetime as dt
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
+from copy import copy
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -37,7 +38,9 @@ from training.inputs.feeds.calendar_text import (
 )
 from training.inputs.feeds.recurrence import is_too_dense, never_occurs, with_local_end
 
-_REPEATS = ("RRULE", "RDATE", "EXDATE", "RECURRENCE-ID")
+_CHANGES = "RECURRENCE-ID"
+"""The time of the occurrence that an event stands in place of."""
+_REPEATS = ("RRULE", "RDATE", "EXDATE", _CHANGES)
 _UNREADABLE = "has a date, time or rule that cannot be read"
 _A_YEAR = 366 * ONE_DAY
 _MARGIN = 2 * ONE_DAY
@@ -70,8 +73,8 @@ def read_calendar(body: bytes, window: DayWindow) -> CalendarEvents:
 def _all_series(calendar: Component) -> Iterator[list[Component]]:
     """Each event, followed by its changed occurrences.
 
-    Some publishers give different events one UID. So a later SEQUENCE replaces an event only where
-    it starts at the same time, and is in the same place or cancelled.
+    Some publishers give different events one UID, or list an event once for each of its rooms. So
+    an occurrence that is changed in one of those rooms stays as it was in the others.
     """
     by_uid = defaultdict(list)
     for at, component in enumerate(calendar.walk("VEVENT")):
@@ -80,21 +83,30 @@ def _all_series(calendar: Component) -> Iterator[list[Component]]:
         if len(components) == 1:
             yield components
             continue
-        changed = [each for each in components if "RECURRENCE-ID" in each]
-        originals = [each for each in components if "RECURRENCE-ID" not in each]
-        latest = {_identity(each): each for each in sorted(originals, key=_sequence)}
-        for each in originals:
-            later = latest[_identity(each)], latest.get((_identity(each)[0], None), each)
-            if max(map(_sequence, later)) == _sequence(each):
-                yield [each, *changed]
+        changed = _latest([each for each in components if _CHANGES in each], _CHANGES)
+        originals = _latest([each for each in components if _CHANGES not in each], "DTSTART")
+        places = {_described(each).place for each in originals}
+        for original in originals:
+            others = places - {_described(original).place, ""}
+            yield [original, *(each for each in changed if _described(each).place not in others)]
         if not originals:
             yield changed
 
 
-def _identity(component: Component) -> tuple[str, str | None]:
-    """When an event starts and where; no place if it is cancelled."""
-    event = _described(component)
-    return str(component.get("DTSTART")), None if event.is_cancelled else event.place
+def _latest(components: list[Component], time: str) -> list[Component]:
+    """Without those that a later SEQUENCE replaces: in their place, or by a cancellation in all."""
+
+    def identity(component: Component) -> tuple[str, str | None]:
+        event = _described(component)
+        return str(component.get(time)), event.place or (None if event.is_cancelled else "")
+
+    newest = {identity(each): _sequence(each) for each in sorted(components, key=_sequence)}
+    return [
+        each
+        for each, (when, place) in zip(components, map(identity, components), strict=True)
+        if _sequence(each)
+        >= max(newest[when, place], newest.get((when, None), newest[when, place]))
+    ]
 
 
 def _occurrences(
@@ -137,28 +149,52 @@ def _within_a_day(event: Event, flaw: str) -> Event:
 
 def _expanded(series: list[Component], first: Event, window: DayWindow) -> Iterator[Event]:
     """The occurrences, and a cancelled one for each date that was taken out or moved."""
-    original = series[0]
-    if "RRULE" in original and "RECURRENCE-ID" not in original:
-        _check_rules(original, window)
-    if "RDATE" in original:
-        _time_bare_dates(original)
+    original, changed = series[0], [each for each in series if _CHANGES in each]
     reversed_ones = list(filter(_is_reversed, series))
     for each in reversed_ones:  # or else the library would swap its times
         _run_overnight(each, window)
-    adapters = [EventAdapter(each) for each in series]
-    for occurrence in Series(adapters).between(window.start - _MARGIN, window.end + _MARGIN):
-        component = occurrence.as_component(keep_recurrence_attributes=False)
-        event = _described(component, first) if len(series) > 1 else first
-        event = _timed(event, component, window)
+    found: list[Component] = []
+    exdates = [] if _CHANGES in original else list(EventAdapter(original).exdates)
+    moved = [_time(each, _CHANGES) for each in changed]
+    if _CHANGES not in original:
+        found += _unchanged(original, changed, exdates, window)
+    taken_out = set(map(window.clock, exdates))
+    for each, time in zip(changed, moved, strict=True):
+        if window.clock(time) not in taken_out or _time(each, "DTSTART") != time:
+            found.append(each)
+    for component in found:
+        event = _timed(_described(component, first) if changed else first, component, window)
         yield _within_a_day(event, REVERSED) if reversed_ones else event
-    changed = [each for each in series if "RECURRENCE-ID" in each]
-    latest = {_time(each, "RECURRENCE-ID"): each for each in sorted(changed, key=_sequence)}
-    taken_out = set(map(window.clock, adapters[0].exdates)) if original not in changed else set()
-    for time, each in latest.items():  # the library drops a moved one whose date is also an EXDATE
-        if window.clock(time) in taken_out and _time(each, "DTSTART") != time:
-            yield _timed(_described(each, first), each, window)
-    for time in (*adapters[0].exdates, *latest):
+    for time in (*exdates, *moved):
         yield timed(first._replace(is_cancelled=True), time, time, window)
+
+
+def _unchanged(
+    original: Component, changed: list[Component], exdates: list[dt.date], window: DayWindow
+) -> Iterator[Component]:
+    """A series' occurrences, but for those that are taken out or changed.
+
+    The library would also leave out one whose time on its own clock is such a time in UTC.
+    """
+    if "RRULE" in original:
+        _check_rules(original, window)
+    if "RDATE" in original:
+        _time_bare_dates(original)
+    (bare := copy(original)).pop("EXDATE", None)
+    onwards = [each for each in map(EventAdapter, changed) if each.this_and_future]
+    times = {*exdates, *(_as_moment(_time(each, _CHANGES)) for each in changed)}
+    if not _as_moment(_time(original, "DTSTART")).tzinfo:
+        times |= {each.replace(tzinfo=None) for each in times if isinstance(each, dt.datetime)}
+    occurrences = Series([EventAdapter(bare), *onwards])
+    for each in occurrences.between(window.start - _MARGIN, window.end + _MARGIN):
+        component = each.as_component(keep_recurrence_attributes=False)
+        start = _as_moment(_time(component, _CHANGES))
+        if times.isdisjoint((start, start.replace(tzinfo=None), start.date())):
+            yield component
+
+
+def _as_moment(time: dt.date) -> dt.datetime:
+    return time if isinstance(time, dt.datetime) else dt.datetime.combine(time, dt.time())
 
 
 def _time_bare_dates(component: Component) -> None:

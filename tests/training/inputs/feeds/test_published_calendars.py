@@ -26,7 +26,9 @@ REFUSED = {
 }
 """The last repeats 24 times a day for ever, and is read below for its own month."""
 EXTRA = {"issue_75_range_parameter": 1, "issue_148_edge_case_1": 1}
-"""We keep what the library drops: the day of an UNTIL that is a date, and a moved EXDATE."""
+EXTRA |= {"issue_164_duplicated_event": 1, "issue_253_additional_recurrence_id": 1}
+"""We keep what the library drops: the day of an UNTIL that is a date, a moved EXDATE, and a changed
+occurrence that is older than its series."""
 
 
 def read(name, window):

@@ -177,3 +177,44 @@ def test_sign_ups_are_the_size_only_of_a_class_or_an_exam(tmp_path, live, kind, 
     campus = Campus(tmp_path, feed(live.url, "25live"))
     campus.sync()
     assert campus.people("SCI-102", at(0, 23)) == ("booking", people)
+
+
+def in_new_york(name, *clocks):
+    return f"{name};TZID=America/New_York:" + ",".join(f"20251021T{each}00" for each in clocks)
+
+
+def session(place, start, end, *lines):
+    times = in_new_york("DTSTART", start), in_new_york("DTEND", end)
+    return vevent("UID:1", f"LOCATION:{place}", *times, *lines)
+
+
+@pytest.mark.parametrize(("gone", "kept"), [("1400", 18), ("1800", 14)])
+@pytest.mark.parametrize("is_an_exdate", [True, False])
+def test_a_cancelled_session_takes_no_other_that_is_the_zones_offset_away(
+    tmp_path, server, gone, kept, is_an_exdate
+):
+    lines = [in_new_york("RDATE", "1800"), *[in_new_york("EXDATE", gone)] * is_an_exdate]
+    cancelled = session(
+        "SCI 101", gone, gone, in_new_york("RECURRENCE-ID", gone), "STATUS:CANCELLED"
+    )
+    series = [session("SCI 101", "1400", "1450", *lines), *[cancelled] * (not is_an_exdate)]
+    server.body = calendar(*series)
+    campus = Campus(tmp_path, feed(server.url, more=LONG_LIVED))
+    campus.sync()
+    found = [campus.people("SCI-101", at(1, hour, 20))[0] for hour in (kept, int(gone[:2]))]
+    assert found == ["booking", "vacant"]
+
+
+@pytest.mark.parametrize("has_series", [True, False])
+@pytest.mark.parametrize("other", ["STATUS:CONFIRMED", "STATUS:CANCELLED"])
+def test_an_event_in_two_rooms_is_changed_in_each_by_itself(tmp_path, server, has_series, other):
+    changes = in_new_york("RECURRENCE-ID", "1800")
+    events = [session("SCI 102", "1800", "2300", changes, "SEQUENCE:1")]
+    events.append(session("SCI 101", "1800", "2300", changes, "SEQUENCE:2", other))
+    for place in ("SCI 101", "SCI 102") * has_series:
+        events.append(session(place, "1800", "2000", "RRULE:FREQ=WEEKLY"))
+    server.body = calendar(*events)
+    campus = Campus(tmp_path, feed(server.url, more=LONG_LIVED))
+    campus.sync()
+    assert campus.people("SCI-102", at(1, 22)) == ("booking", 40)
+    assert (campus.people("SCI-101", at(1, 19))[0] == "booking") == ("CONFIRMED" in other)
