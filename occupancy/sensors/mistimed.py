@@ -9,6 +9,8 @@ from occupancy.wording import counted
 
 MAX_CLOCK_ERROR_SECONDS = SECONDS_A_DAY
 """More than any wrong time zone gives. What is older is taken for history."""
+_RESET_BEFORE = 1_577_836_800
+"""The start of 2020. A live reading from before then is of a clock that a power cut has reset."""
 
 
 def as_arrived(
@@ -20,7 +22,7 @@ def as_arrived(
     """
     sensors = defaultdict(list)
     for reading in batch:
-        if abs(now - reading.at) < MAX_CLOCK_ERROR_SECONDS:
+        if abs(now - reading.at) < MAX_CLOCK_ERROR_SECONDS or reading.at < _RESET_BEFORE < now:
             sensors[reading.source, reading.at > now + CLOCK_SKEW_SECONDS].append(reading)
     found = []
     for (source, _), readings in sensors.items():

@@ -167,7 +167,10 @@ def undercounts(
 
 
 def idle_level(series: Series, zone: dt.tzinfo) -> int:
-    """The devices of an empty room: the most in the emptiest of its last three nights."""
+    """The devices of an empty room: the most in the emptiest of its last three nights.
+
+    It is 0 before there are three, since a new sensor's first nights may have had people.
+    """
     if series.kind != "devices" or not len(series.at):
         return 0
     first, last = (on_the_clock(int(at), zone).date() for at in series.at[[0, -1]])
@@ -176,7 +179,7 @@ def idle_level(series: Series, zone: dt.tzinfo) -> int:
         for day in days_from(first, last)
     )
     peaks = [int(night.max()) for night in nights if len(night)]
-    return min(peaks[-_NIGHTS:], default=0)
+    return min(peaks[-_NIGHTS:]) if len(peaks) >= _NIGHTS else 0
 
 
 def _peak(series: Series, start: int, end: int) -> int:

@@ -4,6 +4,7 @@ import datetime as dt
 import re
 from collections.abc import Callable
 from functools import lru_cache
+from math import ceil
 from typing import Annotated, Any
 
 from pydantic import (
@@ -28,6 +29,7 @@ STRICT = ConfigDict(extra="forbid", allow_inf_nan=False, coerce_numbers_to_str=T
 _YEARS = range(1972, 2200)
 _DATE_AND_TIME = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d", re.IGNORECASE)
 _THOUSANDS = re.compile(r"[1-9]\d?\.000")
+_FRACTION = re.compile(r"\d{1,5}\.\d+")
 # In a query string, an offset's unescaped "+" arrives as a space.
 _LOST_PLUS = re.compile(r"(:\d\d(?:\.\d+)?) (\d\d:?\d\d)$")
 
@@ -42,6 +44,13 @@ def _not_in_thousands(value: Any) -> Any:
     if isinstance(value, str) and _THOUSANDS.fullmatch(value.strip()):
         raise ValueError("Give a whole number, without a point")
     return _not_a_boolean(value)
+
+
+def _rounded_up(value: Any) -> Any:
+    """Some counters give an estimate, like 39.6. Over MQTT it comes as text."""
+    if isinstance(value, str) and _FRACTION.fullmatch(value):
+        value = float(value)
+    return ceil(value) if isinstance(value, float) and 0 < value < MAX_PEOPLE else value
 
 
 def _date(text: Any) -> dt.date:
@@ -89,6 +98,7 @@ def moment(clock: dt.datetime, zone: dt.tzinfo) -> int:
 
 Text = Annotated[str, StringConstraints(strip_whitespace=True, max_length=MAX_TEXT)]
 People = Annotated[int, Field(ge=0, le=MAX_PEOPLE), BeforeValidator(_not_in_thousands)]
+Counted = Annotated[People, BeforeValidator(_rounded_up)]
 Seats = Annotated[int, Field(ge=1, le=MAX_PEOPLE), BeforeValidator(_not_in_thousands)]
 Area = Annotated[float, Field(gt=0, le=10_000_000), BeforeValidator(_not_a_boolean)]
 WeeklyHours = Annotated[float, Field(ge=0, le=1000), BeforeValidator(_not_a_boolean)]

@@ -401,7 +401,9 @@ def test_a_count_raises_the_air_while_the_database_is_down_by_http_and_by_mqtt(c
             assert everywhere("SCI-101") == {72}
 
 
-@pytest.mark.parametrize(("minutes", "status"), [(20, 200), (300, 200), (-60, 422)])
+@pytest.mark.parametrize(
+    ("minutes", "status"), [(20, 200), (300, 200), (-60, 422), (25 * 365 * 24 * 60, 200)]
+)
 def test_a_sensor_with_a_wrong_clock_raises_the_air_and_is_reported(
     campus, caplog, minutes, status
 ):

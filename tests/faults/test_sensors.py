@@ -31,13 +31,17 @@ KINDS = {"motion": (True, False), "headcount": (20, 0), "devices": (43, 3)}
 
 
 def past(kind, missed=(), **more):
-    """What a sensor read in the last ten classes, but for some, and on the night before."""
+    """What a sensor read in the last ten classes, but for some, and on the three nights before."""
     people, nobody = KINDS[kind]
     classes = [f"2025-{day}T{hour}:20" for day in CLASS_DAYS for hour in ("09", "10")]
-    readings = every(60, "2025-09-08T01:30", 3, **{kind: nobody}, **more)
+    readings = nights(**{kind: nobody}, **more)
     for number, at in enumerate(classes):
         readings += every(5, at, 2, **{kind: nobody if number in missed else people}, **more)
     return readings
+
+
+def nights(start="01:30", **values):
+    return [each for day in "678" for each in every(60, f"2025-09-0{day}T{start}", 3, **values)]
 
 
 def nobody_since(start, times, kind, **more):
@@ -184,13 +188,24 @@ def test_a_printer_or_a_forgotten_phone_starts_no_fan(api, devices, runs):
 
 
 def test_devices_that_stay_overnight_and_then_leave_hide_nobody(api):
-    night = every(60, "2025-09-08T01:30", 3, devices=18)
-    given(api, *night, *every(5, "2025-09-08T09:00", 2, devices=0))
+    given(api, *nights(devices=18), *every(5, "2025-09-08T09:00", 2, devices=0))
     assert given(api, *every(5, "2025-09-08T14:00", 1, devices=18))["upper_headcount"] == 18
 
 
+def test_a_new_access_points_first_night_is_not_taken_for_empty(api):
+    api.clock.set("2025-09-08T03:00-04:00")
+    night = every(10, "2025-09-08T01:00", 13, devices=40, sensor="new")
+    assert given(api, *night)["upper_headcount"] == 40
+
+
+@pytest.mark.parametrize("count", [39.2, "39.2"])
+def test_an_estimated_count_is_rounded_up(api, count):
+    sense(api, headcount=count)
+    assert now_in(api)["upper_headcount"] == 40
+
+
 def test_nights_that_were_not_empty_let_no_two_people_pass_for_a_quiet_room(api):
-    night = every(60, "2025-09-08T01:35", 3, devices=10)
+    night = nights("01:35", devices=10)
     given(api, *past("devices"), *night, *every(5, "2025-09-08T13:40", 5, devices=5))
     assert headcount(api) == ALLOWANCE
 
@@ -234,7 +249,7 @@ def test_a_quiet_room_gets_its_area_part_until_someone_comes(api, kind):
         pytest.param(
             past("motion", missed=[2, 7]) + nobody_since("13:40", 5, "motion"), id="two missed"
         ),
-        pytest.param(past("motion")[7:] + nobody_since("13:40", 5, "motion"), id="silent in two"),
+        pytest.param(past("motion")[13:] + nobody_since("13:40", 5, "motion"), id="silent in two"),
         pytest.param(past("motion") + nobody_since("13:50", 3, "motion"), id="only ten minutes"),
         pytest.param(past("motion") + nobody_since("13:20", 6, "motion"), id="silent"),
         pytest.param(
