@@ -20,6 +20,10 @@ class Cancellation(NamedTuple):
     room_id: str = ""
     begins: tuple[object, ...] = ()
 
+    @property
+    def id(self) -> tuple[str, str]:
+        return self.key, repr(self.begins)
+
     def applies_to(self, what: Meeting | Booking) -> bool:
         is_specific = self.key or (self.room_id and self.begins)
         same_room, same_time = self.room_id in ("", what.room_id), self.begins in ((), what.begins)

@@ -3,15 +3,17 @@
 1. A coming meeting is freed only by a cancellation in words; by its own id gaining as many
    meetings, in rooms that were known before; by a feed's deleting it; or by an operator. Anything
    else is held. So is a doubtful row that vanishes, and a size that falls too far. A lab that is
-   relabelled still counts as one.
+   relabelled still counts as one. A cancellation must be news: one that stood beside the meeting
+   before, as a hybrid class's online row does, frees nothing.
 2. Those reasons have a budget. A source that loses more in a day has all that it freed held, and
    frees nothing more. So has a room that loses several classes and keeps none, and that room is in
    doubt.
 3. When what was lost comes back, whatever stood in its place is forgotten.
 """
 
+import datetime as dt
 from collections import Counter, defaultdict
-from collections.abc import Callable, Container, Iterable, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from operator import gt
 from typing import Any, NamedTuple
@@ -24,7 +26,7 @@ from occupancy.bookings.doubtful_row import ANY_ROOM, NO_ID, DoubtfulRow
 from occupancy.bookings.entry import Entry, Slot
 from occupancy.bookings.laboratories import former_labs
 from occupancy.bookings.moves import moves_of_one_id
-from occupancy.bookings.source import EMPTIED, Source
+from occupancy.bookings.source import EMPTIED, DateRange, Source
 from occupancy.campus.moments import SECONDS_A_DAY
 from occupancy.campus.rooms import Room
 from occupancy.meeting import Meeting
@@ -60,6 +62,12 @@ class Listed:
     """For a feed: whether an id that is missing, from a booking or a doubt, was deleted."""
     may_free: bool = True
     roomless_ids: frozenset[str] = frozenset()
+    days: DateRange = (dt.date.min, dt.date.max)
+    """For a bookings file: from its first booking to its last."""
+
+    def speaks_for(self, what: Meeting | Booking) -> bool:
+        """A booking on a day that a file does not reach has not been shown to move."""
+        return isinstance(what, Meeting) or self.days[0] <= what.start.date() <= self.days[1]
 
 
 class Verdict(NamedTuple):
@@ -73,7 +81,9 @@ class Verdict(NamedTuple):
 
 def judge(old: Source, listed: Listed) -> Verdict:
     """A source's next entries and doubts."""
-    coming = listed.coming
+    coming, idle = listed.coming, old.idle_cancellations | _idle_cancellations(listed)
+    news = [each for each in listed.cancellations if each.id not in old.idle_cancellations]
+    listed = replace(listed, cancellations=news)
     slotted = filter(changes.has_a_slot, old.entries())
     stored = {e.what.slot: e for e in changes.by_slot(slotted) if coming.includes(e.what)}
     new = {entry.what.slot: entry for entry in listed.entries if changes.has_a_slot(entry)}
@@ -112,11 +122,15 @@ def judge(old: Source, listed: Listed) -> Verdict:
         }
         entries = _laid_over(before, listed, reasons, is_broken)
         earlier += () if is_frozen else _as_they_were(before, earlier, is_held)
+        earlier += tuple(_additions_of_a_part(earlier, new))
 
     freed = [piece_of(before[slot], key) for (key, slot), why in reasons.items() if why.frees]
     vanished, awaited_ids = _vanished_doubts(old, stored, new, listed, is_broken)
     doubts = [*listed.doubts, *vanished]
     doubts += (DoubtfulRow(i, EMPTIED, _LOST_ALL) for i in sorted(emptied | newly_emptied))
+    if idle:
+        keys = {row.key for row in doubts}.union(*map(ids_of, entries))
+        idle = frozenset(each for each in idle if each[0] in keys)
     source = replace(
         old,
         classes=tuple(entries) if old.kind == "term" else (),
@@ -125,6 +139,7 @@ def judge(old: Source, listed: Listed) -> Verdict:
         roomless_ids=listed.roomless_ids | awaited_ids,
         freed=(*recent, *((listed.moment, piece) for piece in freed)),
         earlier=earlier,
+        idle_cancellations=idle,
         former_labs=former_labs(old, entries),
         last_sound=(old.last_sound or (old.exported, old.synced)) if is_broken else None,
     )
@@ -142,6 +157,17 @@ class _Reason(NamedTuple):
     name: str
     to: Slot | None = None
     frees: bool = True
+
+
+def _idle_cancellations(listed: Listed) -> set[tuple[str, str]]:
+    """The ids of those that stand beside a meeting or a doubt which is listed all the same."""
+    keys = {each.key for each in listed.cancellations}
+    meetings, doubted = _by_id(listed.entries, keys), {row.key for row in listed.doubts}
+    return {
+        each.id
+        for each in listed.cancellations
+        if each.key in doubted or any(map(each.applies_to, meetings[each.key]))
+    }
 
 
 def _reasons(
@@ -163,8 +189,9 @@ def _reasons(
     for key, missing in left.items():
         cancelled = [w for w in missing if any(c.applies_to(w) for c in cancellations[key])]
         others = [what for what in missing if what not in cancelled] if cancelled else missing
+        movable = [what for what in others if listed.speaks_for(what)]
         moves = key and moves_of_one_id(
-            others, was[key], now[key], listed.known_rooms, listed.coming
+            movable, was[key], now[key], listed.known_rooms, listed.coming
         )
         reasons |= {(key, what.slot): _Reason("cancelled") for what in cancelled}
         for what in others:
@@ -345,6 +372,19 @@ def _as_they_were(
         for entry in before.values()
         for key in ids_of(entry) & keys
     )
+
+
+def _additions_of_a_part(earlier: Sequence[Entry[Any]], new: BySlot) -> Iterator[Entry[Any]]:
+    """What an update that lacks most ids adds to the others, as held.
+
+    It is only a part of its source, so its rows stand beside the earlier ones, not in their place.
+    """
+    known = {(key, piece.what.slot) for piece in earlier for key in ids_of(piece)}
+    keys = {key for key, _ in known}
+    pieces = [(key, slot) for slot, entry in new.items() for key in ids_of(entry) if key in keys]
+    if 2 * len({key for key, _ in pieces}) < len(keys):
+        added = (each for each in pieces if each not in known)
+        yield from (piece_of(new[slot], key)._replace(hold="dropped") for key, slot in added)
 
 
 def _with_returns(old: Source, stored: BySlot, new: BySlot, listed: Listed) -> tuple[BySlot, bool]:

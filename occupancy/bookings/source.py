@@ -91,6 +91,8 @@ class Source:
     """A digest of the address at which a feed last answered."""
     roomless_ids: frozenset[str] = frozenset()
     """The ids of the rows that may be in any room, and that have yet to be placed."""
+    idle_cancellations: frozenset[tuple[str, str]] = frozenset()
+    """The ids of the cancellations that stood beside a listed meeting, and so free nothing."""
 
     def entries(self) -> Iterator[Entry[Any]]:
         yield from self.classes

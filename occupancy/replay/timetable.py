@@ -21,7 +21,7 @@ from occupancy.replay.alike_days import AlikeDays, combined, kinds_of
 from occupancy.replay.clocks import TimeClock, WallClock
 from occupancy.replay.room_hours import RoomYear
 from occupancy.replay.stretches import Stretch, stretches_of
-from occupancy.ventilation.fans import FanHours, fan_hours
+from occupancy.ventilation.fans import FanHours, fan_hours, with_unlisted
 from occupancy.ventilation.schedule import as_runs
 from occupancy.ventilation.spans import Span, joined_spans
 
@@ -64,7 +64,7 @@ class Replay:
 
     def run_times(self, rooms: list[Room], settings: ZoneSettings) -> Floats:
         """By day and hour, the share for which Roomcast runs a zone's fans."""
-        by_room = [self._fan_hours(room) for room in rooms]
+        by_room = [self._fan_hours(*each) for each in with_unlisted(rooms, self.planner)]
         examples, day_kinds = kinds_of(combined([kinds for _, kinds in by_room]))
         by_kind = [as_runs((own[kinds[at]] for own, kinds in by_room), settings) for at in examples]
         each_day = (
@@ -100,13 +100,13 @@ class Replay:
         starts = chain.from_iterable(clock.hour_starts() for clock in self._clocks)
         return np.array([*starts, self._clocks[-1].end])
 
-    def _fan_hours(self, room: Room) -> tuple[list[FanHours], Ints]:
+    def _fan_hours(self, room: Room, is_own: bool) -> tuple[list[FanHours], Ints]:
         """A room's fan hours on each kind of day, in seconds after midnight; and days' kinds."""
         examples, day_kinds = kinds_of(self._keys(room.room_id))
         hours = []
         for position in examples:
             day, midnight = self.days[position], self._clocks[position].start
-            own = fan_hours(room, day, self._periods(room, day), self.planner)
+            own = fan_hours(room, is_own, day, self._periods(room, day), self.planner)
             hours.append(_moved(own, -midnight))
         return hours, day_kinds
 

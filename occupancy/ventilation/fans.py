@@ -27,11 +27,22 @@ class FanHours(NamedTuple):
     """The open hours in which it is vacant. `stop_when_vacant` leaves these out."""
 
 
-def fan_hours(room: Room, day: dt.date, periods: Iterable[Period], planner: Planner) -> FanHours:
-    """When a room needs its fans on a day, from its answers.
+def with_unlisted(rooms: Sequence[Room], planner: Planner) -> list[tuple[Room, bool]]:
+    """A zone's rooms and the unlisted ones that it may serve, each with whether it is its own."""
+    unlisted = planner.directory.may_also_serve(rooms)
+    return [*((room, True) for room in rooms), *((room, False) for room in unlisted)]
 
-    A room in doubt is not known to be locked, so it adds the open hours of an ordinary weekday.
+
+def fan_hours(
+    room: Room, is_own: bool, day: dt.date, periods: Iterable[Period], planner: Planner
+) -> FanHours:
+    """When a room needs a zone's fans on a day, from its answers.
+
+    One that is not the zone's own needs them only while it is in use. An own room in doubt is not
+    known to be locked, so it adds the open hours of an ordinary weekday.
     """
+    if not is_own:
+        return FanHours([Span(each.start, each.end) for each in periods if each.is_in_use], [])
     campus, usual = planner.campus, planner.policies.of(room).open_hours
     opening = spans_on(day, planner.policies.open_minutes(room, day), campus.zone)
     is_closed_day = campus.is_closed(day)
@@ -74,18 +85,18 @@ def sensed_spans(room: Room, window: Span, snapshot: Snapshot) -> list[Span]:
 def planned_fan_hours(
     rooms: Sequence[Room], days: Sequence[dt.date], snapshot: Snapshot
 ) -> list[FanHours]:
-    """Each room's fan hours on each day, sensors aside.
+    """The fan hours on each day of each room that a zone may serve, sensors aside.
 
     They are cached, since most new snapshots differ from the last only by a reading.
     """
     known = _cached_hours(snapshot)
     found, unsensed = [], None
-    for room in rooms:
+    for room, is_own in with_unlisted(rooms, snapshot.planner):
         for day in days:
-            if (hours := known.get((room.room_id, day))) is None:
+            if (hours := known.get(key := (room.room_id, is_own, day))) is None:
                 unsensed = unsensed or replace(snapshot, counts={})
                 periods = day_schedule(room, day, unsensed)
-                hours = known[room.room_id, day] = fan_hours(room, day, periods, snapshot.planner)
+                hours = known[key] = fan_hours(room, is_own, day, periods, snapshot.planner)
             found.append(hours)
     return found
 
@@ -95,13 +106,13 @@ class _FanHoursCache(NamedTuple):
 
     overrides: object
     faults: object
-    hours: dict[tuple[str, dt.date], FanHours]
+    hours: dict[tuple[str, bool, dt.date], FanHours]
 
 
 _CACHES: WeakKeyDictionary[Planner, _FanHoursCache] = WeakKeyDictionary()
 
 
-def _cached_hours(snapshot: Snapshot) -> dict[tuple[str, dt.date], FanHours]:
+def _cached_hours(snapshot: Snapshot) -> dict[tuple[str, bool, dt.date], FanHours]:
     cache = _CACHES.get(snapshot.planner)
     if (
         cache is None

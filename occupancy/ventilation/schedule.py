@@ -2,7 +2,8 @@
 
 It runs for every booking, with its lead time, and while a sensor finds people. It also runs in
 open hours, unless all its rooms are closed or, with `stop_when_vacant`, validly vacant. A doubt
-adds the hours that its rule gives, and any times of its own.
+adds the hours that its rule gives, and any times of its own. A room that the room list lacks may
+be on any air handler of its building, so it runs them all while it is in use.
 """
 
 import datetime as dt
@@ -79,5 +80,6 @@ def _runs_of_zone(
     runs = parts_within(as_runs(hours, settings), window)
     if runs == [window] or not snapshot.counts:
         return runs
-    sensed = [FanHours(sensed_spans(room, near, snapshot), []) for room in rooms]
+    served = (*rooms, *snapshot.planner.directory.may_also_serve(rooms))
+    sensed = [FanHours(sensed_spans(room, near, snapshot), []) for room in served]
     return parts_within(as_runs(hours + sensed, settings), window)

@@ -177,6 +177,45 @@ class TodaysEventSeemsToMove(Mishap):
             row.damage("", date=row.date + 7 * DAY)
 
 
+class LaterDaysFileComesEarly(Mishap):
+    """It begins after an event, and lists the next week's of the same name."""
+
+    sources = (EVENTS,)
+    longest_days = 1
+
+    def rows(self, source, rows):
+        coming = [r for r in rows if source == EVENTS and r.date > self.h.today and r.truth.told]
+        if first := min(coming, key=lambda row: row.date, default=None):
+            rows[:] = [row for row in rows if row.date > first.date or row is first]
+            first.damage("", date=first.date + 7 * DAY)
+
+
+class HybridClassLosesItsRoom(Mishap):
+    """It has a row for its online part, too. From the next export on, the other has no room."""
+
+    sources = (REGISTRAR,)
+
+    def can_happen(self):
+        return not self.h.mishaps
+
+    def begin(self):
+        self.victim, self.last_day = self.new_gathering(), self.last_day + DAY
+        self.is_known = False
+
+    def each_morning(self):
+        self.h.must_export = True
+
+    def rows(self, source, rows):
+        for row in [row for row in rows if row.truth is self.victim]:
+            rows.append(online := copy(row))
+            online.damage("", building="ONLINE", room="", days="", start="", end="")
+            if self.is_known:
+                row.damage("", building="", room="")
+
+    def after_delivery(self, told_before):
+        self.is_known |= bool(self.victim.told) and self.h.mishaps == [self]
+
+
 class FeedGetsANarrowerAddress(Mishap):
     """The calendar at its new address lacks a booking that still stands."""
 

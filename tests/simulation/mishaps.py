@@ -503,6 +503,14 @@ class SensorClockOff(Mishap):
         self.h.walk_in()
 
 
+class SensorClockReset(Mishap):
+    sources = (NOBODY,)
+
+    def each_morning(self):
+        self.h.clock_error = -26 * 365 * DAY
+        self.h.walk_in()
+
+
 class ClosureMistyped(Mishap):
     """An operator closes the campus for a month in place of a day, and everybody comes."""
 

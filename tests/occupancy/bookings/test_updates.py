@@ -12,6 +12,8 @@ from occupancy.bookings.holds import accept, freed_by
 from occupancy.campus.decisions import Decision
 from occupancy.errors import BadInput
 from occupancy.replay.air_handlers import air_handlers
+from occupancy.ventilation.schedule import next_run
+from service.publishing.schedules.plan import plans
 from tests.occupancy.forecast.one_room import moment
 from tests.sensing import iso, post
 from tests.service.console.reading import answer
@@ -284,3 +286,46 @@ def test_a_short_class_keeps_its_own_days_when_one_follows_another(campus):
     rows.append("2025-fall,NEW,100,1,TWR,19:00,21:00,SCI,102,50,2025-09-09,2025-09-11")
     campus.load(sections(*rows, header=f"{HEADER},start_date,end_date"))
     assert campus.people("SCI-102", "09-10T19:30") == (51, "enrollment")
+
+
+@pytest.mark.parametrize("place", [",", "TBA,", None])
+def test_a_hybrid_class_that_loses_its_room_has_not_moved_online(campus, place):
+    row, online = "2025-fall,NEW,100,1,S,09:00,12:00,{},50", "2025-fall,NEW,100,1,,,,ONLINE,,50"
+    campus.load(sections(*CLASSES, row.format("SCI,102"), online))
+    for day in ("09-09", "09-10"):
+        rows = [*CLASSES, online, *[row.format(place)] * bool(place)]
+        campus.load(sections(*rows) + "\n" * int(day[-1]), as_of=day)
+        assert campus.people("SCI-102", "09-13T10:00") == (51, "withdrawn")
+
+
+def test_a_hybrid_event_that_loses_its_room_has_not_moved_online(campus):
+    rows = [f"Talk,{place},2025-09-10,17:00,21:00,50" for place in ("Zoom", "SCI 102")]
+    header, other = "title,room,date,start,end,size", "Film,HUM 1,2025-09-11,17:00,21:00,9"
+    campus.load(sections(*CLASSES), events="\n".join([header, other, *rows]))
+    campus.load(events="\n".join([header, other, rows[0]]))
+    assert campus.people("SCI-102", "09-10T20:00") == (50, "withdrawn")
+
+
+def test_what_a_side_file_adds_is_held_when_the_whole_export_comes_back(campus):
+    campus.load(sections(*CLASSES))
+    assert campus.load(sections("2025-fall,BIO,101,1,S,09:00,12:00,SCI,102,50")).needs_an_operator
+    assert not campus.load(sections(*CLASSES) + "\n", as_of="09-09").needs_an_operator
+    assert campus.people("SCI-102", "09-13T10:00")[0] >= 51
+
+
+@pytest.mark.parametrize(("first", "second"), [(13, 20), (20, 13)])
+def test_an_event_does_not_move_to_another_weeks_file(campus, first, second):
+    events = "title,room,date,start,end,size\nStudy,SCI 102,2025-09-{},17:00,21:00,50"
+    campus.load(sections(*CLASSES), events=events.format(first))
+    campus.load(events=events.format(second))
+    assert campus.people("SCI-102", f"09-{first}T20:00") == (50, "withdrawn")
+
+
+def test_a_class_in_a_room_that_the_list_lacks_runs_each_zone_of_its_building(campus):
+    campus.set(tables='[zones.A]\nschedule = "1:1@127.0.0.1"\nstop_when_vacant = true')
+    campus.load(sections(*CLASSES, "2025-fall,NEW,100,1,T,22:30,23:30,SCI,950,50"), ZONED)
+    snapshot, late = campus.snapshot(), moment("09-09T23:00")
+    zone = snapshot.planner.directory.zone
+    assert [next_run(zone(name), late, snapshot).start == late for name in "AB"] == [True, False]
+    (plan,) = plans(snapshot, late, has_every_booking=True)
+    assert [plan.days[dt.date(2025, 9, day)][23 * 60].name for day in (9, 10)] == ["ON", "OFF"]

@@ -67,6 +67,9 @@ def updated_source(
         may_free=not (has_come_back and export.date <= old.exported),
         roomless_ids=listing.roomless_ids,
     )
+    if listing.kind == "file":
+        dates = [entry.what.start.date() for entry in listing.entries] or [export.date]
+        listed = replace(listed, days=(min(dates), max(dates)))
     source, counts, abandoned = judge(old, listed)
     doubts = (*source.doubts, *unclear_rooms(list(source.entries()), may_mean))
     is_later = not is_same_export or export.date > old.exported

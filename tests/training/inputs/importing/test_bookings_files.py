@@ -73,7 +73,8 @@ def test_a_booking_at_a_classs_times_is_that_class_unless_it_is_larger(campus, s
         ([], (200, "withdrawn")),
         ([GALA.replace(",200,", ",20,")], (200, "withdrawn")),
         ([GALA + "Cancelled"], VACANT),
-        ([GALA.replace("09-15", "09-16")], VACANT),
+        ([GALA.replace("09-15", "09-14")], VACANT),
+        ([GALA.replace("09-15", "09-16")], (200, "withdrawn")),
     ],
 )
 def test_a_booking_that_vanishes_is_held_unless_moved_or_cancelled(campus, rows, expected):
