@@ -19,8 +19,11 @@ from occupancy.meeting import MINUTES_A_DAY, Meeting
 
 MAX_UNBROKEN_DAYS = 7
 """A row with dates and times but no weekdays runs without a break, if it is no longer than this."""
-_SEASON_MONTHS = {"winter": (1, 3), "spring": (1, 6), "summer": (5, 9), "fall": (8, 12)}
-"""The first and last month in which a term of each season may have classes."""
+_SEASON_MONTHS = {"winter": (0, 3), "spring": (1, 6), "summer": (5, 9), "fall": (8, 12)}
+"""The first and last month in which a term of each season may have classes.
+
+Month 0 is the December before.
+"""
 _NEAR_TERM = dt.timedelta(days=90)
 _MAKE_UP_DAYS = dt.timedelta(days=14)
 """A day that `follows` another also has the weekly classes that ended so recently. A class that
@@ -98,15 +101,16 @@ class Calendar:
 
     def undated_classes_on(self, room_id: str, day: dt.date) -> list[Placed[Meeting]]:
         """The classes that may start in a room on a date that their term lacks, or has lost."""
-        if room_id not in self._undated or self._campus.terms_on(day):
+        if room_id not in self._undated:
             return []
+        lost_from = self._campus.terms if self._campus.terms_on(day) else ()
         weekday = "" if self._campus.is_closed(day) else self._campus.weekday(day)
         return [
             Placed(source, entry, meeting._replace(date=day))
             for (first, last), classes in self._undated[room_id].items()
             if weekday and first <= day <= last
             for source, entry, meeting in classes
-            if weekday in meeting.days
+            if weekday in meeting.days and source.name not in lost_from
         ]
 
     def bookings_on(self, room_id: str, day: dt.date) -> list[Placed[Booking]]:
@@ -168,10 +172,18 @@ class Calendar:
 
     @cached_property
     def undated_terms(self) -> list[tuple[Source, DateRange]]:
-        """The terms that campus.toml does not date, each with the days that it may take."""
+        """The terms that campus.toml does not date, each with days that it may take."""
         terms = (source for source in self._sources.values() if source.kind == "term")
         undated = (term for term in terms if term.name not in self._campus.terms)
-        return [(term, days) for term in undated if (days := self.possible_days(term))]
+        return [(term, days) for term in undated for days in self._readings_of(term) if days]
+
+    def _readings_of(self, term: Source) -> Iterator[DateRange | None]:
+        """Its possible days. Some campuses name a winter after the year in which it begins."""
+        yield self.possible_days(term)
+        if term.name and season_of(term.name) == "winter" and not self.days_of(term):
+            later = f"{(year := int(term.name[:4])) + 1}-winter"
+            if later not in self._sources and term.exported >= dt.date(year, 10, 1):
+                yield season_days(later)
 
     def _is_half_days_off(self, dates: DateRange) -> bool:
         """A class is held on closed days, or in a recess, if those are half of its dates."""
@@ -257,7 +269,8 @@ def season_days(term: str) -> DateRange | None:
     if not term:
         return None
     year, (first, last) = int(term[:4]), _SEASON_MONTHS[season_of(term)]
-    return dt.date(year, first, 1), dt.date(year + last // 12, last % 12 + 1, 1) - ONE_DAY
+    start = dt.date(year, first, 1) if first else dt.date(year - 1, 12, 1)
+    return start, dt.date(year + last // 12, last % 12 + 1, 1) - ONE_DAY
 
 
 def _outside(dates: DateRange | None, others: DateRange) -> list[DateRange]:

@@ -62,11 +62,15 @@ class Listed:
     """For a feed: whether an id that is missing, from a booking or a doubt, was deleted."""
     may_free: bool = True
     roomless_ids: frozenset[str] = frozenset()
+    without_room: Container[tuple[str, object]] = ()
+    """Each id that is listed at some time but in no room, with when it `begins`."""
     days: DateRange = (dt.date.min, dt.date.max)
     """For a bookings file: from its first booking to its last."""
 
-    def speaks_for(self, what: Meeting | Booking) -> bool:
-        """A booking on a day that a file does not reach has not been shown to move."""
+    def may_have_moved(self, key: str, what: Meeting | Booking) -> bool:
+        """Not if it is still listed without a room, or is on a day that a file does not reach."""
+        if (key, what.begins) in self.without_room:
+            return False
         return isinstance(what, Meeting) or self.days[0] <= what.start.date() <= self.days[1]
 
 
@@ -189,7 +193,7 @@ def _reasons(
     for key, missing in left.items():
         cancelled = [w for w in missing if any(c.applies_to(w) for c in cancellations[key])]
         others = [what for what in missing if what not in cancelled] if cancelled else missing
-        movable = [what for what in others if listed.speaks_for(what)]
+        movable = [what for what in others if listed.may_have_moved(key, what)]
         moves = key and moves_of_one_id(
             movable, was[key], now[key], listed.known_rooms, listed.coming
         )

@@ -62,10 +62,9 @@ class Directory:
         self.separate_rooms = [room for each in self._buildings.values() for room in each]
         """Every room but such wholes, so that a sum over them counts no floor twice."""
         self._buildings.pop("", None)
-        self._unlisted: dict[str, list[Room]] = defaultdict(list)
+        self._unzoned: dict[str, list[Room]] = defaultdict(list)
         for room in self._zones.pop("", ()):
-            if not room.listed:
-                self._unlisted[match_key(room.building)].append(room)
+            self._unzoned[match_key(room.building)].append(room)
 
     def room(self, name: str) -> Room | None:
         """By its id, an alias, or an id that it had before."""
@@ -106,9 +105,9 @@ class Directory:
         return self._zones.get(match_key(name), [])
 
     def may_also_serve(self, rooms: Iterable[Room]) -> list[Room]:
-        """The rooms outside the room list that may be on the air handler of a zone's rooms."""
-        buildings = {match_key(room.building) for room in rooms if self._unlisted and room.zone}
-        return [room for name in sorted(buildings) for room in self._unlisted.get(name, ())]
+        """The rooms without a zone that may be on the air handler of a zone's rooms."""
+        buildings = {match_key(room.building) for room in rooms if self._unzoned and room.zone}
+        return [room for name in sorted(buildings) for room in self._unzoned.get(name, ())]
 
     def buildings(self) -> dict[str, list[Room]]:
         return {rooms[0].building: rooms for rooms in self._buildings.values()}

@@ -21,7 +21,7 @@ from occupancy.replay.alike_days import AlikeDays, combined, kinds_of
 from occupancy.replay.clocks import TimeClock, WallClock
 from occupancy.replay.room_hours import RoomYear
 from occupancy.replay.stretches import Stretch, stretches_of
-from occupancy.ventilation.fans import FanHours, fan_hours, with_unlisted
+from occupancy.ventilation.fans import FanHours, fan_hours, with_unzoned
 from occupancy.ventilation.schedule import as_runs
 from occupancy.ventilation.spans import Span, joined_spans
 
@@ -64,7 +64,7 @@ class Replay:
 
     def run_times(self, rooms: list[Room], settings: ZoneSettings) -> Floats:
         """By day and hour, the share for which Roomcast runs a zone's fans."""
-        by_room = [self._fan_hours(*each) for each in with_unlisted(rooms, self.planner)]
+        by_room = [self._fan_hours(*each) for each in with_unzoned(rooms, self.planner)]
         examples, day_kinds = kinds_of(combined([kinds for _, kinds in by_room]))
         by_kind = [as_runs((own[kinds[at]] for own, kinds in by_room), settings) for at in examples]
         each_day = (

@@ -27,10 +27,10 @@ class FanHours(NamedTuple):
     """The open hours in which it is vacant. `stop_when_vacant` leaves these out."""
 
 
-def with_unlisted(rooms: Sequence[Room], planner: Planner) -> list[tuple[Room, bool]]:
-    """A zone's rooms and the unlisted ones that it may serve, each with whether it is its own."""
-    unlisted = planner.directory.may_also_serve(rooms)
-    return [*((room, True) for room in rooms), *((room, False) for room in unlisted)]
+def with_unzoned(rooms: Sequence[Room], planner: Planner) -> list[tuple[Room, bool]]:
+    """A zone's rooms and the others that it may serve, each with whether it is its own."""
+    unzoned = planner.directory.may_also_serve(rooms)
+    return [*((room, True) for room in rooms), *((room, False) for room in unzoned)]
 
 
 def fan_hours(
@@ -91,7 +91,7 @@ def planned_fan_hours(
     """
     known = _cached_hours(snapshot)
     found, unsensed = [], None
-    for room, is_own in with_unlisted(rooms, snapshot.planner):
+    for room, is_own in with_unzoned(rooms, snapshot.planner):
         for day in days:
             if (hours := known.get(key := (room.room_id, is_own, day))) is None:
                 unsensed = unsensed or replace(snapshot, counts={})

@@ -2,7 +2,7 @@
 
 It runs for every booking, with its lead time, and while a sensor finds people. It also runs in
 open hours, unless all its rooms are closed or, with `stop_when_vacant`, validly vacant. A doubt
-adds the hours that its rule gives, and any times of its own. A room that the room list lacks may
+adds the hours that its rule gives, and any times of its own. A room without a zone may
 be on any air handler of its building, so it runs them all while it is in use.
 """
 

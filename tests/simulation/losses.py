@@ -190,6 +190,18 @@ class LaterDaysFileComesEarly(Mishap):
             first.damage("", date=first.date + 7 * DAY)
 
 
+class EventLosesItsRoomAsTheNextIsListed(Mishap):
+    sources = (EVENTS,)
+    longest_days = 1
+
+    def rows(self, source, rows):
+        coming = [r for r in rows if source == EVENTS and r.date > self.h.today and r.truth.told]
+        for row in coming[:1]:
+            rows.append(following := copy(row))
+            following.damage("", date=row.date + 7 * DAY)
+            row.damage("", building="", room="")
+
+
 class HybridClassLosesItsRoom(Mishap):
     """It has a row for its online part, too. From the next export on, the other has no room."""
 

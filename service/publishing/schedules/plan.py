@@ -64,11 +64,11 @@ def _days(
     """
     zone, min_off = snapshot.planner.campus.zone, settings.min_off_minutes
     near = list(days_from(today - ONE_DAY, today + DAYS_WRITTEN * ONE_DAY))
-    periods, unlisted = (
+    periods, unzoned = (
         [each for day in near for room in some for each in periods_of(room, day, snapshot)]
         for some in (rooms, snapshot.planner.directory.may_also_serve(rooms))
     )
-    used = [Span(p.start, p.end) for p in periods + unlisted if p.is_in_use or FAULT in p.doubts]
+    used = [Span(p.start, p.end) for p in periods + unzoned if p.is_in_use or FAULT in p.doubts]
     # From the full hour, or else each sync of a feed would move the time at which it goes stale.
     doubted = [
         Span(each.start if each.is_in_use else _full_hour(each.start, zone), each.end)

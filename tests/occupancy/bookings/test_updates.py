@@ -329,3 +329,32 @@ def test_a_class_in_a_room_that_the_list_lacks_runs_each_zone_of_its_building(ca
     assert [next_run(zone(name), late, snapshot).start == late for name in "AB"] == [True, False]
     (plan,) = plans(snapshot, late, has_every_booking=True)
     assert [plan.days[dt.date(2025, 9, day)][23 * 60].name for day in (9, 10)] == ["ON", "OFF"]
+
+
+@pytest.mark.parametrize("term", ["2026-winter", "2025-winter"])
+def test_a_winter_session_without_dates_may_begin_in_december(campus, term):
+    pause = 'pause = { start = 2025-12-15, end = 2026-01-02, sources = ["events"] }'
+    campus.set(tables=f"[periods]\n{pause}")
+    text = sections(*CLASSES, f"{term},NEW,100,1,M,09:00,12:00,SCI,102,50")
+    campus.load(text, as_of="12-22", events="room,date,start,end\nSCI 101,2025-12-30,17:00,21:00")
+    assert "outside_term" in campus.forecast("SCI-102", "12-29T10:00").warnings
+
+
+def test_a_class_of_a_term_without_dates_gets_air_during_a_dated_term(campus):
+    campus.load(sections(*CLASSES, "2025-summer,NEW,100,1,M,19:00,21:00,SCI,102,50"))
+    assert campus.forecast("SCI-102", "09-08T20:00").upper >= 51
+    assert campus.people("SCI-102", "09-09T20:00") == VACANT
+
+
+def test_what_is_still_listed_without_a_room_has_not_moved(campus):
+    row, event = "2025-fall,NEW,100,1,{},19:00,21:00,{},50", "Study,{},2025-09-{},17:00,18:00,50"
+    events = "title,room,date,start,end,size\nFilm,HUM 1,2025-09-09,17:00,21:00,9\n"
+    campus.load(
+        sections(*CLASSES, row.format("M", "SCI,102")), events=events + event.format("SCI 102", 13)
+    )
+    campus.load(
+        sections(*CLASSES, row.format("M", ","), row.format("T", "SCI,102")),
+        events=events + event.format("SCI 102", 20) + "\n" + event.format("TBA", 13),
+    )
+    assert campus.people("SCI-102", "09-08T20:00") == (51, "withdrawn")
+    assert campus.people("SCI-102", "09-13T17:30") == (50, "withdrawn")

@@ -124,7 +124,8 @@ def updated_feed(
     entries, doubts = _with_unread_rooms(listed, sight, old, coming)
     doubts += doubts_of_unclear_rooms(listed.doubts, matcher.may_mean)
     facts = entries, doubts, listed.cancellations, timetable.rooms
-    source, counts, _ = judge(old, Listed(*facts, coming, fetched.moment, is_deleted))
+    update = Listed(*facts, coming, fetched.moment, is_deleted, without_room=listed.without_room)
+    source, counts, _ = judge(old, update)
     doubts = [*source.doubts, *unclear_rooms(source.bookings, matcher.may_mean)]
     source = replace(
         with_sight(source, sight, listing),

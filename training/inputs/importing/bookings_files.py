@@ -105,7 +105,7 @@ def _listing(
     if old := known.sources.get(name):
         placed, listing.former_places, _ = follow_strays(old, placed, window, known)
     listing.entries, listing.doubts = list(placed.entries), placed.doubts
-    listing.cancellations = placed.cancellations
+    listing.cancellations, listing.without_room = placed.cancellations, placed.without_room
     listing.misspelt_places = misspelt_places(placed.unknown, known)
     strays = (s.event.booking for s in placed.strays if s.place and not s.event.flaw)
     unknown = (*strays, *placed.not_ours)

@@ -33,6 +33,7 @@ class FileListing:
     export: Export
     entries: list[Entry[Any]] = field(default_factory=list)
     cancellations: list[Cancellation] = field(default_factory=list)
+    without_room: set[tuple[str, object]] = field(default_factory=set)
     doubts: list[DoubtfulRow] = field(default_factory=list)
     former_places: frozenset[tuple[str, str]] = frozenset()
     misspelt_places: tuple[tuple[str, tuple[str, ...]], ...] = ()
@@ -66,8 +67,11 @@ def term_listings(records: Records) -> list[FileListing]:
         others = (name for name in courses.get(at, ()) if name != meeting.label)
         terms[meeting.term].cross_listed.update((name, meeting.label) for name in others)
     cancelled = records.cancelled
-    for key, meeting in zip(section_keys(cancelled), _as_partial_meetings(cancelled), strict=True):
-        if meeting.term in terms:
+    left = section_keys(cancelled), _as_partial_meetings(cancelled), cancelled["is_called_off"]
+    for key, meeting, is_called_off in zip(*left, strict=True):
+        if meeting.term in terms and not is_called_off:
+            terms[meeting.term].without_room.add((key, meeting.begins))
+        elif meeting.term in terms:
             begins = () if meeting.start_time == NO_TIME else meeting.begins
             terms[meeting.term].cancellations.append(Cancellation(key, meeting.room_id, begins))
     for term, doubt in _row_doubts(records):

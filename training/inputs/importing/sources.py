@@ -66,6 +66,7 @@ def updated_source(
         moment=export.date.toordinal() * SECONDS_A_DAY,
         may_free=not (has_come_back and export.date <= old.exported),
         roomless_ids=listing.roomless_ids,
+        without_room=listing.without_room,
     )
     if listing.kind == "file":
         dates = [entry.what.start.date() for entry in listing.entries] or [export.date]

@@ -63,6 +63,10 @@ class Placement:
     def room_ids(self) -> set[str]:
         return {entry.what.room_id for entry in self.entries}
 
+    @property
+    def without_room(self) -> set[tuple[str, object]]:
+        return {(each.key, each.event.booking.begins) for each in self.strays}
+
     def add_outcome(self, file: int, row: int, outcome: RowOutcome) -> None:
         self.outcomes[file, row] = max(outcome, self.outcomes.get((file, row), outcome))
 

@@ -5,6 +5,7 @@ import re
 from occupancy.campus.vocabulary import component_name, level_name
 from training.inputs.tables.categories import distinct, mapped, text_columns
 from training.inputs.tables.cells.text import if_keepable
+from training.inputs.tables.columns.choosing import Content
 from training.inputs.tables.rows import Rows
 
 _WHOLE_COURSE = re.compile(
@@ -21,7 +22,11 @@ def read_courses(rows: Rows) -> None:
     table["course_number"] = mapped(table["course_number"], if_keepable)
     table["component"] = mapped(table["component"], component_name)
     table["level"] = mapped(table["level"], level_name)
-    if not layout.has("level") and layout.has("course_number"):
+    if (
+        not layout.has("level")
+        and layout.has("course_number")
+        and layout.content != Content.BOOKINGS
+    ):
         threshold = rows.campus.files.graduate_from
         table["level"] = mapped(table["course_number"], lambda n: _level(n, threshold))
         rows.note(

@@ -40,7 +40,10 @@ class Sections(NamedTuple):
     unplaced: pd.DataFrame
     """Rows that may use a room, without saying when, where or whether. `why` says which."""
     cancelled: pd.DataFrame
-    """Rows that show that a section has left its room: cancelled, or moved online."""
+    """Rows that show that a section has left its room.
+
+    It `is_called_off` there if it is cancelled or online. Otherwise its time only lacks a room.
+    """
 
 
 class RowStatus(NamedTuple):
@@ -109,8 +112,9 @@ def read_sections(rows: Rows, counted: bool = False) -> Sections:
 
     reasons = {BROKEN: broken, NO_ROOM_GIVEN: unknown, NO_TIME_GIVEN: untimed}
     reasons[UNCLEAR_STATUS] = unclear
-    online = roomless & where(table["place"], _ONLINE.search)
-    return _as_sections(rows, wanted & ~(unknown & untimed), reasons, cancelled | online, counted)
+    table["is_called_off"] = cancelled | (roomless & where(table["place"], _ONLINE.search))
+    has_left = (table["is_called_off"] | (roomless & (table["start_time"] != NO_TIME))).to_numpy()
+    return _as_sections(rows, wanted & ~(unknown & untimed), reasons, has_left, counted)
 
 
 def _as_sections(

@@ -17,7 +17,7 @@ _OF_THE_SECTION = (*_IDENTITY, "year", "acad_group", "level", "campus", "part")
 _PLACE = (("building", 0), ("room", 0))
 _SIZES = ("enrollment", "enrollment_cap")
 _PEOPLE = ("enrollment", "expected", "headcount")
-_DITTO = re.compile(r'["\u201c\u201d\u3003]{1,2}|ditto|(same )?as above|idem', re.IGNORECASE)
+_DITTO = re.compile(r'["\u201c\u201d\u3003]{1,2}|ditto|same|(same )?as above|idem', re.IGNORECASE)
 _MIN_GROUPED_ROWS = 6
 
 
