@@ -32,6 +32,8 @@ class Entry(NamedTuple, Generic[What]):
     """The parts when they were most people, if that was more than now."""
     hold: Hold = ""
     """`dropped` if the source no longer lists it, and `fallen` if it lists far fewer people."""
+    arrival: int = 0
+    """The number of the update that brought it to its slot. One that returns gets a new one."""
 
     @property
     def has_unknown_part(self) -> bool:

@@ -135,8 +135,10 @@ def judge(old: Source, listed: Listed) -> Verdict:
     if idle:
         keys = {row.key for row in doubts}.union(*map(ids_of, entries))
         idle = frozenset(each for each in idle if each[0] in keys)
+    entries = _with_arrivals(entries, old)
     source = replace(
         old,
+        arrivals=max([old.arrivals, *(each.arrival for each in entries)]),
         classes=tuple(entries) if old.kind == "term" else (),
         bookings=() if old.kind == "term" else tuple(entries),
         doubts=tuple(dict.fromkeys(doubts)),
@@ -152,6 +154,14 @@ def judge(old: Source, listed: Listed) -> Verdict:
 
 
 _LOST_ALL = "this room lost all its bookings at once, and may have a new name"
+
+
+def _with_arrivals(entries: Iterable[Entry[Any]], old: Source) -> list[Entry[Any]]:
+    """Number each entry by the update that filled its slot, so a closure can tell what is later."""
+    known = {each.what.slot: each.arrival for each in old.entries()}
+    latest = old.arrivals + bool(known or old.digests)
+    numbered = ((each, known.get(each.what.slot, latest)) for each in entries)
+    return [each if each.arrival == n else each._replace(arrival=n) for each, n in numbered]
 
 
 # What frees a meeting

@@ -96,7 +96,7 @@ def _listed_within(closure: Override, timetable: Timetable) -> Iterator[Listed]:
 
 
 def _digest(listed: Listed) -> str:
-    """It stays the same from one export to the next. A booking of another size is a new one.
+    """It stays the same from one export to the next. A resized booking is new, as is a return.
 
     Closures store these, so to change how they are made is to change the database's format.
     """
@@ -107,5 +107,6 @@ def _digest(listed: Listed) -> str:
         size_or_date = (
             max(what.people, people_in(listed.peak)) if isinstance(what, Booking) else what.date
         )
-        facts = what.slot, sorted(ids_of(listed)), size_or_date
+        arrival = (listed.arrival,) if listed.arrival else ()
+        facts = what.slot, sorted(ids_of(listed)), size_or_date, *arrival
     return hashlib.sha256(repr(facts).encode()).hexdigest()[:16]

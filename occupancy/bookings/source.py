@@ -27,6 +27,7 @@ class Origin(NamedTuple):
     label: str
     is_sound: bool
     """False while its budget is broken."""
+    is_feed: bool
 
 
 @dataclass(frozen=True)
@@ -91,6 +92,8 @@ class Source:
     """A digest of the address at which a feed last answered."""
     roomless_ids: frozenset[str] = frozenset()
     """The ids of the rows that may be in any room, and that have yet to be placed."""
+    arrivals: int = 0
+    """How many updates have brought a class or booking to a slot."""
     idle_cancellations: frozenset[tuple[str, str]] = frozenset()
     """The ids of the cancellations that stood beside a listed meeting, and so free nothing."""
 
@@ -136,7 +139,7 @@ class Source:
 
     @cached_property
     def origin(self) -> Origin:
-        return Origin(self.name, self.label, not self.last_sound)
+        return Origin(self.name, self.label, not self.last_sound, self.kind == "feed")
 
 
 def in_order(sources: Mapping[str, Source]) -> dict[str, Source]:

@@ -50,7 +50,7 @@ def booked_classes(
         span = span_on(meeting.date, meeting.start_time, meeting.start_time + meeting.minutes, zone)
         is_dropped = entry.hold == "dropped"
         is_trusted = source.is_sound and not is_dropped
-        listed = Entry(meeting, entry.parts, entry.peak)
+        listed = Entry(meeting, entry.parts, entry.peak, "", entry.arrival)
         need = Need(*span, forecast, "class" if is_trusted else "booking", (listed,))
         is_superseded = is_dropped and source.is_sound and _is_listed_too(entry, classes)
         yield Booked(source, meeting, need, bool(entry.hold), warning, is_superseded=is_superseded)
@@ -59,12 +59,18 @@ def booked_classes(
 def booked_event(
     room: Room, placed: Placed[Booking], classes: Sequence[Booked], zone: dt.tzinfo
 ) -> Booked:
-    """A booking with a class's times, and no more people, is that class and has its forecast."""
+    """A booking with a class's times, and no more people, is that class and has its forecast.
+
+    Counts lower that only for a plain copy of the class, since everyone comes to an exam.
+    """
     source, entry, booking = placed
     times, span = span_of(*booking.event_times, zone), span_of(booking.start, booking.end, zone)
     for each in classes:
         if each.need[:2] == times and _is_no_larger(booking, each):
-            need = Need(*span, each.need.forecast, each.need.kind, (entry,))
+            forecast = each.need.forecast
+            if forecast.basis == "attendance" and not _is_a_copy(booking, source):
+                forecast = exactly(each.what.people + TEACHERS, "enrollment")
+            need = Need(*span, forecast, each.need.kind, (entry,))
             return Booked(source, booking, need, bool(entry.hold), each.warning, True)
     if booking.people and not entry.has_unknown_part and (entry.what.people or not entry.hold):
         forecast = exactly(booking.people, "booking")
@@ -74,6 +80,12 @@ def booked_event(
     if entry.hold:
         forecast = forecast.warning("withdrawn")
     return Booked(source, booking, Need(*span, forecast, "booking", (entry,)), bool(entry.hold))
+
+
+def _is_a_copy(booking: Booking, source: Origin) -> bool:
+    """Whether it says that it is a class; or says nothing, in a calendar that may list them all."""
+    says_nothing = booking.kind == "event" and not booking.people
+    return booking.kind == "class" or (says_nothing and source.is_feed)
 
 
 def _is_listed_too(dropped: Entry[Meeting], classes: Sequence[Placed[Meeting]]) -> bool:

@@ -18,10 +18,11 @@ from occupancy.ventilation.room import RATES
 from tests import wifi_replay
 from tests.campuses import SMALL_SETTINGS
 from tests.running import AS_WRITER, run
-from tests.sensing import every, now_in, post, sense, serve_for
+from tests.sensing import every, iso, now_in, post, sense, serve_for
 from tests.service.in_process import in_process
 from tests.shared_data import shared
 from training.cli.importing import import_files
+from training.inputs.importing.importer import Inputs, store_import
 from training.inputs.sensors.values import says_failed
 
 ALLOWANCE = 8
@@ -455,6 +456,24 @@ def test_a_hand_count_is_typed_on_the_rooms_page(api):
     assert "The count is saved" in typed("45").text
     (listed,) = api.get("/v1/counts?room_id=SCI-101").json()["counts"]
     assert (listed["sensor"], now_in(api)["upper_headcount"]) == ("hand", 45)
+
+
+@pytest.mark.parametrize(("name", "size"), [("exams", ""), ("events", ""), ("events", 60)])
+def test_a_booking_at_a_counted_classs_times_has_everyone_enrolled(
+    sample_store, tmp_path, name, size
+):
+    with in_process(shutil.copytree(sample_store, tmp_path / "s"), "2025-11-12T06:00-05:00") as api:
+        booked = api.live.snapshot.planner.bookings("SCI-101", dt.date(2025, 11, 12))
+        counted = next(each for each in booked if each.need.forecast.basis == "attendance")
+        start, end = map(iso, counted.need[:2])
+        (file := tmp_path / "more.csv").write_text(
+            f"room,start,end,size\nSCI 101,{start},{end},{size}"
+        )
+        given = Inputs(bookings=[f"more-{name}={file}"], as_of=dt.date(2025, 11, 12))
+        store_import(given, api.live.store)
+        api.live.follow_store()
+        found = api.get("/v1/rooms/SCI-101/forecast", params={"at": start}).json()
+        assert found["upper_headcount"] == counted.what.people + 1 > counted.need.forecast.upper
 
 
 def test_a_counter_that_misses_a_hand_count_loses_its_say_at_once(sample_store, tmp_path):

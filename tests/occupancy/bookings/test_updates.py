@@ -9,6 +9,7 @@ import time_machine
 from occupancy.bookings.deciding import decide, undecide
 from occupancy.bookings.editing import rename_room
 from occupancy.bookings.holds import accept, freed_by
+from occupancy.bookings.overrides import Override, with_what_is_known
 from occupancy.campus.decisions import Decision
 from occupancy.errors import BadInput
 from occupancy.replay.air_handlers import air_handlers
@@ -358,3 +359,17 @@ def test_what_is_still_listed_without_a_room_has_not_moved(campus):
     )
     assert campus.people("SCI-102", "09-08T20:00") == (51, "withdrawn")
     assert campus.people("SCI-102", "09-13T17:30") == (50, "withdrawn")
+
+
+@pytest.mark.parametrize(("old", "new"), [("09:50,SCI,101", "09:50,HUM,1"), ("09:00", "08:00")])
+def test_a_class_that_comes_back_to_a_closed_room_gets_its_air(campus, old, new):
+    campus.load(sections(*CLASSES))
+    closure = Override("leak", "SCI-101", moment("09-08T00:00"), moment("09-20T00:00"), 0, True)
+    campus.overrides = [with_what_is_known(closure, campus.timetable)]
+    campus.load(sections(*CLASSES) + "\n")
+    assert campus.people("SCI-101", "09-12T09:30") == (0, "override")
+    campus.load(
+        sections(CLASSES[0].replace(old, new).replace("08:00,09:50", "08:00,08:50"), *CLASSES[1:])
+    )
+    campus.load(sections(*CLASSES), as_of="09-09")
+    assert campus.people("SCI-101", "09-12T09:30") == (83, "enrollment")

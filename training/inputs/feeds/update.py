@@ -105,12 +105,11 @@ def updated_feed(
     listed.unknown.update(sight.near_misses)
     if not (listed.entries or listed.doubts or (listing.may_be_empty and (room or sight.shown))):
         _check_all_is_cancelled(listed, listing, old, window, timetable)
-    last_sync = on_the_clock(old.synced, zone).replace(tzinfo=None)
     stray_ids = {each.key for each in listed.strays}
     address = feed_of(fetched.settings).address().digest
 
     def is_deleted(key: str, booking: Any) -> bool:
-        """Whether a missing booking is gone, and not just out of sight or hidden as it begins."""
+        """Whether a missing booking is gone, and not just out of sight or hidden once begun."""
         if old.address not in ("", address):  # it may be another calendar's
             return False
         if booking is None:
@@ -118,8 +117,7 @@ def updated_feed(
         is_in_sight = (
             booking.room_id not in sight.unseen and booking.start.date() <= listing.last_day
         )
-        has_just_begun = last_sync < booking.start <= coming.since
-        return is_in_sight and not has_just_begun and booking not in strayed
+        return is_in_sight and coming.since < booking.start and booking not in strayed
 
     entries, doubts = _with_unread_rooms(listed, sight, old, coming)
     doubts += doubts_of_unclear_rooms(listed.doubts, matcher.may_mean)

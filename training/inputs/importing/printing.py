@@ -66,7 +66,7 @@ def print_held(name: str, holds: Sequence[Hold], most: int = 10) -> None:
     """The first holds and doubts of a source or the room list, each with its id."""
     print_some(f"Held or in doubt in {name}", [hold.line for hold in holds], most)
     if holds:
-        named = shlex.quote(name)
+        named = "rooms" if name == ROOM_LIST else shlex.quote(name)
         rest = f"`roomcast sources held {named}` lists them all, and " * (len(holds) > most)
         print(f"  {rest}`roomcast sources accept {named} --only ID` lets one go.")
 

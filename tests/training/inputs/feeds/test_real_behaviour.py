@@ -218,3 +218,14 @@ def test_an_event_in_two_rooms_is_changed_in_each_by_itself(tmp_path, server, ha
     campus.sync()
     assert campus.people("SCI-102", at(1, 22)) == ("booking", 40)
     assert (campus.people("SCI-101", at(1, 19))[0] == "booking") == ("CONFIRMED" in other)
+
+
+def test_an_event_that_drops_out_overnight_keeps_its_air(tmp_path, server):
+    later = event(3, "SCI 101", at(5, 19))
+    server.body = calendar(
+        later, event(2, "SCI 102", at(0, 18), 18 * 60), event(4, "SCI 102", at(4, 9))
+    )
+    campus = Campus(tmp_path, feed(server.url))
+    campus.sync(15)
+    server.body = calendar(later, event(4, "SCI 102", at(4, 9)))
+    assert campus.sync(2).held == 1
