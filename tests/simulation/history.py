@@ -175,6 +175,10 @@ class History:
                 ),
             ]
         )
+        return self.close_for(place, rooms, day)
+
+    def close_for(self, place, rooms, day):
+        campus = self.campus
         closure = Closure(f"closure {self.random.random()}", tuple(rooms), day)
         midnight = dt.datetime.combine(day, dt.time(), ZONE)
         if not self.product.put(closure.id, midnight, midnight + DAY, closed=True, **place):

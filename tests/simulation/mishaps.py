@@ -511,6 +511,27 @@ class SensorClockReset(Mishap):
         self.h.walk_in()
 
 
+class EventComesBackToAClosedRoom(Mishap):
+    """It is cancelled for a closure and then held after all, and nobody undoes the closure."""
+
+    sources = (EVENTS, FEED)
+    longest_days = 1
+
+    def can_happen(self):
+        return not self.h.mishaps
+
+    def begin(self):
+        event, self.h.must_export = self.new_gathering(), True
+        self.h.deliver()
+        self.h.product.follow()
+        if not event.is_cancelled and self.h.close_for(
+            {"room_id": event.room.id}, [event.room], event.date
+        ):
+            event.is_cancelled = True
+            self.h.deliver()
+            event.is_cancelled, event.told, event.called_off_by = False, 0, set()
+
+
 class ClosureMistyped(Mishap):
     """An operator closes the campus for a month in place of a day, and everybody comes."""
 
