@@ -4,13 +4,11 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 
 from occupancy.campus.moments import SECONDS_A_DAY
-from occupancy.sensors.readings import CLOCK_SKEW_SECONDS, COUNT_FRESH_SECONDS, Reading
+from occupancy.sensors.readings import CLOCK_SKEW_SECONDS, COUNT_FRESH_SECONDS, HAND, Reading
 from occupancy.wording import counted
 
 MAX_CLOCK_ERROR_SECONDS = SECONDS_A_DAY
-"""More than any wrong time zone gives. What is older is taken for history."""
-_RESET_BEFORE = 1_577_836_800
-"""The start of 2020. A live reading from before then is of a clock that a power cut has reset."""
+"""More than any wrong time zone gives. A stretch of older readings is taken for history."""
 
 
 def as_arrived(
@@ -22,12 +20,11 @@ def as_arrived(
     """
     sensors = defaultdict(list)
     for reading in batch:
-        if abs(now - reading.at) < MAX_CLOCK_ERROR_SECONDS or reading.at < _RESET_BEFORE < now:
-            sensors[reading.source, reading.at > now + CLOCK_SKEW_SECONDS].append(reading)
+        sensors[reading.source, reading.at > now + CLOCK_SKEW_SECONDS].append(reading)
     found = []
     for (source, _), readings in sensors.items():
         newest = max(readings)
-        if abs(now - newest.at) <= CLOCK_SKEW_SECONDS:
+        if abs(now - newest.at) <= CLOCK_SKEW_SECONDS or _is_history(readings, now):
             continue
         own = (each for each in held.get(newest.room_id, ()) if each.source == source)
         known = {(each.at - each.seconds_late, each.value) for each in own}
@@ -37,6 +34,13 @@ def as_arrived(
             peak = max(new, key=lambda each: (each.value, each.at))
             found.append(peak._replace(at=now, seconds_late=now - peak.at))
     return found
+
+
+def _is_history(readings: Sequence[Reading], now: int) -> bool:
+    """A sensor whose clock has been reset sends a moment or two at a time, and no long stretch."""
+    first, last = min(readings), max(readings)
+    is_a_stretch = last.at - first.at > COUNT_FRESH_SECONDS
+    return abs(now - last.at) >= MAX_CLOCK_ERROR_SECONDS and (is_a_stretch or last.sensor == HAND)
 
 
 def clock_complaint(reading: Reading) -> str:

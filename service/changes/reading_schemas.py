@@ -44,7 +44,7 @@ class Reading(TypedDict):
     zone: NotRequired[
         Annotated[fields.Text | None, Field(description="Instead, for airflow: a zone.")]
     ]
-    at: Annotated[fields.DateAndTime, Field(description="Campus time, unless it has an offset.")]
+    at: Annotated[fields.SensorsTime, Field(description="Campus time, unless it has an offset.")]
     headcount: NotRequired[Annotated[fields.Counted | None, _PEOPLE]]
     co2_ppm: NotRequired[Annotated[float | None, _CO2]]
     motion: NotRequired[Annotated[bool | None, _MOTION]]

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from pydantic import TypeAdapter
 
+from occupancy.campus.moments import SECONDS_A_DAY
 from occupancy.campus.rooms import Room
 from occupancy.forecast.planner import Planner
 from occupancy.forecast.snapshot import Snapshot
@@ -33,6 +34,7 @@ from service.requests.problems import MAX_ERRORS, FieldError, invalid, unknown
 from service.state.live import LiveState
 
 _BATCH = TypeAdapter(schemas.Readings)
+_EARLIEST = 2 * 365 * SECONDS_A_DAY
 
 
 class Refusal(NamedTuple):
@@ -68,7 +70,7 @@ def take_batch(batch: schemas.Readings, live: LiveState, now: int) -> Intake:
     checker = _BatchChecker(snapshot.planner, now)
     items = [checker.item(index, item) for index, item in enumerate(batch["counts"])]
     readings = [reading for item in items for reading in item]
-    of_people = (each for each in (*readings, *checker.from_the_future) if each.kind != AIRFLOW)
+    of_people = (each for each in (*readings, *checker.misdated) if each.kind != AIRFLOW)
     mistimed = as_arrived(of_people, snapshot.counts, now)
     if (readings or mistimed) and not batch.get("dry_run"):
         _report_clocks(mistimed, snapshot)
@@ -92,7 +94,7 @@ class _BatchChecker:
     def __init__(self, planner: Planner, now: int) -> None:
         self._planner, self._latest = planner, now + CLOCK_SKEW_SECONDS
         self.refused: list[Refusal] = []
-        self.from_the_future: list[Reading] = []
+        self.misdated: list[Reading] = []
 
     def item(self, index: int, item: schemas.Reading) -> list[Reading]:
         """The good readings in one item of a batch: one for each kind that it gives."""
@@ -119,10 +121,11 @@ class _BatchChecker:
                 readings.append(Reading(room.room_id, at, value, kind, 0, sensor))
             else:
                 self._refuse(f"{place}.{field}", _why_impossible(kind, room))
-        if at <= self._latest:
+        if _EARLIEST <= at <= self._latest:
             return readings
-        self._refuse(f"{place}.at", "It is in the future. Check the sensor's clock and time zone.")
-        self.from_the_future += readings
+        when = "in the future" if at > self._latest else "before 1972"
+        self._refuse(f"{place}.at", f"It is {when}. Check the sensor's clock and time zone.")
+        self.misdated += readings
         return []
 
     def _room(self, place: str, item: schemas.Reading) -> Room | None:

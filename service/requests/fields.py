@@ -62,19 +62,24 @@ def _date(text: Any) -> dt.date:
     return day
 
 
-def _date_and_time(text: Any) -> dt.datetime:
+def _date_and_time(text: Any, years: range = _YEARS) -> dt.datetime:
     try:
         if not _DATE_AND_TIME.match(text):
             raise ValueError
         clock = dt.datetime.fromisoformat(_LOST_PLUS.sub(r"\1+\2", text).upper())
     except (TypeError, ValueError):
         raise ValueError("Give a date and time that exist, like 2025-09-08T10:30") from None
-    _check_year(clock)
+    _check_year(clock, years)
     return clock
 
 
-def _check_year(day: dt.date) -> None:
-    if day.year not in _YEARS:
+def _sensors_time(text: Any) -> dt.datetime:
+    """It may be of a clock that a power cut has reset to 1970 or 1900."""
+    return _date_and_time(text, range(1899, _YEARS.stop))
+
+
+def _check_year(day: dt.date, years: range = _YEARS) -> None:
+    if day.year not in years:
         raise ValueError(f"Give a year from {_YEARS[0]} to {_YEARS[-1]}")
 
 
@@ -104,6 +109,7 @@ Area = Annotated[float, Field(gt=0, le=10_000_000), BeforeValidator(_not_a_boole
 WeeklyHours = Annotated[float, Field(ge=0, le=1000), BeforeValidator(_not_a_boolean)]
 Date = Annotated[dt.date, PlainValidator(_date, json_schema_input_type=dt.date)]
 DateAndTime = Annotated[dt.datetime, PlainValidator(_date_and_time, json_schema_input_type=str)]
+SensorsTime = Annotated[dt.datetime, PlainValidator(_sensors_time, json_schema_input_type=str)]
 
 Term = Annotated[Text, _read_by(known_term)]
 Level = Annotated[Text, _read_by(level_name)]

@@ -67,7 +67,7 @@ class LiveState:
         self._presence_judge = PresenceJudge(database)
         self._planning = PlanningAhead()
         self._recorder = Recorder(database.record)
-        self._expired_at = 0
+        self._expired_at, self._stalled_until = 0, 0.0
         self._outage = Outage()
         self._unstored = UnstoredReadings()
         self._swapping, self._reading = threading.Lock(), threading.Lock()
@@ -189,13 +189,18 @@ class LiveState:
 
     def add_readings(self, readings: Sequence[Reading], mistimed: Sequence[Reading]) -> None:
         """Store readings. A `StorageError` means that they raise the air, but are not kept."""
+        began = time.monotonic()
         try:
             if reason := self.troubles.get("database"):  # waiting for it would delay the air
                 raise StorageError(reason)
+            if began < self._stalled_until:
+                raise StorageError("The database has just kept a write waiting, and refused it.")
             with self.changing_database():
                 self.database.readings.add(as_series(readings))
                 self.database.mistimed.add(mistimed)
         except StorageError:
+            if (waited := time.monotonic() - began) > _WAIT_SECONDS:
+                self._stalled_until = time.monotonic() + 2 * waited
             of_people = [each for each in (*readings, *mistimed) if each.kind != AIRFLOW]
             self._unstored.add(of_people)
             self._hold(of_people)

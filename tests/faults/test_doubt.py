@@ -23,7 +23,7 @@ from occupancy.errors import BadInput, StorageError
 from occupancy.meeting import Meeting
 from occupancy.storage.database import Database
 from tests.running import AS_WRITER, Postgres, free_port, mosquitto, serving, until
-from tests.sensing import iso, post
+from tests.sensing import every, iso, post
 from tests.service.in_process import in_process
 from tests.service.publishing.test_mqtt import subscriber
 from tests.service.test_unattended import metric
@@ -560,3 +560,30 @@ def test_nor_does_withdrawing_its_terms_dates(campus):
     campus.write("campus.toml", 'timezone = "America/New_York"')
     campus.load()
     assert campus.store.unstored.names() == ["2025-fall"]
+
+
+@pytest.mark.parametrize("at", ["1970-01-01T00:03Z", "2021-03-01T00:03", "2106-02-07T06:28Z"])
+def test_a_sensor_whose_clock_is_reset_raises_the_air(campus, at):
+    with in_process(campus.store.folder) as api:
+        assert "sensor's clock" in post(api, {"room_id": "SCI-101", "at": at, "headcount": 55}).text
+        assert ask(api)["design_headcount"] == 72
+
+
+def test_a_stretch_of_old_readings_is_history(campus):
+    with in_process(campus.store.folder) as api:
+        post(api, *every(10, "2025-09-01T09:00", 3, headcount=55)).raise_for_status()
+        assert ask(api)["basis"] != "live_count"
+
+
+def test_readings_do_not_queue_behind_a_locked_database(campus, monkeypatch, caplog):
+    monkeypatch.setattr("occupancy.storage.database.connection._SQLITE_WAIT_SECONDS", 1)
+    monkeypatch.setattr("service.state.live._WAIT_SECONDS", 0.5)
+    with in_process(campus.store.folder) as api:
+        reading = {"room_id": "SCI-101", "at": iso(api.clock())}
+        post(api, reading | {"headcount": 1}).raise_for_status()
+        with closing(sqlite3.connect(campus.store.folder / "roomcast.db")) as other:
+            other.execute("BEGIN IMMEDIATE")
+            replies = [post(api, reading | {"headcount": people}) for people in (2, 55)]
+        reasons = [str(vars(each)) for each in caplog.records if each.msg == "storage_failed"]
+        assert ["is locked" in each for each in reasons] == [True, False]
+        assert (replies[1].status_code, ask(api)["design_headcount"]) == (503, 72)

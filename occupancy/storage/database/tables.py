@@ -69,7 +69,7 @@ MISTIMED = sql.Table(
     sql.Column("at", sql.BigInteger, primary_key=True),
     sql.Column("value", sql.Integer, primary_key=True),
     _sensor(),
-    _required("seconds_late", sql.Integer),
+    _required("seconds_late", sql.BigInteger),
     _revision(),
 )
 MEETINGS = sql.Table(

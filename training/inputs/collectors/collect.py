@@ -49,7 +49,6 @@ class Collector:
                 "The store's settings name nothing to collect. In campus.toml, give [points] their "
                 "`bacnet`, or add [collectors.NAME], and pass it with --campus."
             )
-        self._database.open()
         reading = asyncio.create_task(self._round(None))
         while not reading.done():
             await asyncio.wait([reading], timeout=_GATHER_SECONDS)
