@@ -24,7 +24,8 @@ _SEASON_MONTHS = {"winter": (0, 3), "spring": (1, 6), "summer": (5, 9), "fall": 
 
 Month 0 is the December before.
 """
-_NEAR_TERM = dt.timedelta(days=90)
+_BEFORE_TERM, _AFTER_TERM = dt.timedelta(weeks=6), dt.timedelta(days=90)
+"""How far from its term a class may begin, if it has no day within it."""
 _MAKE_UP_DAYS = dt.timedelta(days=14)
 """A day that `follows` another also has the weekly classes that ended so recently. A class that
 runs for no longer than this may keep to its own days."""
@@ -58,12 +59,13 @@ def meeting_dates(meeting: Meeting, campus: CampusSettings) -> DateRange | None:
 
 
 def is_far_from_its_term(meeting: Meeting, campus: CampusSettings) -> bool:
-    """Whether its own dates look mistyped, as with a wrong year."""
+    """Whether its own dates look mistyped, as with a wrong year or the last term's."""
     dates = meeting_dates(meeting, campus) if meeting.start_date or meeting.end_date else None
     term = campus.term_dates.get(meeting.term)
     if not (dates and term):
         return False
-    return dates[1] < term[0] - _NEAR_TERM or dates[0] > term[1] + _NEAR_TERM
+    is_too_early = dates[1] < term[0] and dates[0] < term[0] - _BEFORE_TERM
+    return is_too_early or dates[0] > term[1] + _AFTER_TERM
 
 
 class Calendar:
@@ -79,7 +81,7 @@ class Calendar:
         self._sources, self._campus, self._multiplier_of = sources, campus, multiplier_of
         self._bookings_by_day: dict[str, _Bookings] = {}
         self._classes_by_dates: dict[str, _Classes] = {}
-        self._is_meant_for_days_off = cache_of(self._is_half_days_off)
+        self._is_meant_for_days_off = cache_of(self._runs_on_days_off)
 
     def classes_on(self, room_id: str, day: dt.date) -> list[Placed[Meeting]]:
         """The classes that start in a room on a date."""
@@ -185,9 +187,11 @@ class Calendar:
             if later not in self._sources and term.exported >= dt.date(year, 10, 1):
                 yield season_days(later)
 
-    def _is_half_days_off(self, dates: DateRange) -> bool:
-        """A class is held on closed days, or in a recess, if those are half of its dates."""
+    def _runs_on_days_off(self, dates: DateRange) -> bool:
+        """A class is held on closed days, or in a recess, if it is short or they are half of it."""
         campus, days = self._campus, list(days_from(*dates))
+        if dates[1] - dates[0] <= _MAKE_UP_DAYS:
+            return True
         return 2 * sum(campus.is_closed(day) or campus.is_recess(day) for day in days) >= len(days)
 
     def _as_served(self, entry: Entry[What]) -> What:

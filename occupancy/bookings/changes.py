@@ -170,12 +170,13 @@ def _with_peak(
     if peak == entry.parts:
         return entry
     listed, earlier = listed_ids(entry), {key for key, _ in peak}
-    lost = [people for key, people in peak if key and people and key not in listed]
+    lost = tuple(part for part in peak if all(part) and part[0] not in listed)
     is_renumbered = not listed <= earlier and lasting.isdisjoint(listed ^ earlier)
-    has_lost_a_part = bool(lost) and not is_renumbered
+    if lost and not is_renumbered:
+        others = tuple(part for part in peak if part not in lost)
+        return entry._replace(peak=max(others, entry.parts, key=people_in) + lost, hold="fallen")
     fall = people_in(peak) - entry.what.people
-    is_smaller = has_lost_a_part and (fall > 0 or min(lost) < 0)
-    if is_smaller or has_fallen(people_in(peak), entry.what.people):
+    if has_fallen(people_in(peak), entry.what.people):
         return entry._replace(peak=peak, hold="fallen")
     if fall <= 0:
         return entry

@@ -59,14 +59,14 @@ def booked_classes(
 def booked_event(
     room: Room, placed: Placed[Booking], classes: Sequence[Booked], zone: dt.tzinfo
 ) -> Booked:
-    """A booking with a class's times, and no more people, is that class and has its forecast.
+    """A booking with a trusted class's times, and no more people, has that class's forecast.
 
     Counts lower that only for a plain copy of the class, since everyone comes to an exam.
     """
     source, entry, booking = placed
     times, span = span_of(*booking.event_times, zone), span_of(booking.start, booking.end, zone)
     for each in classes:
-        if each.need[:2] == times and _is_no_larger(booking, each):
+        if each.need[:2] == times and each.need.kind == "class" and _is_no_larger(booking, each):
             forecast = each.need.forecast
             if forecast.basis == "attendance" and not _is_a_copy(booking, source):
                 forecast = exactly(each.what.people + TEACHERS, "enrollment")

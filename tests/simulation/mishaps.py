@@ -507,7 +507,7 @@ class SensorClockReset(Mishap):
     sources = (NOBODY,)
 
     def each_morning(self):
-        self.h.clock_error = -26 * 365 * DAY
+        self.h.clock_error = -self.random.choice([2, 30, 26 * 365, 55 * 365]) * DAY
         self.h.walk_in()
 
 

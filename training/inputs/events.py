@@ -52,7 +52,7 @@ class Event(NamedTuple):
     resources: str = ""
     """What else it books, which may be a further room. That is never kept or shown either."""
     is_sized: bool = False
-    """Whether its size is a table's, and so is believed whatever it is."""
+    """Whether its size is a table's, and so is believed however large it is."""
     is_repeat: bool = False
     """Whether an earlier row has booked the same."""
     file: int = 0

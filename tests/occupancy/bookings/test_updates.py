@@ -1,6 +1,7 @@
 """What an update may not do unseen, and what an undone decision leaves."""
 
 import datetime as dt
+import re
 from dataclasses import replace
 
 import pytest
@@ -373,3 +374,40 @@ def test_a_class_that_comes_back_to_a_closed_room_gets_its_air(campus, old, new)
     )
     campus.load(sections(*CLASSES), as_of="09-09")
     assert campus.people("SCI-101", "09-12T09:30") == (83, "enrollment")
+
+
+def test_a_class_of_a_spoilt_export_stands_in_for_no_booking(campus):
+    campus.load(sections(*CLASSES), events="room,date,start,end\nSCI 101,2025-09-10,14:00,14:50")
+    shifted = re.sub(r"(\d\d):", lambda hour: f"{int(hour[1]) + 5}:", sections(*CLASSES))
+    assert campus.load(shifted).needs_an_operator
+    assert campus.people("SCI-101", "09-10T14:30") == (200, "class_size_unknown")
+
+
+@pytest.mark.parametrize("dates", ["2025-06-02,2025-08-08", "2025-07-07,2025-08-08"])
+def test_a_class_with_the_last_terms_dates_is_a_doubt(campus, dates):
+    rows = [
+        *(f"{row},," for row in CLASSES),
+        f"2025-fall,NEW,100,1,T,19:00,21:00,SCI,102,50,{dates}",
+    ]
+    campus.load(sections(*rows, header=f"{HEADER},start_date,end_date"))
+    assert campus.people("SCI-102", "09-09T19:30") == (60, "unplaced_class")
+
+
+def test_a_held_booking_keeps_its_people_as_another_in_its_slot_grows(campus):
+    header, exam = "title,room,date,start,end,size\n", "{},SCI 101,2025-09-20,15:00,17:00,{}\n"
+    campus.load(sections(*CLASSES), exams=header + exam.format("Bio", 35) + exam.format("Art", 10))
+    for size in (20, 45, 45):
+        campus.load(exams=header + exam.format("Art", size))
+        assert campus.people("SCI-101", "09-20T16:00") == (35 + size, "withdrawn")
+
+
+def test_a_time_without_am_among_those_with_it_may_be_in_the_evening(campus):
+    rows = [f"2025-fall,BIO,{n},1,M,9:00 AM,9:50 AM,SCI,102,2" for n in range(100, 120)]
+    campus.load(sections(*rows, "2025-fall,NEW,100,1,T,7:00,9:50,SCI,102,50"))
+    assert campus.people("SCI-102", "09-09T19:30") == (60, "unplaced_class")
+
+
+def test_a_size_of_one_is_a_placeholder(campus):
+    events = "room,date,start,end,size\nSCI 102,2025-09-20,15:00,17:00,1"
+    campus.load(sections(*CLASSES), events=events)
+    assert campus.people("SCI-102", "09-20T16:00") == (60, "class_size_unknown")

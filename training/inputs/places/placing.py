@@ -181,7 +181,7 @@ def _in_room(event: Event, booking: Booking, room: Room) -> Booking:
 
     More may come to an event than have signed up. For a class or an exam, sign-ups are its size.
     """
-    if event.is_sized:
+    if event.is_sized and booking.people > PLACEHOLDER_SIZE:
         return booking._replace(room_id=room.room_id)
     expected = booking.people if PLACEHOLDER_SIZE < booking.people <= room.max_people else 0
     registered = booking.registered if booking.registered <= room.max_people else 0

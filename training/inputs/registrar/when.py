@@ -21,6 +21,7 @@ from training.inputs.tables.columns.headers import header_words
 from training.inputs.tables.questions import Question, quoted
 from training.inputs.tables.rows import Rows
 
+_NOON = 12 * 60
 _ONE_O_CLOCK = 60
 _DAWN = 6 * 60
 _EARLIEST_START = 6 * 60 + 30
@@ -83,7 +84,10 @@ def _read_times(rows: Rows, read: Callable[[str, str], tuple[int, int]] = read_s
 
 
 def read_class_times(rows: Rows) -> None:
-    """Read the times of classes. None starts at 2:00 at night, so such a time has lost its PM."""
+    """Read the times of classes. None starts at 2:00 at night, so such a time has lost its PM.
+
+    Where the other mornings have AM, a bare `7:00` may have lost either.
+    """
     table = rows.table
     is_marked, is_bare = _have_half_days(table), _are_bare(table, "start_time")
     has_colon = where(table["start_time"], lambda text: ":" in text)  # `600` is on a 24-hour clock
@@ -96,6 +100,10 @@ def read_class_times(rows: Rows) -> None:
             "PM, and none is after 12:59. Export them on the 24-hour clock, or with AM and PM."
         )
     is_early |= (start >= _DAWN) & (start < _EARLIEST_START) & has_colon
+    if (is_marked & (start >= 0) & (start < _NOON)).any() and not _has_afternoons(
+        table, ~is_marked
+    ):
+        is_early |= (start >= _DAWN) & (start <= _LATEST_EVENING_START) & has_colon
     rows.refuse(is_early & is_bare, "start_time", _NO_HALF_DAY)
 
 
