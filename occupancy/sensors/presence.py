@@ -78,7 +78,7 @@ class Presence(NamedTuple):
     verdicts: Mapping[SensorKey, SensorVerdict]
     until: int
     undercounts: bool = False
-    """Whether the room's counter fell short of the latest hand count."""
+    """Whether its counter, or a forecast from counts, fell short of the latest hand count."""
 
     @property
     def proven(self) -> list[SensorKey]:

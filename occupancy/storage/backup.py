@@ -21,6 +21,7 @@ from occupancy.campus.moments import on_the_clock
 from occupancy.errors import BadInput, StorageError
 from occupancy.history import command_author
 from occupancy.sensors.co2 import CO2_HOLD_SECONDS, CO2_SILENCE_SECONDS
+from occupancy.sensors.readings import COUNT_FRESH_SECONDS, HAND
 from occupancy.storage import feed_checks
 from occupancy.storage.database import Database
 from occupancy.storage.database.marker import read_marker
@@ -96,7 +97,7 @@ def restore(path: Path, store: Store, database: Database) -> Restored:
             outdated = _outdated(timetable, present, now)
             store.unstored.mark([*copy.unstored.names(), *lost, *outdated])
             with suppress(StorageError):  # damage is a reason to restore
-                saved.readings.add((whole or database).readings.latest(_KEPT_READINGS_SECONDS, now))
+                _keep_readings(whole or database, saved, now)
             database.take_rows_of(saved, overrides, is_whole=not may_lack_overrides)
             with as_storage_error(f"write to {store.folder}"):
                 for name in (*_FOLDERS, feed_checks.FILE):
@@ -168,12 +169,22 @@ def _overrides_to_restore(
     restored = {each.id: each for each in saved.overrides.all()}
     try:
         coming = {each.id: each for each in database.overrides.all() if now < each.end}
-        undone = {i for i, each in database.overrides.since(-1).items() if not each} | coming.keys()
+        latest = database.overrides.since(-1)
     except StorageError:
         return list(restored.values()), []
     kept = [each for each in coming.values() if each != restored.get(each.id)]
-    standing = {i: each for i, each in restored.items() if not (each.closed and i in undone)}
-    return list((standing | coming).values()), kept
+    standing = {i: latest.get(i, each) if each.closed else each for i, each in restored.items()}
+    return list(filter(None, (standing | coming).values())), kept
+
+
+def _keep_readings(present: Database, saved: Database, now: int) -> None:
+    """Add to a backup the readings that may still raise air, with every hand count's evidence."""
+    readings, hand_counts = present.readings, present.readings.of_sensor("headcount", HAND)
+    saved.readings.add(readings.latest(_KEPT_READINGS_SECONDS, now))
+    saved.mistimed.add(present.mistimed.since(-1))
+    for room_id, at in ((each.room_id, at) for each in hand_counts for at in each.at.tolist()):
+        near = at - COUNT_FRESH_SECONDS, at + COUNT_FRESH_SECONDS + 1
+        saved.readings.add(readings.of_room(room_id, "headcount", *near))
 
 
 def _outdated(restored: Timetable, present: Timetable | None, now: int) -> list[str]:

@@ -476,6 +476,19 @@ def test_a_booking_at_a_counted_classs_times_has_everyone_enrolled(
         assert found["upper_headcount"] == counted.what.people + 1 > counted.need.forecast.upper
 
 
+def test_a_hand_count_over_the_forecast_outlasts_its_quarter_of_an_hour(sample_store, tmp_path):
+    with in_process(shutil.copytree(sample_store, tmp_path / "s"), "2025-11-12T06:00-05:00") as api:
+        booked = api.live.snapshot.planner.bookings("SCI-101", dt.date(2025, 11, 12))
+        counted = min(booked, key=lambda each: each.need.forecast.upper / each.what.people)
+        api.clock.set(iso(counted.need.start + 300))
+        sense(api, headcount=2 * counted.what.people, sensor="hand")
+        api.live.follow_database(judging_seconds=60)
+        api.clock.advance(minutes=20)
+        assert (
+            counted.need.forecast.upper < now_in(api)["upper_headcount"] == counted.what.people + 1
+        )
+
+
 def test_a_counter_that_misses_a_hand_count_loses_its_say_at_once(sample_store, tmp_path):
     def periods():
         return api.get("/v1/rooms/SCI-101/schedule").json()["periods"]

@@ -97,6 +97,10 @@ class Readings:
             rows = connection.execute(query).all()
         return [_unpacked(room_id, kind, sensor, numbers) for sensor, numbers in rows]
 
+    def of_sensor(self, kind: Kind, sensor: str) -> list[Series]:
+        """The readings of every room's sensor of some name."""
+        return self._of_all_rooms({kind: READINGS[kind].c.sensor == sensor})
+
     def since(self, revision: int) -> list[Series]:
         """The readings stored after a revision, of every kind but airflow."""
         return self._of_all_rooms({k: READINGS[k].c.revision > revision for k in PEOPLE_KINDS})

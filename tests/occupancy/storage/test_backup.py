@@ -219,3 +219,17 @@ def test_a_move_to_a_server_keeps_the_overrides_made_since_the_backup(campus, ur
     assert not restore(file, campus.store, moved).may_lack_overrides
     moved.open()
     assert [each.id for each in moved.overrides.all()] == ["later"]
+
+
+def test_a_restore_keeps_a_closures_early_end_and_an_old_hand_count(campus, tmp_path):
+    file, folder, now = tmp_path / "backup.zip", campus.store.folder, time.time()
+    with in_process(folder) as api:
+        put(api, "works", closed=True, start=iso(now - 7200))
+        back_up(campus.store, Database(folder), file)
+        put(api, "works", closed=True, start=iso(now - 7200), end=iso(now - 60))
+        post(api, *every(60, "2025-09-07T09:00", 24, headcount=20))
+        post(api, *every(1, "2025-09-07T10:05", 1, headcount=52, sensor="hand"))
+        restore(file, campus.store, Database(folder))
+        assert [each.end < now for each in api.live.stored_overrides().values()] == [True]
+        counts = api.get("/v1/counts?room_id=SCI-101&to=2025-09-07").json()["counts"]
+        assert [each["headcount"] for each in counts] == [20, 52]
