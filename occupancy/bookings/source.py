@@ -76,6 +76,8 @@ class Source:
 
     A file has them only if some of its places matched none.
     """
+    unknown_times: tuple[tuple[dt.datetime, dt.datetime], ...] = ()
+    """When a file's coming bookings at such places start and end. A new name may be theirs."""
     former_places: frozenset[tuple[str, str]] = frozenset()
     """A digest of each unknown place that a feed's booking went to, with the room that it left."""
     misspelt_places: tuple[tuple[str, tuple[str, ...]], ...] = ()

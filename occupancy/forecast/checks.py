@@ -10,7 +10,7 @@ from occupancy.bookings.doubtful_row import DoubtfulRow
 from occupancy.bookings.laboratories import MAX_LAB_SHARE
 from occupancy.bookings.source import Origin, Source
 from occupancy.bookings.timetable import Timetable
-from occupancy.campus.moments import ONE_DAY, on_the_clock, start_of
+from occupancy.campus.moments import ONE_DAY, on_the_clock, span_of, start_of
 from occupancy.campus.rooms import Room
 from occupancy.campus.settings.campus import CampusSettings
 from occupancy.forecast.booked import Booked
@@ -18,6 +18,8 @@ from occupancy.forecast.doubt import Doubt
 from occupancy.meeting import MINUTES_A_DAY, minutes_between
 from occupancy.ventilation.room import LABORATORY, Space
 from occupancy.wording import full_day
+
+_UNREAD = "source_not_loaded"
 
 
 class _Finding(NamedTuple):
@@ -47,6 +49,7 @@ class Checks:
         doubts += self._of_stale_sources(room, day, booked, first, last)
         doubts += self._of_classes(room, booked)
         doubts += self._of_rows(room, day)
+        doubts += (timed for each in findings for timed in self._at_unknown_places(each, room, day))
         return [each for each in doubts if each.start < last and first < each.end]
 
     def _of_the_room(self, room: Room, space: Space) -> Iterator[_Finding]:
@@ -67,7 +70,7 @@ class Checks:
             yield _Finding("timetable_incomplete", evidence)
         for name in self._coverage.missing_sources(room, day):
             evidence = f"{name} may book this room, and has not been read since the rooms changed."
-            yield _Finding("source_not_loaded", evidence, name)
+            yield _Finding(_UNREAD, evidence, name)
         for feed in self._coverage.hiding(room):
             evidence = f"It is missing from the reply of {feed.label}."
             yield _Finding("hidden_from_feed", evidence, feed.label)
@@ -155,6 +158,14 @@ class Checks:
                         start, end = start_of(date, zone), start_of(date, zone, MINUTES_A_DAY)
                     facts = row.warning, _flaw(row, source), source.label
                     yield Doubt(*facts, (room.room_id,), start, end, bool(minutes), (row,))
+
+    def _at_unknown_places(self, finding: _Finding, room: Room, day: dt.date) -> Iterator[Doubt]:
+        """A file that may book a room under its new name runs its fans when it books any such."""
+        source = self._timetable.sources.get(finding.source)
+        for start, end in source.unknown_times if source and finding.warning == _UNREAD else ():
+            if start.date() - ONE_DAY <= day <= end.date() + ONE_DAY:
+                times = self._with_margins(room, *span_of(start, end, self._campus.zone))
+                yield Doubt(*finding, (room.room_id,), *times, True)
 
     def _with_margins(self, room: Room, start: int, end: int) -> tuple[int, int]:
         policy = self._policy_of(room)

@@ -47,6 +47,9 @@ def read_bookings(rows: Rows) -> pd.DataFrame:
     table = rows.table
     titles = mapped(layout.titles.loc[table["row"]], private_key)
     table["course_number"] = either(table["course_number"], titles)
+    is_open_ended = (table["end_date"] == 0) & where(table["days"], lambda days: len(days) > 1)
+    if layout.has("end_date"):
+        table["other_days"] = table["other_days"].mask(is_open_ended, table["days"].astype(str))
     table["end_date"] = table["end_date"].where(table["end_date"] > 0, table["start_date"])
     rows.refuse((table["start_date"] == 0).to_numpy(), "start_date", "is empty")
     too_long = table["end_date"] - table["start_date"] > MAX_BOOKING_DAYS

@@ -358,7 +358,7 @@ def test_what_is_still_listed_without_a_room_has_not_moved(campus):
         sections(*CLASSES, row.format("M", ","), row.format("T", "SCI,102")),
         events=events + event.format("SCI 102", 20) + "\n" + event.format("TBA", 13),
     )
-    assert campus.people("SCI-102", "09-08T20:00") == (51, "withdrawn")
+    assert "withdrawn" in campus.forecast("SCI-102", "09-08T20:00").warnings
     assert campus.people("SCI-102", "09-13T17:30") == (50, "withdrawn")
 
 
@@ -411,3 +411,45 @@ def test_a_size_of_one_is_a_placeholder(campus):
     events = "room,date,start,end,size\nSCI 102,2025-09-20,15:00,17:00,1"
     campus.load(sections(*CLASSES), events=events)
     assert campus.people("SCI-102", "09-20T16:00") == (60, "class_size_unknown")
+
+
+EXAM = """room,date,start,end,size
+Smith Auditorium,2025-09-10,22:30,23:30,50
+HUM 1,2025-09-11,19:00,20:00,5"""
+
+
+@time_machine.travel("2025-09-08T12:00Z")
+@pytest.mark.parametrize("before", ["", '[room_aliases]\nSCI-101 = ["Smith Auditorium"]'])
+def test_a_room_that_gains_a_booked_name_gets_air_and_a_fan_until_the_next_import(campus, before):
+    campus.set(tables=before)
+    campus.load(sections(*CLASSES), exams=EXAM)
+    campus.set(tables='[room_aliases]\nSCI-102 = ["Smith Auditorium"]')
+    campus.load()
+    late, room = moment("09-10T23:00"), campus.timetable.rooms["SCI-102"]
+    assert campus.people("SCI-102", "09-10T23:00") == (60, "source_not_loaded")
+    assert next_run([room], late, campus.snapshot()).start == late
+    campus.load(exams=EXAM)
+    assert campus.people("SCI-102", "09-10T23:00") == (50, "booking")
+
+
+@time_machine.travel("2025-09-08T12:00Z")
+def test_a_change_to_how_files_are_read_is_a_doubt_until_they_are(campus):
+    campus.load(sections(*CLASSES))
+    campus.set(tables='[files]\ndate_order = "day-first"')
+    campus.load()
+    assert campus.people("SCI-102", "09-10T20:00") == (60, "source_not_loaded")
+    campus.load(sections(*CLASSES))
+    assert campus.people("SCI-102", "09-10T20:00") == VACANT
+
+
+@pytest.mark.parametrize("course", [",,,", "2025-fall,GEO,310,1"])
+def test_a_further_row_with_a_blank_room_doubts_its_sections_room(campus, course):
+    campus.load(sections(*CLASSES[:4], f"{course},W,18:00,20:00,,,", CLASSES[4]))
+    assert campus.people("SCI-102", "09-10T19:00") == (60, "unclear_room")
+
+
+def test_a_weekly_booking_without_an_end_may_go_on(campus):
+    rows = ["room,start date,end date,days,start,end,size", "SCI 102,2025-09-08,,MW,18:00,20:00,50"]
+    rows.append("HUM 1,2025-09-08,2025-09-30,MW,18:00,20:00,5")
+    campus.load(sections(*CLASSES), events="\n".join(rows))
+    assert campus.people("SCI-102", "09-17T19:00") == (60, "unplaced_class")

@@ -109,7 +109,7 @@ def _listing(
     listing.misspelt_places = misspelt_places(placed.unknown, known)
     strays = (s.event.booking for s in placed.strays if s.place and not s.event.flaw)
     unknown = (*strays, *placed.not_ours)
-    listing.unknown_on = [clock.date() for each in unknown for clock in (each.start, each.end)]
+    listing.unknown_times = sorted({(each.start, each.end) for each in unknown})
     report.unknown_places.update(placed.unknown)
     report.notes += placed.notes()
     return listing

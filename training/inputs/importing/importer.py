@@ -29,6 +29,7 @@ from training.inputs.importing.bookings_files import bookings_listings, split_ca
 from training.inputs.importing.combined_rooms import combined_rooms, parts_in_their_zones
 from training.inputs.importing.doubts import likely_renames, missing_groups, stray_terms
 from training.inputs.importing.listings import term_listings
+from training.inputs.importing.rereading import with_doubts_of_reading
 from training.inputs.importing.sources import SourceUpdate, updated_source
 from training.inputs.places.matching import PlaceMatcher
 from training.inputs.records import Records, read_records
@@ -189,6 +190,8 @@ def read_import(inputs: Inputs, stored: Timetable) -> Import:
         under_new_settings = replace(under_new_settings, kept_settings=None)
     elif written:
         refuse_unexplained_losses(stored, under_new_settings)
+    is_alone = not (inputs.files or inputs.rooms or inputs.bookings or inputs.counts)
+    under_new_settings = with_doubts_of_reading(stored, under_new_settings, is_alone)
     try:
         return _read_files(inputs, under_new_settings)
     except RoomsListedTwice as error:

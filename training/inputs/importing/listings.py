@@ -42,8 +42,8 @@ class FileListing:
     """These four become the `Source`'s fields of the same names."""
     last_day: dt.date = dt.date.max
     """The last day for which a calendar says that it is published."""
-    unknown_on: Sequence[dt.date] = ()
-    """The dates of its bookings whose places are no known room."""
+    unknown_times: Sequence[tuple[dt.datetime, dt.datetime]] = ()
+    """The times of its bookings whose places are no known room."""
 
 
 def term_listings(records: Records) -> list[FileListing]:

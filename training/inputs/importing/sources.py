@@ -83,7 +83,10 @@ def updated_source(
         cross_listed=frozenset(listing.cross_listed),
         misspelt_places=listing.misspelt_places,
         published_until=listing.last_day,
-        matched_names=names if listing.unknown_on else None,
+        matched_names=names if listing.unknown_times else None,
+        unknown_times=tuple(
+            each for each in listing.unknown_times if export.date <= each[1].date()
+        ),
         not_rooms=stored.campus.files.not_room_keys,
         digests=frozenset(export.files),
         is_renewed=old.is_renewed or bool(old.digests and is_later),
@@ -122,7 +125,7 @@ def _covered_days(source: Source, listing: FileListing, campus: CampusSettings) 
     days = [
         clock.date() for entry in source.bookings for clock in (entry.what.start, entry.what.end)
     ]
-    days += listing.unknown_on
+    days += (clock.date() for times in listing.unknown_times for clock in times)
     if source.days and source.exported <= source.days[1]:  # what it covers now stays covered
         days += source.days
     if not days:

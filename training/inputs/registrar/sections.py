@@ -59,11 +59,11 @@ def read_sections(rows: Rows, counted: bool = False) -> Sections:
     has_ends = bool(((table["end_time"] != "") | (table["duration"] != "")).any())
     has_days = bool((table["days"] != "").any())
     rows.read_rooms()
-    _borrow_rooms(table)
     for field in ("enrollment", "enrollment_cap"):
         rows.numbers(field)
     read_courses(rows)
     _share_sizes(table)
+    _borrow_rooms(table)
     read_dates(rows)
     read_class_times(rows)
     read_days(rows)
@@ -161,22 +161,28 @@ def _terms(used: pd.DataFrame, rows: Rows) -> "pd.Categorical[str]":
 
 
 def _borrow_rooms(table: pd.DataFrame) -> None:
-    """Give a time with a blank room, such as an exam's, the room of its row's other times."""
+    """Give a time with a blank room, such as an exam's, the room of its section's other times."""
     is_blank = (table["place"] == "") & where(table["start_time"], lambda cell: cell[:1].isdigit())
-    lending = table["row"][(table["room"] != "") & bool(is_blank.any())].drop_duplicates()
+    owners = table["row"]
+    if is_blank.any():
+        owners = owners.mask(_are_numbered(table), -1 - group_numbers(table, _SECTION))
+    lending = owners[(table["room"] != "") & bool(is_blank.any())].drop_duplicates()
     lenders = pd.Series(lending.index, lending)
     own = pd.Series(np.arange(len(table)))
-    at = table["row"].map(lenders).where(is_blank).fillna(own).astype(int)
+    at = owners.map(lenders).where(is_blank).fillna(own).astype(int)
     table["is_borrowed"] = at != own
     for field in ("building", "room"):
         table[field] = table[field].array.take(at)
 
 
+def _are_numbered(table: pd.DataFrame) -> "pd.Series[bool]":
+    """The rows that say which section they are of."""
+    return (table["class_id"] != "") | ((table["section"] != "") & (table["course_number"] != ""))
+
+
 def _share_sizes(table: pd.DataFrame) -> None:
     """Fill in blank sizes from a section's other rows, since only the first may have one."""
-    is_numbered = (table["class_id"] != "") | (
-        (table["section"] != "") & (table["course_number"] != "")
-    )
+    is_numbered = _are_numbered(table)
     for field in ("enrollment", "enrollment_cap"):
         if (is_blank := is_numbered & (table[field] < 0)).any():
             largest = table[field].groupby(group_numbers(table, _SECTION)).transform("max")
