@@ -70,10 +70,9 @@ def test_a_corrupt_or_missing_version_leaves_the_last_good_one_serving(store):
         for part in ("timetable", "database"):
             until(lambda part=part: metric(client, "roomcast_source_failing", source=part))
         assert everywhere(client, "model_version") == {"1"}
-        assert client.get(MONDAY).json()["warnings"] == [
-            "timetable_unavailable",
-            "database_unavailable",
-        ]
+        # A read that the deletion cuts short is only a failure. The next finds the database lost.
+        both = ["timetable_unavailable", "database_unavailable"]
+        until(lambda: client.get(MONDAY).json()["warnings"] == both)
         assert book(client, 77).status_code == 503
 
 
