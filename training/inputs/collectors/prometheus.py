@@ -2,14 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import AsyncIterator, Mapping
-from math import isfinite
 from typing import Literal
 
+import numpy as np
 from pydantic import BaseModel, ValidationError
 
 from occupancy.campus.settings.sensors import CollectorSettings, Point
 from occupancy.names import match_key
-from occupancy.sensors.presence import STRAY_DEVICES
 from occupancy.sensors.readings import SUMMED_KINDS, stored_kind
 from occupancy.terminal import some_names
 from training.inputs.collectors.point_value import PointValue
@@ -60,11 +59,7 @@ async def read_points(
         if name := names.get(match_key(label)):
             numbers[name] += own
     summed = {name for name in numbers if stored_kind(points[name].kind)[0] in SUMMED_KINDS}
-    values = []
-    for name, own in numbers.items():
-        sound = list(filter(isfinite, own))
-        value = sum(sound) if name in summed else max(sound, default=0)
-        if len(sound) == len(own) or value > STRAY_DEVICES:  # a part can show people, but not none
-            values.append(PointValue(name, value))
-        values += [PointValue(name, each) for each in own if not isfinite(each)][:1]
-    yield values
+    yield [
+        PointValue(n, float(np.sum(own) if n in summed else np.max(own)))
+        for n, own in numbers.items()
+    ]
