@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from occupancy.campus.moments import ONE_DAY, start_of
 from occupancy.campus.rooms import Room
-from occupancy.ventilation.fans import planned_fan_hours
+from occupancy.ventilation.fans import planned_fan_hours, with_unzoned
 from occupancy.ventilation.schedule import as_runs, runs_on
 from occupancy.ventilation.spans import Span, joined_spans
 from service.console.database_reads import raised_by_sensors
@@ -24,9 +24,11 @@ def runs_track(rooms: Sequence[Room], day: dt.date, now: int, live: LiveState) -
     causes = [(span, f"a sensor in {room_id}") for room_id, span in sensed]
     for room in rooms:
         settings = campus.zone_settings(room.zone)
+        served = with_unzoned([room], snapshot.planner)
         hours = planned_fan_hours([room], [day], snapshot)
-        own = as_runs((each._replace(while_open=[]) for each in hours), settings)
-        causes += ((span, room.room_id) for span in own)
+        for (each, _), own in zip(served, hours, strict=True):
+            runs = as_runs([own._replace(while_open=[])], settings)
+            causes += ((span, each.room_id) for span in runs)
     blocks = []
     for run in joined_spans([*runs_on(rooms, day, 1, snapshot), *(span for _, span in sensed)]):
         first = [name for span, name in causes if span.start <= run.start < span.end]

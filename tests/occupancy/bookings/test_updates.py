@@ -331,6 +331,8 @@ def test_a_class_in_a_room_that_the_list_lacks_runs_each_zone_of_its_building(ca
     assert [next_run(zone(name), late, snapshot).start == late for name in "AB"] == [True, False]
     (plan,) = plans(snapshot, late, has_every_booking=True)
     assert [plan.days[dt.date(2025, 9, day)][23 * 60].name for day in (9, 10)] == ["ON", "OFF"]
+    with in_process(campus.store.folder, "2025-09-09T12:00-04:00") as api:
+        assert "for SCI-950" in api.get("/zones/A").text
 
 
 @pytest.mark.parametrize("term", ["2026-winter", "2025-winter"])
