@@ -27,8 +27,7 @@ Month 0 is the December before.
 _BEFORE_TERM, _AFTER_TERM = dt.timedelta(weeks=6), dt.timedelta(days=90)
 """How far from its term a class may begin, if it has no day within it."""
 _MAKE_UP_DAYS = dt.timedelta(days=14)
-"""A day that `follows` another also has the weekly classes that ended so recently. A class that
-runs for no longer than this may keep to its own days."""
+"""A day that `follows` another also has the weekly classes that ended so recently."""
 
 
 class Placed(NamedTuple, Generic[What]):
@@ -189,9 +188,9 @@ class Calendar:
 
     def _runs_on_days_off(self, dates: DateRange) -> bool:
         """A class is held on closed days, or in a recess, if it is short or they are half of it."""
-        campus, days = self._campus, list(days_from(*dates))
-        if dates[1] - dates[0] <= _MAKE_UP_DAYS:
+        if _is_short(dates):
             return True
+        campus, days = self._campus, list(days_from(*dates))
         return 2 * sum(campus.is_closed(day) or campus.is_recess(day) for day in days) >= len(days)
 
     def _as_served(self, entry: Entry[What]) -> What:
@@ -286,12 +285,16 @@ def _outside(dates: DateRange | None, others: DateRange) -> list[DateRange]:
     return [(first, last) for first, last in (before, after) if first <= last]
 
 
+def _is_short(dates: DateRange) -> bool:
+    """Whether a class runs for so few days that it may keep to them, whatever the campus does."""
+    return dates[1] - dates[0] <= _MAKE_UP_DAYS
+
+
 def _on_the_day(meeting: Meeting, dates: DateRange, day: dt.date, weekday: str) -> Meeting | None:
     """The part of a meeting that starts on a day within its dates, if any does."""
     first, last = dates
     is_overnight = meeting.end_time <= meeting.start_time and last == first + ONE_DAY
-    is_short = last - first <= _MAKE_UP_DAYS
-    is_own_day = is_short and day <= last and DAYS[day.weekday()] in meeting.days
+    is_own_day = _is_short(dates) and day <= last and DAYS[day.weekday()] in meeting.days
     if first == last or weekday in meeting.days or is_own_day or (is_overnight and day == first):
         return meeting._replace(date=day)
     if meeting.days or is_overnight:

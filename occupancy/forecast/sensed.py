@@ -17,6 +17,7 @@ from occupancy.meeting import Basis, Forecast, exactly
 from occupancy.model.counters import COUNTER_DOUBTED
 from occupancy.model.fitted import TEACHERS
 from occupancy.sensors.co2 import CO2_HOLD_SECONDS, CO2_SILENCE_SECONDS
+from occupancy.sensors.hand_counts import hand_and_counter
 from occupancy.sensors.presence import STRAY_DEVICES, Presence
 from occupancy.sensors.readings import (
     CLOCK_SKEW_SECONDS,
@@ -25,8 +26,10 @@ from occupancy.sensors.readings import (
     HAND,
     Kind,
     Reading,
+    Series,
     Source,
 )
+from occupancy.ventilation.room import design_headcount
 
 DEVICES_A_STUDENT = 2
 QUIET_SECONDS = 15 * 60
@@ -61,6 +64,18 @@ class _Found(NamedTuple):
 def informal_headcount(room: Room, planner: Planner) -> int:
     """The people allowed for in a vacant room in open hours, and at least one."""
     return max(ceil(planner.policies.of(room).vacant_share * room.room_capacity), 1)
+
+
+def is_outnumbered(room: Room, sensors: Sequence[Series], planner: Planner) -> bool:
+    """Whether the latest hand count in a class found more people than its counts give air for."""
+    hand, _ = hand_and_counter(room.room_id, sensors)
+    multiplier = planner.policies.of(room).safety_multiplier
+    for at, people in reversed(list(zip(hand.at.tolist(), hand.values.tolist(), strict=True))):
+        booked = planner.bookings(room.room_id, on_the_clock(at, planner.campus.zone).date())
+        for forecast in (e.need.forecast for e in booked if e.need.start <= at < e.need.end):
+            if forecast.basis == "attendance":
+                return bool(people > design_headcount(forecast.upper, multiplier))
+    return False
 
 
 def sense(

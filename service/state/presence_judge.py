@@ -1,13 +1,12 @@
 """Keeps the verdicts on each room's sensors up to date, a few rooms at a time."""
 
 import time
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 
 from occupancy.bookings.timetable import Timetable
 from occupancy.campus.moments import on_the_clock
-from occupancy.campus.rooms import Room
+from occupancy.forecast.sensed import is_outnumbered
 from occupancy.forecast.snapshot import Snapshot
-from occupancy.sensors.hand_counts import hand_and_counter
 from occupancy.sensors.presence import (
     PRESENCE_KINDS,
     UNJUDGED,
@@ -20,7 +19,6 @@ from occupancy.sensors.presence import (
 from occupancy.sensors.readings import CLOCK_SKEW_SECONDS, COUNT_FRESH_SECONDS, HAND, Series
 from occupancy.sensors.room_ids import present_id
 from occupancy.storage.database import Database
-from occupancy.ventilation.room import design_headcount
 
 
 class PresenceJudge:
@@ -77,16 +75,6 @@ class PresenceJudge:
         self._judged_at[room_id] = at
         verdicts = judge(sensors, classes, room.room_capacity, at, zone)
         is_short = undercounts(room_id, sensors, meetings, zone)
-        return Presence(verdicts, until, is_short or _is_outnumbered(room, sensors, snapshot))
-
-
-def _is_outnumbered(room: Room, sensors: Sequence[Series], snapshot: Snapshot) -> bool:
-    """Whether the latest hand count in a class found more people than its counts give air for."""
-    planner, (hand, _) = snapshot.planner, hand_and_counter(room.room_id, sensors)
-    multiplier = planner.policies.of(room).safety_multiplier
-    for at, people in reversed(list(zip(hand.at.tolist(), hand.values.tolist(), strict=True))):
-        booked = planner.bookings(room.room_id, on_the_clock(at, planner.campus.zone).date())
-        for forecast in (e.need.forecast for e in booked if e.need.start <= at < e.need.end):
-            if forecast.basis == "attendance":
-                return bool(people > design_headcount(forecast.upper, multiplier))
-    return False
+        return Presence(
+            verdicts, until, is_short or is_outnumbered(room, sensors, snapshot.planner)
+        )

@@ -165,11 +165,16 @@ class DoubtLost(Mishap):
                 self.kind.damage(self, row)
 
 
-class TodaysEventSeemsToMove(Mishap):
-    """The export begins tomorrow, and lists next week's event of the same name."""
-
+class _OneEventsExport(Mishap):
     sources = (EVENTS,)
     longest_days = 1
+
+    def known_after_today(self, source, rows):
+        return [r for r in rows if source == EVENTS and r.date > self.h.today and r.truth.told]
+
+
+class TodaysEventSeemsToMove(_OneEventsExport):
+    """The export begins tomorrow, and lists next week's event of the same name."""
 
     def rows(self, source, rows):
         todays = [row for row in rows if row.date == self.h.today and row.truth.told]
@@ -177,25 +182,19 @@ class TodaysEventSeemsToMove(Mishap):
             row.damage("", date=row.date + 7 * DAY)
 
 
-class LaterDaysFileComesEarly(Mishap):
+class LaterDaysFileComesEarly(_OneEventsExport):
     """It begins after an event, and lists the next week's of the same name."""
 
-    sources = (EVENTS,)
-    longest_days = 1
-
     def rows(self, source, rows):
-        coming = [r for r in rows if source == EVENTS and r.date > self.h.today and r.truth.told]
+        coming = self.known_after_today(source, rows)
         if first := min(coming, key=lambda row: row.date, default=None):
             rows[:] = [row for row in rows if row.date > first.date or row is first]
             first.damage("", date=first.date + 7 * DAY)
 
 
-class EventLosesItsRoomAsTheNextIsListed(Mishap):
-    sources = (EVENTS,)
-    longest_days = 1
-
+class EventLosesItsRoomAsTheNextIsListed(_OneEventsExport):
     def rows(self, source, rows):
-        coming = [r for r in rows if source == EVENTS and r.date > self.h.today and r.truth.told]
+        coming = self.known_after_today(source, rows)
         for row in coming[:1]:
             rows.append(following := copy(row))
             following.damage("", date=row.date + 7 * DAY)
