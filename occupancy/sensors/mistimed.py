@@ -40,7 +40,7 @@ def _is_history(readings: Sequence[Reading], now: int) -> bool:
     """A sensor whose clock has been reset sends a moment or two at a time, and no long stretch."""
     first, last = min(readings), max(readings)
     is_a_stretch = last.at - first.at > COUNT_FRESH_SECONDS
-    return abs(now - last.at) >= MAX_CLOCK_ERROR_SECONDS and (is_a_stretch or last.sensor == HAND)
+    return now - last.at >= MAX_CLOCK_ERROR_SECONDS and (is_a_stretch or last.sensor == HAND)
 
 
 def clock_complaint(reading: Reading) -> str:

@@ -569,6 +569,12 @@ def test_a_sensor_whose_clock_is_reset_raises_the_air(campus, at):
         assert ask(api)["design_headcount"] == 72
 
 
+def test_a_stretch_of_readings_from_the_future_is_no_history(campus):
+    with in_process(campus.store.folder) as api:
+        assert post(api, *every(10, "2026-09-01T09:00", 3, headcount=55)).status_code == 422
+        assert ask(api)["design_headcount"] == 72
+
+
 def test_a_stretch_of_old_readings_is_history(campus):
     with in_process(campus.store.folder) as api:
         post(api, *every(10, "2025-09-01T09:00", 3, headcount=55)).raise_for_status()
